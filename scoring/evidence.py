@@ -1,0 +1,57 @@
+"""All that is known about one test, and what follows from it directly."""
+
+from dataclasses import dataclass, field
+
+from scoring.inventory import Test
+from scoring.mutation.matrix import Row
+from scoring.mutation.pairs import ControlRun, MutantRun
+from scoring.runs import Run
+from scoring.static.facts import StaticResult
+
+
+@dataclass
+class TestEvidence:
+    test: Test
+    static: StaticResult | None = None
+    baseline: Run | None = None
+    """Where the plain engine was asked to confirm a failure, its answer."""
+    overruled: Run | None = None
+    """The fast engine's run, if the plain engine found otherwise."""
+    repeats: list[Run] = field(default_factory=list)
+    control: ControlRun | None = None
+    shifted_control: ControlRun | None = None
+    """A second control with the page's clock set forward. What differs between the two is noise."""
+    pairs: dict[str, MutantRun | None] | None = None
+    """By mutant id, once the controls have shown which mutants the test reaches."""
+    pending: int = 0
+    """Jobs known to be still to do. Others may follow from them."""
+    outages: list[str] = field(default_factory=list)
+    """Why some of those could not be done."""
+
+    @property
+    def attempts(self) -> list[Run]:
+        return [self.baseline, *self.repeats] if self.baseline else []
+
+    @property
+    def flaky(self) -> bool:
+        return any(run.passed for run in self.attempts) and any(run.failed for run in self.attempts)
+
+    @property
+    def why_mutants_do_not_count(self) -> str | None:
+        """For a test whose baseline passed."""
+        if self.control and not self.control.run.passed:
+            return "It does not pass on the instrumented source with no mutant switched on."
+        # A page that reads the clock may rightly behave otherwise on another day.
+        shifted = self.shifted_control
+        failed_again = shifted is not None and shifted.run.failed and not shifted.read_clock
+        pairs = (self.pairs or {}).values()
+        if self.flaky or failed_again or any(pair and pair.failed_unmutated for pair in pairs):
+            return "It is not steady: it also failed on the unmutated application."
+        return None
+
+    @property
+    def row(self) -> Row | None:
+        if self.pairs is None or self.why_mutants_do_not_count:
+            return None
+        steps = self.static.facts.gherkin_steps if self.static else ()
+        return Row("\n".join([self.test.requirement, *steps]), self.pairs)

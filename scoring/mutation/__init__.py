@@ -1,0 +1,1 @@
+"""What mutants say about tests: their verdicts, their visible effects and the three mutation scores."""

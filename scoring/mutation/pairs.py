@@ -1,0 +1,119 @@
+"""One test against one mutant: the verdict, and what it means for the test."""
+
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+from scoring.mutation.observations import SEPARATOR, Difference, Observation, Reference
+from scoring.runs import Cause, Outcome, Run
+from scoring.values import Value
+
+ANCHOR = re.compile(r"#([^\s\[]+)|\[[\w-]+=([^\]]+)\]|Storage > (.+) > @value")
+QUOTES = "\"'`\u2018\u2019\u201c\u201d"
+
+
+class ControlRun(Value):
+    """A run on the instrumented source with no mutant switched on."""
+
+    run: Run
+    reached: tuple[str, ...] = ()
+    """Ids of the mutants whose code ran."""
+    loop_turns: int = 0
+    read_clock: bool = False
+    observations: tuple[Observation, ...] = ()
+
+
+@dataclass(frozen=True)
+class Controls:
+    first: ControlRun
+    second: ControlRun
+
+    @cached_property
+    def reached(self) -> frozenset[str]:
+        return frozenset(self.first.reached)
+
+    @cached_property
+    def reference(self) -> Reference:
+        return Reference(self.first.observations, self.second.observations)
+
+
+class Verdict(StrEnum):
+    """In order of precedence, where a mutant's tests disagree."""
+
+    KILLED = "killed"
+    SKIPPED = "skipped"
+    """Not run yet."""
+    TIMEOUT = "timeout"
+    INVALID = "invalid"
+    SURVIVED = "survived"
+
+
+class Standing(StrEnum):
+    """What a pair means for its test. Only the first two enter the test's score."""
+
+    KILLED_BY_CHECK = "killed_by_check"
+    OWN_SURVIVOR = "own_survivor"
+    INCIDENTAL_KILL = "incidental_kill"
+    OTHER_SURVIVOR = "other_survivor"
+    SUSPECTED_EQUIVALENT = "suspected_equivalent"
+    TIMEOUT = "timeout"
+    INVALID = "invalid"
+
+
+class MutantRun(Value):
+    run: Run
+    mutant_ran: bool
+    """The page executed the mutated code."""
+    differences: tuple[Difference, ...] = ()
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.run.outcome is Outcome.TIMEOUT:
+            return Verdict.TIMEOUT
+        if self.mutant_ran and self.run.passed:
+            return Verdict.SURVIVED
+        if self.mutant_ran and self._step_or_hook_failed:
+            return Verdict.KILLED
+        return Verdict.INVALID
+
+    @property
+    def failed_unmutated(self) -> bool:
+        """The test failed before the mutant had a chance to matter."""
+        return self._step_or_hook_failed and not self.mutant_ran
+
+    @property
+    def _step_or_hook_failed(self) -> bool:
+        return self.run.cause in (Cause.STEP, Cause.HOOK)
+
+    def standing(self, brief: str) -> Standing:
+        """`brief` is the text of the test's requirement and scenario."""
+        if self.verdict is Verdict.KILLED and self.run.failure:
+            return Standing.KILLED_BY_CHECK if self.run.failure.by_check else Standing.INCIDENTAL_KILL
+        if self.verdict is not Verdict.SURVIVED:
+            return Standing(self.verdict)
+        if not self.differences:
+            return Standing.SUSPECTED_EQUIVALENT
+        return Standing.OWN_SURVIVOR if self.overlooked(brief) else Standing.OTHER_SURVIVOR
+
+    def overlooked(self, brief: str) -> Difference | None:
+        """The first difference that the test should have noticed."""
+        return next((d for d in self.differences if d.follows_an_action or _is_named(d, brief)), None)
+
+
+def _is_named(difference: Difference, brief: str) -> bool:
+    """Whether the brief names the changed text, or the nearest element or storage key that has a name."""
+    own_part = difference.fact.rpartition(SEPARATOR)[0]
+    anchored = [part for part in own_part.split(SEPARATOR) if ANCHOR.search(part)]
+    terms = [name for match in ANCHOR.findall(anchored[-1] if anchored else difference.fact) for name in match]
+    if difference.fact.endswith(("@text", "@value")):
+        terms.append(difference.original or "")
+    return any(_names(brief, term) for term in terms if term)
+
+
+def _names(brief: str, term: str) -> bool:
+    # A plain word such as "app" turns up by chance, so it counts only in quotes or as a selector.
+    distinctive = len(term) > 3 and re.search(r"[^A-Za-z]|[a-z][A-Z]", term)
+    before = r"(?<![\w-])" if distinctive else f"[{QUOTES}#]"
+    after = r"(?![\w-])" if distinctive else f"(?:[{QUOTES}]|(?<=#{re.escape(term)})(?![\\w-]))"
+    return re.search(before + re.escape(term) + after, brief) is not None

@@ -1,0 +1,97 @@
+"""What the report says of each mutant, and of each test's dealings with them."""
+
+from scoring.formulas import PASSING_MUTATION_SCORE
+from scoring.mutation.matrix import Matrix, MutationScore
+from scoring.mutation.mutants import Mutant
+from scoring.mutation.observations import Difference
+from scoring.mutation.pairs import Standing, Verdict
+from scoring.reviews import Evidence, Field, Finding, Review, Severity, Status
+from scoring.runs import Failure
+from scoring.values import Value
+
+
+class MutantReport(Mutant):
+    status: Verdict
+    killed_by_record_keys: tuple[str, ...]
+    assertion_killed_by_record_keys: tuple[str, ...]
+    survived_record_keys: tuple[str, ...]
+    kills: dict[str, Failure]
+    """How each test failed, by record key."""
+    error_summary: str | None
+
+
+class Survivor(Value):
+    mutant: Mutant
+    overlooked: Difference
+
+
+class TestMutationReport(MutationScore):
+    survivors: tuple[Survivor, ...]
+    """Those that are the test's business."""
+
+
+def mutant_report(mutant: Mutant, matrix: Matrix) -> MutantReport:
+    pairs = {key: pair for key, pair in matrix.columns[mutant.mutant_id].items() if pair}
+    failures = {key: pair.run.failure for key, pair in pairs.items() if pair.run.failure}
+    kills = {key: failure for key, failure in failures.items() if pairs[key].verdict is Verdict.KILLED}
+    troubles = [
+        failures[key].message if key in failures else "The page never ran the mutated code."
+        for key, pair in pairs.items()
+        if pair.verdict in (Verdict.TIMEOUT, Verdict.INVALID)
+    ]
+    return MutantReport(
+        **dict(mutant),
+        status=matrix.verdicts[mutant.mutant_id],
+        killed_by_record_keys=tuple(kills),
+        assertion_killed_by_record_keys=tuple(key for key, failure in kills.items() if failure.assertion),
+        survived_record_keys=tuple(key for key, pair in pairs.items() if pair.verdict is Verdict.SURVIVED),
+        kills=kills,
+        error_summary=troubles[0] if troubles else None,
+    )
+
+
+def test_mutation_report(record_key: str, matrix: Matrix) -> TestMutationReport:
+    row, standings = matrix.rows[record_key], matrix.standings[record_key]
+    survivors = [
+        Survivor(mutant=mutant, overlooked=overlooked)
+        for mutant in matrix.mutants
+        if standings.get(mutant.mutant_id) is Standing.OWN_SURVIVOR
+        and (pair := row.pairs[mutant.mutant_id])
+        and (overlooked := pair.overlooked(row.brief))
+    ]
+    return TestMutationReport(**dict(matrix.test_score(record_key)), survivors=tuple(survivors))
+
+
+def mutation_review(record_key: str, report: TestMutationReport) -> Review:
+    if report.score is None:
+        status, severity = Status.UNKNOWN, Severity.INFO
+    elif report.score >= PASSING_MUTATION_SCORE:
+        status, severity = Status.PASS, Severity.INFO
+    else:
+        status, severity = (Status.WARNING, Severity.MINOR) if report.score else (Status.FAIL, Severity.CRITICAL)
+    finding = Finding(
+        criterion="mutation_score",
+        status=status,
+        severity=severity,
+        reasoning=f"Its checks caught {report.killed} of the {report.killed + report.survived} mutants that count.",
+        suggested_fix="Assert what the survivors changed." if status.adverse else None,
+        evidence=tuple(_evidence(survivor.mutant) for survivor in report.survivors),
+    )
+    return Review(
+        agent="mutation_runner",
+        dimension="mutation_effectiveness",
+        status=status,
+        record_key=record_key,
+        findings=(finding,),
+    )
+
+
+def _evidence(mutant: Mutant) -> Evidence:
+    last_line = mutant.line + mutant.original.count("\n")
+    return Evidence(
+        field=Field.APPLICATION,
+        quote=mutant.original,
+        file_path=mutant.file,
+        line_start=mutant.line,
+        line_end=last_line,
+    )

@@ -1,0 +1,65 @@
+"""A project's averages and counts."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import fmean
+
+from scoring.formulas import mean_of_known
+from scoring.mutation.matrix import MutationScore
+from scoring.report.requirements import RequirementReport, flaky_count, mean_dimension
+from scoring.report.scope import Mode
+from scoring.report.tests import TestReport
+from scoring.risk import Risk
+from scoring.runs import Outcome
+from scoring.values import Value
+
+
+class ProjectReport(Value):
+    project_id: str
+    evaluation_mode: Mode
+    test_count: int
+    requirement_count: int
+    flaky_test_count: int
+    average_test_quality_score: float | None
+    average_basic_test_quality_score: float | None
+    average_full_test_quality_score: float | None
+    unscored_test_count: int
+    """N/A, and so left out of the current mode's average."""
+    without_runtime_evidence_count: int
+    """These have a Full score, and are left out too."""
+    average_requirement_adequacy_score: float | None
+    unscored_requirement_count: int
+    runtime_pass_rate: float | None
+    mutation_score: float | None
+    unknown_rate: float
+    risk_counts: dict[Risk, int]
+    outcome_counts: dict[Outcome, int]
+
+
+def project_report(
+    tests: Sequence[TestReport], requirements: Sequence[RequirementReport], mutation: MutationScore | None
+) -> ProjectReport:
+    first = tests[0]
+    average = mean_of_known(test.comparable_score for test in tests)
+    adequacies = [requirement.requirement_adequacy_score for requirement in requirements]
+    return ProjectReport(
+        project_id=first.project_id,
+        evaluation_mode=first.evaluation_mode,
+        test_count=len(tests),
+        requirement_count=len(requirements),
+        flaky_test_count=flaky_count(tests),
+        average_test_quality_score=average,
+        average_basic_test_quality_score=mean_of_known(test.basic_test_quality_score for test in tests),
+        average_full_test_quality_score=average if first.evaluation_mode is Mode.FULL else None,
+        unscored_test_count=sum(test.test_quality_score is None for test in tests),
+        without_runtime_evidence_count=sum(
+            t.lacks_runtime_evidence and t.test_quality_score is not None for t in tests
+        ),
+        average_requirement_adequacy_score=mean_of_known(adequacies),
+        unscored_requirement_count=adequacies.count(None),
+        runtime_pass_rate=mean_dimension(tests, "runtime_result"),
+        mutation_score=mutation.score if mutation else None,
+        unknown_rate=fmean(1 - test.confidence_coverage for test in tests),
+        risk_counts=Counter(test.risk for test in tests),
+        outcome_counts=Counter(test.runtime.status for test in tests if test.runtime),
+    )

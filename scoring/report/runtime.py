@@ -1,0 +1,59 @@
+"""What the report says of a test's unmutated runs."""
+
+from scoring.attribution import Attribution
+from scoring.evidence import TestEvidence
+from scoring.reviews import Status
+from scoring.runs import Engine, ErrorType, Failure, Outcome, Run
+from scoring.statistics import wilson_interval
+from scoring.values import Value
+
+
+class RuntimeReport(Value):
+    status: Outcome
+    engine: Engine
+    duration_seconds: float
+    failed_step: str | None
+    error_type: ErrorType | None
+    failure: Failure | None
+    overruled_fast_status: Outcome | None = None
+    """Set where the engines differ. The test then stays on the plain one."""
+
+
+class RuntimeTrace(Value):
+    failure_attribution: Attribution
+
+
+class StabilityReport(Value):
+    requested_runs: int
+    completed_runs: int
+    pass_rate: float | None
+    pass_rate_interval: tuple[float, float] | None
+    flaky: bool
+    status: Status
+    attempts: tuple[RuntimeReport, ...]
+
+
+def runtime_report(run: Run, overruled: Run | None = None) -> RuntimeReport:
+    return RuntimeReport(
+        status=run.outcome,
+        engine=run.engine,
+        duration_seconds=run.seconds,
+        failed_step=run.failure.step.text if run.failure and run.failure.step else None,
+        error_type=run.error_type,
+        failure=run.failure,
+        overruled_fast_status=overruled.outcome if overruled else None,
+    )
+
+
+def stability_report(evidence: TestEvidence, requested_runs: int) -> StabilityReport:
+    completed = [run for run in evidence.attempts if run.passed or run.failed]
+    passes = sum(run.passed for run in completed)
+    return StabilityReport(
+        requested_runs=requested_runs,
+        completed_runs=len(completed),
+        pass_rate=passes / len(completed) if completed else None,
+        pass_rate_interval=wilson_interval(passes, len(completed)) if completed else None,
+        flaky=evidence.flaky,
+        status=Status.FAIL if evidence.flaky else Status.PASS if passes == requested_runs else Status.UNKNOWN,
+        attempts=tuple(map(runtime_report, evidence.attempts)),
+    )

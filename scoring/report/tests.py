@@ -1,0 +1,115 @@
+"""One test's scores, gates and risk."""
+
+from scoring.attribution import attribute
+from scoring.evidence import TestEvidence
+from scoring.formulas import BASIC_TEST_QUALITY, FULL_TEST_QUALITY, Gate, Score, full_test_quality
+from scoring.gates import gates_of
+from scoring.mutation.matrix import Matrix
+from scoring.report.mutants import TestMutationReport, mutation_review, test_mutation_report
+from scoring.report.runtime import RuntimeReport, RuntimeTrace, StabilityReport, runtime_report, stability_report
+from scoring.report.scope import Mode, Scope
+from scoring.reviews import Review, status_of
+from scoring.risk import Risk, risk_of
+from scoring.static.facts import StaticFacts
+from scoring.values import Value
+
+
+class TestReport(Value):
+    record_key: str
+    project_id: str
+    requirement_id: str
+    test_id: str
+    scenario_title: str | None
+    scenario_type: str | None
+    evaluation_mode: Mode
+    judge: str = "none"
+    complete: bool
+    risk: Risk
+    hard_gates: tuple[Gate, ...]
+    test_quality_score: float | None
+    basic_test_quality_score: float | None
+    full_test_quality_score: float | None
+    lacks_runtime_evidence: bool
+    """A Full score so marked stays out of averages and rankings."""
+    mutation_score: float | None
+    confidence_coverage: float
+    basic_confidence_coverage: float
+    full_confidence_coverage: float
+    dimension_scores: dict[str, float | None]
+    reviews: tuple[Review, ...]
+    static_facts: StaticFacts | None
+    runtime: RuntimeReport | None
+    runtime_trace: RuntimeTrace | None
+    stability: StabilityReport | None
+    mutation: TestMutationReport | None
+
+    @property
+    def comparable_score(self) -> float | None:
+        return None if self.lacks_runtime_evidence else self.test_quality_score
+
+
+def test_report(evidence: TestEvidence, matrix: Matrix, scope: Scope) -> TestReport:
+    test, static, baseline = evidence.test, evidence.static, evidence.baseline
+    facts = static.facts if static else None
+    attribution = attribute(baseline, facts.gates if facts else ()) if baseline else None
+    origin = attribution.origin if attribution else None
+    mutation = test_mutation_report(test.record_key, matrix) if test.record_key in matrix.rows else None
+    mutation_score = mutation.score if mutation else None
+
+    reviews = _reviews(evidence, mutation)
+    gates = gates_of(evidence, reviews, origin)
+    is_full = scope.mode is Mode.FULL
+    dimensions = dict.fromkeys((FULL_TEST_QUALITY if is_full else BASIC_TEST_QUALITY).weights)
+    dimensions |= {review.dimension: review.status.score for review in reviews}
+    if is_full:
+        dimensions["runtime_result"] = origin.runtime_score if origin else None
+        dimensions["mutation_effectiveness"] = None if mutation_score is None else mutation_score / 100
+    basic = BASIC_TEST_QUALITY.apply(dimensions)
+    full = full_test_quality(dimensions, gates) if is_full else Score(None, 0.0)
+    current = full if is_full else basic
+
+    return TestReport(
+        record_key=test.record_key,
+        project_id=test.project_id,
+        requirement_id=test.requirement_id,
+        test_id=test.test_id,
+        scenario_title=facts.scenario_title if facts else None,
+        scenario_type=facts.scenario_type if facts else None,
+        evaluation_mode=scope.mode,
+        complete=not evidence.pending,
+        risk=risk_of(reviews, gates),
+        hard_gates=tuple(gates),
+        test_quality_score=current.value,
+        basic_test_quality_score=basic.value,
+        full_test_quality_score=full.value,
+        lacks_runtime_evidence=is_full and dimensions["runtime_result"] is None,
+        mutation_score=mutation_score,
+        confidence_coverage=current.known_weight,
+        basic_confidence_coverage=basic.known_weight,
+        full_confidence_coverage=full.known_weight,
+        dimension_scores=dimensions,
+        reviews=tuple(reviews),
+        static_facts=facts,
+        runtime=runtime_report(baseline, evidence.overruled) if baseline else None,
+        runtime_trace=RuntimeTrace(failure_attribution=attribution) if attribution else None,
+        stability=stability_report(evidence, scope.stability_runs) if baseline and scope.stability_runs > 1 else None,
+        mutation=mutation,
+    )
+
+
+def _reviews(evidence: TestEvidence, mutation: TestMutationReport | None) -> list[Review]:
+    record_key, reviews = evidence.test.record_key, []
+    if evidence.static:
+        findings = evidence.static.findings
+        reviews.append(
+            Review(
+                agent="static_verifier",
+                dimension="robustness",
+                status=status_of(findings),
+                record_key=record_key,
+                findings=findings,
+            )
+        )
+    if mutation:
+        reviews.append(mutation_review(record_key, mutation))
+    return reviews

@@ -1,0 +1,35 @@
+"""What a reader must know before trusting a run's scores."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from scoring.evidence import TestEvidence
+from scoring.runs import Outcome
+
+MOST_TESTS_NAMED = 5
+
+
+def runtime_warnings(evidence: Sequence[TestEvidence]) -> list[str]:
+    """A warning that many tests share stands once."""
+    tests_of = defaultdict(list)
+    for known in evidence:
+        for warning in dict.fromkeys(_warnings(known)):
+            tests_of[warning].append(known.test.record_key)
+    return [f"{_name_some(record_keys)}: {warning}" for warning, record_keys in tests_of.items()]
+
+
+def _warnings(known: TestEvidence) -> Iterator[str]:
+    for run in known.attempts:
+        if run.failure and run.outcome is Outcome.ENV_ERROR:
+            yield run.failure.message
+    yield from known.outages
+    if known.overruled and known.baseline:
+        outcomes = f"{known.overruled.outcome} on the fast engine, {known.baseline.outcome} on the plain one"
+        yield f"The engines differ ({outcomes}), so it stays on the plain engine."
+    if reason := known.why_mutants_do_not_count:
+        yield f"No mutation score. {reason}"
+
+
+def _name_some(record_keys: list[str]) -> str:
+    named, others = ", ".join(record_keys[:MOST_TESTS_NAMED]), len(record_keys) - MOST_TESTS_NAMED
+    return f"{named} and {others} more" if others > 0 else named

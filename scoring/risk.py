@@ -1,0 +1,27 @@
+"""The risk class that stands beside a score (spec 2.7)."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+
+from scoring.formulas import Gate
+from scoring.reviews import Review, Severity, Status
+
+
+class Risk(StrEnum):
+    CRITICAL = "critical"
+    MAJOR = "major"
+    MEDIUM = "medium"
+    LOW = "low"
+    UNKNOWN = "unknown"
+
+
+def risk_of(reviews: Sequence[Review], gates: Sequence[Gate]) -> Risk:
+    statuses = {review.status for review in reviews}
+    adverse = {finding.severity for review in reviews for finding in review.findings if finding.status.adverse}
+    if gates:
+        return Risk.CRITICAL
+    if Status.FAIL in statuses or any(severity.high for severity in adverse):
+        return Risk.MAJOR
+    if Status.WARNING in statuses or Severity.MINOR in adverse:
+        return Risk.MEDIUM
+    return Risk.LOW if Status.PASS in statuses else Risk.UNKNOWN

@@ -1,0 +1,112 @@
+"""What came of running a test in a browser."""
+
+from enum import StrEnum
+from typing import Literal
+
+from scoring.values import Value
+
+
+class Engine(StrEnum):
+    FAST = "fast"
+    PLAIN = "plain"
+
+
+class Outcome(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
+    TIMEOUT = "timeout"
+    ENV_ERROR = "env_error"
+    SKIPPED = "skipped"
+
+
+class Cause(StrEnum):
+    """What ended a run that did not pass."""
+
+    LOADING = "loading"
+    UNDEFINED_STEP = "undefined_step"
+    STEP = "step"
+    HOOK = "hook"
+    UNFINISHED = "unfinished"
+    """Behave stopped early without a failure, as when a step exits or skips the scenario."""
+    WALL_CLOCK = "wall_clock"
+    SLEPT_TOO_LONG = "slept_too_long"
+    ENDLESS_LOOP = "endless_loop"
+    MISSING_PACKAGE = "missing_package"
+    TAB_CRASHED = "tab_crashed"
+    BROWSER = "browser"
+    RUNNER = "runner"
+
+
+class Step(Value):
+    type: str
+    """given, when or then. And and But take the type of the step before them."""
+    text: str
+    line: int
+
+
+class Failure(Value):
+    cause: Cause
+    message: str
+    step: Step | None = None
+    hook: str | None = None
+    exception: str | None = None
+    """The name of the exception's class."""
+    assertion: bool = False
+
+    @property
+    def by_check(self) -> bool:
+        """The test noticed something, as opposed to tripping on its way."""
+        if self.hook:
+            return self.assertion or self.hook.startswith("after_")
+        return self.assertion or (self.step is not None and self.step.type == "then")
+
+
+ErrorType = Literal[
+    "assertion_failure", "selector_not_found", "syntax_error", "browser_error", "timeout", "env_error", "unknown"
+]
+ERROR_TYPES: dict[str | None, ErrorType] = {
+    "NoSuchElementException": "selector_not_found",
+    "TimeoutException": "timeout",
+    "SyntaxError": "syntax_error",
+    "IndentationError": "syntax_error",
+    "TabError": "syntax_error",
+    "WebDriverException": "browser_error",
+}
+
+
+class Run(Value):
+    engine: Engine
+    outcome: Outcome
+    seconds: float
+    failure: Failure | None = None
+
+    @property
+    def passed(self) -> bool:
+        return self.outcome is Outcome.PASS
+
+    @property
+    def failed(self) -> bool:
+        """The test ran and did not pass."""
+        return self.outcome in (Outcome.FAIL, Outcome.TIMEOUT)
+
+    @property
+    def cause(self) -> Cause | None:
+        return self.failure.cause if self.failure else None
+
+    @property
+    def outage(self) -> bool:
+        """The machinery broke, so the job is still to be done."""
+        return self.cause in (Cause.BROWSER, Cause.RUNNER)
+
+    @property
+    def error_type(self) -> ErrorType | None:
+        """The original evaluator's coarse class of the failure."""
+        if self.failure is None:
+            return None
+        if self.outcome is Outcome.TIMEOUT:
+            return "timeout"
+        if self.outcome is Outcome.ENV_ERROR:
+            return "env_error"
+        if self.failure.assertion:
+            return "assertion_failure"
+        return ERROR_TYPES.get(self.failure.exception, "unknown")

@@ -1,0 +1,1 @@
+"""The Static Verifier: what can be told about a test without running or importing its code."""

@@ -1,0 +1,50 @@
+"""Which definition serves each step, in Behave's order of search, and why a step has none."""
+
+from collections.abc import Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import combinations
+
+from scoring.static.definitions import Definition
+from scoring.static.gherkin import GherkinStep
+
+# Below this likeness, the nearest definition is more confusing than helpful.
+NEAR_ENOUGH = 0.6
+
+
+def bind(step: GherkinStep, definitions: Sequence[Definition]) -> Definition | None:
+    for step_type in (step.type, "step"):
+        for definition in definitions:
+            if definition.type == step_type and definition.accepts(step.text):
+                return definition
+    return None
+
+
+def ambiguous_pairs(definitions: Sequence[Definition]) -> Iterator[tuple[Definition, Definition]]:
+    """Each earlier definition that also matches a later one's pattern. Behave refuses to load such code."""
+    for earlier, later in combinations(definitions, 2):
+        if earlier.type != later.type or earlier.matcher is None or later.matcher is None:
+            continue
+        if earlier.pattern == later.pattern and earlier.function is later.function:
+            continue
+        if earlier.matcher.matches(later.pattern) and (not earlier.approximate or earlier.pattern == later.pattern):
+            yield earlier, later
+
+
+def explain_unbound(step: GherkinStep, definitions: Sequence[Definition]) -> tuple[str, Definition | None]:
+    """The cure for a step without a definition, and the definition that was probably meant."""
+    for definition in definitions:
+        if definition.accepts(step.text):
+            return (
+                f"It is defined for @{definition.type} but used as a {step.type.title()} step. "
+                f"Add @{step.type} to the definition, or use @step.",
+                definition,
+            )
+        if step.text.endswith(":") and definition.accepts(step.text[:-1]):
+            return ("The step ends in a colon that its definition lacks. Add it there, or drop it here.", definition)
+    likeness = {other: SequenceMatcher(None, step.text, other.pattern).ratio() for other in definitions}
+    nearest = max(likeness, key=likeness.__getitem__, default=None)
+    if nearest is None or likeness[nearest] < NEAR_ENOUGH:
+        return f"Define it with @{step.type}.", None
+    if nearest.matcher is None:
+        return f"The pattern of {nearest} does not compile, so Behave drops it. Correct the pattern.", nearest
+    return f"The nearest definition is {nearest}. Make the two agree.", nearest

@@ -1,0 +1,38 @@
+"""What the Static Verifier reports about one test."""
+
+from scoring.formulas import Gate
+from scoring.reviews import Finding
+from scoring.values import Value
+
+
+class StaticFacts(Value):
+    """Counts and locators cover only the code that the scenario uses."""
+
+    python_parseable: bool
+    syntax_error: str | None = None
+    scenario_present: bool
+    scenario_title: str | None = None
+    scenario_type: str | None = None
+    gherkin_steps: tuple[str, ...] = ()
+    decorators: tuple[str, ...] = ()
+    missing_step_definitions: tuple[str, ...] = ()
+    duplicate_step_definitions: tuple[str, ...] = ()
+    selectors: tuple[str, ...] = ()
+    assertion_count: int = 0
+    trivial_assertion_count: int = 0
+    sleep_count: int = 0
+    webdriver_wait_count: int = 0
+
+    @property
+    def gates(self) -> list[Gate]:
+        raised = {
+            Gate.STEP_CODE_NOT_PARSEABLE: not self.python_parseable,
+            Gate.SCENARIO_MISSING: not self.scenario_present,
+            Gate.MISSING_STEP_IMPLEMENTATION: self.missing_step_definitions or self.duplicate_step_definitions,
+        }
+        return [gate for gate, applies in raised.items() if applies]
+
+
+class StaticResult(Value):
+    facts: StaticFacts
+    findings: tuple[Finding, ...]

@@ -1,0 +1,26 @@
+"""The Selenium locators in step code, and the test ids that Gherkin names."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from scoring.static.usage import Use
+
+# `data-testid "x"`, `data-testid='x'` and `data-test-id of "x"` alike.
+NAMED_TEST_ID = re.compile(r"""data-test-?id(?:\s+(?:of|is))?\s*[=:]?\s*["'`]([\w.:-]+)["'`]""", re.IGNORECASE)
+
+
+def find_locators(uses: Sequence[Use]) -> Iterator[str]:
+    """Each as `strategy=value`. A computed value is given as its source text."""
+    for use in uses:
+        match use.node:
+            case ast.Call(args=items) | ast.Tuple(elts=items):
+                for strategy, value in pairwise(items):
+                    owner, _, name = use.place.module.dotted_name(strategy).rpartition(".")
+                    if owner.rpartition(".")[2] == "By":
+                        yield f"{name.lower()}={use.place.module.string(value) or ast.unparse(value)}"
+
+
+def named_test_ids(text: str) -> list[str]:
+    return NAMED_TEST_ID.findall(text)

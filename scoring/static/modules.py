@@ -1,0 +1,100 @@
+"""Step code as syntax trees. Nothing here imports or runs it."""
+
+import ast
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+from scoring.reviews import Evidence, Field
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+
+
+class UnloadableError(Exception):
+    """Behave would stop while loading this code."""
+
+    def __init__(self, reason: str, evidence: Evidence) -> None:
+        super().__init__(reason)
+        self.evidence = evidence
+
+
+@dataclass(frozen=True, eq=False)
+class Module:
+    path: str
+    source: str
+    tree: ast.Module
+
+    @cached_property
+    def nodes(self) -> list[ast.AST]:
+        return list(ast.walk(self.tree))
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.source.split("\n")
+
+    @cached_property
+    def imports(self) -> dict[str, str]:
+        """The dotted name behind each imported name. A star import stands under `module.*`."""
+        names: dict[str, str] = {}
+        for node in self.nodes:
+            if isinstance(node, ast.Import):
+                names |= {alias.asname or alias.name: alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                for alias in node.names:
+                    dotted = f"{node.module or ''}.{alias.name}"
+                    names[dotted if alias.name == "*" else alias.asname or alias.name] = dotted
+        return names
+
+    def dotted_name(self, node: ast.AST) -> str:
+        """`time.sleep` for both `time.sleep` and an imported `sleep`. What is not a name is left empty."""
+        if isinstance(node, ast.Name):
+            return self.imports.get(node.id, node.id)
+        if isinstance(node, ast.Attribute):
+            return f"{self.dotted_name(node.value)}.{node.attr}"
+        return ""
+
+    def called_name(self, call: ast.Call) -> str:
+        """The function or method alone, without its owner."""
+        return self.dotted_name(call.func).rpartition(".")[2]
+
+    def string(self, node: ast.AST) -> str | None:
+        """The value of a string literal, or of a module constant that is one."""
+        if isinstance(node, ast.Name):
+            values = [
+                statement.value
+                for statement in self.tree.body
+                if isinstance(statement, ast.Assign) and ast.unparse(statement.targets[0]) == node.id
+            ]
+            node = values[0] if len(values) == 1 else node
+        return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
+
+    def evidence(self, node: ast.stmt | ast.expr) -> Evidence:
+        return line_evidence(self.path, self.lines, node.lineno)
+
+
+def parse_module(path: str, source: str) -> Module:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(source, path)
+            # Some errors, such as `return` outside a function, are found only by the compiler.
+            compile(tree, path, "exec", dont_inherit=True)
+    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+        line = getattr(error, "lineno", None) or 1
+        reason = f"{type(error).__name__}: {getattr(error, 'msg', error)} (line {line})"
+        raise UnloadableError(reason, line_evidence(path, source.split("\n"), line)) from error
+    return Module(path, source, tree)
+
+
+def line_evidence(path: str, lines: list[str], line: int, field: Field = Field.STEP_CODE) -> Evidence:
+    line = min(line, len(lines))
+    quote = lines[line - 1].strip()[:200]
+    return Evidence(field=field, quote=quote or None, file_path=path, line_start=line, line_end=line)
+
+
+def walk_scope(node: ast.AST) -> Iterator[ast.AST]:
+    """The nodes below this one in source order, without entering the functions defined there."""
+    for child in ast.iter_child_nodes(node):
+        yield child
+        if not isinstance(child, Function):
+            yield from walk_scope(child)

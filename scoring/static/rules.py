@@ -1,0 +1,155 @@
+"""The robustness rules. A critical FAIL makes the dimension 0; any warning makes it 0.5."""
+
+from collections.abc import Callable, Iterator
+
+from scoring.reviews import Evidence, Finding, Severity, Status
+from scoring.static.analysis import Analysis
+from scoring.static.binding import bind, explain_unbound
+from scoring.static.checks import Flaw
+from scoring.static.locators import named_test_ids
+
+FLAWS = {
+    Flaw.CONSTANT: (
+        "constant_assertion",
+        "The assertion cannot fail, whatever the application does.",
+        "Assert on a value read from the page.",
+    ),
+    Flaw.SWALLOWED: (
+        "swallowed_check",
+        "A handler catches the failure of this check and drops it.",
+        "Remove the handler, or raise again from it.",
+    ),
+    Flaw.DROPPED: (
+        "dropped_result",
+        "The result is True or False, and nothing looks at it.",
+        "Put `assert` before it.",
+    ),
+}
+
+
+def failure(criterion: str, reasoning: str, fix: str, *evidence: Evidence) -> Finding:
+    return Finding(
+        criterion=criterion,
+        status=Status.FAIL,
+        severity=Severity.CRITICAL,
+        reasoning=reasoning,
+        suggested_fix=fix,
+        evidence=evidence,
+    )
+
+
+def warning(severity: Severity, criterion: str, reasoning: str, fix: str, *evidence: Evidence) -> Finding:
+    changes = {"status": Status.WARNING, "severity": severity}
+    return failure(criterion, reasoning, fix, *evidence).model_copy(update=changes)
+
+
+def ambiguous_definitions(test: Analysis) -> Iterator[Finding]:
+    for earlier, later in test.ambiguous:
+        yield failure(
+            "ambiguous_definition",
+            f"{earlier} also matches the later {later}, so Behave loads no step at all.",
+            "Remove one of them, or define the more specific one first.",
+            earlier.evidence,
+            later.evidence,
+        )
+
+
+def unbound_steps(test: Analysis) -> Iterator[Finding]:
+    for step in test.unbound:
+        if test.definitions.open_ended:
+            yield Finding(
+                criterion="missing_step",
+                status=Status.UNKNOWN,
+                severity=Severity.INFO,
+                reasoning=f"`{step}` may be defined by a library or by code that has to run.",
+                evidence=(step.evidence,),
+            )
+        else:
+            cure, meant = explain_unbound(step, test.definitions.known)
+            evidence = [step.evidence, meant.evidence] if meant else [step.evidence]
+            yield failure("missing_step", f"No definition matches `{step}`.", cure, *evidence)
+
+
+def no_then_step(test: Analysis) -> Iterator[Finding]:
+    steps = test.scenario.steps
+    if not any(step.type == "then" for step in steps):
+        yield failure(
+            "no_then_step",
+            "The scenario never says what should happen.",
+            "End it with a Then step.",
+            *(step.evidence for step in steps[-1:]),
+        )
+
+
+def no_oracle(test: Analysis) -> Iterator[Finding]:
+    outcomes = [step.evidence for step in test.scenario.steps if step.type == "then"]
+    if outcomes and not test.unbound and all(check.flaw for check in test.checks):
+        yield warning(
+            Severity.MAJOR,
+            "no_oracle",
+            "The scenario's code has no check that can fail.",
+            "Assert the expected result in the Then step.",
+            *outcomes,
+        )
+
+
+def flawed_checks(test: Analysis) -> Iterator[Finding]:
+    for flaw, (criterion, reasoning, fix) in FLAWS.items():
+        if evidence := [check.use.evidence for check in test.checks if check.flaw is flaw]:
+            yield warning(Severity.MAJOR, criterion, reasoning, fix, *evidence)
+
+
+def self_supplied_payload(test: Analysis) -> Iterator[Finding]:
+    for text, use in test.strings:
+        if ".setData(" in text and ".getData(" in text:
+            yield warning(
+                Severity.MAJOR,
+                "self_supplied_payload",
+                "The script reads back drag data that it set itself.",
+                "Dispatch the event with an empty DataTransfer, and read what the application put there.",
+                use.evidence,
+            )
+
+
+def fixed_sleeps(test: Analysis) -> Iterator[Finding]:
+    if sleeps := test.calls_to("time.sleep"):
+        yield warning(
+            Severity.MINOR,
+            "fixed_sleep",
+            "A fixed sleep is too long on a fast machine and too short on a busy one.",
+            "Wait for the condition with WebDriverWait.",
+            *(use.evidence for use in sleeps),
+        )
+
+
+def unused_test_ids(test: Analysis) -> Iterator[Finding]:
+    for step in test.scenario.steps:
+        definition = bind(step, test.definitions.known)
+        for test_id in named_test_ids(step.text) if definition else ():
+            is_argument = definition is not None and test_id not in definition.pattern
+            if not is_argument and not _code_mentions(test, test_id):
+                yield warning(
+                    Severity.MINOR,
+                    "unused_test_id",
+                    f"The step names the test id `{test_id}`, which the code never uses.",
+                    "Locate the element by that id, or correct the step.",
+                    step.evidence,
+                )
+
+
+def _code_mentions(test: Analysis, text: str) -> bool:
+    """Anywhere but in a step's pattern, so that constants and page objects count."""
+    in_patterns = sum(definition.pattern.count(text) for definition in test.definitions.known)
+    return sum(module.source.count(text) for module in test.modules) > in_patterns
+
+
+RULES: tuple[Callable[[Analysis], Iterator[Finding]], ...] = (
+    ambiguous_definitions,
+    unbound_steps,
+    no_then_step,
+    no_oracle,
+    flawed_checks,
+    self_supplied_payload,
+    fixed_sleeps,
+    unused_test_ids,
+)
