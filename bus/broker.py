@@ -1,0 +1,44 @@
+"""Publish and subscribe by a message's class."""
+
+import math
+from contextlib import suppress
+from typing import Any, TypeVar
+
+import anyio
+from anyio.streams.memory import MemoryObjectReceiveStream, MemoryObjectSendStream
+
+M = TypeVar("M")
+
+
+class Bus:
+    """Each subscriber has its own stream, and publishing never waits, so no subscriber holds another back."""
+
+    def __init__(self) -> None:
+        self._subscribers: list[tuple[type, MemoryObjectSendStream[Any]]] = []
+
+    def subscribe(self, kind: type[M], *, keep: float = math.inf) -> MemoryObjectReceiveStream[M]:
+        """Messages of this class and its subclasses, in order, until the bus closes.
+
+        With `keep`, a subscriber that is so many messages behind misses new ones. Without it nothing is
+        lost, and it is for publishers to bound what is outstanding.
+        """
+        send, receive = anyio.create_memory_object_stream[M](keep)
+        self._subscribers.append((kind, send))
+        return receive
+
+    def publish(self, message: object) -> None:
+        for kind, stream in self._subscribers:
+            if isinstance(message, kind):
+                with suppress(anyio.WouldBlock, anyio.BrokenResourceError):
+                    stream.send_nowait(message)
+
+    def close(self) -> None:
+        """Subscribers still get what was published before."""
+        while self._subscribers:
+            self._subscribers.pop()[1].close()
+
+
+async def receive_batch(stream: MemoryObjectReceiveStream[M]) -> list[M]:
+    """Waits for one message, and takes along any that are waiting behind it."""
+    first = await stream.receive()
+    return [first, *(stream.receive_nowait() for _ in range(stream.statistics().current_buffer_used))]

@@ -1,0 +1,51 @@
+"""A log together with its fold. A checkpoint is a snapshot of that fold, and may be deleted at any time."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Generic, TypeVar
+
+from pydantic import BaseModel, ValidationError
+
+from bus.files import write_atomically
+from bus.log import EventLog
+
+E = TypeVar("E")
+S = TypeVar("S", bound=BaseModel)
+
+# Fewer events than this are folded again faster than a snapshot is written.
+FEWEST_EVENTS_PER_CHECKPOINT = 1000
+
+
+class Journal(Generic[S, E]):
+    def __init__(self, log: EventLog[E], empty: S, fold: Callable[[S, E], S], checkpoints: Path) -> None:
+        self.state = empty
+        self._log, self._fold, self._checkpoints = log, fold, checkpoints
+        self._checkpointed = 0
+
+    async def catch_up(self) -> None:
+        """Folds what the log already holds, from its checkpoint if that is sound."""
+        for file in self._checkpoints.glob(f"{self._log.id}-*.json"):
+            with suppress(ValidationError, ValueError):
+                if self._checkpointed < (position := int(file.stem.rpartition("-")[2])) <= self._log.length:
+                    self.state = self.state.model_validate_json(file.read_bytes())
+                    self._checkpointed = position
+        async for event in self._log.read(after=self._checkpointed):
+            self.state = self._fold(self.state, event)
+
+    async def record(self, events: Sequence[E]) -> None:
+        """Commits first, so that the state never knows more than the log."""
+        await self._log.append(events)
+        for event in events:
+            self.state = self._fold(self.state, event)
+        # Doubling the interval keeps the cost for each event the same, however long the log grows.
+        if self._log.length >= 2 * self._checkpointed + FEWEST_EVENTS_PER_CHECKPOINT:
+            self.checkpoint()
+
+    def checkpoint(self) -> None:
+        latest = self._checkpoints / f"{self._log.id}-{self._log.length}.json"
+        write_atomically(latest, self.state.model_dump_json())
+        self._checkpointed = self._log.length
+        for file in self._checkpoints.glob("?" * len(self._log.id) + "-*.json"):
+            if file != latest:
+                file.unlink()
