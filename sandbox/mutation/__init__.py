@@ -1,0 +1,1 @@
+"""Finding mutants in an application, and putting them all behind switches."""

@@ -1,0 +1,78 @@
+"""Rewrites each file once, with all its mutants behind switches and a guard in every loop.
+
+A switch reads `(on(7) ? mutated : original)`, where 7 is the mutant's position in the plan. Asking it
+is also the reach probe. `page/probes.js` in the runner is the other half.
+"""
+
+import base64
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+from tree_sitter import Node
+
+from sandbox.mutation.scripts import Script, read_source
+from sandbox.mutation.sites import Site, find_sites
+from sandbox.mutation.syntax import field, walk
+from sandbox.runner.protocol import Replacement
+from scoring.inventory import Application
+from scoring.mutation.mutants import MutationPlan
+
+# Optional, because our page scripts are not there when the same file runs in a web worker.
+PROBES = b"globalThis.__e2eval?."
+LOOPS = ("do_statement", "for_in_statement", "for_statement", "while_statement")
+
+Wrapping = tuple[Node, bytes, bytes]
+
+
+def instrument(application: Application, plan: MutationPlan) -> list[Replacement]:
+    source = read_source(Path(application.folder))
+    probes = {mutant.mutant_id: probe for probe, mutant in enumerate(plan.mutants)}
+    switches = defaultdict(list)
+    for site in find_sites(source.scripts):
+        if site.mutant_id in probes:
+            switches[site.script].append(_switch(site, probes[site.mutant_id]))
+
+    contents = dict(source.contents)
+    for script in reversed(source.scripts):  # from the end, so that offsets still hold
+        if wrappings := [*_loop_guards(script), *switches[script]]:
+            content, code = contents[script.file], script.escape(_wrap(script.code, wrappings))
+            contents[script.file] = content[: script.offsets[0]] + code + content[script.offsets[-1] :]
+    return [
+        Replacement(path=file, sha256=hashlib.sha256(original).hexdigest(), base64=base64.b64encode(new).decode())
+        for file, original in source.contents.items()
+        if (new := contents[file]) != original
+    ]
+
+
+def _switch(site: Site, probe: int) -> Wrapping:
+    # After a line with no semicolon, an opening parenthesis would be read as a call.
+    lead = b"0," if _starts_a_statement(site.expression) else b""
+    mutated = site.edited(*site.expression.byte_range)
+    return site.expression, b"%s(%son(%d)?(%s):(" % (lead, PROBES, probe, mutated), b"))"
+
+
+def _starts_a_statement(node: Node) -> bool:
+    parent = node.parent
+    while parent and parent.start_byte == node.start_byte and parent.type != "expression_statement":
+        parent = parent.parent
+    return parent is not None and parent.start_byte == node.start_byte
+
+
+def _loop_guards(script: Script) -> list[Wrapping]:
+    bodies = (field(node, "body") for node in walk(script.tree) if node.type in LOOPS)
+    return [(body, b"{%sturn();" % PROBES, b"}") for body in bodies if body]
+
+
+def _wrap(code: bytes, wrappings: Iterable[Wrapping]) -> bytes:
+    """Of two wrappings around the same text, the one listed first goes outside."""
+    insertions = []
+    for order, (node, opening, closing) in enumerate(wrappings):
+        insertions.append((node.start_byte, 1, -node.end_byte, order, opening))
+        insertions.append((node.end_byte, 0, -node.start_byte, -order, closing))
+    pieces, done = [], 0
+    for position, *_, insertion in sorted(insertions):
+        pieces += [code[done:position], insertion]
+        done = position
+    return b"".join([*pieces, code[done:]])

@@ -1,0 +1,28 @@
+"""The mutation operators, one to a file."""
+
+from sandbox.mutation.operators import (
+    api_call,
+    arithmetic,
+    boolean_literal,
+    comparison,
+    dom_update,
+    event_handler,
+    event_name,
+    numeric_literal,
+    string_literal,
+)
+
+OPERATORS = {
+    module.OPERATOR.name: module.OPERATOR
+    for module in (
+        event_name,
+        event_handler,
+        dom_update,
+        api_call,
+        string_literal,
+        comparison,
+        boolean_literal,
+        numeric_literal,
+        arithmetic,
+    )
+}

@@ -1,0 +1,27 @@
+"""What an operator is."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from tree_sitter import Node
+
+from sandbox.mutation.scripts import Script
+
+NOTHING = "void 0"
+
+
+@dataclass(frozen=True)
+class Edit:
+    target: Node
+    """The expression itself, or a token within it."""
+    replacement: str
+    suspected_equivalent: str | None = None
+
+
+@dataclass(frozen=True)
+class Operator:
+    name: str
+    edit: Callable[[Node, Script], Edit | None]
+    """Gets every node, and answers only for one that is an expression."""
+    examples: dict[str, str]
+    """Before and after. The tests run each of them."""

@@ -1,0 +1,121 @@
+"""An application's own JavaScript: in script files, in inline scripts and in handler attributes."""
+
+import html
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePosixPath
+
+import tree_sitter_html
+from tree_sitter import Language, Node, Parser
+
+from sandbox.application import PAGE_SUFFIXES, files_of
+from sandbox.mutation.syntax import parse, text, walk
+
+HTML = Language(tree_sitter_html.language())
+SCRIPT_SUFFIXES = (".js", ".mjs")
+SCRIPT_TYPES = ("", "module", "text/javascript", "application/javascript")
+VENDOR_FOLDERS = {"bower_components", "node_modules", "third_party", "third-party", "vendor", "vendors"}
+# A version in the file's name, or a banner that minifiers are told to keep, marks a published library.
+VENDOR_NAME = re.compile(r"[.-]min\.m?js$|[-@.]v?\d+\.\d+\.\d+")
+VENDOR_BANNER = re.compile(rb"\A\W{0,8}/\*!|@license|@preserve")
+MINIFIED_LINE_LENGTH = 250
+ENTITY = re.compile(rb"&#?\w+;")
+
+
+@dataclass(frozen=True, eq=False)
+class Script:
+    file: str
+    code: bytes
+    offsets: Sequence[int]
+    """Where in the file each byte of the code lies, and where the code ends."""
+    unsafe: str = ""
+    """The characters that would break the attribute which holds the code."""
+
+    @cached_property
+    def tree(self) -> Node:
+        return parse(self.code)
+
+    @property
+    def in_attribute(self) -> bool:
+        return bool(self.unsafe)
+
+    def escape(self, code: bytes) -> bytes:
+        if not self.in_attribute:
+            return code
+        return re.sub(b"[%s]" % re.escape(self.unsafe.encode()), lambda match: b"&#%d;" % ord(match[0]), code)
+
+
+@dataclass(frozen=True)
+class Source:
+    contents: dict[str, bytes]
+    scripts: list[Script]
+    left_alone: dict[str, str]
+
+
+def read_source(folder: Path) -> Source:
+    own, left_alone = {}, {}
+    for file in files_of(folder):
+        if file.lower().endswith(PAGE_SUFFIXES + SCRIPT_SUFFIXES):
+            if VENDOR_FOLDERS.intersection(PurePosixPath(file).parts):
+                left_alone[file] = "vendored"
+            else:
+                own[file] = (folder / file).read_bytes()
+    scripts = []
+    for file, content in own.items():
+        for script in scripts_in(file, content):
+            if reason := _reason_to_leave(script, own):
+                left_alone[file] = reason
+            else:
+                scripts.append(script)
+    return Source(own, scripts, left_alone)
+
+
+def scripts_in(file: str, content: bytes) -> Iterator[Script]:
+    if not file.lower().endswith(PAGE_SUFFIXES):
+        yield Script(file, content, range(len(content) + 1))
+        return
+    for node in walk(Parser(HTML).parse(content).root_node):
+        if node.type == "script_element" and _holds_javascript(node):
+            for code in (child for child in node.children if child.type == "raw_text"):
+                yield Script(file, code.text or b"", range(code.start_byte, code.end_byte + 1))
+        elif node.type == "attribute" and text(node.children[0]).lower().startswith("on") and (value := _value(node)):
+            quote = text(node.children[-1])[0] if value != node.children[-1] else " \t\n\"'<>=`"
+            yield Script(file, *_unescape(value.text or b"", value.start_byte), unsafe="&" + quote)
+
+
+def _reason_to_leave(script: Script, own: dict[str, bytes]) -> str | None:
+    name = PurePosixPath(script.file).name
+    if VENDOR_NAME.search(name) or VENDOR_BANNER.search(script.code[:1000]):
+        return "vendored"
+    if len(script.code) > 1000 and len(script.code) / (script.code.count(b"\n") + 1) > MINIFIED_LINE_LENGTH:
+        return "minified"
+    if script.tree.has_error:
+        return "has a script that does not parse"
+    if name.lower().endswith(SCRIPT_SUFFIXES):
+        # A URL may have the name's spaces and other letters escaped.
+        ending = re.split(r"[^\w.-]", name, flags=re.ASCII)[-1].encode()
+        if not any(ending in content for file, content in own.items() if file != script.file):
+            return "no page or script loads it"
+    return None
+
+
+def _holds_javascript(element: Node) -> bool:
+    given = [node for node in element.children[0].children if node.type == "attribute"]
+    attributes = {text(node.children[0]).lower(): text(_value(node)).strip().lower() for node in given}
+    return "src" not in attributes and attributes.get("type", "") in SCRIPT_TYPES
+
+
+def _value(attribute: Node) -> Node | None:
+    return next((node for node in walk(attribute) if node.type == "attribute_value"), None)
+
+
+def _unescape(raw: bytes, start: int) -> tuple[bytes, list[int]]:
+    code, offsets, done = b"", [], 0
+    for entity in ENTITY.finditer(raw):
+        character = html.unescape(entity[0].decode()).encode()
+        code += raw[done : entity.start()] + character
+        offsets += [*range(start + done, start + entity.start()), *[start + entity.start()] * len(character)]
+        done = entity.end()
+    return code + raw[done:], [*offsets, *range(start + done, start + len(raw) + 1)]

@@ -1,0 +1,84 @@
+"""Every place where an operator applies, each with an id that edits elsewhere do not change."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from tree_sitter import Node
+
+from sandbox.mutation.operators import OPERATORS
+from sandbox.mutation.operators.base import Edit
+from sandbox.mutation.scripts import Script
+from sandbox.mutation.syntax import arguments, callee, field, is_logging, parse, text, walk
+from scoring.mutation.mutants import Mutant
+from scoring.values import digest
+
+FUNCTIONS = (
+    "arrow_function",
+    "function_declaration",
+    "function_expression",
+    "generator_function",
+    "generator_function_declaration",
+    "method_definition",
+)
+
+
+@dataclass(frozen=True)
+class Site:
+    mutant_id: str
+    operator: str
+    script: Script
+    expression: Node
+    """What the switch chooses between: this as it is, or this with the edit."""
+    edit: Edit
+
+    def edited(self, start: int, end: int) -> bytes:
+        code, target = self.script.code, self.edit.target
+        return code[start : target.start_byte] + self.edit.replacement.encode() + code[target.end_byte : end]
+
+    def parses(self) -> bool:
+        """A new token can fuse with its neighbour, as `+` does in `a-+b`."""
+        return not parse(self.edited(0, len(self.script.code))).has_error
+
+    def mutant(self, content: bytes) -> Mutant:
+        start, end = (self.script.offsets[byte] for byte in self.edit.target.byte_range)
+        return Mutant(
+            mutant_id=self.mutant_id,
+            operator=self.operator,
+            file=self.script.file,
+            start=start,
+            end=end,
+            line=content.count(b"\n", 0, start) + 1,
+            original=content[start:end].decode(errors="replace"),
+            replacement=self.script.escape(self.edit.replacement.encode()).decode(),
+            suspected_equivalent=self.edit.suspected_equivalent,
+        )
+
+
+def find_sites(scripts: Iterable[Script]) -> Iterator[Site]:
+    occurrences: Counter[tuple[str, ...]] = Counter()
+    for script in scripts:
+        for node in walk(script.tree, skip=is_logging):
+            for operator in OPERATORS.values():
+                edit = operator.edit(node, script)
+                if edit is None or _squeezed(edit.replacement) == _squeezed(text(edit.target)):
+                    continue
+                identity = (script.file, _function(node), operator.name, _squeezed(text(node)), edit.replacement)
+                occurrences[identity] += 1
+                yield Site(digest(identity, occurrences[identity])[:12], operator.name, script, node, edit)
+
+
+def _squeezed(code: str) -> str:
+    return "".join(code.split())
+
+
+def _function(node: Node) -> str:
+    """The enclosing function's name, or for a nameless one, what it is assigned or passed to."""
+    function = node.parent
+    while function and function.type not in FUNCTIONS:
+        function = function.parent
+    holder = function.parent if function else None
+    if holder and holder.type == "arguments" and not field(function, "name"):
+        labels = [text(argument)[1:-1] for argument in arguments(holder.parent) if argument.type == "string"]
+        return _squeezed(text(callee(holder.parent)))[-40:] + "".join(labels)
+    return text(field(function, "name") or field(holder, "name") or field(holder, "left") or field(holder, "key"))

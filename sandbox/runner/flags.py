@@ -1,0 +1,76 @@
+"""How Chrome is started."""
+
+import copy
+import os
+
+from selenium.webdriver import ChromeOptions
+
+from .protocol import Chrome
+
+QUIET = (
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-gpu",
+    "--disable-quic",
+    "--disable-sync",
+    "--no-first-run",
+)
+LOOPBACK_ONLY = (
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE 127.0.0.1, EXCLUDE ::1",
+    "--no-proxy-server",
+)
+NO_PASSWORD_MANAGER = {
+    "credentials_enable_service": False,
+    "profile.password_manager_enabled": False,
+    "profile.password_manager_leak_detection": False,
+}
+# What a test may ask for and still be served by the warm browser, since no page can tell.
+HARMLESS_ARGUMENTS = {
+    "disable-dev-shm-usage",
+    "disable-extensions",
+    "disable-gpu",
+    "headless",
+    "log-level",
+    "no-sandbox",
+    "start-maximized",
+}
+HARMLESS_OPTIONS = {"detach", "excludeSwitches", "useAutomationExtension"}
+
+
+def arguments(chrome: Chrome, theirs: list[str]) -> list[str]:
+    """The later of two wins: a test may choose its window, but not leave the loopback."""
+    width, height, locale = chrome["width"], chrome["height"], chrome["locale"]
+    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+    return [
+        *QUIET,
+        f"--window-size={width},{height}",
+        f"--screen-info={{{width}x{height}}}",
+        f"--lang={locale}",
+        f"--accept-lang={locale},{locale.partition('-')[0]}",
+        *theirs,
+        "--headless=new",
+        *(["--no-sandbox"] if is_root else []),
+        *(LOOPBACK_ONLY if chrome["offline"] else ()),
+    ]
+
+
+def launch_options(chrome: Chrome, theirs: ChromeOptions) -> ChromeOptions:
+    options = copy.deepcopy(theirs)
+    options.binary_location = chrome["binary"]
+    options.arguments[:] = arguments(chrome, theirs.arguments)
+    options.add_experimental_option("prefs", NO_PASSWORD_MANAGER | theirs.experimental_options.get("prefs", {}))
+    return options
+
+
+def attach_options(address: str, theirs: ChromeOptions) -> ChromeOptions | None:
+    """Options for a session on the warm browser, or None if the test needs a browser of its own."""
+    asked = {argument.lstrip("-").partition("=")[0] for argument in theirs.arguments}
+    if asked - HARMLESS_ARGUMENTS or theirs.experimental_options.keys() - HARMLESS_OPTIONS:
+        return None
+    if theirs.extensions or {"proxy", "acceptInsecureCerts"} & theirs.capabilities.keys():
+        return None
+    options = ChromeOptions()
+    options.capabilities.update(theirs.capabilities)
+    options.capabilities.pop(options.KEY, None)
+    options.debugger_address = address
+    return options

@@ -1,0 +1,73 @@
+// Whether the page waits for something that no clock of ours can move. Such a sleep gets real time.
+{
+  // Smooth scrolling moves the page at every frame, with no other sign that it is under way.
+  const SCROLL_SILENCE = 100;
+  const { after, real } = __e2eval;
+  // Each answers true while its work goes on, and is forgotten once it answers false.
+  const pending = new Set();
+
+  function untilSettled(_receiver, _args, promise) {
+    let settled = false;
+    const done = () => (settled = true);
+    promise?.then?.(done, done);
+    pending.add(() => !settled);
+  }
+
+  const untilCalledBack = (owner, name) => {
+    if (!owner?.[name]) return;
+    owner[name] = new Proxy(owner[name], {
+      apply(target, receiver, args) {
+        let called = false;
+        const noting = (callback) => (...values) => ((called = true), callback(...values));
+        pending.add(() => !called);
+        return target.apply(receiver, args.map((arg) => (typeof arg === "function" ? noting(arg) : arg)));
+      },
+    });
+  };
+
+  const promising = [
+    [globalThis, ["createImageBitmap"]],
+    [globalThis.Notification, ["requestPermission"]],
+    [Blob.prototype, ["arrayBuffer", "text"]],
+    [Response.prototype, ["arrayBuffer", "blob", "formData", "json", "text"]],
+    [Element.prototype, ["requestFullscreen"]],
+    [HTMLImageElement.prototype, ["decode"]],
+    [globalThis.Clipboard?.prototype, ["read", "readText", "write", "writeText"]],
+    [globalThis.MediaDevices?.prototype, ["getUserMedia"]],
+    [globalThis.SubtleCrypto?.prototype, ["decrypt", "deriveKey", "digest", "encrypt", "generateKey", "sign"]],
+  ];
+  for (const [owner, names] of promising) for (const name of names) after(owner, name, untilSettled);
+
+  untilCalledBack(globalThis, "requestIdleCallback");
+  untilCalledBack(HTMLCanvasElement.prototype, "toBlob");
+  untilCalledBack(globalThis.Geolocation?.prototype, "getCurrentPosition");
+
+  const isPlaying = (media) => !media.paused && !media.ended && !media.error && media.networkState !== 3;
+  const whileTrue = (test) => (receiver, _args, result) => pending.add(() => test(receiver, result));
+  after(HTMLMediaElement.prototype, "play", whileTrue(isPlaying));
+  for (const name of ["readAsArrayBuffer", "readAsBinaryString", "readAsDataURL", "readAsText"]) {
+    after(FileReader.prototype, name, whileTrue((reader) => reader.readyState === FileReader.LOADING));
+  }
+  after(globalThis.SpeechSynthesis?.prototype, "speak", whileTrue((speech) => speech.speaking || speech.pending));
+  after(globalThis, "WebSocket", whileTrue((_, socket) => socket.readyState !== WebSocket.CLOSED));
+  after(IDBFactory.prototype, "open", whileTrue((_, request) => request.readyState === "pending"));
+  after(IDBDatabase.prototype, "transaction", (_database, _args, transaction) => {
+    const ended = new Promise((end) => ["complete", "abort"].forEach((e) => transaction.addEventListener(e, end)));
+    untilSettled(null, null, ended);
+  });
+  // These have clocks of their own.
+  for (const name of ["AudioContext", "SharedWorker", "Worker"]) after(globalThis, name, whileTrue(() => true));
+
+  let lastScroll = -Infinity;
+  addEventListener("scroll", () => (lastScroll = real.now()), true);
+  addEventListener("scrollend", () => (lastScroll = -Infinity), true);
+  for (const name of ["scroll", "scrollBy", "scrollIntoView", "scrollTo"]) {
+    for (const owner of [globalThis, Element.prototype]) after(owner, name, () => (lastScroll = real.now()));
+  }
+
+  __e2eval.isBusy = () => {
+    for (const goesOn of pending) if (!goesOn()) pending.delete(goesOn);
+    const media = [...document.querySelectorAll("audio, video")];
+    return pending.size > 0 || real.now() - lastScroll < SCROLL_SILENCE || media.some((m) => isPlaying(m) || m.seeking);
+  };
+}

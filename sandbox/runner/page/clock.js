@@ -1,0 +1,159 @@
+// The page's clocks. They run in real time, and `advance` moves them on besides.
+{
+  const FRAME = 1000 / 60;
+  const NEVER = Number.MAX_SAFE_INTEGER;
+  // A frame that is not rendered, as in a hidden iframe, must not hold a sleep up.
+  const FRAME_PATIENCE = 250;
+  const { real, report } = __e2eval;
+  const realClearTimeout = clearTimeout.bind(globalThis);
+  const realRequestFrame = requestAnimationFrame.bind(globalThis);
+  const realCancelFrame = cancelAnimationFrame.bind(globalThis);
+  const realDateNow = Date.now;
+  const RealPromise = Promise;
+
+  let skipped = 0;
+  const now = () => real.now() + skipped;
+
+  // Clocks
+
+  let readClock = false;
+  const wallNow = () => {
+    if (!readClock) report("read_clock");
+    readClock = true;
+    return Math.floor(realDateNow() + (__e2eval.settings.ahead ?? 0) + skipped);
+  };
+  Date.now = wallNow;
+  globalThis.Date = Date.prototype.constructor = new Proxy(Date, {
+    apply: (RealDate) => new RealDate(wallNow()).toString(),
+    construct: (RealDate, args, kind) => Reflect.construct(RealDate, args.length ? args : [wallNow()], kind),
+  });
+  Performance.prototype.now = now;
+  const stamps = new WeakMap();
+  const realStamp = Object.getOwnPropertyDescriptor(Event.prototype, "timeStamp").get;
+  Object.defineProperty(Event.prototype, "timeStamp", {
+    get() {
+      if (!stamps.has(this)) stamps.set(this, realStamp.call(this) + skipped);
+      return stamps.get(this);
+    },
+  });
+
+  // Timers. Each is a real one too, so that a page behaves as usual between sleeps.
+
+  const timers = new Map();
+  let lastId = 0;
+  let nesting = 0;
+
+  function arm(timer, delay) {
+    timer.due = now() + delay;
+    const go = () => fire(timer);
+    timer.handle = timer.isFrame ? realRequestFrame(go) : real.setTimeout(go, Math.ceil(delay));
+  }
+
+  const disarm = (timer) => (timer.isFrame ? realCancelFrame : realClearTimeout)(timer.handle);
+
+  // HTML slows deeply nested timers to 4 ms. Without that, a chain of them would stop the clock.
+  const clamp = (delay) => Math.max(delay | 0, nesting > 5 ? 4 : 0);
+
+  function fire(timer) {
+    disarm(timer);
+    nesting = ++timer.nesting;
+    if (timer.every === undefined) timers.delete(timer.id);
+    else arm(timer, Math.max(0, clamp(timer.every) - Math.max(0, now() - timer.due)));
+    try {
+      timer.run();
+    } catch (error) {
+      reportError(error);
+    }
+    nesting = 0;
+  }
+
+  function schedule(handler, args, delay, extras) {
+    const run = typeof handler === "function" ? () => handler.apply(globalThis, args()) : () => (0, eval)(handler);
+    const timer = { id: ++lastId, run, nesting, ...extras };
+    timers.set(timer.id, timer);
+    arm(timer, delay);
+    return timer.id;
+  }
+
+  function cancel(id) {
+    const timer = timers.get(Number(id));
+    if (timer) disarm(timer);
+    timers.delete(Number(id));
+  }
+
+  Object.assign(globalThis, {
+    setTimeout: (handler, delay, ...args) => schedule(handler, () => args, clamp(delay)),
+    setInterval: (handler, delay, ...args) => schedule(handler, () => args, clamp(delay), { every: delay | 0 }),
+    requestAnimationFrame: (handler) => schedule(handler, () => [now()], FRAME, { isFrame: true }),
+    clearTimeout: cancel,
+    clearInterval: cancel,
+    cancelAnimationFrame: cancel,
+  });
+
+  // Nothing can be asked of a page behind a dialog, so it says beforehand whether time matters to it.
+  for (const name of ["alert", "confirm", "prompt"]) {
+    globalThis[name] = new Proxy(globalThis[name], {
+      apply(open, _receiver, args) {
+        report("timers_behind_dialog", timers.size > 0);
+        return open.apply(globalThis, args);
+      },
+    });
+  }
+
+  // Moving on
+
+  const channel = new MessageChannel();
+  const waiting = [];
+  channel.port1.onmessage = () => waiting.shift()();
+  const nextTask = () => new RealPromise((done) => (waiting.push(done), channel.port2.postMessage(0)));
+
+  // Rendering starts transitions, updates hover, and delivers scroll, resize and observer events.
+  async function nextFrame() {
+    if (!document.hidden) {
+      await new RealPromise((done) => (realRequestFrame(done), real.setTimeout(done, FRAME_PATIENCE)));
+    }
+    await nextTask();
+  }
+
+  const runningAnimations = () =>
+    document.getAnimations().filter((a) => a.playState === "running" && a.timeline === document.timeline);
+
+  function timeLeft(animation) {
+    const end = animation.playbackRate > 0 ? animation.effect.getComputedTiming().endTime : 0;
+    return Math.abs((end - animation.currentTime) / animation.playbackRate);
+  }
+
+  let changedSinceFrame = true;
+
+  async function moveOn(milliseconds) {
+    const animations = runningAnimations();
+    for (const animation of animations) animation.currentTime += milliseconds * animation.playbackRate;
+    skipped += milliseconds;
+    const due = [];
+    for (const timer of [...timers.values()].sort((a, b) => a.due - b.due)) {
+      disarm(timer);
+      if (timer.due <= now()) due.push(timer);
+      else arm(timer, timer.due - now());
+    }
+    for (const timer of due) {
+      if (timers.has(timer.id)) fire(timer);
+      await nextTask();
+    }
+    changedSinceFrame ||= due.length + animations.length > 0;
+    if (animations.some((animation) => animation.playState === "finished")) await nextFrame();
+  }
+
+  // Python never moves past the `idleFor` that any frame last gave, so timers fire in order across frames.
+  __e2eval.advance = async (milliseconds, render) => {
+    if (milliseconds) await moveOn(milliseconds);
+    else changedSinceFrame = true;
+    if (render && changedSinceFrame) {
+      await nextFrame();
+      changedSinceFrame = false;
+    }
+    let idleFor = NEVER;
+    for (const timer of timers.values()) idleFor = Math.min(idleFor, timer.due - now());
+    for (const animation of runningAnimations()) idleFor = Math.min(idleFor, timeLeft(animation) || NEVER);
+    return { idleFor: Math.max(idleFor, 0.1), busy: __e2eval.isBusy() };
+  };
+}

@@ -1,0 +1,148 @@
+"""The pages and frames of one browser: our scripts go in before their own, and we know what they are doing."""
+
+import json
+from collections.abc import Callable
+from concurrent.futures import Future
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from .devtools import DevTools, Message
+
+BINDING = "__e2evalReport"
+ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
+
+
+@cache
+def page_script(name: str) -> str:
+    return (Path(__file__).parent / "page" / f"{name}.js").read_text(encoding="utf-8")
+
+
+class Pages:
+    def __init__(self, devtools: DevTools, scripts: list[str], settings: Callable[[], Message]) -> None:
+        """`settings` gives what a document that starts now should be told; see `page/base.js`."""
+        self._devtools, self._settings = devtools, settings
+        self._source = "\n".join(map(page_script, ["base", *scripts]))
+        self._tabs: dict[str, int] = {}
+        self._tabs_opened = 0
+        self._documents: dict[tuple[str, int], None] = {}
+        self._start_scripts: dict[str, Future[Message]] = {}
+        self._dialogs: set[str] = set()
+        self._loading: dict[str, str] = {}
+        self.documents_opened = 0
+        for event, handler in {
+            "Target.attachedToTarget": self._attached,
+            "Target.detachedFromTarget": lambda params, _: self._forget(params["sessionId"]),
+            "Inspector.targetCrashed": lambda _, session: self._forget(session),
+            "Runtime.executionContextCreated": self._document_started,
+            "Runtime.executionContextDestroyed": self._document_ended,
+            "Runtime.executionContextsCleared": lambda _, session: self._forget_documents(session),
+            "Page.javascriptDialogOpening": lambda _, session: self._dialogs.add(session),
+            "Page.javascriptDialogClosed": lambda _, session: self._dialogs.discard(session),
+            "Page.frameStartedLoading": lambda params, session: self._loading.update({params["frameId"]: session}),
+            "Page.frameStoppedLoading": lambda params, _: self._loading.pop(params["frameId"], None),
+            "Page.frameDetached": lambda params, _: self._loading.pop(params["frameId"], None),
+            "Network.requestWillBeSent": self._request_started,
+            "Network.loadingFinished": self._request_ended,
+            "Network.loadingFailed": self._request_ended,
+        }.items():
+            devtools.on(event, handler)
+
+    def attach(self) -> None:
+        """Returns once the open tab is ready. Later tabs and frames wait for our scripts by themselves."""
+        self._devtools.call("Target.setAutoAttach", **ATTACH, filter=[{"type": "page"}])
+        self._devtools.wait_until(lambda: self._tabs_opened and all(s.done() for s in self._start_scripts.values()))
+
+    def on_report(self, handler: Callable[[str, Any], None]) -> None:
+        """Hears each `report(kind, value)` of the page scripts."""
+        self._devtools.on("Runtime.bindingCalled", lambda params, _: handler(*json.loads(params["payload"])))
+
+    @property
+    def dialog_is_open(self) -> bool:
+        return bool(self._dialogs)
+
+    @property
+    def loading(self) -> bool:
+        return bool(self._loading)
+
+    def evaluate(self, expression: str) -> list[tuple[int, Any]] | None:
+        """The value in each document, with its tab's number. None while a dialog holds the page still."""
+        if self._dialogs:
+            return None
+        options = {"expression": expression, "awaitPromise": True, "returnByValue": True}
+        answers = {
+            (session, context): self._devtools.send("Runtime.evaluate", session, contextId=context, **options)
+            for session, context in list(self._documents)
+        }
+        self._devtools.wait_until(
+            lambda: self._dialogs or all(answer.done() or key not in self._documents for key, answer in answers.items())
+        )
+        if self._dialogs:
+            return None
+        return [
+            (self._tabs.get(session, 0), answer.result()["result"]["value"])
+            for (session, _), answer in answers.items()
+            if answer.done() and not answer.exception() and "value" in answer.result()["result"]
+        ]
+
+    def renew_settings(self) -> None:
+        """Documents that start from now on get the settings as they are now."""
+        for session in list(self._tabs):
+            self._renew_settings(session)
+
+    def _renew_settings(self, session: str) -> None:
+        source = f"__e2eval.start({json.dumps(self._settings())})"
+        outdated = self._start_scripts.get(session)
+        self._start_scripts[session] = self._devtools.send(
+            "Page.addScriptToEvaluateOnNewDocument", session, source=source, runImmediately=outdated is None
+        )
+
+        def remove(added: Future[Message]) -> None:
+            if not added.exception():
+                self._devtools.send("Page.removeScriptToEvaluateOnNewDocument", session, **added.result())
+
+        if outdated:
+            outdated.add_done_callback(remove)
+
+    def _attached(self, params: Message, parent: str) -> None:
+        session, send = params["sessionId"], self._devtools.send
+        self._tabs_opened += not parent
+        self._tabs[session] = self._tabs.get(parent, self._tabs_opened)
+        send("Page.enable", session)
+        send("Runtime.enable", session)
+        send("Runtime.addBinding", session, name=BINDING)
+        send("Network.enable", session, maxTotalBufferSize=0)
+        send("Network.setCacheDisabled", session, cacheDisabled=True)  # a cached script is not intercepted
+        send("Target.setAutoAttach", session, **ATTACH, filter=[{"type": "iframe"}, {"type": "worker"}])
+        if params["targetInfo"]["type"] == "worker":
+            del self._tabs[session]
+        else:
+            send("Page.addScriptToEvaluateOnNewDocument", session, source=self._source, runImmediately=True)
+            self._renew_settings(session)
+        send("Runtime.runIfWaitingForDebugger", session)
+
+    def _document_started(self, params: Message, session: str) -> None:
+        if params["context"].get("auxData", {}).get("isDefault") and session in self._tabs:
+            self._documents[session, params["context"]["id"]] = None
+            self.documents_opened += 1
+            self._renew_settings(session)
+
+    def _document_ended(self, params: Message, session: str) -> None:
+        self._documents.pop((session, params["executionContextId"]), None)
+
+    def _request_started(self, params: Message, session: str) -> None:
+        if params.get("type") != "Document":  # these are followed by frame
+            self._loading[params["requestId"]] = session
+
+    def _request_ended(self, params: Message, _session: str) -> None:
+        self._loading.pop(params["requestId"], None)
+
+    def _forget_documents(self, session: str) -> None:
+        self._documents = {key: None for key in self._documents if key[0] != session}
+
+    def _forget(self, session: str) -> None:
+        self._forget_documents(session)
+        self._loading = {key: owner for key, owner in self._loading.items() if owner != session}
+        self._dialogs.discard(session)
+        self._tabs.pop(session, None)
+        self._start_scripts.pop(session, None)

@@ -1,0 +1,85 @@
+"""What the instrumented pages did: the probes that ran, and the facts that changed at each step."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from .devtools import DevTools, Message
+from .pages import Pages
+from .protocol import Report, Step
+
+# Images and styles follow from the DOM, and the browser asks for icons when it likes.
+TELLING_REQUESTS = ("Document", "EventSource", "Fetch", "Ping", "XHR")
+
+
+class Recorder:
+    def __init__(self, application: Path) -> None:
+        self._root_url = application.as_uri()
+        self._reached: set[int] = set()
+        self._loop_turns = 0
+        self._read_clock = False
+        self._counts: Counter[str] = Counter()
+        self._events: dict[str, str] = {}
+        self._snapshots: dict[Pages, dict[str, str]] = {}
+        self._last_facts: dict[str, str] = {}
+        self._observations: list[dict[str, Any]] = []
+        self.met_endless_loop = False
+
+    def listen(self, devtools: DevTools, pages: Pages) -> None:
+        self._snapshots[pages] = {}
+        pages.on_report(self._hear)
+        devtools.on("Page.javascriptDialogOpening", lambda p, _: self._note("dialogs", f"{p['type']}: {p['message']}"))
+        devtools.on("Network.requestWillBeSent", self._note_request)
+
+    def snapshot(self, pages: Pages) -> None:
+        """Behind a dialog, and after the browser has quit, a page stays as it was last seen."""
+        documents = pages.evaluate("__e2eval.snapshot()")
+        if documents is not None:
+            browser = list(self._snapshots).index(pages)
+            self._snapshots[pages] = {
+                f"{_page_name(browser, tab)} > {fact}": value for tab, facts in documents for fact, value in facts
+            }
+
+    def end_step(self, step: Step) -> None:
+        found = [item for facts in (*self._snapshots.values(), self._events.copy()) for item in facts.items()]
+        facts = {self._portable(fact): self._portable(value) for fact, value in found}
+        before, self._last_facts = self._last_facts, facts
+        changes = {fact: facts.get(fact) for fact in before | facts if facts.get(fact) != before.get(fact)}
+        self._observations.append({"step": step, "changes": changes})
+
+    def report(self) -> Report:
+        return {
+            "reached": sorted(self._reached),
+            "loop_turns": self._loop_turns,
+            "read_clock": self._read_clock,
+            "observations": self._observations,
+        }
+
+    def _hear(self, kind: str, value: Any) -> None:
+        if kind == "reached":
+            self._reached.add(value)
+        elif kind == "loop_turns":
+            self._loop_turns = max(self._loop_turns, value)
+        elif kind == "endless_loop":
+            self.met_endless_loop = True
+        elif kind == "read_clock":
+            self._read_clock = True
+        elif kind == "call":
+            self._note(f"calls > {value[0]}", value[1])
+
+    def _note_request(self, params: Message, _session: str) -> None:
+        if params.get("type") in TELLING_REQUESTS:
+            request = params["request"]
+            self._note(f"requests > {request['method']} {request['url'][:300]}", request.get("postData", ""))
+
+    def _note(self, place: str, value: str) -> None:
+        self._counts[place] += 1
+        self._events[f"{place} > {self._counts[place]} > @value"] = value
+
+    def _portable(self, text: str) -> str:
+        """Each worker has its copy of the application somewhere else."""
+        return text.replace(self._root_url, "")
+
+
+def _page_name(browser: int, tab: int) -> str:
+    return "page" if (browser, tab) == (0, 1) else f"page {browser + 1}.{tab}"

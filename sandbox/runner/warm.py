@@ -1,0 +1,77 @@
+"""The fast engine's browser and driver, which outlive many jobs."""
+
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import mkdtemp
+
+from selenium.webdriver.chrome.service import Service
+
+from .flags import arguments
+from .processes import end_group
+from .protocol import Chrome
+
+# chromedriver passes these to a browser that it starts itself, and pages can tell.
+LIKE_CHROMEDRIVER = [
+    "--allow-pre-commit-input",
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-default-apps",
+    "--disable-hang-monitor",
+    "--disable-popup-blocking",
+    "--disable-prompt-on-repost",
+    "--enable-automation",
+    "--password-store=basic",
+    "--test-type=webdriver",
+    "--use-mock-keychain",
+]
+# A spare renderer belongs to one browser context, and ours end before they could use it.
+LEAN = ["--no-startup-window", "--disable-features=IgnoreDuplicateNavs,Prewarm,SpareRendererForSitePerProcess"]
+START_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class WarmAddresses:
+    debugger: str
+    socket_url: str
+    driver_port: int
+
+
+class WarmBrowser:
+    def __init__(self, chrome: Chrome, folder: Path) -> None:
+        self._chrome, self._folder = chrome, folder
+        self._processes: list[subprocess.Popen[bytes]] = []
+        self._addresses: WarmAddresses | None = None
+
+    def addresses(self) -> WarmAddresses:
+        """Starts the two if they are not running. Raises OSError or WebDriverException if they will not."""
+        if self._addresses is None or any(process.poll() is not None for process in self._processes):
+            self.stop()
+            self._addresses = self._start()
+        return self._addresses
+
+    def stop(self) -> None:
+        self._addresses = None
+        while self._processes:
+            process = self._processes.pop()
+            end_group(process.pid)
+            process.wait()
+
+    def _start(self) -> WarmAddresses:
+        profile = Path(mkdtemp(dir=self._folder))
+        binary = self._chrome["shell"] or self._chrome["binary"]
+        own = [*LIKE_CHROMEDRIVER, *LEAN, "--remote-debugging-port=0", f"--user-data-dir={profile}"]
+        browser = subprocess.Popen([binary, *arguments(self._chrome, own)], process_group=0)
+        self._processes.append(browser)
+        self._service = Service(self._chrome["driver"], popen_kw={"process_group": 0})
+        self._service.start()
+        self._processes.append(self._service.process)
+
+        announcement, deadline = profile / "DevToolsActivePort", time.monotonic() + START_SECONDS
+        while browser.poll() is None and time.monotonic() < deadline:
+            if announcement.exists() and len(lines := announcement.read_text().split()) == 2:
+                debugger = f"127.0.0.1:{lines[0]}"
+                return WarmAddresses(debugger, f"ws://{debugger}{lines[1]}", self._service.port)
+            time.sleep(0.02)
+        raise OSError(f"{binary} did not start")

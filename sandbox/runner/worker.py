@@ -1,0 +1,124 @@
+"""A worker's main loop. Step code runs only in its children, each in a process group of its own."""
+
+import gc
+import importlib
+import json
+import multiprocessing
+import os
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from selenium.common import WebDriverException
+from selenium.webdriver import Chrome, ChromeOptions
+from selenium.webdriver.chrome.service import Service
+
+from .flags import launch_options
+from .job import JobRun
+from .processes import end_group
+from .protocol import MEASURE_TOOLBAR, Job, Report, Setup, encode, env_error, would_not_start
+from .warm import WarmAddresses, WarmBrowser
+from .workspace import Workspace
+
+# Imported once here, rather than in every forked job.
+USUAL_IMPORTS = (
+    "behave.formatter.null",
+    "selenium.webdriver.common.action_chains",
+    "selenium.webdriver.common.keys",
+    "selenium.webdriver.support.expected_conditions",
+    "selenium.webdriver.support.ui",
+)
+
+
+def main(setup: str) -> None:
+    """Serves jobs until its input ends, which it also does when the coordinator is killed."""
+    jobs, reports = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", buffering=0)
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(nowhere, descriptor)
+    for module in USUAL_IMPORTS:
+        importlib.import_module(module)
+    gc.freeze()
+    worker = Worker(json.loads(setup))
+    try:
+        for line in jobs:
+            job = json.loads(line)
+            reports.write(encode(worker.measure_toolbar() if job == MEASURE_TOOLBAR else worker.run(job)))
+    finally:
+        worker.close()
+
+
+class Worker:
+    def __init__(self, setup: Setup) -> None:
+        self._chrome, self._folder = setup["chrome"], Path(setup["folder"]).resolve()
+        self._warm = WarmBrowser(self._chrome, self._folder)
+
+    def close(self) -> None:
+        self._warm.stop()
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def measure_toolbar(self) -> Report:
+        options = launch_options(self._chrome, ChromeOptions())
+        try:
+            with Chrome(options=options, service=Service(self._chrome["driver"])) as driver:
+                driver.get(Path(__file__).with_name("page").joinpath("blank.html").as_uri())
+                return {"toolbar_height": self._chrome["height"] - driver.execute_script("return innerHeight")}
+        except (OSError, WebDriverException) as error:
+            return would_not_start(error)
+
+    def run(self, job: Job) -> Report:
+        try:
+            warm = self._warm.addresses() if job["engine"] == "fast" else None
+        except (OSError, WebDriverException) as error:
+            return would_not_start(error)
+        started = time.monotonic()
+        with TemporaryDirectory(dir=self._folder, prefix="", ignore_cleanup_errors=True) as name:
+            folder = Path(name)
+            in_time = self._fork(job, folder, warm) if warm else self._spawn(job, folder)
+            file = Workspace(folder, job).report
+            report: Report = json.loads(file.read_bytes()) if file.exists() else {}
+        if "outcome" not in report:
+            report = _cut_short(report, in_time, job["timeout"])
+            self._warm.stop()  # a page of that job may still be open in it, or spinning
+        elif (report.get("failure") or {}).get("cause") == "browser":
+            self._warm.stop()
+        return report | {"seconds": time.monotonic() - started}
+
+    def _fork(self, job: Job, folder: Path, warm: WarmAddresses) -> bool:
+        def in_child() -> None:
+            os.setpgid(0, 0)
+            JobRun(job, self._chrome, folder, warm).run()
+
+        child = multiprocessing.get_context("fork").Process(target=in_child)
+        child.start()
+        assert child.pid
+        child.join(job["timeout"])
+        in_time = not child.is_alive()
+        end_group(child.pid)
+        child.kill()
+        child.join()
+        return in_time
+
+    def _spawn(self, job: Job, folder: Path) -> bool:
+        job_file = folder / "job.json"
+        job_file.write_bytes(encode([job, self._chrome]))
+        launch = Path(__file__).with_name("launch.py")
+        child = subprocess.Popen([sys.executable, launch, "job", job_file], process_group=0)
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(job["timeout"])
+        in_time = child.returncode is not None
+        end_group(child.pid)
+        child.wait()
+        return in_time
+
+
+def _cut_short(progress: Report, in_time: bool, timeout: float) -> Report:
+    if in_time:
+        return env_error("runner", "The process that ran the test ended without a result.")
+    step = (progress.get("failure") or {}).get("step")
+    message = f"Still running after {timeout:g} s."
+    return {"outcome": "timeout", "failure": {"cause": "wall_clock", "message": message, "step": step}}
