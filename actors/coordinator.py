@@ -1,0 +1,77 @@
+"""The one actor that writes the log: commit, fold, plan, dispatch."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import NamedTuple, cast
+
+from actors.events import Answer, AnyAnswer, Event
+from actors.jobs import Job, Lane
+from actors.planning import plan, plan_ahead
+from actors.state import State
+from bus.broker import Bus, receive_batch
+from bus.journal import Journal
+from bus.limits import Backlog
+from scoring.inventory import Test
+
+# Analysis is quick, so many are let through at once and their answers share a commit.
+ANALYSES_IN_FLIGHT = 32
+
+
+class Count(NamedTuple):
+    finished: int
+    known: int
+
+
+@dataclass(frozen=True)
+class Progress:
+    """The jobs of this start so far. Each message replaces the one before, so any may be missed."""
+
+    lanes: dict[str, Count]
+
+
+@dataclass
+class OpenJob:
+    job: Job
+    waiting: dict[str, Test] = field(default_factory=dict)
+    """Identical tests share their jobs, and all tests share the planning of mutants."""
+
+
+class Coordinator:
+    def __init__(self, bus: Bus, journal: Journal[State, Event], *, workers: int) -> None:
+        self._bus, self._journal = bus, journal
+        self._answers = bus.subscribe(Answer)
+        self._open: dict[str, OpenJob] = {}
+        self._backlog = Backlog[Job](
+            {(Lane.ANALYSIS,): ANALYSES_IN_FLIGHT, (Lane.BASELINES, Lane.CONTROLS, Lane.MUTANTS): workers}
+        )
+
+    async def run(self) -> None:
+        """Until nothing is ready or in flight. Cancelling loses only the jobs in flight."""
+        for job in plan_ahead(self._journal.state):
+            self._open_job(job)
+        self._plan(self._journal.state.current.inventory.tests)
+        with self._answers:
+            while not self._backlog.is_empty:
+                for job in self._backlog.take_ready():
+                    self._bus.publish(job)
+                answers = cast(list[AnyAnswer], await receive_batch(self._answers))
+                await self._journal.record(answers)
+                for answer in answers:
+                    done = self._open.pop(answer.key)
+                    self._backlog.finish(done.job.lane)
+                    self._plan(done.waiting.values())
+                lanes = self._backlog.lanes.items()
+                self._bus.publish(Progress({name: Count(lane.finished, lane.added) for name, lane in lanes}))
+
+    def _plan(self, tests: Iterable[Test]) -> None:
+        for test in tests:
+            for job in plan(self._journal.state, test):
+                opened = self._open_job(job)
+                if job.leads_on:
+                    opened.waiting[test.record_key] = test
+
+    def _open_job(self, job: Job) -> OpenJob:
+        if job.key not in self._open:
+            self._open[job.key] = OpenJob(job)
+            self._backlog.add(job.lane, job)
+        return self._open[job.key]

@@ -1,0 +1,76 @@
+"""The requests that the coordinator publishes. They are derived from the log, so they are not stored."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import ClassVar
+
+from scoring.inventory import Application, Test
+from scoring.mutation.mutants import MutationPlan, MutationPolicy
+from scoring.mutation.pairs import Controls
+from scoring.runs import Engine
+
+
+class Lane(StrEnum):
+    ANALYSIS = "analysis"
+    BASELINES = "baselines"
+    CONTROLS = "controls"
+    MUTANTS = "mutants"
+
+
+@dataclass(frozen=True)
+class Job:
+    key: str
+    """A hash of all that decides the answer, and of nothing else."""
+    start: int
+
+    lane: ClassVar[Lane]
+    leads_on: ClassVar[bool] = True
+    """Its answer can make other jobs ready."""
+
+
+@dataclass(frozen=True)
+class CheckStatically(Job):
+    lane = Lane.ANALYSIS
+    test: Test
+
+
+@dataclass(frozen=True)
+class PlanMutants(Job):
+    lane = Lane.ANALYSIS
+    applications: dict[str, Application]
+    policy: MutationPolicy
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A test, the application to run it on, and how."""
+
+    test: Test
+    application: Application
+    engine: Engine
+
+
+@dataclass(frozen=True)
+class RunBaseline(Job):
+    lane = Lane.BASELINES
+    trial: Trial
+
+
+@dataclass(frozen=True)
+class RunInstrumented(Job):
+    trial: Trial
+    plan: MutationPlan
+
+
+@dataclass(frozen=True)
+class RunControl(RunInstrumented):
+    lane = Lane.CONTROLS
+    clock_shift: float
+
+
+@dataclass(frozen=True)
+class RunMutant(RunInstrumented):
+    lane = Lane.MUTANTS
+    leads_on = False
+    probe: int
+    controls: Controls

@@ -1,0 +1,57 @@
+"""The fold: what a log amounts to."""
+
+from typing import Annotated, TypeVar
+
+from pydantic import BaseModel, Field
+
+from actors.events import Answer, AnyAnswer, Event, RunEnded, RunStarted
+from scoring.runs import Outcome
+
+A = TypeVar("A", bound=Answer)
+Stamped = TypeVar("Stamped", bound=Event)
+
+
+class State(BaseModel):
+    started: RunStarted | None = None
+    ended: RunEnded | None = None
+    answers: dict[str, Annotated[AnyAnswer, Field(discriminator="kind")]] = {}
+
+    @property
+    def current(self) -> RunStarted:
+        assert self.started, "every log begins with a start"
+        return self.started
+
+    @property
+    def is_unfinished(self) -> bool:
+        if self.started is None:
+            return False
+        return not (self.ended and self.ended.start == self.started.start and self.ended.complete)
+
+    def answer(self, key: str, kind: type[A]) -> A | None:
+        """An `env_error` stands only until the next start, which tries the job again."""
+        answer = self.answers.get(key)
+        if not isinstance(answer, kind):
+            return None
+        is_stale = answer.run and answer.run.outcome is Outcome.ENV_ERROR and answer.start < self.current.start
+        return None if is_stale else answer
+
+
+def fold(state: State, event: Event) -> State:
+    """Events in any order, or twice, give the same state.
+
+    The state is updated in place and returned, so that the millionth event costs what the first did.
+    """
+    if isinstance(event, RunStarted):
+        state.started = _later(state.started, event)
+    elif isinstance(event, RunEnded):
+        state.ended = _later(state.ended, event)
+    else:
+        state.answers[event.key] = _later(state.answers.get(event.key), event)
+    return state
+
+
+def _later(known: Stamped | None, event: Stamped) -> Stamped:
+    if known is None:
+        return event
+    # Content breaks a tie, since arrival must not.
+    return max(known, event, key=lambda either: (either.start, either.model_dump_json()))

@@ -1,0 +1,3 @@
+from e2eval.cli import main
+
+main()

@@ -1,0 +1,53 @@
+"""One flag for each setting. Values reach pydantic as typed, so flags and files are checked alike."""
+
+import inspect
+from collections.abc import Callable, Collection, Mapping
+from typing import Annotated, Any, TypeVar
+
+from cyclopts import Group, Parameter
+
+from e2eval.settings import Settings
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+MAIN = Group.create_ordered("Main options")
+# Each group begins at this setting and runs to the next.
+GROUPS = {
+    "projects": Group.create_ordered("Selection, applied in this order"),
+    "mutation": Group.create_ordered("Mutants"),
+    "engine": Group.create_ordered("Browser"),
+    "log_format": Group.create_ordered("Progress"),
+}
+ALIASES = {"limit": "--max-tests"}
+CAN_BE_TURNED_OFF = ("mutation", "offline", "resume")
+
+
+def takes_settings(defaults: Mapping[str, Any], *, without: Collection[str] = ()) -> Callable[[Command], Command]:
+    """Declares the flags of a command that takes `**flags`. It receives only those that the user gave."""
+    config = Parameter(help="A TOML file of settings, or a preset: smoke, full or overnight.", group=MAIN)
+    flags, group = [_flag("config", str, config)], MAIN
+    for name, field in Settings.model_fields.items():
+        group = GROUPS.get(name, group)
+        default = defaults.get(name, field.default)
+        shown = ", ".join(default) if isinstance(default, tuple) else default
+        described = Parameter(
+            help=f"{field.description} [{shown}]" if shown else field.description,
+            group=group,
+            alias=ALIASES.get(name),
+            negative=None if name in CAN_BE_TURNED_OFF else (),
+        )
+        kind = bool if field.annotation is bool else list[str] if isinstance(default, tuple) else str
+        if name not in without:
+            flags.append(_flag(name, kind, described))
+
+    def declare(command: Command) -> Command:
+        own = list(inspect.signature(command).parameters.values())[:-1]
+        vars(command)["__signature__"] = inspect.Signature([*own, *flags])
+        return command
+
+    return declare
+
+
+def _flag(name: str, kind: type, described: Parameter) -> inspect.Parameter:
+    annotation = Annotated[kind | None, described]  # type: ignore[valid-type]
+    return inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=annotation)

@@ -1,0 +1,50 @@
+"""E2EDev's record, a scenario with its own step code, as a test in a Behave project of two files."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from e2eval.errors import InputError
+from scoring.inventory import BehaveProject, Test
+
+FEATURE_FILE = "features/test.feature"
+STEPS_FILE = "features/steps/steps.py"
+
+
+@dataclass(frozen=True)
+class Record:
+    place: str
+    """Where the user can find it."""
+    project_id: str
+    requirement_id: str
+    test_id: str
+    summary: str
+    requirement: str
+    gherkin: str
+    step_code: str
+
+
+def tests_of(records: Iterable[Record]) -> list[Test]:
+    tests, places = [], dict[str, str]()
+    for record in records:
+        files = {FEATURE_FILE: _lines(record.gherkin), STEPS_FILE: _lines(record.step_code)}
+        test = Test(
+            project_id=record.project_id,
+            requirement_id=record.requirement_id,
+            test_id=record.test_id,
+            requirement=_lines(record.requirement).strip(),
+            requirement_summary=_lines(record.summary).strip(),
+            behave_project=BehaveProject(files=files),
+            feature_file=FEATURE_FILE,
+        )
+        if earlier := places.get(test.record_key):
+            raise InputError(
+                f"{record.place}: the test {test.record_key} is also at {earlier}. Give one of them another id."
+            )
+        places[test.record_key] = record.place
+        tests.append(test)
+    return tests
+
+
+def _lines(text: str) -> str:
+    return re.sub(r"\r+\n?", "\n", text)

@@ -1,0 +1,40 @@
+"""The selection flags, applied in their documented order."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from difflib import get_close_matches
+
+from e2eval.errors import InputError
+from e2eval.settings import Settings
+from scoring.inventory import Test
+
+
+def select(tests: Sequence[Test], settings: Settings) -> list[Test]:
+    chosen = _named(tests, "--projects", settings.projects, lambda test: [test.project_id])
+    first_projects = set(list(dict.fromkeys(test.project_id for test in chosen))[: settings.max_projects])
+    chosen = [test for test in chosen if test.project_id in first_projects]
+    chosen = _named(chosen, "--requirements", settings.requirements, lambda t: [t.requirement_id, t.suite_key])
+    chosen = _named(chosen, "--tests", settings.tests, lambda test: [test.test_id, test.record_key])
+    taken: Counter[str] = Counter()
+    capped = []
+    for test in chosen:
+        taken[test.project_id] += 1
+        if settings.max_tests_per_project is None or taken[test.project_id] <= settings.max_tests_per_project:
+            capped.append(test)
+    return capped[: settings.limit]
+
+
+def partial_suites(tests: Sequence[Test], chosen: Sequence[Test]) -> tuple[str, ...]:
+    whole = Counter(test.suite_key for test in tests)
+    return tuple(key for key, count in Counter(test.suite_key for test in chosen).items() if count < whole[key])
+
+
+def _named(
+    tests: Sequence[Test], flag: str, wanted: Sequence[str], names_of: Callable[[Test], list[str]]
+) -> list[Test]:
+    known = dict.fromkeys(name for test in tests for name in names_of(test))
+    for name in wanted:
+        if name not in known:
+            examples = get_close_matches(name, known, cutoff=0.4) or list(known)[:3]
+            raise InputError(f"{flag}: {name!r} matches nothing that is selected. Try {', '.join(examples)}.")
+    return [test for test in tests if not wanted or set(names_of(test)).intersection(wanted)]

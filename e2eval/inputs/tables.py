@@ -1,0 +1,102 @@
+"""CSV and JSONL: one test to a row."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+
+from pydantic_core import from_json
+
+from e2eval.errors import InputError
+from e2eval.inputs.records import Record
+from e2eval.inputs.text import read_text
+
+ID_COLUMNS = ("id", "req_id", "test_id")
+TEXT_COLUMNS = ("fine_grained_reqs", "excutable_test_test_case", "excutable_test_step_code")
+REQUIRED = ID_COLUMNS + TEXT_COLUMNS
+SUMMARY = "requirement_summary"
+DELIMITERS = ",;\t|"
+# A title, a `sep=` line or a note may stand above the header.
+MOST_LINES_ABOVE_HEADER = 20
+
+
+def read_csv(file: Path) -> Iterator[Record]:
+    lines = io.StringIO(read_text(file), newline="").readlines()
+    csv.field_size_limit(2**31 - 1)
+    start, delimiter, header = _find_header(file, lines)
+    rows = csv.reader(lines[start + 1 :], delimiter=delimiter, strict=True, skipinitialspace=True)
+    number, line = start + 2, start + 2
+    try:
+        for cells in rows:
+            place = f"{file}, row {number}" + (f" (line {line})" if line != number else "")
+            number, line = number + 1, start + 2 + rows.line_num
+            if not "".join(cells).strip() or list(map(_column, cells)) == header:
+                continue
+            if "".join(cells[len(header) :]).strip():
+                raise InputError(f"{place}: more cells than the header has. Put quotes around text with {delimiter!r}.")
+            yield _record(place, dict(zip(header, cells, strict=False)))
+    except csv.Error as error:
+        raise InputError(
+            f"{file}, row {number} (line {line}): {error}. Close each quoted cell, and double the quotes inside it."
+        ) from error
+
+
+def read_jsonl(file: Path) -> Iterator[Record]:
+    for number, line in enumerate(io.StringIO(read_text(file), newline=None), 1):
+        if not line.strip():
+            continue
+        place = f"{file}, line {number}"
+        try:
+            row = from_json(line)
+        except ValueError as error:
+            problem = str(error).replace(" line 1 ", " ")
+            raise InputError(
+                f"{place}: not valid JSON ({problem}). Write each test as one object on one line."
+            ) from error
+        if not isinstance(row, dict):
+            raise InputError(f"{place}: not a JSON object. Write each test as one object on one line.")
+        yield _record(place, {_column(name): value for name, value in row.items()})
+
+
+def _find_header(file: Path, lines: list[str]) -> tuple[int, str, list[str]]:
+    candidates = [
+        (start, delimiter, list(map(_column, next(csv.reader([line], delimiter=delimiter)))))
+        for start, line in enumerate(islice(lines or [""], MOST_LINES_ABOVE_HEADER))
+        for delimiter in DELIMITERS
+    ]
+    start, delimiter, header = max(candidates, key=lambda candidate: len(set(REQUIRED) & set(candidate[2])))
+    if missing := [name for name in REQUIRED if name not in header]:
+        raise InputError(f"{file}, row {start + 1}: the header lacks {', '.join(missing)}. Add it, spelled so.")
+    if twice := [name for name in REQUIRED if header.count(name) > 1]:
+        raise InputError(f"{file}, row {start + 1}: the header has {twice[0]} twice. Remove or rename one.")
+    return start, delimiter, header
+
+
+def _column(name: str) -> str:
+    return re.sub(r"[\s-]+", "_", name.strip().strip('"').lower())
+
+
+def _record(place: str, row: Mapping[str, object]) -> Record:
+    if missing := [name for name in REQUIRED if name not in row]:
+        raise InputError(f"{place}: no value for {', '.join(missing)}. Every test needs one.")
+    project_id, requirement_id, test_id = (_identifier(place, name, row[name]) for name in ID_COLUMNS)
+    requirement, gherkin, step_code = (_text(place, name, row[name]) for name in TEXT_COLUMNS)
+    summary = str(row.get(SUMMARY) or "")
+    return Record(place, project_id, requirement_id, test_id, summary, requirement, gherkin, step_code)
+
+
+def _identifier(place: str, name: str, value: object) -> str:
+    text = str(value).strip() if isinstance(value, str | int | float) else ""
+    if not text:
+        raise InputError(f"{place}: {name} is empty. Fill it in, or remove the row.")
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", text)  # spreadsheets save 1 as 1.0
+
+
+def _text(place: str, name: str, value: object) -> str:
+    if isinstance(value, list) and len(value) == 1:  # as the benchmark's own JSON holds Gherkin
+        value = value[0]
+    if not isinstance(value, str | None):
+        raise InputError(f"{place}: {name} is not text. Write it as one string.")
+    return (value or "").strip()

@@ -1,0 +1,89 @@
+"""The output folder. Each file is replaced whole, never written in place."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from importlib.metadata import version
+from pathlib import Path
+
+from pydantic_core import to_json
+
+from actors.events import LOG_FORMAT
+from actors.planning import mutation_plans
+from actors.state import State
+from bus.files import write_atomically
+from e2eval.reports.markdown import render
+from scoring.report.evaluation import SCHEMA_VERSION, Evaluation
+from scoring.values import digest
+
+PROJECT_FILES = (
+    "project_summary.md",
+    "runtime_results.json",
+    "runtime_traces.json",
+    "stability_results.json",
+    "mutation_plan.json",
+    "mutation_results.json",
+)
+
+
+def write_reports(folder: Path, evaluation: Evaluation, state: State) -> None:
+    files = {name: content for name, content in _contents(evaluation, state) if content}
+    files["run_manifest.json"] = _manifest(evaluation, state, sorted(files))
+    for name, content in files.items():
+        write_atomically(folder / name, content if isinstance(content, str) else to_json(content, indent=2) + b"\n")
+    _remove_outdated(folder, set(files))
+
+
+def folder_name(project_id: str) -> str:
+    """An id such as `../x` must never become a path."""
+    safe = re.sub(r"[^\w-]", "_", project_id)[:60]
+    return safe if safe == project_id else f"{safe}-{digest(project_id)[:8]}"
+
+
+def _contents(evaluation: Evaluation, state: State) -> Iterator[tuple[str, object]]:
+    folders = {project.project_id: f"projects/{folder_name(project.project_id)}" for project in evaluation.projects}
+    yield "evaluation.json", evaluation
+    yield "config.json", evaluation.config
+    yield "inventory.json", evaluation.inventories
+    yield "summary.md", render("summary.md", run=evaluation, folders=folders)
+    plans = mutation_plans(state)
+    for project in evaluation.projects:
+        project_id = project.project_id
+        tests = [test for test in evaluation.tests if test.project_id == project_id]
+        requirements = [suite for suite in evaluation.requirements if suite.project_id == project_id]
+        contents = (
+            render("project_summary.md", run=evaluation, project=project, tests=tests, requirements=requirements),
+            {test.record_key: test.runtime for test in tests if test.runtime},
+            {test.record_key: test.runtime_trace for test in tests if test.runtime_trace},
+            {test.record_key: test.stability for test in tests if test.stability},
+            plans.get(project_id),
+            evaluation.mutation_results.get(project_id),
+        )
+        yield from zip((f"{folders[project_id]}/{name}" for name in PROJECT_FILES), contents, strict=True)
+
+
+def _manifest(evaluation: Evaluation, state: State, files: list[str]) -> dict[str, object]:
+    started = state.current
+    return {
+        "run_id": evaluation.run_id,
+        "complete": evaluation.complete,
+        "e2eval_version": version("e2eval"),
+        "schema_version": SCHEMA_VERSION,
+        "log_format": LOG_FORMAT,
+        "starts": started.start,
+        "started_at": started.at,
+        "ended_at": state.ended.at if state.ended else None,
+        "jobs_run": sum(answer.start == started.start for answer in state.answers.values()),
+        "browser": started.browser,
+        "files": files,
+    }
+
+
+def _remove_outdated(folder: Path, written: set[str]) -> None:
+    """An earlier run's project files would pass for this one's. Files of any other name are the user's."""
+    for project in folder.glob("projects/*/"):
+        for name in PROJECT_FILES:
+            if f"projects/{project.name}/{name}" not in written:
+                (project / name).unlink(missing_ok=True)
+        with suppress(OSError):
+            project.rmdir()

@@ -1,0 +1,52 @@
+"""Markdown from templates. Every value is escaped unless a filter says that it is markup of ours."""
+
+import re
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from e2eval.reports import wording
+
+# An underscore inside a word, as in most ids, is plain text already.
+SPECIAL = re.compile(r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])|(?<=:)/(?=/)|(?<=www)\.")
+
+
+class Markup(str):
+    __slots__ = ()
+
+
+def _escape(value: object) -> str:
+    return value if isinstance(value, Markup) else SPECIAL.sub(r"\\\g<0>", wording.printable(value, 1000))
+
+
+def _code(value: object) -> Markup:
+    """For use outside tables, where a bar would end the cell."""
+    text = wording.printable(value, 120)
+    fence = "`" * (max(map(len, re.findall(r"`+", text)), default=0) + 1)
+    padding = " " if "`" in text or not text else ""
+    return Markup(f"{fence}{padding}{text}{padding}{fence}")
+
+
+def _prose(text: str) -> Markup:
+    """Our own sentences put code between backticks."""
+    parts = text.split("`")
+    if len(parts) % 2 == 0:
+        return Markup(_escape(text))
+    return Markup(
+        "".join(_code(p) if i % 2 else SPECIAL.sub(r"\\\g<0>", re.sub(r"\s", " ", p)) for i, p in enumerate(parts))
+    )
+
+
+TEMPLATES = Environment(
+    loader=PackageLoader("e2eval.reports"),
+    undefined=StrictUndefined,
+    finalize=_escape,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    keep_trailing_newline=True,
+)
+TEMPLATES.filters |= {"code": _code, "prose": _prose}
+TEMPLATES.globals["say"] = wording
+
+
+def render(name: str, **values: object) -> str:
+    return TEMPLATES.get_template(f"{name}.jinja").render(values)

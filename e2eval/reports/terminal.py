@@ -1,0 +1,88 @@
+"""The closing table."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+
+from e2eval.reports import wording
+from scoring.report.evaluation import Evaluation
+from scoring.report.scope import Mode
+from scoring.risk import Risk
+
+MOST_ROWS = 20
+MOST_WARNINGS = 5
+
+
+def print_closing_table(evaluation: Evaluation, folder: Path) -> None:
+    console = Console(markup=False, emoji=False, highlight=False)
+    is_short = len(evaluation.tests) <= MOST_ROWS
+    console.print(_tests_table(evaluation) if is_short else _projects_table(evaluation))
+    lines = [f"Risk: {wording.counts(test.risk for test in evaluation.tests)}."]
+    if evaluation.mode is Mode.FULL:
+        lines.append(f"Baselines: {wording.counts(t.runtime.status for t in evaluation.tests if t.runtime)}.")
+    if evaluation.mutation_results:
+        statuses = (mutant.status for mutants in evaluation.mutation_results.values() for mutant in mutants)
+        lines.append(f"Mutants: {wording.counts(statuses)}.")
+    if all(test.test_quality_score is None for test in evaluation.tests):
+        lines.append("N/A is too little evidence: without a judge, a test is scored once it passes and meets mutants.")
+    lines += [f"Warning: {warning}" for warning in evaluation.runtime_warnings[:MOST_WARNINGS]]
+    if not evaluation.complete:
+        lines.append(
+            f"Incomplete: {evaluation.run_health.unfinished_tests} tests have work left. Add --resume to go on."
+        )
+    for line in [*lines, f"Report: {folder / 'summary.md'}"]:
+        console.print(wording.printable(line, 1000), soft_wrap=True)
+
+
+def _tests_table(evaluation: Evaluation) -> Table:
+    one_project = len(evaluation.projects) == 1
+    return _table(
+        ("Test", "Scenario", "Run", "Score", "Mutation", "Risk"),
+        (
+            (
+                f"{test.requirement_id}::{test.test_id}" if one_project else test.record_key,
+                test.scenario_title or "",
+                test.runtime.status if test.runtime else "",
+                wording.test_score(test),
+                wording.mutation(test.mutation, interval=False) if test.mutation else "",
+                test.risk,
+            )
+            for test in evaluation.tests
+        ),
+    )
+
+
+def _projects_table(evaluation: Evaluation) -> Table:
+    """Those with the most critical tests first."""
+    projects = sorted(evaluation.projects, key=lambda project: -project.risk_counts.get(Risk.CRITICAL, 0))
+    table = _table(
+        ("Project", "Tests", "Critical", "Baselines", "Score", "Mutation"),
+        (
+            (
+                project.project_id,
+                str(project.test_count),
+                str(project.risk_counts.get(Risk.CRITICAL, 0)),
+                wording.counts(project.outcome_counts) if project.outcome_counts else "",
+                wording.project_quality(project),
+                wording.mutation(found, interval=False)
+                if (found := evaluation.mutation_analyses.get(project.project_id))
+                else "",
+            )
+            for project in projects[:MOST_ROWS]
+        ),
+    )
+    if len(projects) > MOST_ROWS:
+        table.caption = f"{len(projects) - MOST_ROWS} more projects are in the report."
+    return table
+
+
+def _table(headers: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> Table:
+    """Without the columns that are empty in this mode."""
+    columns = {name: cells for name, *cells in zip(headers, *rows, strict=True) if any(cells)}
+    table = Table(*(Column(name, no_wrap=name != "Scenario") for name in columns), box=box.SIMPLE_HEAD, pad_edge=False)
+    for row in zip(*columns.values(), strict=True):
+        table.add_row(*(wording.printable(cell, 70) for cell in row))
+    return table

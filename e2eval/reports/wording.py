@@ -1,0 +1,68 @@
+"""How numbers and results read, alike in Markdown and on the terminal."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from scoring.mutation.matrix import MutationScore
+from scoring.mutation.observations import SEPARATOR
+from scoring.report.projects import ProjectReport
+from scoring.report.tests import TestReport
+from scoring.runs import Failure
+
+
+def score(value: float | None) -> str:
+    return "N/A" if value is None else f"{value:.1f}"
+
+
+def rate(value: float | None) -> str:
+    return "N/A" if value is None else f"{value:.0%}"
+
+
+def average(value: float | None, left_out: int) -> str:
+    return f"{score(value)} ({left_out} N/A)" if left_out and value is not None else score(value)
+
+
+def project_quality(project: ProjectReport) -> str:
+    said, marked = (
+        average(project.average_test_quality_score, project.unscored_test_count),
+        project.without_runtime_evidence_count,
+    )
+    return f"{said} ({marked} with no runtime evidence left out)" if marked else said
+
+
+def test_score(test: TestReport) -> str:
+    is_marked = test.lacks_runtime_evidence and test.test_quality_score is not None
+    return score(test.test_quality_score) + (" (no runtime evidence)" if is_marked else "")
+
+
+def mutation(result: MutationScore | None, *, interval: bool = True) -> str:
+    if result is None:
+        return "N/A"
+    counted = f"{result.killed}/{result.killed + result.survived}"
+    if result.interval and interval:
+        counted += f", {result.interval[0]:.0f} to {result.interval[1]:.0f}"
+    return f"{score(result.score)} ({counted})"
+
+
+def counts(found: Iterable[str] | Mapping[Any, int]) -> str:
+    return ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in Counter(found).most_common()) or "none"
+
+
+def failure(failed: Failure) -> str:
+    place = f"{failed.step.type.title()} {failed.step.text}" if failed.step else failed.hook
+    message = failed.message.partition("\n")[0]
+    return ": ".join(filter(None, [place, failed.exception, message]))
+
+
+def fact(path: str) -> str:
+    """From the nearest element that has an id on; the way there is clutter."""
+    parts = path.removeprefix(f"page{SEPARATOR}").split(SEPARATOR)
+    start = max((index for index, part in enumerate(parts) if "#" in part or "[" in part), default=0)
+    return SEPARATOR.join(parts[start:])
+
+
+def printable(text: object, longest: int = 300) -> str:
+    """One line, with no control characters."""
+    line = " ".join("".join(c if c.isprintable() else " " for c in str(text)).split())
+    return line if len(line) <= longest else line[: longest - 1] + "…"

@@ -1,0 +1,42 @@
+"""The event log in an output folder, and when it may be replaced."""
+
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from pathlib import Path
+
+from actors.events import EVENTS, LOG_FORMAT, Event
+from actors.state import State, fold
+from bus.journal import Journal
+from bus.log import UnreadableLogError, open_log
+from e2eval.errors import InputError
+
+LOG_FILE = "events.sqlite"
+
+
+@asynccontextmanager
+async def open_journal(folder: Path, *, resume: bool) -> AsyncIterator[Journal[State, Event]]:
+    """Without `resume`, a finished run's log makes way for an empty one. An unfinished run's never does."""
+    if not resume:
+        async with _open(folder) as earlier:
+            if earlier.state.is_unfinished:
+                raise InputError(
+                    f"{folder} holds an unfinished run. Add --resume to go on with it, or choose another --output."
+                )
+        (folder / LOG_FILE).unlink()
+    async with _open(folder) as journal:
+        yield journal
+
+
+@asynccontextmanager
+async def _open(folder: Path) -> AsyncIterator[Journal[State, Event]]:
+    async with AsyncExitStack() as stack:
+        try:
+            (folder / "checkpoints").mkdir(parents=True, exist_ok=True)
+            log = await stack.enter_async_context(open_log(folder / LOG_FILE, EVENTS, format_version=LOG_FORMAT))
+        except OSError as error:
+            raise InputError(f"Cannot write to {folder}: {error.strerror}. Choose another --output.") from error
+        except UnreadableLogError as error:
+            raise InputError(f"Cannot use {folder / LOG_FILE}: {error}. Choose another --output.") from error
+        journal = Journal[State, Event](log, State(), fold, folder / "checkpoints")
+        await journal.catch_up()
+        yield journal

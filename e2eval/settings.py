@@ -1,0 +1,151 @@
+"""Every setting, with its flag's help. A flag beats a `--config` file, which beats the command's default."""
+
+import os
+import re
+import tomllib
+from collections.abc import Mapping
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from e2eval.errors import InputError, first_problem
+from e2eval.inputs.text import read_text
+from sandbox.mutation.operators import OPERATORS
+from scoring.report.scope import Mode
+from scoring.runs import Engine
+
+PRESETS = Path(__file__).parent.parent / "configs"
+
+
+def _split(value: object) -> object:
+    items = [value] if isinstance(value, str | int) else value
+    if not isinstance(items, list | tuple):
+        return value
+    names = [name.strip() for item in items for name in str(item).split(",") if name.strip()]
+    if items and not names:
+        raise ValueError("give one or more names, separated by commas")
+    return names
+
+
+def _known_operators(names: tuple[str, ...]) -> tuple[str, ...]:
+    if not names or set(names) - OPERATORS.keys():
+        raise ValueError(f"choose among {', '.join(OPERATORS)}")
+    return tuple(name for name in OPERATORS if name in names)
+
+
+def _cap(value: object) -> object:
+    if value != "all" and not re.fullmatch(r"[1-9][0-9]*", str(value)):
+        raise ValueError("give a whole number above 0, or `all`")
+    return value
+
+
+def _shaped(pattern: str, example: str) -> AfterValidator:
+    def check(value: str) -> str:
+        if not re.fullmatch(pattern, value):
+            raise ValueError(f"write it like {example}")
+        return value
+
+    return AfterValidator(check)
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_split)]
+Count = Annotated[int, Field(ge=1)]
+Cap = Annotated[int | Literal["all"], BeforeValidator(_cap)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
+
+    output: Path = Path("reports/latest")
+    """The folder for the reports and the event log."""
+    resume: bool = False
+    """Keep the work already done in that folder, and do only what is missing or has changed."""
+    offline: bool = False
+    """Let the browser reach this machine only. E2EVAL_OFFLINE=1 does the same."""
+    mode: Mode | None = None
+    """basic reads the tests; full also runs them. Unset, it is full where there is application source."""
+    input: Path | None = None
+    """The same as PATH."""
+    e2edev_root: Path | None = None
+    """An E2EDev checkout, or its data folder. It overrides --input."""
+
+    projects: Names = ()
+    """Only these projects, separated by commas."""
+    max_projects: Count | None = None
+    """Only the first so many projects."""
+    requirements: Names = ()
+    """Only these requirements: ids, or keys such as PROJECT::3."""
+    tests: Names = ()
+    """Only these tests: ids, or keys such as PROJECT::3::1."""
+    max_tests_per_project: Count | None = None
+    """Only the first so many tests of each project."""
+    limit: Count | None = None
+    """Only the first so many tests, after all other selection."""
+
+    mutation: bool = True
+    """In Full Mode, run each passing test against mutants of its application."""
+    max_mutants: Cap = "all"
+    """The most mutants in the whole run, or all."""
+    max_mutants_per_project: Cap = 100
+    """The most mutants in one project, or all."""
+    mutation_operators: Annotated[Names, AfterValidator(_known_operators)] = tuple(OPERATORS)
+    """Only these operators, separated by commas."""
+    seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
+    """Decides the sample of mutants, and what Math.random gives."""
+
+    engine: Engine = Engine.FAST
+    """fast keeps browsers warm and skips sleeps; plain starts Behave and Chrome afresh, in real time."""
+    # A job spends about half its time waiting for its browser.
+    workers: Annotated[int, Field(ge=1, le=256)] = min(16, 2 * (os.cpu_count() or 1))
+    """How many browser jobs run at once. Two for each core, up to 16, unless set."""
+    runner_timeout: Annotated[float, Field(gt=0, le=86400)] = 60
+    """Seconds that one run of a test may take, skipped sleeps included."""
+    runtime_retries: Annotated[int, Field(ge=0)] = 1
+    """How often a job is tried again when its browser or worker breaks."""
+    stability_runs: Count = 1
+    """Runs of each unchanged test, the baseline included. Repeats take real time."""
+    viewport: Annotated[str, _shaped(r"[1-9][0-9]{2,3}x[1-9][0-9]{2,3}", "1280x900")] = "1280x900"
+    """The size of the browser's window and screen."""
+    locale: Annotated[str, _shaped(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8})*", "en-US")] = "en-US"
+    """The browser's language."""
+    chrome: str | None = None
+    """The browser to use, if not the one on PATH."""
+    chromedriver: str | None = None
+    """Its driver, if not the one on PATH."""
+
+    log_format: Literal["auto", "bars", "json"] = "auto"
+    """Progress on stderr. auto is bars on a terminal and JSON lines elsewhere."""
+    quiet: bool = False
+    """Show no progress and no closing table."""
+
+
+def load_settings(
+    given: Mapping[str, Any], *, config: str | Path | None = None, defaults: Mapping[str, Any] | None = None
+) -> Settings:
+    from_file = _read_config(config) if config else {}
+    from_environment = {"offline": True} if os.environ.get("E2EVAL_OFFLINE", "0") not in ("", "0") else {}
+    values = {**(defaults or {}), **from_file, **from_environment, **given}
+    try:
+        return Settings.model_validate(values)
+    except ValidationError as error:
+        location, problem = first_problem(error)
+        name = str(location[0])
+        place = f"--{name.replace('_', '-')}" if name in given else f"{config}: {name}"
+        if name in Settings.model_fields:
+            raise InputError(f"{place} cannot be {str(values[name])!r}: {problem}.") from error
+        nearest = get_close_matches(name, Settings.model_fields, n=1)
+        cure = f"Did you mean {nearest[0]}?" if nearest else "`e2eval run --help` lists them."
+        raise InputError(f"{place} is not a setting. {cure}") from error
+
+
+def _read_config(config: str | Path) -> dict[str, Any]:
+    presets = {file.stem: file for file in sorted(PRESETS.glob("*.toml"))}
+    file = presets.get(str(config), Path(config))
+    if not file.is_file():
+        raise InputError(f"--config {config}: no such file. Give a TOML file, or one of {', '.join(presets)}.")
+    try:
+        return {name.replace("-", "_"): value for name, value in tomllib.loads(read_text(file)).items()}
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{file}: not valid TOML: {error}. Correct it there.") from error

@@ -1,0 +1,61 @@
+"""From settings to the event that starts a run."""
+
+import platform
+from datetime import UTC, datetime
+from importlib.metadata import version
+from uuid import uuid4
+
+from actors.events import BrowserConditions, RunStarted
+from e2eval.errors import InputError
+from e2eval.settings import Settings
+from sandbox.chrome import Installation, NoBrowserError, find_chrome
+from scoring.inventory import Inventory
+from scoring.mutation.mutants import MutationPolicy
+from scoring.report.scope import Mode, Scope
+
+
+def find_browser(settings: Settings) -> Installation:
+    try:
+        return find_chrome(chrome=settings.chrome, chromedriver=settings.chromedriver, offline=settings.offline)
+    except NoBrowserError as error:
+        raise InputError(str(error)) from error
+
+
+def start_event(
+    settings: Settings, inventory: Inventory, installation: Installation | None, previous: RunStarted | None
+) -> RunStarted:
+    mode = Mode.FULL if installation else Mode.BASIC
+    return RunStarted(
+        start=previous.start + 1 if previous else 1,
+        run_id=previous.run_id if previous else uuid4().hex,
+        at=datetime.now(UTC),
+        inventory=inventory,
+        scope=Scope(mode=mode, stability_runs=settings.stability_runs),
+        engine=settings.engine,
+        browser=_conditions(settings, installation) if installation else None,
+        mutation=_policy(settings) if installation and settings.mutation else None,
+        config=settings.model_dump(mode="json") | {"mode": mode.value},
+    )
+
+
+def _conditions(settings: Settings, installation: Installation) -> BrowserConditions:
+    width, height = settings.viewport.split("x")
+    return BrowserConditions(
+        chrome_version=installation.version,
+        headless_shell=installation.shell is not None,
+        interpreter=f"Python {platform.python_version()}, Behave {version('behave')}, Selenium {version('selenium')}",
+        locale=settings.locale,
+        viewport=(int(width), int(height)),
+        offline=settings.offline,
+        timeout=settings.runner_timeout,
+        seed=settings.seed,
+    )
+
+
+def _policy(settings: Settings) -> MutationPolicy:
+    return MutationPolicy(
+        operators=settings.mutation_operators,
+        most=None if settings.max_mutants == "all" else settings.max_mutants,
+        most_per_project=None if settings.max_mutants_per_project == "all" else settings.max_mutants_per_project,
+        seed=settings.seed,
+    )
