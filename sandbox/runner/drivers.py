@@ -13,7 +13,7 @@ from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.chrome.webdriver import WebDriver
 from selenium.webdriver.remote.command import Command
 
-from .browser import BorrowedService, Browser, WarmContext
+from .browser import Browser
 from .delivery import deliver
 from .devtools import Message, socket_url
 from .flags import attach_options, launch_options
@@ -22,6 +22,7 @@ from .protocol import Chrome, Job, Report, would_not_start
 from .recorder import Recorder
 from .sleeping import Sleeper
 from .warm import WarmAddresses
+from .warm_tab import BorrowedService, WarmTab
 from .workspace import Workspace
 
 real_init, real_quit, real_execute = WebDriver.__init__, WebDriver.quit, WebDriver.execute
@@ -65,13 +66,13 @@ class Drivers:
 
     def _borrow(self, driver: WebDriver, theirs: ChromeOptions) -> Browser | None:
         # chromedriver would show a session the windows of every context, so there is one at a time.
-        if self._warm is None or any(isinstance(browser, WarmContext) for browser in self._open.values()):
+        if self._warm is None or any(isinstance(browser, WarmTab) for browser in self._open.values()):
             return None
         if (options := attach_options(self._warm.debugger, theirs)) is None:
             return None
         service = BorrowedService(self._chrome["driver"], port=self._warm.driver_port)
         size = self._chrome["width"], self._chrome["height"]
-        browser = WarmContext(self._warm.socket_url, service, size, self._job["toolbar_height"])
+        browser = WarmTab(self._warm.socket_url, service, size, self._job["toolbar_height"])
         self._equip(browser)
         real_init(driver, options=options, service=service)
         return browser

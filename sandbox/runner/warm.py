@@ -26,8 +26,16 @@ LIKE_CHROMEDRIVER = [
     "--test-type=webdriver",
     "--use-mock-keychain",
 ]
-# A spare renderer belongs to one browser context, and ours end before they could use it.
-LEAN = ["--no-startup-window", "--disable-features=IgnoreDuplicateNavs,Prewarm,SpareRendererForSitePerProcess"]
+# Without the last three, one renderer serves load after load; starting one costs as much as a short test.
+DISABLED_FEATURES = (
+    "IgnoreDuplicateNavs,Prewarm,SpareRendererForSitePerProcess,RenderDocument,ProactivelySwapBrowsingInstance"
+)
+LEAN = [
+    "--no-startup-window",
+    f"--disable-features={DISABLED_FEATURES}",
+    "--enable-features=NetworkServiceInProcess2",
+    "--in-process-gpu",
+]
 START_SECONDS = 60
 
 

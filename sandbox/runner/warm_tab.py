@@ -1,0 +1,118 @@
+"""The warm browser's one tab, which must act as a new browser each time that it is borrowed.
+
+A new browser context guarantees that, but costs as much as a short test. So a tab that did only what we
+know how to undo is wiped and kept, and any other is thrown away with its context.
+"""
+
+from contextlib import suppress
+from typing import Any
+
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.remote.command import Command
+
+from .browser import Browser, Execute
+from .devtools import DevToolsError, Message
+from .pages import page_script
+
+BLANK = "about:blank"
+# Commands that leave their mark on the tab or the context, rather than on the page or the WebDriver session.
+LASTING_COMMANDS = {
+    Command.CLOSE,
+    Command.FULLSCREEN_WINDOW,
+    Command.MINIMIZE_WINDOW,
+    Command.SET_WINDOW_RECT,
+    Command.W3C_ACTIONS,  # a button may still be held, or a drag under way
+    "executeCdpCommand",
+    "setNetworkConditions",
+    "setPermissions",
+}
+
+
+class BorrowedService(Service):
+    """The warm chromedriver, which a test's `quit()` must leave running."""
+
+    def start(self) -> None:
+        pass
+
+    def stop(self) -> None:
+        pass
+
+
+class WarmTab(Browser):
+    def __init__(self, socket_url: str, service: Service, size: tuple[int, int], missing_toolbar: int) -> None:
+        super().__init__(socket_url, service)
+        self._size, self._missing_toolbar = size, missing_toolbar
+        tab = self._kept_tab() or self._new_tab()
+        self._id, self._context = tab["targetId"], tab["browserContextId"]
+        self._can_be_wiped = True
+        self._url, self._has_dialog = BLANK, False
+        self._session = self.devtools.call("Target.attachToTarget", targetId=self._id, flatten=True)["sessionId"]
+        self.devtools.on("Target.targetCreated", self._note_target)
+        self.devtools.on("Page.frameNavigated", self._note_navigation)
+        self.devtools.on("Page.javascriptDialogOpening", lambda *_: self._note_dialog(is_open=True))
+        self.devtools.on("Page.javascriptDialogClosed", lambda *_: self._note_dialog(is_open=False))
+        self._call("Runtime.evaluate", expression=page_script("empty_clipboard"), userGesture=True)
+
+    def execute(self, execute: Execute, command: str, params: Message | None) -> Message:
+        """Sizes are those of a window with a toolbar, so that a page gets the room it would in Chrome."""
+        if command == Command.W3C_MAXIMIZE_WINDOW:  # it starts as large as the screen
+            command, params = Command.SET_WINDOW_RECT, {"width": self._size[0], "height": self._size[1]}
+            if self._can_be_wiped:
+                command, params = Command.GET_WINDOW_RECT, None
+        if command == Command.SET_WINDOW_RECT and params and params.get("height"):
+            params = params | {"height": max(1, int(params["height"]) - self._missing_toolbar)}
+        self._can_be_wiped &= command not in LASTING_COMMANDS
+        response: dict[str, Any] = super().execute(execute, command, params)
+        if command in (Command.SET_WINDOW_RECT, Command.GET_WINDOW_RECT):
+            response["value"]["height"] += self._missing_toolbar
+        return response
+
+    def release(self) -> None:
+        if not self._wiped():
+            with suppress(DevToolsError):
+                self.devtools.call("Target.disposeBrowserContext", browserContextId=self._context)
+        super().release()
+
+    def _wiped(self) -> bool:
+        if not self._can_be_wiped or self._has_dialog or self._crashed or not self._url.startswith("file:"):
+            return False
+        try:
+            # With its scripts off, the page cannot store anything anew as it goes.
+            self._call("Emulation.setScriptExecutionDisabled", value=True)
+            self._call("Runtime.evaluate", expression="localStorage.clear(); sessionStorage.clear(); name = ''")
+            self._call("Page.navigate", url=BLANK)
+            self.devtools.wait_until(lambda: self._url == BLANK or self._crashed)
+            self._call("Emulation.setScriptExecutionDisabled", value=False)
+            self._call("Input.dispatchMouseEvent", type="mouseMoved", x=-1, y=-1)
+            self._call("Page.resetNavigationHistory")
+            self._call(
+                "Storage.clearDataForOrigin", origin="file://", storageTypes="indexeddb,file_systems,cache_storage"
+            )
+            self.devtools.call("Storage.clearCookies", browserContextId=self._context)
+        except DevToolsError:
+            return False
+        return self._can_be_wiped
+
+    def _call(self, method: str, **params: object) -> Message:
+        return self.devtools.call(method, self._session, **params)
+
+    def _kept_tab(self) -> Message | None:
+        return next(iter(self.devtools.call("Target.getTargets", filter=[{"type": "page"}])["targetInfos"]), None)
+
+    def _new_tab(self) -> Message:
+        context = self.devtools.call("Target.createBrowserContext")
+        size = {"width": self._size[0], "height": self._size[1] - self._missing_toolbar}
+        return context | self.devtools.call("Target.createTarget", url=BLANK, newWindow=True, **size, **context)
+
+    def _note_target(self, params: Message, _session: str) -> None:
+        self._can_be_wiped &= params["targetInfo"]["targetId"] == self._id
+
+    def _note_navigation(self, params: Message, _session: str) -> None:
+        """All local files share one storage. That of other origins cannot all be reached from here."""
+        frame = params["frame"]
+        self._can_be_wiped &= frame["url"].startswith(("file:", "about:", "chrome-error:"))
+        if "parentId" not in frame:
+            self._url = frame["url"]
+
+    def _note_dialog(self, *, is_open: bool) -> None:
+        self._has_dialog = is_open
