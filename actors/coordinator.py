@@ -15,6 +15,7 @@ from scoring.inventory import Test
 
 # Analysis is quick, so many are let through at once and their answers share a commit.
 ANALYSES_IN_FLIGHT = 32
+BROWSER_LANES = (Lane.BASELINES, Lane.RERUNS, Lane.CONTROLS, Lane.MUTANTS)
 
 
 class Count(NamedTuple):
@@ -41,9 +42,7 @@ class Coordinator:
         self._bus, self._journal = bus, journal
         self._answers = bus.subscribe(Answer)
         self._open: dict[str, OpenJob] = {}
-        self._backlog = Backlog[Job](
-            {(Lane.ANALYSIS,): ANALYSES_IN_FLIGHT, (Lane.BASELINES, Lane.CONTROLS, Lane.MUTANTS): workers}
-        )
+        self._backlog = Backlog[Job]({(Lane.ANALYSIS,): ANALYSES_IN_FLIGHT, BROWSER_LANES: workers})
 
     async def run(self) -> None:
         """Until nothing is ready or in flight. Cancelling loses only the jobs in flight."""

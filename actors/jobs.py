@@ -13,6 +13,7 @@ from scoring.runs import Engine
 class Lane(StrEnum):
     ANALYSIS = "analysis"
     BASELINES = "baselines"
+    RERUNS = "reruns"
     CONTROLS = "controls"
     MUTANTS = "mutants"
 
@@ -54,6 +55,13 @@ class Trial:
 class RunBaseline(Job):
     lane = Lane.BASELINES
     trial: Trial
+
+
+@dataclass(frozen=True)
+class RerunBaseline(RunBaseline):
+    """A confirmation or a repeat. In a lane of its own, it does not wait for every other test's baseline."""
+
+    lane = Lane.RERUNS
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from actors.events import Answer, BaselineRan, ControlRan, MutantRan, MutantsPlanned, RunStarted, StaticChecked
-from actors.jobs import CheckStatically, Job, PlanMutants, RunBaseline, RunControl, RunMutant, Trial
+from actors.jobs import CheckStatically, Job, PlanMutants, RerunBaseline, RunBaseline, RunControl, RunMutant, Trial
 from actors.state import State
 from scoring.evidence import TestEvidence
 from scoring.inventory import Test
@@ -94,7 +94,8 @@ class Trail:
                 known.pairs[mutant.mutant_id] = ran.result if ran and self._usable(ran.run) else None
 
     def _baseline(self, trial: Trial, repeat: int = 0) -> Run | None:
-        job = RunBaseline(digest("baseline", self._key(trial), repeat), self._started.start, trial)
+        kind = RunBaseline if trial.engine is self._started.engine and not repeat else RerunBaseline
+        job = kind(digest("baseline", self._key(trial), repeat), self._started.start, trial)
         return ran.result if (ran := self._ask(job, BaselineRan)) else None
 
     def _control(self, trial: Trial, plan: MutationPlan, clock_shift: float) -> ControlRun | None:

@@ -1,5 +1,6 @@
 """The `e2eval` and `test-evaluator` commands."""
 
+import gc
 import sys
 from collections.abc import Callable, Mapping
 from enum import IntEnum
@@ -86,6 +87,7 @@ def _run(settings: Settings) -> Exit:
 
 def _main(app: App) -> Callable[[], NoReturn]:
     def main() -> NoReturn:
+        gc.freeze()  # else each full collection walks all the imported modules again
         try:
             sys.exit(app(exit_on_error=False, print_error=False, result_action="return_value"))
         except (InputError, CycloptsError) as error:

@@ -9,23 +9,26 @@ import rich.progress
 import structlog
 from rich.console import Console
 
-from actors.coordinator import Count, Progress
+from actors.coordinator import BROWSER_LANES, Count, Progress
 from actors.jobs import Lane
 from bus.broker import Bus
 
 LABELS = {Lane.ANALYSIS: "Reading", Lane.BASELINES: "Baselines", Lane.CONTROLS: "Controls", Lane.MUTANTS: "Mutants"}
 SECONDS_BETWEEN_LINES = 2
+# A rerun starts a browser and takes real time: about so many fast jobs.
+RERUN_COST = 8
 
 
 def seconds_left(lanes: dict[str, Count], elapsed: float) -> int | None:
-    """Each browser lane feeds the next, so what is not known yet is expected in proportion."""
-    finished, expected, growth = 0, 0.0, 1.0
-    for count in (lanes[lane] for lane in (Lane.BASELINES, Lane.CONTROLS, Lane.MUTANTS)):
-        finished += count.finished
-        expected += count.known * growth
-        if count.finished:
-            growth *= count.known / count.finished
-    return round(elapsed * (expected - finished) / finished) if finished else None
+    """Jobs that are not known yet are expected in proportion to what is left of the lanes that feed them."""
+    baselines, reruns, controls, mutants = (lanes[lane] for lane in BROWSER_LANES)
+    if not baselines.finished:
+        return None
+    from_baselines = baselines.known / baselines.finished
+    from_controls = from_baselines * controls.known / controls.finished if controls.finished else 1
+    done = baselines.finished + RERUN_COST * reruns.finished + controls.finished + mutants.finished
+    expected = baselines.known + from_baselines * (RERUN_COST * reruns.known + controls.known)
+    return round(elapsed * (expected + from_controls * mutants.known - done) / done)
 
 
 class Display(ABC):
@@ -88,7 +91,7 @@ class JsonLines(Display):
         self._log.info("started")
 
     def show(self, lanes: dict[str, Count], elapsed: float, left: int | None) -> None:
-        self._latest = {lane: count._asdict() for lane, count in lanes.items()}
+        self._latest = {lane: count._asdict() for lane, count in lanes.items() if count.known}
         if elapsed >= self._next_line:
             self._next_line = elapsed + SECONDS_BETWEEN_LINES
             self._log.info("progress", seconds_left=left, **self._latest)

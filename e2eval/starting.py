@@ -32,13 +32,13 @@ def start_event(
         inventory=inventory,
         scope=Scope(mode=mode, stability_runs=settings.stability_runs),
         engine=settings.engine,
-        browser=_conditions(settings, installation) if installation else None,
+        browser=browser_conditions(settings, installation) if installation else None,
         mutation=_policy(settings) if installation and settings.mutation else None,
         config=settings.model_dump(mode="json") | {"mode": mode.value},
     )
 
 
-def _conditions(settings: Settings, installation: Installation) -> BrowserConditions:
+def browser_conditions(settings: Settings, installation: Installation) -> BrowserConditions:
     width, height = settings.viewport.split("x")
     return BrowserConditions(
         chrome_version=installation.version,

@@ -15,7 +15,8 @@ class Risk(StrEnum):
     UNKNOWN = "unknown"
 
 
-def risk_of(reviews: Sequence[Review], gates: Sequence[Gate]) -> Risk:
+def risk_of(reviews: Sequence[Review], gates: Sequence[Gate], *, unexplained: bool = False) -> Risk:
+    """A test that should have run, and has neither passed nor been blamed, is `unexplained` and never low risk."""
     statuses = {review.status for review in reviews}
     adverse = {finding.severity for review in reviews for finding in review.findings if finding.status.adverse}
     if gates:
@@ -24,4 +25,4 @@ def risk_of(reviews: Sequence[Review], gates: Sequence[Gate]) -> Risk:
         return Risk.MAJOR
     if Status.WARNING in statuses or Severity.MINOR in adverse:
         return Risk.MEDIUM
-    return Risk.LOW if Status.PASS in statuses else Risk.UNKNOWN
+    return Risk.LOW if Status.PASS in statuses and not unexplained else Risk.UNKNOWN

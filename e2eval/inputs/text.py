@@ -2,16 +2,14 @@
 
 from pathlib import Path
 
-from charset_normalizer import from_path
+from bs4 import UnicodeDammit
 
 from e2eval.errors import InputError
 
 
 def read_text(file: Path) -> str:
+    """A byte order mark decides, then UTF-8, then Windows' Western encoding. Guessing misreads short accents."""
     try:
-        decoded = from_path(file, preemptive_behaviour=False).best()
+        return UnicodeDammit(file.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     except OSError as error:
         raise InputError(f"{file}: {error.strerror}. Give the path of a file that you can read.") from error
-    if decoded is None:
-        raise InputError(f"{file}: this is not a text file. Save it as CSV or JSON in UTF-8.")
-    return str(decoded)

@@ -67,6 +67,7 @@ def test_report(evidence: TestEvidence, matrix: Matrix, scope: Scope) -> TestRep
     basic = BASIC_TEST_QUALITY.apply(dimensions)
     full = full_test_quality(dimensions, gates) if is_full else Score(None, 0.0)
     current = full if is_full else basic
+    lacks_runtime_evidence = is_full and dimensions["runtime_result"] is None
 
     return TestReport(
         record_key=test.record_key,
@@ -77,12 +78,12 @@ def test_report(evidence: TestEvidence, matrix: Matrix, scope: Scope) -> TestRep
         scenario_type=facts.scenario_type if facts else None,
         evaluation_mode=scope.mode,
         complete=not evidence.pending,
-        risk=risk_of(reviews, gates),
+        risk=risk_of(reviews, gates, unexplained=lacks_runtime_evidence),
         hard_gates=tuple(gates),
         test_quality_score=current.value,
         basic_test_quality_score=basic.value,
         full_test_quality_score=full.value,
-        lacks_runtime_evidence=is_full and dimensions["runtime_result"] is None,
+        lacks_runtime_evidence=lacks_runtime_evidence,
         mutation_score=mutation_score,
         confidence_coverage=current.known_weight,
         basic_confidence_coverage=basic.known_weight,

@@ -28,7 +28,7 @@ class Analysis:
 
     @cached_property
     def uses(self) -> list[Use]:
-        return list(Usage(self.modules, self.definitions.known).of(self.scenario.steps))
+        return Usage(self.modules, self.definitions.known).of(self.scenario.steps)
 
     @cached_property
     def checks(self) -> list[Check]:
@@ -36,14 +36,14 @@ class Analysis:
         flawed_first = sorted(find_checks(self.uses), key=lambda check: check.flaw is None)
         return list({check.use.node: check for check in flawed_first}.values())
 
+    @cached_property
+    def calls(self) -> list[tuple[str, Use]]:
+        """With their dotted names, once for each place in the code."""
+        unique = {use.node: use for use in self.uses if isinstance(use.node, ast.Call)}
+        return [(use.place.module.dotted_name(call.func), use) for call, use in unique.items()]
+
     def calls_to(self, name: str) -> list[Use]:
-        """Calls of anything whose dotted name ends so, once for each place in the code."""
-        calls = {
-            use.node: use
-            for use in self.uses
-            if isinstance(use.node, ast.Call) and f".{use.place.module.dotted_name(use.node.func)}".endswith(f".{name}")
-        }
-        return list(calls.values())
+        return [use for dotted, use in self.calls if f".{dotted}".endswith(f".{name}")]
 
     @cached_property
     def strings(self) -> list[tuple[str, Use]]:

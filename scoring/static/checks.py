@@ -32,7 +32,7 @@ class Check:
 
 def find_checks(uses: Sequence[Use]) -> Iterator[Check]:
     constants = _Constants(uses)
-    for use in uses:
+    for use in (use for use in uses if isinstance(use.node, (ast.Call, ast.stmt))):
         place = use.place
         match use.node:
             case ast.Assert(test=test):
@@ -63,11 +63,11 @@ class _Constants:
         self._values: dict[object, list[tuple[ast.expr, Use]]] = defaultdict(list)
         self._stores: dict[object, set[ast.AST]] = defaultdict(set)
         for use in uses:
-            match use.node:
-                case ast.Assign(targets=[target], value=value) if not use.place.conditional:
-                    self._values[_variable(target, use)].append((value, use))
-                case ast.Name(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
-                    self._stores[_variable(use.node, use)].add(use.node)
+            node = use.node
+            if isinstance(node, (ast.Name, ast.Attribute)) and isinstance(node.ctx, ast.Store):
+                self._stores[_variable(node, use)].add(node)
+            elif isinstance(node, ast.Assign) and not use.place.conditional:
+                self._values[_variable(node.targets[0], use)].append((node.value, use))
 
     def cannot_fail(self, test: ast.expr, use: Use) -> bool:
         match test:
@@ -106,4 +106,7 @@ class _Constants:
 
 def _variable(node: ast.expr, use: Use) -> object:
     """Locals belong to their function; attributes such as `context.total` are shared by all steps."""
-    return (use.place.function, node.id) if isinstance(node, ast.Name) else ast.unparse(node)
+    if isinstance(node, ast.Name):
+        return use.place.function, node.id
+    name = use.place.module.dotted_name(node)
+    return name if name[:1].isidentifier() else node

@@ -62,7 +62,7 @@ def find_definitions(modules: Sequence[Module]) -> Definitions:
     for module in step_modules:
         _check_names(module)
         known += _definitions(module, types)
-    registrations = sum(1 for module in modules for node in module.nodes if _step_type(module, node))
+    registrations = sum(1 for module in modules for call in module.calls if _step_type(module, call))
     return Definitions(tuple(known), registrations > len(known) or any(map(_may_import_steps, modules)))
 
 
@@ -102,9 +102,9 @@ def _matcher(name: str, pattern: str, types: CustomTypes) -> Any:
 
 
 def _custom_types(module: Module) -> Iterator[str]:
-    for node in module.nodes:
-        if isinstance(node, ast.Call) and module.called_name(node) == "register_type":
-            yield from (keyword.arg for keyword in node.keywords if keyword.arg)
+    for call in module.calls:
+        if call.keywords and module.called_name(call) == "register_type":
+            yield from (keyword.arg for keyword in call.keywords if keyword.arg)
 
 
 def _may_import_steps(module: Module) -> bool:

@@ -14,12 +14,12 @@ NAMED_TEST_ID = re.compile(r"""data-test-?id(?:\s+(?:of|is))?\s*[=:]?\s*["'`]([\
 def find_locators(uses: Sequence[Use]) -> Iterator[str]:
     """Each as `strategy=value`. A computed value is given as its source text."""
     for use in uses:
-        match use.node:
-            case ast.Call(args=items) | ast.Tuple(elts=items):
-                for strategy, value in pairwise(items):
-                    owner, _, name = use.place.module.dotted_name(strategy).rpartition(".")
-                    if owner.rpartition(".")[2] == "By":
-                        yield f"{name.lower()}={use.place.module.string(value) or ast.unparse(value)}"
+        node, module = use.node, use.place.module
+        if isinstance(node, (ast.Call, ast.Tuple)):
+            for strategy, value in pairwise(node.args if isinstance(node, ast.Call) else node.elts):
+                owner, _, name = module.dotted_name(strategy).rpartition(".")
+                if owner.rpartition(".")[2] == "By":
+                    yield f"{name.lower()}={module.string(value) or ast.unparse(value)}"
 
 
 def named_test_ids(text: str) -> list[str]:

@@ -1,5 +1,6 @@
 """The robustness rules. A critical FAIL makes the dimension 0; any warning makes it 0.5."""
 
+import re
 from collections.abc import Callable, Iterator
 
 from scoring.reviews import Evidence, Finding, Severity, Status
@@ -127,7 +128,7 @@ def unused_test_ids(test: Analysis) -> Iterator[Finding]:
         definition = bind(step, test.definitions.known)
         for test_id in named_test_ids(step.text) if definition else ():
             is_argument = definition is not None and test_id not in definition.pattern
-            if not is_argument and not _code_mentions(test, test_id):
+            if not is_argument and not _code_mentions(test, test_id) and not _code_builds(test, test_id):
                 yield warning(
                     Severity.MINOR,
                     "unused_test_id",
@@ -141,6 +142,12 @@ def _code_mentions(test: Analysis, text: str) -> bool:
     """Anywhere but in a step's pattern, so that constants and page objects count."""
     in_patterns = sum(definition.pattern.count(text) for definition in test.definitions.known)
     return sum(module.source.count(text) for module in test.modules) > in_patterns
+
+
+def _code_builds(test: Analysis, test_id: str) -> bool:
+    """As `row-{n}` builds `row-3`, and `[data-testid^='row-']` finds it."""
+    stem = re.sub(r"[A-Za-z0-9]+$", "", test_id)
+    return bool(stem) and any(text.rstrip("'\"]").endswith(stem) for text, _ in test.strings)
 
 
 RULES: tuple[Callable[[Analysis], Iterator[Finding]], ...] = (

@@ -2,16 +2,18 @@
 
 import ast
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from scoring.reviews import Evidence
 from scoring.static.binding import bind
 from scoring.static.definitions import Definition
 from scoring.static.gherkin import GherkinStep, read_steps
-from scoring.static.modules import Function, Module
+from scoring.static.modules import Function, Module, children
 
 ANY_EXCEPTION = frozenset({"Exception", "BaseException"})
+BRANCHING = (ast.If, ast.While, ast.For, ast.Try, ast.Match)
 
 
 @dataclass(frozen=True)
@@ -29,8 +31,7 @@ class Place:
     conditional: bool = False
 
 
-@dataclass(frozen=True)
-class Use:
+class Use(NamedTuple):
     node: ast.stmt | ast.expr
     place: Place
 
@@ -48,50 +49,46 @@ class Usage:
                 if isinstance(node, Function):
                     self._functions[node.name].append((module, node))
         self._entered: set[Place] = set()
+        self._uses: list[Use] = []
 
-    def of(self, steps: Sequence[GherkinStep]) -> Iterator[Use]:
+    def of(self, steps: Sequence[GherkinStep]) -> list[Use]:
         """Every statement and expression that running the steps may come to."""
         for step in steps:
             if definition := bind(step, self._definitions):
-                yield from self._enter(Place(definition.module, definition.function, step.type, is_step=True))
+                self._enter(Place(definition.module, definition.function, step.type, is_step=True))
         for name, functions in self._functions.items():
             for module, function in functions:
                 if module.path.endswith("environment.py") and name.startswith(("before_", "after_")):
                     step_type = "then" if name.startswith("after_") else "given"
-                    yield from self._enter(Place(module, function, step_type, is_step=False))
+                    self._enter(Place(module, function, step_type, is_step=False))
+        return self._uses
 
-    def _enter(self, place: Place) -> Iterator[Use]:
+    def _enter(self, place: Place) -> None:
         if place not in self._entered:
             self._entered.add(place)
             for statement in place.function.body:
-                yield from self._walk(statement, place)
+                self._walk(statement, place)
 
-    def _walk(self, node: ast.AST, place: Place) -> Iterator[Use]:
-        if isinstance(node, ast.stmt | ast.expr):
-            yield Use(node, place)
+    def _walk(self, node: ast.AST, place: Place) -> None:
+        if isinstance(node, (ast.expr, ast.stmt)):
+            self._uses.append(Use(node, place))
         if isinstance(node, ast.Call):
-            yield from self._follow(node, place)
-        guarded: list[ast.stmt] = []
-        if isinstance(node, ast.If | ast.While | ast.For | ast.Try | ast.Match):
+            self._follow(node, place)
+        elif isinstance(node, BRANCHING):
             place = replace(place, conditional=True)
-        if isinstance(node, ast.Try | ast.With):
-            guarded = node.body
-        for child in ast.iter_child_nodes(node):
-            if child in guarded:
-                yield from self._walk(child, replace(place, swallowed=place.swallowed | _dropped(node, place)))
-            else:
-                yield from self._walk(child, place)
+        guarded = node.body if isinstance(node, (ast.Try, ast.With)) else []
+        inside = replace(place, swallowed=place.swallowed | _dropped(node, place)) if guarded else place
+        for child in children(node):
+            self._walk(child, inside if child in guarded else place)
 
-    def _follow(self, call: ast.Call, place: Place) -> Iterator[Use]:
+    def _follow(self, call: ast.Call, place: Place) -> None:
         name = place.module.called_name(call)
         for module, function in self._functions.get(name, ()):
-            yield from self._enter(replace(place, module=module, function=function, is_step=False))
+            self._enter(replace(place, module=module, function=function, is_step=False))
         if name == "execute_steps" and call.args:
             for step in read_steps(_template(call.args[0]), place.module.path):
                 if nested := bind(step, self._definitions):
-                    yield from self._enter(
-                        replace(place, module=nested.module, function=nested.function, is_step=False)
-                    )
+                    self._enter(replace(place, module=nested.module, function=nested.function, is_step=False))
 
 
 def _template(node: ast.AST) -> str:

@@ -1,0 +1,46 @@
+"""One worker with real Chromium serves all of a module's tests, one after another, as it would in a run."""
+
+from dataclasses import replace
+from itertools import count
+
+import pytest
+from anyio.from_thread import start_blocking_portal
+
+from actors.browsers import Browsers
+from actors.jobs import Trial
+from e2eval.settings import Settings
+from e2eval.starting import browser_conditions, find_browser
+from sandbox.application import read_application
+from scoring.runs import Engine
+from tests.support import case, make_test, write_files
+
+
+@pytest.fixture(scope="module")
+def start_worker(tmp_path_factory):
+    """Gives `run(page, when=..., then=...)`, whose steps are those of `support.case`."""
+    folders = (tmp_path_factory.mktemp("app") for _ in count())
+    started = []
+
+    def start(*, shell=True, retries=0, **options):
+        settings = Settings(**{"offline": True, "runner_timeout": 200, **options})
+        installation = find_browser(settings)
+        installation = installation if shell else replace(installation, shell=None)
+        browsers = Browsers(installation, browser_conditions(settings, installation), size=1, retries=retries)
+        started.append(browsers)
+
+        def run(page="<p>", *, engine="fast", files=None, test=None, **steps):
+            folder = write_files(next(folders), {"index.html": page, **(files or {})})
+            trial = Trial(test or make_test(*case(**steps)), read_application(folder), Engine(engine))
+            return portal.call(browsers.run, trial)[0]
+
+        return run
+
+    with start_blocking_portal() as portal:
+        yield start
+        for browsers in started:
+            portal.call(browsers.__aexit__)
+
+
+@pytest.fixture(scope="module")
+def run(start_worker):
+    return start_worker()

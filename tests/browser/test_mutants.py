@@ -1,0 +1,125 @@
+"""Mutants in real pages, through the Python API."""
+
+import pytest
+
+from e2eval import evaluate
+from tests.browser.test_isolation import SERVE
+from tests.support import case, write_project
+
+BUTTON = '<button id=go onclick="go()">Go</button><p id=out></p><script src="app.js"></script>'
+CLICK = "el('go').click()"
+
+
+@pytest.fixture
+def mutate(tmp_path):
+    def run(script, *cases, page=BUTTON, operators="comparison", files=None, **settings):
+        project = write_project(tmp_path / "p", {"1": cases}, {"index.html": page, "app.js": script, **(files or {})})
+        settings = {"output": tmp_path / "out", "offline": True, "workers": 1, "runner_timeout": 200, **settings}
+        return evaluate(project, mutation_operators=operators, **settings)
+
+    return run
+
+
+def statuses(report):
+    return [mutant.status for mutant in report.mutation_results["p"]]
+
+
+def test_boundary_mutants_die_only_at_the_boundary_and_unreached_ones_are_not_run(mutate):
+    script = "function adult(age) { return age >= 18 }\nfunction never(a) { return a < 1 }"
+    report = mutate(script, *(case(then=f"assert js('adult({age})') is {age >= 18}") for age in (17, 18, 19)))
+    boundary, unreached = report.mutation_results["p"]
+
+    assert boundary.killed_by_record_keys == boundary.assertion_killed_by_record_keys == ("p::1::2",)
+    assert boundary.survived_record_keys == ("p::1::1", "p::1::3")
+    assert (unreached.status, unreached.survived_record_keys) == ("survived", ())
+    assert report.projects[0].mutation_score == 50
+
+
+def test_the_instrument_keeps_awkward_code_as_it_is(mutate):
+    script = """
+        "use strict"
+        let seen = [], n = 2
+        n > 1 && seen.push("no semicolons")
+        outer: for (const a of [1, 2]) for (;;) { if (a == 1) continue outer; break outer }
+        do n--; while (n > 0)
+        function strict() { return"é"===""?0:this===undefined }
+        function* count() { out.textContent = yield n < 1 }
+        seen.push(strict(), count().next().value)
+    """
+    page = "<meta charset=utf-8><body onload='seen.push(n &lt;= 0)'>" + BUTTON
+    then = "assert js('seen') == ['no semicolons', True, True, True]"
+    report = mutate(script, case(then=then), page=page, operators="comparison,dom_update")
+    assert report.runtime_warnings == []
+    assert statuses(report) == [
+        "survived",
+        "survived",
+        "survived",
+        "killed",
+        "killed",
+        "survived",
+        "survived",
+        "killed",
+    ]
+
+
+@pytest.mark.parametrize(
+    "when",
+    [
+        "d.refresh()",
+        SERVE + "d.refresh()",
+        "js('void open(location.href)'); WebDriverWait(d, 60).until(lambda _: len(d.window_handles) > 1)\n"
+        "d.switch_to.window((set(d.window_handles) - {d.current_window_handle}).pop())",
+    ],
+    ids=["reloaded", "served", "new tab"],
+)
+def test_a_mutant_is_there_from_the_start_of_every_page(mutate, when):
+    then = "WebDriverWait(d, 60).until(lambda _: d.title); assert d.title == 'true'"
+    assert statuses(mutate("document.title = 1 <= 1", case(when=when, then=then))) == ["killed"]
+
+
+def test_mutants_run_on_the_plain_engine_too(mutate):
+    report = mutate("document.title = 1 <= 1", case(then="assert d.title == 'true'"), engine="plain")
+    assert statuses(report) == ["killed"]
+
+
+def test_an_endless_mutant_is_a_timeout_by_the_loop_guard(mutate):
+    report = mutate("function go() { for (let i = 0; i < 3; i++) {} }", case(when=CLICK), operators="arithmetic")
+    [mutant] = report.mutation_results["p"]
+    assert (mutant.status, mutant.error_summary) == ("timeout", "A loop in the page would never end.")
+
+
+def test_each_kind_of_effect_is_seen_and_time_and_chance_are_not(mutate):
+    script = """
+        function go() {
+          clock.textContent = new Date() + Math.random() + crypto.randomUUID();
+          out.textContent = true;
+          field.value = true;
+          localStorage.flag = true;
+          dispatchEvent(new CustomEvent("went", { detail: true }));
+          new DataTransfer().setData("flag", true);
+          fetch("data:," + true);
+          const unseen = true;
+          setTimeout(alert, 60000, true);
+        }
+    """
+    test = case(when=f"{CLICK}; time.sleep(61); d.switch_to.alert.accept()")
+    report = mutate(script, test, page=BUTTON + "<p id=clock></p><input id=field>", operators="boolean_literal")
+    mutation = report.tests[0].mutation
+
+    assert [survivor.overlooked.fact.removeprefix("page > ") for survivor in mutation.survivors] == [
+        "html > body > p#out > @text",
+        "html > body > input#field > @value",
+        "localStorage > flag > @value",
+        "calls > dispatchEvent > 1 > @value",
+        "calls > setData > 1 > @value",
+        "requests > GET data:,true > 1 > @value",
+        "dialogs > 1 > @value",
+    ]
+    assert mutation.excluded == {"suspected_equivalent": 1}
+    assert report.tests[0].hard_gates == ("mutation_score_zero",)
+
+
+def test_a_test_that_notices_the_instrument_gets_no_mutation_score(mutate):
+    report = mutate("function go() { return 1 < 2 }", case(then="assert 'e2eval' not in js('go.toString()')"))
+    assert (report.tests[0].mutation, statuses(report)) == (None, ["skipped"])
+    assert "instrumented source" in report.runtime_warnings[0]

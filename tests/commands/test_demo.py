@@ -1,0 +1,39 @@
+"""The demo, from a wheel that is unpacked outside the checkout."""
+
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+from hatchling.builders.wheel import WheelBuilder
+
+from e2eval import load_evaluation
+
+CHECKOUT = Path(__file__).parents[2]
+
+
+def test_the_demo_tells_strong_from_weak_from_blind_from_broken(tmp_path):
+    [wheel] = WheelBuilder(str(CHECKOUT)).build(directory=str(tmp_path), versions=["standard"])
+    zipfile.ZipFile(wheel).extractall(tmp_path / "site")
+    arguments = ["demo", "--output", "out", "--config", "full", "--workers", "2", "--runner-timeout", "200"]
+    environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    subprocess.run([sys.executable, "-m", "e2eval", *arguments], cwd=tmp_path, env=environment, check=True)
+    report = load_evaluation(tmp_path / "out")
+
+    def called(word):
+        return [test for test in report.tests if word in test.scenario_title]
+
+    assert report.runtime_warnings == []
+    assert [(test.test_quality_score, test.risk) for test in called("Strong")] == [(100, "low")] * 4
+    assert [test.test_quality_score for test in called("Weak")] == [68.75, 70]
+    assert [(test.test_quality_score, test.hard_gates) for test in called("Blind")] == [
+        (50, ("mutation_score_zero",)),
+        (45, ("mutation_score_zero",)),
+    ]
+    assert [test.runtime_trace.failure_attribution.origin for test in called("Broken")] == [
+        "test_defect",
+        "indeterminate",
+    ]
+    summary = (tmp_path / "out/projects/tea-shop/project_summary.md").read_text()
+    assert "`output#total > @text` was `-12`, not `12`" in summary

@@ -1,0 +1,103 @@
+"""The bus, the limits, and the log on real SQLite."""
+
+import anyio
+import pytest
+from pydantic import BaseModel, TypeAdapter
+
+from bus.actor import Actor
+from bus.broker import Bus, receive_batch
+from bus.journal import Journal
+from bus.limits import Backlog, Pool
+from bus.log import UnreadableLogError, open_log
+
+pytestmark = pytest.mark.anyio
+
+
+async def test_subscribers_get_their_kind_and_a_slow_one_holds_nobody_back():
+    bus = Bus()
+    with bus.subscribe(int) as numbers, bus.subscribe(object, keep=2) as slow:
+        for message in (1, "a", True, 3):
+            bus.publish(message)
+        bus.close()
+        assert await receive_batch(numbers) == [1, True, 3]
+        assert [message async for message in slow] == [1, "a"]
+
+
+async def test_an_actor_keeps_to_its_limit():
+    class Counting(Actor[int]):
+        busy = 0
+
+        async def answer(self, request):
+            self.busy += 1
+            await anyio.sleep(0.01)
+            seen.append(self.busy)
+            self.busy -= 1
+
+    bus, seen = Bus(), []
+    actor = Counting(bus, int, at_once=3)
+    for number in range(9):
+        bus.publish(number)
+    bus.close()
+    await actor.run()
+    assert (len(seen), max(seen)) == (9, 3)
+
+
+def test_lanes_take_turns_at_their_shared_slots():
+    backlog = Backlog({("a", "b"): 3})
+    for item in ("a1", "a2", "a3", "b1", "b2"):
+        backlog.add(item[0], item)
+    assert list(backlog.take_ready()) == ["a1", "b1", "a2"]
+    assert list(backlog.take_ready()) == []
+    backlog.finish("a")
+    assert list(backlog.take_ready()) == ["b2"]
+
+
+async def test_borrowing_alone_keeps_all_others_out():
+    pool, out, company = Pool([1, 2, 3]), set(), []
+
+    async def borrow(alone):
+        async with pool.borrow(alone=alone) as member:
+            out.add(member)
+            await anyio.sleep(0.01)
+            company.append((alone, len(out)))
+            out.remove(member)
+
+    async with anyio.create_task_group() as tasks:
+        for alone in (False, False, True, True, False, False):
+            tasks.start_soon(borrow, alone)
+    assert [count for alone, count in company if alone] == [1, 1]
+    assert len(company) == 6
+
+
+class Total(BaseModel):
+    total: int = 0
+
+
+async def test_a_journal_comes_back_with_or_without_its_checkpoint(tmp_path):
+    async def reopen(record=()):
+        folded = []
+
+        def fold(state, event):
+            folded.append(event)
+            return Total(total=state.total + event)
+
+        async with open_log(tmp_path / "log", TypeAdapter(int), format_version=1) as log:
+            journal = Journal(log, Total(), fold, tmp_path / "checkpoints")
+            await journal.catch_up()
+            await journal.record(record)
+        return journal.state.total, len(folded)
+
+    await reopen([1] * 1500)
+    await reopen([5])
+    assert await reopen() == (1505, 1)
+    [checkpoint] = (tmp_path / "checkpoints").iterdir()
+    checkpoint.write_text("{half")
+    assert await reopen() == (1505, 1501)
+
+
+async def test_a_log_of_a_later_format_is_refused(tmp_path):
+    async with open_log(tmp_path / "log", TypeAdapter(int), format_version=2):
+        pass
+    with pytest.raises(UnreadableLogError, match="format 2"):
+        async with open_log(tmp_path / "log", TypeAdapter(int), format_version=1):
+            pass
