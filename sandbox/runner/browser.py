@@ -1,12 +1,11 @@
 """What stands behind one `webdriver.Chrome()`: a Chrome of its own, or the warm one's tab."""
 
 from collections.abc import Callable
-from contextlib import suppress
 
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.remote.command import Command
 
-from .devtools import DevTools, DevToolsError, Message
+from .devtools import DevTools, Message
 from .pages import Pages
 from .protocol import Report, env_error
 
@@ -25,8 +24,7 @@ class Browser:
 
     def trouble(self) -> Report | None:
         """What has broken, if anything has."""
-        with suppress(DevToolsError):
-            self.devtools.call("Browser.getVersion")  # whatever happened before this has now been heard
+        self.devtools.catch_up()
         if self._crashed:
             return env_error("tab_crashed", "A tab crashed.")
         if not self.devtools.connected and not self._closed_a_window:  # Chrome ends with its last window

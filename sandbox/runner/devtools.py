@@ -63,6 +63,11 @@ class DevTools:
     def call(self, method: str, session: str = "", /, **params: object) -> Message:
         return self.send(method, session, **params).result()
 
+    def catch_up(self) -> None:
+        """Returns once all that the browser has already said has been handled."""
+        with suppress(DevToolsError):
+            self.call("Browser.getVersion")
+
     def wait_until(self, condition: Callable[[], object]) -> None:
         """Checked again after each message. Also returns when the browser is gone."""
         with self._changed:

@@ -58,17 +58,15 @@ class Pages:
         self._devtools.on("Runtime.bindingCalled", lambda params, _: handler(*json.loads(params["payload"])))
 
     @property
-    def dialog_is_open(self) -> bool:
-        return bool(self._dialogs)
-
-    @property
     def loading(self) -> bool:
         return bool(self._loading)
 
     def evaluate(self, expression: str) -> list[tuple[int, Any]] | None:
         """The value in each document, with its tab's number. None while a dialog holds the page still."""
         if self._dialogs:
-            return None
+            self._devtools.catch_up()  # the test may have closed it just now
+            if self._dialogs:
+                return None
         options = {"expression": expression, "awaitPromise": True, "returnByValue": True}
         answers = {
             (session, context): self._devtools.send("Runtime.evaluate", session, contextId=context, **options)

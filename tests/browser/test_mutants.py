@@ -50,16 +50,7 @@ def test_the_instrument_keeps_awkward_code_as_it_is(mutate):
     then = "assert js('seen') == ['no semicolons', True, True, True]"
     report = mutate(script, case(then=then), page=page, operators="comparison,dom_update")
     assert report.runtime_warnings == []
-    assert statuses(report) == [
-        "survived",
-        "survived",
-        "survived",
-        "killed",
-        "killed",
-        "survived",
-        "survived",
-        "killed",
-    ]
+    assert statuses(report) == ["survived"] * 3 + ["killed"] * 3 + ["survived", "killed"]
 
 
 @pytest.mark.parametrize(
