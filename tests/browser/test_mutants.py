@@ -88,7 +88,7 @@ def test_each_kind_of_effect_is_seen_and_time_and_chance_are_not(mutate):
           localStorage.flag = true;
           dispatchEvent(new CustomEvent("went", { detail: true }));
           new DataTransfer().setData("flag", true);
-          fetch("data:," + true);
+          fetch("flag-" + true).catch(() => {});
           const unseen = true;
           setTimeout(alert, 60000, true);
         }
@@ -103,7 +103,7 @@ def test_each_kind_of_effect_is_seen_and_time_and_chance_are_not(mutate):
         "localStorage > flag > @value",
         "calls > dispatchEvent > 1 > @value",
         "calls > setData > 1 > @value",
-        "requests > GET data:,true > 1 > @value",
+        "requests > GET /flag-true > 1 > @value",
         "dialogs > 1 > @value",
     ]
     assert mutation.excluded == {"suspected_equivalent": 1}
