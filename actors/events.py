@@ -17,12 +17,12 @@ LOG_FORMAT = 1
 
 
 class BrowserConditions(Value):
-    """All that decides a browser job's result besides the test, the application and the engine."""
+    """All that decides a browser job's result besides the test, the application, the engine and the interpreter."""
 
     chrome_version: str
     headless_shell: bool
-    interpreter: str
-    """The versions of Python, Behave and Selenium."""
+    variables: dict[str, str]
+    """Those of the environment that step code and pages can tell, such as the time zone."""
     locale: str
     viewport: tuple[int, int]
     offline: bool
@@ -40,6 +40,8 @@ class RunStarted(Value):
     inventory: Inventory
     scope: Scope
     engine: Engine
+    interpreter: str
+    """The versions of Python, Behave and Selenium."""
     browser: BrowserConditions | None
     mutation: MutationPolicy | None
     config: dict[str, Any]

@@ -33,6 +33,7 @@ class MutationRunner(Actor[RunInstrumented]):
         run, report = await self._browsers.run(job.trial, switches)
         return ControlRun(
             run=run,
+            clock_shift=job.clock_shift,
             reached=tuple(job.plan.mutants[probe].mutant_id for probe in report.get("reached", ())),
             loop_turns=report.get("loop_turns", 0),
             read_clock=report.get("read_clock", False),

@@ -51,7 +51,8 @@ def fold(state: State, event: Event) -> State:
 
 
 def _later(known: Stamped | None, event: Stamped) -> Stamped:
-    if known is None:
+    if known is None or known.start < event.start:
         return event
-    # Content breaks a tie, since arrival must not.
-    return max(known, event, key=lambda either: (either.start, either.model_dump_json()))
+    if known.start > event.start:
+        return known
+    return max(known, event, key=lambda either: either.model_dump_json())  # content breaks a tie, as arrival must not

@@ -43,7 +43,7 @@ class Trail:
         self.jobs: list[Job] = []
         """Ready to run, and not yet answered."""
 
-        key = digest("static", STATIC_VERSION, test.behave_project.digest, test.location)
+        key = digest("static", STATIC_VERSION, self._started.interpreter, test.behave_project.digest, test.location)
         if checked := self._ask(CheckStatically(key, self._started.start, test), StaticChecked):
             self.evidence.static = checked.result
         if application := self._started.inventory.applications.get(test.project_id):
@@ -81,11 +81,13 @@ class Trail:
 
     def _follow_mutants(self, trial: Trial, plan: MutationPlan) -> None:
         known = self.evidence
-        known.control = self._control(trial, plan, 0)
-        known.shifted_control = self._control(trial, plan, CLOCK_SHIFT)
-        if not (known.control and known.shifted_control) or known.why_mutants_do_not_count:
+        wanted = [self._control(trial, plan, 0), self._control(trial, plan, CLOCK_SHIFT)]
+        if wanted[1] and wanted[1].may_blame_the_date:
+            wanted.append(self._control(trial, plan, 0, repeat=1))
+        known.controls = list(filter(None, wanted)) if all(wanted) else []
+        if not known.controls or known.why_mutants_do_not_count:
             return
-        controls, trial_key = Controls(known.control, known.shifted_control), self._key(trial)
+        controls, trial_key = Controls(known.controls[0], tuple(known.controls[1:])), self._key(trial)
         known.pairs = {}
         for probe, mutant in enumerate(plan.mutants):
             if mutant.mutant_id in controls.reached:
@@ -98,15 +100,20 @@ class Trail:
         job = kind(digest("baseline", self._key(trial), repeat), self._started.start, trial)
         return ran.result if (ran := self._ask(job, BaselineRan)) else None
 
-    def _control(self, trial: Trial, plan: MutationPlan, clock_shift: float) -> ControlRun | None:
-        key = digest("control", self._key(trial), plan.digest, clock_shift)
+    def _control(self, trial: Trial, plan: MutationPlan, clock_shift: float, repeat: int = 0) -> ControlRun | None:
+        key = digest("control", self._key(trial), plan.digest, clock_shift, repeat)
         ran = self._ask(RunControl(key, self._started.start, trial, plan, clock_shift), ControlRan)
         return ran.result if ran and self._usable(ran.run) else None
 
     def _key(self, trial: Trial) -> str:
-        test, browser = trial.test, self._started.browser
+        test, conditions = trial.test, (self._started.interpreter, self._started.browser)
         return digest(
-            ENGINE_VERSION, test.behave_project.digest, test.location, trial.application.digest, trial.engine, browser
+            ENGINE_VERSION,
+            test.behave_project.digest,
+            test.location,
+            trial.application.digest,
+            trial.engine,
+            conditions,
         )
 
     def _ask(self, job: Job, kind: type[A]) -> A | None:

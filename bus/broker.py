@@ -1,7 +1,6 @@
 """Publish and subscribe by a message's class."""
 
 import math
-from contextlib import suppress
 from typing import Any, TypeVar
 
 import anyio
@@ -14,23 +13,28 @@ class Bus:
     """Each subscriber has its own stream, and publishing never waits, so no subscriber holds another back."""
 
     def __init__(self) -> None:
-        self._subscribers: list[tuple[type, MemoryObjectSendStream[Any]]] = []
+        self._subscribers: list[tuple[type, MemoryObjectSendStream[Any], MemoryObjectReceiveStream[Any]]] = []
 
     def subscribe(self, kind: type[M], *, keep: float = math.inf) -> MemoryObjectReceiveStream[M]:
         """Messages of this class and its subclasses, in order, until the bus closes.
 
-        With `keep`, a subscriber that is so many messages behind misses new ones. Without it nothing is
+        With `keep`, a subscriber that is so many messages behind loses the oldest. Without it nothing is
         lost, and it is for publishers to bound what is outstanding.
         """
         send, receive = anyio.create_memory_object_stream[M](keep)
-        self._subscribers.append((kind, send))
+        self._subscribers.append((kind, send, receive))
         return receive
 
     def publish(self, message: object) -> None:
-        for kind, stream in self._subscribers:
+        for kind, send, receive in self._subscribers:
             if isinstance(message, kind):
-                with suppress(anyio.WouldBlock, anyio.BrokenResourceError):
-                    stream.send_nowait(message)
+                try:
+                    send.send_nowait(message)
+                except anyio.WouldBlock:
+                    receive.receive_nowait()
+                    send.send_nowait(message)
+                except anyio.BrokenResourceError:
+                    pass  # the subscriber has left
 
     def close(self) -> None:
         """Subscribers still get what was published before."""

@@ -12,7 +12,7 @@ T = TypeVar("T")
 
 
 @dataclass
-class Lane(Generic[T]):
+class Queue(Generic[T]):
     waiting: deque[T] = field(default_factory=deque)
     added: int = 0
     finished: int = 0
@@ -23,7 +23,7 @@ class Backlog(Generic[T]):
 
     def __init__(self, slots: Mapping[tuple[str, ...], int]) -> None:
         """`slots` gives each group of lanes the number of items that it may have in flight."""
-        self.lanes = {name: Lane[T]() for names in slots for name in names}
+        self.lanes = {name: Queue[T]() for names in slots for name in names}
         self._free = dict(slots)
         self._turns = {names: deque(names) for names in slots}
 

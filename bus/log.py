@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from pathlib import Path
 from typing import Generic, TypeVar
 from uuid import uuid4
@@ -52,9 +52,10 @@ class EventLog(Generic[E]):
 @asynccontextmanager
 async def open_log(path: Path, events: TypeAdapter[E], *, format_version: int) -> AsyncIterator[EventLog[E]]:
     """Creates the log if there is none. Raises UnreadableLogError for another kind of file or a later format."""
-    database = await aiosqlite.connect(path, iter_chunk_size=1000)
-    try:
+    async with AsyncExitStack() as stack:
         try:
+            database = await aiosqlite.connect(path, iter_chunk_size=1000)
+            stack.push_async_callback(_close, database)
             await database.executescript(SCHEMA.format(id=uuid4().hex, format=format_version))
             [(log_id, found, length)] = await database.execute_fetchall(
                 "SELECT id, format, (SELECT IFNULL(MAX(position), 0) FROM events) FROM log"
@@ -64,6 +65,8 @@ async def open_log(path: Path, events: TypeAdapter[E], *, format_version: int) -
         if found > format_version:
             raise UnreadableLogError(f"a later version wrote it (format {found})")
         yield EventLog(database, events, log_id, length)
-    finally:
-        with anyio.CancelScope(shield=True):
-            await database.close()
+
+
+async def _close(database: aiosqlite.Connection) -> None:
+    with anyio.CancelScope(shield=True):
+        await database.close()

@@ -1,6 +1,7 @@
 """The `e2eval` and `test-evaluator` commands."""
 
 import gc
+import io
 import sys
 from collections.abc import Callable, Mapping
 from enum import IntEnum
@@ -88,6 +89,8 @@ def _run(settings: Settings) -> Exit:
 def _main(app: App) -> Callable[[], NoReturn]:
     def main() -> NoReturn:
         gc.freeze()  # else each full collection walks all the imported modules again
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="replace")
         try:
             sys.exit(app(exit_on_error=False, print_error=False, result_action="return_value"))
         except (InputError, CycloptsError) as error:

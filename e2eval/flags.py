@@ -18,13 +18,25 @@ GROUPS = {
     "engine": Group.create_ordered("Browser"),
     "log_format": Group.create_ordered("Progress"),
 }
+METAVARS = {
+    **dict.fromkeys(("input", "e2edev_root", "chrome", "chromedriver"), "PATH"),
+    "output": "DIR",
+    "mode": "MODE",
+    "engine": "ENGINE",
+    "log_format": "FORMAT",
+    "runner_timeout": "SECONDS",
+    "viewport": "WxH",
+    "locale": "TAG",
+}
 ALIASES = {"limit": "--max-tests"}
 CAN_BE_TURNED_OFF = ("mutation", "offline", "resume")
 
 
 def takes_settings(defaults: Mapping[str, Any], *, without: Collection[str] = ()) -> Callable[[Command], Command]:
     """Declares the flags of a command that takes `**flags`. It receives only those that the user gave."""
-    config = Parameter(help="A TOML file of settings, or a preset: smoke, full or overnight.", group=MAIN)
+    config = Parameter(
+        help="A TOML file of settings, or a preset: smoke, full or overnight.", group=MAIN, metavar="FILE"
+    )
     flags, group = [_flag("config", str, config)], MAIN
     for name, field in Settings.model_fields.items():
         group = GROUPS.get(name, group)
@@ -33,6 +45,7 @@ def takes_settings(defaults: Mapping[str, Any], *, without: Collection[str] = ()
         described = Parameter(
             help=f"{field.description} [{shown}]" if shown else field.description,
             group=group,
+            metavar=METAVARS.get(name, "NAMES" if isinstance(default, tuple) else "N"),
             alias=ALIASES.get(name),
             negative=None if name in CAN_BE_TURNED_OFF else (),
         )

@@ -2,11 +2,13 @@
 
 import sys
 from abc import ABC, abstractmethod
+from contextlib import suppress
 from datetime import timedelta
 
 import anyio
 import rich.progress
 import structlog
+from anyio import to_thread
 from rich.console import Console
 
 from actors.coordinator import BROWSER_LANES, Count, Progress
@@ -33,17 +35,19 @@ def seconds_left(lanes: dict[str, Count], elapsed: float) -> int | None:
 
 class Display(ABC):
     def __init__(self, bus: Bus) -> None:
-        self._updates = bus.subscribe(Progress, keep=100)
+        self._updates = bus.subscribe(Progress, keep=1)
 
     async def run(self) -> None:
+        """Writes from a thread and gives up on a closed stream, so that no reader can stall or end the run."""
         started = anyio.current_time()
-        try:
-            with self._updates:
+        with self._updates, suppress(OSError):
+            try:
                 async for progress in self._updates:
                     elapsed = anyio.current_time() - started
-                    self.show(progress.lanes, elapsed, seconds_left(progress.lanes, elapsed))
-        finally:
-            self.close()
+                    left = seconds_left(progress.lanes, elapsed)
+                    await to_thread.run_sync(self.show, progress.lanes, elapsed, left)
+            finally:
+                self.close()
 
     @abstractmethod
     def show(self, lanes: dict[str, Count], elapsed: float, left: int | None) -> None: ...
@@ -88,7 +92,6 @@ class JsonLines(Display):
         )
         self._latest: dict[str, object] = {}
         self._next_line = 0.0
-        self._log.info("started")
 
     def show(self, lanes: dict[str, Count], elapsed: float, left: int | None) -> None:
         self._latest = {lane: count._asdict() for lane, count in lanes.items() if count.known}

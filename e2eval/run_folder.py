@@ -31,10 +31,11 @@ async def open_journal(folder: Path, *, resume: bool) -> AsyncIterator[Journal[S
 async def _open(folder: Path) -> AsyncIterator[Journal[State, Event]]:
     async with AsyncExitStack() as stack:
         try:
-            (folder / "checkpoints").mkdir(parents=True, exist_ok=True)
+            for name in ("checkpoints", "projects"):
+                (folder / name).mkdir(parents=True, exist_ok=True)
             log = await stack.enter_async_context(open_log(folder / LOG_FILE, EVENTS, format_version=LOG_FORMAT))
         except OSError as error:
-            raise InputError(f"Cannot write to {folder}: {error.strerror}. Choose another --output.") from error
+            raise InputError(f"Cannot write to {error.filename}: {error.strerror}. Choose another --output.") from error
         except UnreadableLogError as error:
             raise InputError(f"Cannot use {folder / LOG_FILE}: {error}. Choose another --output.") from error
         journal = Journal[State, Event](log, State(), fold, folder / "checkpoints")

@@ -1,5 +1,6 @@
 """From settings to the event that starts a run."""
 
+import os
 import platform
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -9,9 +10,11 @@ from actors.events import BrowserConditions, RunStarted
 from e2eval.errors import InputError
 from e2eval.settings import Settings
 from sandbox.chrome import Installation, NoBrowserError, find_chrome
+from sandbox.environment import telling_variables
 from scoring.inventory import Inventory
 from scoring.mutation.mutants import MutationPolicy
 from scoring.report.scope import Mode, Scope
+from scoring.runs import Engine
 
 
 def find_browser(settings: Settings) -> Installation:
@@ -31,7 +34,8 @@ def start_event(
         at=datetime.now(UTC),
         inventory=inventory,
         scope=Scope(mode=mode, stability_runs=settings.stability_runs),
-        engine=settings.engine,
+        engine=settings.engine if hasattr(os, "fork") else Engine.PLAIN,
+        interpreter=f"Python {platform.python_version()}, Behave {version('behave')}, Selenium {version('selenium')}",
         browser=browser_conditions(settings, installation) if installation else None,
         mutation=_policy(settings) if installation and settings.mutation else None,
         config=settings.model_dump(mode="json") | {"mode": mode.value},
@@ -43,7 +47,7 @@ def browser_conditions(settings: Settings, installation: Installation) -> Browse
     return BrowserConditions(
         chrome_version=installation.version,
         headless_shell=installation.shell is not None,
-        interpreter=f"Python {platform.python_version()}, Behave {version('behave')}, Selenium {version('selenium')}",
+        variables=telling_variables(),
         locale=settings.locale,
         viewport=(int(width), int(height)),
         offline=settings.offline,

@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import site
 import subprocess
 import sys
 import tempfile
@@ -15,25 +14,12 @@ import psutil
 from anyio.abc import Process
 from anyio.streams.buffered import BufferedByteReceiveStream
 
+from sandbox.environment import worker_environment
 from sandbox.runner.processes import end_group
 from sandbox.runner.protocol import Chrome, Report, Setup, encode, env_error
 
 LAUNCH = Path(__file__).with_name("runner") / "launch.py"
 LARGEST_REPORT = 256 * 2**20
-# Step code is often model-written, so it gets only what is named here. Secrets have no common name.
-PASSED_VARIABLES = (
-    "BEHAVE_STRIP_STEPS_WITH_TRAILING_COLON",
-    "FONTCONFIG_FILE",
-    "FONTCONFIG_PATH",
-    "LANG",
-    "LC_ALL",
-    "LD_LIBRARY_PATH",
-    "PATH",
-    "PYTHONHOME",
-    "PYTHONPATH",
-    "SYSTEMROOT",
-    "TZ",
-)
 
 
 class Worker:
@@ -73,23 +59,12 @@ class Worker:
                 [sys.executable, LAUNCH, "worker", json.dumps(Setup(chrome=self._chrome, folder=self._folder))],
                 stderr=subprocess.DEVNULL,
                 cwd=self._folder,
-                env=self._environment(),
+                env=worker_environment(self._folder, self._chrome["locale"]),
                 start_new_session=True,
             )
         assert process.stdout
         self._reports = BufferedByteReceiveStream(process.stdout)
         return process
-
-    def _environment(self) -> dict[str, str]:
-        return {name: os.environ[name] for name in PASSED_VARIABLES if name in os.environ} | {
-            "HOME": self._folder,
-            "TMPDIR": self._folder,
-            "LANGUAGE": self._chrome["locale"].replace("-", "_"),  # Chrome on Linux heeds this, not --lang
-            "PYTHONUSERBASE": site.getuserbase(),
-            "PYTHONHASHSEED": "0",
-            "SE_AVOID_STATS": "true",
-            "SE_OFFLINE": "true",
-        }
 
 
 def _end_session(leader: int) -> None:

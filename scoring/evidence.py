@@ -18,9 +18,8 @@ class TestEvidence:
     overruled: Run | None = None
     """The fast engine's run, if the plain engine found otherwise."""
     repeats: list[Run] = field(default_factory=list)
-    control: ControlRun | None = None
-    shifted_control: ControlRun | None = None
-    """A second control with the page's clock set forward. What differs between the two is noise."""
+    controls: list[ControlRun] = field(default_factory=list)
+    """The first is the reference; what differs in the others is noise."""
     pairs: dict[str, MutantRun | None] | None = None
     """By mutant id, once the controls have shown which mutants the test reaches."""
     pending: int = 0
@@ -39,11 +38,9 @@ class TestEvidence:
     @property
     def why_mutants_do_not_count(self) -> str | None:
         """For a test whose baseline passed."""
-        if self.control and not self.control.run.passed:
+        if self.controls and not self.controls[0].run.passed:
             return "It does not pass on the instrumented source with no mutant switched on."
-        # A page that reads the clock may rightly behave otherwise on another day.
-        shifted = self.shifted_control
-        failed_again = shifted is not None and shifted.run.failed and not shifted.read_clock
+        failed_again = any(control.run.failed and not control.may_blame_the_date for control in self.controls)
         pairs = (self.pairs or {}).values()
         if self.flaky or failed_again or any(pair and pair.failed_unmutated for pair in pairs):
             return "It is not steady: it also failed on the unmutated application."

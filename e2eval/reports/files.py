@@ -74,6 +74,7 @@ def _manifest(evaluation: Evaluation, state: State, files: list[str]) -> dict[st
         "started_at": started.at,
         "ended_at": state.ended.at if state.ended else None,
         "jobs_run": sum(answer.start == started.start for answer in state.answers.values()),
+        "interpreter": started.interpreter,
         "browser": started.browser,
         "files": files,
     }

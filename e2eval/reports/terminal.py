@@ -82,7 +82,11 @@ def _projects_table(evaluation: Evaluation) -> Table:
 def _table(headers: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> Table:
     """Without the columns that are empty in this mode."""
     columns = {name: cells for name, *cells in zip(headers, *rows, strict=True) if any(cells)}
-    table = Table(*(Column(name, no_wrap=name != "Scenario") for name in columns), box=box.SIMPLE_HEAD, pad_edge=False)
+    table = Table(
+        *(Column(name, overflow="fold", no_wrap=name in ("Test", "Project", "Risk")) for name in columns),
+        box=box.SIMPLE_HEAD,
+        pad_edge=False,
+    )
     for row in zip(*columns.values(), strict=True):
         table.add_row(*(wording.printable(cell, 70) for cell in row))
     return table

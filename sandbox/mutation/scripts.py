@@ -21,6 +21,7 @@ VENDOR_FOLDERS = {"bower_components", "node_modules", "third_party", "third-part
 VENDOR_NAME = re.compile(r"[.-]min\.m?js$|[-@.]v?\d+\.\d+\.\d+")
 VENDOR_BANNER = re.compile(rb"\A\W{0,8}/\*!|@license|@preserve")
 MINIFIED_LINE_LENGTH = 250
+WORKER_START = rb"(?:Worker|importScripts|[sS]erviceWorker\s*\.register)\([^)]*"
 ENTITY = re.compile(rb"&#?\w+;")
 
 
@@ -96,8 +97,11 @@ def _reason_to_leave(script: Script, own: dict[str, bytes]) -> str | None:
     if name.lower().endswith(SCRIPT_SUFFIXES):
         # A URL may have the name's spaces and other letters escaped.
         ending = re.split(r"[^\w.-]", name, flags=re.ASCII)[-1].encode()
-        if not any(ending in content for file, content in own.items() if file != script.file):
+        naming = [content for file, content in own.items() if file != script.file and ending in content]
+        if not naming:
             return "no page or script loads it"
+        if any(re.search(WORKER_START + re.escape(ending), content) for content in naming):
+            return "it runs in a web worker, where mutants cannot be switched on"
     return None
 
 

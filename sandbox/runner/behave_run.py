@@ -29,11 +29,11 @@ class BehaveRun:
         try:
             exit_code = behave_main(["--format=null", "--no-summary", "--no-snippets", *scenarios])
         except BaseException as error:  # noqa: BLE001 - step code may raise anything, SystemExit included
-            self._fail("unfinished" if self._scenarios else "loading", error)
+            self._stopped_by(error)
 
         if self._failure:
-            missing = self._failure["cause"] == "missing_package"
-            return {"outcome": "env_error" if missing else "fail", "failure": self._failure}
+            blameless = self._failure["cause"] in ("missing_package", "runner")
+            return {"outcome": "env_error" if blameless else "fail", "failure": self._failure}
         ran = [scenario for scenario in self._scenarios if scenario.status.name == "passed"]
         if exit_code == 0 and ran and len(ran) == len(self._scenarios):
             return {"outcome": "pass"}
@@ -49,8 +49,13 @@ class BehaveRun:
         try:
             return run(behave_runner)
         except Exception as error:  # Behave would print some of these and keep the exception to itself
-            self._fail("loading", error)
+            self._stopped_by(error)
             raise
+
+    def _stopped_by(self, error: BaseException) -> None:
+        """Once scenarios run, Behave catches the test's exceptions, so one that gets here is Behave's or ours."""
+        running = "runner" if isinstance(error, Exception) else "unfinished"
+        self._fail(running if self._scenarios else "loading", error)
 
     def _run_scenario(self, run: Callable[..., bool], scenario: Any, behave_runner: Any) -> bool:
         if scenario.should_run(behave_runner.config):

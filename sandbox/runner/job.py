@@ -38,7 +38,7 @@ class JobRun:
             self._drivers.sleeper.install(after_sleep=self._stop_if_overdue)
         scenarios = [str(self._workspace.project / scenario) for scenario in self._job["scenarios"]]
         report = BehaveRun(self._before_step, self._after_step).run(scenarios)
-        self._stop_if_overdue()
+        self._stop_if_overdue(at_the_end=True)
         self._finish(report if report["outcome"] == "pass" else self._drivers.trouble() or report)
 
     def _before_step(self, step: Step) -> None:
@@ -52,13 +52,19 @@ class JobRun:
             self._drivers.recorder.end_step(step)
         self._stop_if_overdue()
 
-    def _stop_if_overdue(self) -> None:
-        """Skipped time counts, so that a test which would time out in real time does so here too."""
+    def _stop_if_overdue(self, *, at_the_end: bool = False) -> None:
+        """Skipped time counts, so that a test which would time out in real time does so here too.
+
+        Real time is added only at the end: a timeout that owes anything to it has to be tried again alone.
+        """
         skipped, timeout = self._drivers.sleeper.skipped, self._job["timeout"]
         if self._drivers.recorder.met_endless_loop:
             cause, message = "endless_loop", "A loop in the page would never end."
-        elif skipped + real_monotonic() - self._started > timeout:
-            cause, message = ("slept_too_long" if skipped else "wall_clock", f"Still running after {timeout:g} s.")
+        elif skipped + (real_monotonic() - self._started if at_the_end else 0) > timeout:
+            cause, message = (
+                "slept_too_long" if skipped > timeout else "wall_clock",
+                f"Still running after {timeout:g} s.",
+            )
         else:
             return
         self._finish({"outcome": "timeout", "failure": {"cause": cause, "message": message, "step": self._step}})

@@ -1,5 +1,6 @@
 """What the instrumented pages did: the probes that ran, and the facts that changed at each step."""
 
+import re
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -10,11 +11,12 @@ from .protocol import Report, Step
 
 # Images and styles follow from the DOM, and the browser asks for icons when it likes.
 TELLING_REQUESTS = ("Document", "EventSource", "Fetch", "Ping", "XHR")
+LOCAL_SERVER = r"https?://(?:localhost|127\.0\.0\.1):\d+"
 
 
 class Recorder:
     def __init__(self, application: Path) -> None:
-        self._root_url = application.as_uri()
+        self._root = re.compile(rf"{re.escape(application.as_uri())}|{LOCAL_SERVER}")
         self._reached: set[int] = set()
         self._loop_turns = 0
         self._read_clock = False
@@ -77,8 +79,8 @@ class Recorder:
         self._events[f"{place} > {self._counts[place]} > @value"] = value
 
     def _portable(self, text: str) -> str:
-        """Each worker has its copy of the application somewhere else."""
-        return text.replace(self._root_url, "")
+        """Each run has its copy of the application somewhere else, and its server on another port."""
+        return self._root.sub("", text)
 
 
 def _page_name(browser: int, tab: int) -> str:

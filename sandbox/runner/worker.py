@@ -17,6 +17,7 @@ from selenium.common import WebDriverException
 from selenium.webdriver import Chrome, ChromeOptions
 from selenium.webdriver.chrome.service import Service
 
+from .copies import Copies
 from .flags import launch_options
 from .job import JobRun
 from .processes import end_group
@@ -43,19 +44,20 @@ def main(setup: str) -> None:
     for module in USUAL_IMPORTS:
         importlib.import_module(module)
     gc.freeze()
-    worker = Worker(json.loads(setup))
+    server = JobServer(json.loads(setup))
     try:
         for line in jobs:
             job = json.loads(line)
-            reports.write(encode(worker.measure_toolbar() if job == MEASURE_TOOLBAR else worker.run(job)))
+            reports.write(encode(server.measure_toolbar() if job == MEASURE_TOOLBAR else server.run(job)))
     finally:
-        worker.close()
+        server.close()
 
 
-class Worker:
+class JobServer:
     def __init__(self, setup: Setup) -> None:
         self._chrome, self._folder = setup["chrome"], Path(setup["folder"]).resolve()
         self._warm = WarmBrowser(self._chrome, self._folder)
+        self._copies = Copies(self._folder)
 
     def close(self) -> None:
         self._warm.stop()
@@ -75,6 +77,10 @@ class Worker:
             warm = self._warm.addresses() if job["engine"] == "fast" else None
         except (OSError, WebDriverException) as error:
             return would_not_start(error)
+        try:
+            job["application"] = str(self._copies.pristine(job))
+        except OSError as error:
+            return env_error("runner", f"The application could not be copied: {error}")
         started = time.monotonic()
         with TemporaryDirectory(dir=self._folder, prefix="", ignore_cleanup_errors=True) as name:
             folder = Path(name)

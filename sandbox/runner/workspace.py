@@ -1,7 +1,6 @@
-"""A job's private folder: a copy of the application, the Behave project, and a home of its own."""
+"""A job's private folder: the Behave project and a home of its own, beside the worker's copy of the application."""
 
 import os
-import shutil
 import tempfile
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
@@ -12,21 +11,12 @@ from .protocol import Job
 class Workspace:
     def __init__(self, folder: Path, job: Job) -> None:
         self.folder, self._job = folder, job
-        self.application = folder / "app"
+        self.application = Path(job["application"])
         self.project = folder / "suite"
         self.report = folder / "report.json"
 
     def enter(self) -> None:
-        """Fills the folder, and moves this process into it."""
-        shutil.copytree(
-            self._job["application"],
-            self.application,
-            ignore=shutil.ignore_patterns(".git"),
-            copy_function=shutil.copyfile,
-            ignore_dangling_symlinks=True,
-        )
-        for folder, _, _ in os.walk(self.application):
-            Path(folder).chmod(0o700)  # the original may be read-only
+        """Fills the folder, and moves this process into the application."""
         for name, text in self._job["files"].items():
             (self.project / name).parent.mkdir(parents=True, exist_ok=True)
             (self.project / name).write_text(text, encoding="utf-8")

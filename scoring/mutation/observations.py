@@ -4,6 +4,7 @@ A fact is a path and a value: `page > body > ul#cart > li:2 > @text` is `Tea`. T
 property and the rest is a place.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
@@ -11,7 +12,8 @@ from scoring.runs import Step
 from scoring.values import Value
 
 SEPARATOR = " > "
-# Enough to tell whose business a survivor is and to show why, while a million pairs stay small.
+ANCHOR = re.compile(r"#([^\s\[]+)|\[[\w-]+=([^\]]+)\]|Storage > (.+) > @value")
+# Enough to show what a test overlooked, while a million pairs stay small.
 MOST_DIFFERENCES = 12
 
 Facts = dict[str, str | None]
@@ -34,23 +36,33 @@ class Difference(Value):
     def follows_an_action(self) -> bool:
         return self.step.type != "given"
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        """What a requirement might call it: its text, and the nearest element or storage key that has a name."""
+        anchored = [part for part in self.fact.split(SEPARATOR)[:-1] if ANCHOR.search(part)]
+        found = [name for match in ANCHOR.findall(anchored[-1] if anchored else self.fact) for name in match]
+        text = self.original if self.fact.endswith(("@text", "@value")) else None
+        return tuple(filter(None, [*found, text]))
+
 
 class Reference:
-    """What the unmutated page does, less whatever differed between two unmutated runs."""
+    """What the unmutated page does, less whatever differed between unmutated runs."""
 
-    def __init__(self, first: Sequence[Observation], second: Sequence[Observation]) -> None:
+    def __init__(self, first: Sequence[Observation], *others: Sequence[Observation]) -> None:
+        """The others may have stopped early."""
         self._states = list(_states(first))
-        self._noisy_facts = {
-            fact
-            for ours, theirs in zip(self._states, _states(second), strict=False)
-            for fact in _differing(ours, theirs)
-        }
-        ours, theirs = _places(first[: len(second)]), _places(second)
-        self._places = _places(first) - (ours - theirs)
-        self._unsteady_parents = {place.rpartition(SEPARATOR)[0] for place in ours ^ theirs}
+        self._places = _places(first)
+        self._noisy_facts: set[str] = set()
+        self._unsteady_parents: set[str] = set()
+        for other in others:
+            for our_facts, their_facts in zip(self._states, _states(other), strict=False):
+                self._noisy_facts.update(_differing(our_facts, their_facts))
+            unsteady = _places(first[: len(other)]) ^ _places(other)
+            self._places -= unsteady
+            self._unsteady_parents.update(place.rpartition(SEPARATOR)[0] for place in unsteady)
 
     def differences(self, observations: Sequence[Observation]) -> tuple[Difference, ...]:
-        """Those that follow an action come first, and among them text, which reads best."""
+        """Some that follow an action, text first. Failing those, one for each name that could make it matter."""
         found: dict[str, Difference] = {}
         for observation, original, mutated in zip(observations, self._states, _states(observations), strict=False):
             for fact in _differing(original, mutated):
@@ -58,8 +70,10 @@ class Reference:
                     found[fact] = Difference(
                         step=observation.step, fact=fact, original=original.get(fact), mutated=mutated.get(fact)
                     )
-        ranked = sorted(found.values(), key=lambda d: (not d.follows_an_action, not d.fact.endswith("@text")))
-        return tuple(ranked[:MOST_DIFFERENCES])
+        ranked = sorted(found.values(), key=lambda difference: not difference.fact.endswith("@text"))
+        if after_actions := [difference for difference in ranked if difference.follows_an_action]:
+            return tuple(after_actions[:MOST_DIFFERENCES])
+        return tuple({difference.names: difference for difference in ranked}.values())
 
     def _is_noise(self, fact: str) -> bool:
         # Generated ids give each run places of its own, which no list of noisy facts can foresee.

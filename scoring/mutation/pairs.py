@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
-from scoring.mutation.observations import SEPARATOR, Difference, Observation, Reference
+from scoring.mutation.observations import Difference, Observation, Reference
 from scoring.runs import Cause, Outcome, Run
 from scoring.values import Value
 
-ANCHOR = re.compile(r"#([^\s\[]+)|\[[\w-]+=([^\]]+)\]|Storage > (.+) > @value")
 QUOTES = "\"'`\u2018\u2019\u201c\u201d"
 
 
@@ -17,17 +16,23 @@ class ControlRun(Value):
     """A run on the instrumented source with no mutant switched on."""
 
     run: Run
+    clock_shift: float = 0
     reached: tuple[str, ...] = ()
     """Ids of the mutants whose code ran."""
     loop_turns: int = 0
     read_clock: bool = False
     observations: tuple[Observation, ...] = ()
 
+    @property
+    def may_blame_the_date(self) -> bool:
+        """With its clock set forward, a page that reads it may rightly behave otherwise."""
+        return self.clock_shift > 0 and self.read_clock and not self.run.passed
+
 
 @dataclass(frozen=True)
 class Controls:
     first: ControlRun
-    second: ControlRun
+    others: tuple[ControlRun, ...]
 
     @cached_property
     def reached(self) -> frozenset[str]:
@@ -35,7 +40,7 @@ class Controls:
 
     @cached_property
     def reference(self) -> Reference:
-        return Reference(self.first.observations, self.second.observations)
+        return Reference(self.first.observations, *(other.observations for other in self.others))
 
 
 class Verdict(StrEnum):
@@ -98,20 +103,13 @@ class MutantRun(Value):
 
     def overlooked(self, brief: str) -> Difference | None:
         """The first difference that the test should have noticed."""
-        return next((d for d in self.differences if d.follows_an_action or _is_named(d, brief)), None)
+        for difference in self.differences:
+            if difference.follows_an_action or any(_is_named(name, brief) for name in difference.names):
+                return difference
+        return None
 
 
-def _is_named(difference: Difference, brief: str) -> bool:
-    """Whether the brief names the changed text, or the nearest element or storage key that has a name."""
-    own_part = difference.fact.rpartition(SEPARATOR)[0]
-    anchored = [part for part in own_part.split(SEPARATOR) if ANCHOR.search(part)]
-    terms = [name for match in ANCHOR.findall(anchored[-1] if anchored else difference.fact) for name in match]
-    if difference.fact.endswith(("@text", "@value")):
-        terms.append(difference.original or "")
-    return any(_names(brief, term) for term in terms if term)
-
-
-def _names(brief: str, term: str) -> bool:
+def _is_named(term: str, brief: str) -> bool:
     # A plain word such as "app" turns up by chance, so it counts only in quotes or as a selector.
     distinctive = len(term) > 3 and re.search(r"[^A-Za-z]|[a-z][A-Z]", term)
     before = r"(?<![\w-])" if distinctive else f"[{QUOTES}#]"

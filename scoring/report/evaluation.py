@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from scoring.evidence import TestEvidence
-from scoring.inventory import Inventory
+from scoring.inventory import Application, Inventory
 from scoring.mutation.matrix import Matrix, MutationScore
 from scoring.mutation.mutants import MutationPlan
 from scoring.report.mutants import MutantReport, mutant_report
@@ -46,14 +46,14 @@ class Evaluation(Value):
     config: dict[str, Any]
     run_health: RunHealth
     runtime_warnings: list[str]
-    inventories: list[ProjectInventory] = []
-    projects: list[ProjectReport] = []
-    requirements: list[RequirementReport] = []
-    tests: list[TestReport] = []
-    mutation_analyses: dict[str, MutationScore] = {}
-    mutation_results: dict[str, list[MutantReport]] = {}
-    runtime_traces: dict[str, RuntimeTrace] = {}
-    stability_reports: dict[str, StabilityReport] = {}
+    inventories: list[ProjectInventory]
+    projects: list[ProjectReport]
+    requirements: list[RequirementReport]
+    tests: list[TestReport]
+    mutation_analyses: dict[str, MutationScore]
+    mutation_results: dict[str, list[MutantReport]]
+    runtime_traces: dict[str, RuntimeTrace]
+    stability_reports: dict[str, StabilityReport]
 
 
 def evaluation_of(
@@ -65,65 +65,50 @@ def evaluation_of(
     run_id: str,
     config: dict[str, Any],
 ) -> Evaluation:
-    unfinished = sum(bool(known.pending) for known in evidence)
-    evaluation = Evaluation(
+    by_project = _grouped(evidence, lambda known: known.test.project_id)
+    matrices = {project: _matrix(plans.get(project), found) for project, found in by_project.items()}
+    analyses = {project: matrices[project].project_score() for project in by_project if project in plans}
+    tests = [test_report(known, matrices[known.test.project_id], scope) for known in evidence]
+    requirements = [
+        requirement_report(suite, matrices[suite[0].project_id], partial=suite_key in inventory.partial_suites)
+        for suite_key, suite in _grouped(tests, lambda test: test.suite_key).items()
+    ]
+    tests_of = _grouped(tests, lambda test: test.project_id)
+    requirements_of = _grouped(requirements, lambda requirement: requirement.project_id)
+    unfinished = sum(not test.complete for test in tests)
+    return Evaluation(
         run_id=run_id,
         complete=not unfinished,
         mode=scope.mode,
         config=config,
-        run_health=RunHealth(
-            unfinished_tests=unfinished, engines_differ=sum(bool(known.overruled) for known in evidence)
-        ),
+        run_health=RunHealth(unfinished_tests=unfinished, engines_differ=sum(bool(k.overruled) for k in evidence)),
         runtime_warnings=[*inventory.warnings, *runtime_warnings(evidence)],
+        inventories=[_inventory(found, inventory.applications.get(project)) for project, found in tests_of.items()],
+        projects=[project_report(tests_of[p], requirements_of[p], analyses.get(p)) for p in by_project],
+        requirements=requirements,
+        tests=tests,
+        mutation_analyses=analyses,
+        mutation_results={p: [mutant_report(mutant, matrices[p]) for mutant in plans[p].mutants] for p in analyses},
+        runtime_traces={test.record_key: test.runtime_trace for test in tests if test.runtime_trace},
+        stability_reports={test.record_key: test.stability for test in tests if test.stability},
     )
-    for project_id, of_project in _grouped(evidence, lambda known: known.test.project_id).items():
-        _add_project(evaluation, of_project, plans.get(project_id), inventory, scope)
-    position = {test.record_key: index for index, test in enumerate(inventory.tests)}
-    evaluation.tests.sort(key=lambda test: position[test.record_key])
-    return evaluation
 
 
-def _add_project(
-    evaluation: Evaluation,
-    evidence: Sequence[TestEvidence],
-    plan: MutationPlan | None,
-    inventory: Inventory,
-    scope: Scope,
-) -> None:
-    project_id = evidence[0].test.project_id
-    matrix = Matrix(
+def _matrix(plan: MutationPlan | None, evidence: Sequence[TestEvidence]) -> Matrix:
+    return Matrix(
         plan.mutants if plan else (),
         {known.test.record_key: row for known in evidence if (row := known.row)},
         awaits_rows=any(known.pending and known.pairs is None for known in evidence),
     )
-    tests = {known.test.record_key: test_report(known, matrix, scope) for known in evidence}
-    requirements = [
-        requirement_report(
-            suite_key,
-            [tests[known.test.record_key] for known in suite],
-            matrix,
-            partial=suite_key in inventory.partial_suites,
-        )
-        for suite_key, suite in _grouped(evidence, lambda known: known.test.suite_key).items()
-    ]
-    if plan:
-        evaluation.mutation_analyses[project_id] = matrix.project_score()
-        evaluation.mutation_results[project_id] = [mutant_report(mutant, matrix) for mutant in plan.mutants]
-    application = inventory.applications.get(project_id)
-    evaluation.inventories.append(
-        ProjectInventory(
-            project_id=project_id,
-            source_folder=application.folder if application else None,
-            entry_page=application.entry_page if application else None,
-            record_keys=tuple(tests),
-        )
+
+
+def _inventory(tests: Sequence[TestReport], application: Application | None) -> ProjectInventory:
+    return ProjectInventory(
+        project_id=tests[0].project_id,
+        source_folder=application.folder if application else None,
+        entry_page=application.entry_page if application else None,
+        record_keys=tuple(test.record_key for test in tests),
     )
-    mutation = evaluation.mutation_analyses.get(project_id)
-    evaluation.projects.append(project_report(list(tests.values()), requirements, mutation))
-    evaluation.requirements.extend(requirements)
-    evaluation.tests.extend(tests.values())
-    evaluation.runtime_traces.update({key: t.runtime_trace for key, t in tests.items() if t.runtime_trace})
-    evaluation.stability_reports.update({key: t.stability for key, t in tests.items() if t.stability})
 
 
 def _grouped(items: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:

@@ -36,9 +36,7 @@ class RequirementReport(Value):
     scenario_distribution: dict[str, int]
 
 
-def requirement_report(
-    suite_key: str, tests: Sequence[TestReport], matrix: Matrix, *, partial: bool
-) -> RequirementReport:
+def requirement_report(tests: Sequence[TestReport], matrix: Matrix, *, partial: bool) -> RequirementReport:
     first = tests[0]
     is_settled = bool(matrix.rows) and all(test.complete for test in tests)
     mutation = matrix.requirement_score(test.record_key for test in tests) if is_settled else None
@@ -53,7 +51,7 @@ def requirement_report(
     basic = BASIC_REQUIREMENT_ADEQUACY.apply(components)
     full = FULL_REQUIREMENT_ADEQUACY.apply(components) if is_full else Score(None, 0.0)
     return RequirementReport(
-        suite_key=suite_key,
+        suite_key=first.suite_key,
         project_id=first.project_id,
         requirement_id=first.requirement_id,
         evaluation_mode=first.evaluation_mode,

@@ -16,6 +16,7 @@ from scoring.values import Value
 
 class TestReport(Value):
     record_key: str
+    suite_key: str
     project_id: str
     requirement_id: str
     test_id: str
@@ -60,7 +61,7 @@ def test_report(evidence: TestEvidence, matrix: Matrix, scope: Scope) -> TestRep
     gates = gates_of(evidence, reviews, origin)
     is_full = scope.mode is Mode.FULL
     dimensions = dict.fromkeys((FULL_TEST_QUALITY if is_full else BASIC_TEST_QUALITY).weights)
-    dimensions |= {review.dimension: review.status.score for review in reviews}
+    dimensions |= {r.dimension: r.status.score for r in reviews if r.dimension in BASIC_TEST_QUALITY.weights}
     if is_full:
         dimensions["runtime_result"] = origin.runtime_score if origin else None
         dimensions["mutation_effectiveness"] = None if mutation_score is None else mutation_score / 100
@@ -71,6 +72,7 @@ def test_report(evidence: TestEvidence, matrix: Matrix, scope: Scope) -> TestRep
 
     return TestReport(
         record_key=test.record_key,
+        suite_key=test.suite_key,
         project_id=test.project_id,
         requirement_id=test.requirement_id,
         test_id=test.test_id,

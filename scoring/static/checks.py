@@ -12,6 +12,7 @@ from scoring.static.usage import ANY_EXCEPTION, Use
 ASSERTING_CALL = re.compile(r"assert([A-Z_].*)?|should(_.*)?|expect|fail")
 QUESTION_CALL = re.compile(r"(is|has)_.+")
 WAIT_CALLS = ("until", "until_not")
+CHANGING_METHODS = ("add", "append", "extend", "insert", "pop", "remove", "discard", "update")
 PURE_FUNCTIONS = ("len", "str", "int", "float", "bool", "abs", "round")
 
 
@@ -40,7 +41,9 @@ def find_checks(uses: Sequence[Use]) -> Iterator[Check]:
                 yield Check(use, Flaw.CONSTANT if constant else _flaw(use, "AssertionError"), is_assertion=True)
             case ast.Call() as call if ASSERTING_CALL.fullmatch(place.module.called_name(call)):
                 yield Check(use, _flaw(use, "AssertionError"), is_assertion=True)
-            case ast.Raise(exc=ast.Call(func=kind)) if place.conditional and place.step_type == "then":
+            case ast.Raise(exc=ast.Call(func=kind) | (ast.Name() as kind)) if (
+                place.conditional and place.step_type == "then"
+            ):
                 yield Check(use, _flaw(use, ast.unparse(kind)))
             case ast.Call() as call if place.module.called_name(call) in WAIT_CALLS and place.step_type == "then":
                 # A wait whose timeout is caught is the usual way to ask whether something is absent.
@@ -66,6 +69,8 @@ class _Constants:
             node = use.node
             if isinstance(node, (ast.Name, ast.Attribute)) and isinstance(node.ctx, ast.Store):
                 self._stores[_variable(node, use)].add(node)
+            elif changed := _changed_in_place(node):
+                self._stores[_variable(changed, use)].add(node)
             elif isinstance(node, ast.Assign) and not use.place.conditional:
                 self._values[_variable(node.targets[0], use)].append((node.value, use))
 
@@ -89,7 +94,7 @@ class _Constants:
                 return self._holds_constant(node, use, seen)
             case ast.Call(func=ast.Name(name), args=arguments) if name in PURE_FUNCTIONS:
                 return all(self._is_constant(argument, use, seen) for argument in arguments)
-            case ast.Call() | ast.List(elts=[]) | ast.Dict(keys=[]):  # an empty one is about to be filled
+            case ast.Call() | ast.List(elts=[]) | ast.Dict(keys=[]):  # a helper may fill an empty one
                 return False
         return all(self._is_constant(child, use, seen) for child in ast.iter_child_nodes(node))
 
@@ -102,6 +107,14 @@ class _Constants:
         if variable in seen or len({value for value, _ in values}) < len(stores):
             return False
         return all(self._is_constant(value, origin, seen | {variable}) for value, origin in values)
+
+
+def _changed_in_place(node: ast.AST) -> ast.expr | None:
+    if isinstance(node, ast.Subscript) and isinstance(node.ctx, ast.Store):
+        return node.value
+    if isinstance(node, ast.Attribute) and node.attr in CHANGING_METHODS:
+        return node.value
+    return None
 
 
 def _variable(node: ast.expr, use: Use) -> object:

@@ -54,6 +54,8 @@ def read_scenario(test: Test) -> Scenario:
         feature = parse_feature(test.behave_project.files[test.feature_file])
     except ParserError as error:
         raise NoScenarioError(f"Behave cannot parse the Gherkin: {_one_line(error)}", error.line or 1) from error
+    except KeyError as error:
+        raise NoScenarioError(f"Behave knows no language {error}; `behave --lang-list` shows those it does.") from error
     found = feature.walk_scenarios() if feature else []
     chosen = [scenario for scenario in found if test.line in (None, scenario.line)]
     if not chosen:

@@ -88,7 +88,7 @@ def parse_module(path: str, source: str) -> Module:
             tree = ast.parse(source, path)
             # Some errors, such as `return` outside a function, are found only by the compiler.
             compile(tree, path, "exec", dont_inherit=True)
-    except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
+    except (SyntaxError, ValueError, MemoryError) as error:
         line = getattr(error, "lineno", None) or 1
         reason = f"{type(error).__name__}: {getattr(error, 'msg', error)} (line {line})"
         raise UnloadableError(reason, line_evidence(path, source.split("\n"), line)) from error

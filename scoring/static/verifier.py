@@ -13,6 +13,15 @@ from scoring.static.rules import RULES, failure
 
 
 def verify(test: Test) -> StaticResult:
+    try:
+        return _verify(test)
+    except RecursionError:
+        reasoning = "The step code is nested too deeply to be analysed."
+        unknown = Finding(criterion="too_deep", status=Status.UNKNOWN, severity=Severity.INFO, reasoning=reasoning)
+        return StaticResult(facts=StaticFacts(python_parseable=True, scenario_present=True), findings=(unknown,))
+
+
+def _verify(test: Test) -> StaticResult:
     files = test.behave_project.files
     findings, scenario, syntax_error = [], None, None
     try:

@@ -1,7 +1,6 @@
 """One worker with real Chromium serves all of a module's tests, one after another, as it would in a run."""
 
 from dataclasses import replace
-from itertools import count
 
 import pytest
 from anyio.from_thread import start_blocking_portal
@@ -12,13 +11,14 @@ from e2eval.settings import Settings
 from e2eval.starting import browser_conditions, find_browser
 from sandbox.application import read_application
 from scoring.runs import Engine
+from scoring.values import digest
 from tests.support import case, make_test, write_files
 
 
 @pytest.fixture(scope="module")
 def start_worker(tmp_path_factory):
     """Gives `run(page, when=..., then=...)`, whose steps are those of `support.case`."""
-    folders = (tmp_path_factory.mktemp("app") for _ in count())
+    root = tmp_path_factory.mktemp("apps")
     started = []
 
     def start(*, shell=True, retries=0, **options):
@@ -29,7 +29,8 @@ def start_worker(tmp_path_factory):
         started.append(browsers)
 
         def run(page="<p>", *, engine="fast", files=None, test=None, **steps):
-            folder = write_files(next(folders), {"index.html": page, **(files or {})})
+            contents = {"index.html": page, **(files or {})}
+            folder = write_files(root / digest(contents), contents)
             trial = Trial(test or make_test(*case(**steps)), read_application(folder), Engine(engine))
             return portal.call(browsers.run, trial)[0]
 

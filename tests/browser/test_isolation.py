@@ -88,7 +88,8 @@ def test_files_that_a_test_writes_are_its_own(run):
     scribble = """
         import os
         assert not os.path.exists("note") and not os.path.exists(os.path.expanduser("~/note"))
-        for name in ("note", os.path.expanduser("~/note")):
+        assert open("index.html").read() == "<p>"
+        for name in ("index.html", "note", os.path.expanduser("~/note")):
             open(name, "w").close()
     """
     assert [run(when=scribble).failure for _ in range(2)] == [None, None]

@@ -88,7 +88,6 @@ def test_each_kind_of_effect_is_seen_and_time_and_chance_are_not(mutate):
           localStorage.flag = true;
           dispatchEvent(new CustomEvent("went", { detail: true }));
           new DataTransfer().setData("flag", true);
-          fetch("flag-" + true).catch(() => {});
           const unseen = true;
           setTimeout(alert, 60000, true);
         }
@@ -103,11 +102,23 @@ def test_each_kind_of_effect_is_seen_and_time_and_chance_are_not(mutate):
         "localStorage > flag > @value",
         "calls > dispatchEvent > 1 > @value",
         "calls > setData > 1 > @value",
-        "requests > GET /flag-true > 1 > @value",
         "dialogs > 1 > @value",
     ]
     assert mutation.excluded == {"suspected_equivalent": 1}
     assert report.tests[0].hard_gates == ("mutation_score_zero",)
+
+
+def test_a_request_is_an_effect_whatever_port_the_tests_server_has(mutate):
+    script = "function go() { fetch('save', { method: 'POST', body: true }).finally(() => (out.hidden = 1)) }"
+    test = case(when=SERVE + CLICK + "\nWebDriverWait(d, 60).until(lambda _: el('out').get_property('hidden'))")
+    [survivor] = mutate(script, test, operators="boolean_literal").tests[0].mutation.survivors
+    seen = survivor.overlooked
+    assert (seen.fact, seen.original, seen.mutated) == ("requests > POST /save > 1 > @value", "true", "false")
+
+
+def test_a_test_that_depends_on_the_date_keeps_its_mutants(mutate):
+    then = "assert js('1e7 > Date.now() - ' + str(time.time() * 1000)) and d.title == 'true'"
+    assert statuses(mutate("document.title = 1 <= 1", case(then=then))) == ["killed"]
 
 
 def test_a_test_that_notices_the_instrument_gets_no_mutation_score(mutate):

@@ -55,6 +55,7 @@ SITUATIONS = {
     "no such decorator": (feature("Then done"), steps(DONE, "@And('more')"), UNLOADABLE),
     "no such import": (feature("Then done"), steps(DONE, before="from behave import and_"), UNLOADABLE),
     "no feature line": ("Scenario: S\n Then done", steps(DONE), NO_SCENARIO),
+    "no such language": ("# language: xx\n" + feature("Then done"), steps(DONE), NO_SCENARIO),
     "leading and": (feature("And done"), steps(DONE), NO_SCENARIO),
 }
 

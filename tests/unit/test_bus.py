@@ -20,7 +20,7 @@ async def test_subscribers_get_their_kind_and_a_slow_one_holds_nobody_back():
             bus.publish(message)
         bus.close()
         assert await receive_batch(numbers) == [1, True, 3]
-        assert [message async for message in slow] == [1, "a"]
+        assert [message async for message in slow] == [True, 3]
 
 
 async def test_an_actor_keeps_to_its_limit():

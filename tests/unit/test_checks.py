@@ -34,6 +34,9 @@ def guarded(body, caught, handler="pass"):
         f"if {SEEN} != '3':\n    raise ValueError('wrong')",
         f"found = False\nfor _ in range(3):\n    if {SEEN}:\n        found = True\nassert found",
         f"seen = []\nseen.append({SEEN})\nassert seen == ['3']",
+        f"seen = ['0']\nseen.append({SEEN})\nassert seen == ['0', '3']",
+        f"result = {{'ok': False}}\nresult['ok'] = {SEEN}\nassert result['ok']",
+        f"if not {SEEN}:\n    raise AssertionError",
         f"context.case.assertEqual({SEEN}, '3')",
         guarded(f"assert {SEEN}", " KeyError"),
         guarded(f"assert {SEEN}", " Exception", "raise"),
@@ -80,6 +83,11 @@ def test_a_check_that_cannot_fail_is_no_oracle(then, criterion):
     assert criteria(result) == {"no_oracle", criterion}
     assert quote in then
     assert status_of(result.findings).score == 0.5
+
+
+def test_code_too_deep_to_analyse_is_unknown():
+    result = check("assert " + " + ".join(["n"] * 1500))
+    assert (status_of(result.findings), result.facts.gates) == ("UNKNOWN", [])
 
 
 def test_a_wait_before_the_then_step_is_no_oracle():

@@ -37,6 +37,16 @@ def test_generated_ids_are_noise_but_their_steady_neighbours_are_not():
     assert differences(with_row("a", "3"), with_row("b", "3"), with_row("c", "4")) == [("when", TOTAL, "3", "4")]
 
 
+def test_a_run_that_stopped_early_still_teaches_noise():
+    first, cut_short, again = run({CLOCK: "1"}, {TOTAL: "3"}), run({CLOCK: "2"}), run({CLOCK: "1"}, {TOTAL: "4"})
+    assert Reference(first, cut_short, again).differences(run({CLOCK: "7"}, {TOTAL: "8"})) == ()
+
+
+def test_no_named_difference_is_lost_among_many():
+    usual = run({f"page > li {n} > @text": f"Row {n}" for n in range(50)} | {TOTAL: "3"})
+    assert ("given", TOTAL, "3", None) in differences(usual, usual, run({}))
+
+
 @given(st.lists(st.dictionaries(st.sampled_from([TOTAL, CLOCK]), st.none() | st.text("ab")), max_size=3), st.data())
 def test_neither_unmutated_run_differs_from_the_reference(changes, data):
     first, second = run(*changes), run(*data.draw(st.permutations(changes)))

@@ -78,8 +78,9 @@ def test_other_peoples_code_and_dead_files_are_named_and_left(tmp_path):
         "packed.js": "x=1;" * 400,
         "broken.js": "x = 1 }{",
         "server.js": "x = 1",
+        "worker.js": "x = 1",
     }
-    found = plan(tmp_path, files | {"app.js": "// packed.js banner.js broken.js"})
+    found = plan(tmp_path, files | {"app.js": "// packed.js banner.js broken.js new Worker('worker.js')"})
     assert found.mutants == ()
     assert found.files_left_alone.keys() == files.keys()
 
