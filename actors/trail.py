@@ -66,9 +66,9 @@ class Trail:
                 self._follow_mutants(replace(trial, engine=baseline.engine), plan)
 
     def _settle_baseline(self, trial: Trial) -> Run | None:
-        """What does not pass on the fast engine is confirmed on the plain one, unless the cause is proved."""
+        """What does not clearly pass on the fast engine is confirmed on the plain one, unless the cause is proved."""
         first, static = self._baseline(trial), self.evidence.static
-        if first is None or first.passed or first.engine is Engine.PLAIN:
+        if first is None or (first.passed and not first.in_doubt) or first.engine is Engine.PLAIN:
             return first
         if static is None:
             return None
@@ -77,7 +77,7 @@ class Trail:
         second = self._baseline(replace(trial, engine=Engine.PLAIN))
         if second and not second.outage and second.outcome is not first.outcome:
             self.evidence.overruled = first
-        return second
+        return first if first.passed and second and second.passed else second
 
     def _follow_mutants(self, trial: Trial, plan: MutationPlan) -> None:
         known = self.evidence

@@ -39,7 +39,7 @@ class TestEvidence:
     def why_mutants_do_not_count(self) -> str | None:
         """For a test whose baseline passed."""
         if self.controls and not self.controls[0].run.passed:
-            return "It does not pass on the instrumented source with no mutant switched on."
+            return f"It does not pass on the instrumented source with no mutant on. {self.controls[0].run.failure}"
         failed_again = any(control.run.failed and not control.may_blame_the_date for control in self.controls)
         pairs = (self.pairs or {}).values()
         if self.flaky or failed_again or any(pair and pair.failed_unmutated for pair in pairs):

@@ -53,6 +53,10 @@ class Failure(Value):
     """The name of the exception's class."""
     assertion: bool = False
 
+    def __str__(self) -> str:
+        place = f"{self.step.type.title()} {self.step.text}" if self.step else self.hook
+        return ": ".join(filter(None, [place, self.exception, self.message.partition("\n")[0]]))
+
     @property
     def by_check(self) -> bool:
         """The test noticed something, as opposed to tripping on its way."""
@@ -79,6 +83,8 @@ class Run(Value):
     outcome: Outcome
     seconds: float
     failure: Failure | None = None
+    in_doubt: bool = False
+    """The page asked something that the fast engine's browser answers otherwise than Chrome."""
 
     @property
     def passed(self) -> bool:

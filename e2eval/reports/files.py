@@ -16,6 +16,8 @@ from e2eval.reports.markdown import render
 from scoring.report.evaluation import SCHEMA_VERSION, Evaluation
 from scoring.values import digest
 
+MANIFEST = "run_manifest.json"
+RUN_FILES = ("evaluation.json", "config.json", "inventory.json", "summary.md")
 PROJECT_FILES = (
     "project_summary.md",
     "runtime_results.json",
@@ -28,7 +30,7 @@ PROJECT_FILES = (
 
 def write_reports(folder: Path, evaluation: Evaluation, state: State) -> None:
     files = {name: content for name, content in _contents(evaluation, state) if content}
-    files["run_manifest.json"] = _manifest(evaluation, state, sorted(files))
+    files[MANIFEST] = _manifest(evaluation, state, sorted(files))
     for name, content in files.items():
         write_atomically(folder / name, content if isinstance(content, str) else to_json(content, indent=2) + b"\n")
     _remove_outdated(folder, set(files))
@@ -42,10 +44,8 @@ def folder_name(project_id: str) -> str:
 
 def _contents(evaluation: Evaluation, state: State) -> Iterator[tuple[str, object]]:
     folders = {project.project_id: f"projects/{folder_name(project.project_id)}" for project in evaluation.projects}
-    yield "evaluation.json", evaluation
-    yield "config.json", evaluation.config
-    yield "inventory.json", evaluation.inventories
-    yield "summary.md", render("summary.md", run=evaluation, folders=folders)
+    summary = render("summary.md", run=evaluation, folders=folders)
+    yield from zip(RUN_FILES, (evaluation, evaluation.config, evaluation.inventories, summary), strict=True)
     plans = mutation_plans(state)
     for project in evaluation.projects:
         project_id = project.project_id

@@ -30,9 +30,8 @@ def print_closing_table(evaluation: Evaluation, folder: Path) -> None:
         lines.append("N/A is too little evidence: without a judge, a test is scored once it passes and meets mutants.")
     lines += [f"Warning: {warning}" for warning in evaluation.runtime_warnings[:MOST_WARNINGS]]
     if not evaluation.complete:
-        lines.append(
-            f"Incomplete: {evaluation.run_health.unfinished_tests} tests have work left. Add --resume to go on."
-        )
+        unfinished = wording.tests(evaluation.run_health.unfinished_tests)
+        lines.append(f"Incomplete: work is left on {unfinished}. Add --resume to go on.")
     for line in [*lines, f"Report: {folder / 'summary.md'}"]:
         console.print(wording.printable(line, 1000), soft_wrap=True)
 
@@ -45,7 +44,7 @@ def _tests_table(evaluation: Evaluation) -> Table:
             (
                 f"{test.requirement_id}::{test.test_id}" if one_project else test.record_key,
                 test.scenario_title or "",
-                test.runtime.status if test.runtime else "",
+                wording.baseline(test),
                 wording.test_score(test),
                 wording.mutation(test.mutation, interval=False) if test.mutation else "",
                 test.risk,

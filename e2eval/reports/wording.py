@@ -8,7 +8,6 @@ from scoring.mutation.matrix import MutationScore
 from scoring.mutation.observations import SEPARATOR
 from scoring.report.projects import ProjectReport
 from scoring.report.tests import TestReport
-from scoring.runs import Failure
 
 
 def score(value: float | None) -> str:
@@ -49,10 +48,13 @@ def counts(found: Iterable[str] | Mapping[Any, int]) -> str:
     return ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in Counter(found).most_common()) or "none"
 
 
-def failure(failed: Failure) -> str:
-    place = f"{failed.step.type.title()} {failed.step.text}" if failed.step else failed.hook
-    message = failed.message.partition("\n")[0]
-    return ": ".join(filter(None, [place, failed.exception, message]))
+def tests(count: int) -> str:
+    return f"{count} test" if count == 1 else f"{count} tests"
+
+
+def baseline(test: TestReport) -> str:
+    said = [test.runtime.status if test.runtime else "", "" if test.complete else "(pending)"]
+    return " ".join(said).strip()
 
 
 def fact(path: str) -> str:

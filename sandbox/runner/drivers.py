@@ -34,6 +34,7 @@ class Drivers:
         self._open: dict[WebDriver, Browser] = {}
         self._all_pages: list[Pages] = []
         self._trouble: Report | None = None
+        self.in_doubt = False
         self.sleeper = Sleeper(self.open_pages)
         self.recorder = Recorder(workspace.application)
 
@@ -88,14 +89,19 @@ class Drivers:
         instrument = self._job["instrument"]
         if not (self._warm or instrument):
             return  # the plain engine's baseline is the arbiter: nothing of ours enters its pages
-        scripts = ["random", "clock", "busy", *(["probes", "observer"] if instrument else [])]
+        scripts = ["random", "clock", "busy", "unlike_chrome", *(["probes", "observer"] if instrument else [])]
         browser.pages = Pages(browser.devtools, scripts, self._page_settings)
         browser.pages.on_report(self.sleeper.hear)
+        if isinstance(browser, WarmTab) and self._chrome["shell"]:
+            browser.pages.on_report(self._note_doubt)
         self._all_pages.append(browser.pages)
         if instrument:
             self.recorder.listen(browser.devtools, browser.pages)
             deliver(browser.devtools, instrument["replacements"])
         browser.pages.attach()
+
+    def _note_doubt(self, kind: str, _value: object) -> None:
+        self.in_doubt |= kind == "unlike_chrome"
 
     def _page_settings(self) -> Message:
         instrument = self._job["instrument"]

@@ -71,7 +71,7 @@ class JobRun:
 
     def _finish(self, report: Report) -> NoReturn:
         self._drivers.quit_all()
-        self._save(report | self._drivers.recorder.report())
+        self._save(report | self._drivers.recorder.report() | {"in_doubt": self._drivers.in_doubt})
         os._exit(0)  # a thread that the step code left running must not keep the job alive
 
     def _save(self, report: Report) -> None:

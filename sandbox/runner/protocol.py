@@ -68,6 +68,7 @@ class Report(TypedDict, total=False):
     outcome: str
     failure: Failure | None
     seconds: float
+    in_doubt: bool
     toolbar_height: int
     reached: list[int]
     loop_turns: int

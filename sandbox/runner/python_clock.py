@@ -29,4 +29,5 @@ def move_python_clocks(skipped: Callable[[], float]) -> None:
         def now(cls, tz: Any = None) -> Self:
             return cls.fromtimestamp(time.time(), tz)
 
+    MovedDatetime.__module__ = MovedDatetime.__name__ = MovedDatetime.__qualname__ = "datetime"  # for pickle and repr
     vars(datetime)["datetime"] = MovedDatetime

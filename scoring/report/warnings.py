@@ -24,8 +24,9 @@ def _warnings(known: TestEvidence) -> Iterator[str]:
             yield run.failure.message
     yield from known.outages
     if known.overruled and known.baseline:
+        failure = known.overruled.failure or known.baseline.failure
         outcomes = f"{known.overruled.outcome} on the fast engine, {known.baseline.outcome} on the plain one"
-        yield f"The engines differ ({outcomes}), so it stays on the plain engine."
+        yield f"The engines differ ({outcomes}), so it stays on the plain engine. {failure}"
     if reason := known.why_mutants_do_not_count:
         yield f"No mutation score. {reason}"
 

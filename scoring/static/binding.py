@@ -24,6 +24,8 @@ def ambiguous_pairs(definitions: Sequence[Definition]) -> Iterator[tuple[Definit
     for earlier, later in combinations(definitions, 2):
         if earlier.type != later.type or earlier.matcher is None or later.matcher is None:
             continue
+        if earlier.conditional or later.conditional:
+            continue
         if earlier.pattern == later.pattern and earlier.function is later.function:
             continue
         if earlier.matcher.matches(later.pattern) and (not earlier.approximate or earlier.pattern == later.pattern):

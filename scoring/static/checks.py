@@ -80,6 +80,8 @@ class _Constants:
                 return bool(value)  # `assert False` is a way to raise
             case ast.Tuple(elts=[_, *_]) | ast.JoinedStr():
                 return True
+            case ast.Attribute(attr="is_displayed" | "is_enabled" | "is_selected"):  # a method, never called
+                return True
             case ast.BoolOp(ast.Or(), values) if any(isinstance(v, ast.Constant) and v.value for v in values):
                 return True
             case ast.Compare(ast.Call(func=ast.Name("len")), [ast.GtE()], [ast.Constant(0)]):

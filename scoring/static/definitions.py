@@ -42,6 +42,11 @@ class Definition:
     def evidence(self) -> Evidence:
         return self.module.evidence(self.decorator)
 
+    @property
+    def conditional(self) -> bool:
+        """It stands in an `if` or the like, and may never be registered."""
+        return self.function not in self.module.tree.body
+
     def accepts(self, text: str) -> bool:
         return self.matcher is not None and self.matcher.match(text) is not None
 

@@ -85,7 +85,7 @@ class Module:
 def parse_module(path: str, source: str) -> Module:
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(source, path)
+            tree = ast.parse(source.encode(), path)  # as Behave reads it, byte order mark and all
             # Some errors, such as `return` outside a function, are found only by the compiler.
             compile(tree, path, "exec", dont_inherit=True)
     except (SyntaxError, ValueError, MemoryError) as error:

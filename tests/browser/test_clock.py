@@ -22,15 +22,17 @@ def test_timers_fire_in_order_and_not_before_their_time(run):
         setTimeout(() => Promise.resolve().then(() => log.push("a")), 5 * MINUTE);
         setTimeout(() => { throw new Error() }, MINUTE);
         clearTimeout(setTimeout(() => log.push("cancelled"), MINUTE));
+        AbortSignal.timeout(45 * MINUTE).onabort = () => log.push("abort");
         setInterval(() => log.push("tick"), 25 * MINUTE);
     </script>"""
-    then = "assert js('log') == ['a', 'tick', 'b', 'nested', 'tick'], js('log')"
+    then = "assert js('log') == ['a', 'tick', 'b', 'nested', 'abort', 'tick'], js('log')"
     assert run(page, when=f"time.sleep({HOUR})", then=then) is None
 
 
 def test_all_clocks_move_together_and_stay_moved_after_a_reload(run):
     steps = f"""
-        import datetime
+        import datetime, pickle
+        pickle.dumps(datetime.datetime.now())
         def read():
             return [time.time(), time.monotonic(), time.time_ns() / 1e9, datetime.datetime.now().timestamp(),
                     js("Date.now()") / 1e3, js("+new Date()") / 1e3, js("performance.now()") / 1e3]

@@ -23,6 +23,7 @@ from selenium.webdriver.common.keys import Keys
 assert js("[localStorage.length, sessionStorage.length, name, history.length]") == [0, 0, "", 2]
 assert js("indexedDB.databases()") == []
 assert js("[innerWidth, !!document.querySelector('#field:hover')]") == [1280, False]
+assert d.get_log("browser") == []
 assert len(d.window_handles) == 1 and d.timeouts.implicit_wait == 0
 assert js("Intl.DateTimeFormat().resolvedOptions().timeZone") != "Pacific/Apia"
 el("field").send_keys(Keys.CONTROL, "v")
@@ -33,6 +34,7 @@ MESSES = {
     "storage on leaving": "js('onpagehide = onunload = store'); js('setInterval(store)')",
     "storage, then elsewhere": "js('store()'); d.get('about:blank')",
     "history": "d.get('file://index.html#a'); d.get('file://index.html?b')",
+    "console": "js('console.error(1)')",
     "mouse": "el('field').click()",
     "window": "js('store()'); js('void open(location.href)')",
     "size": "d.set_window_size(600, 500)",

@@ -121,6 +121,11 @@ def test_a_test_that_depends_on_the_date_keeps_its_mutants(mutate):
     assert statuses(mutate("document.title = 1 <= 1", case(then=then))) == ["killed"]
 
 
+def test_a_pass_that_only_the_headless_shell_would_give_is_overruled(mutate):
+    report = mutate("", case(then="assert js('Notification.permission') == 'denied'"), mutation=False)
+    assert (report.tests[0].runtime.status, report.tests[0].runtime.engine) == ("fail", "plain")
+
+
 def test_a_test_that_notices_the_instrument_gets_no_mutation_score(mutate):
     report = mutate("function go() { return 1 < 2 }", case(then="assert 'e2eval' not in js('go.toString()')"))
     assert (report.tests[0].mutation, statuses(report)) == (None, ["skipped"])

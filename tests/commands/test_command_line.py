@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from e2eval import InputError, evaluate, load_evaluation
-from tests.support import case, run_command, write_project
+from tests.support import case, command, run_command, write_project
 
 
 @pytest.fixture
@@ -23,7 +23,7 @@ def test_basic_mode_writes_the_files_and_shows_progress_as_json(project, tmp_pat
     assert done.returncode == 0
     assert json.loads(done.stderr.splitlines()[-1])["analysis"] == {"finished": 2, "known": 2}
     assert "1 low, 1 critical" in done.stdout
-    assert {file.name for file in folder.iterdir()} == {
+    assert {file.name for file in folder.glob("[!.]*")} == {
         *("summary.md", "evaluation.json", "config.json", "inventory.json", "run_manifest.json"),
         *("checkpoints", "projects", "events.sqlite"),
     }
@@ -56,6 +56,22 @@ def test_bad_input_exits_2_with_one_line_and_writes_nothing(project, tmp_path, a
     assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
     assert words in done.stderr
     assert not (tmp_path / "reports").exists()
+
+
+def test_a_folder_with_the_users_own_files_is_refused(project, tmp_path):
+    (tmp_path / "config.json").write_text("mine")
+    with pytest.raises(InputError, match="would be overwritten"):
+        evaluate(project, mode="basic", output=tmp_path)
+    assert (tmp_path / "config.json").read_text() == "mine"
+
+
+def test_a_closed_stderr_does_not_end_the_run(project, tmp_path):
+    process = subprocess.Popen(
+        command("e2eval", "run", project, "--mode", "basic"), stderr=subprocess.PIPE, cwd=tmp_path
+    )
+    process.stderr.close()
+    process.wait()
+    assert load_evaluation(tmp_path / "reports/latest").complete
 
 
 def test_the_module_form_gives_help():

@@ -40,6 +40,7 @@ def test_a_stopped_run_leaves_nothing_behind_and_resumes_where_it_was(tmp_path, 
     with tempfile.TemporaryDirectory() as scratch:
         first = subprocess.Popen(command("e2eval", *arguments, "--quiet"), env=os.environ | {"TMPDIR": scratch})
         wait_for(lambda: runs.exists() and runs.read_text() == "ab")
+        assert "Another run" in run_command("e2eval", *arguments, "--resume").stderr
         family = psutil.Process(first.pid).children(recursive=True)
         first.send_signal(stop)
         assert first.wait() == exit_code

@@ -50,6 +50,8 @@ SITUATIONS = {
         steps("@then('a {n:Count}')", before="from behave import register_type\nregister_type(Count=lambda t: t)"),
         None,
     ),
+    "byte order mark": (feature("Then done"), "\ufeff" + steps(DONE), None),
+    "either branch": (feature("Then done"), f"if 1:\n {DONE}\n def a(c): 1\nelse:\n {DONE}\n def a(c): 1", None),
     "syntax": (feature("Then done"), "def broken(:", UNLOADABLE),
     "stray return": (feature("Then done"), steps(DONE, before="return"), UNLOADABLE),
     "no such decorator": (feature("Then done"), steps(DONE, "@And('more')"), UNLOADABLE),

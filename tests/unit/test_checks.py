@@ -68,6 +68,7 @@ def test_a_check_elsewhere_is_an_oracle_if_the_scenario_comes_to_it():
         (f"assert {SEEN} == '3' or '4'", "constant_assertion"),
         ("assert len(d.find_elements(By.ID, 'a')) >= 0", "constant_assertion"),
         ("expected = 3\nassert expected == 3", "constant_assertion"),
+        ("assert el('total').is_displayed", "constant_assertion"),
         ("assert context.clicked", "constant_assertion"),
         (guarded(f"assert {SEEN}", ""), "swallowed_check"),
         (guarded(f"assert {SEEN}", " (KeyError, AssertionError)", "print('oh')"), "swallowed_check"),

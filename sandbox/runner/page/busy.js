@@ -28,6 +28,7 @@
   const promising = [
     [globalThis, ["createImageBitmap"]],
     [globalThis.Notification, ["requestPermission"]],
+    [globalThis.Scheduler?.prototype, ["postTask"]],
     [Blob.prototype, ["arrayBuffer", "text"]],
     [Response.prototype, ["arrayBuffer", "blob", "formData", "json", "text"]],
     [Element.prototype, ["requestFullscreen"]],

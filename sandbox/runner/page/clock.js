@@ -90,6 +90,12 @@
     cancelAnimationFrame: cancel,
   });
 
+  AbortSignal.timeout = (delay) => {
+    const controller = new AbortController();
+    schedule(() => controller.abort(new DOMException("signal timed out", "TimeoutError")), () => [], delay);
+    return controller.signal;
+  };
+
   // Nothing can be asked of a page behind a dialog, so it says beforehand whether time matters to it.
   for (const name of ["alert", "confirm", "prompt"]) {
     globalThis[name] = new Proxy(globalThis[name], {
