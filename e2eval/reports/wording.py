@@ -66,5 +66,7 @@ def fact(path: str) -> str:
 
 def printable(text: object, longest: int = 300) -> str:
     """One line, with no control characters."""
-    line = " ".join("".join(c if c.isprintable() else " " for c in str(text)).split())
+    line = " ".join(str(text).split())
+    if not line.isprintable():
+        line = "".join(character if character.isprintable() else " " for character in line)
     return line if len(line) <= longest else line[: longest - 1] + "…"

@@ -5,6 +5,7 @@ know how to undo is wiped and kept, and any other is thrown away with its contex
 """
 
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from selenium.webdriver.chrome.service import Service
@@ -13,6 +14,7 @@ from selenium.webdriver.remote.command import Command
 from .browser import Browser, Execute
 from .devtools import DevToolsError, Message
 from .pages import page_script
+from .shortcuts import Shortcuts
 
 BLANK = "about:blank"
 # Commands that leave their mark on the tab or the context, rather than on the page or the WebDriver session.
@@ -47,6 +49,7 @@ class WarmTab(Browser):
         self._can_be_wiped = True
         self._url, self._has_dialog = BLANK, False
         self._session = self.devtools.call("Target.attachToTarget", targetId=self._id, flatten=True)["sessionId"]
+        self._shortcuts = Shortcuts(self.devtools, self._session)
         self.devtools.on("Target.targetCreated", self._note_target)
         self.devtools.on("Page.frameNavigated", self._note_navigation)
         self.devtools.on("Page.javascriptDialogOpening", lambda *_: self._note_dialog(is_open=True))
@@ -62,7 +65,7 @@ class WarmTab(Browser):
         if command == Command.SET_WINDOW_RECT and params and params.get("height"):
             params = params | {"height": max(1, int(params["height"]) - self._missing_toolbar)}
         self._can_be_wiped &= command not in LASTING_COMMANDS
-        response: dict[str, Any] = super().execute(execute, command, params)
+        response: dict[str, Any] = super().execute(partial(self._shortcuts.execute, execute), command, params)
         if command in (Command.SET_WINDOW_RECT, Command.GET_WINDOW_RECT):
             response["value"]["height"] += self._missing_toolbar
         return response

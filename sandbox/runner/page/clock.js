@@ -113,6 +113,8 @@
   channel.port1.onmessage = () => waiting.shift()();
   const nextTask = () => new RealPromise((done) => (waiting.push(done), channel.port2.postMessage(0)));
 
+  __e2eval.nextTask = nextTask;
+
   // Rendering starts transitions, updates hover, and delivers scroll, resize and observer events.
   async function nextFrame() {
     if (!document.hidden) {
