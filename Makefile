@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint browser
+.PHONY: demo test lint browser local-model
 
 demo: .venv/installed browser
 	$(BIN)/e2eval demo --output reports/demo --resume
@@ -14,6 +14,10 @@ lint: .venv/installed
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Optional, and not part of CI: it downloads llama.cpp and a small model.
+local-model: .venv/installed
+	sh tests/local_model/run.sh
 
 browser:
 	@sh scripts/install-browser.sh

@@ -6,10 +6,13 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, TypeAdapter
 
 from scoring.inventory import Inventory
+from scoring.judging.accounts import Call
+from scoring.judging.briefs import Contract
+from scoring.judging.opinions import Opinion
 from scoring.mutation.mutants import MutationPlan, MutationPolicy
 from scoring.mutation.pairs import ControlRun, MutantRun
 from scoring.report.scope import Scope
-from scoring.runs import Engine, Run
+from scoring.runs import Engine, Outcome, Run
 from scoring.static.facts import StaticResult
 from scoring.values import Value
 
@@ -30,6 +33,15 @@ class BrowserConditions(Value):
     seed: int
 
 
+class ModelConditions(Value):
+    """All that decides a model's answer besides the prompt."""
+
+    name: str
+    base_url: str | None
+    max_output_tokens: int
+    reasoning_effort: str | None
+
+
 class RunStarted(Value):
     """Each start says in full what is wanted now. Whatever the log already answers is not done again."""
 
@@ -44,6 +56,9 @@ class RunStarted(Value):
     """The versions of Python, Behave and Selenium."""
     browser: BrowserConditions | None
     mutation: MutationPolicy | None
+    model: ModelConditions | None
+    contracts: dict[str, Contract]
+    """The user's own, by suite key."""
     config: dict[str, Any]
     """For the reader; nothing depends on it."""
 
@@ -64,6 +79,33 @@ class Answer(Value):
     def run(self) -> Run | None:
         """The browser run behind the answer, if there was one."""
         return None
+
+    @property
+    def provisional(self) -> bool:
+        """It stands only until the next start, which tries the job again."""
+        return self.run is not None and self.run.outcome is Outcome.ENV_ERROR
+
+
+class Judged(Answer):
+    kind: Literal["judged"] = "judged"
+    result: Opinion
+    calls: tuple[Call, ...] = ()
+
+    @property
+    def provisional(self) -> bool:
+        return self.result.no_answer is not None
+
+
+class JobDeferred(Answer):
+    """Not an answer to the job, which stays pending, but the end of it for this start."""
+
+    kind: Literal["job_deferred"] = "job_deferred"
+    reason: str
+    calls: tuple[Call, ...] = ()
+
+    @property
+    def provisional(self) -> bool:
+        return True
 
 
 class StaticChecked(Answer):
@@ -103,6 +145,6 @@ class MutantRan(Answer):
         return self.result.run
 
 
-AnyAnswer = StaticChecked | MutantsPlanned | BaselineRan | ControlRan | MutantRan
+AnyAnswer = Judged | JobDeferred | StaticChecked | MutantsPlanned | BaselineRan | ControlRan | MutantRan
 Event = RunStarted | RunEnded | AnyAnswer
 EVENTS: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])

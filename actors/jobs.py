@@ -1,10 +1,12 @@
 """The requests that the coordinator publishes. They are derived from the log, so they are not stored."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import ClassVar
 
 from scoring.inventory import Application, Test
+from scoring.judging.briefs import Agent, Brief
 from scoring.mutation.mutants import MutationPlan, MutationPolicy
 from scoring.mutation.pairs import Controls
 from scoring.runs import Engine
@@ -12,6 +14,7 @@ from scoring.runs import Engine
 
 class Lane(StrEnum):
     ANALYSIS = "analysis"
+    MODEL = "model"
     BASELINES = "baselines"
     RERUNS = "reruns"
     CONTROLS = "controls"
@@ -40,6 +43,23 @@ class PlanMutants(Job):
     lane = Lane.ANALYSIS
     applications: dict[str, Application]
     policy: MutationPolicy
+
+
+@dataclass(frozen=True)
+class Consult(Job):
+    agent: Agent
+    brief: Callable[[], Brief]
+    """Made only when the job runs, since planning sees each job many times."""
+
+
+@dataclass(frozen=True)
+class ApplyRules(Consult):
+    lane = Lane.ANALYSIS
+
+
+@dataclass(frozen=True)
+class AskModel(Consult):
+    lane = Lane.MODEL
 
 
 @dataclass(frozen=True)

@@ -1,34 +1,58 @@
-"""The two pure views of a state: what to do next, and what it all comes to."""
+"""The two pure views of a state: what to do next, and what it all comes to.
 
-from actors.events import MutantsPlanned
+Both follow the same trails. Planning takes the jobs at their ends, and scoring the evidence along them, so
+the two cannot disagree.
+"""
+
+from actors.asking import Asker
+from actors.browser_trail import BrowserTrail, mutation_plans
 from actors.jobs import Job
+from actors.review_trail import follow_reviews, follow_suite
 from actors.state import State
-from actors.trail import Trail, mutant_planning
-from scoring.inventory import Test
-from scoring.mutation.mutants import MutationPlan
+from scoring.evidence import TestEvidence
+from scoring.inventory import Suite, Test
 from scoring.report.evaluation import Evaluation, evaluation_of
 
+Subject = Test | Suite
 
-def plan(state: State, test: Test) -> list[Job]:
-    """The jobs that are ready and unanswered. It goes test by test, so that an answer costs one test's planning."""
-    return Trail(state, test).jobs
+
+def subjects(state: State) -> list[Subject]:
+    return [*state.current.inventory.tests, *state.current.inventory.suites]
+
+
+def plan(state: State, subject: Subject) -> list[Job]:
+    """The jobs that are ready and unanswered. It takes one subject, so that an answer costs one test's planning."""
+    asker = Asker(state)
+    if isinstance(subject, Suite):
+        follow_suite(asker, subject)
+    else:
+        _follow_test(asker, subject)
+    return asker.jobs
 
 
 def plan_ahead(state: State) -> list[Job]:
     """Jobs that need no test's results, and that tests will wait for later."""
-    planning = mutant_planning(state.current)
-    return [planning] if planning and not state.answer(planning.key, MutantsPlanned) else []
-
-
-def mutation_plans(state: State) -> dict[str, MutationPlan]:
-    planning = mutant_planning(state.current)
-    planned = state.answer(planning.key, MutantsPlanned) if planning else None
-    return planned.result if planned else {}
+    mutation_plans(asker := Asker(state))
+    return asker.jobs
 
 
 def score(state: State) -> Evaluation:
     started = state.current
-    evidence = [Trail(state, test).evidence for test in started.inventory.tests]
     return evaluation_of(
-        evidence, mutation_plans(state), started.inventory, started.scope, run_id=started.run_id, config=started.config
+        [_follow_test(Asker(state), test) for test in started.inventory.tests],
+        [follow_suite(Asker(state), suite) for suite in started.inventory.suites],
+        mutation_plans(Asker(state)),
+        started.inventory,
+        started.scope,
+        calls=[call for _, calls in sorted(state.calls.items()) for call in calls],
+        run_id=started.run_id,
+        config=started.config,
     )
+
+
+def _follow_test(asker: Asker, test: Test) -> TestEvidence:
+    evidence = TestEvidence(test, asker.static(test))
+    evidence.opinions = follow_reviews(asker, test, evidence.static.facts if evidence.static else None)
+    BrowserTrail(asker, evidence).follow()
+    evidence.pending, evidence.outages = asker.pending, asker.outages
+    return evidence

@@ -4,10 +4,9 @@ from typing import Annotated, TypeVar
 
 from pydantic import BaseModel, Field
 
-from actors.events import Answer, AnyAnswer, Event, RunEnded, RunStarted
-from scoring.runs import Outcome
+from actors.events import Answer, AnyAnswer, Event, JobDeferred, Judged, RunEnded, RunStarted
+from scoring.judging.accounts import Call
 
-A = TypeVar("A", bound=Answer)
 Stamped = TypeVar("Stamped", bound=Event)
 
 
@@ -15,6 +14,8 @@ class State(BaseModel):
     started: RunStarted | None = None
     ended: RunEnded | None = None
     answers: dict[str, Annotated[AnyAnswer, Field(discriminator="kind")]] = {}
+    calls: dict[str, tuple[Call, ...]] = {}
+    """By start and job. Money stays spent when an answer is replaced, or no longer wanted."""
 
     @property
     def current(self) -> RunStarted:
@@ -27,13 +28,9 @@ class State(BaseModel):
             return False
         return not (self.ended and self.ended.start == self.started.start and self.ended.complete)
 
-    def answer(self, key: str, kind: type[A]) -> A | None:
-        """An `env_error` stands only until the next start, which tries the job again."""
+    def answer(self, key: str) -> Answer | None:
         answer = self.answers.get(key)
-        if not isinstance(answer, kind):
-            return None
-        is_stale = answer.run and answer.run.outcome is Outcome.ENV_ERROR and answer.start < self.current.start
-        return None if is_stale else answer
+        return None if answer and answer.provisional and answer.start < self.current.start else answer
 
 
 def fold(state: State, event: Event) -> State:
@@ -47,6 +44,8 @@ def fold(state: State, event: Event) -> State:
         state.ended = _later(state.ended, event)
     else:
         state.answers[event.key] = _later(state.answers.get(event.key), event)
+    if isinstance(event, Judged | JobDeferred) and event.calls:
+        state.calls[f"{event.start}:{event.key}"] = event.calls
     return state
 
 

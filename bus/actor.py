@@ -21,11 +21,16 @@ class Actor(ABC, Generic[R]):
     async def answer(self, request: R) -> object:
         """The message to publish. An exception is a bug, and ends the run."""
 
+    def accepts(self, request: R) -> bool:
+        """Actors that share a kind of request divide it among themselves by this."""
+        return True
+
     async def run(self) -> None:
         """Until the bus closes and all requests are answered."""
         async with self._requests, anyio.create_task_group() as tasks:
             async for request in self._requests:
-                tasks.start_soon(self._serve, request)
+                if self.accepts(request):
+                    tasks.start_soon(self._serve, request)
 
     async def _serve(self, request: R) -> None:
         async with self._semaphore:

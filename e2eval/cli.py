@@ -4,28 +4,39 @@ import gc
 import io
 import sys
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any, NoReturn
 
-from cyclopts import App, CycloptsError, Parameter
+from cyclopts import App, CycloptsError, Parameter, validators
 
-from e2eval.demo import write_demo_project
+from e2eval.calibrating import calibration_report
+from e2eval.demo import DEMO_LABELS, write_demo_project
 from e2eval.errors import InputError
 from e2eval.flags import takes_settings
-from e2eval.reports.terminal import print_closing_table
+from e2eval.reports.terminal import print_calibration, print_closing_table
 from e2eval.reports.wording import printable
 from e2eval.running import run
 from e2eval.settings import Settings, load_settings
 
-ORIGINAL_DEFAULTS = {"mode": "basic", "mutation": False, "max_mutants": 30, "max_mutants_per_project": 30}
+ORIGINAL_DEFAULTS = {
+    "mode": "basic",
+    "mutation": False,
+    "max_mutants": 30,
+    "max_mutants_per_project": 30,
+    "judge": "none",
+    "timeout": 45,
+}
 ORIGINAL_INPUT = Path("e2edev_sample.csv")
+ORIGINAL_LABELS = Path("calibration/golden_basic_v1.json")
 DEMO_DEFAULTS = {"output": Path("reports/demo"), "offline": True}
 
 
 class Exit(IntEnum):
     FINISHED = 0
+    GATE_FAILED = 1
     BAD_INPUT = 2
     WORK_PENDING = 3
     INTERRUPTED = 130
@@ -37,6 +48,7 @@ def _app(name: str, description: str) -> App:
 
 e2eval = _app("e2eval", "Tells you whether your end-to-end tests are any good.")
 test_evaluator = _app("test-evaluator", "`e2eval run` with the defaults of the original test-evaluator.")
+original_calibrate = _app("test-evaluator-calibrate", "`e2eval calibrate --json`, with the original's default files.")
 
 
 @e2eval.command(name="run")
@@ -66,6 +78,45 @@ def demo_command(**flags: Any) -> Exit:
 def original_command(**flags: Any) -> Exit:
     settings = _settings(flags, ORIGINAL_DEFAULTS | ({"input": ORIGINAL_INPUT} if ORIGINAL_INPUT.exists() else {}))
     return _run(settings if settings.input or settings.e2edev_root else _on_the_demo(settings))
+
+
+@Parameter(name="*", negative=())
+@dataclass(frozen=True, kw_only=True)
+class CalibrationFlags:
+    golden: Path | None = None
+    """The label file. Without it, the demo's labels, which are model-labelled."""
+    evaluation: list[Path] | None = None
+    """A run's folder or evaluation.json. Give it once for each judge to compare."""
+    dataset: Path | None = None
+    """Without --evaluation: the tests for the rules judge to review. Without it, the demo."""
+    min_kappa: Annotated[float | None, Parameter(validator=validators.Number(gte=-1, lte=1))] = None
+    """Exit 1 unless each judge and agent has this kappa, over 30 labels or more."""
+    json: bool = False
+    """Print JSON instead of text."""
+
+
+@e2eval.command(name="calibrate")
+def calibrate_command(*, flags: CalibrationFlags | None = None) -> Exit:
+    """Measure how far a judge agrees with labels."""
+    flags = flags or CalibrationFlags()
+    report = calibration_report(flags.golden or DEMO_LABELS, flags.evaluation or (), flags.dataset)
+    if flags.json:
+        print(report.model_dump_json(indent=2))
+    else:
+        print_calibration(report)
+    gate = flags.min_kappa
+    failures = [(group, why) for group in report.groups if gate is not None and (why := group.why_below(gate))]
+    for group, why in failures:
+        print(f"Gate failed for {group.agent}, judged by {group.judge}: {why}.", file=sys.stderr)
+    return Exit.GATE_FAILED if failures else Exit.FINISHED
+
+
+@original_calibrate.default
+def original_calibrate_command(*, flags: CalibrationFlags | None = None) -> Exit:
+    flags = flags or CalibrationFlags()
+    golden = flags.golden or (ORIGINAL_LABELS if ORIGINAL_LABELS.exists() else None)
+    dataset = flags.dataset or (ORIGINAL_INPUT if golden and ORIGINAL_INPUT.exists() else None)
+    return calibrate_command(flags=replace(flags, golden=golden, dataset=dataset, json=True))
 
 
 def _settings(flags: dict[str, Any], defaults: Mapping[str, Any]) -> Settings:
@@ -104,3 +155,4 @@ def _main(app: App) -> Callable[[], NoReturn]:
 
 main = _main(e2eval)
 main_as_test_evaluator = _main(test_evaluator)
+main_as_test_evaluator_calibrate = _main(original_calibrate)

@@ -14,12 +14,13 @@ MAIN = Group.create_ordered("Main options")
 # Each group begins at this setting and runs to the next.
 GROUPS = {
     "projects": Group.create_ordered("Selection, applied in this order"),
+    "judge": Group.create_ordered("Judge"),
     "mutation": Group.create_ordered("Mutants"),
     "engine": Group.create_ordered("Browser"),
     "log_format": Group.create_ordered("Progress"),
 }
 METAVARS = {
-    **dict.fromkeys(("input", "e2edev_root", "chrome", "chromedriver"), "PATH"),
+    **dict.fromkeys(("input", "contracts", "e2edev_root", "chrome", "chromedriver"), "PATH"),
     "output": "DIR",
     "mode": "MODE",
     "engine": "ENGINE",
@@ -27,9 +28,15 @@ METAVARS = {
     "runner_timeout": "SECONDS",
     "viewport": "WxH",
     "locale": "TAG",
+    "judge": "JUDGE",
+    "model": "NAME",
+    "base_url": "URL",
+    "reasoning_effort": "EFFORT",
+    "timeout": "SECONDS",
+    "prices": "IN,CACHED,OUT",
 }
 ALIASES = {"limit": "--max-tests"}
-CAN_BE_TURNED_OFF = ("mutation", "offline", "resume")
+CAN_BE_TURNED_OFF = ("llm_cache", "mutation", "offline", "resume")
 
 
 def takes_settings(defaults: Mapping[str, Any], *, without: Collection[str] = ()) -> Callable[[Command], Command]:

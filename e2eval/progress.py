@@ -11,17 +11,30 @@ import structlog
 from anyio import to_thread
 from rich.console import Console
 
-from actors.coordinator import BROWSER_LANES, Count, Progress
+from actors.coordinator import BROWSER_LANES, Count, Notice, Progress
 from actors.jobs import Lane
 from bus.broker import Bus
 
-LABELS = {Lane.ANALYSIS: "Reading", Lane.BASELINES: "Baselines", Lane.CONTROLS: "Controls", Lane.MUTANTS: "Mutants"}
+LABELS = {
+    Lane.ANALYSIS: "Reading",
+    Lane.MODEL: "Reviews",
+    Lane.BASELINES: "Baselines",
+    Lane.CONTROLS: "Controls",
+    Lane.MUTANTS: "Mutants",
+}
 SECONDS_BETWEEN_LINES = 2
 # A rerun starts a browser and takes real time: about so many fast jobs.
 RERUN_COST = 8
 
 
 def seconds_left(lanes: dict[str, Count], elapsed: float) -> int | None:
+    """For whichever of the browsers and the model has further to go."""
+    finished, known = lanes[Lane.MODEL]
+    for_the_model = round(elapsed * (known - finished) / finished) if finished else None
+    return max(filter(None, [for_the_model, _browser_seconds_left(lanes, elapsed)]), default=None)
+
+
+def _browser_seconds_left(lanes: dict[str, Count], elapsed: float) -> int | None:
     """Jobs that are not known yet are expected in proportion to what is left of the lanes that feed them."""
     baselines, reruns, controls, mutants = (lanes[lane] for lane in BROWSER_LANES)
     if not baselines.finished:
@@ -36,9 +49,20 @@ def seconds_left(lanes: dict[str, Count], elapsed: float) -> int | None:
 class Display(ABC):
     def __init__(self, bus: Bus) -> None:
         self._updates = bus.subscribe(Progress, keep=1)
+        self._notices = bus.subscribe(Notice)
 
     async def run(self) -> None:
         """Writes from a thread and gives up on a closed stream, so that no reader can stall or end the run."""
+        async with anyio.create_task_group() as tasks:
+            tasks.start_soon(self._tell_notices)
+            await self._show_progress()
+
+    async def _tell_notices(self) -> None:
+        with self._notices, suppress(OSError):
+            async for notice in self._notices:
+                await to_thread.run_sync(self.tell, notice.text)
+
+    async def _show_progress(self) -> None:
         started = anyio.current_time()
         with self._updates, suppress(OSError):
             try:
@@ -51,6 +75,9 @@ class Display(ABC):
 
     @abstractmethod
     def show(self, lanes: dict[str, Count], elapsed: float, left: int | None) -> None: ...
+
+    @abstractmethod
+    def tell(self, text: str) -> None: ...
 
     @abstractmethod
     def close(self) -> None: ...
@@ -78,6 +105,9 @@ class Bars(Display):
             finished, known = lanes[lane]
             self._bars.update(self._tasks[lane], completed=finished, total=known, visible=True, note=note)
 
+    def tell(self, text: str) -> None:
+        self._bars.console.print(text, markup=False, highlight=False)
+
     def close(self) -> None:
         self._bars.stop()
 
@@ -98,6 +128,9 @@ class JsonLines(Display):
         if elapsed >= self._next_line:
             self._next_line = elapsed + SECONDS_BETWEEN_LINES
             self._log.info("progress", seconds_left=left, **self._latest)
+
+    def tell(self, text: str) -> None:
+        self._log.error("notice", text=text)
 
     def close(self) -> None:
         self._log.info("ended", **self._latest)

@@ -14,7 +14,7 @@ from anyio.abc import TaskStatus
 from actors.baseline_runner import BaselineRunner
 from actors.browsers import Browsers
 from actors.coordinator import Coordinator
-from actors.events import Event, RunEnded
+from actors.events import Event, RunEnded, RunStarted
 from actors.mutation_generator import MutationGenerator
 from actors.mutation_runner import MutationRunner
 from actors.planning import score
@@ -24,13 +24,13 @@ from bus.actor import Actor
 from bus.broker import Bus
 from bus.journal import Journal
 from e2eval.inputs.inventory import read_inventory
+from e2eval.judging import judge_actors
 from e2eval.progress import progress_display
 from e2eval.reports.files import write_reports
 from e2eval.run_folder import open_journal
 from e2eval.settings import Settings
-from e2eval.starting import find_browser, start_event
+from e2eval.starting import find_browser, following, start_event
 from sandbox.chrome import Installation
-from scoring.inventory import Inventory
 from scoring.report.evaluation import Evaluation
 
 
@@ -43,12 +43,14 @@ def run(settings: Settings) -> Ending:
     inventory = read_inventory(settings)
     installation = find_browser(settings) if inventory.applications else None
     options = {"use_uvloop": find_spec("uvloop") is not None}
-    return anyio.run(_run, settings, inventory, installation, backend_options=options)
+    return anyio.run(
+        _run, settings, start_event(settings, inventory, installation), installation, backend_options=options
+    )
 
 
-async def _run(settings: Settings, inventory: Inventory, installation: Installation | None) -> Ending:
+async def _run(settings: Settings, started: RunStarted, installation: Installation | None) -> Ending:
     async with open_journal(settings.output, resume=settings.resume) as journal:
-        started = start_event(settings, inventory, installation, journal.state.started)
+        started = following(started, journal.state.started)
         await journal.record([started])
         interrupted = True
         async with anyio.create_task_group() as tasks:
@@ -65,9 +67,10 @@ async def _run(settings: Settings, inventory: Inventory, installation: Installat
 
 async def _work(journal: Journal[State, Event], settings: Settings, installation: Installation | None) -> None:
     bus, conditions = Bus(), journal.state.current.browser
-    coordinator = Coordinator(bus, journal, workers=settings.workers)
+    coordinator = Coordinator(bus, journal, workers=settings.workers, model_calls=settings.model_concurrency)
     actors: list[Actor[Any]] = [StaticVerifier(bus), MutationGenerator(bus)]
     async with AsyncExitStack() as stack:
+        actors += await judge_actors(bus, settings, journal.state.current.model, stack)
         if installation and conditions:
             browsers = Browsers(installation, conditions, size=settings.workers, retries=settings.runtime_retries)
             await stack.enter_async_context(browsers)

@@ -13,9 +13,11 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from e2eval.errors import InputError, first_problem
 from e2eval.inputs.text import read_text
 from sandbox.mutation.operators import OPERATORS
+from scoring.judging.briefs import Judge
 from scoring.report.scope import Mode
 from scoring.runs import Engine
 
+URL = r"https?://[^\s@?/][^\s@?]*"
 PRESETS = Path(__file__).parent.parent / "configs"
 
 
@@ -84,6 +86,33 @@ class Settings(BaseModel):
     limit: Count | None = None
     """Only the first so many tests, after all other selection."""
 
+    judge: Judge = Judge.RULES
+    """Who reviews what the tests mean: rules, model or none."""
+    live: bool = False
+    """The same as --judge model."""
+    model: str = "gpt-6.1-terra"
+    """The model to ask. Its key is read from OPENAI_API_KEY."""
+    base_url: Annotated[str, _shaped(URL, "http://127.0.0.1:8080/v1, with no password or query")] | None = None
+    """A server that speaks Chat Completions, instead of OpenAI."""
+    model_concurrency: Annotated[int, Field(ge=1, le=1000)] = 16
+    """How many calls are in flight at once."""
+    max_output_tokens: Count = 4000
+    """For one answer, reasoning included. An answer that is cut off is asked again with twice as many."""
+    reasoning_effort: str | None = None
+    """Unset, it is low for OpenAI's reasoning models, and not sent to others."""
+    timeout: Annotated[float, Field(gt=0, le=86400)] = 120
+    """Seconds to wait for one answer."""
+    prices: Annotated[str, _shaped(r"(\d*\.?\d+, *){2}\d*\.?\d+", "1.00,0.05,5.00")] | None = None
+    """Your own dollars for a million tokens: input, cached input and output, separated by commas."""
+    llm_cache: bool = True
+    """Reuse the model's answers from earlier runs, and keep this run's."""
+    review_runs: Annotated[int, Field(ge=1, le=99)] = 1
+    """Ask the model for each review so many times, and take the majority."""
+    contracts: Path | None = None
+    """A run's contracts.json, to use instead of deriving the behaviours again."""
+    mutation_hypotheses: bool = False
+    """List the faults that each test would likely catch or miss, judged without running it."""
+
     mutation: bool = True
     """In Full Mode, run each passing test against mutants of its application."""
     max_mutants: Cap = "all"
@@ -127,6 +156,10 @@ def load_settings(
     from_file = _read_config(config) if config else {}
     from_environment = {"offline": True} if os.environ.get("E2EVAL_OFFLINE", "0") not in ("", "0") else {}
     values = {**(defaults or {}), **from_file, **from_environment, **given}
+    if given.get("live") and given.get("judge", Judge.MODEL) != Judge.MODEL:
+        raise InputError(f"--live asks for the model, but --judge is {given['judge']}. Drop one.")
+    if values.get("live") is True and "judge" not in given:
+        values["judge"] = Judge.MODEL
     try:
         return Settings.model_validate(values)
     except ValidationError as error:
@@ -134,7 +167,8 @@ def load_settings(
         name = str(location[0])
         place = f"--{name.replace('_', '-')}" if name in given else f"{config}: {name}"
         if name in Settings.model_fields:
-            raise InputError(f"{place} cannot be {str(values[name])!r}: {problem}.") from error
+            shown = "that" if name == "base_url" else repr(str(values[name]))  # it may hold a password
+            raise InputError(f"{place} cannot be {shown}: {problem}.") from error
         nearest = get_close_matches(name, Settings.model_fields, n=1)
         cure = f"Did you mean {nearest[0]}?" if nearest else "`e2eval run --help` lists them."
         raise InputError(f"{place} is not a setting. {cure}") from error

@@ -8,6 +8,8 @@ from uuid import uuid4
 
 from actors.events import BrowserConditions, RunStarted
 from e2eval.errors import InputError
+from e2eval.inputs.contracts import read_contracts
+from e2eval.judging import model_conditions
 from e2eval.settings import Settings
 from sandbox.chrome import Installation, NoBrowserError, find_chrome
 from sandbox.environment import telling_variables
@@ -24,22 +26,35 @@ def find_browser(settings: Settings) -> Installation:
         raise InputError(str(error)) from error
 
 
-def start_event(
-    settings: Settings, inventory: Inventory, installation: Installation | None, previous: RunStarted | None
-) -> RunStarted:
-    mode = Mode.FULL if installation else Mode.BASIC
+def start_event(settings: Settings, inventory: Inventory, installation: Installation | None) -> RunStarted:
+    """As for a run's first start."""
+    mode, model = Mode.FULL if installation else Mode.BASIC, model_conditions(settings)
+    suite_keys = {suite.key for suite in inventory.suites}
     return RunStarted(
-        start=previous.start + 1 if previous else 1,
-        run_id=previous.run_id if previous else uuid4().hex,
+        start=1,
+        run_id=uuid4().hex,
         at=datetime.now(UTC),
         inventory=inventory,
-        scope=Scope(mode=mode, stability_runs=settings.stability_runs),
+        scope=Scope(
+            mode=mode,
+            stability_runs=settings.stability_runs,
+            judge=settings.judge,
+            model=model.name if model else None,
+            review_runs=settings.review_runs,
+            mutation_hypotheses=settings.mutation_hypotheses,
+        ),
         engine=settings.engine if hasattr(os, "fork") else Engine.PLAIN,
         interpreter=f"Python {platform.python_version()}, Behave {version('behave')}, Selenium {version('selenium')}",
         browser=browser_conditions(settings, installation) if installation else None,
         mutation=_policy(settings) if installation and settings.mutation else None,
+        model=model,
+        contracts=read_contracts(settings.contracts, suite_keys) if settings.contracts else {},
         config=settings.model_dump(mode="json") | {"mode": mode.value},
     )
+
+
+def following(started: RunStarted, previous: RunStarted | None) -> RunStarted:
+    return started.model_copy(update={"start": previous.start + 1, "run_id": previous.run_id}) if previous else started
 
 
 def browser_conditions(settings: Settings, installation: Installation) -> BrowserConditions:

@@ -1,8 +1,10 @@
-"""All that is known about one test, and what follows from it directly."""
+"""All that is known about one test or suite, and what follows from it directly."""
 
 from dataclasses import dataclass, field
 
-from scoring.inventory import Test
+from scoring.inventory import Suite, Test
+from scoring.judging.briefs import Agent, Contract
+from scoring.judging.opinions import Opinion
 from scoring.mutation.matrix import Row
 from scoring.mutation.pairs import ControlRun, MutantRun
 from scoring.runs import Run
@@ -22,6 +24,7 @@ class TestEvidence:
     """The first is the reference; what differs in the others is noise."""
     pairs: dict[str, MutantRun | None] | None = None
     """By mutant id, once the controls have shown which mutants the test reaches."""
+    opinions: dict[Agent, list[Opinion]] = field(default_factory=dict)
     pending: int = 0
     """Jobs known to be still to do. Others may follow from them."""
     outages: list[str] = field(default_factory=list)
@@ -52,3 +55,12 @@ class TestEvidence:
             return None
         steps = self.static.facts.gherkin_steps if self.static else ()
         return Row("\n".join([self.test.requirement, *steps]), self.pairs)
+
+
+@dataclass
+class SuiteEvidence:
+    suite: Suite
+    contract: Contract
+    opinions: list[Opinion]
+    pending: int
+    outages: list[str]

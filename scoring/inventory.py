@@ -1,6 +1,8 @@
 """What a run evaluates: tests, and the applications that they drive."""
 
+from collections import defaultdict
 from functools import cached_property
+from typing import NamedTuple
 
 from scoring.values import Value, digest
 
@@ -42,6 +44,13 @@ class Test(Value):
         return self.feature_file if self.line is None else f"{self.feature_file}:{self.line}"
 
 
+class Suite(NamedTuple):
+    """The selected tests of one requirement."""
+
+    key: str
+    tests: tuple[Test, ...]
+
+
 class Application(Value):
     """A folder of static files that a browser opens."""
 
@@ -60,6 +69,13 @@ class Inventory(Value):
     partial_suites: tuple[str, ...] = ()
     """Keys of the suites that the selection cut short."""
     warnings: tuple[str, ...] = ()
+
+    @cached_property
+    def suites(self) -> list[Suite]:
+        members = defaultdict(list)
+        for test in self.tests:
+            members[test.suite_key].append(test)
+        return [Suite(key, tuple(tests)) for key, tests in members.items()]
 
     @cached_property
     def applications_digest(self) -> str:

@@ -36,8 +36,9 @@ class Severity(StrEnum):
 
 
 class Field(StrEnum):
-    """Where a quote comes from. The first two are the benchmark's own column names."""
+    """Where a quote comes from. The first three are the benchmark's own column names."""
 
+    REQUIREMENT = "fine_grained_reqs"
     GHERKIN = "excutable_test_test_case"
     STEP_CODE = "excutable_test_step_code"
     APPLICATION = "application_source"
@@ -70,6 +71,15 @@ class Review(Value):
     suite_key: str | None = None
     project_id: str | None = None
     findings: tuple[Finding, ...] = ()
+    judge: str | None = None
+    """For the reviews that need one: `rules`, or `model:` and the model's name."""
+    votes: tuple[Status, ...] = ()
+    """Of each run, where the review was repeated."""
+    agreement: float | None = None
+    quotes_given: int = 0
+    quotes_invented: int = 0
+    cost_usd: float | None = None
+    """What its answers cost when they were first given. None where the price is unknown."""
 
 
 def status_of(findings: Sequence[Finding]) -> Status:

@@ -60,11 +60,11 @@ def write_files(folder, files):
     return folder
 
 
-def write_project(folder, requirements, application=None):
+def write_project(folder, requirements, application=None, description="A requirement."):
     """In E2EDev's layout. `requirements` maps each id to a list of (Gherkin, code)."""
     suites = {
         name: {
-            "requirement": {"description": f"Requirement {name}"},
+            "requirement": {"description": description},
             "test_cases": [{"test_case": [gherkin], "step_code": code} for gherkin, code in cases],
         }
         for name, cases in requirements.items()

@@ -9,6 +9,7 @@ from e2eval.errors import InputError
 from e2eval.inputs.e2edev import SOURCE_FOLDERS, TESTS_FILE
 
 HERE = Path(__file__).parent
+DEMO_LABELS = HERE / "labels.json"
 
 
 def write_demo_project(root: Path) -> Path:

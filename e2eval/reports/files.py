@@ -8,10 +8,12 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
+from actors.asking import Asker
+from actors.browser_trail import mutation_plans
 from actors.events import LOG_FORMAT
-from actors.planning import mutation_plans
 from actors.state import State
 from bus.files import write_atomically
+from e2eval.inputs.contracts import CONTRACTS_FILE, ContractsFile
 from e2eval.reports.markdown import render
 from scoring.report.evaluation import SCHEMA_VERSION, Evaluation
 from scoring.values import digest
@@ -29,7 +31,7 @@ PROJECT_FILES = (
 
 
 def write_reports(folder: Path, evaluation: Evaluation, state: State) -> None:
-    files = {name: content for name, content in _contents(evaluation, state) if content}
+    files = {name: content for name, content in _contents(folder, evaluation, state) if content}
     files[MANIFEST] = _manifest(evaluation, state, sorted(files))
     for name, content in files.items():
         write_atomically(folder / name, content if isinstance(content, str) else to_json(content, indent=2) + b"\n")
@@ -42,11 +44,16 @@ def folder_name(project_id: str) -> str:
     return safe if safe == project_id else f"{safe}-{digest(project_id)[:8]}"
 
 
-def _contents(evaluation: Evaluation, state: State) -> Iterator[tuple[str, object]]:
+def _contents(folder: Path, evaluation: Evaluation, state: State) -> Iterator[tuple[str, object]]:
     folders = {project.project_id: f"projects/{folder_name(project.project_id)}" for project in evaluation.projects}
     summary = render("summary.md", run=evaluation, folders=folders)
     yield from zip(RUN_FILES, (evaluation, evaluation.config, evaluation.inventories, summary), strict=True)
-    plans = mutation_plans(state)
+    contracts = {suite.suite_key: suite.behaviors for suite in evaluation.requirements if suite.behaviors}
+    # The file that the user gave may be this very one, and may hold more than this run selected.
+    given = evaluation.config["contracts"]
+    if contracts and not (given and Path(given).resolve() in (folder.resolve(), (folder / CONTRACTS_FILE).resolve())):
+        yield CONTRACTS_FILE, ContractsFile(contracts=contracts)
+    plans = mutation_plans(Asker(state))
     for project in evaluation.projects:
         project_id = project.project_id
         tests = [test for test in evaluation.tests if test.project_id == project_id]

@@ -1,4 +1,4 @@
-"""The closing table."""
+"""What the commands print when they end."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,8 +8,10 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from e2eval.reports import wording
+from e2eval.reports.markdown import TEMPLATES
 from scoring.report.evaluation import Evaluation
 from scoring.report.scope import Mode
+from scoring.reviews import Status
 from scoring.risk import Risk
 
 MOST_ROWS = 20
@@ -26,8 +28,7 @@ def print_closing_table(evaluation: Evaluation, folder: Path) -> None:
     if evaluation.mutation_results:
         statuses = (mutant.status for mutants in evaluation.mutation_results.values() for mutant in mutants)
         lines.append(f"Mutants: {wording.counts(statuses)}.")
-    if all(test.test_quality_score is None for test in evaluation.tests):
-        lines.append("N/A is too little evidence: without a judge, a test is scored once it passes and meets mutants.")
+    lines.append(wording.judge(evaluation))
     lines += [f"Warning: {warning}" for warning in evaluation.runtime_warnings[:MOST_WARNINGS]]
     if not evaluation.complete:
         unfinished = wording.tests(evaluation.run_health.unfinished_tests)
@@ -89,3 +90,9 @@ def _table(headers: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> Table:
     for row in zip(*columns.values(), strict=True):
         table.add_row(*(wording.printable(cell, 70) for cell in row))
     return table
+
+
+def print_calibration(report: object) -> None:
+    verdicts = [Status.PASS, Status.WARNING, Status.FAIL, Status.UNKNOWN]
+    template = TEMPLATES.overlay(finalize=None, cache_size=0).get_template("calibration.txt.jinja")
+    print(template.render(report=report, verdicts=verdicts), end="")

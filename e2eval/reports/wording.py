@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from scoring.judging.briefs import Judge
 from scoring.mutation.matrix import MutationScore
 from scoring.mutation.observations import SEPARATOR
+from scoring.report.evaluation import Evaluation
 from scoring.report.projects import ProjectReport
 from scoring.report.tests import TestReport
 
@@ -16,6 +18,28 @@ def score(value: float | None) -> str:
 
 def rate(value: float | None) -> str:
     return "N/A" if value is None else f"{value:.0%}"
+
+
+def number(value: float | None) -> str:
+    return "N/A" if value is None else f"{value:.2f}"
+
+
+def interval(ends: tuple[float, float] | None, style: str) -> str:
+    return f"({ends[0]:{style}} to {ends[1]:{style}})" if ends else ""
+
+
+def dollars(value: float | None) -> str:
+    return "unknown" if value is None else f"${value:.4f}"
+
+
+def judge(evaluation: Evaluation) -> str:
+    if evaluation.judge is Judge.NONE:
+        return "No judge reviewed what the tests mean, so three dimensions are UNKNOWN. --judge rules needs no key."
+    if evaluation.judge is Judge.RULES:
+        return "Judged by rules, without a model."
+    total = evaluation.accounts.total
+    tokens = f"{total.input_tokens:,} tokens in, {total.output_tokens:,} out"
+    return f"Judged by {evaluation.model}: {total.calls} calls, {tokens}, cost {dollars(total.cost_usd)}."
 
 
 def average(value: float | None, left_out: int) -> str:

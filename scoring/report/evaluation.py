@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from scoring.evidence import TestEvidence
+from scoring.evidence import SuiteEvidence, TestEvidence
 from scoring.inventory import Application, Inventory
+from scoring.judging.accounts import Accounts, Call, accounts_of
+from scoring.judging.briefs import Judge
 from scoring.mutation.matrix import Matrix, MutationScore
 from scoring.mutation.mutants import MutationPlan
 from scoring.report.mutants import MutantReport, mutant_report
@@ -41,8 +43,10 @@ class Evaluation(Value):
     run_id: str
     complete: bool
     mode: Mode
-    semantic_mode: str = "offline"
-    model: str | None = None
+    semantic_mode: str
+    judge: Judge
+    model: str | None
+    accounts: Accounts
     config: dict[str, Any]
     run_health: RunHealth
     runtime_warnings: list[str]
@@ -58,10 +62,12 @@ class Evaluation(Value):
 
 def evaluation_of(
     evidence: Sequence[TestEvidence],
+    suites: Sequence[SuiteEvidence],
     plans: Mapping[str, MutationPlan],
     inventory: Inventory,
     scope: Scope,
     *,
+    calls: Sequence[Call],
     run_id: str,
     config: dict[str, Any],
 ) -> Evaluation:
@@ -69,20 +75,31 @@ def evaluation_of(
     matrices = {project: _matrix(plans.get(project), found) for project, found in by_project.items()}
     analyses = {project: matrices[project].project_score() for project in by_project if project in plans}
     tests = [test_report(known, matrices[known.test.project_id], scope) for known in evidence]
+    in_suite = _grouped(tests, lambda test: test.suite_key)
     requirements = [
-        requirement_report(suite, matrices[suite[0].project_id], partial=suite_key in inventory.partial_suites)
-        for suite_key, suite in _grouped(tests, lambda test: test.suite_key).items()
+        requirement_report(
+            known,
+            in_suite[known.suite.key],
+            matrices[known.suite.tests[0].project_id],
+            partial=known.suite.key in inventory.partial_suites,
+        )
+        for known in suites
     ]
     tests_of = _grouped(tests, lambda test: test.project_id)
     requirements_of = _grouped(requirements, lambda requirement: requirement.project_id)
-    unfinished = sum(not test.complete for test in tests)
+    waiting_suites = {requirement.suite_key for requirement in requirements if not requirement.complete}
+    unfinished = sum(not test.complete or test.suite_key in waiting_suites for test in tests)
     return Evaluation(
         run_id=run_id,
         complete=not unfinished,
         mode=scope.mode,
+        semantic_mode="live" if scope.judge is Judge.MODEL else "offline",
+        judge=scope.judge,
+        model=scope.model,
+        accounts=accounts_of(calls),
         config=config,
         run_health=RunHealth(unfinished_tests=unfinished, engines_differ=sum(bool(k.overruled) for k in evidence)),
-        runtime_warnings=[*inventory.warnings, *runtime_warnings(evidence)],
+        runtime_warnings=[*inventory.warnings, *runtime_warnings(evidence, suites)],
         inventories=[_inventory(found, inventory.applications.get(project)) for project, found in tests_of.items()],
         projects=[project_report(tests_of[p], requirements_of[p], analyses.get(p)) for p in by_project],
         requirements=requirements,

@@ -3,6 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from scoring.diagnostics.declarations import Declarations, static_behavior_coverage
+from scoring.diagnostics.duplicates import SuiteStaticAnalysis, find_duplicates
+from scoring.evidence import SuiteEvidence
 from scoring.formulas import (
     BASIC_REQUIREMENT_ADEQUACY,
     FULL_REQUIREMENT_ADEQUACY,
@@ -10,9 +13,14 @@ from scoring.formulas import (
     mean_of_known,
     scenario_diversity,
 )
+from scoring.judging.briefs import Agent, Contract
+from scoring.judging.majority import coverage_of, review_of
+from scoring.judging.opinions import BehaviorCoverage
+from scoring.judging.rules.behaviors import find_behaviors
 from scoring.mutation.matrix import Matrix, MutationScore
 from scoring.report.scope import Mode
 from scoring.report.tests import TestReport
+from scoring.reviews import Review, Status
 from scoring.values import Value
 
 
@@ -34,14 +42,30 @@ class RequirementReport(Value):
     mutation_score: float | None
     mutation: MutationScore | None
     scenario_distribution: dict[str, int]
+    judge: str
+    complete: bool
+    behaviors: Contract
+    behavior_coverage: dict[str, Status]
+    behavior_coverage_details: tuple[BehaviorCoverage, ...]
+    review: Review | None
+    static_behavior_coverage: Declarations
+    suite_static_analysis: SuiteStaticAnalysis
 
 
-def requirement_report(tests: Sequence[TestReport], matrix: Matrix, *, partial: bool) -> RequirementReport:
-    first = tests[0]
+def requirement_report(
+    evidence: SuiteEvidence, tests: Sequence[TestReport], matrix: Matrix, *, partial: bool
+) -> RequirementReport:
+    first, opinions = tests[0], evidence.opinions
+    review = review_of(Agent.SUITE_COVERAGE, opinions, first.judge, suite_key=first.suite_key) if opinions else None
+    coverage = coverage_of(opinions)
+    read = [(test, r.static_facts) for test, r in zip(evidence.suite.tests, tests, strict=True) if r.static_facts]
+    contract = evidence.contract or find_behaviors(evidence.suite.tests[0].requirement)
     is_settled = bool(matrix.rows) and all(test.complete for test in tests)
     mutation = matrix.requirement_score(test.record_key for test in tests) if is_settled else None
     mutation_score = mutation.score if mutation else None
     components = dict.fromkeys([*BASIC_REQUIREMENT_ADEQUACY.weights, *FULL_REQUIREMENT_ADEQUACY.weights]) | {
+        "behavior_coverage": mean_of_known(behavior.status.score for behavior in coverage),
+        "suite_adequacy": review.status.score if review else None,
         "oracle_adequacy": mean_dimension(tests, "oracle_strength"),
         "runtime_pass_rate": mean_dimension(tests, "runtime_result"),
         "mutation_score": None if mutation_score is None else mutation_score / 100,
@@ -68,6 +92,14 @@ def requirement_report(tests: Sequence[TestReport], matrix: Matrix, *, partial: 
         mutation_score=mutation_score,
         mutation=mutation,
         scenario_distribution=Counter(test.scenario_type or "Unlabelled" for test in tests),
+        judge=first.judge,
+        complete=not evidence.pending,
+        behaviors=evidence.contract,
+        behavior_coverage={behavior.behavior_id: behavior.status for behavior in coverage},
+        behavior_coverage_details=tuple(coverage),
+        review=review,
+        static_behavior_coverage=static_behavior_coverage(contract, read),
+        suite_static_analysis=find_duplicates({test.record_key: facts for test, facts in read}),
     )
 
 

@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from scoring.judging.briefs import Judge
 from scoring.values import Value
 
 
@@ -13,3 +14,11 @@ class Mode(StrEnum):
 class Scope(Value):
     mode: Mode
     stability_runs: int = 1
+    judge: Judge = Judge.NONE
+    model: str | None = None
+    review_runs: int = 1
+    mutation_hypotheses: bool = False
+
+    @property
+    def judge_name(self) -> str:
+        return f"{self.judge}:{self.model}" if self.model else self.judge.value

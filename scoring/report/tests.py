@@ -1,9 +1,11 @@
 """One test's scores, gates and risk."""
 
 from scoring.attribution import attribute
+from scoring.diagnostics.readiness import StaticMutation, mutation_readiness
 from scoring.evidence import TestEvidence
 from scoring.formulas import BASIC_TEST_QUALITY, FULL_TEST_QUALITY, Gate, Score, full_test_quality
 from scoring.gates import gates_of
+from scoring.judging.majority import review_of
 from scoring.mutation.matrix import Matrix
 from scoring.report.mutants import TestMutationReport, mutation_review, test_mutation_report
 from scoring.report.runtime import RuntimeReport, RuntimeTrace, StabilityReport, runtime_report, stability_report
@@ -23,7 +25,7 @@ class TestReport(Value):
     scenario_title: str | None
     scenario_type: str | None
     evaluation_mode: Mode
-    judge: str = "none"
+    judge: str
     complete: bool
     risk: Risk
     hard_gates: tuple[Gate, ...]
@@ -33,12 +35,14 @@ class TestReport(Value):
     lacks_runtime_evidence: bool
     """A Full score so marked stays out of averages and rankings."""
     mutation_score: float | None
+    mutation_readiness: float | None
     confidence_coverage: float
     basic_confidence_coverage: float
     full_confidence_coverage: float
     dimension_scores: dict[str, float | None]
     reviews: tuple[Review, ...]
     static_facts: StaticFacts | None
+    static_mutation: StaticMutation | None
     runtime: RuntimeReport | None
     runtime_trace: RuntimeTrace | None
     stability: StabilityReport | None
@@ -57,7 +61,8 @@ def test_report(evidence: TestEvidence, matrix: Matrix, scope: Scope) -> TestRep
     mutation = test_mutation_report(test.record_key, matrix) if test.record_key in matrix.rows else None
     mutation_score = mutation.score if mutation else None
 
-    reviews = _reviews(evidence, mutation)
+    readiness = mutation_readiness(facts.data_flow, listed=scope.mutation_hypotheses) if facts else None
+    reviews = _reviews(evidence, mutation, scope)
     gates = gates_of(evidence, reviews, origin)
     is_full = scope.mode is Mode.FULL
     dimensions = dict.fromkeys((FULL_TEST_QUALITY if is_full else BASIC_TEST_QUALITY).weights)
@@ -79,6 +84,7 @@ def test_report(evidence: TestEvidence, matrix: Matrix, scope: Scope) -> TestRep
         scenario_title=facts.scenario_title if facts else None,
         scenario_type=facts.scenario_type if facts else None,
         evaluation_mode=scope.mode,
+        judge=scope.judge_name,
         complete=not evidence.pending,
         risk=risk_of(reviews, gates, unexplained=lacks_runtime_evidence),
         hard_gates=tuple(gates),
@@ -93,6 +99,8 @@ def test_report(evidence: TestEvidence, matrix: Matrix, scope: Scope) -> TestRep
         dimension_scores=dimensions,
         reviews=tuple(reviews),
         static_facts=facts,
+        static_mutation=readiness,
+        mutation_readiness=readiness.readiness_score if readiness else None,
         runtime=runtime_report(baseline, evidence.overruled) if baseline else None,
         runtime_trace=RuntimeTrace(failure_attribution=attribution) if attribution else None,
         stability=stability_report(evidence, scope.stability_runs) if baseline and scope.stability_runs > 1 else None,
@@ -100,8 +108,12 @@ def test_report(evidence: TestEvidence, matrix: Matrix, scope: Scope) -> TestRep
     )
 
 
-def _reviews(evidence: TestEvidence, mutation: TestMutationReport | None) -> list[Review]:
-    record_key, reviews = evidence.test.record_key, []
+def _reviews(evidence: TestEvidence, mutation: TestMutationReport | None, scope: Scope) -> list[Review]:
+    record_key = evidence.test.record_key
+    reviews = [
+        review_of(agent, opinions, scope.judge_name, record_key=record_key)
+        for agent, opinions in evidence.opinions.items()
+    ]
     if evidence.static:
         findings = evidence.static.findings
         reviews.append(

@@ -3,18 +3,23 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from scoring.evidence import TestEvidence
+from scoring.evidence import SuiteEvidence, TestEvidence
 from scoring.runs import Outcome
 
 MOST_TESTS_NAMED = 5
 
 
-def runtime_warnings(evidence: Sequence[TestEvidence]) -> list[str]:
+def runtime_warnings(evidence: Sequence[TestEvidence], suites: Sequence[SuiteEvidence]) -> list[str]:
     """A warning that many tests share stands once."""
     tests_of = defaultdict(list)
     for known in evidence:
         for warning in dict.fromkeys(_warnings(known)):
             tests_of[warning].append(known.test.record_key)
+    for suite in suites:
+        for warning in dict.fromkeys(
+            [*suite.outages, *filter(None, (opinion.no_answer for opinion in suite.opinions))]
+        ):
+            tests_of[warning].append(suite.suite.key)
     return [f"{_name_some(record_keys)}: {warning}" for warning, record_keys in tests_of.items()]
 
 
@@ -23,6 +28,7 @@ def _warnings(known: TestEvidence) -> Iterator[str]:
         if run.failure and run.outcome is Outcome.ENV_ERROR:
             yield run.failure.message
     yield from known.outages
+    yield from filter(None, (opinion.no_answer for runs in known.opinions.values() for opinion in runs))
     if known.overruled and known.baseline:
         failure = known.overruled.failure or known.baseline.failure
         outcomes = f"{known.overruled.outcome} on the fast engine, {known.baseline.outcome} on the plain one"

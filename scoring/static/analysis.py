@@ -1,54 +1,25 @@
 """One test, read: its scenario, its definitions, and what the code that it uses does."""
 
-import ast
-from dataclasses import dataclass
-from functools import cached_property
-
+from scoring.flow.interpreter import Interpreter
+from scoring.reviews import Evidence
 from scoring.static.binding import ambiguous_pairs, bind
-from scoring.static.checks import Check, find_checks
-from scoring.static.definitions import Definition, Definitions
-from scoring.static.gherkin import GherkinStep, Scenario
+from scoring.static.definitions import Definitions
+from scoring.static.gherkin import Scenario
 from scoring.static.modules import Module
-from scoring.static.usage import Usage, Use
 
 
-@dataclass(frozen=True)
 class Analysis:
-    scenario: Scenario
-    modules: list[Module]
-    definitions: Definitions
+    def __init__(self, scenario: Scenario, modules: list[Module], definitions: Definitions) -> None:
+        self.scenario, self.modules, self.definitions = scenario, modules, definitions
+        self.unbound = [step for step in scenario.steps if not bind(step, definitions.known)]
+        self.ambiguous = list(ambiguous_pairs(definitions.known))
+        interpreter = Interpreter(modules, definitions.known)
+        self.flow = interpreter.follow(scenario.steps)
+        self.locators = tuple(dict.fromkeys(interpreter.collected.locators))
+        self._calls = interpreter.collected.calls
 
-    @cached_property
-    def unbound(self) -> list[GherkinStep]:
-        return [step for step in self.scenario.steps if not bind(step, self.definitions.known)]
-
-    @cached_property
-    def ambiguous(self) -> list[tuple[Definition, Definition]]:
-        return list(ambiguous_pairs(self.definitions.known))
-
-    @cached_property
-    def uses(self) -> list[Use]:
-        return Usage(self.modules, self.definitions.known).of(self.scenario.steps)
-
-    @cached_property
-    def checks(self) -> list[Check]:
-        """One for each place in the code. A helper's check counts if any caller lets it fail."""
-        flawed_first = sorted(find_checks(self.uses), key=lambda check: check.flaw is None)
-        return list({check.use.node: check for check in flawed_first}.values())
-
-    @cached_property
-    def calls(self) -> list[tuple[str, Use]]:
-        """With their dotted names, once for each place in the code."""
-        unique = {use.node: use for use in self.uses if isinstance(use.node, ast.Call)}
-        return [(use.place.module.dotted_name(call.func), use) for call, use in unique.items()]
-
-    def calls_to(self, name: str) -> list[Use]:
-        return [use for dotted, use in self.calls if f".{dotted}".endswith(f".{name}")]
-
-    @cached_property
-    def strings(self) -> list[tuple[str, Use]]:
+    def calls_to(self, name: str) -> list[Evidence]:
+        """Calls of anything whose dotted name ends so, once for each place in the code."""
         return [
-            (use.node.value, use)
-            for use in self.uses
-            if isinstance(use.node, ast.Constant) and isinstance(use.node.value, str)
+            module.evidence(call) for call, (dotted, module) in self._calls.items() if f".{dotted}".endswith(f".{name}")
         ]

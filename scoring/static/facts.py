@@ -1,8 +1,14 @@
 """What the Static Verifier reports about one test."""
 
+from scoring.flow.facts import DataFlow
 from scoring.formulas import Gate
-from scoring.reviews import Finding
+from scoring.reviews import Evidence, Finding
 from scoring.values import Value
+
+
+class WrittenStep(Value):
+    type: str
+    evidence: Evidence
 
 
 class StaticFacts(Value):
@@ -22,6 +28,10 @@ class StaticFacts(Value):
     trivial_assertion_count: int = 0
     sleep_count: int = 0
     webdriver_wait_count: int = 0
+    scenario_steps: tuple[WrittenStep, ...] = ()
+    loading_failures: tuple[Finding, ...] = ()
+    """Why Behave cannot load or bind the step code."""
+    data_flow: DataFlow = DataFlow()
 
     @property
     def gates(self) -> list[Gate]:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Iterator
 
+from scoring.flow.facts import HOLE, Flaw, Source
 from scoring.reviews import Evidence, Finding, Severity, Status
+from scoring.sentences import named_test_ids
 from scoring.static.analysis import Analysis
 from scoring.static.binding import bind, explain_unbound
-from scoring.static.checks import Flaw
-from scoring.static.locators import named_test_ids
 
 FLAWS = {
     Flaw.CONSTANT: (
@@ -84,7 +84,7 @@ def no_then_step(test: Analysis) -> Iterator[Finding]:
 
 def no_oracle(test: Analysis) -> Iterator[Finding]:
     outcomes = [step.evidence for step in test.scenario.steps if step.type == "then"]
-    if outcomes and not test.unbound and all(check.flaw for check in test.checks):
+    if outcomes and not test.unbound and all(check.flaw for check in test.flow.checks):
         yield warning(
             Severity.MAJOR,
             "no_oracle",
@@ -95,20 +95,23 @@ def no_oracle(test: Analysis) -> Iterator[Finding]:
 
 
 def flawed_checks(test: Analysis) -> Iterator[Finding]:
+    sound = {check.evidence for check in test.flow.checks if not check.flaw}
     for flaw, (criterion, reasoning, fix) in FLAWS.items():
-        if evidence := [check.use.evidence for check in test.checks if check.flaw is flaw]:
+        if evidence := dict.fromkeys(
+            c.evidence for c in test.flow.checks if c.flaw is flaw and c.evidence not in sound
+        ):
             yield warning(Severity.MAJOR, criterion, reasoning, fix, *evidence)
 
 
 def self_supplied_payload(test: Analysis) -> Iterator[Finding]:
-    for text, use in test.strings:
-        if ".setData(" in text and ".getData(" in text:
+    for check in test.flow.assertions:
+        if Source.OWN_PAYLOAD in check.sources:
             yield warning(
                 Severity.MAJOR,
                 "self_supplied_payload",
                 "The script reads back drag data that it set itself.",
                 "Dispatch the event with an empty DataTransfer, and read what the application put there.",
-                use.evidence,
+                check.evidence,
             )
 
 
@@ -119,7 +122,7 @@ def fixed_sleeps(test: Analysis) -> Iterator[Finding]:
             "fixed_sleep",
             "A fixed sleep is too long on a fast machine and too short on a busy one.",
             "Wait for the condition with WebDriverWait.",
-            *(use.evidence for use in sleeps),
+            *sleeps,
         )
 
 
@@ -147,7 +150,7 @@ def _code_mentions(test: Analysis, text: str) -> bool:
 def _code_builds(test: Analysis, test_id: str) -> bool:
     """As `row-{n}` builds `row-3`, and `[data-testid^='row-']` finds it."""
     stem = re.sub(r"[A-Za-z0-9]+$", "", test_id)
-    return bool(stem) and any(text.rstrip("'\"]").endswith(stem) for text, _ in test.strings)
+    return bool(stem) and any(re.search(f"{re.escape(stem)}[{HOLE}'\"]", found) for found in test.locators)
 
 
 RULES: tuple[Callable[[Analysis], Iterator[Finding]], ...] = (

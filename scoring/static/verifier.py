@@ -1,15 +1,16 @@
 """The Static Verifier's entry: a test in, facts and robustness findings out."""
 
+from scoring.flow.facts import Flaw
 from scoring.inventory import Test
 from scoring.reviews import Field, Finding, Severity, Status
 from scoring.static.analysis import Analysis
-from scoring.static.checks import Flaw
 from scoring.static.definitions import find_definitions
-from scoring.static.facts import StaticFacts, StaticResult
+from scoring.static.facts import StaticFacts, StaticResult, WrittenStep
 from scoring.static.gherkin import NoScenarioError, read_scenario
-from scoring.static.locators import find_locators
 from scoring.static.modules import UnloadableError, line_evidence, parse_module
 from scoring.static.rules import RULES, failure
+
+LOADING_CRITERIA = ("step_code_not_parseable", "missing_step", "ambiguous_definition")
 
 
 def verify(test: Test) -> StaticResult:
@@ -45,12 +46,18 @@ def _verify(test: Test) -> StaticResult:
         scenario_title=scenario.title if scenario else None,
         scenario_type=scenario.label if scenario else None,
         gherkin_steps=tuple(map(str, scenario.steps)) if scenario else (),
+        scenario_steps=tuple(WrittenStep(type=s.type, evidence=s.evidence) for s in scenario.steps) if scenario else (),
     )
     if scenario is None or syntax_error:
-        return StaticResult(facts=facts, findings=tuple(findings))
+        return _result(facts, findings)
     analysis = Analysis(scenario, modules, definitions)
     findings = [finding for rule in RULES for finding in rule(analysis)]
-    return StaticResult(facts=_with_code_facts(facts, analysis), findings=tuple(findings or [_sound(analysis)]))
+    return _result(_with_code_facts(facts, analysis), findings or [_sound(analysis)])
+
+
+def _result(facts: StaticFacts, findings: list[Finding]) -> StaticResult:
+    failures = tuple(f for f in findings if f.status is Status.FAIL and f.criterion in LOADING_CRITERIA)
+    return StaticResult(facts=facts.model_copy(update={"loading_failures": failures}), findings=tuple(findings))
 
 
 def _with_code_facts(facts: StaticFacts, test: Analysis) -> StaticFacts:
@@ -60,9 +67,10 @@ def _with_code_facts(facts: StaticFacts, test: Analysis) -> StaticFacts:
             "decorators": tuple(map(str, test.definitions.known)),
             "missing_step_definitions": tuple(map(str, missing)),
             "duplicate_step_definitions": tuple(dict.fromkeys(str(later) for _, later in test.ambiguous)),
-            "selectors": tuple(dict.fromkeys(find_locators(test.uses))),
-            "assertion_count": sum(check.is_assertion for check in test.checks),
-            "trivial_assertion_count": sum(check.flaw is Flaw.CONSTANT for check in test.checks),
+            "selectors": test.locators,
+            "assertion_count": len(test.flow.assertions),
+            "trivial_assertion_count": sum(check.flaw is Flaw.CONSTANT for check in test.flow.assertions),
+            "data_flow": test.flow,
             "sleep_count": len(test.calls_to("time.sleep")),
             "webdriver_wait_count": len(test.calls_to("WebDriverWait")),
         }
@@ -75,5 +83,5 @@ def _sound(test: Analysis) -> Finding:
         status=Status.PASS,
         severity=Severity.INFO,
         reasoning="Every step binds, a check can fail, and nothing sleeps for a fixed time.",
-        evidence=tuple(check.use.evidence for check in test.checks),
+        evidence=tuple(dict.fromkeys(check.evidence for check in test.flow.checks)),
     )

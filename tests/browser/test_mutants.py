@@ -14,7 +14,14 @@ CLICK = "el('go').click()"
 def mutate(tmp_path):
     def run(script, *cases, page=BUTTON, operators="comparison", files=None, **settings):
         project = write_project(tmp_path / "p", {"1": cases}, {"index.html": page, "app.js": script, **(files or {})})
-        settings = {"output": tmp_path / "out", "offline": True, "workers": 1, "runner_timeout": 200, **settings}
+        settings = {
+            "output": tmp_path / "out",
+            "offline": True,
+            "judge": "none",
+            "workers": 1,
+            "runner_timeout": 200,
+            **settings,
+        }
         return evaluate(project, mutation_operators=operators, **settings)
 
     return run

@@ -9,7 +9,8 @@ PAGE = """
 <fieldset disabled><input id=inherited></fieldset> <input id=box type=checkbox> <label id=label for=box>Label</label>
 <select id=choice><option>a<option id=option>b</select> <button id=gone onclick="this.remove()">Gone</button>
 <div style="height: 20px; overflow: auto"><p>.</p><p>.</p><button id=clipped>Clipped</button></div>
-<button id=ask onclick="log.push(confirm('Sure?'))">Ask</button> <form action=next.html><button id=send>Send</button></form>
+<button id=ask onclick="log.push(confirm('Sure?'))">Ask</button>
+<form action=next.html><button id=send>Send</button></form>
 <iframe srcdoc="<p id=plain>Framed"></iframe>
 <button id=far style="margin-top: 3000px">Far</button>
 <script>

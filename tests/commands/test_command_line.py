@@ -16,7 +16,7 @@ def project(tmp_path):
 
 
 def test_basic_mode_writes_the_files_and_shows_progress_as_json(project, tmp_path):
-    done = run_command("e2eval", "run", project, "--mode", "basic", "--max-tests", "2", cwd=tmp_path)
+    done = run_command("e2eval", "run", project, "--mode", "basic", "--judge", "none", "--max-tests", "2", cwd=tmp_path)
     folder = tmp_path / "reports/latest"
     report = load_evaluation(folder)
 

@@ -61,7 +61,7 @@ def test_a_stopped_run_leaves_nothing_behind_and_resumes_where_it_was(tmp_path, 
 
 def test_a_broken_browser_exits_3_and_blames_no_test(tmp_path):
     project = write_project(tmp_path / "p", {"1": [case(then="assert d")]}, {"index.html": "<p>"})
-    done = run_command("e2eval", "run", project, "--chrome", "false", "--output", tmp_path / "out")
+    done = run_command("e2eval", "run", project, "--judge", "none", "--chrome", "false", "--output", tmp_path / "out")
     [test] = load_evaluation(tmp_path / "out").tests
 
     assert done.returncode == 3

@@ -8,12 +8,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from actors import events, jobs
-from actors.planning import plan, plan_ahead, score
+from actors.planning import plan, plan_ahead, score, subjects
 from actors.state import State, fold
 from e2eval.settings import Settings
-from e2eval.starting import start_event
+from e2eval.starting import following, start_event
 from sandbox.chrome import Installation
 from scoring.inventory import Application, Inventory
+from scoring.judging.rules import judge_by_rules
 from scoring.mutation.mutants import Mutant, MutationPlan
 from scoring.mutation.observations import Difference
 from scoring.mutation.pairs import ControlRun, MutantRun
@@ -32,7 +33,10 @@ MUTANTS = [
 def started(count=1, previous=None, edited=None, then="assert el('a')", **settings):
     tests = [make_test(*case(then=f"{then} # {n} {n == edited}"), key=f"shop::{n % 2}::{n}") for n in range(count)]
     inventory = Inventory(tests=tests, applications={"shop": Application(folder="a", entry_page="i", digest="d")})
-    return start_event(Settings(**settings), inventory, Installation("chrome", None, "driver", "1"), previous)
+    return following(
+        start_event(Settings(**{"judge": "none", **settings}), inventory, Installation("chrome", None, "driver", "1")),
+        previous,
+    )
 
 
 def answer(job, outcome):
@@ -42,6 +46,9 @@ def answer(job, outcome):
         return events.StaticChecked(**stamp, result=verify(job.test))
     if isinstance(job, jobs.PlanMutants):
         return events.MutantsPlanned(**stamp, result={"shop": MutationPlan(mutants=MUTANTS)})
+    if isinstance(job, jobs.ApplyRules):
+        judged = events.Judged(**stamp, result=judge_by_rules(job.brief()))
+        return events.JobDeferred(**stamp, reason="Down.") if outcome == "env_error" else judged
     failure = Failure(cause=cause, message=outcome, step=THEN) if cause else None
     run = Run(engine=job.trial.engine, outcome=outcome, seconds=1, failure=failure)
     if isinstance(job, jobs.RunBaseline):
@@ -52,7 +59,7 @@ def answer(job, outcome):
 
 
 def ready(state):
-    found = plan_ahead(state) + [job for test in state.current.inventory.tests for job in plan(state, test)]
+    found = plan_ahead(state) + [job for subject in subjects(state) for job in plan(state, subject)]
     return list({job.key: job for job in found}.values())
 
 
@@ -79,8 +86,8 @@ def test_the_same_events_in_any_order_or_twice_give_the_same_report(seed, shuffl
     def by_chance(_job):
         return dice.choices(["pass", "fail", "timeout", "env_error"], [12, 3, 1, 1])[0]
 
-    first = started(4, stability_runs=2)
-    log = drive(state, first, by_chance)[1] + drive(state, started(4, first, edited=1), by_chance)[1]
+    first = started(4, stability_runs=2, judge="rules")
+    log = drive(state, first, by_chance)[1] + drive(state, started(4, first, edited=1, judge="rules"), by_chance)[1]
     log = log[: dice.randint(1, len(log))] if dice.random() < 0.3 else log
     jumbled = log + shuffler.sample(log, len(log) // 2)
     shuffler.shuffle(jumbled)

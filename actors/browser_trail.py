@@ -1,25 +1,17 @@
-"""One test's way through its jobs, as far as the log has answers.
-
-Planning takes the jobs at the end of the trail, and scoring the evidence along it, so they cannot disagree.
-"""
+"""The way of a test through its browser jobs, as far as the log has answers."""
 
 from dataclasses import replace
-from typing import TypeVar
 
-from actors.events import Answer, BaselineRan, ControlRan, MutantRan, MutantsPlanned, RunStarted, StaticChecked
-from actors.jobs import CheckStatically, Job, PlanMutants, RerunBaseline, RunBaseline, RunControl, RunMutant, Trial
-from actors.state import State
+from actors.asking import Asker
+from actors.events import BaselineRan, ControlRan, MutantRan, MutantsPlanned
+from actors.jobs import PlanMutants, RerunBaseline, RunBaseline, RunControl, RunMutant, Trial
 from scoring.evidence import TestEvidence
-from scoring.inventory import Test
 from scoring.mutation.mutants import MutationPlan
 from scoring.mutation.pairs import ControlRun, Controls
 from scoring.runs import Cause, Engine, Run
 from scoring.values import digest
 
-A = TypeVar("A", bound=Answer)
-
 # Part of the job keys. Raise one when a change of ours can alter the answers of its jobs.
-STATIC_VERSION = 1
 OPERATORS_VERSION = 1
 ENGINE_VERSION = 1
 
@@ -27,31 +19,28 @@ ENGINE_VERSION = 1
 CLOCK_SHIFT = 25 * 3600 + 61.0
 
 
-def mutant_planning(started: RunStarted) -> PlanMutants | None:
+def mutation_plans(asker: Asker) -> dict[str, MutationPlan]:
     """One job for the whole run, since a cap on the total is shared among the projects."""
+    started = asker.started
     if started.mutation is None:
-        return None
-    applications = started.inventory.applications
+        return {}
     key = digest("plan", OPERATORS_VERSION, started.inventory.applications_digest, started.mutation)
-    return PlanMutants(key, started.start, applications, started.mutation)
+    job = PlanMutants(key, started.start, started.inventory.applications, started.mutation)
+    return planned.result if (planned := asker.ask(job, MutantsPlanned)) else {}
 
 
-class Trail:
-    def __init__(self, state: State, test: Test) -> None:
-        self._state, self._started = state, state.current
-        self.evidence = TestEvidence(test)
-        self.jobs: list[Job] = []
-        """Ready to run, and not yet answered."""
+class BrowserTrail:
+    def __init__(self, asker: Asker, evidence: TestEvidence) -> None:
+        self._asker, self._started, self._evidence = asker, asker.started, evidence
 
-        key = digest("static", STATIC_VERSION, self._started.interpreter, test.behave_project.digest, test.location)
-        if checked := self._ask(CheckStatically(key, self._started.start, test), StaticChecked):
-            self.evidence.static = checked.result
+    def follow(self) -> None:
+        """Adds to the evidence what the runs so far have shown."""
+        test = self._evidence.test
         if application := self._started.inventory.applications.get(test.project_id):
             self._follow_runs(Trial(test, application, self._started.engine))
-        self.evidence.pending = len(self.jobs) + len(self.evidence.outages)
 
     def _follow_runs(self, trial: Trial) -> None:
-        known = self.evidence
+        known = self._evidence
         baseline = known.baseline = self._settle_baseline(trial)
         if baseline is None or not self._usable(baseline):
             return
@@ -60,14 +49,13 @@ class Trail:
             repeats = range(1, self._started.scope.stability_runs)
             runs = [self._baseline(replace(trial, engine=Engine.PLAIN), repeat) for repeat in repeats]
             known.repeats = [run for run in runs if run and self._usable(run)]
-        if baseline.passed and (planning := mutant_planning(self._started)):
-            planned = self._ask(planning, MutantsPlanned)
-            if planned and (plan := planned.result[trial.test.project_id]).mutants:
-                self._follow_mutants(replace(trial, engine=baseline.engine), plan)
+        plan = mutation_plans(self._asker).get(trial.test.project_id) if baseline.passed else None
+        if plan and plan.mutants:
+            self._follow_mutants(replace(trial, engine=baseline.engine), plan)
 
     def _settle_baseline(self, trial: Trial) -> Run | None:
         """What does not clearly pass on the fast engine is confirmed on the plain one, unless the cause is proved."""
-        first, static = self._baseline(trial), self.evidence.static
+        first, static = self._baseline(trial), self._evidence.static
         if first is None or (first.passed and not first.in_doubt) or first.engine is Engine.PLAIN:
             return first
         if static is None:
@@ -76,11 +64,11 @@ class Trail:
             return first
         second = self._baseline(replace(trial, engine=Engine.PLAIN))
         if second and not second.outage and second.outcome is not first.outcome:
-            self.evidence.overruled = first
+            self._evidence.overruled = first
         return first if first.passed and second and second.passed else second
 
     def _follow_mutants(self, trial: Trial, plan: MutationPlan) -> None:
-        known = self.evidence
+        known = self._evidence
         wanted = [self._control(trial, plan, 0), self._control(trial, plan, CLOCK_SHIFT)]
         if wanted[1] and wanted[1].may_blame_the_date:
             wanted.append(self._control(trial, plan, 0, repeat=1))
@@ -92,17 +80,17 @@ class Trail:
         for probe, mutant in enumerate(plan.mutants):
             if mutant.mutant_id in controls.reached:
                 key = digest("mutant", trial_key, mutant.mutant_id)
-                ran = self._ask(RunMutant(key, self._started.start, trial, plan, probe, controls), MutantRan)
+                ran = self._asker.ask(RunMutant(key, self._started.start, trial, plan, probe, controls), MutantRan)
                 known.pairs[mutant.mutant_id] = ran.result if ran and self._usable(ran.run) else None
 
     def _baseline(self, trial: Trial, repeat: int = 0) -> Run | None:
         kind = RunBaseline if trial.engine is self._started.engine and not repeat else RerunBaseline
         job = kind(digest("baseline", self._key(trial), repeat), self._started.start, trial)
-        return ran.result if (ran := self._ask(job, BaselineRan)) else None
+        return ran.result if (ran := self._asker.ask(job, BaselineRan)) else None
 
     def _control(self, trial: Trial, plan: MutationPlan, clock_shift: float, repeat: int = 0) -> ControlRun | None:
         key = digest("control", self._key(trial), plan.digest, clock_shift, repeat)
-        ran = self._ask(RunControl(key, self._started.start, trial, plan, clock_shift), ControlRan)
+        ran = self._asker.ask(RunControl(key, self._started.start, trial, plan, clock_shift), ControlRan)
         return ran.result if ran and self._usable(ran.run) else None
 
     def _key(self, trial: Trial) -> str:
@@ -116,13 +104,7 @@ class Trail:
             conditions,
         )
 
-    def _ask(self, job: Job, kind: type[A]) -> A | None:
-        answer = self._state.answer(job.key, kind)
-        if answer is None:
-            self.jobs.append(job)
-        return answer
-
     def _usable(self, run: Run) -> bool:
         if run.outage and run.failure:
-            self.evidence.outages.append(run.failure.message)
+            self._asker.outages.append(run.failure.message)
         return not run.outage

@@ -1,0 +1,101 @@
+"""The formats that a model must answer in. Reasoning stands before each verdict, since a model writes in order."""
+
+from functools import cache
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from scoring import reviews
+from scoring.judging.briefs import Agent, Behavior
+from scoring.judging.opinions import BehaviorCoverage, Opinion
+
+Verdict = Literal["PASS", "WARNING", "FAIL", "UNKNOWN"]
+# A small model that is free to ramble uses up its tokens inside one string.
+LONGEST_STRING = 300
+
+
+def _at_most(count: int) -> Any:
+    """Asked of the model, but an answer with more is not thrown away."""
+    return Field(json_schema_extra={"maxItems": count})
+
+
+class Strict(BaseModel):
+    model_config = ConfigDict(json_schema_extra={"additionalProperties": False})
+
+
+class Quote(Strict):
+    field: Literal["fine_grained_reqs", "excutable_test_test_case", "excutable_test_step_code"]
+    quote: str
+
+    def evidence(self) -> reviews.Evidence:
+        return reviews.Evidence(field=reviews.Field(self.field), quote=self.quote)
+
+
+class Finding(Strict):
+    criterion: str
+    evidence: Annotated[list[Quote], _at_most(3)]
+    reasoning: str
+    status: Verdict
+    severity: Literal["info", "minor", "major", "critical"]
+    confidence: float
+    suggested_fix: str | None
+
+    def finding(self) -> reviews.Finding:
+        changes = {
+            "evidence": [quote.evidence() for quote in self.evidence],
+            "confidence": min(1, max(0, self.confidence)),
+        }
+        return reviews.Finding.model_validate(dict(self) | changes)
+
+
+class Review(Strict):
+    findings: Annotated[list[Finding], _at_most(6)]
+
+    def opinion(self) -> Opinion:
+        return Opinion(findings=tuple(finding.finding() for finding in self.findings))
+
+
+class Coverage(Strict):
+    behavior_id: str
+    evidence: Annotated[list[Quote], _at_most(2)]
+    reasoning: str
+    status: Verdict
+
+
+class SuiteReview(Review):
+    behaviors: Annotated[list[Coverage], _at_most(12)]
+
+    def opinion(self) -> Opinion:
+        coverage = [
+            BehaviorCoverage.model_validate(dict(said) | {"evidence": [quote.evidence() for quote in said.evidence]})
+            for said in self.behaviors
+        ]
+        return super().opinion().model_copy(update={"coverage": tuple(coverage)})
+
+
+class Promise(Strict):
+    quote: str
+    statement: str
+
+
+class Contract(Strict):
+    behaviors: Annotated[list[Promise], _at_most(6)]
+
+    def opinion(self) -> Opinion:
+        return Opinion(contract=tuple(Behavior(behavior_id="", **dict(promise)) for promise in self.behaviors))
+
+
+FORMATS: dict[Agent, type[Review | Contract]] = dict.fromkeys(Agent, Review)
+FORMATS |= {Agent.REQUIREMENT: Contract, Agent.SUITE_COVERAGE: SuiteReview}
+
+
+@cache
+def schema_of(agent: Agent, *, bound_strings: bool = False) -> dict[str, Any]:
+    """Local servers enforce `maxLength`. OpenAI may refuse it."""
+    schema = FORMATS[agent].model_json_schema()
+    fields = [field for part in schema["$defs"].values() for field in part["properties"].values()]
+    options = [option for field in fields for option in field.get("anyOf", ())]
+    for field in fields + options:
+        if bound_strings and field.get("type") == "string" and "enum" not in field:
+            field["maxLength"] = LONGEST_STRING
+    return schema

@@ -1,0 +1,84 @@
+"""The way of a test, and of a suite, through the judge's jobs."""
+
+from collections.abc import Callable
+from functools import partial
+
+from actors.agents.messages import prompt_digest
+from actors.asking import Asker
+from actors.events import Judged
+from actors.jobs import ApplyRules, AskModel
+from scoring.evidence import SuiteEvidence
+from scoring.inventory import Suite, Test
+from scoring.judging.briefs import (
+    TEST_REVIEWERS,
+    Agent,
+    Brief,
+    Contract,
+    Judge,
+    requirement_brief,
+    suite_brief,
+    test_brief,
+)
+from scoring.judging.opinions import Opinion
+from scoring.static.facts import StaticFacts
+from scoring.values import digest
+
+# Part of the job keys. Raise one when a change of ours can alter the answers.
+RULES_VERSION = 1
+VALIDATOR_VERSION = 1
+
+
+def follow_reviews(asker: Asker, test: Test, facts: StaticFacts | None) -> dict[Agent, list[Opinion]]:
+    """The opinions of each reviewer whose runs are all in."""
+    contract = _contract(asker, test)
+    if facts is None or contract is None:
+        return {}
+    found = {}
+    for agent in TEST_REVIEWERS:
+        shown = _gherkin(test) if agent is Agent.BDD_TRACEABILITY else asker.static_key(test)
+        brief = partial(test_brief, agent, test, facts, contract)
+        if opinions := _opinions(asker, agent, brief, test.requirement, contract, shown):
+            found[agent] = opinions
+    return found
+
+
+def follow_suite(asker: Asker, suite: Suite) -> SuiteEvidence:
+    first, members = suite.tests[0], []
+    contract = _contract(asker, first)
+    for test in suite.tests:
+        if (static := asker.static(test)) is None:
+            break
+        members.append((test, static.facts))
+    opinions = []
+    if contract is not None and len(members) == len(suite.tests):
+        shown = [(test.test_id, _gherkin(test)) for test in suite.tests]
+        brief = partial(suite_brief, members, contract)
+        opinions = _opinions(asker, Agent.SUITE_COVERAGE, brief, first.requirement, contract, shown)
+    return SuiteEvidence(suite, contract or (), opinions, asker.pending, asker.outages)
+
+
+def _contract(asker: Asker, test: Test) -> Contract | None:
+    """None until it is known, and without a judge."""
+    if asker.started.scope.judge is Judge.NONE:
+        return None
+    if test.suite_key in asker.started.contracts:
+        return asker.started.contracts[test.suite_key]
+    opinions = _opinions(asker, Agent.REQUIREMENT, partial(requirement_brief, test), test.requirement)
+    return opinions[0].contract if opinions else None
+
+
+def _opinions(asker: Asker, agent: Agent, brief: Callable[[], Brief], *shown: object) -> list[Opinion]:
+    """`shown` is all that the brief is made from."""
+    started, model = asker.started, asker.started.model
+    if model is None:
+        jobs = [ApplyRules(digest("rules", RULES_VERSION, agent, shown), started.start, agent, brief)]
+        answers = [asker.ask(job, Judged) for job in jobs]
+    else:
+        repeats = range(1 if agent is Agent.REQUIREMENT else started.scope.review_runs)
+        keys = (digest("model", VALIDATOR_VERSION, prompt_digest(agent), model, shown, n) for n in repeats)
+        answers = [asker.ask(AskModel(key, started.start, agent, brief), Judged) for key in keys]
+    return [answer.result for answer in answers if answer] if all(answers) else []
+
+
+def _gherkin(test: Test) -> tuple[str, str]:
+    return test.behave_project.files[test.feature_file], test.location

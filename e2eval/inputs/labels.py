@@ -1,0 +1,37 @@
+"""Label files, in the original evaluator's format: what a reviewer should have said about a test."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, BeforeValidator, TypeAdapter, ValidationError
+
+from e2eval.errors import InputError, first_problem
+from e2eval.inputs.text import read_text
+
+
+def _tidied(value: object) -> object:
+    return value.strip().upper() if isinstance(value, str) else value
+
+
+class Label(BaseModel, str_strip_whitespace=True):
+    case_id: str
+    source_record_key: str
+    focus: Literal["bdd_traceability", "step_code", "oracle_critic"]
+    expected_status: Annotated[Literal["PASS", "WARNING", "FAIL", "UNKNOWN"], BeforeValidator(_tidied)]
+    expected_assertion_classifications: list[str] | None = None
+
+
+def read_labels(file: Path) -> list[Label]:
+    try:
+        labels = TypeAdapter(list[Label]).validate_json(read_text(file))
+    except ValidationError as error:
+        location, problem = first_problem(error)
+        place = "".join(f", label {part + 1}" if isinstance(part, int) else f", {part}" for part in location)
+        raise InputError(f"{file}{place}: {problem}. Give a JSON array of labels; docs/judges.md shows one.") from error
+    if not labels:
+        raise InputError(f"{file}: there is no label in it. Add some.")
+    seen: dict[tuple[str, str], int] = {}
+    for number, label in enumerate(labels, 1):
+        if (earlier := seen.setdefault((label.source_record_key, label.focus), number)) != number:
+            raise InputError(f"{file}, label {number}: label {earlier} has the same test and focus. Remove one.")
+    return labels

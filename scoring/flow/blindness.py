@@ -1,0 +1,51 @@
+"""Shapes of code under which a check cannot fail."""
+
+import ast
+
+from scoring.static.modules import Module
+
+ANY_EXCEPTION = frozenset({"Exception", "BaseException"})
+
+
+def dropped_exceptions(node: ast.Try | ast.With, module: Module) -> frozenset[str]:
+    """Those that a `try` or a `with suppress` lets nobody hear of."""
+    caught: list[ast.expr] = []
+    if isinstance(node, ast.With):
+        for call in (item.context_expr for item in node.items):
+            if isinstance(call, ast.Call) and module.called_name(call) == "suppress":
+                caught += call.args
+    for handler in node.handlers if isinstance(node, ast.Try) else ():
+        if not any(_passes_on(inner, module) for inner in ast.walk(handler)):
+            kinds = handler.type or ast.Name("BaseException")
+            caught += kinds.elts if isinstance(kinds, ast.Tuple) else [kinds]
+    return frozenset(module.dotted_name(kind).rpartition(".")[2] for kind in caught)
+
+
+def _passes_on(node: ast.AST, module: Module) -> bool:
+    """Whether a handler with this node in it fails, or leaves word of the failure for a later check."""
+    match node:
+        case ast.Assert(test=ast.Constant(value=value)):
+            return not value
+        case ast.Call():
+            return module.called_name(node) in ("fail", "append")
+        case ast.Return(value=value):
+            return value is not None
+    return isinstance(node, ast.Raise | ast.Assert | ast.Assign)
+
+
+def always_true(test: ast.expr) -> bool:
+    """By its shape alone, whatever it reads."""
+    match test:
+        case ast.Constant(value=value):
+            return bool(value)
+        case ast.Tuple(elts=[_, *_]) | ast.JoinedStr() | ast.GeneratorExp():
+            return True
+        case ast.Attribute(attr="is_displayed" | "is_enabled" | "is_selected"):  # a method, never called
+            return True
+        case ast.BoolOp(ast.Or(), values):
+            return any(map(always_true, values))
+        case ast.Compare(ast.Call(func=ast.Name("len")), [ast.GtE()], [ast.Constant(0)]):
+            return True
+        case ast.Compare(ast.Name(left), [ast.Eq() | ast.Is()], [ast.Name(right)]):
+            return left == right
+    return False

@@ -1,0 +1,212 @@
+"""Walks a scenario's code once, in order, through its helpers and nested steps. Both sides of a branch count."""
+
+import ast
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from scoring.flow.abstract import NOTHING, UNSEEN, Known, depending_on, join, literal
+from scoring.flow.blindness import always_true, dropped_exceptions
+from scoring.flow.expressions import Expressions
+from scoring.flow.facts import HOLE, Check, CheckKind, DataFlow, Flaw, StepFlow
+from scoring.flow.frames import Frame
+from scoring.static.binding import bind
+from scoring.static.definitions import Definition
+from scoring.static.gherkin import GherkinStep, read_steps
+from scoring.static.modules import Function, Module
+
+QUESTION_CALL = re.compile(r"(is|has)_.+")
+# Helpers are walked at each call, so these bound recursion and fan-out.
+DEEPEST_CALL = 6
+MOST_CALLS = 2000
+
+
+class Interpreter(Expressions):
+    def __init__(self, modules: Sequence[Module], definitions: Sequence[Definition]) -> None:
+        super().__init__()
+        self._modules, self._definitions, self._calls = modules, definitions, 0
+        self._functions: dict[str, list[tuple[Module, Function]]] = defaultdict(list)
+        for module in modules:
+            for node in module.nodes:
+                if isinstance(node, Function):
+                    self._functions[node.name].append((module, node))
+
+    def follow(self, steps: Sequence[GherkinStep]) -> DataFlow:
+        for module in self._modules:
+            assignments = [node for node in module.tree.body if isinstance(node, ast.Assign | ast.AnnAssign)]
+            self._block(assignments, Frame(module, self.shared))
+        self._hooks("before_")
+        return DataFlow(steps=tuple(map(self._step, steps)), hook_checks=self._hooks("after_"))
+
+    def _step(self, step: GherkinStep) -> StepFlow:
+        collected, definition = self.collected, bind(step, self._definitions)
+        actions, checks, unseen = len(collected.browser.actions), len(collected.checks), collected.unseen_calls
+        if definition:
+            self._run_step(step, definition, Frame(definition.module, {}))
+        return StepFlow(
+            type=step.type,
+            text=step.text,
+            evidence=step.evidence,
+            definition=definition.evidence if definition else None,
+            moment=actions,
+            actions=tuple(collected.browser.actions[actions:]),
+            checks=tuple(dict.fromkeys(collected.checks[checks:])),
+            opaque=collected.unseen_calls > unseen,
+        )
+
+    def _run_step(self, step: GherkinStep, definition: Definition, caller: Frame) -> None:
+        matched = definition.matcher.match(step.text).arguments or ()
+        self.shared["context.table"] = self.shared["context.text"] = join(map(literal, step.data.split("\n")))
+        positional = [UNSEEN, *(literal(found.original) for found in matched if not found.name)]
+        named = {found.name: literal(found.original) for found in matched if found.name}
+        self._enter(definition.module, definition.function, positional, named, caller)
+
+    def _hooks(self, prefix: str) -> tuple[Check, ...]:
+        before = len(self.collected.checks)
+        for name, functions in self._functions.items():
+            for module, function in functions:
+                if name.startswith(prefix) and module.path.endswith("environment.py"):
+                    self._enter(module, function, [], {}, Frame(module, {}))
+        return tuple(self.collected.checks[before:])
+
+    def call_own_code(self, call: ast.Call, arguments: Sequence[Known], frame: Frame) -> Known | None:
+        name = frame.module.called_name(call)
+        if name == "execute_steps" and arguments:
+            # Most placeholders accept a digit.
+            nested = read_steps(arguments[0].text.replace(HOLE, "1"), frame.module.path)
+            bound = [(step, definition) for step in nested if (definition := bind(step, self._definitions))]
+            self.collected.unseen_calls += not bound or len(bound) < len(nested)
+            for step, definition in bound:
+                self._run_step(step, definition, frame)
+            return NOTHING
+        # Inside a helper called `click`, `element.click()` is Selenium's own.
+        if name not in self._functions or (isinstance(call.func, ast.Attribute) and name in frame.active):
+            return None
+        module, function = self._functions[name][-1]
+        receiver = [UNSEEN] if function.args.args and function.args.args[0].arg in ("self", "cls") else []
+        named = {
+            keyword.arg or "": value for keyword, value in zip(call.keywords, arguments[len(call.args) :], strict=True)
+        }
+        return self._enter(module, function, [*receiver, *arguments[: len(call.args)]], named, frame)
+
+    def _enter(
+        self, module: Module, function: Function, positional: Sequence[Known], named: dict[str, Known], caller: Frame
+    ) -> Known:
+        self._calls += 1
+        if len(caller.active) >= DEEPEST_CALL or self._calls > MOST_CALLS:
+            self.collected.unseen_calls += 1
+            return UNSEEN
+        names = [argument.arg for argument in function.args.args]
+        frame = replace(
+            caller,
+            module=module,
+            variables=dict.fromkeys(names, UNSEEN),
+            active=(*caller.active, function.name),
+            condition=caller.guard,
+            exits=NOTHING,
+            returned=[],
+        )
+        defaults = zip(reversed(names), reversed(function.args.defaults), strict=False)
+        frame.variables |= {name: self.value(default, frame) for name, default in defaults}
+        frame.variables |= dict(zip(names, positional, strict=False)) | named
+        for node in function.body:
+            if isinstance(node, ast.Global):
+                frame.variables |= {f"global {name}": NOTHING for name in node.names}
+        self._block(function.body, frame)
+        return join(frame.returned)
+
+    def assign(self, target: ast.expr, value: Known, frame: Frame, *, adding: bool = False) -> None:
+        if isinstance(target, ast.Tuple | ast.List):
+            for item in target.elts:
+                self.assign(item, value._replace(text=HOLE, many=False), frame)
+        elif isinstance(target, ast.Subscript | ast.Starred):
+            self.assign(target.value, value, frame, adding=True)
+        elif name := target.id if isinstance(target, ast.Name) else frame.module.dotted_name(target):
+            is_local = isinstance(target, ast.Name) and f"global {name}" not in frame.variables
+            store = frame.variables if is_local and (name in frame.variables or not adding) else self.shared
+            value = depending_on(value, frame.guard) if value.locator is None else value
+            store[name] = join([store[name], value]) if (adding or frame.branching) and name in store else value
+
+    def _block(self, statements: Sequence[ast.stmt], frame: Frame) -> None:
+        for statement in statements:
+            self._statement(statement, frame)
+
+    def _statement(self, node: ast.stmt, frame: Frame) -> None:
+        if isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign) and node.value:
+            value = self.value(node.value, frame)
+            for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+                self.assign(target, value, frame, adding=isinstance(node, ast.AugAssign))
+        elif isinstance(node, ast.Assert | ast.Raise | ast.Expr):
+            self._possible_check(node, frame)
+        elif isinstance(node, ast.If | ast.While | ast.For):
+            self._branch(node, frame)
+        elif isinstance(node, ast.Try | ast.With):
+            self._guarded(node, frame)
+        elif isinstance(node, ast.Return | ast.Break):
+            if isinstance(node, ast.Return) and node.value:
+                frame.returned.append(depending_on(self.value(node.value, frame), frame.guard))
+            frame.exits = frame.guard
+        elif isinstance(node, ast.Match):
+            with _within(frame, condition=join([frame.condition, self.value(node.subject, frame)]), branching=True):
+                self._block([statement for case in node.cases for statement in case.body], frame)
+
+    def _possible_check(self, node: ast.Assert | ast.Raise | ast.Expr, frame: Frame) -> None:
+        check = self.collected.check
+        if isinstance(node, ast.Assert):
+            value, only_raises = (
+                self.value(node.test, frame),
+                isinstance(node.test, ast.Constant) and not node.test.value,
+            )
+            flaw = Flaw.CONSTANT if always_true(node.test) or not (value.reads or only_raises) else None
+            with _within(frame, skippable=frame.skippable and not only_raises):
+                value = (frame.guard if frame.guard.reads else UNSEEN) if only_raises else value
+                check(CheckKind.ASSERTION, node.test, value, frame, "AssertionError", flaw=flaw)
+        elif isinstance(node, ast.Raise):
+            if node.exc and frame.guard.reads:
+                with _within(frame, skippable=False):
+                    check(CheckKind.RAISE, node, frame.guard, frame, ast.unparse(getattr(node.exc, "func", node.exc)))
+        else:
+            checks_before = len(self.collected.checks)
+            value = self.value(node.value, frame)
+            asserted = any(c.kind is not CheckKind.LOOKUP for c in self.collected.checks[checks_before:])
+            asks = isinstance(node.value, ast.Call) and QUESTION_CALL.fullmatch(frame.module.called_name(node.value))
+            if isinstance(node.value, ast.Compare) or (asks and not asserted):
+                check(CheckKind.ASSERTION, node.value, value, frame, flaw=Flaw.DROPPED)
+
+    def _branch(self, node: ast.If | ast.While | ast.For, frame: Frame) -> None:
+        decider = self.value(node.iter if isinstance(node, ast.For) else node.test, frame)
+        if isinstance(node, ast.For):
+            self.assign(node.target, decider._replace(text=HOLE, many=False), frame)
+        condition = join([frame.condition, decider]) if decider.reads else frame.condition
+        skippable = frame.skippable or (bool(decider.reads) and not node.orelse)
+        with _within(frame, condition=condition, branching=True, skippable=skippable):
+            self._block([*node.body, *node.orelse], frame)
+
+    def _guarded(self, node: ast.Try | ast.With, frame: Frame) -> None:
+        """In a `try`, whatever may raise decides whether the rest runs, and whether the handlers do."""
+        for item in node.items if isinstance(node, ast.With) else ():
+            value = self.value(item.context_expr, frame)
+            if item.optional_vars:
+                self.assign(item.optional_vars, value, frame)
+        dropped = dropped_exceptions(node, frame.module)
+        catches = bool(dropped) or (isinstance(node, ast.Try) and bool(node.handlers))
+        with _within(frame, condition=frame.condition, branching=frame.branching or catches):
+            with _within(frame, swallowed=frame.swallowed | dropped):
+                for statement in node.body:
+                    reads_before = len(self.collected.browser.reads)
+                    self._statement(statement, frame)
+                    if catches and (reads := self.collected.browser.reads[reads_before:]):
+                        frame.condition = join([frame.condition, Known(reads=frozenset(reads))])
+            if isinstance(node, ast.Try):
+                self._block([*(s for handler in node.handlers for s in handler.body), *node.orelse], frame)
+        self._block(node.finalbody if isinstance(node, ast.Try) else [], frame)
+
+
+@contextmanager
+def _within(frame: Frame, **changes: object) -> Iterator[None]:
+    before = {name: getattr(frame, name) for name in changes}
+    vars(frame).update(changes)
+    yield
+    vars(frame).update(before)

@@ -1,0 +1,25 @@
+"""A judge's answer to one brief."""
+
+from scoring.judging.briefs import Contract
+from scoring.reviews import Evidence, Finding, Status
+from scoring.values import Value
+
+
+class BehaviorCoverage(Value):
+    behavior_id: str
+    status: Status
+    reasoning: str
+    evidence: tuple[Evidence, ...] = ()
+
+
+class Opinion(Value):
+    findings: tuple[Finding, ...] = ()
+    contract: Contract = ()
+    """From the Requirement Agent."""
+    coverage: tuple[BehaviorCoverage, ...] = ()
+    """From the Suite Coverage Agent."""
+    quotes_given: int = 0
+    quotes_invented: int = 0
+    no_answer: str | None = None
+    """Why the model gave nothing usable. The review is UNKNOWN, and the next start asks again."""
+    cost_usd: float | None = None

@@ -1,0 +1,122 @@
+"""The BDD Traceability review by rules: does the scenario say what the requirement says?"""
+
+import re
+from dataclasses import dataclass
+
+from scoring.judging.briefs import Brief, Scenario
+from scoring.judging.opinions import Opinion
+from scoring.judging.rules.base import Rules, Said
+from scoring.reviews import Evidence, Severity, Status
+from scoring.sentences import terms, unquoted
+
+VAGUE = re.compile(r"\b(correctly|properly|appropriate(ly)?|gracefully|as expected|accordingly|works?|either)\b")
+DENIES = re.compile(r"\b(no(?! longer)|not|nothing|never|error|invalid|unchanged)\b|n't")
+# A requirement with none of these words describes only the path on which all goes well.
+FORESEES_TROUBLE = re.compile(
+    r"\b(no|not|non|never|only|unless|if|else|otherwise|without|empty|invalid|valid\w*|errors?|fail\w*|prevent\w*|"
+    r"refus\w*|reject\w*|ignor\w*|requir\w*|limit\w*|(un|dis)\w+ed|hid\w*|remov\w*|delet\w*|clear\w*|toggl\w*)\b|n't"
+)
+FEWEST_TERMS_TO_COMPARE = 4
+
+
+@dataclass(frozen=True)
+class Pairing:
+    requirement: str
+    scenario: Scenario
+
+    def steps(self, step_type: str) -> list[Evidence]:
+        return [step for kind, step in self.scenario.steps if kind == step_type]
+
+    def shared(self, step: Evidence) -> set[str]:
+        return terms(self.requirement) & terms(step.quote or "")
+
+
+def _words(step: Evidence) -> str:
+    return unquoted(step.quote or "").lower()
+
+
+# Examples are a requirement and a scenario's steps.
+RULES = Rules[Pairing]()
+ADDING = "Adding a tea to the basket raises the total price."
+
+
+@RULES.add(Status.FAIL, Severity.CRITICAL, example=(ADDING, "When I add a tea"), fix="End it with a Then step.")
+def no_expected_result(pairing: Pairing) -> Said | None:
+    if pairing.scenario.steps and not pairing.steps("then"):
+        return Said("The scenario never says what should happen.", [pairing.scenario.steps[-1][1]])
+    return None
+
+
+@RULES.add(Status.UNKNOWN, Severity.INFO, example=("Basket.", "Then the total is 3"))
+def too_little_to_compare(pairing: Pairing) -> Said | None:
+    gherkin = "".join(step.quote or "" for _, step in pairing.scenario.steps)
+    in_other_scripts = len({sum(map(str.isascii, text)) > len(text) / 2 for text in (pairing.requirement, gherkin)}) > 1
+    if not gherkin or in_other_scripts or len(terms(pairing.requirement)) < FEWEST_TERMS_TO_COMPARE:
+        return Said("The requirement and the scenario have too few words that could be compared.", [])
+    return None
+
+
+@RULES.add(
+    Status.FAIL,
+    Severity.CRITICAL,
+    example=(ADDING, "When I log out\nThen the login form shows"),
+    fix="Move it to the requirement that it tests.",
+)
+def about_something_else(pairing: Pairing) -> Said | None:
+    if not any(pairing.shared(step) for _, step in pairing.scenario.steps):
+        return Said("No step shares a word with the requirement.", pairing.steps("then"))
+    return None
+
+
+@RULES.add(
+    Status.WARNING,
+    Severity.MINOR,
+    example=(ADDING, "When I add a tea\nThen the shop is open"),
+    fix="Expect the result that the requirement promises.",
+)
+def result_not_required(pairing: Pairing) -> Said | None:
+    if not any(map(pairing.shared, pairing.steps("then"))):
+        return Said("The requirement names nothing that the scenario expects.", pairing.steps("then"))
+    return None
+
+
+@RULES.add(
+    Status.WARNING,
+    Severity.MINOR,
+    example=(ADDING, "When I add a sold-out tea\nThen the total does not change"),
+    fix="State this case in the requirement.",
+)
+def unspecified_case(pairing: Pairing) -> Said | None:
+    results = pairing.steps("then")
+    denials = [step for step in results if DENIES.search(_words(step))]
+    is_unhappy = len(denials) == len(results) or (bool(denials) and (pairing.scenario.label or "").lower() == "error")
+    if is_unhappy and not FORESEES_TROUBLE.search(unquoted(pairing.requirement).lower()):
+        return Said("The scenario expects something not to happen, and the requirement has no such case.", denials)
+    return None
+
+
+@RULES.add(
+    Status.WARNING,
+    Severity.MINOR,
+    example=(ADDING, "When I add a tea\nThen the total is updated correctly"),
+    fix="Name the value that is expected.",
+)
+def vague_result(pairing: Pairing) -> Said | None:
+    if all(VAGUE.search(_words(step)) for step in pairing.steps("then")):
+        return Said("The scenario does not say what the right result is.", pairing.steps("then"))
+    return None
+
+
+@RULES.add(Status.PASS, Severity.INFO, example=(ADDING, 'When I add a tea\nThen the total is "12"'))
+def expresses_the_requirement(pairing: Pairing) -> Said:
+    closest = [
+        max(steps, key=lambda step: len(pairing.shared(step)))
+        for kind in ("when", "then")
+        if (steps := pairing.steps(kind))
+    ]
+    return Said("The scenario's expected result is in the requirement's own terms.", closest)
+
+
+def review(brief: Brief) -> Opinion:
+    requirement = " ".join(dict.fromkeys([brief.requirement, *(behavior.statement for behavior in brief.contract)]))
+    return Opinion(findings=tuple(RULES.first([Pairing(requirement, brief.scenarios[0])])))

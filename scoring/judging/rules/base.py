@@ -1,0 +1,52 @@
+"""What a rule is."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
+
+from scoring.reviews import Evidence, Finding, Severity, Status
+
+S = TypeVar("S")
+
+
+class Said(NamedTuple):
+    reasoning: str
+    evidence: Iterable[Evidence | None]
+
+
+@dataclass(frozen=True)
+class Rule(Generic[S]):
+    name: str
+    status: Status
+    severity: Severity
+    applies: Callable[[S], Said | None]
+    fix: str | None
+    example: tuple[str, str]
+    """Two texts that set the rule off, which its list explains. The tests run each."""
+
+    def finding(self, subject: S) -> Finding | None:
+        said = self.applies(subject)
+        if said is None:
+            return None
+        return Finding(
+            criterion=self.name,
+            status=self.status,
+            severity=self.severity,
+            reasoning=said.reasoning,
+            suggested_fix=self.fix,
+            evidence=tuple(dict.fromkeys(filter(None, said.evidence))),
+        )
+
+
+class Rules(list[Rule[S]]):
+    """In order of precedence."""
+
+    def add(
+        self, status: Status, severity: Severity, *, example: tuple[str, str], fix: str | None = None
+    ) -> Callable[[Callable[[S], Said | None]], None]:
+        return lambda applies: self.append(Rule(applies.__name__, status, severity, applies, fix, example))
+
+    def first(self, subjects: Sequence[S]) -> list[Finding]:
+        """For each subject, the finding of the first rule that applies."""
+        found = (next(filter(None, (rule.finding(subject) for rule in self)), None) for subject in subjects)
+        return list(filter(None, found))

@@ -1,0 +1,125 @@
+"""What a step's sentence says: the element, the value, and the kind of thing that happens or should."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from scoring.flow.facts import HOLE, Source
+from scoring.sentences import QUOTED, named_test_ids, unquoted
+
+# Results that do not show in the DOM, by the words that name them, and where they can be observed.
+CHANNELS = {
+    "browser storage": (r"local ?storage|session ?storage|\bcookies?\b|indexeddb", {Source.STORAGE}),
+    "the clipboard": (r"(to|the|system) clipboard(?! (button|icon))", {Source.CLIPBOARD}),
+    "speech": (r"\baloud\b|\bspeaks?\b|\bspoken\b", {Source.SPEECH}),
+    "sound or playback": (
+        r"\b(sound|audio|song|video|music)\b[^,]* (should|must|will|is|starts?|stops?) "
+        r"(not |be |start |stop )*(play|pause|heard)"
+        r"|\bplays? (the |a )?(\w+ )?(sound|audio)\b",
+        {Source.MEDIA},
+    ),
+    "an event": (
+        r"\bevent (should|must|is|was|gets) (not )?(be )?(initiated|fired|triggered|dispatched|emitted|raised)"
+        r"|data ?transfer|\b(be|is|are) (captured|transferred)\b",
+        {Source.EVENT_PAYLOAD, Source.DATA_TRANSFER},
+    ),
+    "the console": (r"\b(in|to) the (browser )?console\b", {Source.CONSOLE}),
+}
+# States of an element, by the words that name them, and the aspects that show them.
+STATES = {
+    "checked or selected": (r"\b(be|is|are|remains?|becomes?) (un)?checked\b", {"selected"}),
+    "enabled or disabled": (r"\b(be|is|are|remains?|becomes?) (en|dis)abled\b", {"enabled", "readonly", "style"}),
+    "styled": (r"\bcolou?r\b|\bhighlighted\b|\bclass\b", {"style"}),
+    "empty": (r"\b(be|is|are|remains?) (empty|cleared|blank)\b", {"text", "value", "count"}),
+}
+VERB = re.compile(
+    r"\b(should|must|shall|will|is|are|has|have|(display|show|contain|list|read|say|become|equal|remain)s)\b"
+)
+NAMES_AN_ELEMENT = re.compile(r"(test-?id|data-\w+|\bid|\bkey|labell?ed|named|selector)`?( of| is)?\s*[=:]?\s*$", re.I)
+IS_A_LABEL = re.compile(
+    r"\s*(input|field|button|dropdown|tab|section|column|element|checkbox|link|page|form|area|box|table|list)\b", re.I
+)
+IS_AN_EXAMPLE = re.compile(r"e\.g\.|such as|\blike\b|format|for example|similar|placeholder|\bfrom\s*$")
+PROMISES_CONTENT = re.compile(
+    r"\b(updated?s?|correct(ly)?|corresponding|match(es)?|calculated|converted|reflects?|(in|de)(creas|crement)\w*|sorted)\b"
+)
+ACTOR = re.compile(r"^(the |a )?(user|player|admin|visitor|customer|i|they)\b(?!'s)", re.I)
+
+
+@dataclass(frozen=True)
+class Claim:
+    text: str
+
+    @cached_property
+    def words(self) -> str:
+        return unquoted(self.text).lower()
+
+    @cached_property
+    def test_ids(self) -> list[str]:
+        return named_test_ids(self.text)
+
+    @cached_property
+    def quoted_values(self) -> list[tuple[int, str]]:
+        """Quoted data with its position, less ids, labels and examples."""
+        return [
+            (match.start(), value)
+            for match in QUOTED.finditer(self.text)
+            if (value := next(group for group in match.groups() if group is not None))
+            and not NAMES_AN_ELEMENT.search(before := self.text[: match.start()])
+            and not IS_A_LABEL.match(self.text, match.end())
+            and not IS_AN_EXAMPLE.search(unquoted(before))
+            and not re.fullmatch(r"[\[<{].*[\]>}]", value)
+        ]
+
+    @cached_property
+    def expected_values(self) -> list[str]:
+        """What stands after the verb. Before it, a quote only says which thing is meant."""
+        blanked = QUOTED.sub(lambda match: "_" * len(match[0]), self.text).lower()
+        verb = VERB.search(blanked)
+        if verb is None:
+            return []
+        # In a list or range of test ids, only the first follows the word itself.
+        lists_ids = re.search(r"test-?id(s| from|.*\" to \")", self.text, re.I)
+        values = [value for position, value in self.quoted_values if position > verb.start()]
+        return [value for value in values if not (lists_ids and re.fullmatch(r"\w+(-\w+)+", value))]
+
+    @cached_property
+    def channel(self) -> tuple[str, set[Source]] | None:
+        return next(
+            ((name, sources) for name, (words, sources) in CHANNELS.items() if re.search(words, self.words)), None
+        )
+
+    @cached_property
+    def state(self) -> tuple[str, set[str]] | None:
+        return next(
+            ((name, aspects) for name, (words, aspects) in STATES.items() if re.search(words, self.words)), None
+        )
+
+    @property
+    def promises_content(self) -> bool:
+        """It says that something has the right content, without saying what that is."""
+        return bool(PROMISES_CONTENT.search(self.words))
+
+    @property
+    def is_an_action(self) -> bool:
+        """`And the user clicks ...` after a Then is a Then to Behave, but expects nothing."""
+        return bool(ACTOR.match(self.words)) and not re.search(
+            r"\b(should|must|sees?|is|am|are|can|gets?|receives?)\b", self.words
+        )
+
+
+def resembles(wanted: str, found: str) -> bool:
+    """Whether a literal in the code stands for a value in the sentence, give or take case, units and formatting."""
+    ours, theirs = _plain(wanted), _plain(found.replace(HOLE, ""))
+    if not ours or not theirs:
+        return ours == theirs or wanted.strip() in found
+    numbers = [re.findall(r"\d+(?:\.\d+)?", text.replace(",", "")) for text in (wanted, found)]
+    if len(numbers[0]) == len(numbers[1]) == 1 and min(len(ours), len(theirs)) - len(numbers[0][0]) < 4:
+        return float(numbers[0][0]) == float(numbers[1][0])
+    if found.strip() in re.findall(r"\w+", wanted):
+        return True
+    return ours in theirs or (theirs in ours and len(theirs) >= min(4, len(ours)))
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"\\[nt]|[\W_]", "", text.casefold())

@@ -1,0 +1,84 @@
+"""The Evidence Validator (spec 2.4): what does not quote its source is UNKNOWN."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+from scoring.judging.briefs import MOST_BEHAVIORS, Agent, Behavior, Brief, Document
+from scoring.judging.opinions import BehaviorCoverage, Opinion
+from scoring.reviews import Evidence, Field, Finding, Status
+from scoring.sentences import COMMON_WORDS
+
+Claim = TypeVar("Claim", Finding, BehaviorCoverage)
+
+# A pass must show the thing that passes. The requirement alone shows only what was wanted.
+PROVES_A_PASS = {
+    Agent.BDD_TRACEABILITY: Field.GHERKIN,
+    Agent.STEP_CODE: Field.STEP_CODE,
+    Agent.ORACLE_CRITIC: Field.STEP_CODE,
+    Agent.SUITE_COVERAGE: Field.GHERKIN,
+}
+
+
+def validate(opinion: Opinion, brief: Brief) -> Opinion:
+    claims: list[Finding | BehaviorCoverage] = [*opinion.findings, *opinion.coverage]
+    quotes = [evidence for claim in claims for evidence in claim.evidence] + list(map(_quote_of, opinion.contract))
+    located = {evidence: locate(evidence, brief.documents) for evidence in quotes}
+    verified = {evidence: found for evidence, found in located.items() if found and _is_meaningful(found.quote or "")}
+
+    def checked(claim: Claim) -> Claim:
+        evidence = tuple(verified[quote] for quote in claim.evidence if quote in verified)
+        fields = {quote.field for quote in evidence}
+        stands = PROVES_A_PASS.get(brief.agent) in fields if claim.status is Status.PASS else bool(fields)
+        return claim.model_copy(update={"evidence": evidence, "status": claim.status if stands else Status.UNKNOWN})
+
+    said = {coverage.behavior_id: checked(coverage) for coverage in reversed(opinion.coverage)}
+    wanted = brief.contract if brief.agent is Agent.SUITE_COVERAGE else ()
+    return opinion.model_copy(
+        update={
+            "findings": tuple(map(checked, opinion.findings)),
+            "coverage": tuple(said.get(behavior.behavior_id) or _unanswered(behavior) for behavior in wanted),
+            "contract": _numbered(behavior for behavior in opinion.contract if _quote_of(behavior) in verified),
+            "quotes_given": len(quotes),
+            "quotes_invented": sum(located[quote] is None for quote in quotes),
+        }
+    )
+
+
+def locate(evidence: Evidence, documents: Sequence[Document]) -> Evidence | None:
+    """The quote as it really stands, with its lines. It must be one span, but case and spacing may differ."""
+    quote = (evidence.quote or "").strip()
+    # A span that starts inside a word could turn "invalid" into "valid".
+    pattern = re.compile(r"(?<![A-Za-z])" * quote[:1].isalpha() + r"\s+".join(map(re.escape, quote.split())), re.I)
+    found = [
+        (document, match[0], document.text.count("\n", 0, match.start()) + 1)
+        for document in documents
+        if quote and document.field is evidence.field and evidence.file_path in (None, document.path)
+        for match in pattern.finditer(document.text)
+    ]
+    if not found:
+        return None
+    document, text, line = min(found, key=lambda place: place[2] != evidence.line_start)
+    return Evidence(
+        field=document.field, quote=text, file_path=document.path, line_start=line, line_end=line + text.count("\n")
+    )
+
+
+def _is_meaningful(quote: str) -> bool:
+    """More than a word that any text would have."""
+    words = re.findall(r"[\u3040-\u9fff]{1,2}|[^\W_]+", quote.lower())
+    telling = [word for word in words if word not in COMMON_WORDS]
+    return len(telling) >= 2 or (len(telling) == 1 and len(words) >= 3)
+
+
+def _quote_of(behavior: Behavior) -> Evidence:
+    return Evidence(field=Field.REQUIREMENT, quote=behavior.quote)
+
+
+def _numbered(behaviors: Iterable[Behavior]) -> tuple[Behavior, ...]:
+    numbers = range(1, MOST_BEHAVIORS + 1)
+    return tuple(b.model_copy(update={"behavior_id": f"B{n}"}) for n, b in zip(numbers, behaviors, strict=False))
+
+
+def _unanswered(behavior: Behavior) -> BehaviorCoverage:
+    return BehaviorCoverage(behavior_id=behavior.behavior_id, status=Status.UNKNOWN, reasoning="No status was given.")

@@ -1,0 +1,99 @@
+"""Each rule's own example, and the data flow under the rules."""
+
+import pytest
+
+from e2eval import evaluate
+from scoring.judging import briefs
+from scoring.judging.briefs import Agent
+from scoring.judging.rules import alignment, judge_by_rules, results, step_code
+from scoring.reviews import status_of
+from scoring.static.verifier import verify
+from tests.support import case, feature, make_test, write_project
+
+REQUIREMENT = "Adding a tea raises the total and the count, checks the box, saves the name and marks each row."
+CLICK = "context.total_before_the_click = el('total').text\nel('add').click()"
+
+
+def scenario(when=("I add a tea", CLICK), then=('the total is "32"', "assert el('total').text == '32'"), extra=""):
+    gherkin, code = case(when=when[1], then=then[1])
+    for old, new in (("I act", when[0]), ("I check", then[0])):
+        gherkin, code = gherkin.replace(old, new), code.replace(repr(old), repr(new))
+    return gherkin, code + extra
+
+
+def review(agent, gherkin, code, requirement=REQUIREMENT):
+    test = make_test(gherkin, code, requirement=requirement)
+    return judge_by_rules(briefs.test_brief(agent, test, verify(test).facts, ())).findings
+
+
+def by_name(rules):
+    return pytest.mark.parametrize("rule", rules, ids=[rule.name for rule in rules])
+
+
+def fired(rule, findings):
+    """With its own status, which it keeps only if its quotes verify."""
+    return (rule.name, rule.status) in [(finding.criterion, finding.status) for finding in findings]
+
+
+@by_name(results.RULES)
+def test_rules_on_results(rule):
+    assert fired(rule, review(Agent.ORACLE_CRITIC, *scenario(then=rule.example)))
+
+
+@by_name(step_code.RULES)
+def test_rules_on_actions(rule):
+    assert fired(rule, review(Agent.STEP_CODE, *scenario(when=rule.example)))
+
+
+@by_name(alignment.RULES)
+def test_rules_on_scenarios(rule):
+    requirement, steps = rule.example
+    assert fired(rule, review(Agent.BDD_TRACEABILITY, feature(steps), "", requirement))
+
+
+@pytest.mark.parametrize(
+    ("code", "extra"),
+    [
+        ("assert shown('total') == '32'", "def shown(name): return el(name).text.strip()"),
+        ("context.seen = el('total').text\nsame(context)", "def same(c, want='32'): assert context.seen == want"),
+        ("assert has_total()", "def has_total():\n if el('total').text == '32':\n  return True\n return False"),
+        ("for row in [el('total')]:\n    if row.text == '32':\n        return\nassert False", ""),
+        ("WebDriverWait(d, 1).until(lambda page: page.find_element(By.ID, 'total').text == '32')", ""),
+        ("assert Shop().total() == 32", "class Shop:\n def total(self): return int(el('total').text)"),
+    ],
+)
+def test_a_pass_follows_the_value_back_to_the_page_and_names_it(code, extra):
+    [finding] = review(Agent.ORACLE_CRITIC, *scenario(then=('the total is "32"', code), extra=extra))
+    assert (finding.status, finding.evidence[0].field) == ("PASS", "excutable_test_step_code")
+    assert "`text of total`" in finding.reasoning and "compares it with `32`" in finding.reasoning
+
+
+def test_a_helper_that_always_says_yes_is_a_critical_gap():
+    findings = review(
+        Agent.ORACLE_CRITIC, *scenario(then=("the total is right", "assert fine(d)"), extra="def fine(d): return True")
+    )
+    assert (status_of(findings), findings[0].severity) == ("FAIL", "critical")
+
+
+def test_a_whole_suite_without_a_key(tmp_path):
+    def adding(total):
+        return scenario(then=(f'the total is "{total}"', f"assert el('total').text == '{total}'"))
+
+    text = "Adding a tea should raise the total. A 'Gift wrap' option must be offered at checkout."
+    cases = [adding(32), adding(32), adding(12), scenario(then=("the total shows", "pass"))]
+    report = evaluate(
+        write_project(tmp_path / "p", {"1": cases}, description=text), output=tmp_path / "out", mutation_hypotheses=True
+    )
+    [suite] = report.requirements
+
+    assert [test.test_quality_score for test in report.tests] == [100, 100, 100, 35]
+    assert suite.behavior_coverage == {"B1": "PASS", "B2": "FAIL"}
+    assert suite.behavior_coverage_details[1].evidence[0].quote == "A 'Gift wrap' option must be offered at checkout."
+    assert suite.requirement_adequacy_score == 50 * 0.5 + 30 * 0.75 + 20 * 0.5
+    assert [(group.kind, len(group.record_keys)) for group in suite.suite_static_analysis.duplicate_groups] == [
+        ("exact_scenario", 2),
+        ("semantic_scenario", 3),
+    ]
+    assert suite.static_behavior_coverage["B2"] == {}
+    assert [test.mutation_readiness for test in report.tests] == [100, 100, 100, 0]
+    assert {guess.prediction for guess in report.tests[3].static_mutation.hypotheses} == {"likely_survives"}
