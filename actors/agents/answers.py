@@ -63,7 +63,7 @@ class Coverage(Strict):
 
 
 class SuiteReview(Review):
-    behaviors: Annotated[list[Coverage], _at_most(12)]
+    behaviors: Annotated[list[Coverage], _at_most(50)]
 
     def opinion(self) -> Opinion:
         coverage = [

@@ -33,7 +33,7 @@ def _passes_on(node: ast.AST, module: Module) -> bool:
     return isinstance(node, ast.Raise | ast.Assert | ast.Assign)
 
 
-def always_true(test: ast.expr) -> bool:
+def always_true(test: ast.expr, module: Module) -> bool:
     """By its shape alone, whatever it reads."""
     match test:
         case ast.Constant(value=value):
@@ -42,8 +42,10 @@ def always_true(test: ast.expr) -> bool:
             return True
         case ast.Attribute(attr="is_displayed" | "is_enabled" | "is_selected"):  # a method, never called
             return True
+        case ast.Call(func=ast.Attribute() | ast.Name() as function):  # a condition, never given to a wait
+            return ".expected_conditions." in module.dotted_name(function)
         case ast.BoolOp(ast.Or(), values):
-            return any(map(always_true, values))
+            return any(always_true(value, module) for value in values)
         case ast.Compare(ast.Call(func=ast.Name("len")), [ast.GtE()], [ast.Constant(0)]):
             return True
         case ast.Compare(ast.Name(left), [ast.Eq() | ast.Is()], [ast.Name(right)]):

@@ -13,6 +13,7 @@ from scoring.flow.frames import Collected, Frame
 from scoring.static.modules import children
 
 ASSERTING_CALL = re.compile(r"assert([A-Z_].*)?|should(_.*)?|expect|fail")
+ONE_VALUE_ASSERTIONS = ("assertTrue", "assertFalse", "assertIsNone", "assertIsNotNone")
 BARE_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 SELENIUM_ERRORS = ("TimeoutException", "NoSuchElementException", "WebDriverException")
 # What these give differs from run to run, or comes from outside the browser.
@@ -31,6 +32,10 @@ class Expressions(ABC):
     @abstractmethod
     def call_own_code(self, call: ast.Call, arguments: Sequence[Known], frame: Frame) -> Known | None:
         """None if the callee is not part of the project."""
+
+    @abstractmethod
+    def read_property(self, name: str, frame: Frame) -> Known | None:
+        """None if no class of the project has such a property."""
 
     @abstractmethod
     def assign(self, target: ast.expr, value: Known, frame: Frame, *, adding: bool = False) -> None: ...
@@ -58,7 +63,8 @@ class Expressions(ABC):
         if dotted.count(".") == 1 and dotted.startswith(("context.", "self.")):
             return DRIVER if re.search("driver|browser", node.attr) else UNSEEN
         owner = self.value(node.value, frame)
-        return self.collected.browser.attribute(owner, node.attr) or owner
+        own = self.read_property(node.attr, frame) if not owner.locator else None
+        return own or self.collected.browser.attribute(owner, node.attr) or owner
 
     def _joinedstr(self, node: ast.JoinedStr, frame: Frame) -> Known:
         return _concatenated(
@@ -91,7 +97,9 @@ class Expressions(ABC):
         in_text = isinstance(node.ops[0], ast.In) and not others[0].many and bool(others[0].reads)
         if in_text and left.text == "":
             return NOTHING  # every text holds the empty one
-        loose = in_text and bool(BARE_NUMBER.fullmatch(left.text))
+        is_whole_reading = left.reads and not isinstance(node.left, ast.Name)  # a name may be one character of it
+        is_reversed = isinstance(node.ops[0], ast.In) and is_whole_reading and HOLE not in others[0].text
+        loose = bool(is_reversed or (in_text and BARE_NUMBER.fullmatch(left.text)))
         return join([left, *others])._replace(text=HOLE, locator=None, many=False, loose=loose)
 
     def _listcomp(self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp, frame: Frame) -> Known:
@@ -123,7 +131,8 @@ class Expressions(ABC):
         if (result := self.call_own_code(node, arguments, frame)) is not None:
             return result
         if ASSERTING_CALL.fullmatch(name):
-            self.collected.check(CheckKind.ASSERTION, node, join(arguments or [UNSEEN]), frame, "AssertionError")
+            checked = arguments[:1] if name in ONE_VALUE_ASSERTIONS else arguments  # the rest is the message
+            self.collected.check(CheckKind.ASSERTION, node, join(checked or [UNSEEN]), frame, "AssertionError")
             return NOTHING
         root = dotted.partition(".")[0]
         if root == "selenium":

@@ -72,7 +72,7 @@ class Check(Value):
     skippable: bool = False
     """It stands in a loop over elements that may be none, or in an `if` with no `else`."""
     loose: bool = False
-    """It looks for a bare number inside a text, where 1 is also found in 10."""
+    """It uses `in` so that wrong values pass: 1 is also in 10, and the empty text is in any."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property

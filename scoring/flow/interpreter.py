@@ -91,6 +91,12 @@ class Interpreter(Expressions):
         }
         return self._enter(module, function, [*receiver, *arguments[: len(call.args)]], named, frame)
 
+    def read_property(self, name: str, frame: Frame) -> Known | None:
+        for module, function in self._functions.get(name, ()):
+            if any(module.dotted_name(decorator).endswith("property") for decorator in function.decorator_list):
+                return self._enter(module, function, [UNSEEN], {}, frame)
+        return None
+
     def _enter(
         self, module: Module, function: Function, positional: Sequence[Known], named: dict[str, Known], caller: Frame
     ) -> Known:
@@ -146,10 +152,13 @@ class Interpreter(Expressions):
             self._guarded(node, frame)
         elif isinstance(node, ast.Return | ast.Break):
             if isinstance(node, ast.Return) and node.value:
+                if len(frame.active) == 1 and isinstance(node.value, ast.Compare):  # Behave ignores what a step returns
+                    self._possible_check(ast.copy_location(ast.Expr(node.value), node), frame)
                 frame.returned.append(depending_on(self.value(node.value, frame), frame.guard))
             frame.exits = frame.guard
         elif isinstance(node, ast.Match):
-            with _within(frame, condition=join([frame.condition, self.value(node.subject, frame)]), branching=True):
+            decider = join(self.value(part, frame) for part in (node.subject, *(case.pattern for case in node.cases)))
+            with _within(frame, condition=join([frame.condition, decider]), branching=True):
                 self._block([statement for case in node.cases for statement in case.body], frame)
 
     def _possible_check(self, node: ast.Assert | ast.Raise | ast.Expr, frame: Frame) -> None:
@@ -159,8 +168,8 @@ class Interpreter(Expressions):
                 self.value(node.test, frame),
                 isinstance(node.test, ast.Constant) and not node.test.value,
             )
-            flaw = Flaw.CONSTANT if always_true(node.test) or not (value.reads or only_raises) else None
-            with _within(frame, skippable=frame.skippable and not only_raises):
+            flaw = Flaw.CONSTANT if always_true(node.test, frame.module) or not (value.reads or only_raises) else None
+            with _within(frame, skippable=(frame.skippable or bool(frame.exits.reads)) and not only_raises):
                 value = (frame.guard if frame.guard.reads else UNSEEN) if only_raises else value
                 check(CheckKind.ASSERTION, node.test, value, frame, "AssertionError", flaw=flaw)
         elif isinstance(node, ast.Raise):

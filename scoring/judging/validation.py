@@ -11,6 +11,7 @@ from scoring.sentences import COMMON_WORDS
 
 Claim = TypeVar("Claim", Finding, BehaviorCoverage)
 
+IMPORT = re.compile(r"(from \S+ )?import\b")
 # A pass must show the thing that passes. The requirement alone shows only what was wanted.
 PROVES_A_PASS = {
     Agent.BDD_TRACEABILITY: Field.GHERKIN,
@@ -28,7 +29,7 @@ def validate(opinion: Opinion, brief: Brief) -> Opinion:
 
     def checked(claim: Claim) -> Claim:
         evidence = tuple(verified[quote] for quote in claim.evidence if quote in verified)
-        fields = {quote.field for quote in evidence}
+        fields = {q.field for q in evidence if claim.status is not Status.PASS or not IMPORT.match(q.quote or "")}
         stands = PROVES_A_PASS.get(brief.agent) in fields if claim.status is Status.PASS else bool(fields)
         return claim.model_copy(update={"evidence": evidence, "status": claim.status if stands else Status.UNKNOWN})
 

@@ -5,6 +5,7 @@ from scoring.diagnostics.readiness import StaticMutation, mutation_readiness
 from scoring.evidence import TestEvidence
 from scoring.formulas import BASIC_TEST_QUALITY, FULL_TEST_QUALITY, Gate, Score, full_test_quality
 from scoring.gates import gates_of
+from scoring.judging.briefs import Judge
 from scoring.judging.majority import review_of
 from scoring.mutation.matrix import Matrix
 from scoring.report.mutants import TestMutationReport, mutation_review, test_mutation_report
@@ -72,6 +73,7 @@ def test_report(evidence: TestEvidence, matrix: Matrix, scope: Scope) -> TestRep
         dimensions["mutation_effectiveness"] = None if mutation_score is None else mutation_score / 100
     basic = BASIC_TEST_QUALITY.apply(dimensions)
     full = full_test_quality(dimensions, gates) if is_full else Score(None, 0.0)
+    lacks_reviews = scope.judge is not Judge.NONE and basic.value is None
     current = full if is_full else basic
     lacks_runtime_evidence = is_full and dimensions["runtime_result"] is None
 
@@ -86,7 +88,7 @@ def test_report(evidence: TestEvidence, matrix: Matrix, scope: Scope) -> TestRep
         evaluation_mode=scope.mode,
         judge=scope.judge_name,
         complete=not evidence.pending,
-        risk=risk_of(reviews, gates, unexplained=lacks_runtime_evidence),
+        risk=risk_of(reviews, gates, unexplained=lacks_runtime_evidence or lacks_reviews),
         hard_gates=tuple(gates),
         test_quality_score=current.value,
         basic_test_quality_score=basic.value,

@@ -29,6 +29,8 @@ def _warnings(known: TestEvidence) -> Iterator[str]:
             yield run.failure.message
     yield from known.outages
     yield from filter(None, (opinion.no_answer for runs in known.opinions.values() for opinion in runs))
+    if any(opinion.quotes_invented for runs in known.opinions.values() for opinion in runs):
+        yield "The judge gave quotes that are not in the test. Findings with no other evidence are UNKNOWN."
     if known.overruled and known.baseline:
         failure = known.overruled.failure or known.baseline.failure
         outcomes = f"{known.overruled.outcome} on the fast engine, {known.baseline.outcome} on the plain one"

@@ -61,6 +61,7 @@ def test_invented_quotes_score_nothing(judge, model):
     report = judge()
     assert [report.tests[0].dimension_scores[name] for name in MEANING] == [None] * 3
     assert (report.tests[0].test_quality_score, report.requirements[0].requirement_adequacy_score) == (None, None)
+    assert (report.tests[0].risk, len(report.runtime_warnings)) == ("unknown", 1)
     assert (report.requirements[0].behaviors, oracle_review(report).quotes_invented) == ((), 1)
 
 

@@ -59,6 +59,8 @@ def test_rules_on_scenarios(rule):
         ("assert has_total()", "def has_total():\n if el('total').text == '32':\n  return True\n return False"),
         ("for row in [el('total')]:\n    if row.text == '32':\n        return\nassert False", ""),
         ("WebDriverWait(d, 1).until(lambda page: page.find_element(By.ID, 'total').text == '32')", ""),
+        ("assert Shop().total == '32'", "class Shop:\n @property\n def total(self): return el('total').text"),
+        ("match el('total').text:\n    case '32': pass\n    case _: assert False", ""),
         ("assert Shop().total() == 32", "class Shop:\n def total(self): return int(el('total').text)"),
     ],
 )
@@ -66,6 +68,24 @@ def test_a_pass_follows_the_value_back_to_the_page_and_names_it(code, extra):
     [finding] = review(Agent.ORACLE_CRITIC, *scenario(then=('the total is "32"', code), extra=extra))
     assert (finding.status, finding.evidence[0].field) == ("PASS", "excutable_test_step_code")
     assert "`text of total`" in finding.reasoning and "compares it with `32`" in finding.reasoning
+
+
+@pytest.mark.parametrize(
+    ("step", "code"),
+    [
+        ('the total is "32"', "assert EC.text_to_be_present_in_element((By.ID, 'total'), '32')"),
+        ('the total is "32"', "context.case.assertTrue(el('total').text, '32')"),
+        ('the total is "32"', "d.execute_script('total.textContent = 32')\nassert el('total').text == '32'"),
+        ('the total is "32"', "if el('total').text != '32':\n    return\nassert el('total').text == '32'"),
+        ('the total is "32"', "return el('total').text == '32'"),
+        ('the total is "32"', "assert el('total').text in '32'"),
+        ("the total is hidden", "assert el('total').is_displayed()"),
+        ("the total has 2 rows", "assert len(d.find_elements(By.TAG_NAME, 'li')) > 0"),
+    ],
+)
+def test_a_check_that_lets_the_fault_through_never_passes(step, code):
+    conditions = "from selenium.webdriver.support import expected_conditions as EC"
+    assert status_of(review(Agent.ORACLE_CRITIC, *scenario(then=(step, code), extra=conditions))).adverse
 
 
 def test_a_helper_that_always_says_yes_is_a_critical_gap():

@@ -12,7 +12,8 @@ ONLY_MARKUP = re.compile(
 )
 # These lead into a list, or praise what another sentence promised.
 COMMENTARY = re.compile(
-    r":$|\b(scenarios|(edge|normal) cases|seamless|intuitive|user experience)\b|^(This|These) (behaviou?r|action|interaction|function)"
+    r":$|\b(scenarios|(edge|normal) cases|seamless|intuitive|user experience)\b"
+    r"|^(This|These) (behaviou?r|action|interaction|function)"
 )
 TRIGGER = re.compile(r"\b(when|if|upon|after)\b", re.IGNORECASE)
 

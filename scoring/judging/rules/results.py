@@ -24,6 +24,9 @@ from scoring.reviews import Evidence, Finding, Severity, Status
 from scoring.sentences import NEGATION
 
 ONLY_THAT_IT_IS_THERE = {"presence", "visible"}
+WRITES_TEXT = re.compile(r"\.(textContent|innerText|innerHTML)\s*=[^=]")
+HIDDEN = re.compile(r"\b(hidden|invisible|disappears?|not (be )?(visible|displayed|shown))\b")
+ABSENCE = r"\b(remov|delet|gone|lose|lost|differ|other|clear|chang)"
 TYPING = (ActionKind.TYPE, ActionKind.CLEAR)
 FLAWS = {
     Flaw.CONSTANT: "its check cannot fail, whatever the application does",
@@ -54,6 +57,10 @@ class Result:
     @cached_property
     def aspects(self) -> set[str]:
         return {read.aspect for read in self.reads}
+
+    @property
+    def assertions(self) -> list[Check]:
+        return [check for check in self.checks if check.kind is CheckKind.ASSERTION]
 
     @property
     def sources(self) -> set[Source]:
@@ -104,7 +111,9 @@ def nothing_checked(result: Result) -> Said | None:
     fix="Let the application produce the value, and then read it.",
 )
 def reads_its_own_value(result: Result) -> Said | None:
-    if all(source.set_by_the_test for source in result.sources):
+    scripts = [action.text or "" for action in result.step.actions if WRITES_TEXT.search(action.text or "")]
+    wrote_it = any(value in script for value in result.claim.expected_values for script in scripts)
+    if wrote_it or all(source.set_by_the_test for source in result.sources):
         return Said(f"`{result.step.text}` reads back a value that the test itself set.", result.quotes)
     return None
 
@@ -143,6 +152,44 @@ def read_before_the_action(result: Result) -> Said | None:
 
 
 @RULES.add(
+    Status.FAIL,
+    Severity.MAJOR,
+    example=("the total is unchanged", "before = el('total').text\nassert el('total').text == before"),
+    fix="Read the first value before the action.",
+)
+def compares_with_itself(result: Result) -> Said | None:
+    is_about_change = re.search(r"\b(unchanged|the same|not change)\b", result.claim.words)
+    if len(result.assertions) == 1 and is_about_change and "==" in (check := result.assertions[0]).expression:
+        is_one_reading = len(check.reads) == 1 and check.reads[0].source is Source.PAGE
+        if is_one_reading and not check.literals and check.reads[0].aspect in ("text", "value"):
+            return Said(f"`{result.step.text}` compares two readings of the same moment.", result.quotes)
+    return None
+
+
+@RULES.add(
+    Status.FAIL,
+    Severity.MAJOR,
+    example=('the total is "32"', "assert el('total').text != '32'"),
+    fix="Turn the check round, or correct the step.",
+)
+def checks_the_opposite(result: Result) -> Said | None:
+    if len(result.assertions) != 1 or re.search(r"\b(and|or|if)\b", expression := result.assertions[0].expression):
+        return None
+    words = result.claim.words
+    if expression.endswith(".is_displayed()"):
+        is_opposite = (
+            bool(HIDDEN.search(words))
+            and not expression.startswith("not ")
+            and len(NEGATION.findall(HIDDEN.sub("", words))) == 0
+        )
+    else:
+        denies = re.search(r" (!=|not in) ", expression) and not expression.startswith("not ")
+        states_it = any(value in result.assertions[0].literals for value in result.claim.expected_values)
+        is_opposite = bool(denies) and states_it and not re.search(ABSENCE, words) and not NEGATION.search(words)
+    return Said(f"The check is the opposite of `{result.step.text}`.", result.quotes) if is_opposite else None
+
+
+@RULES.add(
     Status.WARNING,
     Severity.MAJOR,
     example=('the name is "Ada"', "el('name').send_keys('Ada')\nassert el('name').get_attribute('value') == 'Ada'"),
@@ -166,7 +213,8 @@ def echoes_its_typing(result: Result) -> Said | None:
     fix="Compare what the page shows with the value in the step.",
 )
 def value_not_compared(result: Result) -> Said | None:
-    values = result.claim.expected_values
+    counts = re.findall(r"\b(?:has|have|contains?|lists?|shows?) (?:exactly )?([1-9]\d*) ", result.claim.words)
+    values = result.claim.expected_values or (counts if result.aspects <= {"count", "presence"} else [])
     is_computed = Source.UNKNOWN in result.sources or ("style" in result.aspects and result.claim.state)
     is_refusal = re.search(r"\bnot\b", result.claim.words)  # the check may name what stands there instead
     if values and not (is_computed or is_refusal) and not any(map(result.compares, values)):
@@ -231,7 +279,7 @@ def other_element(result: Result) -> Said | None:
     fix="Assert first that there is something to check.",
 )
 def may_be_skipped(result: Result) -> Said | None:
-    assertions = [check for check in result.checks if check.kind is CheckKind.ASSERTION]
+    assertions = result.assertions
     waits_for_them = any(check.kind is CheckKind.WAIT for check in result.checks)
     if assertions and all(check.skippable for check in assertions) and not waits_for_them:
         return Said(f"The check of `{result.step.text}` does not run if nothing is found.", result.quotes)
@@ -242,12 +290,15 @@ def may_be_skipped(result: Result) -> Said | None:
     Status.WARNING,
     Severity.MINOR,
     example=('the count is "1"', "assert '1' in el('count').text"),
-    fix="Compare the whole number.",
+    fix="Compare the whole value.",
 )
-def number_inside_text(result: Result) -> Said | None:
-    assertions = [check for check in result.checks if check.kind is CheckKind.ASSERTION]
+def loose_containment(result: Result) -> Said | None:
+    assertions = result.assertions
     if assertions and all(check.loose for check in assertions):
-        return Said(f"`{result.step.text}` also passes for a longer number that holds this one.", result.quotes)
+        return Said(
+            f"`{result.step.text}` also passes for wrong values, since it only looks for one text in another.",
+            result.quotes,
+        )
     return None
 
 

@@ -28,7 +28,7 @@ SUBJECT = (
     r"^(?:(?:the |a )?(?:user|player|admin|visitor|customer|i|they) )?(?:\w+ly |then |(?:attempts?|tries|try) to )?"
 )
 # These weaken the oracle, but the step still does as it says.
-WEAK_BUT_IMPLEMENTED = {"any_value_passes", "echoes_its_typing", "may_be_skipped", "number_inside_text"}
+WEAK_BUT_IMPLEMENTED = {"any_value_passes", "echoes_its_typing", "may_be_skipped", "loose_containment"}
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ class Deed:
 
     @property
     def quotes(self) -> list[Evidence | None]:
-        return [self.step.actions[-1].evidence if self.step.actions else self.step.definition, self.step.evidence]
+        return [self.step.actions[-1].evidence if self.step.actions else None, self.step.definition, self.step.evidence]
 
 
 # Examples are a When step and its code.
