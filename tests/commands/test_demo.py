@@ -26,10 +26,16 @@ def test_the_demo_tells_strong_from_weak_from_blind_from_broken(tmp_path):
 
     assert report.runtime_warnings == []
     assert [(test.test_quality_score, test.risk) for test in called("Strong")] == [(100, "low")] * 4
-    assert [test.test_quality_score for test in called("Weak")] == [68.75, 70]
+    assert [test.mutation_score for test in called("Weak")] == [37.5, 50]
     assert [(test.test_quality_score, test.hard_gates) for test in called("Blind")] == [
-        (50, ("mutation_score_zero",)),
-        (45, ("mutation_score_zero",)),
+        (57.5, ("mutation_score_zero",)),
+        (
+            37.5,
+            (
+                "critical_oracle_gap",
+                "mutation_score_zero",
+            ),
+        ),
     ]
     assert [test.runtime_trace.failure_attribution.origin for test in called("Broken")] == [
         "test_defect",
