@@ -67,7 +67,7 @@ class ModelAgent(Actor[AskModel]):
         for _ in range(ATTEMPTS):
             started = anyio.current_time()
             try:
-                completion = await self._service.complete(**self._request(messages, room))
+                completion = await self._service.complete(**self._request(brief, messages, room))
             except PromptTooLongError:
                 return Opinion(no_answer=NO_ANSWER["prompt_too_long"])
             usage = priced_usage(completion.usage, self._model.name, self._prices)
@@ -85,8 +85,8 @@ class ModelAgent(Actor[AskModel]):
             room *= 2 if result == "cut_off" else 1
         return Opinion(no_answer=NO_ANSWER[result])
 
-    def _request(self, messages: dict[str, str], room: int) -> dict[str, object]:
-        schema = schema_of(self._agent, bound_strings=self._model.base_url is not None)
+    def _request(self, brief: Brief, messages: dict[str, str], room: int) -> dict[str, object]:
+        schema = schema_of(self._agent, behaviors=len(brief.contract), bound_strings=self._model.base_url is not None)
         effort = {"reasoning_effort": self._model.reasoning_effort} if self._model.reasoning_effort else {}
         return {
             "messages": [{"role": role, "content": content} for role, content in messages.items()],

@@ -63,7 +63,7 @@ class Coverage(Strict):
 
 
 class SuiteReview(Review):
-    behaviors: Annotated[list[Coverage], _at_most(50)]
+    behaviors: list[Coverage]
 
     def opinion(self) -> Opinion:
         coverage = [
@@ -90,9 +90,11 @@ FORMATS |= {Agent.REQUIREMENT: Contract, Agent.SUITE_COVERAGE: SuiteReview}
 
 
 @cache
-def schema_of(agent: Agent, *, bound_strings: bool = False) -> dict[str, Any]:
-    """Local servers enforce `maxLength`. OpenAI may refuse it."""
+def schema_of(agent: Agent, *, behaviors: int = 0, bound_strings: bool = False) -> dict[str, Any]:
+    """`behaviors` is the length of the contract. Local servers enforce `maxLength`; OpenAI may refuse it."""
     schema = FORMATS[agent].model_json_schema()
+    if agent is Agent.SUITE_COVERAGE:
+        schema["properties"]["behaviors"]["maxItems"] = max(1, behaviors)
     fields = [field for part in schema["$defs"].values() for field in part["properties"].values()]
     options = [option for field in fields for option in field.get("anyOf", ())]
     for field in fields + options:

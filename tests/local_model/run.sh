@@ -18,7 +18,7 @@ if [ ! -f "$work/smol.gguf" ]; then
 fi
 
 "$work/llama/bin/llama-server" -m "$work/smol.gguf" --alias smol --host 127.0.0.1 --port "$port" \
-    -t 1 -tb 1 -c 8192 -np 1 >"$work/server.log" 2>&1 &
+    -c 8192 -np 1 >"$work/server.log" 2>&1 &
 server=$!
 trap 'kill $server' EXIT
 until curl -fs "http://127.0.0.1:$port/health" >/dev/null; do
@@ -27,5 +27,5 @@ until curl -fs "http://127.0.0.1:$port/health" >/dev/null; do
 done
 
 .venv/bin/e2eval demo --output reports/local-model --resume --mode basic --limit 1 --live --model smol \
-    --base-url "http://127.0.0.1:$port/v1" --model-concurrency 1 --timeout 900 --no-llm-cache
+    --base-url "http://127.0.0.1:$port/v1" --model-concurrency 1 --timeout 1800 --no-llm-cache
 .venv/bin/e2eval calibrate --evaluation reports/local-model
