@@ -25,7 +25,7 @@ from scoring.values import digest
 
 # Part of the job keys. Raise one when a change of ours can alter the answers.
 RULES_VERSION = 1
-VALIDATOR_VERSION = 1
+MODEL_VERSION = 1  # of the message's layout and the validator; prompts and schemas are hashed
 
 
 def follow_reviews(asker: Asker, test: Test, facts: StaticFacts | None) -> dict[Agent, list[Opinion]]:
@@ -75,7 +75,7 @@ def _opinions(asker: Asker, agent: Agent, brief: Callable[[], Brief], *shown: ob
         answers = [asker.ask(job, Judged) for job in jobs]
     else:
         repeats = range(1 if agent is Agent.REQUIREMENT else started.scope.review_runs)
-        keys = (digest("model", VALIDATOR_VERSION, prompt_digest(agent), model, shown, n) for n in repeats)
+        keys = (digest("model", MODEL_VERSION, prompt_digest(agent), model, shown, n) for n in repeats)
         answers = [asker.ask(AskModel(key, started.start, agent, brief), Judged) for key in keys]
     return [answer.result for answer in answers if answer] if all(answers) else []
 

@@ -42,6 +42,8 @@ def calibration_report(labels_file: Path, evaluations: Sequence[Path], dataset: 
     """Without an evaluation, the rules judge reviews the dataset, or else the demo."""
     labels = read_labels(labels_file)
     reports = [load_evaluation(path) for path in evaluations] or [_judged_by_rules(dataset)]
+    if len({(report.judge, report.model) for report in reports}) < len(reports):
+        raise InputError("Two evaluations have the same judge, so labels would count twice. Calibrate each alone.")
     found = [pair for report in reports for pair in _compare(labels, report)]
     if not found:
         raise InputError(

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from random import Random
 from typing import NamedTuple
 
+from scoring.judging.accounts import cost_of
 from scoring.reviews import Review, Status
 from scoring.statistics import wilson_interval
 from scoring.values import Value
@@ -62,7 +63,7 @@ def calibrate(judge: str, agent: str, comparisons: Sequence[Comparison]) -> Cali
     matched = sum(label is verdict for label, verdict in pairs)
     faults, alarms = (sum(pair[side].adverse for pair in pairs) for side in (0, 1))
     caught = sum(label.adverse and verdict.adverse for label, verdict in pairs)
-    costs = [review.cost_usd for review in reviews]
+    cost = cost_of(review.cost_usd for review in reviews)
     verified = sum(finding.status is not Status.UNKNOWN for review in reviews for finding in review.findings)
     return Calibration(
         judge=judge,
@@ -79,7 +80,7 @@ def calibrate(judge: str, agent: str, comparisons: Sequence[Comparison]) -> Cali
         f1=_share(2 * caught, faults + alarms),
         false_pass_rate=_share(sum(label.adverse and verdict is Status.PASS for label, verdict in pairs), faults),
         invented_quote_share=_share(sum(r.quotes_invented for r in reviews), sum(r.quotes_given for r in reviews)),
-        cost_per_verified_finding=None if None in costs else _share(sum(filter(None, costs)), verified),
+        cost_per_verified_finding=None if cost is None else _share(cost, verified),
     )
 
 

@@ -1,6 +1,7 @@
 """What can be read off an English step or requirement without understanding it."""
 
 import re
+from functools import lru_cache
 
 # `data-testid "x"`, `data-testid='x'` and `data-test-id of "x"` alike.
 NAMED_TEST_ID = re.compile(r"""data-test-?id`?(?:\s+(?:of|is))?\s*[=:]?\s*["'`]([\w.:-]+)["'`]""", re.IGNORECASE)
@@ -22,11 +23,12 @@ def unquoted(text: str) -> str:
     return QUOTED.sub('""', text)
 
 
-def terms(text: str) -> set[str]:
+@lru_cache(maxsize=4096)
+def terms(text: str) -> frozenset[str]:
     """Its telling words, cut to a rough stem. Chinese and Japanese have no spaces, so pairs of characters count."""
     words = re.findall(r"[^\W\d_]{2,}", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
     pairs = re.findall(r"(?=([\u3040-\u9fff]{2}))", text)
-    return {_stem(word) for word in words if word not in COMMON_WORDS and word[0] < "\u3040"}.union(pairs)
+    return frozenset([*pairs, *(_stem(word) for word in words if word not in COMMON_WORDS and word[0] < "\u3040")])
 
 
 def _stem(word: str) -> str:

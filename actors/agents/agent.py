@@ -55,7 +55,7 @@ class ModelAgent(Actor[AskModel]):
             opinion = await self._ask(brief, calls)
         except OutageError as outage:
             return JobDeferred(key=request.key, start=request.start, reason=str(outage), calls=tuple(calls))
-        opinion = validate(opinion, brief).model_copy(update={"cost_usd": cost_of(calls)})
+        opinion = validate(opinion, brief).model_copy(update={"cost_usd": cost_of(call.cost_usd for call in calls)})
         if self._cache and not opinion.no_answer:
             self._cache.put(request.key, opinion)
         return Judged(key=request.key, start=request.start, result=opinion, calls=tuple(calls))
@@ -86,7 +86,8 @@ class ModelAgent(Actor[AskModel]):
         return Opinion(no_answer=NO_ANSWER[result])
 
     def _request(self, brief: Brief, messages: dict[str, str], room: int) -> dict[str, object]:
-        schema = schema_of(self._agent, behaviors=len(brief.contract), bound_strings=self._model.base_url is not None)
+        is_elsewhere = "//api.openai.com" not in (self._model.base_url or "//api.openai.com")
+        schema = schema_of(self._agent, behaviors=len(brief.contract), bound_strings=is_elsewhere)
         effort = {"reasoning_effort": self._model.reasoning_effort} if self._model.reasoning_effort else {}
         return {
             "messages": [{"role": role, "content": content} for role, content in messages.items()],

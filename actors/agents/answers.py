@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from scoring import reviews
-from scoring.judging.briefs import Agent, Behavior
+from scoring.judging.briefs import MOST_BEHAVIORS, Agent, Behavior
 from scoring.judging.opinions import BehaviorCoverage, Opinion
 
 Verdict = Literal["PASS", "WARNING", "FAIL", "UNKNOWN"]
@@ -79,7 +79,7 @@ class Promise(Strict):
 
 
 class Contract(Strict):
-    behaviors: Annotated[list[Promise], _at_most(6)]
+    behaviors: Annotated[list[Promise], _at_most(MOST_BEHAVIORS)]
 
     def opinion(self) -> Opinion:
         return Opinion(contract=tuple(Behavior(behavior_id="", **dict(promise)) for promise in self.behaviors))

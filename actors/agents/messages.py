@@ -20,7 +20,7 @@ def system_prompt(agent: Agent) -> str:
 
 @cache
 def prompt_digest(agent: Agent) -> str:
-    return digest(system_prompt(agent), schema_of(agent))
+    return digest(system_prompt(agent), schema_of(agent, bound_strings=True))
 
 
 def user_message(brief: Brief) -> str:

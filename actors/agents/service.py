@@ -96,7 +96,9 @@ class Service:
                 or "context length" in error.message
             ):
                 raise PromptTooLongError
-            raise self._give_up(self._refusal(error), for_all=True)
+            raise self._give_up(
+                self._refusal(error), for_all=error.status_code in (401, 403, 404)
+            )  # others may be one prompt's
         if attempt < MOST_FAILURES:
             return
         if isinstance(error, TimeoutError):

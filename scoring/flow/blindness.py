@@ -30,7 +30,9 @@ def _passes_on(node: ast.AST, module: Module) -> bool:
             return module.called_name(node) in ("fail", "append")
         case ast.Return(value=value):
             return value is not None
-    return isinstance(node, ast.Raise | ast.Assert | ast.Assign)
+        case ast.Assign(targets=[target], value=value):  # a flag, or something kept beyond the step
+            return isinstance(value, ast.Constant) or not isinstance(target, ast.Name)
+    return isinstance(node, ast.Raise | ast.Assert)
 
 
 def always_true(test: ast.expr, module: Module) -> bool:

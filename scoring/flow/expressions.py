@@ -131,7 +131,9 @@ class Expressions(ABC):
         if (result := self.call_own_code(node, arguments, frame)) is not None:
             return result
         if ASSERTING_CALL.fullmatch(name):
-            checked = arguments[:1] if name in ONE_VALUE_ASSERTIONS else arguments  # the rest is the message
+            checked = (
+                arguments[:1] if name in ONE_VALUE_ASSERTIONS else arguments[: 2 if name.startswith("assert") else None]
+            )  # the rest is the message
             self.collected.check(CheckKind.ASSERTION, node, join(checked or [UNSEEN]), frame, "AssertionError")
             return NOTHING
         root = dotted.partition(".")[0]

@@ -81,15 +81,26 @@ class Interpreter(Expressions):
             for step, definition in bound:
                 self._run_step(step, definition, frame)
             return NOTHING
-        # Inside a helper called `click`, `element.click()` is Selenium's own.
-        if name not in self._functions or (isinstance(call.func, ast.Attribute) and name in frame.active):
+        candidates = [found for found in self._functions.get(name, ()) if self._may_be_called(call, *found, frame)]
+        if not candidates:
             return None
-        module, function = self._functions[name][-1]
+        if len(candidates) > 1 and isinstance(call.func, ast.Attribute):  # the receiver's class is not known
+            self.collected.unseen_calls += 1
+            return UNSEEN
+        module, function = candidates[-1]
         receiver = [UNSEEN] if function.args.args and function.args.args[0].arg in ("self", "cls") else []
         named = {
             keyword.arg or "": value for keyword, value in zip(call.keywords, arguments[len(call.args) :], strict=True)
         }
         return self._enter(module, function, [*receiver, *arguments[: len(call.args)]], named, frame)
+
+    @staticmethod
+    def _may_be_called(call: ast.Call, module: Module, function: Function, frame: Frame) -> bool:
+        if not isinstance(call.func, ast.Attribute):
+            return True
+        if function in module.tree.body:
+            return frame.module.dotted_name(call.func.value).rpartition(".")[2] == module.name
+        return function.name not in frame.active  # inside a method `click`, `element.click()` is Selenium's
 
     def read_property(self, name: str, frame: Frame) -> Known | None:
         for module, function in self._functions.get(name, ()):
@@ -138,6 +149,8 @@ class Interpreter(Expressions):
     def _block(self, statements: Sequence[ast.stmt], frame: Frame) -> None:
         for statement in statements:
             self._statement(statement, frame)
+            if isinstance(statement, ast.Return) and not frame.branching:
+                break
 
     def _statement(self, node: ast.stmt, frame: Frame) -> None:
         if isinstance(node, ast.Assign | ast.AnnAssign | ast.AugAssign) and node.value:
@@ -173,9 +186,15 @@ class Interpreter(Expressions):
                 value = (frame.guard if frame.guard.reads else UNSEEN) if only_raises else value
                 check(CheckKind.ASSERTION, node.test, value, frame, "AssertionError", flaw=flaw)
         elif isinstance(node, ast.Raise):
-            if node.exc and frame.guard.reads:
+            if node.exc and (frame.guard.reads or not frame.branching):
                 with _within(frame, skippable=False):
-                    check(CheckKind.RAISE, node, frame.guard, frame, ast.unparse(getattr(node.exc, "func", node.exc)))
+                    check(
+                        CheckKind.RAISE,
+                        node,
+                        frame.guard if frame.guard.reads else UNSEEN,
+                        frame,
+                        ast.unparse(getattr(node.exc, "func", node.exc)),
+                    )
         else:
             checks_before = len(self.collected.checks)
             value = self.value(node.value, frame)
@@ -185,6 +204,9 @@ class Interpreter(Expressions):
                 check(CheckKind.ASSERTION, node.value, value, frame, flaw=Flaw.DROPPED)
 
     def _branch(self, node: ast.If | ast.While | ast.For, frame: Frame) -> None:
+        if isinstance(node, ast.If) and isinstance(node.test, ast.Constant) and not node.test.value:
+            self._block(node.orelse, frame)
+            return
         decider = self.value(node.iter if isinstance(node, ast.For) else node.test, frame)
         if isinstance(node, ast.For):
             self.assign(node.target, decider._replace(text=HOLE, many=False), frame)

@@ -1,5 +1,6 @@
 """What Selenium's calls mean: which act on the page, and which observe it."""
 
+import re
 from collections.abc import Sequence
 
 from scoring.flow.abstract import DRIVER, NOTHING, UNSEEN, Known, join
@@ -48,6 +49,7 @@ CONDITIONS = {
     "window": "windows",
 }
 HARMLESS = {"quit", "close", "implicitly_wait", "perform", "pause", "save_screenshot", "frame", "window"}
+STORAGE_KEY = re.compile(r"setItem\(\s*([^,]+),")
 DIALOG = "the dialog"
 
 
@@ -114,7 +116,8 @@ class Browser:
         return found._replace(locator=locator, many=many)
 
     def _script(self, script: Known, arguments: Known, evidence: Evidence) -> Known:
-        wrote_storage = self.actions and "setItem" in (self.actions[-1].text or "")
+        last_script = (self.actions[-1].text or "") if self.actions else ""
+        written_keys = set() if ".click(" in last_script else set(STORAGE_KEY.findall(last_script))
         if script_acts(script.text):
             text = " ".join([script.text, *sorted(arguments.literals)])[:2000]
             self.actions.append(
@@ -123,7 +126,7 @@ class Browser:
         source = Source.UNKNOWN if script.text == HOLE else script_source(script.text)
         if source is None:
             return NOTHING
-        if source is Source.STORAGE and wrote_storage:
+        if source is Source.STORAGE and any(key in script.text for key in written_keys):
             source = Source.OWN_STORAGE
         strings = strings_in(script.text)
         locator = " ".join(filter(None, [arguments.locator, *strings]))[:200]

@@ -37,9 +37,10 @@ class Accounts(Value):
     calls: tuple[Call, ...]
 
 
-def cost_of(usages: Iterable[Usage]) -> float | None:
-    costs = [usage.cost_usd for usage in usages]
-    return None if None in costs else sum(filter(None, costs))
+def cost_of(costs: Iterable[float | None]) -> float | None:
+    """Unknown if any part is."""
+    parts = list(costs)
+    return None if None in parts else sum(filter(None, parts))
 
 
 def accounts_of(calls: Sequence[Call]) -> Accounts:
@@ -51,4 +52,4 @@ def accounts_of(calls: Sequence[Call]) -> Accounts:
 
 def _total(calls: Sequence[Call]) -> Total:
     tokens = {name: sum(getattr(call, name) for call in calls) for name in Usage.model_fields if "tokens" in name}
-    return Total(calls=len(calls), cost_usd=cost_of(calls), **tokens)
+    return Total(calls=len(calls), cost_usd=cost_of(call.cost_usd for call in calls), **tokens)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from scoring.formulas import mean_of_known
+from scoring.judging.accounts import cost_of
 from scoring.judging.briefs import DIMENSIONS, Agent
 from scoring.judging.opinions import BehaviorCoverage, Opinion
 from scoring.reviews import Finding, Review, Severity, Status, status_of
@@ -23,7 +24,6 @@ def review_of(agent: Agent, opinions: Sequence[Opinion], judge: str, **subject: 
     is_critical = 2 * sum(map(_has_critical_failure, opinions)) > len(opinions)
     chosen = min(agreeing, key=lambda opinion: _has_critical_failure(opinion) != is_critical, default=None)
     findings = _findings(chosen, votes)
-    costs = [opinion.cost_usd for opinion in opinions]
     return Review(
         agent=agent,
         dimension=DIMENSIONS[agent],
@@ -35,7 +35,7 @@ def review_of(agent: Agent, opinions: Sequence[Opinion], judge: str, **subject: 
         agreement=max(Counter(votes).values()) / len(votes) if len(votes) > 1 else None,
         quotes_given=sum(opinion.quotes_given for opinion in opinions),
         quotes_invented=sum(opinion.quotes_invented for opinion in opinions),
-        cost_usd=None if None in costs else sum(filter(None, costs)),
+        cost_usd=cost_of(opinion.cost_usd for opinion in opinions),
         record_key=subject.get("record_key"),
         suite_key=subject.get("suite_key"),
     )

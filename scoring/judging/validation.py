@@ -11,6 +11,7 @@ from scoring.sentences import COMMON_WORDS
 
 Claim = TypeVar("Claim", Finding, BehaviorCoverage)
 
+COMMENT = re.compile(r"(^|\s)#\s.*|^#.*")
 IMPORT = re.compile(r"(from \S+ )?import\b")
 # A pass must show the thing that passes. The requirement alone shows only what was wanted.
 PROVES_A_PASS = {
@@ -29,7 +30,7 @@ def validate(opinion: Opinion, brief: Brief) -> Opinion:
 
     def checked(claim: Claim) -> Claim:
         evidence = tuple(verified[quote] for quote in claim.evidence if quote in verified)
-        fields = {q.field for q in evidence if claim.status is not Status.PASS or not IMPORT.match(q.quote or "")}
+        fields = {quote.field for quote in evidence if claim.status is not Status.PASS or _is_code(quote, brief)}
         stands = PROVES_A_PASS.get(brief.agent) in fields if claim.status is Status.PASS else bool(fields)
         return claim.model_copy(update={"evidence": evidence, "status": claim.status if stands else Status.UNKNOWN})
 
@@ -49,6 +50,15 @@ def validate(opinion: Opinion, brief: Brief) -> Opinion:
 def locate(evidence: Evidence, documents: Sequence[Document]) -> Evidence | None:
     """The quote as it really stands, with its lines. It must be one span, but case and spacing may differ."""
     quote = (evidence.quote or "").strip()
+    for document in documents if evidence.line_start and evidence.quote else ():
+        # Our own rules know the line, and compiling a pattern for each of their quotes would double their time.
+        lines = document.text.split("\n")[evidence.line_start - 1 :] if evidence.line_start else []
+        if (
+            (document.field, document.path) == (evidence.field, evidence.file_path)
+            and lines
+            and lines[0].strip() == quote
+        ):
+            return evidence
     # A span that starts inside a word could turn "invalid" into "valid".
     pattern = re.compile(r"(?<![A-Za-z])" * quote[:1].isalpha() + r"\s+".join(map(re.escape, quote.split())), re.I)
     found = [
@@ -63,6 +73,16 @@ def locate(evidence: Evidence, documents: Sequence[Document]) -> Evidence | None
     return Evidence(
         field=document.field, quote=text, file_path=document.path, line_start=line, line_end=line + text.count("\n")
     )
+
+
+def _is_code(quote: Evidence, brief: Brief) -> bool:
+    """An import or a comment does nothing, so it cannot show that a test passes."""
+    if quote.field is not Field.STEP_CODE or "\n" in (text := quote.quote or ""):
+        return True
+    source = next(document.text for document in brief.documents if document.path == quote.file_path)
+    line = source.split("\n")[(quote.line_start or 1) - 1].strip()
+    comment = COMMENT.search(line)
+    return not IMPORT.match(line) and not (comment and text in comment[0])
 
 
 def _is_meaningful(quote: str) -> bool:

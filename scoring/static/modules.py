@@ -26,6 +26,10 @@ class Module:
     source: str
     tree: ast.Module
 
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2].removesuffix(".py")
+
     @cached_property
     def nodes(self) -> list[ast.AST]:
         found: list[ast.AST] = [self.tree]

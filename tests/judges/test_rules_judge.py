@@ -5,7 +5,7 @@ import pytest
 from e2eval import evaluate
 from scoring.judging import briefs
 from scoring.judging.briefs import Agent
-from scoring.judging.rules import alignment, judge_by_rules, results, step_code
+from scoring.judging.rules import alignment, judge_by_rules, oracle, results, step_code
 from scoring.reviews import status_of
 from scoring.static.verifier import verify
 from tests.support import case, feature, make_test, write_project
@@ -45,6 +45,19 @@ def test_rules_on_actions(rule):
     assert fired(rule, review(Agent.STEP_CODE, *scenario(when=rule.example)))
 
 
+@by_name(oracle.RULES)
+def test_rules_on_the_whole_oracle(rule):
+    keyword, _, text = rule.example[0].partition(" ")
+    gherkin, code = scenario(then=(text, rule.example[1]))
+    assert fired(rule, review(Agent.ORACLE_CRITIC, gherkin.replace("Then", keyword), code.replace("@then", "@step")))
+
+
+def test_a_helper_named_like_a_method_of_seleniums_does_not_hide_it():
+    assert (
+        status_of(review(Agent.STEP_CODE, *scenario(when=("I click Add", CLICK), extra="def click(): pass"))) == "PASS"
+    )
+
+
 @by_name(alignment.RULES)
 def test_rules_on_scenarios(rule):
     requirement, steps = rule.example
@@ -79,6 +92,9 @@ def test_a_pass_follows_the_value_back_to_the_page_and_names_it(code, extra):
         ('the total is "32"', "if el('total').text != '32':\n    return\nassert el('total').text == '32'"),
         ('the total is "32"', "return el('total').text == '32'"),
         ('the total is "32"', "assert el('total').text in '32'"),
+        ("the total is displayed", "assert not el('total').is_displayed()"),
+        ('the user list has the total "32"', "assert True"),
+        ('the total is "32"', "return\nassert el('total').text == '32'"),
         ("the total is hidden", "assert el('total').is_displayed()"),
         ("the total has 2 rows", "assert len(d.find_elements(By.TAG_NAME, 'li')) > 0"),
     ],

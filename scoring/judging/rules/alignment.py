@@ -27,7 +27,7 @@ class Pairing:
     def steps(self, step_type: str) -> list[Evidence]:
         return [step for kind, step in self.scenario.steps if kind == step_type]
 
-    def shared(self, step: Evidence) -> set[str]:
+    def shared(self, step: Evidence) -> frozenset[str]:
         return terms(self.requirement) & terms(step.quote or "")
 
 

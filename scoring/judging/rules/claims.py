@@ -25,12 +25,11 @@ CHANNELS = {
     ),
     "the console": (r"\b(in|to) the (browser )?console\b", {Source.CONSOLE}),
 }
-# States of an element, by the words that name them, and the aspects that show them.
 STATES = {
-    "checked or selected": (r"\b(be|is|are|remains?|becomes?) (un)?checked\b", {"selected"}),
-    "enabled or disabled": (r"\b(be|is|are|remains?|becomes?) (en|dis)abled\b", {"enabled", "readonly", "style"}),
-    "styled": (r"\bcolou?r\b|\bhighlighted\b|\bclass\b", {"style"}),
-    "empty": (r"\b(be|is|are|remains?) (empty|cleared|blank)\b", {"text", "value", "count"}),
+    "checked or selected": r"\b(be|is|are|remains?|becomes?) (un)?checked\b",
+    "enabled or disabled": r"\b(be|is|are|remains?|becomes?) (en|dis)abled\b",
+    "styled": r"\bcolou?r\b|\bhighlighted\b|\bclass\b",
+    "empty": r"\b(be|is|are|remains?) (empty|cleared|blank)\b",
 }
 VERB = re.compile(
     r"\b(should|must|shall|will|is|are|has|have|(display|show|contain|list|read|say|become|equal|remain)s)\b"
@@ -43,7 +42,11 @@ IS_AN_EXAMPLE = re.compile(r"e\.g\.|such as|\blike\b|format|for example|similar|
 PROMISES_CONTENT = re.compile(
     r"\b(updated?s?|correct(ly)?|corresponding|match(es)?|calculated|converted|reflects?|(in|de)(creas|crement)\w*|sorted)\b"
 )
-ACTOR = re.compile(r"^(the |a )?(user|player|admin|visitor|customer|i|they)\b(?!'s)", re.I)
+ACTING = re.compile(
+    r"((the |a )?(user|player|admin|visitor|customer)|i|they) (then )?"
+    r"(click|tap|enter|type|fill|select|choose|drag|hover|press|submit|refresh|reload|wait|accept|dismiss|close|open"
+    r"|leave|scroll|navigate|go)e?s?\b(?! (should|must|is|has|shows|contains)\b)"
+)
 
 
 @dataclass(frozen=True)
@@ -90,10 +93,8 @@ class Claim:
         )
 
     @cached_property
-    def state(self) -> tuple[str, set[str]] | None:
-        return next(
-            ((name, aspects) for name, (words, aspects) in STATES.items() if re.search(words, self.words)), None
-        )
+    def state(self) -> str | None:
+        return next((name for name, words in STATES.items() if re.search(words, self.words)), None)
 
     @property
     def promises_content(self) -> bool:
@@ -103,9 +104,7 @@ class Claim:
     @property
     def is_an_action(self) -> bool:
         """`And the user clicks ...` after a Then is a Then to Behave, but expects nothing."""
-        return bool(ACTOR.match(self.words)) and not re.search(
-            r"\b(should|must|sees?|is|am|are|can|gets?|receives?)\b", self.words
-        )
+        return bool(ACTING.match(self.words))
 
 
 def resembles(wanted: str, found: str) -> bool:

@@ -36,18 +36,20 @@ def review(brief: Brief) -> Opinion:
     matches = {behavior: [match(behavior, scenario) for scenario in brief.scenarios] for behavior in brief.contract}
     # If no behaviour is found at all, the two may only be worded differently.
     comparable = any(found.is_strong for of_behavior in matches.values() for found in of_behavior)
-    coverage = [_coverage(behavior, found, comparable=comparable) for behavior, found in matches.items()]
+    coverage = [
+        _coverage(behavior, found, brief.requirement, comparable=comparable) for behavior, found in matches.items()
+    ]
     return Opinion(coverage=tuple(coverage), findings=tuple(map(_finding, coverage)))
 
 
-def _coverage(behavior: Behavior, matches: list[Match], *, comparable: bool) -> BehaviorCoverage:
+def _coverage(behavior: Behavior, matches: list[Match], requirement: str, *, comparable: bool) -> BehaviorCoverage:
     best = max(matches, key=lambda found: (found.is_strong, found.share))
     status, reasoning, evidence = Status.UNKNOWN, "The words alone do not show whether a scenario expects it.", []
     if best.is_strong and best.result:
         status, reasoning, evidence = Status.PASS, f"Test {best.test_id} expects it.", [best.result]
     elif comparable and best.share < WEAK_SHARE and _names_something(behavior):
         status, reasoning = Status.FAIL, "No scenario speaks of it."
-        evidence = [Evidence(field=Field.REQUIREMENT, quote=behavior.quote)]
+        evidence = [Evidence(field=Field.REQUIREMENT, quote=behavior.quote or requirement)]
     return BehaviorCoverage(
         behavior_id=behavior.behavior_id, status=status, reasoning=reasoning, evidence=tuple(evidence)
     )

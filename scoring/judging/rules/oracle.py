@@ -2,39 +2,41 @@
 
 from scoring.judging.briefs import Brief
 from scoring.judging.opinions import Opinion
-from scoring.judging.rules.results import result_findings
-from scoring.reviews import Finding, Severity, Status
+from scoring.judging.rules.base import Rules, Said
+from scoring.judging.rules.results import passing_only_if_all_is_known, result_findings
+from scoring.reviews import Severity, Status
 from scoring.sentences import terms
 
+# These look at the whole test. Examples are its last step, keyword and all, and that step's code.
+RULES = Rules[Brief]()
 
-def review(brief: Brief) -> Opinion:
-    assert brief.facts
-    flow = brief.facts.data_flow
-    findings = result_findings(flow)
-    results = [step for step in flow.steps if step.type == "then"]
+
+@RULES.add(Status.FAIL, Severity.CRITICAL, example=("When I look", "pass"), fix="End it with a Then step that checks.")
+def nothing_expected(brief: Brief) -> Said | None:
+    flow = brief.facts.data_flow if brief.facts else None
+    if flow and flow.steps and not flow.checks and all(step.type != "then" for step in flow.steps):
+        return Said("The scenario has no Then step, and its code no check.", [flow.steps[-1].evidence])
+    return None
+
+
+@RULES.add(
+    Status.WARNING,
+    Severity.MAJOR,
+    example=("Then the shop is open", "assert d.title == 'Shop'"),
+    fix="Assert the result that the requirement promises.",
+)
+def beside_the_requirement(brief: Brief) -> Said | None:
+    results = [step for step in brief.facts.data_flow.steps if step.type == "then"] if brief.facts else []
     checks = [check for step in results for check in step.checks if not check.flaw]
     seen = [*(step.text for step in results), *(read.locator for check in checks for read in check.reads)]
     wanted = terms(brief.requirement)
     if checks and wanted and not wanted & terms(" ".join(seen)):
-        beside_the_point = Finding(
-            criterion="beside_the_requirement",
-            status=Status.WARNING,
-            severity=Severity.MAJOR,
-            reasoning="Nothing that the checks observe is named in the requirement.",
-            suggested_fix="Assert the result that the requirement promises.",
-            evidence=(checks[-1].evidence,),
-        )
-        findings = [beside_the_point, *(finding for finding in findings if finding.status is not Status.PASS)]
-    if any(finding.status is Status.UNKNOWN for finding in findings):  # a part that passes does not pass the whole
-        findings = [finding for finding in findings if finding.status is not Status.PASS]
-    if brief.facts.scenario_steps and not results:
-        findings.append(
-            Finding(
-                criterion="nothing_expected",
-                status=Status.UNKNOWN if flow.checks or not flow.steps else Status.FAIL,
-                severity=Severity.CRITICAL,
-                reasoning="No Then step's code can be followed to a check.",
-                evidence=(brief.facts.scenario_steps[-1].evidence,),
-            )
-        )
-    return Opinion(findings=tuple(findings))
+        return Said("Nothing that the checks observe is named in the requirement.", [checks[-1].evidence])
+    return None
+
+
+def review(brief: Brief) -> Opinion:
+    assert brief.facts
+    return Opinion(
+        findings=passing_only_if_all_is_known([*RULES.first([brief]), *result_findings(brief.facts.data_flow)])
+    )

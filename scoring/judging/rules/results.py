@@ -27,6 +27,7 @@ ONLY_THAT_IT_IS_THERE = {"presence", "visible"}
 WRITES_TEXT = re.compile(r"\.(textContent|innerText|innerHTML)\s*=[^=]")
 HIDDEN = re.compile(r"\b(hidden|invisible|disappears?|not (be )?(visible|displayed|shown))\b")
 ABSENCE = r"\b(remov|delet|gone|lose|lost|differ|other|clear|chang)"
+SHOWN = re.compile(r"\b(is|are|be) (visible|displayed|shown)\b")
 TYPING = (ActionKind.TYPE, ActionKind.CLEAR)
 FLAWS = {
     Flaw.CONSTANT: "its check cannot fail, whatever the application does",
@@ -176,16 +177,14 @@ def checks_the_opposite(result: Result) -> Said | None:
     if len(result.assertions) != 1 or re.search(r"\b(and|or|if)\b", expression := result.assertions[0].expression):
         return None
     words = result.claim.words
+    denies = expression.startswith("not ") != bool(re.search(r" (!=|not in) ", expression))
     if expression.endswith(".is_displayed()"):
-        is_opposite = (
-            bool(HIDDEN.search(words))
-            and not expression.startswith("not ")
-            and len(NEGATION.findall(HIDDEN.sub("", words))) == 0
-        )
+        says_hidden, says_shown = HIDDEN.search(words), SHOWN.search(words)
+        is_plain = not NEGATION.search(HIDDEN.sub("", words))
+        is_opposite = is_plain and bool(says_shown and not says_hidden if denies else says_hidden)
     else:
-        denies = re.search(r" (!=|not in) ", expression) and not expression.startswith("not ")
         states_it = any(value in result.assertions[0].literals for value in result.claim.expected_values)
-        is_opposite = bool(denies) and states_it and not re.search(ABSENCE, words) and not NEGATION.search(words)
+        is_opposite = denies and states_it and not re.search(ABSENCE, words) and not NEGATION.search(words)
     return Said(f"The check is the opposite of `{result.step.text}`.", result.quotes) if is_opposite else None
 
 
@@ -235,7 +234,7 @@ def state_not_observed(result: Result) -> Said | None:
     asks_by_locator = any(sign in read.locator.rpartition("]")[2] for read in result.reads for sign in (":", ".", HOLE))
     is_idle = result.aspects <= ONLY_THAT_IT_IS_THERE | BEHAVIOUR_ATTRIBUTES
     if result.claim.state and is_idle and not asks_by_locator:
-        state = result.claim.state[0]
+        state = result.claim.state
         return Said(
             f"The step says how something is {state}, but the check reads only {result.observed}.", result.quotes
         )
@@ -325,3 +324,9 @@ def _is_critical(findings: Sequence[Finding], first: Result) -> bool:
     # A first step such as "the system fetches the rate" only leads up to the result.
     is_concrete = bool(first.claim.channel or first.claim.expected_values) and not NEGATION.search(first.claim.words)
     return all_blind or (findings[0].status is Status.FAIL and is_concrete)
+
+
+def passing_only_if_all_is_known(findings: Sequence[Finding]) -> tuple[Finding, ...]:
+    """A part that passes does not pass the whole."""
+    is_unsure = any(finding.status is Status.UNKNOWN for finding in findings)
+    return tuple(finding for finding in findings if not (is_unsure and finding.status is Status.PASS))

@@ -9,7 +9,7 @@ from scoring.judging.briefs import Brief
 from scoring.judging.opinions import Opinion
 from scoring.judging.rules.base import Rules, Said
 from scoring.judging.rules.claims import Claim, resembles
-from scoring.judging.rules.results import result_findings
+from scoring.judging.rules.results import passing_only_if_all_is_known, result_findings
 from scoring.reviews import Evidence, Severity, Status
 
 # What a sentence says is done, and the actions that can do it. A script can do anything.
@@ -131,6 +131,4 @@ def review(brief: Brief) -> Opinion:
     deeds = [Deed(step) for step in flow.steps if step.type != "then" or Claim(step.text).is_an_action]
     results = [found for found in result_findings(flow) if found.criterion not in WEAK_BUT_IMPLEMENTED]
     findings = [*brief.facts.loading_failures, *RULES.first(deeds), *results]
-    if any(finding.status is Status.UNKNOWN for finding in findings):  # a part that passes does not pass the whole
-        findings = [finding for finding in findings if finding.status is not Status.PASS]
-    return Opinion(findings=tuple(findings))
+    return Opinion(findings=passing_only_if_all_is_known(findings))
