@@ -3,9 +3,10 @@
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from itertools import starmap
 
 from scoring.flow.abstract import NOTHING, UNSEEN, Known, depending_on, join, literal
 from scoring.flow.blindness import always_true, dropped_exceptions
@@ -33,15 +34,15 @@ class Interpreter(Expressions):
                 if isinstance(node, Function):
                     self._functions[node.name].append((module, node))
 
-    def follow(self, steps: Sequence[GherkinStep]) -> DataFlow:
+    def follow(self, bindings: Mapping[GherkinStep, Definition | None]) -> DataFlow:
         for module in self._modules:
             assignments = [node for node in module.tree.body if isinstance(node, ast.Assign | ast.AnnAssign)]
             self._block(assignments, Frame(module, self.shared))
         self._hooks("before_")
-        return DataFlow(steps=tuple(map(self._step, steps)), hook_checks=self._hooks("after_"))
+        return DataFlow(steps=tuple(starmap(self._step, bindings.items())), hook_checks=self._hooks("after_"))
 
-    def _step(self, step: GherkinStep) -> StepFlow:
-        collected, definition = self.collected, bind(step, self._definitions)
+    def _step(self, step: GherkinStep, definition: Definition | None) -> StepFlow:
+        collected = self.collected
         actions, checks, unseen = len(collected.browser.actions), len(collected.checks), collected.unseen_calls
         if definition:
             self._run_step(step, definition, Frame(definition.module, {}))

@@ -30,8 +30,8 @@ def validate(opinion: Opinion, brief: Brief) -> Opinion:
 
     def checked(claim: Claim) -> Claim:
         evidence = tuple(verified[quote] for quote in claim.evidence if quote in verified)
-        fields = {quote.field for quote in evidence if claim.status is not Status.PASS or _is_code(quote, brief)}
-        stands = PROVES_A_PASS.get(brief.agent) in fields if claim.status is Status.PASS else bool(fields)
+        proving = {quote.field for quote in evidence if _is_code(quote, brief)}
+        stands = PROVES_A_PASS.get(brief.agent) in proving if claim.status is Status.PASS else bool(evidence)
         return claim.model_copy(update={"evidence": evidence, "status": claim.status if stands else Status.UNKNOWN})
 
     said = {coverage.behavior_id: checked(coverage) for coverage in reversed(opinion.coverage)}
@@ -50,15 +50,9 @@ def validate(opinion: Opinion, brief: Brief) -> Opinion:
 def locate(evidence: Evidence, documents: Sequence[Document]) -> Evidence | None:
     """The quote as it really stands, with its lines. It must be one span, but case and spacing may differ."""
     quote = (evidence.quote or "").strip()
-    for document in documents if evidence.line_start and evidence.quote else ():
-        # Our own rules know the line, and compiling a pattern for each of their quotes would double their time.
-        lines = document.text.split("\n")[evidence.line_start - 1 :] if evidence.line_start else []
-        if (
-            (document.field, document.path) == (evidence.field, evidence.file_path)
-            and lines
-            and lines[0].strip() == quote
-        ):
-            return evidence
+    # Our own rules know the line, and compiling a pattern for each of their quotes would double their time.
+    if evidence.quote and _cited_line(evidence, documents) == quote:
+        return evidence
     # A span that starts inside a word could turn "invalid" into "valid".
     pattern = re.compile(r"(?<![A-Za-z])" * quote[:1].isalpha() + r"\s+".join(map(re.escape, quote.split())), re.I)
     found = [
@@ -75,12 +69,19 @@ def locate(evidence: Evidence, documents: Sequence[Document]) -> Evidence | None
     )
 
 
+def _cited_line(evidence: Evidence, documents: Sequence[Document]) -> str | None:
+    """The line at the evidence's own place, stripped, if it gives a place that exists."""
+    for document in documents:
+        if evidence.line_start and (document.field, document.path) == (evidence.field, evidence.file_path):
+            return next((line.strip() for line in document.text.split("\n")[evidence.line_start - 1 :]), None)
+    return None
+
+
 def _is_code(quote: Evidence, brief: Brief) -> bool:
     """An import or a comment does nothing, so it cannot show that a test passes."""
     if quote.field is not Field.STEP_CODE or "\n" in (text := quote.quote or ""):
         return True
-    source = next(document.text for document in brief.documents if document.path == quote.file_path)
-    line = source.split("\n")[(quote.line_start or 1) - 1].strip()
+    line = _cited_line(quote, brief.documents) or ""
     comment = COMMENT.search(line)
     return not IMPORT.match(line) and not (comment and text in comment[0])
 

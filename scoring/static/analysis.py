@@ -11,10 +11,11 @@ from scoring.static.modules import Module
 class Analysis:
     def __init__(self, scenario: Scenario, modules: list[Module], definitions: Definitions) -> None:
         self.scenario, self.modules, self.definitions = scenario, modules, definitions
-        self.unbound = [step for step in scenario.steps if not bind(step, definitions.known)]
+        self.bindings = {step: bind(step, definitions.known) for step in scenario.steps}
+        self.unbound = [step for step, definition in self.bindings.items() if not definition]
         self.ambiguous = list(ambiguous_pairs(definitions.known))
         interpreter = Interpreter(modules, definitions.known)
-        self.flow = interpreter.follow(scenario.steps)
+        self.flow = interpreter.follow(self.bindings)
         self.locators = tuple(dict.fromkeys(interpreter.collected.locators))
         self._calls = interpreter.collected.calls
 

@@ -7,7 +7,7 @@ from scoring.flow.facts import HOLE, Flaw, Source
 from scoring.reviews import Evidence, Finding, Severity, Status
 from scoring.sentences import named_test_ids
 from scoring.static.analysis import Analysis
-from scoring.static.binding import bind, explain_unbound
+from scoring.static.binding import explain_unbound
 
 FLAWS = {
     Flaw.CONSTANT: (
@@ -127,10 +127,11 @@ def fixed_sleeps(test: Analysis) -> Iterator[Finding]:
 
 
 def unused_test_ids(test: Analysis) -> Iterator[Finding]:
-    for step in test.scenario.steps:
-        definition = bind(step, test.definitions.known)
-        for test_id in named_test_ids(step.text) if definition else ():
-            is_argument = definition is not None and test_id not in definition.pattern
+    for step, definition in test.bindings.items():
+        if definition is None:
+            continue
+        for test_id in named_test_ids(step.text):
+            is_argument = test_id not in definition.pattern
             if not is_argument and not _code_mentions(test, test_id) and not _code_builds(test, test_id):
                 yield warning(
                     Severity.MINOR,
