@@ -6,7 +6,7 @@ BIN := .venv/bin
 demo: .venv/installed browser
 	$(BIN)/e2eval demo --output reports/demo --resume
 
-test: .venv/installed browser
+test: .venv/installed browser node_modules
 	$(BIN)/pytest -n 3
 
 lint: .venv/installed
@@ -18,6 +18,11 @@ lint: .venv/installed
 # Optional, and not part of CI: it downloads llama.cpp and a small model.
 local-model: .venv/installed
 	sh tests/local_model/run.sh
+
+# Only the tests need Node.js: they try Istanbul too.
+node_modules: package.json
+	npm install --no-package-lock --no-audit --no-fund --silent
+	touch $@
 
 browser:
 	@sh scripts/install-browser.sh

@@ -3,30 +3,25 @@
 from dataclasses import replace
 
 from actors.asking import Asker
-from actors.events import BaselineRan, ControlRan, MutantRan, MutantsPlanned
-from actors.jobs import PlanMutants, RerunBaseline, RunBaseline, RunControl, RunMutant, Trial
+from actors.events import BaselineRan, ControlRan, CoverageRan, MutantRan
+from actors.jobs import RerunBaseline, RunBaseline, RunControl, RunCoverage, RunMutant, Trial
+from actors.project_trail import COVERAGE_VERSION, follow_project
+from scoring.attribution import needs_confirmation, needs_experiments
+from scoring.attribution.experiments import variations
+from scoring.coverage import CoverageMethod
 from scoring.evidence import TestEvidence
+from scoring.experiments import Experiment
 from scoring.mutation.mutants import MutationPlan
 from scoring.mutation.pairs import ControlRun, Controls
-from scoring.runs import Cause, Engine, Run
+from scoring.runs import Engine, Run
+from scoring.trace import TracedRun
 from scoring.values import digest
 
-# Part of the job keys. Raise one when a change of ours can alter the answers of its jobs.
-OPERATORS_VERSION = 1
-ENGINE_VERSION = 1
+# Part of the job keys. Raise it when a change of ours can alter the answers.
+ENGINE_VERSION = 2
 
 # A day, an hour, a minute and a second, so that any time which a page shows comes out different.
 CLOCK_SHIFT = 25 * 3600 + 61.0
-
-
-def mutation_plans(asker: Asker) -> dict[str, MutationPlan]:
-    """One job for the whole run, since a cap on the total is shared among the projects."""
-    started = asker.started
-    if started.mutation is None:
-        return {}
-    key = digest("plan", OPERATORS_VERSION, started.inventory.applications_digest, started.mutation)
-    job = PlanMutants(key, started.start, started.inventory.applications, started.mutation)
-    return planned.result if (planned := asker.ask(job, MutantsPlanned)) else {}
 
 
 class BrowserTrail:
@@ -40,7 +35,8 @@ class BrowserTrail:
             self._follow_runs(Trial(test, application, self._started.engine))
 
     def _follow_runs(self, trial: Trial) -> None:
-        known = self._evidence
+        known, project = self._evidence, follow_project(self._asker, trial.test.project_id)
+        known.source = project.source
         baseline = known.baseline = self._settle_baseline(trial)
         if baseline is None or not self._usable(baseline):
             return
@@ -49,23 +45,47 @@ class BrowserTrail:
             repeats = range(1, self._started.scope.stability_runs)
             runs = [self._baseline(replace(trial, engine=Engine.PLAIN), repeat) for repeat in repeats]
             known.repeats = [run for run in runs if run and self._usable(run)]
-        plan = mutation_plans(self._asker).get(trial.test.project_id) if baseline.passed else None
-        if plan and plan.mutants:
-            self._follow_mutants(replace(trial, engine=baseline.engine), plan)
+        trial = replace(trial, engine=Engine.PLAIN) if known.overruled else trial
+        if project.coverage_map and baseline.trace.steps:
+            self._follow_coverage(trial, project.coverage_map.method)
+        if baseline.failed:
+            self._follow_experiments(trial, baseline)
+        elif baseline.passed and project.plan and project.plan.mutants:
+            self._follow_mutants(trial, project.plan)
 
-    def _settle_baseline(self, trial: Trial) -> Run | None:
+    def _settle_baseline(self, trial: Trial) -> TracedRun | None:
         """What does not clearly pass on the fast engine is confirmed on the plain one, unless the cause is proved."""
-        first, static = self._baseline(trial), self._evidence.static
+        first = self._baseline(trial)
         if first is None or (first.passed and not first.in_doubt) or first.engine is Engine.PLAIN:
             return first
-        if static is None:
+        if (case := self._evidence.case(first)) is None:
             return None
-        if static.facts.gates or first.cause in (Cause.LOADING, Cause.MISSING_PACKAGE):
+        if not (first.passed or first.outage or needs_confirmation(case)):
             return first
         second = self._baseline(replace(trial, engine=Engine.PLAIN))
         if second and not second.outage and second.outcome is not first.outcome:
             self._evidence.overruled = first
         return first if first.passed and second and second.passed else second
+
+    def _follow_experiments(self, trial: Trial, baseline: TracedRun) -> None:
+        """One after another, until the test passes."""
+        case, conditions = self._evidence.case(baseline), self._started.browser
+        if case is None or conditions is None or not needs_experiments(case):
+            return
+        for variation in variations(case, locale=conditions.locale, stubs=conditions.stubs):
+            run = self._baseline(replace(trial, variation=variation))
+            if run and run.passed:  # only twice is no luck
+                run = self._baseline(replace(trial, variation=variation), repeat=1)
+            if run is None or not self._usable(run):
+                return
+            self._evidence.experiments.append(Experiment(**dict(variation), run=run))
+            if run.passed:
+                return
+
+    def _follow_coverage(self, trial: Trial, method: CoverageMethod) -> None:
+        key = digest("covered", COVERAGE_VERSION, self._key(trial), method)
+        ran = self._asker.ask(RunCoverage(key, self._started.start, trial.application, method, trial), CoverageRan)
+        self._evidence.coverage = ran.result if ran and self._usable(ran.run) else None
 
     def _follow_mutants(self, trial: Trial, plan: MutationPlan) -> None:
         known = self._evidence
@@ -83,8 +103,10 @@ class BrowserTrail:
                 ran = self._asker.ask(RunMutant(key, self._started.start, trial, plan, probe, controls), MutantRan)
                 known.pairs[mutant.mutant_id] = ran.result if ran and self._usable(ran.run) else None
 
-    def _baseline(self, trial: Trial, repeat: int = 0) -> Run | None:
-        kind = RunBaseline if trial.engine is self._started.engine and not repeat else RerunBaseline
+    def _baseline(self, trial: Trial, repeat: int = 0) -> TracedRun | None:
+        kind = (
+            RunBaseline if trial.engine is self._started.engine and not (repeat or trial.variation) else RerunBaseline
+        )
         job = kind(digest("baseline", self._key(trial), repeat), self._started.start, trial)
         return ran.result if (ran := self._asker.ask(job, BaselineRan)) else None
 
@@ -101,6 +123,7 @@ class BrowserTrail:
             test.location,
             trial.application.digest,
             trial.engine,
+            trial.variation,
             conditions,
         )
 

@@ -8,8 +8,9 @@ from actors.events import BrowserConditions
 from actors.jobs import Trial
 from bus.limits import Pool
 from sandbox.chrome import Installation
-from sandbox.runner.protocol import MEASURE_TOOLBAR, Chrome, Instrument, Job, Report
+from sandbox.runner.protocol import MEASURE_TOOLBAR, Chrome, Job, Report, Watch
 from sandbox.worker import Worker
+from scoring.experiments import Factor, Variation
 from scoring.runs import Cause, Engine, Outcome, Run
 
 # Beyond a job's own timeout, which the worker enforces: enough to start a browser on a busy machine.
@@ -28,6 +29,7 @@ class Browsers:
             height=conditions.viewport[1],
             locale=conditions.locale,
             offline=conditions.offline,
+            headless=conditions.headless,
         )
         self.size = size
         self._conditions, self._retries = conditions, retries
@@ -42,23 +44,24 @@ class Browsers:
         for worker in self._workers.members:
             await worker.stop()
 
-    async def run(self, trial: Trial, instrument: Instrument | None = None) -> tuple[Run, Report]:
+    async def run(self, trial: Trial, watch: Watch | None = None, *, clock_shift: float = 0) -> tuple[Run, Report]:
         """A broken browser gets the job again. A timeout is tried again alone, so that load cannot cause it."""
-        run, report = await self._attempt(trial, instrument, alone=False)
+        job = self._job(trial, watch or Watch(), clock_shift)
+        run, report = await self._attempt(job, alone=False)
         for _ in range(self._retries):
             if run.outcome is Outcome.ENV_ERROR and run.cause is not Cause.MISSING_PACKAGE:
-                run, report = await self._attempt(trial, instrument, alone=False)
+                run, report = await self._attempt(job, alone=False)
         if run.cause is Cause.WALL_CLOCK and self.size > 1:
-            run, report = await self._attempt(trial, instrument, alone=True)
+            run, report = await self._attempt(job, alone=True)
         return run, report
 
-    async def _attempt(self, trial: Trial, instrument: Instrument | None, *, alone: bool) -> tuple[Run, Report]:
+    async def _attempt(self, job: Job, *, alone: bool) -> tuple[Run, Report]:
         async with self._workers.borrow(alone=alone) as worker:
-            report = await self._measure_toolbar(worker) if trial.engine is Engine.FAST else None
+            report = await self._measure_toolbar(worker) if job["engine"] == Engine.FAST else None
             if report is None:
-                patience = self._conditions.timeout + WORKER_PATIENCE
-                report = await worker.ask(self._job(trial, instrument), patience=patience)
-        return Run.model_validate({"engine": trial.engine, "seconds": 0, **report}), report
+                job["toolbar_height"] = self._toolbar_height or 0
+                report = await worker.ask(job, patience=job["timeout"] + WORKER_PATIENCE)
+        return Run.model_validate({"engine": job["engine"], "seconds": 0, **report}), report
 
     async def _measure_toolbar(self, worker: Worker) -> Report | None:
         """Once a run. Returns the failure if Chrome will not start."""
@@ -70,15 +73,45 @@ class Browsers:
                 self._toolbar_height = report["toolbar_height"]
         return None
 
-    def _job(self, trial: Trial, instrument: Instrument | None) -> Job:
-        return Job(
+    def _job(self, trial: Trial, watch: Watch, clock_shift: float) -> Job:
+        is_arbiter = trial.engine is Engine.PLAIN and not watch and not trial.variation
+        job = Job(
             engine=trial.engine,
             files=trial.test.behave_project.files,
             scenarios=[trial.test.location],
             application=trial.application.folder,
             entry_page=trial.application.entry_page,
             timeout=self._conditions.timeout,
-            seed=self._conditions.seed,
-            toolbar_height=self._toolbar_height or 0,
-            instrument=instrument,
+            seed=None if is_arbiter else self._conditions.seed,
+            locale=self._conditions.locale,
+            viewport=list(self._conditions.viewport),
+            stubs=list(self._conditions.stubs),
+            clock_shift=clock_shift,
+            pause=0,
+            toolbar_height=0,
+            watch=watch,
         )
+        if trial.variation:
+            _vary(job, trial.variation)
+        return job
+
+
+def _vary(job: Job, variation: Variation) -> None:
+    value = variation.value
+    match variation.factor:
+        case Factor.CHANCE:
+            job["seed"] = (job["seed"] or 0) + 1000 * int(value)  # each document adds one
+        case Factor.LOCALE:
+            job["locale"] = value
+        case Factor.VIEWPORT:
+            job["viewport"] = [int(side) for side in value.split("x")]
+        case Factor.STUB:
+            job["stubs"].append(value)
+        case Factor.NO_STUBS:
+            job["stubs"] = []
+        case Factor.DATE:
+            job["clock_shift"] = int(value) * 24 * 3600
+        case Factor.PAUSE:
+            job["pause"] = float(value)
+        case Factor.TIMEOUT:
+            job["timeout"] *= float(value)

@@ -14,7 +14,7 @@ from bus.limits import Backlog
 
 # Analysis is quick, so many are let through at once and their answers share a commit.
 ANALYSES_IN_FLIGHT = 32
-BROWSER_LANES = (Lane.BASELINES, Lane.RERUNS, Lane.CONTROLS, Lane.MUTANTS)
+BROWSER_LANES = (Lane.BASELINES, Lane.RERUNS, Lane.COVERAGE, Lane.CONTROLS, Lane.MUTANTS)
 
 
 class Count(NamedTuple):

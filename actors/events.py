@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter
 
+from scoring.coverage import CoverageMap, CoverageRun
+from scoring.experiments import Stub
 from scoring.inventory import Inventory
 from scoring.judging.accounts import Call
 from scoring.judging.briefs import Contract
@@ -13,7 +15,9 @@ from scoring.mutation.mutants import MutationPlan, MutationPolicy
 from scoring.mutation.pairs import ControlRun, MutantRun
 from scoring.report.scope import Scope
 from scoring.runs import Engine, Outcome, Run
+from scoring.source import SourceModel
 from scoring.static.facts import StaticResult
+from scoring.trace import TracedRun
 from scoring.values import Value
 
 LOG_FORMAT = 1
@@ -31,6 +35,8 @@ class BrowserConditions(Value):
     offline: bool
     timeout: float
     seed: int
+    stubs: tuple[Stub, ...]
+    headless: bool
 
 
 class ModelConditions(Value):
@@ -118,9 +124,28 @@ class MutantsPlanned(Answer):
     result: dict[str, MutationPlan]
 
 
+class SourceModelled(Answer):
+    kind: Literal["source_modelled"] = "source_modelled"
+    result: SourceModel
+
+
+class CoverageMapped(Answer):
+    kind: Literal["coverage_mapped"] = "coverage_mapped"
+    result: CoverageMap
+
+
+class CoverageRan(Answer):
+    kind: Literal["coverage_ran"] = "coverage_ran"
+    result: CoverageRun
+
+    @property
+    def run(self) -> Run:
+        return self.result.run
+
+
 class BaselineRan(Answer):
     kind: Literal["baseline_ran"] = "baseline_ran"
-    result: Run
+    result: TracedRun
 
     @property
     def run(self) -> Run:
@@ -145,6 +170,7 @@ class MutantRan(Answer):
         return self.result.run
 
 
-AnyAnswer = Judged | JobDeferred | StaticChecked | MutantsPlanned | BaselineRan | ControlRan | MutantRan
+Analysed = StaticChecked | SourceModelled | MutantsPlanned | CoverageMapped
+AnyAnswer = Judged | JobDeferred | Analysed | BaselineRan | CoverageRan | ControlRan | MutantRan
 Event = RunStarted | RunEnded | AnyAnswer
 EVENTS: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])

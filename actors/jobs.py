@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import ClassVar
 
+from scoring.coverage import CoverageMethod
+from scoring.experiments import Variation
 from scoring.inventory import Application, Test
 from scoring.judging.briefs import Agent, Brief
 from scoring.mutation.mutants import MutationPlan, MutationPolicy
@@ -17,6 +19,7 @@ class Lane(StrEnum):
     MODEL = "model"
     BASELINES = "baselines"
     RERUNS = "reruns"
+    COVERAGE = "coverage"
     CONTROLS = "controls"
     MUTANTS = "mutants"
 
@@ -36,6 +39,12 @@ class Job:
 class CheckStatically(Job):
     lane = Lane.ANALYSIS
     test: Test
+
+
+@dataclass(frozen=True)
+class ModelSource(Job):
+    lane = Lane.ANALYSIS
+    application: Application
 
 
 @dataclass(frozen=True)
@@ -69,6 +78,7 @@ class Trial:
     test: Test
     application: Application
     engine: Engine
+    variation: Variation | None = None
 
 
 @dataclass(frozen=True)
@@ -79,9 +89,27 @@ class RunBaseline(Job):
 
 @dataclass(frozen=True)
 class RerunBaseline(RunBaseline):
-    """A confirmation or a repeat. In a lane of its own, it does not wait for every other test's baseline."""
+    """A confirmation, a repeat or an experiment. In its own lane, it does not wait for all other baselines."""
 
     lane = Lane.RERUNS
+
+
+@dataclass(frozen=True)
+class CoverageJob(Job):
+    application: Application
+    method: CoverageMethod
+
+
+@dataclass(frozen=True)
+class MapCoverage(CoverageJob):
+    lane = Lane.ANALYSIS
+
+
+@dataclass(frozen=True)
+class RunCoverage(CoverageJob):
+    lane = Lane.COVERAGE
+    leads_on = False
+    trial: Trial
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,10 @@ from actors.jobs import RunControl, RunInstrumented, RunMutant
 from bus.actor import Actor
 from bus.broker import Bus
 from sandbox.mutation.instrumenting import instrument
-from sandbox.runner.protocol import Instrument, Replacement, Report
+from sandbox.runner.protocol import Probes, Replacement, Report, Watch
 from scoring.mutation.observations import Observation
 from scoring.mutation.pairs import ControlRun, MutantRun
+from scoring.runs import Outcome
 
 
 class MutationRunner(Actor[RunInstrumented]):
@@ -27,27 +28,24 @@ class MutationRunner(Actor[RunInstrumented]):
         return ControlRan(key=request.key, start=request.start, result=await self._run_control(request))
 
     async def _run_control(self, job: RunControl) -> ControlRun:
-        switches = Instrument(
-            replacements=await self._replacements(job), active=None, usual_loop_turns=0, clock_shift=job.clock_shift
-        )
-        run, report = await self._browsers.run(job.trial, switches)
+        watch = Watch(replacements=await self._replacements(job), probes=Probes(active=None, usual_loop_turns=0))
+        run, report = await self._browsers.run(job.trial, watch, clock_shift=job.clock_shift)
         return ControlRun(
             run=run,
             clock_shift=job.clock_shift,
             reached=tuple(job.plan.mutants[probe].mutant_id for probe in report.get("reached", ())),
             loop_turns=report.get("loop_turns", 0),
             read_clock=report.get("read_clock", False),
+            raced=report.get("raced", False),
             observations=_observations(report),
         )
 
     async def _run_mutant(self, job: RunMutant) -> MutantRun:
-        switches = Instrument(
-            replacements=await self._replacements(job),
-            active=job.probe,
-            usual_loop_turns=job.controls.first.loop_turns,
-            clock_shift=0,
-        )
-        run, report = await self._browsers.run(job.trial, switches)
+        probes = Probes(active=job.probe, usual_loop_turns=job.controls.first.loop_turns)
+        watch = Watch(replacements=await self._replacements(job), probes=probes)
+        run, report = await self._browsers.run(job.trial, watch)
+        if run.outcome is Outcome.FAIL and (job.controls.raced or report.get("raced")):
+            run, report = await self._browsers.run(job.trial, watch)  # a race lost on a busy machine is no kill
         return MutantRun(
             run=run,
             mutant_ran=job.probe in report.get("reached", ()),

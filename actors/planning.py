@@ -5,11 +5,12 @@ the two cannot disagree.
 """
 
 from actors.asking import Asker
-from actors.browser_trail import BrowserTrail, mutation_plans
+from actors.browser_trail import BrowserTrail
 from actors.jobs import Job
+from actors.project_trail import follow_project
 from actors.review_trail import follow_reviews, follow_suite
 from actors.state import State
-from scoring.evidence import TestEvidence
+from scoring.evidence import ProjectEvidence, TestEvidence
 from scoring.inventory import Suite, Test
 from scoring.report.evaluation import Evaluation, evaluation_of
 
@@ -32,8 +33,15 @@ def plan(state: State, subject: Subject) -> list[Job]:
 
 def plan_ahead(state: State) -> list[Job]:
     """Jobs that need no test's results, and that tests will wait for later."""
-    mutation_plans(asker := Asker(state))
+    asker = Asker(state)
+    for project_id in state.current.inventory.applications:
+        follow_project(asker, project_id)
     return asker.jobs
+
+
+def projects(state: State) -> dict[str, ProjectEvidence]:
+    project_ids = dict.fromkeys(test.project_id for test in state.current.inventory.tests)
+    return {project_id: follow_project(Asker(state), project_id) for project_id in project_ids}
 
 
 def score(state: State) -> Evaluation:
@@ -41,7 +49,7 @@ def score(state: State) -> Evaluation:
     return evaluation_of(
         [_follow_test(Asker(state), test) for test in started.inventory.tests],
         [follow_suite(Asker(state), suite) for suite in started.inventory.suites],
-        mutation_plans(Asker(state)),
+        projects(state),
         started.inventory,
         started.scope,
         calls=[call for _, calls in sorted(state.calls.items()) for call in calls],

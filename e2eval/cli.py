@@ -20,10 +20,13 @@ from e2eval.reports.terminal import print_calibration, print_closing_table
 from e2eval.reports.wording import printable
 from e2eval.running import run
 from e2eval.settings import Settings, load_settings
+from sandbox.mutation.operators import OPERATORS
 
 ORIGINAL_DEFAULTS = {
     "mode": "basic",
     "mutation": False,
+    "mutation_operators": tuple(OPERATORS)[:9],
+    "coverage": False,
     "max_mutants": 30,
     "max_mutants_per_project": 30,
     "judge": "none",

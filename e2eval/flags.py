@@ -15,7 +15,7 @@ MAIN = Group.create_ordered("Main options")
 GROUPS = {
     "projects": Group.create_ordered("Selection, applied in this order"),
     "judge": Group.create_ordered("Judge"),
-    "mutation": Group.create_ordered("Mutants"),
+    "mutation": Group.create_ordered("Mutants and coverage"),
     "engine": Group.create_ordered("Browser"),
     "log_format": Group.create_ordered("Progress"),
 }
@@ -24,6 +24,7 @@ METAVARS = {
     "output": "DIR",
     "mode": "MODE",
     "engine": "ENGINE",
+    "coverage_method": "METHOD",
     "log_format": "FORMAT",
     "runner_timeout": "SECONDS",
     "viewport": "WxH",
@@ -36,7 +37,7 @@ METAVARS = {
     "prices": "IN,CACHED,OUT",
 }
 ALIASES = {"limit": "--max-tests"}
-CAN_BE_TURNED_OFF = ("llm_cache", "mutation", "offline", "resume")
+CAN_BE_TURNED_OFF = ("coverage", "headless", "llm_cache", "mutation", "offline", "resume")
 
 
 def takes_settings(defaults: Mapping[str, Any], *, without: Collection[str] = ()) -> Callable[[Command], Command]:

@@ -19,6 +19,8 @@ LABELS = {
     Lane.ANALYSIS: "Reading",
     Lane.MODEL: "Reviews",
     Lane.BASELINES: "Baselines",
+    Lane.RERUNS: "Reruns",
+    Lane.COVERAGE: "Coverage",
     Lane.CONTROLS: "Controls",
     Lane.MUTANTS: "Mutants",
 }
@@ -36,13 +38,13 @@ def seconds_left(lanes: dict[str, Count], elapsed: float) -> int | None:
 
 def _browser_seconds_left(lanes: dict[str, Count], elapsed: float) -> int | None:
     """Jobs that are not known yet are expected in proportion to what is left of the lanes that feed them."""
-    baselines, reruns, controls, mutants = (lanes[lane] for lane in BROWSER_LANES)
+    baselines, reruns, coverage, controls, mutants = (lanes[lane] for lane in BROWSER_LANES)
     if not baselines.finished:
         return None
     from_baselines = baselines.known / baselines.finished
     from_controls = from_baselines * controls.known / controls.finished if controls.finished else 1
-    done = baselines.finished + RERUN_COST * reruns.finished + controls.finished + mutants.finished
-    expected = baselines.known + from_baselines * (RERUN_COST * reruns.known + controls.known)
+    done = baselines.finished + RERUN_COST * reruns.finished + coverage.finished + controls.finished + mutants.finished
+    expected = baselines.known + from_baselines * (RERUN_COST * reruns.known + coverage.known + controls.known)
     return round(elapsed * (expected + from_controls * mutants.known - done) / done)
 
 

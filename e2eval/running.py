@@ -14,10 +14,12 @@ from anyio.abc import TaskStatus
 from actors.baseline_runner import BaselineRunner
 from actors.browsers import Browsers
 from actors.coordinator import Coordinator
+from actors.coverage_collector import CoverageCollector
 from actors.events import Event, RunEnded, RunStarted
 from actors.mutation_generator import MutationGenerator
 from actors.mutation_runner import MutationRunner
 from actors.planning import score
+from actors.source_modeller import SourceModeller
 from actors.state import State
 from actors.static_verifier import StaticVerifier
 from bus.actor import Actor
@@ -68,13 +70,17 @@ async def _run(settings: Settings, started: RunStarted, installation: Installati
 async def _work(journal: Journal[State, Event], settings: Settings, installation: Installation | None) -> None:
     bus, conditions = Bus(), journal.state.current.browser
     coordinator = Coordinator(bus, journal, workers=settings.workers, model_calls=settings.model_concurrency)
-    actors: list[Actor[Any]] = [StaticVerifier(bus), MutationGenerator(bus)]
+    actors: list[Actor[Any]] = [StaticVerifier(bus), SourceModeller(bus), MutationGenerator(bus)]
     async with AsyncExitStack() as stack:
         actors += await judge_actors(bus, settings, journal.state.current.model, stack)
         if installation and conditions:
             browsers = Browsers(installation, conditions, size=settings.workers, retries=settings.runtime_retries)
             await stack.enter_async_context(browsers)
-            actors += [BaselineRunner(bus, browsers), MutationRunner(bus, browsers)]
+            actors += [
+                BaselineRunner(bus, browsers, settings.output),
+                CoverageCollector(bus, browsers),
+                MutationRunner(bus, browsers),
+            ]
         tasks = await stack.enter_async_context(anyio.create_task_group())
         stack.callback(bus.close)
         for actor in actors:

@@ -3,7 +3,7 @@
 import os
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -13,6 +13,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 from e2eval.errors import InputError, first_problem
 from e2eval.inputs.text import read_text
 from sandbox.mutation.operators import OPERATORS
+from scoring.experiments import Stub
 from scoring.judging.briefs import Judge
 from scoring.report.scope import Mode
 from scoring.runs import Engine
@@ -31,10 +32,13 @@ def _split(value: object) -> object:
     return names
 
 
-def _known_operators(names: tuple[str, ...]) -> tuple[str, ...]:
-    if not names or set(names) - OPERATORS.keys():
-        raise ValueError(f"choose among {', '.join(OPERATORS)}")
-    return tuple(name for name in OPERATORS if name in names)
+def _among(choices: Iterable[str]) -> AfterValidator:
+    def check(names: tuple[str, ...]) -> tuple[str, ...]:
+        if set(names) - set(choices):
+            raise ValueError(f"choose among {', '.join(choices)}")
+        return tuple(str(name) for name in choices if name in names)
+
+    return AfterValidator(check)
 
 
 def _cap(value: object) -> object:
@@ -119,10 +123,15 @@ class Settings(BaseModel):
     """The most mutants in the whole run, or all."""
     max_mutants_per_project: Cap = 100
     """The most mutants in one project, or all."""
-    mutation_operators: Annotated[Names, AfterValidator(_known_operators)] = tuple(OPERATORS)
+    mutation_operators: Annotated[Names, _among(OPERATORS), Field(min_length=1)] = tuple(OPERATORS)
     """Only these operators, separated by commas."""
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
     """Decides the sample of mutants, and what Math.random gives."""
+
+    coverage: bool = True
+    """In Full Mode, measure which statements, branches and functions each test runs."""
+    coverage_method: Literal["auto", "cdp", "istanbul"] = "auto"
+    """cdp asks Chrome. istanbul needs Node.js and npm's istanbul-lib-instrument; auto uses it where it is installed."""
 
     engine: Engine = Engine.FAST
     """fast keeps browsers warm and skips sleeps; plain starts Behave and Chrome afresh, in real time."""
@@ -139,6 +148,10 @@ class Settings(BaseModel):
     """The size of the browser's window and screen."""
     locale: Annotated[str, _shaped(r"[a-z]{2,3}(-[A-Za-z0-9]{2,8})*", "en-US")] = "en-US"
     """The browser's language."""
+    browser_stubs: Annotated[Names, _among(Stub)] = ()
+    """Stand-ins for network, speech, clipboard or notification, separated by commas."""
+    headless: bool = True
+    """--no-headless shows the browser's window."""
     chrome: str | None = None
     """The browser to use, if not the one on PATH."""
     chromedriver: str | None = None

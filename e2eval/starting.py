@@ -2,6 +2,7 @@
 
 import os
 import platform
+from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from uuid import uuid4
@@ -12,7 +13,10 @@ from e2eval.inputs.contracts import read_contracts
 from e2eval.judging import model_conditions
 from e2eval.settings import Settings
 from sandbox.chrome import Installation, NoBrowserError, find_chrome
-from sandbox.environment import telling_variables
+from sandbox.coverage.istanbul import has_istanbul
+from sandbox.environment import has_a_screen, telling_variables
+from scoring.coverage import CoverageMethod
+from scoring.experiments import Stub
 from scoring.inventory import Inventory
 from scoring.mutation.mutants import MutationPolicy
 from scoring.report.scope import Mode, Scope
@@ -20,10 +24,13 @@ from scoring.runs import Engine
 
 
 def find_browser(settings: Settings) -> Installation:
+    if not settings.headless and not has_a_screen():
+        raise InputError("--no-headless needs a screen, and DISPLAY is not set. Run it on a desktop, or drop the flag.")
     try:
-        return find_chrome(chrome=settings.chrome, chromedriver=settings.chromedriver, offline=settings.offline)
+        found = find_chrome(chrome=settings.chrome, chromedriver=settings.chromedriver, offline=settings.offline)
     except NoBrowserError as error:
         raise InputError(str(error)) from error
+    return found if settings.headless else replace(found, shell=None)
 
 
 def start_event(settings: Settings, inventory: Inventory, installation: Installation | None) -> RunStarted:
@@ -38,6 +45,7 @@ def start_event(settings: Settings, inventory: Inventory, installation: Installa
         scope=Scope(
             mode=mode,
             stability_runs=settings.stability_runs,
+            coverage=_coverage_method(settings) if installation and settings.coverage else None,
             judge=settings.judge,
             model=model.name if model else None,
             review_runs=settings.review_runs,
@@ -68,7 +76,20 @@ def browser_conditions(settings: Settings, installation: Installation) -> Browse
         offline=settings.offline,
         timeout=settings.runner_timeout,
         seed=settings.seed,
+        stubs=tuple(map(Stub, settings.browser_stubs)),
+        headless=settings.headless,
     )
+
+
+def _coverage_method(settings: Settings) -> CoverageMethod:
+    if settings.coverage_method != "cdp" and has_istanbul():
+        return CoverageMethod.ISTANBUL
+    if settings.coverage_method == "istanbul":
+        raise InputError(
+            "--coverage-method istanbul: Node.js finds no Istanbul from the working folder. "
+            "Run `npm install istanbul-lib-instrument` there, or use --coverage-method cdp."
+        )
+    return CoverageMethod.CDP
 
 
 def _policy(settings: Settings) -> MutationPolicy:

@@ -14,7 +14,7 @@ CHROMES = (
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
 )
 SHELLS = ("chromium-headless-shell", "chrome-headless-shell")
-INSTALL = "on Debian: apt-get install chromium chromium-driver chromium-headless-shell"
+INSTALL = "on Debian: apt-get install chromium chromium-driver chromium-headless-shell chromium-l10n"
 
 
 class NoBrowserError(Exception):

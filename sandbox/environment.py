@@ -2,6 +2,9 @@
 
 import os
 import site
+import sys
+
+from sandbox.runner.protocol import Chrome, language_variable
 
 TELLING = ("BEHAVE_STRIP_STEPS_WITH_TRAILING_COLON", "LANG", "LC_ALL", "TZ")
 SEARCH_PATHS = (
@@ -13,6 +16,11 @@ SEARCH_PATHS = (
     "PYTHONPATH",
     "SYSTEMROOT",
 )
+SCREEN = ("DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR")
+
+
+def has_a_screen() -> bool:
+    return sys.platform != "linux" or bool(_present(SCREEN[:2]))
 
 
 def telling_variables() -> dict[str, str]:
@@ -20,11 +28,11 @@ def telling_variables() -> dict[str, str]:
     return _present(TELLING)
 
 
-def worker_environment(folder: str, locale: str) -> dict[str, str]:
-    return _present(TELLING + SEARCH_PATHS) | {
+def worker_environment(folder: str, chrome: Chrome) -> dict[str, str]:
+    return _present(TELLING + SEARCH_PATHS + (() if chrome["headless"] else SCREEN)) | {
         "HOME": folder,
         "TMPDIR": folder,
-        "LANGUAGE": locale.replace("-", "_"),  # Chrome on Linux heeds this, not --lang
+        **language_variable(chrome),
         "PYTHONUSERBASE": site.getuserbase(),
         "PYTHONHASHSEED": "0",
         "SE_AVOID_STATS": "true",

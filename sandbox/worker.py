@@ -59,7 +59,7 @@ class Worker:
                 [sys.executable, LAUNCH, "worker", json.dumps(Setup(chrome=self._chrome, folder=self._folder))],
                 stderr=subprocess.DEVNULL,
                 cwd=self._folder,
-                env=worker_environment(self._folder, self._chrome["locale"]),
+                env=worker_environment(self._folder, self._chrome),
                 start_new_session=True,
             )
         assert process.stdout

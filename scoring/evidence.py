@@ -2,24 +2,32 @@
 
 from dataclasses import dataclass, field
 
+from scoring.attribution.case import Case
+from scoring.coverage import CoverageMap, CoverageRun
+from scoring.experiments import Experiment
 from scoring.inventory import Suite, Test
 from scoring.judging.briefs import Agent, Contract
 from scoring.judging.opinions import Opinion
 from scoring.mutation.matrix import Row
+from scoring.mutation.mutants import MutationPlan
 from scoring.mutation.pairs import ControlRun, MutantRun
-from scoring.runs import Run
+from scoring.source import SourceModel
 from scoring.static.facts import StaticResult
+from scoring.trace import TracedRun
 
 
 @dataclass
 class TestEvidence:
     test: Test
     static: StaticResult | None = None
-    baseline: Run | None = None
+    source: SourceModel | None = None
+    baseline: TracedRun | None = None
     """Where the plain engine was asked to confirm a failure, its answer."""
-    overruled: Run | None = None
+    overruled: TracedRun | None = None
     """The fast engine's run, if the plain engine found otherwise."""
-    repeats: list[Run] = field(default_factory=list)
+    repeats: list[TracedRun] = field(default_factory=list)
+    experiments: list[Experiment] = field(default_factory=list)
+    coverage: CoverageRun | None = None
     controls: list[ControlRun] = field(default_factory=list)
     """The first is the reference; what differs in the others is noise."""
     pairs: dict[str, MutantRun | None] | None = None
@@ -30,9 +38,19 @@ class TestEvidence:
     outages: list[str] = field(default_factory=list)
     """Why some of those could not be done."""
 
+    def case(self, run: TracedRun | None) -> Case | None:
+        """None until all that attribution reads is in."""
+        if run is None or self.static is None or self.source is None:
+            return None
+        return Case(self.test, run, self.static.facts, self.source, self.experiments, self.repeats)
+
     @property
-    def attempts(self) -> list[Run]:
+    def attempts(self) -> list[TracedRun]:
         return [self.baseline, *self.repeats] if self.baseline else []
+
+    @property
+    def traced_runs(self) -> list[TracedRun]:
+        return [*self.attempts, *(experiment.run for experiment in self.experiments)]
 
     @property
     def flaky(self) -> bool:
@@ -55,6 +73,13 @@ class TestEvidence:
             return None
         steps = self.static.facts.gherkin_steps if self.static else ()
         return Row("\n".join([self.test.requirement, *steps]), self.pairs)
+
+
+@dataclass
+class ProjectEvidence:
+    source: SourceModel | None = None
+    plan: MutationPlan | None = None
+    coverage_map: CoverageMap | None = None
 
 
 @dataclass

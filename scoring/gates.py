@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from scoring.attribution import Origin
+from scoring.attribution.origins import Origin
 from scoring.evidence import TestEvidence
 from scoring.formulas import Gate
 from scoring.reviews import Review, Severity, Status

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from enum import StrEnum
 
-from scoring.values import Value
+from scoring.values import Place, Value
 
 
 class Status(StrEnum):
@@ -42,6 +42,14 @@ class Field(StrEnum):
     GHERKIN = "excutable_test_test_case"
     STEP_CODE = "excutable_test_step_code"
     APPLICATION = "application_source"
+    RUNTIME = "runtime_trace"
+
+
+class Artifact(Value):
+    kind: str
+    path: str
+    """Relative to the run's folder."""
+    sha256: str
 
 
 class Evidence(Value):
@@ -50,6 +58,12 @@ class Evidence(Value):
     file_path: str | None = None
     line_start: int | None = None
     line_end: int | None = None
+    artifact: Artifact | None = None
+
+    @classmethod
+    def at(cls, field: Field, place: Place, quote: str | None) -> "Evidence":
+        last_line = place.line + (quote or "").count("\n")
+        return cls(field=field, quote=quote, file_path=place.file, line_start=place.line, line_end=last_line)
 
 
 class Finding(Value):
@@ -80,6 +94,10 @@ class Review(Value):
     quotes_invented: int = 0
     cost_usd: float | None = None
     """What its answers cost when they were first given. None where the price is unknown."""
+
+
+def status_in(reviews: Sequence[Review], dimension: str) -> Status | None:
+    return next((review.status for review in reviews if review.dimension == dimension), None)
 
 
 def status_of(findings: Sequence[Finding]) -> Status:

@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Literal
 
-from scoring.values import Value
+from scoring.values import Place, Value
 
 
 class Engine(StrEnum):
@@ -52,10 +52,16 @@ class Failure(Value):
     exception: str | None = None
     """The name of the exception's class."""
     assertion: bool = False
+    code: Place | None = None
+    """The line of step code that raised."""
+
+    @property
+    def first_line(self) -> str:
+        return self.message.partition("\n")[0].removeprefix("Message:").strip()
 
     def __str__(self) -> str:
         place = f"{self.step.type.title()} {self.step.text}" if self.step else self.hook
-        return ": ".join(filter(None, [place, self.exception, self.message.partition("\n")[0]]))
+        return ": ".join(filter(None, [place, self.exception, self.first_line]))
 
     @property
     def by_check(self) -> bool:

@@ -8,25 +8,32 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
-from actors.asking import Asker
-from actors.browser_trail import mutation_plans
-from actors.events import LOG_FORMAT
+from actors.baseline_runner import ARTIFACTS
+from actors.events import LOG_FORMAT, BaselineRan
+from actors.planning import projects
 from actors.state import State
 from bus.files import write_atomically
 from e2eval.inputs.contracts import CONTRACTS_FILE, ContractsFile
 from e2eval.reports.markdown import render
 from scoring.report.evaluation import SCHEMA_VERSION, Evaluation
+from scoring.report.requirements import RequirementReport
+from scoring.report.tests import TestReport
 from scoring.values import digest
 
 MANIFEST = "run_manifest.json"
 RUN_FILES = ("evaluation.json", "config.json", "inventory.json", "summary.md")
+CALIBRATION = "mutation_calibration.json"
 PROJECT_FILES = (
     "project_summary.md",
+    "source_model.json",
+    "selector_grounding.json",
     "runtime_results.json",
     "runtime_traces.json",
     "stability_results.json",
+    "coverage.json",
     "mutation_plan.json",
     "mutation_results.json",
+    "dynamic_evidence.json",
 )
 
 
@@ -36,6 +43,7 @@ def write_reports(folder: Path, evaluation: Evaluation, state: State) -> None:
     for name, content in files.items():
         write_atomically(folder / name, content if isinstance(content, str) else to_json(content, indent=2) + b"\n")
     _remove_outdated(folder, set(files))
+    _remove_unnamed_artifacts(folder, state)
 
 
 def folder_name(project_id: str) -> str:
@@ -53,20 +61,34 @@ def _contents(folder: Path, evaluation: Evaluation, state: State) -> Iterator[tu
     given = evaluation.config["contracts"]
     if contracts and not (given and Path(given).resolve() in (folder.resolve(), (folder / CONTRACTS_FILE).resolve())):
         yield CONTRACTS_FILE, ContractsFile(contracts=contracts)
-    plans = mutation_plans(Asker(state))
+    yield CALIBRATION, evaluation.mutation_calibration
+    evidence = projects(state)
     for project in evaluation.projects:
         project_id = project.project_id
         tests = [test for test in evaluation.tests if test.project_id == project_id]
         requirements = [suite for suite in evaluation.requirements if suite.project_id == project_id]
         contents = (
             render("project_summary.md", run=evaluation, project=project, tests=tests, requirements=requirements),
+            evidence[project_id].source,
+            {test.record_key: test.selectors for test in tests if test.runtime},
             {test.record_key: test.runtime for test in tests if test.runtime},
             {test.record_key: test.runtime_trace for test in tests if test.runtime_trace},
             {test.record_key: test.stability for test in tests if test.stability},
-            plans.get(project_id),
+            project.coverage and {"project": project.coverage, "tests": {t.record_key: t.coverage for t in tests}},
+            evidence[project_id].plan,
             evaluation.mutation_results.get(project_id),
+            project.outcome_counts and _dynamic_evidence(tests, requirements),
         )
         yield from zip((f"{folders[project_id]}/{name}" for name in PROJECT_FILES), contents, strict=True)
+
+
+def _dynamic_evidence(tests: list[TestReport], requirements: list[RequirementReport]) -> dict[str, object]:
+    return {
+        "oracle_reviews": [review for test in tests for review in test.reviews if review.agent == "dynamic_oracle"],
+        "survivors": {test.record_key: test.mutation.survivors for test in tests if test.mutation},
+        "suite_reviews": [suite.dynamic_review for suite in requirements if suite.dynamic_review],
+        "behavior_coverage": {suite.suite_key: suite.dynamic_behavior_coverage for suite in requirements},
+    }
 
 
 def _manifest(evaluation: Evaluation, state: State, files: list[str]) -> dict[str, object]:
@@ -89,9 +111,18 @@ def _manifest(evaluation: Evaluation, state: State, files: list[str]) -> dict[st
 
 def _remove_outdated(folder: Path, written: set[str]) -> None:
     """An earlier run's project files would pass for this one's. Files of any other name are the user's."""
+    if CALIBRATION not in written:
+        (folder / CALIBRATION).unlink(missing_ok=True)
     for project in folder.glob("projects/*/"):
         for name in PROJECT_FILES:
             if f"projects/{project.name}/{name}" not in written:
                 (project / name).unlink(missing_ok=True)
         with suppress(OSError):
             project.rmdir()
+
+
+def _remove_unnamed_artifacts(folder: Path, state: State) -> None:
+    runs = [answer.result for answer in state.answers.values() if isinstance(answer, BaselineRan)]
+    named = {folder / artifact.path for run in runs for artifact in run.trace.artifacts}
+    for file in set(folder.glob(f"{ARTIFACTS}/{'[0-9a-f]' * 16}.*")) - named:
+        file.unlink()

@@ -5,6 +5,7 @@ import re
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from e2eval.reports import wording
+from scoring import formulas
 
 # An underscore inside a word, as in most ids, is plain text already.
 SPECIAL = re.compile(r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])|(?<=:)/(?=/)|(?<=www)\.")
@@ -45,7 +46,7 @@ TEMPLATES = Environment(
     keep_trailing_newline=True,
 )
 TEMPLATES.filters |= {"code": _code, "prose": _prose}
-TEMPLATES.globals["say"] = wording
+TEMPLATES.globals |= {"say": wording, "formulas": formulas}
 
 
 def render(name: str, **values: object) -> str:

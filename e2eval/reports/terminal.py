@@ -25,6 +25,8 @@ def print_closing_table(evaluation: Evaluation, folder: Path) -> None:
     lines = [f"Risk: {wording.counts(test.risk for test in evaluation.tests)}."]
     if evaluation.mode is Mode.FULL:
         lines.append(f"Baselines: {wording.counts(t.runtime.status for t in evaluation.tests if t.runtime)}.")
+    if any(test.runtime and test.runtime.failure for test in evaluation.tests):
+        lines.append(f"Causes of failure: {wording.failures(test.origin for test in evaluation.tests)}.")
     if evaluation.mutation_results:
         statuses = (mutant.status for mutants in evaluation.mutation_results.values() for mutant in mutants)
         lines.append(f"Mutants: {wording.counts(statuses)}.")

@@ -4,9 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from scoring.attribution.origins import Origin
+from scoring.coverage import Shares
 from scoring.judging.briefs import Judge
 from scoring.mutation.matrix import MutationScore
-from scoring.mutation.observations import SEPARATOR
 from scoring.report.evaluation import Evaluation
 from scoring.report.projects import ProjectReport
 from scoring.report.tests import TestReport
@@ -81,11 +82,14 @@ def baseline(test: TestReport) -> str:
     return " ".join(said).strip()
 
 
-def fact(path: str) -> str:
-    """From the nearest element that has an id on; the way there is clutter."""
-    parts = path.removeprefix(f"page{SEPARATOR}").split(SEPARATOR)
-    start = max((index for index, part in enumerate(parts) if "#" in part or "[" in part), default=0)
-    return SEPARATOR.join(parts[start:])
+def coverage(found: Shares) -> str:
+    shares = (found.statement_coverage, found.branch_coverage, found.function_coverage)
+    kinds = zip(("statements", "branches", "functions"), shares, strict=True)
+    return ", ".join(f"{share:.0f}% of {kind}" for kind, share in kinds if share is not None) or "no scripts"
+
+
+def failures(origins: Iterable[Origin | None]) -> str:
+    return counts(origin for origin in origins if origin and origin is not Origin.NO_FAILURE)
 
 
 def printable(text: object, longest: int = 300) -> str:

@@ -4,18 +4,17 @@ A switch reads `(on(7) ? mutated : original)`, where 7 is the mutant's position 
 is also the reach probe. `page/probes.js` in the runner is the other half.
 """
 
-import base64
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
 from tree_sitter import Node
 
-from sandbox.mutation.scripts import Script, read_source
 from sandbox.mutation.sites import Site, find_sites
-from sandbox.mutation.syntax import field, walk
 from sandbox.runner.protocol import Replacement
+from sandbox.source.rewriting import replacements_of
+from sandbox.source.scripts import Script, read_source
+from sandbox.source.syntax import field, starts_a_statement, walk
 from scoring.inventory import Application
 from scoring.mutation.mutants import MutationPlan
 
@@ -34,30 +33,15 @@ def instrument(application: Application, plan: MutationPlan) -> list[Replacement
         if site.mutant_id in probes:
             switches[site.script].append(_switch(site, probes[site.mutant_id]))
 
-    contents = dict(source.contents)
-    for script in reversed(source.scripts):  # from the end, so that offsets still hold
-        if wrappings := [*_loop_guards(script), *switches[script]]:
-            content, code = contents[script.file], script.escape(_wrap(script.code, wrappings))
-            contents[script.file] = content[: script.offsets[0]] + code + content[script.offsets[-1] :]
-    return [
-        Replacement(path=file, sha256=hashlib.sha256(original).hexdigest(), base64=base64.b64encode(new).decode())
-        for file, original in source.contents.items()
-        if (new := contents[file]) != original
-    ]
+    wrappings = {script: [*_loop_guards(script), *switches[script]] for script in source.scripts}
+    return replacements_of(source, {script: _wrap(script.code, found) for script, found in wrappings.items() if found})
 
 
 def _switch(site: Site, probe: int) -> Wrapping:
     # After a line with no semicolon, an opening parenthesis would be read as a call.
-    lead = b"0," if _starts_a_statement(site.expression) else b""
+    lead = b"0," if starts_a_statement(site.expression) else b""
     mutated = site.edited(*site.expression.byte_range)
     return site.expression, b"%s(%son(%d)?(%s):(" % (lead, PROBES, probe, mutated), b"))"
-
-
-def _starts_a_statement(node: Node) -> bool:
-    parent = node.parent
-    while parent and parent.start_byte == node.start_byte and parent.type != "expression_statement":
-        parent = parent.parent
-    return parent is not None and parent.start_byte == node.start_byte
 
 
 def _loop_guards(script: Script) -> list[Wrapping]:

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from itertools import islice
 from pathlib import Path
 
-from sandbox.mutation.scripts import read_source
 from sandbox.mutation.sites import find_sites
+from sandbox.source.scripts import read_source
 from scoring.inventory import Application
 from scoring.mutation.mutants import MutationPlan, MutationPolicy, spread
 from scoring.values import digest

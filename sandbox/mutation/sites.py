@@ -8,19 +8,10 @@ from tree_sitter import Node
 
 from sandbox.mutation.operators import OPERATORS
 from sandbox.mutation.operators.base import Edit
-from sandbox.mutation.scripts import Script
-from sandbox.mutation.syntax import arguments, callee, field, is_logging, parse, text, walk
+from sandbox.source.scripts import Script
+from sandbox.source.syntax import enclosing_function, function_name, is_logging, parse, text, walk
 from scoring.mutation.mutants import Mutant
 from scoring.values import digest
-
-FUNCTIONS = (
-    "arrow_function",
-    "function_declaration",
-    "function_expression",
-    "generator_function",
-    "generator_function_declaration",
-    "method_definition",
-)
 
 
 @dataclass(frozen=True)
@@ -59,26 +50,14 @@ def find_sites(scripts: Iterable[Script]) -> Iterator[Site]:
     occurrences: Counter[tuple[str, ...]] = Counter()
     for script in scripts:
         for node in walk(script.tree, skip=is_logging):
-            for operator in OPERATORS.values():
-                edit = operator.edit(node, script)
-                if edit is None or _squeezed(edit.replacement) == _squeezed(text(edit.target)):
+            for operator, edit in ((op, edit) for op in OPERATORS.values() for edit in op.edits(node, script)):
+                if _squeezed(edit.replacement) == _squeezed(text(edit.target)):
                     continue
-                identity = (script.file, _function(node), operator.name, _squeezed(text(node)), edit.replacement)
+                function = function_name(enclosing_function(node))
+                identity = (script.file, function, operator.name, _squeezed(text(node)), edit.replacement)
                 occurrences[identity] += 1
                 yield Site(digest(identity, occurrences[identity])[:12], operator.name, script, node, edit)
 
 
 def _squeezed(code: str) -> str:
     return "".join(code.split())
-
-
-def _function(node: Node) -> str:
-    """The enclosing function's name, or for a nameless one, what it is assigned or passed to."""
-    function = node.parent
-    while function and function.type not in FUNCTIONS:
-        function = function.parent
-    holder = function.parent if function else None
-    if holder and holder.type == "arguments" and not field(function, "name"):
-        labels = [text(argument)[1:-1] for argument in arguments(holder.parent) if argument.type == "string"]
-        return _squeezed(text(callee(holder.parent)))[-40:] + "".join(labels)
-    return text(field(function, "name") or field(holder, "name") or field(holder, "left") or field(holder, "key"))

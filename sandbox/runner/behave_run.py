@@ -3,31 +3,38 @@
 import importlib.util
 from collections.abc import Callable
 from functools import wraps
+from pathlib import Path
+from traceback import walk_tb
 from typing import Any
 
 from behave import model, runner
 from behave.__main__ import main as behave_main
 
-from .protocol import Failure, Report, Step
+from .protocol import Failure, Place, Report, Step
 
 LONGEST_MESSAGE = 1000
 
 
 class BehaveRun:
-    def __init__(self, before_step: Callable[[Step], None], after_step: Callable[[Step], None]) -> None:
-        self._before_step, self._after_step = before_step, after_step
+    def __init__(
+        self, before_step: Callable[[Step], None], after_step: Callable[[Step], None], failed: Callable[[], None]
+    ) -> None:
+        self._before_step, self._after_step, self._failed = before_step, after_step, failed
         self._failure: Failure | None = None
         self._step: Step | None = None
         self._scenarios: list[Any] = []
 
-    def run(self, scenarios: list[str]) -> Report:
+    def run(self, project: Path, scenarios: list[str]) -> Report:
+        self._project = project
         self._watch(model.Step, "run", self._run_step)
         self._watch(model.Scenario, "run", self._run_scenario)
         self._watch(runner.Runner, "load_hooks", self._load_hooks)
         self._watch(runner.Runner, "run", self._run_all)
         exit_code = None
         try:
-            exit_code = behave_main(["--format=null", "--no-summary", "--no-snippets", *scenarios])
+            exit_code = behave_main(
+                ["--format=null", "--no-summary", "--no-snippets", *(str(project / s) for s in scenarios)]
+            )
         except BaseException as error:  # noqa: BLE001 - step code may raise anything, SystemExit included
             self._stopped_by(error)
 
@@ -109,7 +116,15 @@ class BehaveRun:
             "hook": hook,
             "exception": type(error).__name__,
             "assertion": isinstance(error, AssertionError),
+            "code": self._place_in_step_code(error),
         }
+        self._failed()
+
+    def _place_in_step_code(self, error: BaseException) -> Place | None:
+        """The innermost frame that is the test's own."""
+        frames = [(Path(frame.f_code.co_filename).resolve(), line) for frame, line in walk_tb(error.__traceback__)]
+        own = [(file, line) for file, line in frames if file.is_relative_to(self._project)]
+        return Place(file=own[-1][0].relative_to(self._project).as_posix(), line=own[-1][1]) if own else None
 
 
 def _missing_package(error: BaseException) -> str | None:

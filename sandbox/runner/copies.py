@@ -28,7 +28,7 @@ class Copies:
         copy, _ = self._copies[source] = kept  # last in line to be discarded
         if len(self._copies) > MOST_COPIES:
             self._discard(next(iter(self._copies)))
-        for replacement in job["instrument"]["replacements"] if job["instrument"] else ():
+        for replacement in job["watch"].get("replacements", ()):
             if hashlib.sha256((copy / replacement["path"]).read_bytes()).hexdigest() != replacement["sha256"]:
                 raise OSError(f"{replacement['path']} changed during the run")
         return copy

@@ -3,6 +3,7 @@
 The class is changed in place, so every way of importing or subclassing it works.
 """
 
+import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -13,30 +14,38 @@ from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.chrome.webdriver import WebDriver
 from selenium.webdriver.remote.command import Command
 
-from .browser import Browser
-from .delivery import deliver
+from .browser import Browser, Execute
 from .devtools import Message, socket_url
 from .flags import attach_options, launch_options
+from .interception import Interception
 from .pages import Pages
-from .protocol import Chrome, Job, Report, would_not_start
-from .recorder import Recorder
+from .protocol import Chrome, Job, Report, language_variable, would_not_start
 from .sleeping import Sleeper
 from .warm import WarmAddresses
 from .warm_tab import BorrowedService, WarmTab
+from .witness import Witness
 from .workspace import Workspace
 
 real_init, real_quit, real_execute = WebDriver.__init__, WebDriver.quit, WebDriver.execute
 
 
 class Drivers:
-    def __init__(self, job: Job, chrome: Chrome, workspace: Workspace, warm: WarmAddresses | None) -> None:
-        self._job, self._chrome, self._workspace, self._warm = job, chrome, workspace, warm
+    def __init__(
+        self, job: Job, chrome: Chrome, workspace: Workspace, warm: WarmAddresses | None, witness: Witness
+    ) -> None:
+        self._job, self._workspace, self._warm, self._witness = job, workspace, warm, witness
+        self._chrome: Chrome = {
+            **chrome,
+            "locale": job["locale"],
+            "width": job["viewport"][0],
+            "height": job["viewport"][1],
+        }
+        self._can_borrow = self._chrome == chrome
         self._open: dict[WebDriver, Browser] = {}
         self._all_pages: list[Pages] = []
         self._trouble: Report | None = None
         self.in_doubt = False
         self.sleeper = Sleeper(self.open_pages)
-        self.recorder = Recorder(workspace.application)
 
     def install(self) -> None:
         def replace(name: str, function: Callable[..., Any]) -> None:
@@ -67,7 +76,7 @@ class Drivers:
 
     def _borrow(self, driver: WebDriver, theirs: ChromeOptions) -> Browser | None:
         # chromedriver would show a session the windows of every context, so there is one at a time.
-        if self._warm is None or any(isinstance(browser, WarmTab) for browser in self._open.values()):
+        if self._warm is None or not self._can_borrow or any(isinstance(b, WarmTab) for b in self._open.values()):
             return None
         if (options := attach_options(self._warm.debugger, theirs)) is None:
             return None
@@ -79,46 +88,44 @@ class Drivers:
         return browser
 
     def _launch(self, driver: WebDriver, theirs: ChromeOptions | None) -> Browser:
-        service = Service(self._chrome["driver"])
+        service = Service(self._chrome["driver"], env=os.environ | language_variable(self._chrome))
         real_init(driver, options=launch_options(self._chrome, theirs or ChromeOptions()), service=service)
         browser = Browser(socket_url(driver.caps["goog:chromeOptions"]["debuggerAddress"]), service)
         self._equip(browser)
         return browser
 
     def _equip(self, browser: Browser) -> None:
-        instrument = self._job["instrument"]
-        if not (self._warm or instrument):
-            return  # the plain engine's baseline is the arbiter: nothing of ours enters its pages
-        scripts = ["random", "clock", "busy", "unlike_chrome", *(["probes", "observer"] if instrument else [])]
+        job = self._job
+        stubs = [f"stub_{name}" for name in job["stubs"] if name != "network"]
+        # The plain engine's baseline is the arbiter: its pages keep their own time and chance.
+        steering = [] if job["seed"] is None else ["random", "clock", "busy"]
+        is_shell = isinstance(browser, WarmTab) and self._chrome["shell"]
+        scripts = [*steering, *(["unlike_chrome"] if is_shell else []), *stubs, *self._witness.scripts]
         browser.pages = Pages(browser.devtools, scripts, self._page_settings)
         browser.pages.on_report(self.sleeper.hear)
-        if isinstance(browser, WarmTab) and self._chrome["shell"]:
-            browser.pages.on_report(self._note_doubt)
+        browser.pages.on_report(self._note_doubt)
         self._all_pages.append(browser.pages)
-        if instrument:
-            self.recorder.listen(browser.devtools, browser.pages)
-            deliver(browser.devtools, instrument["replacements"])
+        self._witness.listen(browser.devtools, browser.pages)
+        Interception(browser.devtools, job["watch"].get("replacements", []), stubs_network="network" in job["stubs"])
         browser.pages.attach()
 
     def _note_doubt(self, kind: str, _value: object) -> None:
         self.in_doubt |= kind == "unlike_chrome"
 
     def _page_settings(self) -> Message:
-        instrument = self._job["instrument"]
         return {
             # A page that is loaded again should not draw the same numbers again.
-            "seed": self._job["seed"] + sum(pages.documents_opened for pages in self._all_pages),
-            "ahead": 1000 * (self.sleeper.skipped + (instrument["clock_shift"] if instrument else 0)),
-            "active": instrument and instrument["active"],
-            "usualLoopTurns": instrument and instrument["usual_loop_turns"],
+            "seed": (self._job["seed"] or 0) + sum(pages.documents_opened for pages in self._all_pages),
+            "ahead": 1000 * (self.sleeper.skipped + self._job["clock_shift"]),
+            **self._job["watch"].get("probes", {}),
         }
 
     def _quit(self, driver: WebDriver) -> None:
         with self.sleeper.our_own_work():
             if browser := self._open.pop(driver, None):
                 self._trouble = self._trouble or browser.trouble()
-                if browser.pages and self._job["instrument"]:
-                    self.recorder.snapshot(browser.pages)
+                if browser.pages:
+                    self._witness.leave(browser.pages)
                 browser.release()
             with suppress(AttributeError):  # it never started
                 real_quit(driver)
@@ -126,6 +133,8 @@ class Drivers:
     def _execute(self, driver: WebDriver, driver_command: str, params: Message | None = None) -> Message:
         if driver_command == Command.GET and params:
             params = params | {"url": self._workspace.resolve(params["url"])}
-        execute = partial(real_execute, driver)
+        execute: Execute = partial(real_execute, driver)
         browser = self._open.get(driver)
-        return browser.execute(execute, driver_command, params) if browser else execute(driver_command, params)
+        if browser is None or browser.pages is None:
+            return execute(driver_command, params)
+        return self._witness.command(partial(browser.execute, execute), browser.pages, driver_command, params)

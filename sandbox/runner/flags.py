@@ -47,8 +47,8 @@ def arguments(chrome: Chrome, theirs: list[str]) -> list[str]:
         f"--screen-info={{{width}x{height}}}",
         f"--lang={locale}",
         f"--accept-lang={locale},{locale.partition('-')[0]}",
-        *theirs,
-        "--headless=new",
+        *(argument for argument in theirs if not argument.lstrip("-").startswith("headless")),
+        *(["--headless=new"] if chrome["headless"] else []),
         *(["--no-sandbox"] if is_root else []),
         *(LOOPBACK_ONLY if chrome["offline"] else ()),
     ]

@@ -2,14 +2,19 @@
 
 import json
 import os
+import time
 from pathlib import Path
 from typing import NoReturn
 
 from .behave_run import BehaveRun
+from .coverage import Counters, Profiler
 from .drivers import Drivers
 from .protocol import Chrome, Job, Report, Step, encode, env_error
-from .python_clock import real_monotonic
+from .python_clock import move_python_clocks, real_monotonic
+from .recorder import Recorder
+from .tracer import Tracer
 from .warm import WarmAddresses
+from .witness import Witness
 from .workspace import Workspace
 
 
@@ -24,7 +29,8 @@ class JobRun:
     def __init__(self, job: Job, chrome: Chrome, folder: Path, warm: WarmAddresses | None) -> None:
         self._job, self._skips_sleeps = job, warm is not None
         self._workspace = Workspace(folder, job)
-        self._drivers = Drivers(job, chrome, self._workspace, warm)
+        self._witness = _witness(job, self._workspace.application)
+        self._drivers = Drivers(job, chrome, self._workspace, warm, self._witness)
         self._started = real_monotonic()
         self._step: Step | None = None
 
@@ -36,20 +42,26 @@ class JobRun:
         self._drivers.install()
         if self._skips_sleeps:
             self._drivers.sleeper.install(after_sleep=self._stop_if_overdue)
-        scenarios = [str(self._workspace.project / scenario) for scenario in self._job["scenarios"]]
-        report = BehaveRun(self._before_step, self._after_step).run(scenarios)
+        if self._skips_sleeps or self._job["clock_shift"]:
+            move_python_clocks(lambda: self._drivers.sleeper.skipped + self._job["clock_shift"])
+        report = BehaveRun(self._before_step, self._after_step, self._failed).run(
+            self._workspace.project, self._job["scenarios"]
+        )
         self._stop_if_overdue(at_the_end=True)
         self._finish(report if report["outcome"] == "pass" else self._drivers.trouble() or report)
 
     def _before_step(self, step: Step) -> None:
         self._step = step
         self._save({"failure": {"step": step}})
+        self._witness.begin_step(step)
+        if self._job["pause"]:
+            time.sleep(self._job["pause"])
+
+    def _failed(self) -> None:
+        self._witness.failed(self._drivers.open_pages())
 
     def _after_step(self, step: Step) -> None:
-        if self._job["instrument"]:
-            for pages in self._drivers.open_pages():
-                self._drivers.recorder.snapshot(pages)
-            self._drivers.recorder.end_step(step)
+        self._witness.end_step(step, self._drivers.open_pages())
         self._stop_if_overdue()
 
     def _stop_if_overdue(self, *, at_the_end: bool = False) -> None:
@@ -58,7 +70,7 @@ class JobRun:
         Real time is added only at the end: a timeout that owes anything to it has to be tried again alone.
         """
         skipped, timeout = self._drivers.sleeper.skipped, self._job["timeout"]
-        if self._drivers.recorder.met_endless_loop:
+        if self._witness.met_endless_loop:
             cause, message = "endless_loop", "A loop in the page would never end."
         elif skipped + (real_monotonic() - self._started if at_the_end else 0) > timeout:
             cause, message = (
@@ -67,14 +79,28 @@ class JobRun:
             )
         else:
             return
+        self._failed()
         self._finish({"outcome": "timeout", "failure": {"cause": cause, "message": message, "step": self._step}})
 
     def _finish(self, report: Report) -> NoReturn:
         self._drivers.quit_all()
-        self._save(report | self._drivers.recorder.report() | {"in_doubt": self._drivers.in_doubt})
+        self._save(
+            report | self._witness.report(passed=report["outcome"] == "pass") | {"in_doubt": self._drivers.in_doubt}
+        )
         os._exit(0)  # a thread that the step code left running must not keep the job alive
 
     def _save(self, report: Report) -> None:
         draft = self._workspace.report.with_suffix(".draft")
         draft.write_bytes(encode(report))
         draft.replace(self._workspace.report)
+
+
+def _witness(job: Job, application: Path) -> Witness:
+    watch = job["watch"]
+    if "probes" in watch:
+        return Recorder(application)
+    if "profiled_files" in watch:
+        return Profiler(application, watch["profiled_files"])
+    if "counters" in watch:
+        return Counters(application)
+    return Tracer(application, expects_failure=job["engine"] == "plain")

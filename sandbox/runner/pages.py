@@ -3,11 +3,12 @@
 import json
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-from .devtools import DevTools, Message
+from .devtools import DevTools, DevToolsError, Message
 
 BINDING = "__e2evalReport"
 ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
@@ -30,6 +31,7 @@ class Pages:
         self._start_scripts: dict[str, Future[Message]] = {}
         self._dialogs: set[str] = set()
         self._loading: dict[str, str] = {}
+        self._on_tab: list[Callable[[str], None]] = []
         self.documents_opened = 0
         for event, handler in {
             "Target.attachedToTarget": self._attached,
@@ -57,6 +59,31 @@ class Pages:
     def on_report(self, handler: Callable[[str, Any], None]) -> None:
         """Hears each `report(kind, value)` of the page scripts."""
         self._devtools.on("Runtime.bindingCalled", lambda params, _: handler(*json.loads(params["payload"])))
+
+    def on_tab(self, handler: Callable[[str], None]) -> None:
+        """Gets the session of each tab and foreign frame, before any script of its own runs."""
+        self._on_tab.append(handler)
+
+    @property
+    def sessions(self) -> list[str]:
+        return list(self._tabs)
+
+    def wait_for(self, answer: Future[Message]) -> Message | None:
+        """None if the browser refuses, or a dialog holds the page still."""
+        self._devtools.wait_until(lambda: answer.done() or self._dialogs)
+        return answer.result() if answer.done() and not answer.exception() else None
+
+    def screenshot(self) -> str | None:
+        """Of the newest tab, as a JPEG in base64."""
+        session = max(self._tabs, key=self._tabs.__getitem__, default="")
+        answer = self.wait_for(self._devtools.send("Page.captureScreenshot", session, format="jpeg", quality=70))
+        return answer["data"] if answer else None
+
+    def dismiss_dialogs(self) -> None:
+        self._devtools.catch_up()
+        for session in list(self._dialogs):
+            with suppress(DevToolsError):
+                self._devtools.call("Page.handleJavaScriptDialog", session, accept=False)
 
     @property
     def loading(self) -> bool:
@@ -118,6 +145,8 @@ class Pages:
         else:
             send("Page.addScriptToEvaluateOnNewDocument", session, source=self._source, runImmediately=True)
             self._renew_settings(session)
+            for handler in self._on_tab:
+                handler(session)
         send("Runtime.runIfWaitingForDebugger", session)
 
     def _document_started(self, params: Message, session: str) -> None:

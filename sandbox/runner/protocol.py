@@ -2,6 +2,7 @@
 
 import json
 from typing import Any, TypedDict
+from urllib.parse import urlsplit
 
 
 class Chrome(TypedDict):
@@ -13,6 +14,7 @@ class Chrome(TypedDict):
     height: int
     locale: str
     offline: bool
+    headless: bool
 
 
 class Setup(TypedDict):
@@ -28,12 +30,20 @@ class Replacement(TypedDict):
     base64: str
 
 
-class Instrument(TypedDict):
-    replacements: list[Replacement]
+class Probes(TypedDict):
     active: int | None
     """The probe whose mutant is switched on."""
     usual_loop_turns: int
-    clock_shift: float
+
+
+class Watch(TypedDict, total=False):
+    """The evidence that a job is run for. Empty, it is a baseline's trace."""
+
+    replacements: list[Replacement]
+    probes: Probes
+    counters: bool
+    """Istanbul's."""
+    profiled_files: list[str]
 
 
 class Job(TypedDict):
@@ -43,15 +53,27 @@ class Job(TypedDict):
     application: str
     entry_page: str
     timeout: float
-    seed: int
+    seed: int | None
+    """None leaves `Math.random` as it is."""
+    locale: str
+    viewport: list[int]
+    stubs: list[str]
+    clock_shift: float
+    pause: float
+    """Seconds to sleep before each step."""
     toolbar_height: int
     """What Chrome's own controls take of its window, which the headless shell has to do without too."""
-    instrument: Instrument | None
+    watch: Watch
 
 
 class Step(TypedDict):
     type: str
     text: str
+    line: int
+
+
+class Place(TypedDict):
+    file: str
     line: int
 
 
@@ -62,6 +84,14 @@ class Failure(TypedDict, total=False):
     hook: str | None
     exception: str
     assertion: bool
+    code: Place | None
+
+
+class ProfiledScript(TypedDict):
+    path: str
+    source: str
+    takes: list[list[tuple[int, int, int]]]
+    """Each has blocks: where they start and end, in UTF-16 units, and how often they ran since the take before."""
 
 
 class Report(TypedDict, total=False):
@@ -73,7 +103,11 @@ class Report(TypedDict, total=False):
     reached: list[int]
     loop_turns: int
     read_clock: bool
+    raced: bool
     observations: list[dict[str, Any]]
+    trace: dict[str, Any]
+    counters: dict[str, list[int]]
+    profiled: list[ProfiledScript]
 
 
 MEASURE_TOOLBAR = "measure_toolbar"
@@ -83,6 +117,17 @@ MEASURE_TOOLBAR = "measure_toolbar"
 def encode(message: object) -> bytes:
     # A page may hold half of a surrogate pair, which is not valid in UTF-8.
     return json.dumps(message, ensure_ascii=False).encode(errors="replace") + b"\n"
+
+
+def language_variable(chrome: Chrome) -> dict[str, str]:
+    """Chrome on Linux heeds this, not --lang."""
+    return {"LANGUAGE": chrome["locale"].replace("-", "_")}
+
+
+def is_outside(url: str) -> bool:
+    parts = urlsplit(url)
+    is_loopback = parts.hostname in ("127.0.0.1", "::1") or f".{parts.hostname}".endswith(".localhost")
+    return parts.scheme in ("http", "https") and not is_loopback
 
 
 def env_error(cause: str, message: str) -> Report:

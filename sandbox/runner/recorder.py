@@ -1,6 +1,5 @@
-"""What the instrumented pages did: the probes that ran, and the facts that changed at each step."""
+"""The witness of controls and mutants: the probes that ran, and the facts that changed at each step."""
 
-import re
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -8,24 +7,25 @@ from typing import Any
 from .devtools import DevTools, Message
 from .pages import Pages
 from .protocol import Report, Step
+from .witness import Witness
 
 # Images and styles follow from the DOM, and the browser asks for icons when it likes.
 TELLING_REQUESTS = ("Document", "EventSource", "Fetch", "Ping", "XHR")
-LOCAL_SERVER = r"https?://(?:localhost|127\.0\.0\.1):\d+"
 
 
-class Recorder:
+class Recorder(Witness):
+    scripts = ("probes", "observer")
+
     def __init__(self, application: Path) -> None:
-        self._root = re.compile(rf"{re.escape(application.as_uri())}|{LOCAL_SERVER}")
+        super().__init__(application)
         self._reached: set[int] = set()
         self._loop_turns = 0
-        self._read_clock = False
+        self._read_clock = self._raced = False
         self._counts: Counter[str] = Counter()
         self._events: dict[str, str] = {}
         self._snapshots: dict[Pages, dict[str, str]] = {}
         self._last_facts: dict[str, str] = {}
         self._observations: list[dict[str, Any]] = []
-        self.met_endless_loop = False
 
     def listen(self, devtools: DevTools, pages: Pages) -> None:
         self._snapshots[pages] = {}
@@ -33,7 +33,10 @@ class Recorder:
         devtools.on("Page.javascriptDialogOpening", lambda p, _: self._note("dialogs", f"{p['type']}: {p['message']}"))
         devtools.on("Network.requestWillBeSent", self._note_request)
 
-    def snapshot(self, pages: Pages) -> None:
+    def leave(self, pages: Pages) -> None:
+        self._snapshot(pages)
+
+    def _snapshot(self, pages: Pages) -> None:
         """Behind a dialog, and after the browser has quit, a page stays as it was last seen."""
         documents = pages.evaluate("__e2eval.snapshot()")
         if documents is not None:
@@ -42,18 +45,21 @@ class Recorder:
                 f"{_page_name(browser, tab)} > {fact}": value for tab, facts in documents for fact, value in facts
             }
 
-    def end_step(self, step: Step) -> None:
+    def end_step(self, step: Step, open_pages: list[Pages]) -> None:
+        for pages in open_pages:
+            self._snapshot(pages)
         found = [item for facts in (*self._snapshots.values(), self._events.copy()) for item in facts.items()]
-        facts = {self._portable(fact): self._portable(value) for fact, value in found}
+        facts = {self.portable(fact): self.portable(value) for fact, value in found}
         before, self._last_facts = self._last_facts, facts
         changes = {fact: facts.get(fact) for fact in before | facts if facts.get(fact) != before.get(fact)}
         self._observations.append({"step": step, "changes": changes})
 
-    def report(self) -> Report:
+    def report(self, *, passed: bool) -> Report:
         return {
             "reached": sorted(self._reached),
             "loop_turns": self._loop_turns,
             "read_clock": self._read_clock,
+            "raced": self._raced,
             "observations": self._observations,
         }
 
@@ -66,6 +72,8 @@ class Recorder:
             self.met_endless_loop = True
         elif kind == "read_clock":
             self._read_clock = True
+        elif kind == "raced":
+            self._raced = True
         elif kind == "call":
             self._note(f"calls > {value[0]}", value[1])
 
@@ -77,10 +85,6 @@ class Recorder:
     def _note(self, place: str, value: str) -> None:
         self._counts[place] += 1
         self._events[f"{place} > {self._counts[place]} > @value"] = value
-
-    def _portable(self, text: str) -> str:
-        """Each run has its copy of the application somewhere else, and its server on another port."""
-        return self._root.sub("", text)
 
 
 def _page_name(browser: int, tab: int) -> str:

@@ -10,7 +10,7 @@ from typing import Any
 
 from .devtools import READER_THREAD
 from .pages import Pages
-from .python_clock import move_python_clocks, real_monotonic, real_sleep
+from .python_clock import real_monotonic, real_sleep
 
 # Real time passes in slices of about a frame, so that skipping goes on as soon as the page is idle again.
 REAL_SLICE = 0.02
@@ -41,7 +41,6 @@ class Sleeper:
 
         subprocess.Popen.__init__ = note_process  # type: ignore[method-assign,assignment]
         time.sleep = sleep  # type: ignore[assignment]
-        move_python_clocks(lambda: self.skipped)
 
     @contextmanager
     def our_own_work(self) -> Iterator[None]:

@@ -32,7 +32,7 @@ def mutation_readiness(flow: DataFlow, *, listed: bool) -> StaticMutation:
         Hypothesis(
             fault=fault,
             description=description,
-            prediction=_predict(fault, finding),
+            prediction=predict(fault, finding),
             reasoning=finding.reasoning,
             evidence=finding.evidence,
         )
@@ -47,7 +47,7 @@ def mutation_readiness(flow: DataFlow, *, listed: bool) -> StaticMutation:
     )
 
 
-def _predict(fault: str, finding: Finding) -> Prediction:
+def predict(fault: str, finding: Finding) -> Prediction:
     if finding.status is Status.PASS:
         return "likely_detected"
     is_shallow = finding.status is Status.WARNING and finding.severity.high

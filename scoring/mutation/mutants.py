@@ -6,7 +6,8 @@ from functools import cached_property
 from itertools import zip_longest
 from typing import TypeVar
 
-from scoring.values import Value, digest
+from scoring.reviews import Evidence, Field
+from scoring.values import Place, Value, digest
 
 T = TypeVar("T")
 
@@ -24,6 +25,10 @@ class Mutant(Value):
     replacement: str
     suspected_equivalent: str | None = None
     """Why the source suggests that no test could tell it from the original."""
+
+    @property
+    def evidence(self) -> Evidence:
+        return Evidence.at(Field.APPLICATION, Place(file=self.file, line=self.line), self.original)
 
 
 class MutationPolicy(Value):

@@ -21,6 +21,8 @@ class ControlRun(Value):
     """Ids of the mutants whose code ran."""
     loop_turns: int = 0
     read_clock: bool = False
+    raced: bool = False
+    """A timer or an animation came due in real time, so a busy machine could change the outcome."""
     observations: tuple[Observation, ...] = ()
 
     @property
@@ -37,6 +39,10 @@ class Controls:
     @cached_property
     def reached(self) -> frozenset[str]:
         return frozenset(self.first.reached)
+
+    @property
+    def raced(self) -> bool:
+        return any(control.raced for control in (self.first, *self.others))
 
     @cached_property
     def reference(self) -> Reference:

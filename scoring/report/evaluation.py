@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from scoring.evidence import SuiteEvidence, TestEvidence
+from scoring.coverage import Coverage, CoverageMap, coverage_of
+from scoring.dynamic.predictions import MutationCalibration, mutation_calibration, outcomes_of
+from scoring.evidence import ProjectEvidence, SuiteEvidence, TestEvidence
 from scoring.inventory import Application, Inventory
 from scoring.judging.accounts import Accounts, Call, accounts_of
 from scoring.judging.briefs import Judge
@@ -17,6 +19,7 @@ from scoring.report.runtime import RuntimeTrace, StabilityReport
 from scoring.report.scope import Mode, Scope
 from scoring.report.tests import TestReport, test_report
 from scoring.report.warnings import runtime_warnings
+from scoring.reviews import Artifact
 from scoring.values import Value
 
 T = TypeVar("T")
@@ -58,12 +61,15 @@ class Evaluation(Value):
     mutation_results: dict[str, list[MutantReport]]
     runtime_traces: dict[str, RuntimeTrace]
     stability_reports: dict[str, StabilityReport]
+    coverage_reports: dict[str, Coverage]
+    mutation_calibration: MutationCalibration | None
+    artifacts: list[Artifact]
 
 
 def evaluation_of(
     evidence: Sequence[TestEvidence],
     suites: Sequence[SuiteEvidence],
-    plans: Mapping[str, MutationPlan],
+    projects: Mapping[str, ProjectEvidence],
     inventory: Inventory,
     scope: Scope,
     *,
@@ -72,9 +78,13 @@ def evaluation_of(
     config: dict[str, Any],
 ) -> Evaluation:
     by_project = _grouped(evidence, lambda known: known.test.project_id)
+    plans = {project: known.plan for project, known in projects.items() if known.plan}
+    maps = {project: known.coverage_map for project, known in projects.items()}
     matrices = {project: _matrix(plans.get(project), found) for project, found in by_project.items()}
     analyses = {project: matrices[project].project_score() for project in by_project if project in plans}
-    tests = [test_report(known, matrices[known.test.project_id], scope) for known in evidence]
+    tests = [
+        test_report(known, matrices[known.test.project_id], maps[known.test.project_id], scope) for known in evidence
+    ]
     in_suite = _grouped(tests, lambda test: test.suite_key)
     requirements = [
         requirement_report(
@@ -101,14 +111,36 @@ def evaluation_of(
         run_health=RunHealth(unfinished_tests=unfinished, engines_differ=sum(bool(k.overruled) for k in evidence)),
         runtime_warnings=[*inventory.warnings, *runtime_warnings(evidence, suites)],
         inventories=[_inventory(found, inventory.applications.get(project)) for project, found in tests_of.items()],
-        projects=[project_report(tests_of[p], requirements_of[p], analyses.get(p)) for p in by_project],
+        projects=[
+            project_report(tests_of[p], requirements_of[p], analyses.get(p), _coverage(maps[p], found))
+            for p, found in by_project.items()
+        ],
         requirements=requirements,
         tests=tests,
         mutation_analyses=analyses,
         mutation_results={p: [mutant_report(mutant, matrices[p]) for mutant in plans[p].mutants] for p in analyses},
         runtime_traces={test.record_key: test.runtime_trace for test in tests if test.runtime_trace},
         stability_reports={test.record_key: test.stability for test in tests if test.stability},
+        coverage_reports={test.record_key: test.coverage for test in tests if test.coverage},
+        mutation_calibration=_calibration(evidence) if analyses else None,
+        artifacts=list(
+            dict.fromkeys(a for known in evidence for run in known.traced_runs for a in run.trace.artifacts)
+        ),
     )
+
+
+def _coverage(everything: CoverageMap | None, evidence: Sequence[TestEvidence]) -> Coverage | None:
+    runs = [known.coverage for known in evidence if known.coverage]
+    return coverage_of(everything, runs) if everything and runs else None
+
+
+def _calibration(evidence: Sequence[TestEvidence]) -> MutationCalibration:
+    rows = [
+        (known.test.record_key, known.static.facts.data_flow, row)
+        for known in evidence
+        if known.static and (row := known.row)
+    ]
+    return mutation_calibration([outcome for row in rows for outcome in outcomes_of(*row)])
 
 
 def _matrix(plan: MutationPlan | None, evidence: Sequence[TestEvidence]) -> Matrix:

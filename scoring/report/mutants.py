@@ -1,11 +1,15 @@
 """What the report says of each mutant, and of each test's dealings with them."""
 
+from collections.abc import Sequence
+
+from scoring.dynamic.survivors import explain
+from scoring.flow.facts import Check
 from scoring.formulas import PASSING_MUTATION_SCORE
 from scoring.mutation.matrix import Matrix, MutationScore
 from scoring.mutation.mutants import Mutant
 from scoring.mutation.observations import Difference
 from scoring.mutation.pairs import Standing, Verdict
-from scoring.reviews import Evidence, Field, Finding, Review, Severity, Status
+from scoring.reviews import Finding, Review, Severity, Status
 from scoring.runs import Failure
 from scoring.values import Value
 
@@ -23,6 +27,7 @@ class MutantReport(Mutant):
 class Survivor(Value):
     mutant: Mutant
     overlooked: Difference
+    explanation: str
 
 
 class TestMutationReport(MutationScore):
@@ -50,10 +55,10 @@ def mutant_report(mutant: Mutant, matrix: Matrix) -> MutantReport:
     )
 
 
-def test_mutation_report(record_key: str, matrix: Matrix) -> TestMutationReport:
+def test_mutation_report(record_key: str, matrix: Matrix, checks: Sequence[Check]) -> TestMutationReport:
     row, standings = matrix.rows[record_key], matrix.standings[record_key]
     survivors = [
-        Survivor(mutant=mutant, overlooked=overlooked)
+        Survivor(mutant=mutant, overlooked=overlooked, explanation=explain(mutant, overlooked, checks))
         for mutant in matrix.mutants
         if standings.get(mutant.mutant_id) is Standing.OWN_SURVIVOR
         and (pair := row.pairs[mutant.mutant_id])
@@ -75,7 +80,7 @@ def mutation_review(record_key: str, report: TestMutationReport) -> Review:
         severity=severity,
         reasoning=f"Its checks caught {report.killed} of the {report.killed + report.survived} mutants that count.",
         suggested_fix="Assert what the survivors changed." if status.adverse else None,
-        evidence=tuple(_evidence(survivor.mutant) for survivor in report.survivors),
+        evidence=tuple(survivor.mutant.evidence for survivor in report.survivors),
     )
     return Review(
         agent="mutation_runner",
@@ -83,15 +88,4 @@ def mutation_review(record_key: str, report: TestMutationReport) -> Review:
         status=status,
         record_key=record_key,
         findings=(finding,),
-    )
-
-
-def _evidence(mutant: Mutant) -> Evidence:
-    last_line = mutant.line + mutant.original.count("\n")
-    return Evidence(
-        field=Field.APPLICATION,
-        quote=mutant.original,
-        file_path=mutant.file,
-        line_start=mutant.line,
-        line_end=last_line,
     )

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
+from scoring.attribution.origins import Origin
+from scoring.coverage import Coverage
 from scoring.formulas import mean_of_known
 from scoring.mutation.matrix import MutationScore
 from scoring.report.requirements import RequirementReport, flaky_count, mean_dimension
@@ -34,10 +36,15 @@ class ProjectReport(Value):
     unknown_rate: float
     risk_counts: dict[Risk, int]
     outcome_counts: dict[Outcome, int]
+    origin_counts: dict[Origin, int]
+    coverage: Coverage | None
 
 
 def project_report(
-    tests: Sequence[TestReport], requirements: Sequence[RequirementReport], mutation: MutationScore | None
+    tests: Sequence[TestReport],
+    requirements: Sequence[RequirementReport],
+    mutation: MutationScore | None,
+    coverage: Coverage | None,
 ) -> ProjectReport:
     first = tests[0]
     average = mean_of_known(test.comparable_score for test in tests)
@@ -62,4 +69,6 @@ def project_report(
         unknown_rate=fmean(1 - test.confidence_coverage for test in tests),
         risk_counts=Counter(test.risk for test in tests),
         outcome_counts=Counter(test.runtime.status for test in tests if test.runtime),
+        origin_counts=Counter(test.origin for test in tests if test.origin),
+        coverage=coverage,
     )

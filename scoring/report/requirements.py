@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from scoring.diagnostics.declarations import Declarations, static_behavior_coverage
 from scoring.diagnostics.duplicates import SuiteStaticAnalysis, find_duplicates
+from scoring.dynamic.behaviors import Conduct, DynamicBehavior, dynamic_behavior, dynamic_suite_review
 from scoring.evidence import SuiteEvidence
 from scoring.formulas import (
     BASIC_REQUIREMENT_ADEQUACY,
@@ -13,14 +14,14 @@ from scoring.formulas import (
     mean_of_known,
     scenario_diversity,
 )
-from scoring.judging.briefs import Agent, Contract
+from scoring.judging.briefs import Agent, Behavior, Contract
 from scoring.judging.majority import coverage_of, review_of
 from scoring.judging.opinions import BehaviorCoverage
 from scoring.judging.rules.behaviors import find_behaviors
 from scoring.mutation.matrix import Matrix, MutationScore
 from scoring.report.scope import Mode
 from scoring.report.tests import TestReport
-from scoring.reviews import Review, Status
+from scoring.reviews import Review, Status, status_in
 from scoring.values import Value
 
 
@@ -48,6 +49,8 @@ class RequirementReport(Value):
     behavior_coverage: dict[str, Status]
     behavior_coverage_details: tuple[BehaviorCoverage, ...]
     review: Review | None
+    dynamic_behavior_coverage: tuple[DynamicBehavior, ...]
+    dynamic_review: Review | None
     static_behavior_coverage: Declarations
     suite_static_analysis: SuiteStaticAnalysis
 
@@ -67,6 +70,7 @@ def requirement_report(
         "behavior_coverage": mean_of_known(behavior.status.score for behavior in coverage),
         "suite_adequacy": review.status.score if review else None,
         "oracle_adequacy": mean_dimension(tests, "oracle_strength"),
+        "source_grounding": mean_dimension(tests, "source_grounding"),
         "runtime_pass_rate": mean_dimension(tests, "runtime_result"),
         "mutation_score": None if mutation_score is None else mutation_score / 100,
         "scenario_diversity": scenario_diversity(test.scenario_type for test in tests),
@@ -74,6 +78,9 @@ def requirement_report(
     is_full = first.evaluation_mode is Mode.FULL
     basic = BASIC_REQUIREMENT_ADEQUACY.apply(components)
     full = FULL_REQUIREMENT_ADEQUACY.apply(components) if is_full else Score(None, 0.0)
+    declarations = static_behavior_coverage(contract, read)
+    has_run = any(test.runtime for test in tests)
+    dynamic = [dynamic_behavior(b, _conduct(b, declarations, coverage, tests)) for b in contract if has_run]
     return RequirementReport(
         suite_key=first.suite_key,
         project_id=first.project_id,
@@ -98,9 +105,25 @@ def requirement_report(
         behavior_coverage={behavior.behavior_id: behavior.status for behavior in coverage},
         behavior_coverage_details=tuple(coverage),
         review=review,
-        static_behavior_coverage=static_behavior_coverage(contract, read),
+        dynamic_behavior_coverage=tuple(dynamic),
+        dynamic_review=dynamic_suite_review(first.suite_key, contract, dynamic) if has_run else None,
+        static_behavior_coverage=declarations,
         suite_static_analysis=find_duplicates({test.record_key: facts for test, facts in read}),
     )
+
+
+def _conduct(
+    behavior: Behavior, declarations: Declarations, judged: Sequence[BehaviorCoverage], tests: Sequence[TestReport]
+) -> dict[str, Conduct]:
+    """Of the tests that expect the behaviour, by their words or as the judge saw it."""
+    cited = {quote.file_path for said in judged if said.behavior_id == behavior.behavior_id for quote in said.evidence}
+    return {
+        test.record_key: Conduct(
+            test.origin, status_in(test.reviews, "source_grounding"), status_in(test.reviews, "dynamic_oracle")
+        )
+        for test in tests
+        if declarations[behavior.behavior_id].get(test.record_key) == "strong" or f"test {test.test_id}" in cited
+    }
 
 
 def mean_dimension(tests: Sequence[TestReport], dimension: str) -> float | None:

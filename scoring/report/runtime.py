@@ -1,10 +1,13 @@
 """What the report says of a test's unmutated runs."""
 
-from scoring.attribution import Attribution
+from scoring.attribution.case import Case
+from scoring.attribution.origins import Attribution
 from scoring.evidence import TestEvidence
-from scoring.reviews import Status
-from scoring.runs import Engine, ErrorType, Failure, Outcome, Run
+from scoring.experiments import Variation
+from scoring.reviews import Artifact, Status
+from scoring.runs import Engine, ErrorType, Failure, Outcome
 from scoring.statistics import wilson_interval
+from scoring.trace import Trace, TracedRun
 from scoring.values import Value
 
 
@@ -15,12 +18,18 @@ class RuntimeReport(Value):
     failed_step: str | None
     error_type: ErrorType | None
     failure: Failure | None
+    artifacts: tuple[Artifact, ...]
     overruled_fast_status: Outcome | None = None
     """Set where the engines differ. The test then stays on the plain one."""
 
 
-class RuntimeTrace(Value):
+class ExperimentReport(Variation):
+    runtime: RuntimeReport
+
+
+class RuntimeTrace(Trace):
     failure_attribution: Attribution
+    experiments: tuple[ExperimentReport, ...]
 
 
 class StabilityReport(Value):
@@ -33,7 +42,7 @@ class StabilityReport(Value):
     attempts: tuple[RuntimeReport, ...]
 
 
-def runtime_report(run: Run, overruled: Run | None = None) -> RuntimeReport:
+def runtime_report(run: TracedRun, overruled: TracedRun | None = None) -> RuntimeReport:
     return RuntimeReport(
         status=run.outcome,
         engine=run.engine,
@@ -41,8 +50,14 @@ def runtime_report(run: Run, overruled: Run | None = None) -> RuntimeReport:
         failed_step=run.failure.step.text if run.failure and run.failure.step else None,
         error_type=run.error_type,
         failure=run.failure,
+        artifacts=tuple(run.trace.artifacts),
         overruled_fast_status=overruled.outcome if overruled else None,
     )
+
+
+def runtime_trace(case: Case, attribution: Attribution) -> RuntimeTrace:
+    tried = (ExperimentReport(factor=e.factor, value=e.value, runtime=runtime_report(e.run)) for e in case.experiments)
+    return RuntimeTrace(**dict(case.run.trace), failure_attribution=attribution, experiments=tuple(tried))
 
 
 def stability_report(evidence: TestEvidence, requested_runs: int) -> StabilityReport:

@@ -2,6 +2,7 @@
 
 from enum import StrEnum
 
+from scoring.coverage import CoverageMethod
 from scoring.judging.briefs import Judge
 from scoring.values import Value
 
@@ -14,6 +15,7 @@ class Mode(StrEnum):
 class Scope(Value):
     mode: Mode
     stability_runs: int = 1
+    coverage: CoverageMethod | None = None
     judge: Judge = Judge.NONE
     model: str | None = None
     review_runs: int = 1

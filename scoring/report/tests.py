@@ -1,17 +1,31 @@
 """One test's scores, gates and risk."""
 
+from dataclasses import replace
+
 from scoring.attribution import attribute
+from scoring.attribution.origins import Origin
+from scoring.coverage import Coverage, CoverageMap, coverage_of
 from scoring.diagnostics.readiness import StaticMutation, mutation_readiness
+from scoring.dynamic.oracle import dynamic_oracle_review
 from scoring.evidence import TestEvidence
 from scoring.formulas import BASIC_TEST_QUALITY, FULL_TEST_QUALITY, Gate, Score, full_test_quality
 from scoring.gates import gates_of
+from scoring.grounding.review import grounding_review
+from scoring.grounding.selectors import GroundedSelector
 from scoring.judging.briefs import Judge
 from scoring.judging.majority import review_of
 from scoring.mutation.matrix import Matrix
 from scoring.report.mutants import TestMutationReport, mutation_review, test_mutation_report
-from scoring.report.runtime import RuntimeReport, RuntimeTrace, StabilityReport, runtime_report, stability_report
+from scoring.report.runtime import (
+    RuntimeReport,
+    RuntimeTrace,
+    StabilityReport,
+    runtime_report,
+    runtime_trace,
+    stability_report,
+)
 from scoring.report.scope import Mode, Scope
-from scoring.reviews import Review, status_of
+from scoring.reviews import Review, Status, status_in, status_of
 from scoring.risk import Risk, risk_of
 from scoring.static.facts import StaticFacts
 from scoring.values import Value
@@ -46,24 +60,41 @@ class TestReport(Value):
     static_mutation: StaticMutation | None
     runtime: RuntimeReport | None
     runtime_trace: RuntimeTrace | None
+    selectors: tuple[GroundedSelector, ...]
+    coverage: Coverage | None
     stability: StabilityReport | None
     mutation: TestMutationReport | None
+
+    @property
+    def origin(self) -> Origin | None:
+        return self.runtime_trace.failure_attribution.origin if self.runtime_trace else None
 
     @property
     def comparable_score(self) -> float | None:
         return None if self.lacks_runtime_evidence else self.test_quality_score
 
 
-def test_report(evidence: TestEvidence, matrix: Matrix, scope: Scope) -> TestReport:
+def test_report(evidence: TestEvidence, matrix: Matrix, coverage_map: CoverageMap | None, scope: Scope) -> TestReport:
     test, static, baseline = evidence.test, evidence.static, evidence.baseline
     facts = static.facts if static else None
-    attribution = attribute(baseline, facts.gates if facts else ()) if baseline else None
-    origin = attribution.origin if attribution else None
-    mutation = test_mutation_report(test.record_key, matrix) if test.record_key in matrix.rows else None
+    reviews = _static_reviews(evidence, scope)
+    case = evidence.case(baseline)
+    if case and scope.judge is Judge.MODEL:
+        case = replace(case, model_reviews=[review for review in reviews if review.judge])
+    trace = runtime_trace(case, attribute(case)) if case else None
+    origin = trace.failure_attribution.origin if trace else None
+    reviews += [grounding_review(test, case.selectors)] if case else []
+    mutation = None
+    if test.record_key in matrix.rows:
+        mutation = test_mutation_report(test.record_key, matrix, facts.data_flow.checks if facts else ())
+        static_oracle = status_in(reviews, "oracle_strength")
+        reviews += [
+            mutation_review(test.record_key, mutation),
+            dynamic_oracle_review(test.record_key, matrix, static_oracle),
+        ]
     mutation_score = mutation.score if mutation else None
-
+    coverage = coverage_of(coverage_map, [evidence.coverage]) if coverage_map and evidence.coverage else None
     readiness = mutation_readiness(facts.data_flow, listed=scope.mutation_hypotheses) if facts else None
-    reviews = _reviews(evidence, mutation, scope)
     gates = gates_of(evidence, reviews, origin)
     is_full = scope.mode is Mode.FULL
     dimensions = dict.fromkeys((FULL_TEST_QUALITY if is_full else BASIC_TEST_QUALITY).weights)
@@ -71,6 +102,9 @@ def test_report(evidence: TestEvidence, matrix: Matrix, scope: Scope) -> TestRep
     if is_full:
         dimensions["runtime_result"] = origin.runtime_score if origin else None
         dimensions["mutation_effectiveness"] = None if mutation_score is None else mutation_score / 100
+        dimensions["source_grounding"] = (status_in(reviews, "source_grounding") or Status.UNKNOWN).score
+        statements = coverage.statement_coverage if coverage else None
+        dimensions["coverage"] = None if statements is None else statements / 100
     basic = BASIC_TEST_QUALITY.apply(dimensions)
     full = full_test_quality(dimensions, gates) if is_full else Score(None, 0.0)
     lacks_reviews = scope.judge is not Judge.NONE and basic.value is None
@@ -104,13 +138,15 @@ def test_report(evidence: TestEvidence, matrix: Matrix, scope: Scope) -> TestRep
         static_mutation=readiness,
         mutation_readiness=readiness.readiness_score if readiness else None,
         runtime=runtime_report(baseline, evidence.overruled) if baseline else None,
-        runtime_trace=RuntimeTrace(failure_attribution=attribution) if attribution else None,
+        runtime_trace=trace,
+        selectors=case.selectors if case else (),
+        coverage=coverage,
         stability=stability_report(evidence, scope.stability_runs) if baseline and scope.stability_runs > 1 else None,
         mutation=mutation,
     )
 
 
-def _reviews(evidence: TestEvidence, mutation: TestMutationReport | None, scope: Scope) -> list[Review]:
+def _static_reviews(evidence: TestEvidence, scope: Scope) -> list[Review]:
     record_key = evidence.test.record_key
     reviews = [
         review_of(agent, opinions, scope.judge_name, record_key=record_key)
@@ -127,6 +163,4 @@ def _reviews(evidence: TestEvidence, mutation: TestMutationReport | None, scope:
                 findings=findings,
             )
         )
-    if mutation:
-        reviews.append(mutation_review(record_key, mutation))
     return reviews

@@ -33,7 +33,7 @@ def mutated(folder, files, **policy):
     ("name", "before", "after"), [(name, *example) for name, op in OPERATORS.items() for example in op.examples.items()]
 )
 def test_each_operators_examples(name, before, after, tmp_path):
-    assert mutated(tmp_path, {"app.js": before}, operators=(name,)) == [after]
+    assert sorted(mutated(tmp_path, {"app.js": before}, operators=(name,))) == after.split("\n")
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def test_each_operators_examples(name, before, after, tmp_path):
     ],
 )
 def test_what_is_left_alone(code, tmp_path):
-    assert mutated(tmp_path, {"app.js": code}) == []
+    assert mutated(tmp_path, {"app.js": code}, operators=tuple(OPERATORS.keys() - {"statement_removal"})) == []
 
 
 def test_inline_scripts_and_handlers_have_byte_offsets(tmp_path):

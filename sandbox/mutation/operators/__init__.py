@@ -5,10 +5,13 @@ from sandbox.mutation.operators import (
     arithmetic,
     boolean_literal,
     comparison,
+    condition,
     dom_update,
     event_handler,
     event_name,
+    logical,
     numeric_literal,
+    statement_removal,
     string_literal,
 )
 
@@ -24,5 +27,8 @@ OPERATORS = {
         boolean_literal,
         numeric_literal,
         arithmetic,
+        statement_removal,
+        condition,
+        logical,
     )
 }

@@ -3,8 +3,8 @@
 from tree_sitter import Node
 
 from sandbox.mutation.operators.base import NOTHING, Edit, Operator
-from sandbox.mutation.scripts import Script
-from sandbox.mutation.syntax import called_name, callee, field, receiver_name, result_is_unused
+from sandbox.source.scripts import Script
+from sandbox.source.syntax import called_name, callee, field, receiver_name, result_is_unused
 
 FUNCTIONS = {
     *("fetch", "send", "sendBeacon", "alert", "setTimeout", "setInterval", "clearTimeout", "clearInterval"),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from sandbox.mutation.scripts import Script
+from sandbox.source.scripts import Script
 
 NOTHING = "void 0"
 
@@ -21,7 +21,11 @@ class Edit:
 @dataclass(frozen=True)
 class Operator:
     name: str
-    edit: Callable[[Node, Script], Edit | None]
+    edit: Callable[[Node, Script], Edit | list[Edit] | None]
     """Gets every node, and answers only for one that is an expression."""
     examples: dict[str, str]
-    """Before and after. The tests run each of them."""
+    """Before and after, with a line for each mutant. The tests run each of them."""
+
+    def edits(self, node: Node, script: Script) -> list[Edit]:
+        found = self.edit(node, script)
+        return [found] if isinstance(found, Edit) else found or []

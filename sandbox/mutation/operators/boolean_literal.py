@@ -3,8 +3,8 @@
 from tree_sitter import Node
 
 from sandbox.mutation.operators.base import Edit, Operator
-from sandbox.mutation.scripts import Script
-from sandbox.mutation.syntax import is_argument
+from sandbox.source.scripts import Script
+from sandbox.source.syntax import is_argument
 
 REPLACEMENTS = {"true": "false", "false": "true"}
 

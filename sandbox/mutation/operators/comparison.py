@@ -3,8 +3,8 @@
 from tree_sitter import Node
 
 from sandbox.mutation.operators.base import Edit, Operator
-from sandbox.mutation.scripts import Script
-from sandbox.mutation.syntax import field, text
+from sandbox.source.scripts import Script
+from sandbox.source.syntax import field, text
 
 REPLACEMENTS = {"<": "<=", "<=": "<", ">": ">=", ">=": ">", "==": "!=", "!=": "==", "===": "!==", "!==": "==="}
 

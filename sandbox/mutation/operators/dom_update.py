@@ -3,8 +3,8 @@
 from tree_sitter import Node
 
 from sandbox.mutation.operators.base import NOTHING, Edit, Operator
-from sandbox.mutation.scripts import Script
-from sandbox.mutation.syntax import arguments, called_name, field, last_name, receiver_name, result_is_unused
+from sandbox.source.scripts import Script
+from sandbox.source.syntax import arguments, called_name, field, last_name, receiver_name, result_is_unused
 
 PROPERTIES = {
     *("textContent", "innerText", "innerHTML", "outerHTML", "value", "checked", "selectedIndex"),

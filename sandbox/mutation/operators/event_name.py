@@ -3,10 +3,9 @@
 from tree_sitter import Node
 
 from sandbox.mutation.operators.base import Edit, Operator
-from sandbox.mutation.scripts import Script
-from sandbox.mutation.syntax import is_argument, text
+from sandbox.source.scripts import Script
+from sandbox.source.syntax import LISTENING, is_argument, text
 
-LISTENING = {"addEventListener", "on", "one", "once"}
 NAMING_AN_EVENT = LISTENING | {"CustomEvent", "Event", "removeEventListener"}
 
 

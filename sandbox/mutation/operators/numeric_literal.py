@@ -5,8 +5,8 @@ from decimal import Decimal
 from tree_sitter import Node
 
 from sandbox.mutation.operators.base import Edit, Operator
-from sandbox.mutation.scripts import Script
-from sandbox.mutation.syntax import is_argument, is_name, text
+from sandbox.source.scripts import Script
+from sandbox.source.syntax import is_argument, is_name, text
 
 
 def edit(node: Node, _script: Script) -> Edit | None:

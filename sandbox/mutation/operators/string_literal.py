@@ -4,8 +4,8 @@ from tree_sitter import Node
 
 from sandbox.mutation.operators.base import Edit, Operator
 from sandbox.mutation.operators.event_name import names_an_event
-from sandbox.mutation.scripts import Script
-from sandbox.mutation.syntax import is_argument, is_name, text
+from sandbox.source.scripts import Script
+from sandbox.source.syntax import is_argument, is_name, text
 
 # An empty selector or tag only makes the script crash, which says little about a test's checks.
 LOOKUPS = {

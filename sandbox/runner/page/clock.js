@@ -40,12 +40,17 @@
   // Timers. Each is a real one too, so that a page behaves as usual between sleeps.
 
   const timers = new Map();
+  // What comes due in real time, between the test's commands, may come out otherwise on a busy machine.
+  let raced = false;
+  const noteRace = () => raced || ((raced = true), report("raced"));
+  for (const type of ["animationend", "transitionend"]) addEventListener(type, () => isMoving || noteRace(), true);
+  let isMoving = false;
   let lastId = 0;
   let nesting = 0;
 
   function arm(timer, delay) {
     timer.due = now() + delay;
-    const go = () => fire(timer);
+    const go = () => (delay > 0 && noteRace(), fire(timer));
     timer.handle = timer.isFrame ? realRequestFrame(go) : real.setTimeout(go, Math.ceil(delay));
   }
 
@@ -153,12 +158,14 @@
 
   // Python never moves past the `idleFor` that any frame last gave, so timers fire in order across frames.
   __e2eval.advance = async (milliseconds, render) => {
+    isMoving = true;
     if (milliseconds) await moveOn(milliseconds);
     else changedSinceFrame = true;
     if (render && changedSinceFrame) {
       await nextFrame();
       changedSinceFrame = false;
     }
+    isMoving = false;
     let idleFor = NEVER;
     for (const timer of timers.values()) idleFor = Math.min(idleFor, timer.due - now());
     for (const animation of runningAnimations()) idleFor = Math.min(idleFor, timeLeft(animation) || NEVER);

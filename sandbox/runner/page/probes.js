@@ -31,7 +31,7 @@
       started = real.now();
       real.setTimeout(endTask);
     }
-    const { active, usualLoopTurns } = __e2eval.settings;
+    const { active, usual_loop_turns: usualLoopTurns } = __e2eval.settings;
     if (!endless && active !== null && turns > 10 * usualLoopTurns + 100) {
       endless = turns > HOPELESS_TURNS || real.now() - started > HOPELESS_MILLISECONDS;
       if (endless) report("endless_loop");

@@ -6,6 +6,15 @@ import tree_sitter_javascript
 from tree_sitter import Language, Node, Parser
 
 JAVASCRIPT = Language(tree_sitter_javascript.language())
+FUNCTIONS = (
+    "arrow_function",
+    "function_declaration",
+    "function_expression",
+    "generator_function",
+    "generator_function_declaration",
+    "method_definition",
+)
+LISTENING = {"addEventListener", "on", "one", "once"}
 NAMES = ("identifier", "import", "member_expression")
 
 
@@ -54,6 +63,22 @@ def arguments(call: Node | None) -> list[Node]:
     return [node for node in listed.named_children if node.type != "comment"] if listed else []
 
 
+def enclosing_function(node: Node) -> Node | None:
+    function = node.parent
+    while function and function.type not in FUNCTIONS:
+        function = function.parent
+    return function
+
+
+def function_name(function: Node | None) -> str:
+    """For a nameless one, what it is assigned or passed to."""
+    holder = function.parent if function else None
+    if holder and holder.type == "arguments" and not field(function, "name"):
+        labels = [text(argument)[1:-1] for argument in arguments(holder.parent) if argument.type == "string"]
+        return "".join(text(callee(holder.parent)).split())[-40:] + "".join(labels)
+    return text(field(function, "name") or field(holder, "name") or field(holder, "left") or field(holder, "key"))
+
+
 def is_argument(node: Node, position: int, names: set[str]) -> bool:
     call = node.parent.parent if node.parent and node.parent.type == "arguments" else None
     return called_name(call) in names and arguments(call)[position : position + 1] == [node]
@@ -64,6 +89,22 @@ def result_is_unused(node: Node) -> bool:
     return parent is not None and (
         parent.type == "expression_statement" or (parent.type == "arrow_function" and field(parent, "body") == node)
     )
+
+
+def starts_a_statement(node: Node) -> bool:
+    parent = node.parent
+    while parent and parent.start_byte == node.start_byte and parent.type != "expression_statement":
+        parent = parent.parent
+    return parent is not None and parent.start_byte == node.start_byte
+
+
+def is_handler_property(node: Node | None) -> bool:
+    name = last_name(node)
+    return field(node, "property") is not None and name.startswith("on") and name.islower() and len(name) > 4
+
+
+def is_logical(node: Node | None) -> bool:
+    return node is not None and node.type == "binary_expression" and text(field(node, "operator")) in ("&&", "||", "??")
 
 
 def is_logging(node: Node) -> bool:

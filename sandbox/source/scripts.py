@@ -11,7 +11,7 @@ import tree_sitter_html
 from tree_sitter import Language, Node, Parser
 
 from sandbox.application import PAGE_SUFFIXES, files_of
-from sandbox.mutation.syntax import parse, text, walk
+from sandbox.source.syntax import parse, text, walk
 
 HTML = Language(tree_sitter_html.language())
 SCRIPT_SUFFIXES = (".js", ".mjs")
@@ -33,6 +33,10 @@ class Script:
     """Where in the file each byte of the code lies, and where the code ends."""
     unsafe: str = ""
     """The characters that would break the attribute which holds the code."""
+    first_line: int = 1
+
+    def line_of(self, node: Node) -> int:
+        return self.first_line + node.start_point.row
 
     @cached_property
     def tree(self) -> Node:
@@ -73,17 +77,37 @@ def read_source(folder: Path) -> Source:
     return Source(own, scripts, left_alone)
 
 
+def parse_html(content: bytes) -> Node:
+    return Parser(HTML).parse(content).root_node
+
+
+def attributes_of(tag: Node) -> dict[str, str]:
+    """Empty for anything but a tag that opens an element."""
+    given = [node for node in tag.named_children if node.type == "attribute"]
+    return {text(node.children[0]).lower(): text(_value(node)) for node in given}
+
+
 def scripts_in(file: str, content: bytes) -> Iterator[Script]:
     if not file.lower().endswith(PAGE_SUFFIXES):
         yield Script(file, content, range(len(content) + 1))
         return
-    for node in walk(Parser(HTML).parse(content).root_node):
+    for node in walk(parse_html(content)):
         if node.type == "script_element" and _holds_javascript(node):
             for code in (child for child in node.children if child.type == "raw_text"):
-                yield Script(file, code.text or b"", range(code.start_byte, code.end_byte + 1))
+                yield Script(
+                    file,
+                    code.text or b"",
+                    range(code.start_byte, code.end_byte + 1),
+                    first_line=code.start_point.row + 1,
+                )
         elif node.type == "attribute" and text(node.children[0]).lower().startswith("on") and (value := _value(node)):
             quote = text(node.children[-1])[0] if value != node.children[-1] else " \t\n\"'<>=`"
-            yield Script(file, *_unescape(value.text or b"", value.start_byte), unsafe="&" + quote)
+            yield Script(
+                file,
+                *_unescape(value.text or b"", value.start_byte),
+                unsafe="&" + quote,
+                first_line=value.start_point.row + 1,
+            )
 
 
 def _reason_to_leave(script: Script, own: dict[str, bytes]) -> str | None:
@@ -106,9 +130,8 @@ def _reason_to_leave(script: Script, own: dict[str, bytes]) -> str | None:
 
 
 def _holds_javascript(element: Node) -> bool:
-    given = [node for node in element.children[0].children if node.type == "attribute"]
-    attributes = {text(node.children[0]).lower(): text(_value(node)).strip().lower() for node in given}
-    return "src" not in attributes and attributes.get("type", "") in SCRIPT_TYPES
+    attributes = attributes_of(element.children[0])
+    return "src" not in attributes and attributes.get("type", "").strip().lower() in SCRIPT_TYPES
 
 
 def _value(attribute: Node) -> Node | None:

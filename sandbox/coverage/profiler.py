@@ -1,0 +1,87 @@
+"""Statements, branches and functions from the blocks that Chrome's own profiler counts."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from sandbox.runner.protocol import ProfiledScript, Report, Watch
+from sandbox.source.scripts import Script
+from sandbox.source.syntax import FUNCTIONS, field, function_name, is_logical, parse, walk
+from scoring.coverage import CoverageMap, CoverageMethod, Unit, UnitKind
+
+NOT_RUN = ("empty_statement", "export_statement", "import_statement")
+DECLARATIONS = ("lexical_declaration", "variable_declaration")
+
+
+class Counted(NamedTuple):
+    kind: UnitKind
+    node: Node
+    less: Node | None = None
+    """An `if` with no `else` has that branch all the same: it is taken whenever this is not."""
+
+
+class Profiler:
+    def __init__(self, scripts: Sequence[Script]) -> None:
+        files: dict[str, list[Unit]] = defaultdict(list)
+        self._scripts: dict[bytes, list[tuple[str, int]]] = defaultdict(list)
+        for script in scripts:
+            self._scripts[_skeleton(script.code)].append((script.file, len(files[script.file])))
+            files[script.file] += [_unit(script, counted) for counted in _counted(script.tree)]
+        self.map = CoverageMap(method=CoverageMethod.CDP, files={file: tuple(units) for file, units in files.items()})
+        self.watch = Watch(profiled_files=list(files))
+
+    def covered(self, report: Report) -> dict[str, set[int]]:
+        found: dict[str, set[int]] = defaultdict(set)
+        for profiled in report.get("profiled", ()):
+            if alike := self._scripts.get(_skeleton(profiled["source"].encode())):
+                file, first = max(alike, key=lambda script: profiled["path"].endswith("/" + script[0]))
+                found[file] |= {first + position for position in _ran(profiled)}
+        return found
+
+
+def _skeleton(code: bytes) -> bytes:
+    """The browser has its own idea of a file's encoding and line ends, and these bytes are the same under any."""
+    return re.sub(rb"[^!-~]", b"", code)
+
+
+def _ran(profiled: ProfiledScript) -> Iterator[int]:
+    code = profiled["source"].encode()
+
+    def count(node: Node | None, blocks: list[tuple[int, int, int]]) -> int:
+        if node is None:
+            return 0
+        offset = len(code[: node.start_byte].decode().encode("utf-16-le")) // 2
+        around = [block for block in blocks if block[0] <= offset < block[1]]
+        return min(reversed(around), key=lambda block: block[1] - block[0])[2] if around else 0
+
+    for position, (_, node, less) in enumerate(_counted(parse(code))):
+        if any(count(node, blocks) > count(less, blocks) for blocks in profiled["takes"]):
+            yield position
+
+
+def _unit(script: Script, counted: Counted) -> Unit:
+    name = function_name(counted.node.parent) if counted.kind == "function" else ""
+    return Unit(counted.kind, script.line_of(counted.node), name)
+
+
+def _counted(tree: Node) -> Iterator[Counted]:
+    for node in walk(tree):
+        if (node.type.endswith("_statement") and node.type not in NOT_RUN) or node.type in DECLARATIONS:
+            yield Counted("statement", node)
+        if node.type in FUNCTIONS and (body := field(node, "body")):
+            yield Counted("function", body)
+        yield from _branches(node)
+
+
+def _branches(node: Node) -> list[Counted]:
+    if node.type in ("if_statement", "ternary_expression"):
+        taken, other = field(node, "consequence") or node, field(node, "alternative")
+        other = other.named_children[-1] if other and other.type == "else_clause" else other
+        return [Counted("branch", taken), Counted("branch", other) if other else Counted("branch", node, taken)]
+    if is_logical(node):
+        sides = (field(node, "left"), field(node, "right"))
+        return [Counted("branch", side) for side in sides if side and not is_logical(side)]
+    return [Counted("branch", node)] if node.type in ("switch_case", "switch_default") else []

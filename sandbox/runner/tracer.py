@@ -1,0 +1,160 @@
+"""The witness of a baseline: what the page logged, asked for and called, and how it looked at the failure.
+
+The report has the shape of `Trace` in `scoring/trace.py`.
+"""
+
+import json
+import sys
+from collections import defaultdict
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from selenium.webdriver.remote.command import Command
+
+from .browser import Execute
+from .devtools import DevTools, Message
+from .pages import Pages, page_script
+from .protocol import Report, Step
+from .shortcuts import FINDS
+from .witness import Witness
+
+MOST_ENTRIES = 200
+MOST_FRAMES = 6
+LONGEST_TEXT = 300
+# These say what the test wanted to know. Others, such as typed keys, may be secrets.
+TELLING_PARAMETERS = ("name", "propertyName", "script", "url")
+DECORATION = ("Font", "Image", "Other", "Stylesheet")
+
+
+class Tracer(Witness):
+    scripts = ("trace",)
+
+    def __init__(self, application: Path, *, expects_failure: bool) -> None:
+        super().__init__(application)
+        self._expects_failure = expects_failure
+        self._steps: list[Step] = []
+        self._entries: dict[str, dict[str, Message]] = defaultdict(dict)
+        self._anchors: set[str] = set()
+        self._scene: Message | None = None
+        self._has_failed = False
+
+    def listen(self, devtools: DevTools, pages: Pages) -> None:
+        pages.on_report(self._hear)
+        devtools.on("Runtime.consoleAPICalled", self._note_log)
+        devtools.on("Runtime.exceptionThrown", self._note_exception)
+        devtools.on("Page.javascriptDialogOpening", lambda p, _: self._hear("api", ["dialog", p["type"], p["message"]]))
+        devtools.on("Network.requestWillBeSent", self._note_request)
+        devtools.on("Network.responseReceived", lambda p, _: self._amend(p, status=p["response"]["status"]))
+        devtools.on(
+            "Network.loadingFailed", lambda p, _: None if p.get("canceled") else self._amend(p, error=p["errorText"])
+        )
+
+    def begin_step(self, step: Step) -> None:
+        self._steps.append(step)
+
+    def command(self, execute: Execute, pages: Pages, command: str, params: Message | None) -> Message:
+        given, value = params or {}, None
+        try:
+            response = execute(command, params)
+            value = response.get("value") if response else None
+            return response
+        finally:
+            if command in FINDS:
+                self._add("lookups", using=given["using"], value=given["value"], found=bool(value))
+            elif command != Command.QUIT:
+                shown = self._short(value) if isinstance(value, str | int | float) else None
+                self._add("commands", name=command, detail=self._short(_detail(given)), value=shown)
+
+    def failed(self, open_pages: list[Pages]) -> None:
+        if open_pages and not self._has_failed:
+            self._describe(open_pages[-1])
+        self._has_failed = True
+
+    def leave(self, pages: Pages) -> None:
+        """Step code often quits before its failure is known, so a run that looks likely to fail is described now."""
+        lacks_something = any("error" in r and r["kind"] not in DECORATION for r in self._entries["requests"].values())
+        if not self._has_failed and (self._expects_failure or lacks_something or sys.exception()):
+            self._describe(pages)
+
+    def report(self, *, passed: bool) -> Report:
+        entries = {name: list(found.values()) for name, found in self._entries.copy().items()}
+        scene = None if passed else self._scene
+        return {"trace": {"steps": self._steps, "anchors": sorted(self._anchors), "scene": scene, **entries}}
+
+    def _describe(self, pages: Pages) -> None:
+        find = f"({page_script('shortcuts')}).find"
+        lookups = json.dumps(list(self._entries["lookups"].values()))
+        documents = pages.evaluate(f"({page_script('scene')})({lookups}, {find})")
+        scenes = [json.loads(self.portable(json.dumps(scene))) for _, scene in documents or ()]
+        if tops := [scene for scene in scenes if scene.pop("isTop")]:
+            elements = [element for scene in scenes for element in scene["elements"]]
+            self._scene = tops[-1] | {"elements": elements, "screenshot": pages.screenshot()}
+
+    def _hear(self, kind: str, value: Any) -> None:
+        if kind == "anchors":
+            self._anchors.update(value)
+        elif kind == "api":
+            self._add("calls", api=value[0], name=value[1], detail=self._short(value[2]))
+
+    def _note_log(self, params: Message, _session: str) -> None:
+        text = " ".join(map(_text_of, params["args"]))
+        self._add("console", level=params["type"], text=self._short(text), stack=self._stack(params)[:1])
+
+    def _note_exception(self, params: Message, _session: str) -> None:
+        details = params["exceptionDetails"]
+        text = _text_of(details.get("exception", {"value": details["text"]}))
+        stack = self._stack(details) or [self._place(details)]
+        self._add("console", level="uncaught", text=self._short(text), stack=stack)
+
+    def _note_request(self, params: Message, _session: str) -> None:
+        request, initiator = params["request"], params["initiator"]
+        if not request["url"].startswith(("data:", "blob:")):
+            self._add(
+                "requests",
+                params["requestId"],
+                method=request["method"],
+                url=self._short(request["url"]),
+                kind=params.get("type", "Other"),
+                stack=self._stack({"stackTrace": initiator.get("stack", {})}),
+            )
+
+    def _amend(self, params: Message, **news: object) -> None:
+        with suppress(KeyError):
+            self._entries["requests"][params["requestId"]].update(news)
+
+    def _add(self, kind_of_entry: str, key: str | None = None, /, **entry: object) -> None:
+        """A wait repeats itself, so alike entries stand once, at their last place. A flood loses its oldest."""
+        if self._has_failed:
+            return
+        entry["step"] = len(self._steps) - 1 if self._steps else None
+        entries, key = self._entries[kind_of_entry], key or repr(entry)
+        entries.pop(key, None)
+        entries[key] = entry
+        if len(entries) > MOST_ENTRIES:
+            del entries[next((k for k, e in entries.items() if not _is_trouble(e)), next(iter(entries)))]
+
+    def _stack(self, params: Message) -> list[Message]:
+        frames = params.get("stackTrace", {}).get("callFrames", ())
+        return [self._place(frame) for frame in frames if frame["url"]][:MOST_FRAMES]
+
+    def _place(self, frame: Message) -> Message:
+        return {"file": self._short(frame.get("url", "")).removeprefix("/"), "line": frame["lineNumber"] + 1}
+
+    def _short(self, value: object) -> str:
+        return self.portable(str(value))[:LONGEST_TEXT]
+
+
+def _detail(params: Message) -> str:
+    script = params.get("script", "")
+    if script.startswith("/* "):  # one of Selenium's own, which begin with their name
+        return " ".join([script.split()[1], *(argument for argument in params["args"] if isinstance(argument, str))])
+    return " ".join(str(params[name]) for name in TELLING_PARAMETERS if name in params)
+
+
+def _text_of(remote: Message) -> str:
+    return str(remote.get("value", remote.get("description", remote.get("type")))).partition("\n    at ")[0]
+
+
+def _is_trouble(entry: Message) -> bool:
+    return "error" in entry or entry.get("level") == "uncaught"

@@ -1,0 +1,1 @@
+"""Reading an application's HTML and JavaScript with parsers."""

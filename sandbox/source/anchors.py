@@ -1,0 +1,64 @@
+"""The ids, test ids, classes and names that pages have, and that scripts give."""
+
+import html
+import re
+from collections.abc import Iterator
+
+from tree_sitter import Node
+
+from sandbox.source.scripts import Script, attributes_of, parse_html
+from sandbox.source.syntax import arguments, called_name, field, last_name, receiver_name, text, walk
+from scoring.flow.facts import HOLE
+from scoring.source import ANCHOR_KINDS, Anchor
+
+PROPERTIES = {"id": "id", "className": "class", "name": "name"}
+TEXTS = ("string", "template_string", "binary_expression")
+
+
+def anchors_in_page(file: str, page: Node) -> Iterator[Anchor]:
+    for node in walk(page):
+        for attribute, value in attributes_of(node).items():
+            for anchor in _anchors(attribute, html.unescape(value)):
+                yield Anchor(file=file, line=node.start_point.row + 1, anchor=anchor)
+
+
+def anchors_in_script(script: Script) -> Iterator[Anchor]:
+    for node in walk(script.tree):
+        for attribute, value in _attributes_set_by(node):
+            for anchor in _anchors(attribute, value):
+                yield Anchor(file=script.file, line=script.line_of(node), anchor=anchor, made_by_script=True)
+
+
+def string_value(node: Node | None) -> str:
+    """With an ellipsis for each part that is computed."""
+    parts = []
+    while node and node.type == "binary_expression" and text(field(node, "operator")) == "+":
+        parts.append(string_value(field(node, "right")))
+        node = field(node, "left")
+    if node is None or node.type not in ("string", "template_string"):
+        return "".join([HOLE, *reversed(parts)])
+    pieces = (HOLE if part.type == "template_substitution" else text(part) for part in node.named_children)
+    return "".join([*(re.sub(r"^\\[nt]$", " ", piece).removeprefix("\\") for piece in pieces), *reversed(parts)])
+
+
+def _anchors(attribute: str, value: str) -> list[str]:
+    kind = ANCHOR_KINDS.get(attribute)
+    return [f"{kind}={name}" for name in (value.split() if kind == "class" else [value]) if kind and name]
+
+
+def _attributes_set_by(node: Node) -> Iterator[tuple[str, str]]:
+    given, target = arguments(node), field(node, "left")
+    if node.type == "assignment_expression" and field(target, "object"):
+        name = last_name(target)
+        in_dataset = last_name(field(target, "object")) == "dataset"
+        attribute = "data-" + re.sub("(?=[A-Z])", "-", name).lower() if in_dataset else PROPERTIES.get(name, "")
+        yield attribute, string_value(field(node, "right"))
+    elif called_name(node) in ("setAttribute", "attr") and len(given) == 2:
+        name = string_value(given[0])
+        yield from ((attribute, string_value(given[1])) for attribute in (ANCHOR_KINDS if name == HOLE else [name]))
+    elif called_name(node) in ("add", "toggle", "replace") and receiver_name(node) == "classList":
+        yield from (("class", string_value(name)) for name in given[: 1 if called_name(node) == "toggle" else None])
+    elif node.type in TEXTS and (node.parent is None or node.parent.type != "binary_expression"):
+        markup = string_value(node)
+        for tag in walk(parse_html(markup.encode())) if "<" in markup else ():
+            yield from attributes_of(tag).items()

@@ -1,0 +1,1 @@
+"""What real runs say about the static reviews. None of it has a weight in any score."""

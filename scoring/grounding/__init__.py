@@ -1,0 +1,1 @@
+"""Selector Grounding: whether what a test looks for exists in the application."""
