@@ -1,6 +1,6 @@
 """The Dynamic Oracle: whether a test's checks told real faults from the sound application."""
 
-from scoring.formulas import PASSING_MUTATION_SCORE
+from scoring.formulas import FEWEST_MUTANTS_FOR_A_TEST_SCORE, PASSING_MUTATION_SCORE
 from scoring.mutation.matrix import Matrix
 from scoring.mutation.pairs import Standing
 from scoring.reviews import Finding, Review, Severity, Status
@@ -23,7 +23,7 @@ def dynamic_oracle_review(record_key: str, matrix: Matrix, static_oracle: Status
     elif not killed and tripped:
         reasoning = f"It failed under {len(tripped)} faults, but only by tripping on its way, never by a check."
         criterion, status, cited = "only_incidental_kills", Status.FAIL, tripped
-    elif not killed:
+    elif not killed and len(missed) >= FEWEST_MUTANTS_FOR_A_TEST_SCORE:
         criterion, status, reasoning, cited = "no_kills", Status.FAIL, counted, missed
     elif 100 * len(killed) < PASSING_MUTATION_SCORE * len(killed + missed):
         criterion, status, reasoning, cited = "misses_faults", Status.WARNING, counted, missed

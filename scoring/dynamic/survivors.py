@@ -60,6 +60,6 @@ def _looks_at(read: Read, seen: Difference) -> bool | None:
     names = [name for place in places for match in ANCHOR.findall(place) for name in match if name]
     if names and re.search(rf"(?<![\w-]){re.escape(names[-1])}(?![\w-])", read.locator):
         return True
-    is_by_name = re.fullmatch(r"#?[\w-]+|\w*\[(data-test[\w-]*|id)=[^\]]+\]", read.locator)
-    is_elsewhere = is_by_name and not any(name in read.locator for name in names) and read.aspect != "count"
+    is_by_name = re.fullmatch(r"#?[\w-]+|(#[\w-]+|\w*\[(data-test[\w-]*|id)=[^\]]+\])( [\w.-]+)*", read.locator)
+    is_elsewhere = is_by_name and not any(name in read.locator for name in names)
     return False if is_elsewhere or read.aspect in ("title", "url") or "html" not in places else None

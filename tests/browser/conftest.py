@@ -7,12 +7,13 @@ from anyio.from_thread import start_blocking_portal
 
 from actors.browsers import Browsers
 from actors.jobs import Trial
+from e2eval import evaluate
 from e2eval.settings import Settings
 from e2eval.starting import browser_conditions, find_browser
 from sandbox.application import read_application
 from scoring.runs import Engine
 from scoring.values import digest
-from tests.support import case, make_test, write_files
+from tests.support import case, make_test, write_files, write_project
 
 
 @pytest.fixture(scope="module")
@@ -45,3 +46,15 @@ def start_worker(tmp_path_factory):
 @pytest.fixture(scope="module")
 def run(start_worker):
     return start_worker()
+
+
+@pytest.fixture
+def evaluated(tmp_path):
+    """Runs the cases on an application, through the Python API, and gives the report. Only baselines, unless asked."""
+
+    def run(files, *cases, requirement="A requirement.", **settings):
+        project = write_project(tmp_path / "p", {"1": cases}, files, description=requirement)
+        usual = {"judge": "none", "mutation": False, "coverage": False, "workers": 2, "runner_timeout": 200}
+        return evaluate(project, output=tmp_path / "out", offline=True, **usual | settings)
+
+    return run

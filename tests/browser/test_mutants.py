@@ -19,6 +19,7 @@ def mutate(tmp_path):
             "offline": True,
             "judge": "none",
             "workers": 1,
+            "coverage": False,
             "runner_timeout": 200,
             **settings,
         }
@@ -137,3 +138,28 @@ def test_a_test_that_notices_the_instrument_gets_no_mutation_score(mutate):
     report = mutate("function go() { return 1 < 2 }", case(then="assert 'e2eval' not in js('go.toString()')"))
     assert (report.tests[0].mutation, statuses(report)) == (None, ["skipped"])
     assert "instrumented source" in report.runtime_warnings[0]
+
+
+def test_survivors_are_explained_and_tripping_is_no_oracle(mutate, tmp_path):
+    script = "function go() {\n  out.textContent = 43 >= 43 ? 43 : 48\n  if (1 < 1) out.previousSibling.remove()\n}"
+    blind = case(when=f"{CLICK}\n{CLICK}", then="assert d.title == ''")
+    sharp = case(when=CLICK, then="assert el('out').text == '43'")
+    report = mutate(script, blind, sharp)
+    oracles = [next(r for r in test.reviews if r.agent == "dynamic_oracle").findings[0] for test in report.tests]
+
+    assert [survivor.explanation for survivor in report.tests[0].mutation.survivors] == [
+        'app.js line 2 `>=` became `>`; after "I act" `#out` showed `48`, not `43`; no assertion looked'
+    ]
+    assert (oracles[0].status, oracles[0].criterion, oracles[1].status) == ("FAIL", "only_incidental_kills", "WARNING")
+    assert [result.observed for result in report.mutation_calibration.results] == ["survives", "detected"]
+    written = {file.stem for file in (tmp_path / "out").rglob("*.json")}
+    assert written >= {"mutation_calibration", "source_model", "selector_grounding", "dynamic_evidence"}
+
+
+def test_a_race_that_is_lost_once_is_no_kill(mutate, tmp_path):
+    """The third instrumented run, which is the mutant's first, fails as it might on a busy machine."""
+    script = "globalThis.due = new Promise((done) => setTimeout(done, 5)); function go() { return 1 < 2 }"
+    count = tmp_path / "runs"
+    then = f"js('due.then(go)')\nopen({str(count)!r}, 'a').write('x')\nassert open({str(count)!r}).read() != 'xxxx'"
+    assert statuses(mutate(script, case(then=then))) == ["survived"]
+    assert count.read_text() == "xxxxx"

@@ -1,5 +1,8 @@
 """Outcomes and failures as data, alike on both engines."""
 
+from pathlib import Path
+
+import psutil
 import pytest
 
 from tests.support import case, feature, make_test
@@ -126,3 +129,27 @@ def test_both_engines_give_a_page_the_same_room_and_language(start_worker):
     fast, plain = (run(then=look, engine=engine).failure.message for engine in ("fast", "plain"))
     assert fast == plain
     assert fast.startswith("['de-DE', 1000, ([1000, ")
+
+
+def test_no_password_manager_prompt_takes_the_focus_on_either_engine(run):
+    page = "<form action=next.html><input id=user><input id=secret type=password><button id=go>Go</button></form>"
+    log_in = "el('user').send_keys('admin')\nel('secret').send_keys('password')\nel('go').click()\ntime.sleep(1)"
+    then = "WebDriverWait(d, 100).until(lambda _: el('note')).send_keys('hi')\nassert js('note.value') == 'hi'"
+    for engine in ("fast", "plain"):
+        assert run(page, files={"next.html": "<input id=note>"}, when=log_in, then=then, engine=engine).passed
+
+
+@pytest.mark.parametrize("engine", ["fast", "plain"])
+def test_a_browser_that_no_hook_quits_leaves_no_process_or_folder(run, engine, tmp_path):
+    note = f"import os\nopen({str(tmp_path / 'home')!r}, 'w').write(os.environ['TMPDIR'])\nwebdriver.Chrome()"
+    gherkin, code = case(when=note)
+    assert run(test=make_test(gherkin, code + "\ndef after_scenario(context, _): d.quit()"), engine=engine).passed
+    home = (tmp_path / "home").read_text()
+    users = [process.info["cmdline"] for process in psutil.process_iter(["cmdline"])]
+    assert not Path(home).exists()
+    assert not [words for words in users if words and home in " ".join(words)]
+
+
+def test_an_entry_page_in_a_subfolder(evaluated):
+    report = evaluated({"site/index.html": "<p id=here>", "notes.html": ""}, case(then="el('here')"))
+    assert report.tests[0].runtime.status == "pass"

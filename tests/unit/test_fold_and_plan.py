@@ -19,7 +19,9 @@ from scoring.mutation.mutants import Mutant, MutationPlan
 from scoring.mutation.observations import Difference
 from scoring.mutation.pairs import ControlRun, MutantRun
 from scoring.runs import Failure, Run, Step
+from scoring.source import SourceModel
 from scoring.static.verifier import verify
+from scoring.trace import TracedRun
 from tests.support import case, make_test
 
 THEN = Step(type="then", text="I check", line=5)
@@ -34,7 +36,11 @@ def started(count=1, previous=None, edited=None, then="assert el('a')", **settin
     tests = [make_test(*case(then=f"{then} # {n} {n == edited}"), key=f"shop::{n % 2}::{n}") for n in range(count)]
     inventory = Inventory(tests=tests, applications={"shop": Application(folder="a", entry_page="i", digest="d")})
     return following(
-        start_event(Settings(**{"judge": "none", **settings}), inventory, Installation("chrome", None, "driver", "1")),
+        start_event(
+            Settings(**{"judge": "none", "coverage": False, **settings}),
+            inventory,
+            Installation("chrome", None, "driver", "1"),
+        ),
         previous,
     )
 
@@ -46,13 +52,15 @@ def answer(job, outcome):
         return events.StaticChecked(**stamp, result=verify(job.test))
     if isinstance(job, jobs.PlanMutants):
         return events.MutantsPlanned(**stamp, result={"shop": MutationPlan(mutants=MUTANTS)})
+    if isinstance(job, jobs.ModelSource):
+        return events.SourceModelled(**stamp, result=SourceModel())
     if isinstance(job, jobs.ApplyRules):
         judged = events.Judged(**stamp, result=judge_by_rules(job.brief()))
         return events.JobDeferred(**stamp, reason="Down.") if outcome == "env_error" else judged
     failure = Failure(cause=cause, message=outcome, step=THEN) if cause else None
     run = Run(engine=job.trial.engine, outcome=outcome, seconds=1, failure=failure)
     if isinstance(job, jobs.RunBaseline):
-        return events.BaselineRan(**stamp, result=run)
+        return events.BaselineRan(**stamp, result=TracedRun(**dict(run)))
     if isinstance(job, jobs.RunControl):
         return events.ControlRan(**stamp, result=ControlRun(run=run, reached=("0", "1", "2", "3")))
     return events.MutantRan(**stamp, result=MutantRun(run=run, mutant_ran=True, differences=(SEEN,)))
@@ -138,10 +146,10 @@ def test_a_test_on_which_the_engines_differ_stays_on_the_plain_one():
 
 
 def test_only_a_failure_without_a_proved_cause_is_confirmed():
-    for then, reruns, origin in [("pass", 1, "indeterminate"), ("(", 0, "test_defect")]:
+    for then, reruns, origin in [("pass", 2, "indeterminate"), ("(", 0, "test_defect")]:
         state = State()
         done, _ = drive(state, started(then=then), lambda job: "fail")
-        assert kinds(done)["RerunBaseline"] == reruns
+        assert kinds(done)["RerunBaseline"] == reruns  # the plain engine, and the experiment with a pause
         assert score(state).tests[0].runtime_trace.failure_attribution.origin == origin
 
 

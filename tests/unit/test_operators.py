@@ -14,7 +14,10 @@ PAGE = {"index.html": '<script src="app.js"></script>'}
 BUSY = "".join(f"function f{n}(a) {{ out.value = a > {n} ? 'big' : true }}\n" for n in range(20))
 
 
-def plans(folders, operators=tuple(OPERATORS), most=None, per_project=None, seed=0):
+EDITING = tuple(name for name in OPERATORS if name not in ("statement_removal", "condition"))
+
+
+def plans(folders, operators=EDITING, most=None, per_project=None, seed=0):
     policy = MutationPolicy(operators=operators, most=most, most_per_project=per_project, seed=seed)
     return plan_mutants({folder.name: read_application(folder) for folder in folders}, policy)
 
@@ -52,7 +55,7 @@ def test_each_operators_examples(name, before, after, tmp_path):
     ],
 )
 def test_what_is_left_alone(code, tmp_path):
-    assert mutated(tmp_path, {"app.js": code}, operators=tuple(OPERATORS.keys() - {"statement_removal"})) == []
+    assert mutated(tmp_path, {"app.js": code}) == []
 
 
 def test_inline_scripts_and_handlers_have_byte_offsets(tmp_path):

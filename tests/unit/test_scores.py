@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scoring import formulas
-from scoring.attribution import Origin
+from scoring.attribution.origins import Origin
 from scoring.evidence import TestEvidence
 from scoring.formulas import Gate, full_test_quality, scenario_diversity
 from scoring.gates import gates_of
