@@ -1,5 +1,6 @@
 """Looks jobs up in the state, and keeps those that it has no answer to."""
 
+from collections import Counter
 from typing import TypeVar
 
 from actors.events import Answer, JobDeferred, StaticChecked
@@ -21,17 +22,21 @@ class Asker:
         self.started = state.current
         self.jobs: list[Job] = []
         """Ready to run, and not yet answered."""
+        self._refused: list[Job] = []
         self.outages: list[str] = []
         """Why other jobs could not be done in this start."""
 
     @property
-    def pending(self) -> int:
-        return len(self.jobs) + len(self.outages)
+    def pending(self) -> Counter[str]:
+        """By lane."""
+        return Counter(job.lane.value for job in (*self.jobs, *self._refused)) + Counter(set_aside=len(self.outages))
 
     def ask(self, job: Job, kind: type[A]) -> A | None:
         answer = self._state.answer(job.key)
         if answer is None:
             self.jobs.append(job)
+        elif isinstance(answer, JobDeferred) and answer.budget:
+            self._refused.append(job)
         elif isinstance(answer, JobDeferred):
             self.outages.append(answer.reason)
         return answer if isinstance(answer, kind) else None

@@ -7,12 +7,13 @@ from actors.events import BaselineRan, ControlRan, CoverageRan, MutantRan
 from actors.jobs import RerunBaseline, RunBaseline, RunControl, RunCoverage, RunMutant, Trial
 from actors.project_trail import COVERAGE_VERSION, follow_project
 from scoring.attribution import needs_confirmation, needs_experiments
-from scoring.attribution.experiments import variations
+from scoring.attribution.experiments import is_progress, variations
 from scoring.coverage import CoverageMethod
-from scoring.evidence import TestEvidence
+from scoring.evidence import ProjectEvidence, TestEvidence
 from scoring.experiments import Experiment
 from scoring.mutation.mutants import MutationPlan
 from scoring.mutation.pairs import ControlRun, Controls
+from scoring.recording import Recording, recording_for
 from scoring.runs import Engine, Run
 from scoring.trace import TracedRun
 from scoring.values import digest
@@ -30,14 +31,29 @@ class BrowserTrail:
 
     def follow(self) -> None:
         """Adds to the evidence what the runs so far have shown."""
-        test = self._evidence.test
-        if application := self._started.inventory.applications.get(test.project_id):
-            self._follow_runs(Trial(test, application, self._started.engine))
+        if trial := self._first_trial():
+            project = follow_project(self._asker, trial.test.project_id)
+            self._evidence.source = project.source
+            if first := self._baseline(trial):
+                self._follow_runs(replace(trial, recording=trial.recording + first.recording), first, project)
 
-    def _follow_runs(self, trial: Trial) -> None:
-        known, project = self._evidence, follow_project(self._asker, trial.test.project_id)
-        known.source = project.source
-        baseline = known.baseline = self._settle_baseline(trial)
+    def recording(self) -> Recording:
+        """The user's, and what the first run added to it."""
+        trial = self._first_trial()
+        first = self._baseline(trial) if trial else None
+        return trial.recording + first.recording if trial and first else ()
+
+    def _first_trial(self) -> Trial | None:
+        test, started = self._evidence.test, self._started
+        if application := started.inventory.applications.get(test.project_id):
+            return Trial(
+                test, application, started.engine, recording=recording_for(test.record_key, started.recordings)
+            )
+        return None
+
+    def _follow_runs(self, trial: Trial, first: TracedRun, project: ProjectEvidence) -> None:
+        known = self._evidence
+        baseline = known.baseline = self._settle_baseline(trial, first)
         if baseline is None or not self._usable(baseline):
             return
         if baseline.passed or baseline.failed:
@@ -53,10 +69,9 @@ class BrowserTrail:
         elif baseline.passed and project.plan and project.plan.mutants:
             self._follow_mutants(trial, project.plan)
 
-    def _settle_baseline(self, trial: Trial) -> TracedRun | None:
+    def _settle_baseline(self, trial: Trial, first: TracedRun) -> TracedRun | None:
         """What does not clearly pass on the fast engine is confirmed on the plain one, unless the cause is proved."""
-        first = self._baseline(trial)
-        if first is None or (first.passed and not first.in_doubt) or first.engine is Engine.PLAIN:
+        if (first.passed and not first.in_doubt) or first.engine is Engine.PLAIN:
             return first
         if (case := self._evidence.case(first)) is None:
             return None
@@ -72,11 +87,14 @@ class BrowserTrail:
         case, conditions = self._evidence.case(baseline), self._started.browser
         if case is None or conditions is None or not needs_experiments(case):
             return
-        for variation in variations(case, locale=conditions.locale, stubs=conditions.stubs):
+        for variation in variations(
+            case, locale=conditions.locale, stubs=conditions.stubs, is_seeded=trial.engine is Engine.FAST
+        ):
             run = self._baseline(replace(trial, variation=variation))
-            if run and run.passed:  # only twice is no luck
+            if run and is_progress(case, variation, run):  # only twice is no luck
                 run = self._baseline(replace(trial, variation=variation), repeat=1)
             if run is None or not self._usable(run):
+                self._evidence.awaits_experiments = True
                 return
             self._evidence.experiments.append(Experiment(**dict(variation), run=run))
             if run.passed:
@@ -116,7 +134,10 @@ class BrowserTrail:
         return ran.result if ran and self._usable(ran.run) else None
 
     def _key(self, trial: Trial) -> str:
-        test, conditions = trial.test, (self._started.interpreter, self._started.browser)
+        test, conditions = (
+            trial.test,
+            (self._started.interpreter, self._started.browser, self._started.recordings_digest),
+        )
         return digest(
             ENGINE_VERSION,
             test.behave_project.digest,

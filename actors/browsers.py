@@ -1,26 +1,37 @@
 """The workers that all browser jobs share, and when a job is tried again."""
 
-from typing import Self
+from typing import NamedTuple, Self, cast
 
 import anyio
 
 from actors.events import BrowserConditions
 from actors.jobs import Trial
+from actors.store import Store
 from bus.limits import Pool
 from sandbox.chrome import Installation
-from sandbox.runner.protocol import MEASURE_TOOLBAR, Chrome, Job, Report, Watch
+from sandbox.confinement import Confinement
+from sandbox.runner.protocol import MEASURE_TOOLBAR, Chrome, Exchange, Job, Report, Watch
 from sandbox.worker import Worker
 from scoring.experiments import Factor, Variation
-from scoring.runs import Cause, Engine, Outcome, Run
+from scoring.runs import Cause, Engine, Run
 
 # Beyond a job's own timeout, which the worker enforces: enough to start a browser on a busy machine.
 WORKER_PATIENCE = 120
 
 
+class Machine(NamedTuple):
+    installation: Installation
+    confinement: Confinement | None = None
+    most_megabytes: int = 4096
+
+
 class Browsers:
     """Workers start on demand, so a run with nothing to do starts none."""
 
-    def __init__(self, installation: Installation, conditions: BrowserConditions, *, size: int, retries: int) -> None:
+    def __init__(
+        self, machine: Machine, conditions: BrowserConditions, store: Store, *, size: int, retries: int
+    ) -> None:
+        installation = machine.installation
         chrome = Chrome(
             binary=installation.binary,
             shell=installation.shell,
@@ -30,10 +41,11 @@ class Browsers:
             locale=conditions.locale,
             offline=conditions.offline,
             headless=conditions.headless,
+            confined=conditions.confined,
         )
         self.size = size
-        self._conditions, self._retries = conditions, retries
-        self._workers = Pool([Worker(chrome) for _ in range(size)])
+        self._conditions, self._store, self._retries = conditions, store, retries
+        self._workers = Pool([Worker(chrome, machine.confinement, machine.most_megabytes) for _ in range(size)])
         self._toolbar_height: int | None = None if installation.shell else 0
         self._measuring = anyio.Lock()
 
@@ -44,15 +56,25 @@ class Browsers:
         for worker in self._workers.members:
             await worker.stop()
 
-    async def run(self, trial: Trial, watch: Watch | None = None, *, clock_shift: float = 0) -> tuple[Run, Report]:
+    async def run(
+        self, trial: Trial, watch: Watch | None = None, *, clock_shift: float = 0, records: bool = False
+    ) -> tuple[Run, Report]:
         """A broken browser gets the job again. A timeout is tried again alone, so that load cannot cause it."""
         job = self._job(trial, watch or Watch(), clock_shift)
-        run, report = await self._attempt(job, alone=False)
-        for _ in range(self._retries):
-            if run.outcome is Outcome.ENV_ERROR and run.cause is not Cause.MISSING_PACKAGE:
-                run, report = await self._attempt(job, alone=False)
-        if run.cause is Cause.WALL_CLOCK and self.size > 1:
-            run, report = await self._attempt(job, alone=True)
+        job["records"] = records
+        run, report = await self._until_nothing_breaks(job, alone=False)
+        if run.cause is Cause.WALL_CLOCK:
+            run, report = await self._until_nothing_breaks(job, alone=True)
+        return run, report
+
+    async def _until_nothing_breaks(self, job: Job, *, alone: bool) -> tuple[Run, Report]:
+        for _ in range(1 + self._retries):
+            run, report = await self._attempt(job, alone=alone)
+            if not (run.outage or run.cause is Cause.TAB_CRASHED):
+                break
+        if run.outage and run.failure:
+            message = f"{run.failure.message} Set aside after {1 + self._retries} attempts; --resume tries again."
+            run = run.model_copy(update={"failure": run.failure.model_copy(update={"message": message})})
         return run, report
 
     async def _attempt(self, job: Job, *, alone: bool) -> tuple[Run, Report]:
@@ -90,6 +112,9 @@ class Browsers:
             pause=0,
             toolbar_height=0,
             watch=watch,
+            records=False,
+            recording=[cast(Exchange, dict(exchange)) for exchange in trial.recording],
+            responses=str(self._store.responses),
         )
         if trial.variation:
             _vary(job, trial.variation)

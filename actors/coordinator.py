@@ -1,20 +1,31 @@
 """The one actor that writes the log: commit, fold, plan, dispatch."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections import Counter, deque
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple, cast
 
-from actors.events import Answer, AnyAnswer, Event
+import anyio
+
+from actors.events import Answer, AnyAnswer, Event, JobDeferred, Settled
 from actors.jobs import Job, Lane
-from actors.planning import Subject, plan, plan_ahead, subjects
+from actors.ordering import fair_order, settled_key
+from actors.planning import plan
 from actors.state import State
 from bus.broker import Bus, receive_batch
+from bus.budget import Stopwatch
 from bus.journal import Journal
 from bus.limits import Backlog
 
 # Analysis is quick, so many are let through at once and their answers share a commit.
 ANALYSES_IN_FLIGHT = 32
 BROWSER_LANES = (Lane.BASELINES, Lane.RERUNS, Lane.COVERAGE, Lane.CONTROLS, Lane.MUTANTS)
+TIMED_LANES = {
+    "--runtime-budget": (Lane.BASELINES, Lane.RERUNS, Lane.COVERAGE),
+    "--mutation-budget": (Lane.CONTROLS, Lane.MUTANTS),
+}
+# A large run is planned in slices of so many seconds, so that its work starts at once.
+PLANNING_SLICE = 0.2
 
 
 class Count(NamedTuple):
@@ -39,47 +50,98 @@ class Notice:
 @dataclass
 class OpenJob:
     job: Job
-    waiting: dict[int, Subject] = field(default_factory=dict)
-    """Identical tests share their jobs, and all tests share the planning of mutants."""
+    ranks: set[int] = field(default_factory=set)
+    """Of the subjects that need it. Identical tests share their jobs, and all tests share their project's."""
 
 
 class Coordinator:
-    def __init__(self, bus: Bus, journal: Journal[State, Event], *, workers: int, model_calls: int) -> None:
-        self._bus, self._journal = bus, journal
+    def __init__(
+        self,
+        bus: Bus,
+        journal: Journal[State, Event],
+        *,
+        workers: int,
+        model_calls: int,
+        stopwatches: Mapping[str, Stopwatch],
+    ) -> None:
+        """The stopwatches are by the names in TIMED_LANES."""
+        self._bus, self._journal, self._stopwatches = bus, journal, stopwatches
         self._answers = bus.subscribe(Answer)
+        self._subjects = fair_order(journal.state.current)
         self._open: dict[str, OpenJob] = {}
+        self._open_by_rank: Counter[int] = Counter()
         self._backlog = Backlog[Job](
             {(Lane.ANALYSIS,): ANALYSES_IN_FLIGHT, (Lane.MODEL,): model_calls, BROWSER_LANES: workers}
         )
+        self.budgets_spent: list[str] = []
+        self.jobs_run = 0
+
+    async def record(self, events: Sequence[Event]) -> None:
+        await self._journal.record(events)
 
     async def run(self) -> None:
-        """Until nothing is ready or in flight. Cancelling loses only the jobs in flight."""
-        for job in plan_ahead(self._journal.state):
-            self._open_job(job)
-        self._plan(subjects(self._journal.state))
+        """Until nothing may start and nothing is in flight. Cancelling loses only the jobs in flight."""
+        is_settled = [bool(self._journal.state.answer(self._settled_key(rank))) for rank in range(len(self._subjects))]
+        unplanned = deque(sorted(range(len(is_settled)), key=is_settled.__getitem__))
         with self._answers:
-            while not self._backlog.is_empty:
-                for job in self._backlog.take_ready():
-                    self._bus.publish(job)
-                answers = cast(list[AnyAnswer], await receive_batch(self._answers))
-                await self._journal.record(answers)
-                waiting: dict[int, Subject] = {}
-                for done in (self._open.pop(answer.key) for answer in answers):
-                    self._backlog.finish(done.job.lane)
-                    waiting |= done.waiting
-                self._plan(waiting.values())
-                lanes = self._backlog.lanes.items()
-                self._bus.publish(Progress({name: Count(lane.finished, lane.added) for name, lane in lanes}))
+            while True:
+                deadline = anyio.current_time() + PLANNING_SLICE
+                while unplanned and anyio.current_time() < deadline:
+                    self._plan([unplanned.popleft()])
+                self._dispatch()
+                if not (unplanned or self._backlog.in_flight):
+                    return
+                answers = []
+                with anyio.move_on_after(PLANNING_SLICE / 10 if unplanned else None):
+                    answers = cast(list[AnyAnswer], await receive_batch(self._answers))
+                await self._take(answers)
 
-    def _plan(self, waiting: Iterable[Subject]) -> None:
-        for subject in waiting:
-            for job in plan(self._journal.state, subject):
-                opened = self._open_job(job)
-                if job.leads_on:
-                    opened.waiting[id(subject)] = subject
+    async def _take(self, answers: list[AnyAnswer]) -> None:
+        await self.record(answers)
+        done = [self._close_job(answer) for answer in answers]
+        self._plan({rank for job in done if job.job.leads_on for rank in job.ranks})
+        settled = {rank for job in done for rank in job.ranks if not self._open_by_rank[rank]}
+        start = self._journal.state.current.start
+        await self.record([Settled(key=self._settled_key(rank), start=start) for rank in settled])
+        lanes = self._backlog.lanes.items()
+        self._bus.publish(Progress({name: Count(lane.finished, lane.added) for name, lane in lanes}))
 
-    def _open_job(self, job: Job) -> OpenJob:
-        if job.key not in self._open:
-            self._open[job.key] = OpenJob(job)
-            self._backlog.add(job.lane, job)
-        return self._open[job.key]
+    def _dispatch(self) -> None:
+        for budget, stopwatch in self._stopwatches.items():
+            if stopwatch.has_run_out:
+                self._stop(budget, TIMED_LANES[budget])
+        for job in self._backlog.take_ready():
+            self._time(job, 1)
+            self._bus.publish(job)
+
+    def _plan(self, ranks: Iterable[int]) -> None:
+        for rank in ranks:
+            for job in plan(self._journal.state, self._subjects[rank]):
+                if job.key not in self._open:
+                    self._open[job.key] = OpenJob(job)
+                    self._backlog.add(job.lane, replace(job, rank=rank), rank=rank)
+                self._open_by_rank[rank] += rank not in self._open[job.key].ranks
+                self._open[job.key].ranks.add(rank)
+
+    def _close_job(self, answer: Answer) -> OpenJob:
+        done = self._open.pop(answer.key)
+        self._backlog.finish(done.job.lane)
+        self._time(done.job, -1)
+        self._open_by_rank.subtract(done.ranks)
+        if isinstance(answer, JobDeferred) and answer.budget:
+            self._stop(answer.budget, [done.job.lane])
+        else:
+            self.jobs_run += 1
+        return done
+
+    def _stop(self, budget: str, lanes: Iterable[Lane]) -> None:
+        self._backlog.close(lanes)
+        self.budgets_spent += [budget] * (budget not in self.budgets_spent)
+
+    def _time(self, job: Job, change: int) -> None:
+        for budget, stopwatch in self._stopwatches.items():
+            if job.lane in TIMED_LANES[budget]:
+                stopwatch.count(change)
+
+    def _settled_key(self, rank: int) -> str:
+        return settled_key(self._journal.state.current, self._subjects[rank])

@@ -1,26 +1,27 @@
 """What the event log holds. Users keep these logs: change a field only with a new format and a migration."""
 
 from datetime import datetime
+from functools import cached_property
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter
 
+from bus.log import LogFormat
 from scoring.coverage import CoverageMap, CoverageRun
 from scoring.experiments import Stub
 from scoring.inventory import Inventory
-from scoring.judging.accounts import Call
+from scoring.judging.accounts import Call, Usage
 from scoring.judging.briefs import Contract
 from scoring.judging.opinions import Opinion
 from scoring.mutation.mutants import MutationPlan, MutationPolicy
 from scoring.mutation.pairs import ControlRun, MutantRun
+from scoring.recording import Recording
 from scoring.report.scope import Scope
 from scoring.runs import Engine, Outcome, Run
 from scoring.source import SourceModel
 from scoring.static.facts import StaticResult
 from scoring.trace import TracedRun
-from scoring.values import Value
-
-LOG_FORMAT = 1
+from scoring.values import Value, digest
 
 
 class BrowserConditions(Value):
@@ -37,6 +38,8 @@ class BrowserConditions(Value):
     seed: int
     stubs: tuple[Stub, ...]
     headless: bool
+    confined: bool
+    allowed_ports: tuple[int, ...]
 
 
 class ModelConditions(Value):
@@ -65,8 +68,14 @@ class RunStarted(Value):
     model: ModelConditions | None
     contracts: dict[str, Contract]
     """The user's own, by suite key."""
+    recordings: dict[str, Recording]
+    """The user's own, by record key."""
     config: dict[str, Any]
     """For the reader; nothing depends on it."""
+
+    @cached_property
+    def recordings_digest(self) -> str:
+        return digest(self.recordings)
 
 
 class RunEnded(Value):
@@ -74,6 +83,28 @@ class RunEnded(Value):
     start: int
     at: datetime
     complete: bool
+    budgets_spent: tuple[str, ...] = ()
+    jobs_run: int = 0
+
+
+class CallSent(Value):
+    kind: Literal["call_sent"] = "call_sent"
+    call_id: str
+    worst: Usage
+
+
+class CallEnded(Value):
+    """A call that was sent and never ended counts at its worst case."""
+
+    kind: Literal["call_ended"] = "call_ended"
+    call_id: str
+    call: Call | None
+    """None if the service did not take the request."""
+
+    def charge(self, worst: Usage) -> Usage:
+        if self.call is None:
+            return Usage(cost_usd=0)
+        return self.call if self.call.input_tokens else worst
 
 
 class Answer(Value):
@@ -95,7 +126,6 @@ class Answer(Value):
 class Judged(Answer):
     kind: Literal["judged"] = "judged"
     result: Opinion
-    calls: tuple[Call, ...] = ()
 
     @property
     def provisional(self) -> bool:
@@ -107,11 +137,18 @@ class JobDeferred(Answer):
 
     kind: Literal["job_deferred"] = "job_deferred"
     reason: str
-    calls: tuple[Call, ...] = ()
+    budget: str | None = None
+    """The flag of the cap that stopped it, where it was no outage."""
 
     @property
     def provisional(self) -> bool:
         return True
+
+
+class Settled(Answer):
+    """A test or a suite had no job left."""
+
+    kind: Literal["settled"] = "settled"
 
 
 class StaticChecked(Answer):
@@ -171,6 +208,7 @@ class MutantRan(Answer):
 
 
 Analysed = StaticChecked | SourceModelled | MutantsPlanned | CoverageMapped
-AnyAnswer = Judged | JobDeferred | Analysed | BaselineRan | CoverageRan | ControlRan | MutantRan
-Event = RunStarted | RunEnded | AnyAnswer
+AnyAnswer = Settled | Judged | JobDeferred | Analysed | BaselineRan | CoverageRan | ControlRan | MutantRan
+Event = RunStarted | RunEnded | CallSent | CallEnded | AnyAnswer
 EVENTS: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
+LOG = LogFormat[Event](1, EVENTS, key_of=lambda event: event.key if isinstance(event, Answer) else None)

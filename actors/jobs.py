@@ -1,7 +1,7 @@
 """The requests that the coordinator publishes. They are derived from the log, so they are not stored."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import ClassVar
 
@@ -11,6 +11,7 @@ from scoring.inventory import Application, Test
 from scoring.judging.briefs import Agent, Brief
 from scoring.mutation.mutants import MutationPlan, MutationPolicy
 from scoring.mutation.pairs import Controls
+from scoring.recording import Recording
 from scoring.runs import Engine
 
 
@@ -30,6 +31,8 @@ class Job:
     """A hash of all that decides the answer, and of nothing else."""
     start: int
 
+    rank: int = field(default=0, kw_only=True)
+    """The lowest goes first."""
     lane: ClassVar[Lane]
     leads_on: ClassVar[bool] = True
     """Its answer can make other jobs ready."""
@@ -79,6 +82,7 @@ class Trial:
     application: Application
     engine: Engine
     variation: Variation | None = None
+    recording: Recording = ()
 
 
 @dataclass(frozen=True)

@@ -44,7 +44,7 @@ class MutationRunner(Actor[RunInstrumented]):
         probes = Probes(active=job.probe, usual_loop_turns=job.controls.first.loop_turns)
         watch = Watch(replacements=await self._replacements(job), probes=probes)
         run, report = await self._browsers.run(job.trial, watch)
-        if run.outcome is Outcome.FAIL and (job.controls.raced or report.get("raced")):
+        if run.outcome is Outcome.FAIL and (job.controls.raced or report.get("raced") or run.may_be_the_browsers):
             run, report = await self._browsers.run(job.trial, watch)  # a race lost on a busy machine is no kill
         return MutantRun(
             run=run,

@@ -4,6 +4,8 @@ Both follow the same trails. Planning takes the jobs at their ends, and scoring 
 the two cannot disagree.
 """
 
+from collections.abc import Sequence
+
 from actors.asking import Asker
 from actors.browser_trail import BrowserTrail
 from actors.jobs import Job
@@ -12,6 +14,8 @@ from actors.review_trail import follow_reviews, follow_suite
 from actors.state import State
 from scoring.evidence import ProjectEvidence, TestEvidence
 from scoring.inventory import Suite, Test
+from scoring.judging.accounts import Accounts, accounts_of
+from scoring.recording import Recording
 from scoring.report.evaluation import Evaluation, evaluation_of
 
 Subject = Test | Suite
@@ -31,12 +35,10 @@ def plan(state: State, subject: Subject) -> list[Job]:
     return asker.jobs
 
 
-def plan_ahead(state: State) -> list[Job]:
-    """Jobs that need no test's results, and that tests will wait for later."""
-    asker = Asker(state)
-    for project_id in state.current.inventory.applications:
-        follow_project(asker, project_id)
-    return asker.jobs
+def recordings(state: State) -> dict[str, Recording]:
+    """By record key."""
+    tests = state.current.inventory.tests
+    return {test.record_key: BrowserTrail(Asker(state), TestEvidence(test)).recording() for test in tests}
 
 
 def projects(state: State) -> dict[str, ProjectEvidence]:
@@ -44,7 +46,7 @@ def projects(state: State) -> dict[str, ProjectEvidence]:
     return {project_id: follow_project(Asker(state), project_id) for project_id in project_ids}
 
 
-def score(state: State) -> Evaluation:
+def score(state: State, budgets_spent: Sequence[str] = ()) -> Evaluation:
     started = state.current
     return evaluation_of(
         [_follow_test(Asker(state), test) for test in started.inventory.tests],
@@ -52,15 +54,23 @@ def score(state: State) -> Evaluation:
         projects(state),
         started.inventory,
         started.scope,
-        calls=[call for _, calls in sorted(state.calls.items()) for call in calls],
+        accounts=_accounts(state),
+        budgets_spent=budgets_spent,
         run_id=started.run_id,
         config=started.config,
     )
 
 
+def _accounts(state: State) -> Accounts:
+    calls = [ended.call for _, ended in sorted(state.calls_ended.items()) if ended.call]
+    return accounts_of(
+        calls, [sent.worst for key, sent in sorted(state.calls_sent.items()) if key not in state.calls_ended]
+    )
+
+
 def _follow_test(asker: Asker, test: Test) -> TestEvidence:
-    evidence = TestEvidence(test, asker.static(test))
-    evidence.opinions = follow_reviews(asker, test, evidence.static.facts if evidence.static else None)
-    BrowserTrail(asker, evidence).follow()
-    evidence.pending, evidence.outages = asker.pending, asker.outages
-    return evidence
+    known = TestEvidence(test, asker.static(test))
+    known.opinions = follow_reviews(asker, test, known.static.facts if known.static else None)
+    BrowserTrail(asker, known).follow()
+    known.pending, known.outages = asker.pending, asker.outages
+    return known

@@ -1,21 +1,41 @@
 """The fold: what a log amounts to."""
 
-from typing import Annotated, TypeVar
+from typing import Protocol, TypeVar, runtime_checkable
 
 from pydantic import BaseModel, Field
 
-from actors.events import Answer, AnyAnswer, Event, JobDeferred, Judged, RunEnded, RunStarted
-from scoring.judging.accounts import Call
+from actors.events import Answer, AnyAnswer, CallEnded, CallSent, Event, RunEnded, RunStarted
+from scoring.judging.accounts import Usage
 
-Stamped = TypeVar("Stamped", bound=Event)
+Stamped = TypeVar("Stamped", bound=RunStarted | RunEnded | AnyAnswer)
 
 
-class State(BaseModel):
+@runtime_checkable
+class Answers(Protocol):
+    """By job key: a dictionary, or a log's `Shelf`."""
+
+    def get(self, key: str, /) -> AnyAnswer | None: ...
+
+    def __setitem__(self, key: str, answer: AnyAnswer, /) -> None: ...
+
+
+class State(BaseModel, arbitrary_types_allowed=True):
     started: RunStarted | None = None
     ended: RunEnded | None = None
-    answers: dict[str, Annotated[AnyAnswer, Field(discriminator="kind")]] = {}
-    calls: dict[str, tuple[Call, ...]] = {}
-    """By start and job. Money stays spent when an answer is replaced, or no longer wanted."""
+    answers: Answers = Field(default_factory=dict[str, AnyAnswer], exclude=True)
+    calls_sent: dict[str, CallSent] = {}
+    calls_ended: dict[str, CallEnded] = {}
+    """Money stays spent when an answer is replaced, or no longer wanted."""
+
+    @property
+    def charges(self) -> list[Usage]:
+        """What each call counts against a cap."""
+        ended = self.calls_ended
+        return [ended[key].charge(sent.worst) if key in ended else sent.worst for key, sent in self.calls_sent.items()]
+
+    @property
+    def budgets_spent(self) -> tuple[str, ...]:
+        return self.ended.budgets_spent if self.ended and self.ended.start == self.current.start else ()
 
     @property
     def current(self) -> RunStarted:
@@ -42,15 +62,17 @@ def fold(state: State, event: Event) -> State:
         state.started = _later(state.started, event)
     elif isinstance(event, RunEnded):
         state.ended = _later(state.ended, event)
+    elif isinstance(event, CallSent):
+        state.calls_sent[event.call_id] = event
+    elif isinstance(event, CallEnded):
+        state.calls_ended[event.call_id] = event
     else:
         state.answers[event.key] = _later(state.answers.get(event.key), event)
-    if isinstance(event, Judged | JobDeferred) and event.calls:
-        state.calls[f"{event.start}:{event.key}"] = event.calls
     return state
 
 
 def _later(known: Stamped | None, event: Stamped) -> Stamped:
-    if known is None or known.start < event.start:
+    if known is None or known.start < event.start or known == event:
         return event
     if known.start > event.start:
         return known

@@ -13,7 +13,7 @@ R = TypeVar("R")
 class Actor(ABC, Generic[R]):
     def __init__(self, bus: Bus, kind: type[R], *, at_once: int) -> None:
         """Subscribes now, so that no request is missed before `run` starts."""
-        self._bus = bus
+        self._bus, self.kind = bus, kind
         self._requests = bus.subscribe(kind)
         self._semaphore = anyio.Semaphore(at_once)
 

@@ -1,9 +1,10 @@
 """Limits on what runs at once."""
 
-from collections import deque
-from collections.abc import AsyncIterator, Iterator, Mapping
+from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass, field
+from heapq import heappop, heappush
+from itertools import count
 from typing import Generic, TypeVar
 
 import anyio
@@ -13,40 +14,43 @@ T = TypeVar("T")
 
 @dataclass
 class Queue(Generic[T]):
-    waiting: deque[T] = field(default_factory=deque)
+    waiting: list[tuple[int, int, T]] = field(default_factory=list)
+    """A heap, by rank and then by arrival."""
     added: int = 0
     finished: int = 0
+    is_open: bool = True
 
 
 class Backlog(Generic[T]):
-    """Work waits here, not on the bus, until there is a slot for it. Lanes that share slots take turns."""
+    """Work waits here, not on the bus, until there is a slot for it. The lowest rank goes first."""
 
     def __init__(self, slots: Mapping[tuple[str, ...], int]) -> None:
         """`slots` gives each group of lanes the number of items that it may have in flight."""
         self.lanes = {name: Queue[T]() for names in slots for name in names}
+        self.in_flight = 0
         self._free = dict(slots)
-        self._turns = {names: deque(names) for names in slots}
+        self._arrivals = count()
 
-    @property
-    def is_empty(self) -> bool:
-        """Nothing is waiting or in flight."""
-        return all(lane.finished == lane.added for lane in self.lanes.values())
-
-    def add(self, lane: str, item: T) -> None:
-        self.lanes[lane].waiting.append(item)
+    def add(self, lane: str, item: T, *, rank: int = 0) -> None:
+        heappush(self.lanes[lane].waiting, (rank, next(self._arrivals), item))
         self.lanes[lane].added += 1
 
+    def close(self, lanes: Iterable[str]) -> None:
+        """Nothing more is taken from them."""
+        for lane in lanes:
+            self.lanes[lane].is_open = False
+
     def take_ready(self) -> Iterator[T]:
-        for group, turns in self._turns.items():
-            while self._free[group] and any(self.lanes[name].waiting for name in group):
-                waiting = self.lanes[turns[0]].waiting
-                turns.rotate(-1)
-                if waiting:
-                    self._free[group] -= 1
-                    yield waiting.popleft()
+        for group in self._free:
+            queues = [self.lanes[name].waiting for name in group if self.lanes[name].is_open]
+            while self._free[group] and any(queues):
+                self._free[group] -= 1
+                self.in_flight += 1
+                yield heappop(min(filter(None, queues), key=lambda waiting: waiting[0][:2]))[2]
 
     def finish(self, lane: str) -> None:
         self.lanes[lane].finished += 1
+        self.in_flight -= 1
         self._free[next(group for group in self._free if lane in group)] += 1
 
 

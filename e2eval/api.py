@@ -17,9 +17,13 @@ def evaluate(path: str | Path, *, config: str | Path | None = None, **settings: 
 
     The settings are the flags, with underscores: `evaluate(root, max_projects=2, offline=True)`. Progress is
     shown only with `quiet=False`. Raises InputError before anything runs, or KeyboardInterrupt after the
-    reports of an interrupted run are written. If something outside failed, the report's `complete` is False.
+    reports of an interrupted run are written. At a budget, or if something outside failed, the
+    report's `complete` is False.
     """
-    evaluation, interrupted = run(load_settings({"input": path, **settings}, config=config, defaults={"quiet": True}))
+    chosen = load_settings({"input": path, **settings}, config=config, defaults={"quiet": True})
+    if chosen.dry_run:
+        raise InputError("dry_run gives no report to return. Use `e2eval run --dry-run`.")
+    evaluation, interrupted = run(chosen)
     if interrupted:
         raise KeyboardInterrupt
     return evaluation

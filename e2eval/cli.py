@@ -14,9 +14,11 @@ from cyclopts import App, CycloptsError, Parameter, validators
 
 from e2eval.calibrating import calibration_report
 from e2eval.demo import DEMO_LABELS, write_demo_project
-from e2eval.errors import InputError
+from e2eval.errors import CannotWriteError, InputError
+from e2eval.estimating import estimate
 from e2eval.flags import takes_settings
-from e2eval.reports.terminal import print_calibration, print_closing_table
+from e2eval.inspecting import inspect_run
+from e2eval.reports.terminal import print_calibration, print_closing_table, print_estimate, print_status
 from e2eval.reports.wording import printable
 from e2eval.running import run
 from e2eval.settings import Settings, load_settings
@@ -31,6 +33,7 @@ ORIGINAL_DEFAULTS = {
     "max_mutants_per_project": 30,
     "judge": "none",
     "timeout": 45,
+    "runtime_retries": 1,
 }
 ORIGINAL_INPUT = Path("e2edev_sample.csv")
 ORIGINAL_LABELS = Path("calibration/golden_basic_v1.json")
@@ -74,6 +77,24 @@ def run_command(
 def demo_command(**flags: Any) -> Exit:
     """Score a small shop and its tests, from strong to blind to broken."""
     return _run(_on_the_demo(_settings(flags, DEMO_DEFAULTS)))
+
+
+Run = Annotated[Path, Parameter(help="A run's output folder.")]
+
+
+@e2eval.command(name="status")
+def status_command(run: Run, /) -> Exit:
+    """Say how far a run is, what it has spent and what is left."""
+    print_status(*inspect_run(run))
+    return Exit.FINISHED
+
+
+@e2eval.command(name="report")
+def report_command(run: Run, /) -> Exit:
+    """Write a run's reports from its log, as far as it has got."""
+    evaluation, is_running = inspect_run(run, write=True)
+    print_closing_table(evaluation, run, is_running=is_running)
+    return Exit.FINISHED
 
 
 @test_evaluator.default
@@ -132,12 +153,15 @@ def _on_the_demo(settings: Settings) -> Settings:
 
 
 def _run(settings: Settings) -> Exit:
+    if settings.dry_run:
+        print_estimate(estimate(settings))
+        return Exit.FINISHED
     evaluation, interrupted = run(settings)
     if not settings.quiet:
         print_closing_table(evaluation, settings.output)
     if interrupted:
         return Exit.INTERRUPTED
-    return Exit.FINISHED if evaluation.complete else Exit.WORK_PENDING
+    return Exit.WORK_PENDING if evaluation.run_health.outages else Exit.FINISHED
 
 
 def _main(app: App) -> Callable[[], NoReturn]:
@@ -150,6 +174,9 @@ def _main(app: App) -> Callable[[], NoReturn]:
         except (InputError, CycloptsError) as error:
             print(f"{app.name[0]}: {printable(error, 1000)}", file=sys.stderr)
             sys.exit(Exit.BAD_INPUT)
+        except CannotWriteError as error:
+            print(f"{app.name[0]}: {error}", file=sys.stderr)
+            sys.exit(Exit.WORK_PENDING)
         except KeyboardInterrupt:
             sys.exit(Exit.INTERRUPTED)
 

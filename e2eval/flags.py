@@ -13,14 +13,21 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 MAIN = Group.create_ordered("Main options")
 # Each group begins at this setting and runs to the next.
 GROUPS = {
+    "max_cost": Group.create_ordered("Budgets"),
     "projects": Group.create_ordered("Selection, applied in this order"),
     "judge": Group.create_ordered("Judge"),
     "mutation": Group.create_ordered("Mutants and coverage"),
     "engine": Group.create_ordered("Browser"),
+    "confine": Group.create_ordered("Confinement and the network"),
     "log_format": Group.create_ordered("Progress"),
 }
 METAVARS = {
-    **dict.fromkeys(("input", "contracts", "e2edev_root", "chrome", "chromedriver"), "PATH"),
+    **dict.fromkeys(("input", "contracts", "e2edev_root", "chrome", "chromedriver", "har"), "PATH"),
+    **dict.fromkeys(("max_time", "runtime_budget", "mutation_budget"), "TIME"),
+    "max_cost": "DOLLARS",
+    "confine": "WHEN",
+    "allow_ports": "PORTS",
+    "max_test_memory": "MB",
     "output": "DIR",
     "mode": "MODE",
     "engine": "ENGINE",
@@ -36,7 +43,7 @@ METAVARS = {
     "timeout": "SECONDS",
     "prices": "IN,CACHED,OUT",
 }
-ALIASES = {"limit": "--max-tests"}
+ALIASES = {"limit": "--max-tests", "allow_ports": "--allow-port"}
 CAN_BE_TURNED_OFF = ("coverage", "headless", "llm_cache", "mutation", "offline", "resume")
 
 

@@ -2,17 +2,22 @@
 
 import os
 import re
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from actors.coordinator import Notice
-from actors.events import ModelConditions
+from actors.events import Event, ModelConditions
 from actors.rules_judge import RulesJudge
+from actors.state import State
 from bus.actor import Actor
 from bus.broker import Bus
 from e2eval.errors import InputError
 from e2eval.settings import URL, Settings
 from scoring.judging.briefs import Agent, Judge
+
+if TYPE_CHECKING:
+    from actors.agents.prices import Tariff
 
 REASONING_MODELS = re.compile(r"gpt-([5-9]|\d\d)|o\d")
 
@@ -25,6 +30,10 @@ def model_conditions(settings: Settings) -> ModelConditions | None:
         raise InputError("OPENAI_BASE_URL must look like http://127.0.0.1:8080/v1, with no password or query in it.")
     if not base_url and not os.environ.get("OPENAI_API_KEY"):
         raise InputError("OPENAI_API_KEY is not set. Set it, give --base-url for a local server, or use --judge rules.")
+    if settings.max_cost is not None and tariff_of(settings).cost(1, 1) is None:
+        raise InputError(
+            f"--max-cost needs the price of {settings.model}. Give --prices, or cap --max-model-tokens instead."
+        )
     usual_effort = "low" if REASONING_MODELS.match(settings.model) else None
     return ModelConditions(
         name=settings.model,
@@ -34,15 +43,25 @@ def model_conditions(settings: Settings) -> ModelConditions | None:
     )
 
 
+def tariff_of(settings: Settings) -> "Tariff":
+    from actors.agents.prices import Prices, Tariff
+
+    return Tariff(settings.model, Prices(*map(float, settings.prices.split(","))) if settings.prices else None)
+
+
 async def judge_actors(
-    bus: Bus, settings: Settings, model: ModelConditions | None, stack: AsyncExitStack
+    bus: Bus,
+    settings: Settings,
+    state: State,
+    record: Callable[[Sequence[Event]], Awaitable[None]],
+    stack: AsyncExitStack,
 ) -> list[Actor[Any]]:
-    if model is None:
+    if (model := state.current.model) is None:
         return [RulesJudge(bus)]
     # The SDK takes a second to import, which a run without a model should not pay.
     from actors.agents.agent import ModelAgent
     from actors.agents.cache import AnswerCache
-    from actors.agents.prices import Prices
+    from actors.agents.ledger import COST, TOKENS, Ledger
     from actors.agents.service import Service
 
     service = Service(
@@ -53,9 +72,10 @@ async def judge_actors(
         announce=lambda text: bus.publish(Notice(text)),
     )
     await stack.enter_async_context(service)
-    prices = Prices(*map(float, settings.prices.split(","))) if settings.prices else None
+    caps = {COST: settings.max_cost, TOKENS: settings.max_model_tokens}
+    ledger = Ledger({name: cap for name, cap in caps.items() if cap is not None}, tariff_of(settings), state, record)
     cache = AnswerCache() if settings.llm_cache else None
     return [
-        ModelAgent(bus, agent, service, at_once=settings.model_concurrency, prices=prices, cache=cache)
+        ModelAgent(bus, agent, service, at_once=settings.model_concurrency, ledger=ledger, cache=cache)
         for agent in Agent
     ]

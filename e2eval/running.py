@@ -1,8 +1,10 @@
 """One start of a run: wires the actors to the bus, lets them work, and writes the reports."""
 
+import errno
 import signal
 import sys
 import threading
+import time
 from contextlib import AsyncExitStack
 from datetime import UTC, datetime
 from importlib.util import find_spec
@@ -13,27 +15,31 @@ from anyio.abc import TaskStatus
 
 from actors.baseline_runner import BaselineRunner
 from actors.browsers import Browsers
-from actors.coordinator import Coordinator
+from actors.coordinator import Coordinator, Notice
 from actors.coverage_collector import CoverageCollector
-from actors.events import Event, RunEnded, RunStarted
+from actors.events import Event, RunEnded
 from actors.mutation_generator import MutationGenerator
 from actors.mutation_runner import MutationRunner
 from actors.planning import score
 from actors.source_modeller import SourceModeller
 from actors.state import State
 from actors.static_verifier import StaticVerifier
+from actors.store import Store
 from bus.actor import Actor
 from bus.broker import Bus
+from bus.budget import Stopwatch
 from bus.journal import Journal
-from e2eval.inputs.inventory import read_inventory
+from bus.log import UnwritableLogError
+from e2eval.errors import CannotWriteError
 from e2eval.judging import judge_actors
 from e2eval.progress import progress_display
 from e2eval.reports.files import write_reports
 from e2eval.run_folder import open_journal
 from e2eval.settings import Settings
-from e2eval.starting import find_browser, following, start_event
-from sandbox.chrome import Installation
+from e2eval.starting import Start, following, prepare
 from scoring.report.evaluation import Evaluation
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Ending(NamedTuple):
@@ -42,42 +48,80 @@ class Ending(NamedTuple):
 
 
 def run(settings: Settings) -> Ending:
-    inventory = read_inventory(settings)
-    installation = find_browser(settings) if inventory.applications else None
-    options = {"use_uvloop": find_spec("uvloop") is not None}
-    return anyio.run(
-        _run, settings, start_event(settings, inventory, installation), installation, backend_options=options
+    began = time.monotonic()
+    start = prepare(settings)
+    try:
+        return anyio.run(_run, settings, start, began, backend_options={"use_uvloop": find_spec("uvloop") is not None})
+    except (OSError, ExceptionGroup) as error:
+        if cause := _lack_of_room(error):
+            cure = "Finished work is kept. Make room, and add --resume"
+            raise CannotWriteError(f"Cannot write to {settings.output}: {cause.strerror or cause}. {cure}.") from error
+        raise
+
+
+def _lack_of_room(error: Exception) -> OSError | None:
+    if isinstance(error, ExceptionGroup):
+        return next(filter(None, map(_lack_of_room, error.exceptions)), None)
+    is_one = isinstance(error, OSError) and (isinstance(error, UnwritableLogError) or error.errno in NO_ROOM)
+    return error if is_one and isinstance(error, OSError) else None
+
+
+async def _run(settings: Settings, start: Start, began: float) -> Ending:
+    async with open_journal(settings.output, resume=settings.resume) as journal, anyio.create_task_group() as tasks:
+        started, work, bus = following(start.event, journal.state.started), anyio.CancelScope(), Bus()
+        await tasks.start(_cancel_on_signal, work)
+        await journal.record([started])
+        coordinator = _coordinator(bus, journal, settings)
+        with work, anyio.move_on_after(_time_for_work(settings, len(started.inventory.tests), began)) as timer:
+            await _work(bus, coordinator, journal.state, settings, start)
+        ended = RunEnded(
+            start=started.start,
+            at=datetime.now(UTC),
+            complete=False,
+            budgets_spent=(*coordinator.budgets_spent, *["--max-time"] * timer.cancelled_caught),
+            jobs_run=coordinator.jobs_run,
+        )
+        evaluation = score(journal.state, ended.budgets_spent)
+        await journal.record([ended.model_copy(update={"complete": evaluation.complete})])
+        write_reports(settings.output, evaluation, journal.state)
+        journal.checkpoint()
+        tasks.cancel_scope.cancel()
+    return Ending(evaluation, work.cancelled_caught)
+
+
+def _time_for_work(settings: Settings, tests: int, began: float) -> float | None:
+    """Some of the time is kept for starting Python, and for writing the reports."""
+    if settings.max_time is None:
+        return None
+    return settings.max_time - min(settings.max_time / 4, 3 + tests / 25) - (time.monotonic() - began)
+
+
+def _coordinator(bus: Bus, journal: Journal[State, Event], settings: Settings) -> Coordinator:
+    budgets = {"--runtime-budget": settings.runtime_budget, "--mutation-budget": settings.mutation_budget}
+    stopwatches = {flag: Stopwatch(seconds) for flag, seconds in budgets.items() if seconds is not None}
+    return Coordinator(
+        bus, journal, workers=settings.workers, model_calls=settings.model_concurrency, stopwatches=stopwatches
     )
 
 
-async def _run(settings: Settings, started: RunStarted, installation: Installation | None) -> Ending:
-    async with open_journal(settings.output, resume=settings.resume) as journal:
-        started = following(started, journal.state.started)
-        await journal.record([started])
-        interrupted = True
-        async with anyio.create_task_group() as tasks:
-            await tasks.start(_cancel_on_signal, tasks.cancel_scope)
-            await _work(journal, settings, installation)
-            interrupted = False
-            tasks.cancel_scope.cancel()
-        evaluation = score(journal.state)
-        await journal.record([RunEnded(start=started.start, at=datetime.now(UTC), complete=evaluation.complete)])
-        write_reports(settings.output, evaluation, journal.state)
-        journal.checkpoint()
-    return Ending(evaluation, interrupted)
+def analysts(bus: Bus) -> list[Actor[Any]]:
+    return [StaticVerifier(bus), SourceModeller(bus), MutationGenerator(bus)]
 
 
-async def _work(journal: Journal[State, Event], settings: Settings, installation: Installation | None) -> None:
-    bus, conditions = Bus(), journal.state.current.browser
-    coordinator = Coordinator(bus, journal, workers=settings.workers, model_calls=settings.model_concurrency)
-    actors: list[Actor[Any]] = [StaticVerifier(bus), SourceModeller(bus), MutationGenerator(bus)]
+async def _work(bus: Bus, coordinator: Coordinator, state: State, settings: Settings, start: Start) -> None:
+    actors, store = analysts(bus), Store(settings.output)
     async with AsyncExitStack() as stack:
-        actors += await judge_actors(bus, settings, journal.state.current.model, stack)
-        if installation and conditions:
-            browsers = Browsers(installation, conditions, size=settings.workers, retries=settings.runtime_retries)
+        actors += await judge_actors(bus, settings, state, coordinator.record, stack)
+        if start.machine and state.current.browser:
+            for body in start.responses:
+                store.keep_response(body)
+            store.responses.mkdir(exist_ok=True)
+            browsers = Browsers(
+                start.machine, state.current.browser, store, size=settings.workers, retries=settings.runtime_retries
+            )
             await stack.enter_async_context(browsers)
             actors += [
-                BaselineRunner(bus, browsers, settings.output),
+                BaselineRunner(bus, browsers, store),
                 CoverageCollector(bus, browsers),
                 MutationRunner(bus, browsers),
             ]
@@ -87,6 +131,8 @@ async def _work(journal: Journal[State, Event], settings: Settings, installation
             tasks.start_soon(actor.run)
         if not settings.quiet:
             tasks.start_soon(progress_display(bus, settings.log_format).run)
+        for warning in start.notices:
+            bus.publish(Notice(warning))
         await coordinator.run()
 
 
@@ -94,7 +140,9 @@ async def _cancel_on_signal(scope: anyio.CancelScope, *, task_status: TaskStatus
     if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
         task_status.started()
         return
-    with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM) as signals:
+    # A closed terminal stops the run too, unless nohup said otherwise.
+    hangup = [] if signal.getsignal(signal.SIGHUP) is signal.SIG_IGN else [signal.SIGHUP]
+    with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, *hangup) as signals:
         task_status.started()
         async for _ in signals:
             scope.cancel()

@@ -47,6 +47,15 @@ def _cap(value: object) -> object:
     return value
 
 
+def _seconds(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    if not re.fullmatch(r"(\d*\.?\d+ ?[hms]? ?)", value) and not re.fullmatch(r"(\d+ ?[hms] ?){2,3}", value):
+        raise ValueError("give seconds, or write it like 90m, 8h or 1h30m")
+    units = {"h": 3600, "m": 60}
+    return sum(float(number) * units.get(unit, 1) for number, unit in re.findall(r"([\d.]+) ?([hms]?)", value))
+
+
 def _shaped(pattern: str, example: str) -> AfterValidator:
     def check(value: str) -> str:
         if not re.fullmatch(pattern, value):
@@ -57,6 +66,7 @@ def _shaped(pattern: str, example: str) -> AfterValidator:
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_split)]
+Duration = Annotated[float, BeforeValidator(_seconds), Field(ge=0, allow_inf_nan=False)]
 Count = Annotated[int, Field(ge=1)]
 Cap = Annotated[int | Literal["all"], BeforeValidator(_cap)]
 
@@ -76,6 +86,19 @@ class Settings(BaseModel):
     """The same as PATH."""
     e2edev_root: Path | None = None
     """An E2EDev checkout, or its data folder. It overrides --input."""
+
+    max_cost: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
+    """Dollars that the model's calls may cost, over all starts of the run."""
+    max_model_tokens: Annotated[int, Field(ge=0)] | None = None
+    """Tokens that they may take, input and output together, over all starts."""
+    max_time: Duration | None = None
+    """How long this start may take: seconds, or as in 90m or 8h."""
+    runtime_budget: Duration | None = None
+    """No baseline, rerun or coverage run starts once those have taken so long."""
+    mutation_budget: Duration | None = None
+    """No run against a mutant starts once those have taken so long."""
+    dry_run: bool = False
+    """Only estimate the calls, dollars and time."""
 
     projects: Names = ()
     """Only these projects, separated by commas."""
@@ -140,7 +163,7 @@ class Settings(BaseModel):
     """How many browser jobs run at once. Two for each core, up to 16, unless set."""
     runner_timeout: Annotated[float, Field(gt=0, le=86400)] = 60
     """Seconds that one run of a test may take, skipped sleeps included."""
-    runtime_retries: Annotated[int, Field(ge=0)] = 1
+    runtime_retries: Annotated[int, Field(ge=0)] = 3
     """How often a job is tried again when its browser or worker breaks."""
     stability_runs: Count = 1
     """Runs of each unchanged test, the baseline included. Repeats take real time."""
@@ -156,6 +179,15 @@ class Settings(BaseModel):
     """The browser to use, if not the one on PATH."""
     chromedriver: str | None = None
     """Its driver, if not the one on PATH."""
+
+    confine: Literal["auto", "on", "off"] = "auto"
+    """Whether step code runs under bubblewrap. auto says so if it cannot."""
+    allow_ports: Annotated[tuple[Annotated[int, Field(ge=1024, le=65535)], ...], BeforeValidator(_split)] = ()
+    """Ports on this machine that stay reachable when the run is offline and confined."""
+    max_test_memory: Count = 4096
+    """Megabytes that one test and its browser may take."""
+    har: Path | None = None
+    """A recording to answer the application's requests from, such as a run's recording.har."""
 
     log_format: Literal["auto", "bars", "json"] = "auto"
     """Progress on stderr. auto is bars on a terminal and JSON lines elsewhere."""
@@ -180,11 +212,15 @@ def load_settings(
         name = str(location[0])
         place = f"--{name.replace('_', '-')}" if name in given else f"{config}: {name}"
         if name in Settings.model_fields:
-            shown = "that" if name == "base_url" else repr(str(values[name]))  # it may hold a password
+            shown = "that" if name == "base_url" else repr(_as_typed(values[name]))  # it may hold a password
             raise InputError(f"{place} cannot be {shown}: {problem}.") from error
         nearest = get_close_matches(name, Settings.model_fields, n=1)
         cure = f"Did you mean {nearest[0]}?" if nearest else "`e2eval run --help` lists them."
         raise InputError(f"{place} is not a setting. {cure}") from error
+
+
+def _as_typed(value: object) -> str:
+    return ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
 
 
 def _read_config(config: str | Path) -> dict[str, Any]:
@@ -194,5 +230,5 @@ def _read_config(config: str | Path) -> dict[str, Any]:
         raise InputError(f"--config {config}: no such file. Give a TOML file, or one of {', '.join(presets)}.")
     try:
         return {name.replace("-", "_"): value for name, value in tomllib.loads(read_text(file)).items()}
-    except tomllib.TOMLDecodeError as error:
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{file}: not valid TOML: {error}. Correct it there.") from error

@@ -1,21 +1,29 @@
 """An application's folder: its files, its entry page and a hash of it all."""
 
+import errno
 import hashlib
 import os
+from itertools import count
 from pathlib import Path, PurePosixPath
 
 from scoring.inventory import Application
 from scoring.values import digest
 
 PAGE_SUFFIXES = (".html", ".htm")
+MOST_FILES = 100_000
+MOST_BYTES = 2**30
 
 
 def files_of(folder: Path) -> list[str]:
     """Relative paths with forward slashes, sorted."""
-    found = []
+    found, folders_seen = [], count()
     for parent, folders, names in os.walk(folder, followlinks=True):
         folders[:] = [name for name in folders if name != ".git"]
         found += [path for name in names if (path := Path(parent, name)).is_file()]
+        if len(found) + next(folders_seen) > MOST_FILES:
+            raise OSError(
+                errno.EMFILE, f"It has over {MOST_FILES:,} files and folders, or links in a circle", str(folder)
+            )
     return sorted(path.relative_to(folder).as_posix() for path in found)
 
 
@@ -25,6 +33,8 @@ def read_application(folder: Path) -> Application | None:
     pages = [PurePosixPath(file) for file in files if file.lower().endswith(PAGE_SUFFIXES)]
     if not pages:
         return None
+    if sum((folder / file).stat().st_size for file in files) > MOST_BYTES:
+        raise OSError(errno.EFBIG, f"It is over {MOST_BYTES // 2**30} GB", str(folder))
     entry_page = min(pages, key=lambda page: (page.name != "index.html", len(page.parts)))
     contents = [(os.fsencode(file).hex(), hashlib.sha256((folder / file).read_bytes()).hexdigest()) for file in files]
     return Application(folder=str(folder.resolve()), entry_page=str(entry_page), digest=digest(contents))

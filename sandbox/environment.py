@@ -3,6 +3,7 @@
 import os
 import site
 import sys
+from pathlib import Path
 
 from sandbox.runner.protocol import Chrome, language_variable
 
@@ -21,6 +22,17 @@ SCREEN = ("DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR")
 
 def has_a_screen() -> bool:
     return sys.platform != "linux" or bool(_present(SCREEN[:2]))
+
+
+def paths_in_environment() -> list[Path]:
+    """What the variables that a worker gets point at, so that a confined one can read it. PATH is left out."""
+    named = _present(tuple(name for name in SEARCH_PATHS if name != "PATH"))
+    return [Path(entry) for value in named.values() for entry in value.split(os.pathsep) if entry]
+
+
+def screen_paths() -> list[Path]:
+    wayland = Path(os.environ.get("XDG_RUNTIME_DIR", ""), os.environ.get("WAYLAND_DISPLAY", "wayland-0"))
+    return [Path("/tmp/.X11-unix"), wayland, *map(Path, _present(("XAUTHORITY",)).values())]
 
 
 def telling_variables() -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import secrets
 import shutil
 import subprocess
 import sys
@@ -14,33 +15,35 @@ import psutil
 from anyio.abc import Process
 from anyio.streams.buffered import BufferedByteReceiveStream
 
+from sandbox.bridge import Bridge
+from sandbox.confinement import RUNNER, WORKSPACE, Confinement
 from sandbox.environment import worker_environment
 from sandbox.runner.processes import end_group
 from sandbox.runner.protocol import Chrome, Report, Setup, encode, env_error
 
-LAUNCH = Path(__file__).with_name("runner") / "launch.py"
 LARGEST_REPORT = 256 * 2**20
+SECONDS_BETWEEN_WEIGHINGS = 1
 
 
 class Worker:
     """Starts when it is first asked, and again after it was lost."""
 
-    def __init__(self, chrome: Chrome) -> None:
-        self._chrome = chrome
+    def __init__(self, chrome: Chrome, confinement: Confinement | None, most_megabytes: int) -> None:
+        self._chrome, self._confinement, self._most_megabytes = chrome, confinement, most_megabytes
         self._process: Process | None = None
 
     async def ask(self, message: object, *, patience: float) -> Report:
-        """A worker that dies or stays silent gives an `env_error`, never an exception."""
+        """A worker that dies, stays silent or grows too large gives an `env_error`, never an exception."""
         try:
             with anyio.fail_after(patience):
                 process = self._process or await self._start()
                 assert process.stdin
                 await process.stdin.send(encode(message))
-                report: Report = json.loads(await self._reports.receive_until(b"\n", LARGEST_REPORT))
-                return report
+                report = await self._report(process)
         except (OSError, anyio.BrokenResourceError, anyio.IncompleteRead, anyio.DelimiterNotFound) as error:
+            report = env_error("runner", f"The worker was lost ({type(error).__name__}).")
             await self.stop()
-            return env_error("runner", f"The worker was lost ({type(error).__name__}).")
+        return report
 
     async def stop(self) -> None:
         process, self._process = self._process, None
@@ -49,22 +52,54 @@ class Worker:
         with anyio.CancelScope(shield=True):
             _end_session(process.pid)
             await process.aclose()
-            shutil.rmtree(self._folder, ignore_errors=True)
+            if not self._confinement:
+                shutil.rmtree(self._folder, ignore_errors=True)
+
+    async def _report(self, process: Process) -> Report:
+        while True:
+            with anyio.move_on_after(SECONDS_BETWEEN_WEIGHINGS):
+                report: Report = json.loads(await self._reports.receive_until(b"\n", LARGEST_REPORT))
+                return report
+            if _megabytes(process.pid) > self._most_megabytes:
+                await self.stop()
+                return env_error("out_of_memory", f"The test and its browser took over {self._most_megabytes} MB.")
 
     async def _start(self) -> Process:
-        # Chrome puts a socket below this folder, and a socket's path must be short.
-        self._folder = tempfile.mkdtemp(prefix="e2e")
-        with anyio.CancelScope(shield=True):
-            process = self._process = await anyio.open_process(
-                [sys.executable, LAUNCH, "worker", json.dumps(Setup(chrome=self._chrome, folder=self._folder))],
-                stderr=subprocess.DEVNULL,
-                cwd=self._folder,
-                env=worker_environment(self._folder, self._chrome),
-                start_new_session=True,
-            )
+        # The worker makes it, so that nothing is left if we are killed now. A socket's path in it must be short.
+        self._folder = str(
+            Path(WORKSPACE if self._confinement else tempfile.gettempdir(), f"e2e{secrets.token_hex(4)}")
+        )
+        ports = self._confinement.bridged_ports if self._confinement else ()
+        bridge = [Bridge().workers_end] if ports else []
+        descriptors = [end.fileno() for end in bridge]
+        setup = Setup(chrome=self._chrome, folder=self._folder, ports=list(ports), bridge=next(iter(descriptors), None))
+        prefix = self._confinement.prefix if self._confinement else ()
+        try:
+            with anyio.CancelScope(shield=True):
+                process = self._process = await anyio.open_process(
+                    [*prefix, sys.executable, RUNNER / "launch.py", "worker", json.dumps(setup)],
+                    stderr=subprocess.DEVNULL,
+                    env=worker_environment(self._folder, self._chrome),
+                    start_new_session=True,
+                    pass_fds=descriptors,
+                )
+        finally:
+            for end in bridge:
+                end.close()
         assert process.stdout
         self._reports = BufferedByteReceiveStream(process.stdout)
         return process
+
+
+def _megabytes(root: int) -> float:
+    """Of a process tree, less the libraries that its processes share."""
+    total = 0
+    with suppress(psutil.Error):
+        for process in psutil.Process(root).children(recursive=True):
+            with suppress(psutil.Error):
+                memory = process.memory_info()
+                total += memory.rss - getattr(memory, "shared", 0)
+    return total / 2**20
 
 
 def _end_session(leader: int) -> None:

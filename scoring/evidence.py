@@ -1,5 +1,6 @@
 """All that is known about one test or suite, and what follows from it directly."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 
 from scoring.attribution.case import Case
@@ -27,14 +28,15 @@ class TestEvidence:
     """The fast engine's run, if the plain engine found otherwise."""
     repeats: list[TracedRun] = field(default_factory=list)
     experiments: list[Experiment] = field(default_factory=list)
+    awaits_experiments: bool = False
     coverage: CoverageRun | None = None
     controls: list[ControlRun] = field(default_factory=list)
     """The first is the reference; what differs in the others is noise."""
     pairs: dict[str, MutantRun | None] | None = None
     """By mutant id, once the controls have shown which mutants the test reaches."""
     opinions: dict[Agent, list[Opinion]] = field(default_factory=dict)
-    pending: int = 0
-    """Jobs known to be still to do. Others may follow from them."""
+    pending: Counter[str] = field(default_factory=Counter)
+    """By kind, the jobs known to be still to do. Others may follow from them."""
     outages: list[str] = field(default_factory=list)
     """Why some of those could not be done."""
 
@@ -42,7 +44,9 @@ class TestEvidence:
         """None until all that attribution reads is in."""
         if run is None or self.static is None or self.source is None:
             return None
-        return Case(self.test, run, self.static.facts, self.source, self.experiments, self.repeats)
+        return Case(
+            self.test, run, self.static.facts, self.source, self.experiments, self.awaits_experiments, self.repeats
+        )
 
     @property
     def attempts(self) -> list[TracedRun]:
@@ -64,7 +68,7 @@ class TestEvidence:
         failed_again = any(control.run.failed and not control.may_blame_the_date for control in self.controls)
         pairs = (self.pairs or {}).values()
         if self.flaky or failed_again or any(pair and pair.failed_unmutated for pair in pairs):
-            return "It is not steady: it also failed on the unmutated application."
+            return "It is flaky: it also failed on the unchanged application."
         return None
 
     @property
@@ -87,5 +91,5 @@ class SuiteEvidence:
     suite: Suite
     contract: Contract
     opinions: list[Opinion]
-    pending: int
+    pending: Counter[str]
     outages: list[str]

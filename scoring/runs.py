@@ -32,6 +32,7 @@ class Cause(StrEnum):
     SLEPT_TOO_LONG = "slept_too_long"
     ENDLESS_LOOP = "endless_loop"
     MISSING_PACKAGE = "missing_package"
+    OUT_OF_MEMORY = "out_of_memory"
     TAB_CRASHED = "tab_crashed"
     BROWSER = "browser"
     RUNNER = "runner"
@@ -84,6 +85,15 @@ ERROR_TYPES: dict[str | None, ErrorType] = {
 }
 
 
+LOST_BROWSER_ERRORS = (
+    "InvalidSessionIdException",
+    "MaxRetryError",
+    "NoSuchWindowException",
+    "ProtocolError",
+    "WebDriverException",
+)
+
+
 class Run(Value):
     engine: Engine
     outcome: Outcome
@@ -109,6 +119,11 @@ class Run(Value):
     def outage(self) -> bool:
         """The machinery broke, so the job is still to be done."""
         return self.cause in (Cause.BROWSER, Cause.RUNNER)
+
+    @property
+    def may_be_the_browsers(self) -> bool:
+        """It failed as it would if its browser had been lost a moment before."""
+        return self.failure is not None and self.failure.exception in LOST_BROWSER_ERRORS
 
     @property
     def error_type(self) -> ErrorType | None:

@@ -20,6 +20,11 @@ ANCHOR_KINDS = {
 """By attribute. An anchor is written as its kind, `=` and its name: `test_id=total`."""
 
 
+def anchors_from(attribute: str, value: str) -> list[str]:
+    kind = ANCHOR_KINDS.get(attribute)
+    return [f"{kind}={name}" for name in (value.split() if kind == "class" else [value]) if kind and name]
+
+
 def name_of(anchor: str) -> str:
     return anchor.partition("=")[2]
 
@@ -49,13 +54,18 @@ class ApiUse(Place):
     detail: str
 
 
-class Region(Place):
+class Frame(Place):
+    column: int = 0
+
+
+class Region(Frame):
     """A function, a variable's value, or a statement at the top of a script."""
 
     kind: Literal["function", "value", "statement"]
     name: str
-    last_line: int
-    script_line: int
+    end: tuple[int, int]
+    """Its last line, and the column after it."""
+    script_offset: int
     uses: tuple[str, ...]
     """Names that the application declares."""
     words: tuple[str, ...]
@@ -85,10 +95,12 @@ class SourceModel(Value):
     def might_make(self, anchor: str) -> bool:
         """A script could give an element this name, in a way that cannot be read off."""
         is_library_class = anchor.startswith("class=") and self.uses("script")
-        is_mentioned = set(words_in(name_of(anchor))) <= self._words
+        name = name_of(anchor)
+        stems = {name[: found.end()] for found in re.finditer(r"[-_]|[A-Za-z](?=\d)", name)}  # as in "row-" + number
+        is_mentioned = set(words_in(name)) <= self._words or bool(stems & self._words)
         return is_library_class or is_mentioned or any(pattern.fullmatch(anchor) for _, pattern in self._patterns)
 
-    def words_behind(self, stack: Iterable[Place], *, ends_script: bool) -> set[str]:
+    def words_behind(self, stack: Iterable[Frame], *, ends_script: bool) -> set[str]:
         """Those of the code on a call stack, and of all that it uses. `ends_script` adds what was still to run."""
         todo, seen = [region for frame in stack for region in self._regions_at(frame, ends_script)], set()
         while todo:
@@ -97,13 +109,16 @@ class SourceModel(Value):
                 todo += [used for name in region.uses for used in self._by_name[name]]
         return {word for region in seen for word in region.words}
 
-    def _regions_at(self, frame: Place, ends_script: bool) -> list[Region]:
-        in_file = [region for region in self.regions if region.file == re.split("[?#]", frame.file)[0]]
-        around = [region for region in in_file if region.line <= frame.line <= region.last_line]
+    def words_in_file(self, file: str) -> set[str]:
+        return {word for region in self.regions if region.file == file for word in region.words}
+
+    def _regions_at(self, frame: Frame, ends_script: bool) -> list[Region]:
+        in_file, at = [r for r in self.regions if r.file == re.split("[?#]", frame.file)[0]], (frame.line, frame.column)
+        around = [region for region in in_file if (region.line, region.column) <= at < region.end]
         if functions := [region for region in around if region.kind == "function"]:
-            return [min(functions, key=lambda region: region.last_line - region.line)]
-        scripts = {region.script_line for region in around} if ends_script else set()
-        return around + [region for region in in_file if region.script_line in scripts and region.line > frame.line]
+            return [max(functions, key=lambda region: (region.line, region.column))]
+        scripts = {region.script_offset for region in around} if ends_script else set()
+        return around + [region for region in in_file if region.script_offset in scripts and region.end > at]
 
     @cached_property
     def _words(self) -> frozenset[str]:

@@ -2,9 +2,11 @@
 
 from urllib.parse import urlsplit
 
+from scoring.recording import Recording
 from scoring.reviews import Artifact
 from scoring.runs import Run, Step
-from scoring.values import Place, Value
+from scoring.source import Frame
+from scoring.values import Value
 
 
 class Entry(Value):
@@ -16,7 +18,7 @@ class ConsoleEntry(Entry):
     level: str
     """The console's method, or `uncaught`."""
     text: str
-    stack: tuple[Place, ...] = ()
+    stack: tuple[Frame, ...] = ()
 
 
 class Request(Entry):
@@ -26,7 +28,7 @@ class Request(Entry):
     kind: str
     status: int | None = None
     error: str | None = None
-    stack: tuple[Place, ...] = ()
+    stack: tuple[Frame, ...] = ()
 
     @property
     def problem(self) -> str | None:
@@ -34,7 +36,12 @@ class Request(Entry):
 
     @property
     def is_own(self) -> bool:
-        return not urlsplit(self.url).netloc
+        """A file, or an answer of the server that the test started on this machine."""
+        return not urlsplit(self.url).netloc or (self.is_local and self.status is not None)
+
+    @property
+    def is_local(self) -> bool:
+        return urlsplit(self.url).hostname in ("localhost", "127.0.0.1", "::1")
 
 
 class ApiCall(Entry):
@@ -88,9 +95,22 @@ class Trace(Value):
     scene: Scene | None = None
 
     @property
+    def errors(self) -> list[ConsoleEntry]:
+        return [entry for entry in self.console if entry.level == "uncaught"]
+
+    def failed_requests(self, *kinds: str) -> list[Request]:
+        return [request for request in self.requests if request.problem and request.kind in kinds]
+
+    @property
+    def lacking(self) -> list[Request]:
+        """Code, data and media that did not load. However that bears on a failure, nobody is blamed for it."""
+        return self.failed_requests("Document", "Script", "Fetch", "XHR", "Media")
+
+    @property
     def artifacts(self) -> list[Artifact]:
         return [found for found in (self.scene.screenshot, self.scene.dom) if found] if self.scene else []
 
 
 class TracedRun(Run):
     trace: Trace = Trace()
+    recording: Recording = ()

@@ -2,11 +2,11 @@
 # Installs Debian's Chromium where that is allowed, and otherwise makes do with the user's Chrome.
 set -eu
 
-PACKAGES="chromium chromium-driver chromium-headless-shell chromium-l10n"
+PACKAGES="bubblewrap chromium chromium-driver chromium-headless-shell chromium-l10n"
 
 has() { command -v "$1" >/dev/null 2>&1; }
 
-if has chromium && has chromedriver && has chromium-headless-shell && [ -e /usr/lib/chromium/locales/de.pak ]; then exit 0; fi
+if has bwrap && has chromium && has chromedriver && has chromium-headless-shell && [ -e /usr/lib/chromium/locales/de.pak ]; then exit 0; fi
 
 if grep -qs '^ID=debian' /etc/os-release; then
     if [ "$(id -u)" = 0 ]; then as_root=env; else as_root="sudo -n"; fi

@@ -3,22 +3,26 @@
 import anyio
 from openai.types.chat import ChatCompletion
 from pydantic import ValidationError
+from pydantic_core import to_json
 
 from actors.agents.answers import FORMATS, schema_of
 from actors.agents.cache import AnswerCache
+from actors.agents.ledger import Ledger, Tab
 from actors.agents.messages import system_prompt, user_message
-from actors.agents.prices import Prices, priced_usage
 from actors.agents.service import OutageError, PromptTooLongError, Service
 from actors.events import JobDeferred, Judged
 from actors.jobs import AskModel
 from bus.actor import Actor
 from bus.broker import Bus
+from bus.budget import BudgetSpentError
 from scoring.judging.accounts import Call, cost_of
 from scoring.judging.briefs import Agent, Brief
 from scoring.judging.opinions import Opinion
 from scoring.judging.validation import validate
 
 ATTEMPTS = 3
+# What a chat template may add to the messages.
+FRAMING_TOKENS = 200
 # Text has about four characters to a token. Far more than that, and the server dropped part of the prompt.
 MOST_CHARACTERS_PER_TOKEN = 8
 NO_ANSWER = {
@@ -37,11 +41,11 @@ class ModelAgent(Actor[AskModel]):
         service: Service,
         *,
         at_once: int,
-        prices: Prices | None,
+        ledger: Ledger,
         cache: AnswerCache | None,
     ) -> None:
         super().__init__(bus, AskModel, at_once=at_once)
-        self._agent, self._service, self._prices, self._cache = agent, service, prices, cache
+        self._agent, self._service, self._ledger, self._cache = agent, service, ledger, cache
         self._model = service.model
 
     def accepts(self, request: AskModel) -> bool:
@@ -52,25 +56,30 @@ class ModelAgent(Actor[AskModel]):
             return Judged(key=request.key, start=request.start, result=cached)
         brief, calls = request.brief(), list[Call]()
         try:
-            opinion = await self._ask(brief, calls)
+            opinion = await self._ask(brief, calls, request.rank)
         except OutageError as outage:
-            return JobDeferred(key=request.key, start=request.start, reason=str(outage), calls=tuple(calls))
+            return JobDeferred(key=request.key, start=request.start, reason=str(outage))
+        except BudgetSpentError as cap:
+            return JobDeferred(key=request.key, start=request.start, reason=f"{cap} is spent.", budget=str(cap))
         opinion = validate(opinion, brief).model_copy(update={"cost_usd": cost_of(call.cost_usd for call in calls)})
         if self._cache and not opinion.no_answer:
             self._cache.put(request.key, opinion)
-        return Judged(key=request.key, start=request.start, result=opinion, calls=tuple(calls))
+        return Judged(key=request.key, start=request.start, result=opinion)
 
-    async def _ask(self, brief: Brief, calls: list[Call]) -> Opinion:
-        """Adds each call to `calls` as it ends, since an outage may follow."""
+    async def _ask(self, brief: Brief, calls: list[Call], rank: int) -> Opinion:
+        """Adds each call to `calls`."""
         messages = {"system": system_prompt(self._agent), "user": user_message(brief)}
         room, result = self._model.max_output_tokens, "malformed"
         for _ in range(ATTEMPTS):
-            started = anyio.current_time()
+            started, request = anyio.current_time(), self._request(brief, messages, room)
+            # No token is shorter than a byte.
+            worst = self._ledger.tariff.worst(len(to_json(request)) + FRAMING_TOKENS, room)
+            tab = Tab(self._ledger, worst, rank=rank)
             try:
-                completion = await self._service.complete(**self._request(brief, messages, room))
+                completion = await self._service.complete(request, tab)
             except PromptTooLongError:
                 return Opinion(no_answer=NO_ANSWER["prompt_too_long"])
-            usage = priced_usage(completion.usage, self._model.name, self._prices)
+            usage = self._ledger.tariff.priced(completion.usage)
             was_cut = (
                 0 < usage.input_tokens * MOST_CHARACTERS_PER_TOKEN < len(" ".join(" ".join(messages.values()).split()))
             )
@@ -78,6 +87,7 @@ class ModelAgent(Actor[AskModel]):
             result = answer if isinstance(answer, str) else "answered"
             seconds = anyio.current_time() - started
             calls.append(Call(**dict(usage), agent=self._agent, model=self._model.name, seconds=seconds, result=result))
+            await tab.close(calls[-1])
             if isinstance(answer, Opinion):
                 return answer
             if was_cut:

@@ -1,5 +1,6 @@
 """Dollars for a call's tokens."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from genai_prices import Usage as PricedUsage
@@ -17,33 +18,45 @@ class Prices(NamedTuple):
     output: float
 
 
-def priced_usage(reported: CompletionUsage | None, model: str, own: Prices | None) -> Usage:
-    """A server may leave out any part of its usage, whatever the SDK's types say."""
-    if reported is None:
-        return Usage()
-    details = reported.prompt_tokens_details
-    read, written = reported.prompt_tokens or 0, reported.completion_tokens or 0
-    cached = min(read, getattr(details, "cached_tokens", None) or 0)
-    cost: float | None
-    if own:
-        cost = ((read - cached) * own.input + cached * own.cached_input + written * own.output) / 1e6
-    else:
+@dataclass(frozen=True)
+class Tariff:
+    model: str
+    own: Prices | None
+
+    def priced(self, reported: CompletionUsage | None) -> Usage:
+        """A server may leave out any part of its usage, whatever the SDK's types say."""
+        if reported is None:
+            return Usage()
+        details = reported.prompt_tokens_details
+        read, written = reported.prompt_tokens or 0, reported.completion_tokens or 0
+        cached = min(read, getattr(details, "cached_tokens", None) or 0)
         cache_writes = min(read - cached, getattr(details, "cache_write_tokens", None) or 0)
+        return Usage(
+            input_tokens=read,
+            cached_input_tokens=cached,
+            output_tokens=written,
+            reasoning_tokens=getattr(reported.completion_tokens_details, "reasoning_tokens", None) or 0,
+            cost_usd=self.cost(read, written, cached=cached, cache_writes=cache_writes),
+        )
+
+    def worst(self, read: int, written: int) -> Usage:
+        """With all of the input at the dearest of its rates."""
+        costs = (
+            self.cost(read, written),
+            self.cost(read, written, cached=read),
+            self.cost(read, written, cache_writes=read),
+        )
+        cost = None if None in costs else max(cost or 0 for cost in costs)
+        return Usage(input_tokens=read, output_tokens=written, cost_usd=cost)
+
+    def cost(self, read: int, written: int, *, cached: int = 0, cache_writes: int = 0) -> float | None:
+        """None where the price is unknown."""
+        if self.own:
+            return ((read - cached) * self.own.input + cached * self.own.cached_input + written * self.own.output) / 1e6
         tokens = PricedUsage(
             input_tokens=read, cache_read_tokens=cached, cache_write_tokens=cache_writes, output_tokens=written
         )
-        cost = _listed_price(tokens, model)
-    return Usage(
-        input_tokens=read,
-        cached_input_tokens=cached,
-        output_tokens=written,
-        reasoning_tokens=getattr(reported.completion_tokens_details, "reasoning_tokens", None) or 0,
-        cost_usd=cost,
-    )
-
-
-def _listed_price(tokens: PricedUsage, model: str) -> float | None:
-    try:
-        return float(calc_price(tokens, model).total_price)
-    except LookupError:
-        return None
+        try:
+            return float(calc_price(tokens, self.model).total_price)
+        except LookupError:
+            return None

@@ -7,6 +7,7 @@ import anyio
 import openai
 from openai.types.chat import ChatCompletion
 
+from actors.agents.ledger import Tab
 from actors.events import ModelConditions
 
 MOST_FAILURES = 3
@@ -50,8 +51,8 @@ class Service:
         with anyio.CancelScope(shield=True):
             await self._client.close()
 
-    async def complete(self, **request: Any) -> ChatCompletion:
-        """Once the service is known to be down, this raises OutageError without asking it."""
+    async def complete(self, request: dict[str, Any], tab: Tab) -> ChatCompletion:
+        """Once the service is known to be down, this raises OutageError without asking it. It leaves the tab open."""
         failures = rate_limits = 0
         async with self._places:
             while True:
@@ -59,12 +60,18 @@ class Service:
                     await anyio.sleep(wait)
                 if self._down:
                     raise OutageError(self._down)
+                await tab.open()
                 try:
                     return await self._send(request)
                 except openai.RateLimitError as error:
+                    await tab.close(None)
                     rate_limits += 1
                     self._back_off(error, rate_limits)
                 except (openai.APIError, TimeoutError, ValueError) as error:
+                    if _was_not_taken(error):
+                        await tab.close(None)
+                    else:
+                        tab.abandon()
                     failures += 1
                     self._raise_unless_worth_retrying(error, failures)
                     await anyio.sleep(FIRST_BACKOFF * 2 ** (failures - 1))
@@ -125,6 +132,13 @@ class Service:
             self._down = reason
             self._announce(reason)
         return OutageError(reason)
+
+
+def _was_not_taken(error: Exception) -> bool:
+    """After a gateway's error or a lost connection, the model may have done the work all the same."""
+    if isinstance(error, openai.APIStatusError):
+        return error.status_code not in (408, 502, 504)
+    return type(error.__cause__).__name__ in ("ConnectError", "ConnectTimeout")
 
 
 def _asked_wait(error: openai.RateLimitError) -> float | None:

@@ -70,5 +70,7 @@ def _applications(tests_files: list[Path], output: Path) -> dict[str, Applicatio
             if application := read_application(folder):
                 found[e2edev.project_id(file)] = application
         except OSError as error:
-            raise InputError(f"{error.filename}: {error.strerror}. Make it readable, or remove it.") from error
+            raise InputError(
+                f"{error.filename}: {error.strerror}. Keep only readable files that its pages need."
+            ) from error
     return found

@@ -9,6 +9,7 @@ from scoring.inventory import BehaveProject, Test
 
 FEATURE_FILE = "features/test.feature"
 STEPS_FILE = "features/steps/steps.py"
+LONGEST_TEXT = 5_000_000
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Record:
 def tests_of(records: Iterable[Record]) -> list[Test]:
     tests, places = [], dict[str, str]()
     for record in records:
+        if max(map(len, (record.gherkin, record.step_code, record.requirement))) > LONGEST_TEXT:
+            raise InputError(f"{record.place}: a text of this test is over {LONGEST_TEXT:,} characters. Shorten it.")
         files = {FEATURE_FILE: _lines(record.gherkin), STEPS_FILE: _lines(record.step_code)}
         test = Test(
             project_id=record.project_id,

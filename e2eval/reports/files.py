@@ -8,12 +8,13 @@ from pathlib import Path
 
 from pydantic_core import to_json
 
-from actors.baseline_runner import ARTIFACTS
-from actors.events import LOG_FORMAT, BaselineRan
-from actors.planning import projects
+from actors.events import LOG
+from actors.planning import projects, recordings
 from actors.state import State
+from actors.store import Store
 from bus.files import write_atomically
 from e2eval.inputs.contracts import CONTRACTS_FILE, ContractsFile
+from e2eval.inputs.har import HAR_FILE, har_of
 from e2eval.reports.markdown import render
 from scoring.report.evaluation import SCHEMA_VERSION, Evaluation
 from scoring.report.requirements import RequirementReport
@@ -38,12 +39,13 @@ PROJECT_FILES = (
 
 
 def write_reports(folder: Path, evaluation: Evaluation, state: State) -> None:
-    files = {name: content for name, content in _contents(folder, evaluation, state) if content}
-    files[MANIFEST] = _manifest(evaluation, state, sorted(files))
-    for name, content in files.items():
+    def write(name: str, content: object) -> str:
         write_atomically(folder / name, content if isinstance(content, str) else to_json(content, indent=2) + b"\n")
-    _remove_outdated(folder, set(files))
-    _remove_unnamed_artifacts(folder, state)
+        return name
+
+    written = {write(name, content) for name, content in _contents(folder, evaluation, state) if content}
+    write(MANIFEST, _manifest(evaluation, state, sorted(written)))
+    _remove_outdated(folder, written)
 
 
 def folder_name(project_id: str) -> str:
@@ -62,6 +64,7 @@ def _contents(folder: Path, evaluation: Evaluation, state: State) -> Iterator[tu
     if contracts and not (given and Path(given).resolve() in (folder.resolve(), (folder / CONTRACTS_FILE).resolve())):
         yield CONTRACTS_FILE, ContractsFile(contracts=contracts)
     yield CALIBRATION, evaluation.mutation_calibration
+    yield HAR_FILE, har_of(recordings(state), Store(folder).responses)
     evidence = projects(state)
     for project in evaluation.projects:
         project_id = project.project_id
@@ -93,16 +96,17 @@ def _dynamic_evidence(tests: list[TestReport], requirements: list[RequirementRep
 
 def _manifest(evaluation: Evaluation, state: State, files: list[str]) -> dict[str, object]:
     started = state.current
+    ended = state.ended if state.ended and state.ended.start == started.start else None
     return {
         "run_id": evaluation.run_id,
         "complete": evaluation.complete,
         "e2eval_version": version("e2eval"),
         "schema_version": SCHEMA_VERSION,
-        "log_format": LOG_FORMAT,
+        "log_format": LOG.version,
         "starts": started.start,
         "started_at": started.at,
-        "ended_at": state.ended.at if state.ended else None,
-        "jobs_run": sum(answer.start == started.start for answer in state.answers.values()),
+        "ended_at": ended.at if ended else None,
+        "jobs_run": ended.jobs_run if ended else None,
         "interpreter": started.interpreter,
         "browser": started.browser,
         "files": files,
@@ -119,10 +123,3 @@ def _remove_outdated(folder: Path, written: set[str]) -> None:
                 (project / name).unlink(missing_ok=True)
         with suppress(OSError):
             project.rmdir()
-
-
-def _remove_unnamed_artifacts(folder: Path, state: State) -> None:
-    runs = [answer.result for answer in state.answers.values() if isinstance(answer, BaselineRan)]
-    named = {folder / artifact.path for run in runs for artifact in run.trace.artifacts}
-    for file in set(folder.glob(f"{ARTIFACTS}/{'[0-9a-f]' * 16}.*")) - named:
-        file.unlink()

@@ -1,12 +1,14 @@
 """What the commands print when they end."""
 
 from collections.abc import Iterable
+from datetime import timedelta
 from pathlib import Path
 
 from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
+from e2eval.estimating import Estimate
 from e2eval.reports import wording
 from e2eval.reports.markdown import TEMPLATES
 from scoring.report.evaluation import Evaluation
@@ -18,7 +20,7 @@ MOST_ROWS = 20
 MOST_WARNINGS = 5
 
 
-def print_closing_table(evaluation: Evaluation, folder: Path) -> None:
+def print_closing_table(evaluation: Evaluation, folder: Path, *, is_running: bool = False) -> None:
     console = Console(markup=False, emoji=False, highlight=False)
     is_short = len(evaluation.tests) <= MOST_ROWS
     console.print(_tests_table(evaluation) if is_short else _projects_table(evaluation))
@@ -33,10 +35,38 @@ def print_closing_table(evaluation: Evaluation, folder: Path) -> None:
     lines.append(wording.judge(evaluation))
     lines += [f"Warning: {warning}" for warning in evaluation.runtime_warnings[:MOST_WARNINGS]]
     if not evaluation.complete:
-        unfinished = wording.tests(evaluation.run_health.unfinished_tests)
-        lines.append(f"Incomplete: work is left on {unfinished}. Add --resume to go on.")
+        lines.append(f"Incomplete: {wording.work_left(evaluation, is_running=is_running)}")
     for line in [*lines, f"Report: {folder / 'summary.md'}"]:
         console.print(wording.printable(line, 1000), soft_wrap=True)
+
+
+def print_status(evaluation: Evaluation, is_running: bool) -> None:
+    total = len(evaluation.tests)
+    state = "Running" if is_running else "Finished" if evaluation.complete else "Stopped"
+    lines = [f"{state}: {total - evaluation.run_health.unfinished_tests} of {wording.tests(total)} done."]
+    if evaluation.mode is Mode.FULL:
+        lines.append(f"Baselines: {wording.counts(t.runtime.status for t in evaluation.tests if t.runtime)}.")
+    lines += [wording.judge(evaluation), *(f"Warning: {text}" for text in evaluation.runtime_warnings[:MOST_WARNINGS])]
+    if not evaluation.complete:
+        lines.append(f"Incomplete: {wording.work_left(evaluation, is_running=is_running)}")
+    print(*(wording.printable(line, 1000) for line in lines), sep="\n")
+
+
+def print_estimate(found: Estimate) -> None:
+    print(f"A rough estimate for {wording.tests(found.tests)}. Nothing was run or sent.")
+    if found.calls:
+        read, written = found.tokens["read"], found.tokens["written"]
+        print(f"Model: {found.calls:,} calls, about {read:,} tokens in and {written:,} out.")
+        most = f", and {wording.dollars(found.most_cost)} if every answer is as long as allowed"
+        print(
+            "Cost: unknown; give --prices."
+            if found.cost is None
+            else f"Cost: about {wording.dollars(found.cost)}{most}."
+        )
+    else:
+        print("Model: 0 calls, $0.")
+    print(f"Browser: about {found.browser_jobs:,} runs.")
+    print(f"Time: about {timedelta(seconds=round(found.seconds))}.")
 
 
 def _tests_table(evaluation: Evaluation) -> Table:

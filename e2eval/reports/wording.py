@@ -40,7 +40,21 @@ def judge(evaluation: Evaluation) -> str:
         return "Judged by rules, without a model."
     total = evaluation.accounts.total
     tokens = f"{total.input_tokens:,} tokens in, {total.output_tokens:,} out"
-    return f"Judged by {evaluation.model}: {total.calls} calls, {tokens}, cost {dollars(total.cost_usd)}."
+    lost = evaluation.accounts.unanswered
+    more = f" {lost.calls} more have no answer, and may cost up to {dollars(lost.cost_usd)}." if lost.calls else ""
+    return f"Judged by {evaluation.model}: {total.calls} calls, {tokens}, cost {dollars(total.cost_usd)}.{more}"
+
+
+def work_left(evaluation: Evaluation, *, is_running: bool = False) -> str:
+    health = evaluation.run_health
+    said = f"work is left on {tests(health.unfinished_tests)} (jobs in sight: {counts(health.jobs_left)})."
+    if is_running:
+        return said
+    if not health.budgets_spent:
+        return f"{said} Add --resume to go on."
+    adds_up = {"--max-cost", "--max-model-tokens"}.intersection(health.budgets_spent)
+    cure = "--resume and a higher cap" if adds_up else "--resume"
+    return f"{said} It stopped at {' and '.join(health.budgets_spent)}. Add {cure} to go on."
 
 
 def average(value: float | None, left_out: int) -> str:
@@ -78,8 +92,12 @@ def tests(count: int) -> str:
 
 
 def baseline(test: TestReport) -> str:
-    said = [test.runtime.status if test.runtime else "", "" if test.complete else "(pending)"]
-    return " ".join(said).strip()
+    said = [
+        test.runtime.status if test.runtime else "",
+        "(flaky)" if test.stability and test.stability.flaky else "",
+        "" if test.complete else "(pending)",
+    ]
+    return " ".join(filter(None, said))
 
 
 def coverage(found: Shares) -> str:

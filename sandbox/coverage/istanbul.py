@@ -34,7 +34,7 @@ class Istanbul:
         texts = [script.code.decode(errors="surrogateescape") for script in scripts]
         for script, (code, units) in zip(scripts, _instrumented(texts), strict=True):
             self._places.append((script.file, len(files[script.file])))
-            files[script.file] += [unit._replace(line=script.first_line + unit.line - 1) for unit in units]
+            files[script.file] += [unit._replace(line=script.start[0] + unit.line) for unit in units]
             codes[script] = code.encode(errors="surrogateescape")
         self.map = CoverageMap(method=CoverageMethod.ISTANBUL, files={f: tuple(units) for f, units in files.items()})
         self.watch = Watch(replacements=replacements_of(source, codes), counters=True)

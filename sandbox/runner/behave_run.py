@@ -1,5 +1,6 @@
 """Runs Behave in this process and gives its result as data. Its exit code alone proves nothing."""
 
+import errno
 import importlib.util
 from collections.abc import Callable
 from functools import wraps
@@ -13,6 +14,8 @@ from behave.__main__ import main as behave_main
 from .protocol import Failure, Place, Report, Step
 
 LONGEST_MESSAGE = 1000
+# Nobody reads it, and Behave would hold all of it in memory.
+KEEP_NO_OUTPUT = ("--no-capture", "--no-capture-stderr", "--no-logcapture")
 
 
 class BehaveRun:
@@ -33,7 +36,13 @@ class BehaveRun:
         exit_code = None
         try:
             exit_code = behave_main(
-                ["--format=null", "--no-summary", "--no-snippets", *(str(project / s) for s in scenarios)]
+                [
+                    "--format=null",
+                    "--no-summary",
+                    "--no-snippets",
+                    *KEEP_NO_OUTPUT,
+                    *(str(project / s) for s in scenarios),
+                ]
             )
         except BaseException as error:  # noqa: BLE001 - step code may raise anything, SystemExit included
             self._stopped_by(error)
@@ -109,6 +118,8 @@ class BehaveRun:
         message = str(getattr(error, "msg", None) or error).partition("\nStacktrace:")[0].strip()
         if package := _missing_package(error):
             cause, message = "missing_package", f"The step code imports `{package}`, which is not installed."
+        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+            cause = "runner"
         self._failure = self._failure or {
             "cause": cause,
             "message": message[:LONGEST_MESSAGE],

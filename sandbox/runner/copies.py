@@ -8,7 +8,7 @@ from tempfile import mkdtemp
 
 from .protocol import Job
 
-# Lanes take turns, so a worker goes back and forth among a few projects.
+# Several tests are under way at once, so a worker goes back and forth among a few projects.
 MOST_COPIES = 4
 
 Signature = list[tuple[str, int, int]]

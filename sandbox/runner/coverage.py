@@ -21,7 +21,7 @@ class CoverageWitness(Witness):
         return execute(command, params)
 
 
-class Counters(CoverageWitness):
+class CounterWitness(CoverageWitness):
     """Reads the counters that Istanbul has put into the source."""
 
     scripts = ("istanbul",)
@@ -45,7 +45,7 @@ class Counters(CoverageWitness):
             self._ran.setdefault(value[0], set()).update(index for index, count in enumerate(value[1]) if count)
 
 
-class Profiler(CoverageWitness):
+class ProfileWitness(CoverageWitness):
     """Asks V8, which counts blocks in source that nobody has changed."""
 
     scripts = ("pause_on_leaving",)

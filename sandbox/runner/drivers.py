@@ -21,6 +21,7 @@ from .interception import Interception
 from .pages import Pages
 from .protocol import Chrome, Job, Report, language_variable, would_not_start
 from .sleeping import Sleeper
+from .tape import Tape
 from .warm import WarmAddresses
 from .warm_tab import BorrowedService, WarmTab
 from .witness import Witness
@@ -46,11 +47,13 @@ class Drivers:
         self._trouble: Report | None = None
         self.in_doubt = False
         self.sleeper = Sleeper(self.open_pages)
+        self.tape = Tape(job, has_own_server=self.sleeper.something_else_runs)
 
     def install(self) -> None:
         def replace(name: str, function: Callable[..., Any]) -> None:
             setattr(WebDriver, name, lambda *args, **kwargs: function(*args, **kwargs))
 
+        self.sleeper.watch_processes()
         replace("__init__", self._start)
         replace("quit", self._quit)
         replace("execute", self._execute)
@@ -106,7 +109,9 @@ class Drivers:
         browser.pages.on_report(self._note_doubt)
         self._all_pages.append(browser.pages)
         self._witness.listen(browser.devtools, browser.pages)
-        Interception(browser.devtools, job["watch"].get("replacements", []), stubs_network="network" in job["stubs"])
+        Interception(
+            browser.devtools, job["watch"].get("replacements", []), self.tape, stubs_network="network" in job["stubs"]
+        )
         browser.pages.attach()
 
     def _note_doubt(self, kind: str, _value: object) -> None:
@@ -133,6 +138,7 @@ class Drivers:
     def _execute(self, driver: WebDriver, driver_command: str, params: Message | None = None) -> Message:
         if driver_command == Command.GET and params:
             params = params | {"url": self._workspace.resolve(params["url"])}
+            self.tape.note_opened(params["url"])
         execute: Execute = partial(real_execute, driver)
         browser = self._open.get(driver)
         if browser is None or browser.pages is None:

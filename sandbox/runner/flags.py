@@ -49,7 +49,7 @@ def arguments(chrome: Chrome, theirs: list[str]) -> list[str]:
         f"--accept-lang={locale},{locale.partition('-')[0]}",
         *(argument for argument in theirs if not argument.lstrip("-").startswith("headless")),
         *(["--headless=new"] if chrome["headless"] else []),
-        *(["--no-sandbox"] if is_root else []),
+        *(["--no-sandbox"] if is_root or chrome["confined"] else []),  # it cannot set up its own inside ours
         *(LOOPBACK_ONLY if chrome["offline"] else ()),
     ]
 

@@ -1,4 +1,4 @@
-"""Stands between a browser and what it loads: instrumented files in place of the originals, and the network stub."""
+"""Stands between a browser and what it loads: instrumented files, recorded answers and the network stub."""
 
 import base64
 import hashlib
@@ -7,56 +7,76 @@ from urllib.parse import unquote, urlsplit
 
 from .devtools import DevTools, Message
 from .protocol import Replacement, is_outside
+from .tape import Tape
 
 CODE = ("Document", "Script")
 DATA = ("Fetch", "XHR")
 STUB_BODY = base64.b64encode(b"{}").decode()
 STUB_HEADERS = [
-    {"name": "Content-Type", "value": "application/json"},
-    *({"name": f"Access-Control-Allow-{what}", "value": "*"} for what in ("Origin", "Methods", "Headers")),
+    ("Content-Type", "application/json"),
+    *((f"Access-Control-Allow-{what}", "*") for what in ("Origin", "Methods", "Headers")),
 ]
 
 
 class Interception:
     """On the browser's own session, so that new tabs and frames are covered too. Files on disk stay untouched."""
 
-    def __init__(self, devtools: DevTools, replacements: list[Replacement], *, stubs_network: bool) -> None:
-        self._devtools, self._replacements = devtools, replacements
+    def __init__(self, devtools: DevTools, replacements: list[Replacement], tape: Tape, *, stubs_network: bool) -> None:
+        self._devtools, self._replacements, self._tape, self._stubs_network = (
+            devtools,
+            replacements,
+            tape,
+            stubs_network,
+        )
         patterns = [{"resourceType": kind, "requestStage": "Response"} for kind in CODE if replacements]
-        patterns += [{"resourceType": kind, "urlPattern": "http*"} for kind in DATA if stubs_network]
+        patterns += [{"urlPattern": "http*", "requestStage": "Response"}] * tape.records
+        patterns += [{"urlPattern": "http*", "requestStage": "Request"}] * (tape.replays or stubs_network)
         if patterns:
             devtools.on("Fetch.requestPaused", self._paused)
             devtools.call("Fetch.enable", patterns=patterns)
 
     def _paused(self, paused: Message, _session: str) -> None:
-        if paused["resourceType"] in CODE:
-            body = self._devtools.send("Fetch.getResponseBody", requestId=paused["requestId"])
-            body.add_done_callback(lambda answer: self._replace(paused, answer))
-        elif is_outside(paused["request"]["url"]):
+        request = paused["request"]
+        if "responseStatusCode" in paused or "responseErrorReason" in paused or not request["url"].startswith("http"):
+            if self._tape.wants(paused) or (self._replacements and paused["resourceType"] in CODE):
+                body = self._devtools.send("Fetch.getResponseBody", requestId=paused["requestId"])
+                body.add_done_callback(lambda answer: self._answered(paused, answer))
+            else:
+                self._go_on(paused)
+        elif recorded := self._tape.replay(request):
+            self._fulfil(paused, recorded["status"], recorded["headers"], recorded["body"])
+        elif self._stubs_network and paused["resourceType"] in DATA and is_outside(request["url"]):
             self._fulfil(paused, 200, STUB_HEADERS, STUB_BODY)
         else:
-            self._devtools.send("Fetch.continueRequest", requestId=paused["requestId"])
+            self._go_on(paused)
 
-    def _replace(self, paused: Message, body: Future[Message]) -> None:
-        replacement = None if body.exception() else self._find(paused["request"]["url"], body.result())
-        if replacement is None:
-            self._devtools.send("Fetch.continueRequest", requestId=paused["requestId"])
+    def _answered(self, paused: Message, answer: Future[Message]) -> None:
+        body: Message = (
+            {"body": "", "base64Encoded": False} if answer.exception() else answer.result()
+        )  # a redirect has none
+        content = base64.b64decode(body["body"]) if body["base64Encoded"] else body["body"].encode()
+        if self._tape.wants(paused):
+            self._tape.record(paused, content)
+        sha256, path = hashlib.sha256(content).hexdigest(), unquote(urlsplit(paused["request"]["url"]).path)
+        alike = [replacement for replacement in self._replacements if replacement["sha256"] == sha256]
+        if not alike:
+            self._go_on(paused)
             return
+        replacement = max(alike, key=lambda r: len(r["path"]) * path.endswith("/" + r["path"]))
         stale = ("content-length", "content-encoding")
-        headers = [header for header in paused.get("responseHeaders", ()) if header["name"].lower() not in stale]
+        headers = [(h["name"], h["value"]) for h in paused.get("responseHeaders", ()) if h["name"].lower() not in stale]
         self._fulfil(paused, paused.get("responseStatusCode", 200), headers, replacement["base64"])
 
-    def _fulfil(self, paused: Message, status: int, headers: list[Message], body: str) -> None:
-        self._devtools.send(
+    def _go_on(self, paused: Message) -> None:
+        self._devtools.send("Fetch.continueRequest", requestId=paused["requestId"])
+
+    def _fulfil(self, paused: Message, status: int, headers: list[tuple[str, str]], body: str) -> None:
+        listed = [{"name": name, "value": value} for name, value in headers]
+        answer = self._devtools.send(
             "Fetch.fulfillRequest",
             requestId=paused["requestId"],
             responseCode=status,
-            responseHeaders=headers,
+            responseHeaders=listed,
             body=body,
         )
-
-    def _find(self, url: str, body: Message) -> Replacement | None:
-        content = base64.b64decode(body["body"]) if body["base64Encoded"] else body["body"].encode()
-        sha256, path = hashlib.sha256(content).hexdigest(), unquote(urlsplit(url).path)
-        alike = [replacement for replacement in self._replacements if replacement["sha256"] == sha256]
-        return max(alike, key=lambda r: len(r["path"]) * path.endswith("/" + r["path"]), default=None)
+        answer.add_done_callback(lambda _: self._go_on(paused) if answer.exception() else None)

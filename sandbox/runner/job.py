@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from .behave_run import BehaveRun
-from .coverage import Counters, Profiler
+from .coverage import CounterWitness, ProfileWitness
 from .drivers import Drivers
 from .protocol import Chrome, Job, Report, Step, encode, env_error
 from .python_clock import move_python_clocks, real_monotonic
@@ -48,7 +48,7 @@ class JobRun:
             self._workspace.project, self._job["scenarios"]
         )
         self._stop_if_overdue(at_the_end=True)
-        self._finish(report if report["outcome"] == "pass" else self._drivers.trouble() or report)
+        self._finish(report)
 
     def _before_step(self, step: Step) -> None:
         self._step = step
@@ -84,8 +84,11 @@ class JobRun:
 
     def _finish(self, report: Report) -> NoReturn:
         self._drivers.quit_all()
+        report = self._drivers.trouble() or report  # a test may swallow the errors of a dead browser, and pass
         self._save(
-            report | self._witness.report(passed=report["outcome"] == "pass") | {"in_doubt": self._drivers.in_doubt}
+            report
+            | self._witness.report(passed=report["outcome"] == "pass")
+            | {"in_doubt": self._drivers.in_doubt, "recorded": self._drivers.tape.recorded}
         )
         os._exit(0)  # a thread that the step code left running must not keep the job alive
 
@@ -100,7 +103,7 @@ def _witness(job: Job, application: Path) -> Witness:
     if "probes" in watch:
         return Recorder(application)
     if "profiled_files" in watch:
-        return Profiler(application, watch["profiled_files"])
+        return ProfileWitness(application, watch["profiled_files"])
     if "counters" in watch:
-        return Counters(application)
+        return CounterWitness(application)
     return Tracer(application, expects_failure=job["engine"] == "plain")

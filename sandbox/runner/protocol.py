@@ -15,12 +15,27 @@ class Chrome(TypedDict):
     locale: str
     offline: bool
     headless: bool
+    confined: bool
 
 
 class Setup(TypedDict):
     chrome: Chrome
     folder: str
-    """Scratch space, which the worker removes when it ends."""
+    """Scratch space, which the worker makes, and removes when it ends."""
+    ports: list[int]
+    bridge: int | None
+    """The descriptor over which to hand out sockets that listen on those ports; see `sandbox/bridge.py`."""
+
+
+class Exchange(TypedDict):
+    """As in `scoring/recording.py`. In a report, the body is the content in base64."""
+
+    method: str
+    url: str
+    sent: str
+    status: int
+    headers: list[tuple[str, str]]
+    body: str
 
 
 class Replacement(TypedDict):
@@ -64,6 +79,10 @@ class Job(TypedDict):
     toolbar_height: int
     """What Chrome's own controls take of its window, which the headless shell has to do without too."""
     watch: Watch
+    records: bool
+    recording: list[Exchange]
+    responses: str
+    """The folder with the recording's bodies."""
 
 
 class Step(TypedDict):
@@ -105,6 +124,7 @@ class Report(TypedDict, total=False):
     read_clock: bool
     raced: bool
     observations: list[dict[str, Any]]
+    recorded: list[Exchange]
     trace: dict[str, Any]
     counters: dict[str, list[int]]
     profiled: list[ProfiledScript]

@@ -4,6 +4,7 @@ from collections import Counter
 from pathlib import Path
 from typing import Any
 
+from .credentials import redacted
 from .devtools import DevTools, Message
 from .pages import Pages
 from .protocol import Report, Step
@@ -80,7 +81,8 @@ class Recorder(Witness):
     def _note_request(self, params: Message, _session: str) -> None:
         if params.get("type") in TELLING_REQUESTS:
             request = params["request"]
-            self._note(f"requests > {request['method']} {request['url'][:300]}", request.get("postData", ""))
+            url, sent = redacted(request["url"][:300]), redacted(request.get("postData", ""))
+            self._note(f"requests > {request['method']} {url}", sent)
 
     def _note(self, place: str, value: str) -> None:
         self._counts[place] += 1

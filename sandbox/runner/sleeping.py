@@ -24,7 +24,7 @@ class Sleeper:
         self._ours = False
         self._their_processes: list[subprocess.Popen[Any]] = []
 
-    def install(self, after_sleep: Callable[[], None]) -> None:
+    def watch_processes(self) -> None:
         start_process = subprocess.Popen.__init__
 
         def note_process(process: subprocess.Popen[Any], *args: Any, **kwargs: Any) -> None:
@@ -32,14 +32,16 @@ class Sleeper:
             if not self._ours:
                 self._their_processes.append(process)
 
+        subprocess.Popen.__init__ = note_process  # type: ignore[method-assign,assignment]
+
+    def install(self, after_sleep: Callable[[], None]) -> None:
         def sleep(seconds: float) -> None:
-            if seconds <= 0 or self._ours or not self._open_pages() or self._something_else_runs():
+            if seconds <= 0 or self._ours or not self._open_pages() or self.something_else_runs():
                 real_sleep(seconds)
             else:
                 self._skip(seconds)
                 after_sleep()
 
-        subprocess.Popen.__init__ = note_process  # type: ignore[method-assign,assignment]
         time.sleep = sleep  # type: ignore[assignment]
 
     @contextmanager
@@ -55,7 +57,7 @@ class Sleeper:
         if kind == "timers_behind_dialog":
             self._timers_behind_dialog = value
 
-    def _something_else_runs(self) -> bool:
+    def something_else_runs(self) -> bool:
         """A server in a thread or a subprocess has its own clock, and the sleep may be waiting for it."""
         threads = [thread for thread in threading.enumerate() if thread.name != READER_THREAD]
         return len(threads) > 1 or any(process.poll() is None for process in self._their_processes)

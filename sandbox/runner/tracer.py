@@ -13,6 +13,7 @@ from typing import Any
 from selenium.webdriver.remote.command import Command
 
 from .browser import Execute
+from .credentials import redacted
 from .devtools import DevTools, Message
 from .pages import Pages, page_script
 from .protocol import Report, Step
@@ -32,7 +33,7 @@ class Tracer(Witness):
 
     def __init__(self, application: Path, *, expects_failure: bool) -> None:
         super().__init__(application)
-        self._expects_failure = expects_failure
+        self._application, self._expects_failure = application.as_uri(), expects_failure
         self._steps: list[Step] = []
         self._entries: dict[str, dict[str, Message]] = defaultdict(dict)
         self._anchors: set[str] = set()
@@ -46,9 +47,7 @@ class Tracer(Witness):
         devtools.on("Page.javascriptDialogOpening", lambda p, _: self._hear("api", ["dialog", p["type"], p["message"]]))
         devtools.on("Network.requestWillBeSent", self._note_request)
         devtools.on("Network.responseReceived", lambda p, _: self._amend(p, status=p["response"]["status"]))
-        devtools.on(
-            "Network.loadingFailed", lambda p, _: None if p.get("canceled") else self._amend(p, error=p["errorText"])
-        )
+        devtools.on("Network.loadingFailed", self._note_failure)
 
     def begin_step(self, step: Step) -> None:
         self._steps.append(step)
@@ -61,7 +60,7 @@ class Tracer(Witness):
             return response
         finally:
             if command in FINDS:
-                self._add("lookups", using=given["using"], value=given["value"], found=bool(value))
+                self._add("lookups", using=str(given.get("using")), value=str(given.get("value")), found=bool(value))
             elif command != Command.QUIT:
                 shown = self._short(value) if isinstance(value, str | int | float) else None
                 self._add("commands", name=command, detail=self._short(_detail(given)), value=shown)
@@ -114,10 +113,14 @@ class Tracer(Witness):
                 "requests",
                 params["requestId"],
                 method=request["method"],
-                url=self._short(request["url"]),
+                url=redacted(request["url"].removeprefix(self._application))[:LONGEST_TEXT],
                 kind=params.get("type", "Other"),
                 stack=self._stack({"stackTrace": initiator.get("stack", {})}),
             )
+
+    def _note_failure(self, params: Message, _session: str) -> None:
+        if not params.get("canceled"):
+            self._amend(params, error="refused by CORS" if "corsErrorStatus" in params else params["errorText"])
 
     def _amend(self, params: Message, **news: object) -> None:
         with suppress(KeyError):
@@ -139,10 +142,14 @@ class Tracer(Witness):
         return [self._place(frame) for frame in frames if frame["url"]][:MOST_FRAMES]
 
     def _place(self, frame: Message) -> Message:
-        return {"file": self._short(frame.get("url", "")).removeprefix("/"), "line": frame["lineNumber"] + 1}
+        return {
+            "file": self._short(frame.get("url", "")).removeprefix("/"),
+            "line": frame["lineNumber"] + 1,
+            "column": frame["columnNumber"],
+        }
 
     def _short(self, value: object) -> str:
-        return self.portable(str(value))[:LONGEST_TEXT]
+        return redacted(self.portable(str(value)[: 10 * LONGEST_TEXT]))[:LONGEST_TEXT]
 
 
 def _detail(params: Message) -> str:

@@ -1,10 +1,12 @@
 """The fast engine's browser and driver, which outlive many jobs."""
 
+import shutil
 import subprocess
 import time
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import mkdtemp
+from urllib.request import urlopen
 
 from selenium.webdriver.chrome.service import Service
 
@@ -37,6 +39,7 @@ LEAN = [
     "--in-process-gpu",
 ]
 START_SECONDS = 60
+PATIENCE_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,7 @@ class WarmBrowser:
         self._chrome, self._folder = chrome, folder
         self._processes: list[subprocess.Popen[bytes]] = []
         self._addresses: WarmAddresses | None = None
+        self._profile: Path | None = None
 
     def addresses(self) -> WarmAddresses:
         """Starts the two if they are not running. Raises OSError or WebDriverException if they will not."""
@@ -59,15 +63,27 @@ class WarmBrowser:
             self._addresses = self._start()
         return self._addresses
 
+    def answers(self) -> bool:
+        """Whether both are still alive and well. A page that spins leaves them so."""
+        assert self._addresses
+        try:
+            for url in (f"{self._addresses.debugger}/json/version", f"127.0.0.1:{self._addresses.driver_port}/status"):
+                urlopen(f"http://{url}", timeout=PATIENCE_SECONDS).close()
+        except OSError:
+            return False
+        return True
+
     def stop(self) -> None:
         self._addresses = None
         while self._processes:
             process = self._processes.pop()
             end_group(process.pid)
             process.wait()
+        if self._profile:
+            shutil.rmtree(self._profile, ignore_errors=True)
 
     def _start(self) -> WarmAddresses:
-        profile = Path(mkdtemp(dir=self._folder))
+        profile = self._profile = Path(mkdtemp(dir=self._folder))
         binary = self._chrome["shell"] or self._chrome["binary"]
         own = [*LIKE_CHROMEDRIVER, *LEAN, "--remote-debugging-port=0", f"--user-data-dir={profile}"]
         browser = subprocess.Popen([binary, *arguments(self._chrome, own)], process_group=0)

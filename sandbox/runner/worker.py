@@ -6,10 +6,11 @@ import json
 import multiprocessing
 import os
 import shutil
+import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -44,7 +45,7 @@ def main(setup: str) -> None:
     for module in USUAL_IMPORTS:
         importlib.import_module(module)
     gc.freeze()
-    server = JobServer(json.loads(setup))
+    server = JobServer(json.loads(setup), channels=[jobs.fileno(), reports.fileno()])
     try:
         for line in jobs:
             job = json.loads(line)
@@ -54,8 +55,13 @@ def main(setup: str) -> None:
 
 
 class JobServer:
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Setup, channels: list[int]) -> None:
+        self._channels, self._coordinator = channels, os.getppid()
         self._chrome, self._folder = setup["chrome"], Path(setup["folder"]).resolve()
+        self._folder.mkdir(mode=0o700)
+        os.chdir(self._folder)
+        if setup["bridge"] is not None:
+            _hand_out_listeners(setup["bridge"], setup["ports"])
         self._warm = WarmBrowser(self._chrome, self._folder)
         self._copies = Copies(self._folder)
 
@@ -88,22 +94,28 @@ class JobServer:
             file = Workspace(folder, job).report
             report: Report = json.loads(file.read_bytes()) if file.exists() else {}
         if "outcome" not in report:
-            report = _cut_short(report, in_time, job["timeout"])
+            hangs = warm is not None and not self._warm.answers()
+            report = (
+                env_error("browser", "The browser stopped answering.")
+                if hangs
+                else _cut_short(report, in_time, job["timeout"])
+            )
             self._warm.stop()  # a page of that job may still be open in it, or spinning
-        elif (report.get("failure") or {}).get("cause") == "browser":
+        elif (report.get("failure") or {}).get("cause") in ("browser", "tab_crashed"):
             self._warm.stop()
         return report | {"seconds": time.monotonic() - started}
 
     def _fork(self, job: Job, folder: Path, warm: WarmAddresses) -> bool:
         def in_child() -> None:
             os.setpgid(0, 0)
+            for channel in self._channels:
+                os.close(channel)
             JobRun(job, self._chrome, folder, warm).run()
 
         child = multiprocessing.get_context("fork").Process(target=in_child)
         child.start()
         assert child.pid
-        child.join(job["timeout"])
-        in_time = not child.is_alive()
+        in_time = self._wait(job, child.join, has_ended=lambda: not child.is_alive())
         end_group(child.pid)
         child.kill()
         child.join()
@@ -114,12 +126,24 @@ class JobServer:
         job_file.write_bytes(encode([job, self._chrome]))
         launch = Path(__file__).with_name("launch.py")
         child = subprocess.Popen([sys.executable, launch, "job", job_file], process_group=0)
-        with suppress(subprocess.TimeoutExpired):
-            child.wait(job["timeout"])
-        in_time = child.returncode is not None
+        in_time = self._wait(job, lambda seconds: time.sleep(seconds / 10), has_ended=lambda: child.poll() is not None)
         end_group(child.pid)
         child.wait()
         return in_time
+
+    def _wait(self, job: Job, pause: Callable[[float], None], has_ended: Callable[[], bool]) -> bool:
+        """False at the timeout, and as soon as the coordinator is gone."""
+        deadline = time.monotonic() + job["timeout"]
+        while not has_ended() and time.monotonic() < deadline and os.getppid() == self._coordinator:
+            pause(0.2)
+        return has_ended()
+
+
+def _hand_out_listeners(bridge: int, ports: list[int]) -> None:
+    listeners = [socket.create_server(("127.0.0.1", port)) for port in ports]
+    channel = socket.socket(fileno=bridge)
+    socket.send_fds(channel, [b"."], [listener.fileno() for listener in listeners])
+    channel.detach()  # it stays open for as long as we live
 
 
 def _cut_short(progress: Report, in_time: bool, timeout: float) -> Report:

@@ -1,11 +1,14 @@
 """A job's private folder: the Behave project and a home of its own, beside the worker's copy of the application."""
 
 import os
+import sys
 import tempfile
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from .protocol import Job
+
+LARGEST_FILE = 256 * 2**20
 
 
 class Workspace:
@@ -23,6 +26,10 @@ class Workspace:
         os.environ.update(HOME=str(self.folder), TMPDIR=str(self.folder))
         tempfile.tempdir = None
         os.chdir(self.application)
+        if sys.platform != "win32":
+            import resource
+
+            resource.setrlimit(resource.RLIMIT_FSIZE, (LARGEST_FILE, LARGEST_FILE))
 
     def resolve(self, url: str) -> str:
         """`file://index.html` is no valid URL; tests write it for a page of the application, wherever that is."""

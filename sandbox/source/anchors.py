@@ -9,7 +9,7 @@ from tree_sitter import Node
 from sandbox.source.scripts import Script, attributes_of, parse_html
 from sandbox.source.syntax import arguments, called_name, field, last_name, receiver_name, text, walk
 from scoring.flow.facts import HOLE
-from scoring.source import ANCHOR_KINDS, Anchor
+from scoring.source import ANCHOR_KINDS, Anchor, anchors_from
 
 PROPERTIES = {"id": "id", "className": "class", "name": "name"}
 TEXTS = ("string", "template_string", "binary_expression")
@@ -18,14 +18,14 @@ TEXTS = ("string", "template_string", "binary_expression")
 def anchors_in_page(file: str, page: Node) -> Iterator[Anchor]:
     for node in walk(page):
         for attribute, value in attributes_of(node).items():
-            for anchor in _anchors(attribute, html.unescape(value)):
+            for anchor in anchors_from(attribute, html.unescape(value)):
                 yield Anchor(file=file, line=node.start_point.row + 1, anchor=anchor)
 
 
 def anchors_in_script(script: Script) -> Iterator[Anchor]:
     for node in walk(script.tree):
         for attribute, value in _attributes_set_by(node):
-            for anchor in _anchors(attribute, value):
+            for anchor in anchors_from(attribute, value):
                 yield Anchor(file=script.file, line=script.line_of(node), anchor=anchor, made_by_script=True)
 
 
@@ -39,11 +39,6 @@ def string_value(node: Node | None) -> str:
         return "".join([HOLE, *reversed(parts)])
     pieces = (HOLE if part.type == "template_substitution" else text(part) for part in node.named_children)
     return "".join([*(re.sub(r"^\\[nt]$", " ", piece).removeprefix("\\") for piece in pieces), *reversed(parts)])
-
-
-def _anchors(attribute: str, value: str) -> list[str]:
-    kind = ANCHOR_KINDS.get(attribute)
-    return [f"{kind}={name}" for name in (value.split() if kind == "class" else [value]) if kind and name]
 
 
 def _attributes_set_by(node: Node) -> Iterator[tuple[str, str]]:

@@ -30,8 +30,9 @@ def regions_of(script: Script, declared: set[str]) -> Iterator[Region]:
         return Region(
             file=script.file,
             line=script.line_of(node),
-            last_line=script.line_of(node) + node.end_point.row - node.start_point.row,
-            script_line=script.first_line,
+            column=script.position(node.start_point)[1],
+            end=script.position(node.end_point),
+            script_offset=script.offsets[0],
             kind=kind,
             name=name.removeprefix("this."),
             uses=tuple(sorted(names & declared | own)),

@@ -8,10 +8,10 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 import tree_sitter_html
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Language, Node, Parser, Point
 
 from sandbox.application import PAGE_SUFFIXES, files_of
-from sandbox.source.syntax import parse, text, walk
+from sandbox.source.syntax import depth_of, parse, text, walk
 
 HTML = Language(tree_sitter_html.language())
 SCRIPT_SUFFIXES = (".js", ".mjs")
@@ -21,6 +21,8 @@ VENDOR_FOLDERS = {"bower_components", "node_modules", "third_party", "third-part
 VENDOR_NAME = re.compile(r"[.-]min\.m?js$|[-@.]v?\d+\.\d+\.\d+")
 VENDOR_BANNER = re.compile(rb"\A\W{0,8}/\*!|@license|@preserve")
 MINIFIED_LINE_LENGTH = 250
+LONGEST_SCRIPT = 2 * 2**20
+DEEPEST_SCRIPT = 300
 WORKER_START = rb"(?:Worker|importScripts|[sS]erviceWorker\s*\.register)\([^)]*"
 ENTITY = re.compile(rb"&#?\w+;")
 
@@ -33,10 +35,15 @@ class Script:
     """Where in the file each byte of the code lies, and where the code ends."""
     unsafe: str = ""
     """The characters that would break the attribute which holds the code."""
-    first_line: int = 1
+    start: tuple[int, int] = (0, 0)
+    """Its row and column in the file."""
+
+    def position(self, point: Point) -> tuple[int, int]:
+        """In the file: the line, from 1, and the column."""
+        return self.start[0] + point.row + 1, point.column + (0 if point.row else self.start[1])
 
     def line_of(self, node: Node) -> int:
-        return self.first_line + node.start_point.row
+        return self.position(node.start_point)[0]
 
     @cached_property
     def tree(self) -> Node:
@@ -98,7 +105,7 @@ def scripts_in(file: str, content: bytes) -> Iterator[Script]:
                     file,
                     code.text or b"",
                     range(code.start_byte, code.end_byte + 1),
-                    first_line=code.start_point.row + 1,
+                    start=code.start_point,
                 )
         elif node.type == "attribute" and text(node.children[0]).lower().startswith("on") and (value := _value(node)):
             quote = text(node.children[-1])[0] if value != node.children[-1] else " \t\n\"'<>=`"
@@ -106,7 +113,7 @@ def scripts_in(file: str, content: bytes) -> Iterator[Script]:
                 file,
                 *_unescape(value.text or b"", value.start_byte),
                 unsafe="&" + quote,
-                first_line=value.start_point.row + 1,
+                start=value.start_point,
             )
 
 
@@ -116,6 +123,8 @@ def _reason_to_leave(script: Script, own: dict[str, bytes]) -> str | None:
         return "vendored"
     if len(script.code) > 1000 and len(script.code) / (script.code.count(b"\n") + 1) > MINIFIED_LINE_LENGTH:
         return "minified"
+    if len(script.code) > LONGEST_SCRIPT or depth_of(script.tree) > DEEPEST_SCRIPT:
+        return "too long or too deeply nested"
     if script.tree.has_error:
         return "has a script that does not parse"
     if name.lower().endswith(SCRIPT_SUFFIXES):

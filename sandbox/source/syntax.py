@@ -31,6 +31,13 @@ def walk(root: Node, *, skip: Callable[[Node], bool] = lambda _: False) -> Itera
             stack += reversed(node.named_children)
 
 
+def depth_of(root: Node) -> int:
+    depth, level = 0, [root]
+    while level := [child for node in level for child in node.named_children]:
+        depth += 1
+    return depth
+
+
 def text(node: Node | None) -> str:
     return (node.text or b"").decode(errors="replace") if node else ""
 

@@ -4,6 +4,7 @@ import re
 
 from scoring.attribution.base import REVIEWED, TIED, Found, Rules, observed
 from scoring.attribution.case import Case
+from scoring.attribution.loading import cure_for
 from scoring.attribution.origins import Origin
 from scoring.experiments import Factor
 from scoring.flow.facts import ActionKind
@@ -16,6 +17,11 @@ from scoring.source import words_in
 BROKEN_VALUE = re.compile(r"\b(NaN|Infinity|undefined|Invalid Date)\b|\[object \w+\]")
 
 RULES = Rules()
+
+
+@RULES.add(Origin.INDETERMINATE, 0)
+def experiments_pending(case: Case) -> Found | None:
+    return Found("Its experiments have not all run.", "Add --resume.") if case.awaits_experiments else None
 
 
 @RULES.add(Origin.INDETERMINATE, 0)
@@ -37,9 +43,9 @@ def passes_at_times(case: Case) -> Found | None:
 
 @RULES.add(Origin.INDETERMINATE, 0)
 def something_did_not_load(case: Case) -> Found | None:
-    for request in case.failed_requests("Document", "Script", "Fetch", "XHR", "Media"):
+    for request in case.trace.lacking:
         reasoning = f"`{request.url}` did not load, but nothing ties that to the failed step."
-        return Found(reasoning, "Run where it loads, to rule it out.", [observed(request.problem)])
+        return Found(reasoning, cure_for(request), [observed(request.problem)])
     return None
 
 
@@ -48,8 +54,8 @@ def application_threw(case: Case) -> Found | None:
     """A script of the test's can make a sound application throw, as by sending it half an event."""
     steps = case.facts.data_flow.steps
     scripted = {s.evidence.line_start for s in steps if any(a.kind is ActionKind.SCRIPT for a in s.actions)}
-    for error in case.errors:
-        is_provoked = any(step.line in scripted for step in case.run.trace.steps[: (error.step or 0) + 1])
+    for error in case.trace.errors:
+        is_provoked = any(step.line in scripted for step in case.trace.steps[: (error.step or 0) + 1])
         if not is_provoked and case.source.words_behind(error.stack, ends_script=True) & case.names(case.last_lookups):
             reasoning = f"The application threw `{error.text}` in code that handles what the step looks at."
             evidence = [observed(error.text), Evidence.at(Field.APPLICATION, error.stack[0], None)]
@@ -74,7 +80,7 @@ def application_shows_nonsense(case: Case) -> Found | None:
 @RULES.add(Origin.CONTRACT_OR_DATASET_MISMATCH, TIED)
 def required_text_absent(case: Case) -> Found | None:
     shown, known = _shown(case), set(case.source.script_words)
-    earlier = " ".join(step.text for step in case.run.trace.steps[:-1])
+    earlier = " ".join(step.text for step in case.trace.steps[:-1])
     for text in Claim(case.step.text).expected_values if case.step and shown else ():
         words = {word for word in words_in(text) if word.isalpha()}
         if text in case.test.requirement and text not in f"{earlier} {shown}" and len(words) > 1 and words - known:
@@ -102,7 +108,7 @@ def review_failed(case: Case) -> Found | None:
 def reviews_passed(case: Case) -> Found | None:
     passed = [review for review in case.model_reviews if review.status is Status.PASS]
     is_grounded = grounding_review(case.test, case.selectors).status is Status.PASS
-    is_telling = (case.failure.assertion and is_grounded) or (case.run.error_type == "unknown" and case.errors)
+    is_telling = (case.failure.assertion and is_grounded) or (case.run.error_type == "unknown" and case.trace.errors)
     if len(passed) == len(TEST_REVIEWERS) and is_telling:
         reasoning = "The model passed the scenario, its code and its checks, and yet the application fails it."
         return Found(reasoning, "Compare the application with the requirement.", [observed(case.failure)])

@@ -13,7 +13,7 @@ from scoring.reviews import Evidence, Field, Review
 from scoring.runs import Failure
 from scoring.source import SourceModel, name_of, words_in
 from scoring.static.facts import StaticFacts
-from scoring.trace import Command, ConsoleEntry, Element, Entry, Lookup, Request, TracedRun
+from scoring.trace import Command, Element, Entry, Lookup, Trace, TracedRun
 
 ABOUT_LOOKS = re.compile(r"isDisplayed|CssProperty|Rect|clickElement|actions|[sS]croll|[sS]tyle|offset[A-Z]|innerWidth")
 LAYOUT_ERRORS = ("ElementClickIntercepted", "ElementNotInteractable", "MoveTargetOutOfBounds")
@@ -27,9 +27,14 @@ class Case:
     facts: StaticFacts
     source: SourceModel
     experiments: Sequence[Experiment] = ()
+    awaits_experiments: bool = False
     repeats: Sequence[TracedRun] = ()
     model_reviews: Sequence[Review] = ()
     """The rules judge's opinion never decides between test and application."""
+
+    @property
+    def trace(self) -> Trace:
+        return self.run.trace
 
     @property
     def failure(self) -> Failure:
@@ -54,21 +59,21 @@ class Case:
         return [
             *([self.step.evidence] if self.step else []),
             *([Evidence.at(Field.STEP_CODE, code, lines[0].strip())] if code and lines else []),
-            *(Evidence(field=Field.RUNTIME, artifact=artifact) for artifact in self.run.trace.artifacts),
+            *(Evidence(field=Field.RUNTIME, artifact=artifact) for artifact in self.trace.artifacts),
         ]
 
     def in_failed_step(self, entry: Entry) -> bool:
-        return entry.step == len(self.run.trace.steps) - 1
+        return entry.step == len(self.trace.steps) - 1
 
     @cached_property
     def last_lookups(self) -> list[Lookup]:
         """Of the failed step, or of the last one before it that looked anything up."""
-        lookups = self.run.trace.lookups
+        lookups = self.trace.lookups
         return [lookup for lookup in lookups if lookup.step == lookups[-1].step]
 
     @cached_property
     def last_commands(self) -> list[Command]:
-        return [command for command in self.run.trace.commands if self.in_failed_step(command)]
+        return [command for command in self.trace.commands if self.in_failed_step(command)]
 
     @cached_property
     def missing_element(self) -> Lookup | None:
@@ -79,11 +84,11 @@ class Case:
 
     @property
     def is_about_looks(self) -> bool:
-        asked = (f"{command.name} {command.detail}" for command in self.last_commands[-2:])
+        asked = (f"{command.name} {command.detail}" for command in self.last_commands[-1:])
         return (self.failure.exception or "").startswith(LAYOUT_ERRORS) or any(map(ABOUT_LOOKS.search, asked))
 
     def elements(self, lookups: Iterable[Lookup]) -> list[Element]:
-        values, scene = {lookup.value for lookup in lookups}, self.run.trace.scene
+        values, scene = {lookup.value for lookup in lookups}, self.trace.scene
         return [element for element in scene.elements if element.locator in values] if scene else []
 
     def names(self, lookups: Sequence[Lookup]) -> set[str]:
@@ -95,15 +100,3 @@ class Case:
             lookup.value for lookup in lookups if lookup.using == "tag name"
         }
         return {word for anchor in anchors for word in words_in(name_of(anchor))} | tags - set(PLAIN_TAGS)
-
-    @cached_property
-    def errors(self) -> list[ConsoleEntry]:
-        return [entry for entry in self.run.trace.console if entry.level == "uncaught"]
-
-    def failed_requests(self, *kinds: str) -> list[Request]:
-        return [request for request in self.run.trace.requests if request.problem and request.kind in kinds]
-
-    @property
-    def lacks_something(self) -> bool:
-        """Code, data or media did not load. However that bears on the failure, nobody is blamed for it."""
-        return bool(self.failed_requests("Document", "Script", "Fetch", "XHR", "Media"))

@@ -7,6 +7,7 @@ from scoring.attribution.case import Case
 from scoring.attribution.origins import Origin
 from scoring.experiments import Experiment, Factor, Stub, Variation
 from scoring.runs import Outcome
+from scoring.trace import TracedRun
 
 # Year first, day first, a decimal comma, and month first.
 LOCALES = ("zh-CN", "en-GB", "de-DE", "en-US")
@@ -15,25 +16,32 @@ OTHER_SEEDS = ("1", "2", "3")
 DAYS_AHEAD = ("1", "3")
 
 
-def variations(case: Case, *, locale: str, stubs: Sequence[Stub]) -> Iterator[Variation]:
-    """The likeliest first, and only those that the trace or the source gives a reason for."""
-    called = {call.api for call in case.run.trace.calls}
+def variations(case: Case, *, locale: str, stubs: Sequence[Stub], is_seeded: bool) -> Iterator[Variation]:
+    """In the order of the rules, and only those that the trace or the source gives a reason for."""
+    called = {call.api for call in case.trace.calls}
     stubbable = [stub for stub in Stub if stub not in stubs and (stub in called or case.source.uses(stub))]
+    # On the plain engine a baseline has real chance, so the seed that all experiments share is one of its own.
+    seeds = OTHER_SEEDS if is_seeded else ("0", *OTHER_SEEDS)
     wanted: dict[Factor, Sequence[str]] = {
         Factor.TIMEOUT: ["3"] * (case.run.outcome is Outcome.TIMEOUT and case.failure.step is not None),
         Factor.NO_STUBS: [""] * bool(stubs),
-        Factor.STUB: [stub for stub in stubbable if stub is not Stub.NETWORK or case.failed_requests("Fetch", "XHR")],
+        Factor.CHANCE: seeds * case.source.uses("chance"),
         Factor.LOCALE: [other for other in LOCALES if other != locale and _is_about_locale(case)],
-        Factor.PAUSE: ["1"] * (case.run.outcome is Outcome.FAIL),
-        Factor.CHANCE: OTHER_SEEDS * case.source.uses("chance"),
+        Factor.STUB: [s for s in stubbable if s is not Stub.NETWORK or case.trace.failed_requests("Fetch", "XHR")],
         Factor.VIEWPORT: VIEWPORTS * case.is_about_looks,
         Factor.DATE: DAYS_AHEAD * case.source.uses("clock"),
+        Factor.PAUSE: ["1"] * (case.run.outcome is Outcome.FAIL),
     }
     yield from (Variation(factor=factor, value=value) for factor, values in wanted.items() for value in values)
 
 
+def is_progress(case: Case, variation: Variation, run: TracedRun) -> bool:
+    got_further = len(run.trace.steps) > len(case.trace.steps)
+    return run.passed or (got_further and variation.factor in (Factor.LOCALE, Factor.STUB))
+
+
 def _is_about_locale(case: Case) -> bool:
-    fields = {call.name for call in case.run.trace.calls if call.api == "field"}
+    fields = {call.name for call in case.trace.calls if call.api == "field"}
     return bool(fields - {"number"}) or case.source.uses("locale")
 
 
@@ -42,7 +50,7 @@ def _rule(name: str, origin: Origin, factor: Factor, condition: str, advice: str
 
     def applies(case: Case) -> Found | None:
         cure = _cure(case, factor)
-        if cure is None or (origin is Origin.TEST_DEFECT and case.lacks_something):
+        if cure is None or (origin is Origin.TEST_DEFECT and case.trace.lacking):
             return None
         return Found(
             f"The test {'passes' if cure.run.passed else 'gets past this step'} {condition.format(cure.value)}.",
@@ -55,9 +63,8 @@ def _rule(name: str, origin: Origin, factor: Factor, condition: str, advice: str
 
 def _cure(case: Case, factor: Factor) -> Experiment | None:
     tried = [experiment for experiment in case.experiments if experiment.factor is factor]
-    further = [found for found in tried if len(found.run.trace.steps) > len(case.run.trace.steps)]
-    cures = [found for found in tried if found.run.passed] + (further if factor in (Factor.LOCALE, Factor.STUB) else [])
-    return cures[0] if cures else None
+    cures = [experiment for experiment in tried if is_progress(case, experiment, experiment.run)]
+    return max(cures, key=lambda experiment: experiment.run.passed, default=None)
 
 
 RULES = Rules(

@@ -2,7 +2,7 @@
 
 import re
 
-from scoring.attribution.base import PROVED, Found, Rules, observed
+from scoring.attribution.base import PROVED, TIED, Found, Rules, observed
 from scoring.attribution.case import Case
 from scoring.attribution.origins import Origin
 from scoring.grounding.review import first_mention
@@ -11,6 +11,7 @@ from scoring.runs import Cause
 from scoring.source import name_of
 
 MISTAKES = ("ImportError", "InvalidSelectorException", "ModuleNotFoundError", "NameError")
+MISUSE = re.compile(r"'(WebDriver|WebElement)' object has no attribute|'(str|dict)' object is not callable")
 
 RULES = Rules()
 AFTER_CONFIRMATION = Rules()
@@ -25,6 +26,13 @@ def passed(case: Case) -> Found | None:
 def runner_broke(case: Case) -> Found | None:
     if case.run.cause is Cause.RUNNER:
         return Found("e2eval's own worker broke.", "Add --resume to try again.", [observed(case.failure)])
+    return None
+
+
+@RULES.add(Origin.EVALUATOR_ISSUE, PROVED)
+def memory_cap_reached(case: Case) -> Found | None:
+    if case.run.cause is Cause.OUT_OF_MEMORY:
+        return Found(case.failure.message, "Raise --max-test-memory if it really needs more.", [observed(case.failure)])
     return None
 
 
@@ -69,9 +77,17 @@ def variable_not_passed(case: Case) -> Found | None:
     return None
 
 
+@RULES.add(Origin.EVALUATOR_ISSUE, PROVED)
+def stopped_by_confinement(case: Case) -> Found | None:
+    if case.failure.exception == "OSError" and re.search("Read-only file system|File too large", case.failure.message):
+        reasoning = f"The test wrote outside its workspace, or more than it may: `{case.failure.first_line}`."
+        return Found(reasoning, "Write only in the working folder, or use --confine off.", [observed(case.failure)])
+    return None
+
+
 @RULES.add(Origin.TEST_DEFECT, PROVED)
 def mistake_in_step_code(case: Case) -> Found | None:
-    if case.failure.exception in MISTAKES:
+    if case.failure.exception in MISTAKES or MISUSE.match(case.failure.message):
         reasoning = f"The step code itself is wrong: `{case.failure.exception}: {case.failure.first_line}`."
         return Found(reasoning, "Correct that line.", [observed(case.failure)])
     return None
@@ -99,14 +115,13 @@ def context_never_set(case: Case) -> Found | None:
 
 
 def _absent_anchor(case: Case, ground: Ground) -> str | None:
-    """A library or a response that did not arrive might have made the element."""
-    lookup = None if case.lacks_something else case.missing_element
+    lookup = case.missing_element
     return next(
         (s.anchor for s in case.selectors if lookup and s.selector == lookup.value and s.ground is ground), None
     )
 
 
-@AFTER_CONFIRMATION.add(Origin.CONTRACT_OR_DATASET_MISMATCH, PROVED)
+@AFTER_CONFIRMATION.add(Origin.CONTRACT_OR_DATASET_MISMATCH, TIED)
 def required_element_absent(case: Case) -> Found | None:
     if anchor := _absent_anchor(case, Ground.REQUIRED_BUT_ABSENT):
         reasoning = f"The requirement names `{anchor}`, but the application has no such element."
@@ -115,7 +130,7 @@ def required_element_absent(case: Case) -> Found | None:
     return None
 
 
-@AFTER_CONFIRMATION.add(Origin.TEST_DEFECT, PROVED)
+@AFTER_CONFIRMATION.add(Origin.TEST_DEFECT, TIED)
 def invented_locator(case: Case) -> Found | None:
     if anchor := _absent_anchor(case, Ground.INVENTED):
         reasoning = f"The test looks for `{anchor}`, which is not in the source, the page or the requirement."

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 import cssselect
 from cssselect import parser
 
-from scoring.source import ANCHOR_KINDS
+from scoring.source import anchors_from
 
 Stability = Literal["high", "medium", "low"]
 
@@ -35,7 +35,7 @@ class Locator(NamedTuple):
         if self.using == "xpath":
             is_plain = not re.search(r"\bor\b|\bnot\s*\(|\|", QUOTED.sub("", self.value))
             found = XPATH_ATTRIBUTE.findall(self.value) if is_plain else []
-            return [[anchor for attribute, _, value in found for anchor in _anchors(attribute, value)]]
+            return [[anchor for attribute, _, value in found for anchor in anchors_from(attribute, value)]]
         try:
             selectors = cssselect.parse(self.value) if self.using == "css selector" else []
         except (cssselect.SelectorError, RecursionError):
@@ -56,18 +56,13 @@ class Locator(NamedTuple):
         return "low", "It names only a tag."
 
 
-def _anchors(attribute: str, value: str) -> list[str]:
-    kind = ANCHOR_KINDS.get(attribute)
-    return [f"{kind}={name}" for name in (value.split() if kind == "class" else [value]) if kind]
-
-
 def _css_anchors(node: Any) -> Iterator[str]:
     if isinstance(node, parser.Hash):
         yield f"id={node.id}"
     elif isinstance(node, parser.Class):
         yield f"class={node.class_name}"
     elif isinstance(node, parser.Attrib) and node.operator == "=" and node.value:
-        yield from _anchors(node.attrib, node.value.value or "")
+        yield from anchors_from(node.attrib, node.value.value or "")
     elif isinstance(node, parser.CombinedSelector):
         yield from _css_anchors(node.subselector)
     if hasattr(node, "selector"):

@@ -13,7 +13,7 @@ VERDICTS = {
         Status.FAIL,
         Severity.MAJOR,
         "is neither in the source nor in any page that the run saw, and the requirement does not name it",
-        "Use a locator that the application has.",
+        "Use a locator that the application has; a check that this one is absent can never fail.",
     ),
     Ground.REQUIRED_BUT_ABSENT: (
         Status.UNKNOWN,

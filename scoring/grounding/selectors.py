@@ -47,7 +47,8 @@ def ground_selectors(
             return Ground.IN_DOM
         if source.place_of(anchor):
             return Ground.IN_SOURCE
-        if HOLE in anchor or source.might_make(anchor):
+        # What did not load, or was cut short by an error, might have made it.
+        if HOLE in anchor or source.might_make(anchor) or run.trace.lacking or run.trace.errors:
             return Ground.UNRESOLVED
         return Ground.REQUIRED_BUT_ABSENT if _requires(requirement, name_of(anchor)) else Ground.INVENTED
 

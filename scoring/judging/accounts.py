@@ -35,6 +35,8 @@ class Accounts(Value):
     total: Total
     by_agent: dict[Agent, Total]
     calls: tuple[Call, ...]
+    unanswered: Total
+    """The worst case of the calls that were sent and got no answer. It is not in the total, but counts against caps."""
 
 
 def cost_of(costs: Iterable[float | None]) -> float | None:
@@ -43,13 +45,16 @@ def cost_of(costs: Iterable[float | None]) -> float | None:
     return None if None in parts else sum(filter(None, parts))
 
 
-def accounts_of(calls: Sequence[Call]) -> Accounts:
+def accounts_of(calls: Sequence[Call], unanswered: Sequence[Usage]) -> Accounts:
     by_agent = {agent: [call for call in calls if call.agent is agent] for agent in Agent}
     return Accounts(
-        total=_total(calls), by_agent={agent: _total(own) for agent, own in by_agent.items() if own}, calls=tuple(calls)
+        total=_total(calls),
+        by_agent={agent: _total(own) for agent, own in by_agent.items() if own},
+        calls=tuple(calls),
+        unanswered=_total(unanswered),
     )
 
 
-def _total(calls: Sequence[Call]) -> Total:
+def _total(calls: Sequence[Usage]) -> Total:
     tokens = {name: sum(getattr(call, name) for call in calls) for name in Usage.model_fields if "tokens" in name}
     return Total(calls=len(calls), cost_usd=cost_of(call.cost_usd for call in calls), **tokens)

@@ -53,7 +53,9 @@ class MutationPlan(Value):
         return digest([mutant.mutant_id for mutant in self.mutants])
 
 
-def spread(items: Iterable[T], *, group: Callable[[T], str], rank: Callable[[T], str]) -> Iterator[T]:
+def spread(
+    items: Iterable[T], *, group: Callable[[T], str], rank: Callable[[T], str] | Callable[[T], int]
+) -> Iterator[T]:
     """Every group's first item, then every group's second, and so on: any prefix is a fair sample."""
     groups = defaultdict(list)
     for item in sorted(items, key=rank):

@@ -1,6 +1,6 @@
 """The whole report."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -8,7 +8,7 @@ from scoring.coverage import Coverage, CoverageMap, coverage_of
 from scoring.dynamic.predictions import MutationCalibration, mutation_calibration, outcomes_of
 from scoring.evidence import ProjectEvidence, SuiteEvidence, TestEvidence
 from scoring.inventory import Application, Inventory
-from scoring.judging.accounts import Accounts, Call, accounts_of
+from scoring.judging.accounts import Accounts
 from scoring.judging.briefs import Judge
 from scoring.mutation.matrix import Matrix, MutationScore
 from scoring.mutation.mutants import MutationPlan
@@ -37,6 +37,12 @@ class ProjectInventory(Value):
 class RunHealth(Value):
     unfinished_tests: int
     engines_differ: int
+    jobs_left: dict[str, int]
+    """By kind, those that are known. Others may follow from them."""
+    budgets_spent: tuple[str, ...]
+    """The flags of those that stopped the run."""
+    outages: int
+    """Jobs that were set aside because something outside kept failing."""
 
 
 class Evaluation(Value):
@@ -73,7 +79,8 @@ def evaluation_of(
     inventory: Inventory,
     scope: Scope,
     *,
-    calls: Sequence[Call],
+    accounts: Accounts,
+    budgets_spent: Sequence[str],
     run_id: str,
     config: dict[str, Any],
 ) -> Evaluation:
@@ -99,6 +106,7 @@ def evaluation_of(
     requirements_of = _grouped(requirements, lambda requirement: requirement.project_id)
     waiting_suites = {requirement.suite_key for requirement in requirements if not requirement.complete}
     unfinished = sum(not test.complete or test.suite_key in waiting_suites for test in tests)
+    left = sum([*(known.pending for known in evidence), *(known.pending for known in suites)], Counter[str]())
     return Evaluation(
         run_id=run_id,
         complete=not unfinished,
@@ -106,9 +114,15 @@ def evaluation_of(
         semantic_mode="live" if scope.judge is Judge.MODEL else "offline",
         judge=scope.judge,
         model=scope.model,
-        accounts=accounts_of(calls),
+        accounts=accounts,
         config=config,
-        run_health=RunHealth(unfinished_tests=unfinished, engines_differ=sum(bool(k.overruled) for k in evidence)),
+        run_health=RunHealth(
+            unfinished_tests=unfinished,
+            engines_differ=sum(bool(known.overruled) for known in evidence),
+            jobs_left=left,
+            budgets_spent=tuple(budgets_spent) if unfinished else (),
+            outages=left["set_aside"],
+        ),
         runtime_warnings=[*inventory.warnings, *runtime_warnings(evidence, suites)],
         inventories=[_inventory(found, inventory.applications.get(project)) for project, found in tests_of.items()],
         projects=[

@@ -14,6 +14,7 @@ class Mode(StrEnum):
 
 class Scope(Value):
     mode: Mode
+    seed: int = 0
     stability_runs: int = 1
     coverage: CoverageMethod | None = None
     judge: Judge = Judge.NONE

@@ -122,7 +122,7 @@ def test_report(evidence: TestEvidence, matrix: Matrix, coverage_map: CoverageMa
         evaluation_mode=scope.mode,
         judge=scope.judge_name,
         complete=not evidence.pending,
-        risk=risk_of(reviews, gates, unexplained=lacks_runtime_evidence or lacks_reviews),
+        risk=risk_of(reviews, gates, unexplained=lacks_runtime_evidence or lacks_reviews or evidence.flaky),
         hard_gates=tuple(gates),
         test_quality_score=current.value,
         basic_test_quality_score=basic.value,

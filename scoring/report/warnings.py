@@ -36,7 +36,7 @@ def _warnings(known: TestEvidence) -> Iterator[str]:
         outcomes = f"{known.overruled.outcome} on the fast engine, {known.baseline.outcome} on the plain one"
         yield f"The engines differ ({outcomes}), so it stays on the plain engine. {failure}"
     if reason := known.why_mutants_do_not_count:
-        yield f"No mutation score. {reason}"
+        yield f"{reason} No mutant counts for it."
 
 
 def _name_some(record_keys: list[str]) -> str:

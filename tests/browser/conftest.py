@@ -5,8 +5,9 @@ from dataclasses import replace
 import pytest
 from anyio.from_thread import start_blocking_portal
 
-from actors.browsers import Browsers
+from actors.browsers import Browsers, Machine
 from actors.jobs import Trial
+from actors.store import Store
 from e2eval import evaluate
 from e2eval.settings import Settings
 from e2eval.starting import browser_conditions, find_browser
@@ -26,7 +27,13 @@ def start_worker(tmp_path_factory):
         settings = Settings(**{"offline": True, "runner_timeout": 200, **options})
         installation = find_browser(settings)
         installation = installation if shell else replace(installation, shell=None)
-        browsers = Browsers(installation, browser_conditions(settings, installation), size=1, retries=retries)
+        browsers = Browsers(
+            machine := Machine(installation),
+            browser_conditions(settings, machine),
+            Store(root),
+            size=1,
+            retries=retries,
+        )
         started.append(browsers)
 
         def run(page="<p>", *, engine="fast", files=None, test=None, **steps):

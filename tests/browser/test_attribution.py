@@ -134,3 +134,16 @@ def test_the_stubs_and_the_trace_of_a_pass(evaluated):
     assert {(call.api, call.detail) for call in trace.calls} >= {("storage", "k, v"), ("speech", "Hi")}
     assert [(entry.level, entry.text) for entry in trace.console] == [("warning", "hello 1")]
     assert [request.status for request in trace.requests if request.method == "PUT"] == [200]
+
+
+def test_slips_of_the_step_code_and_of_the_application_are_not_the_networks(evaluated):
+    files = {"index.html": LIBRARY + SHOP, "app.js": "let count = 0; " + ADD % "cuont + 1"}
+    report = evaluated(files, expects("1"), case(then="el('total').text()"), case(then="d.find_element('//p')"))
+    assert [test.origin for test in report.tests] == ["indeterminate", "test_defect", "indeterminate"]
+
+
+def test_a_module_and_a_server_that_is_down_are_nobodys_fault(evaluated):
+    files = {"index.html": SHOP.replace("<script", "<script type=module"), "app.js": ADD % 1}
+    report = evaluated(files, expects("1"), case(when="d.get('http://localhost:45999/index.html')"))
+    assert causes(report) == [("environment_issue", "script_not_reached"), ("environment_issue", "page_not_reached")]
+    assert "over HTTP" in report.tests[0].runtime_trace.failure_attribution.advice

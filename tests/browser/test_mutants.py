@@ -161,5 +161,5 @@ def test_a_race_that_is_lost_once_is_no_kill(mutate, tmp_path):
     script = "globalThis.due = new Promise((done) => setTimeout(done, 5)); function go() { return 1 < 2 }"
     count = tmp_path / "runs"
     then = f"js('due.then(go)')\nopen({str(count)!r}, 'a').write('x')\nassert open({str(count)!r}).read() != 'xxxx'"
-    assert statuses(mutate(script, case(then=then))) == ["survived"]
+    assert statuses(mutate(script, case(then=then), confine="off")) == ["survived"]
     assert count.read_text() == "xxxxx"

@@ -36,6 +36,7 @@ def test_a_stopped_run_leaves_nothing_behind_and_resumes_where_it_was(tmp_path, 
     hold = f"{note % 'b'}\nimport os, select\nwhile not os.path.exists({str(go_on)!r}): select.select([], [], [], 0.1)"
     project = write_project(tmp_path / "p", {"1": [case(when=note % "a"), case(when=hold)]}, {"index.html": "<p>"})
     arguments = ["run", project, "--output", tmp_path / "out", "--workers", 1, "--offline", "--runner-timeout", 200]
+    arguments += ["--confine", "off", "--no-coverage"]  # the steps leave notes outside their workspace
 
     with tempfile.TemporaryDirectory() as scratch:
         first = subprocess.Popen(command("e2eval", *arguments, "--quiet"), env=os.environ | {"TMPDIR": scratch})

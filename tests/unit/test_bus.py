@@ -1,14 +1,17 @@
 """The bus, the limits, and the log on real SQLite."""
 
+from contextlib import suppress
+
 import anyio
 import pytest
 from pydantic import BaseModel, TypeAdapter
 
 from bus.actor import Actor
 from bus.broker import Bus, receive_batch
+from bus.budget import Budget, BudgetSpentError, Stopwatch
 from bus.journal import Journal
 from bus.limits import Backlog, Pool
-from bus.log import UnreadableLogError, open_log
+from bus.log import LogFormat, UnreadableLogError, open_log
 
 pytestmark = pytest.mark.anyio
 
@@ -42,14 +45,39 @@ async def test_an_actor_keeps_to_its_limit():
     assert (len(seen), max(seen)) == (9, 3)
 
 
-def test_lanes_take_turns_at_their_shared_slots():
+def test_the_lowest_rank_gets_the_next_of_the_shared_slots():
     backlog = Backlog({("a", "b"): 3})
-    for item in ("a1", "a2", "a3", "b1", "b2"):
-        backlog.add(item[0], item)
-    assert list(backlog.take_ready()) == ["a1", "b1", "a2"]
+    for item in ("a3", "a1", "a5", "b2", "b4", "b6"):
+        backlog.add(item[0], item, rank=int(item[1]))
+    assert list(backlog.take_ready()) == ["a1", "b2", "a3"]
     assert list(backlog.take_ready()) == []
     backlog.finish("a")
-    assert list(backlog.take_ready()) == ["b2"]
+    backlog.close(["b"])
+    assert list(backlog.take_ready()) == ["a5"]
+
+
+async def test_a_reservation_waits_for_room_and_is_refused_only_when_none_can_come():
+    budget, admitted = Budget({"cost": 10}, {"cost": 2}), []
+
+    async def work(rank):
+        with suppress(BudgetSpentError):
+            await budget.reserve({"cost": 5}, rank=rank)
+            admitted.append(rank)
+            await anyio.sleep(0.01)
+            budget.settle({"cost": 5}, {"cost": 1.5})
+
+    async with anyio.create_task_group() as tasks:
+        for rank in (9, 4, 3, 2, 1):
+            tasks.start_soon(work, rank)
+    assert admitted == [9, 1, 2]
+
+
+def test_a_stopwatch_runs_only_while_work_is_in_flight():
+    times = iter([0, 1, 3, 4, 100, 104, 107])
+    stopwatch = Stopwatch(10, lambda: next(times))
+    for change in (1, 1, -1, -1, 1):
+        stopwatch.count(change)
+    assert (stopwatch.has_run_out, stopwatch.has_run_out) == (False, True)
 
 
 async def test_borrowing_alone_keeps_all_others_out():
@@ -69,6 +97,10 @@ async def test_borrowing_alone_keeps_all_others_out():
     assert len(company) == 6
 
 
+def numbers(version):
+    return LogFormat(version, TypeAdapter(int), key_of=lambda _: None)
+
+
 class Total(BaseModel):
     total: int = 0
 
@@ -81,7 +113,7 @@ async def test_a_journal_comes_back_with_or_without_its_checkpoint(tmp_path):
             folded.append(event)
             return Total(total=state.total + event)
 
-        async with open_log(tmp_path / "log", TypeAdapter(int), format_version=1) as log:
+        async with open_log(tmp_path / "log", numbers(1)) as log:
             journal = Journal(log, Total(), fold, tmp_path / "checkpoints")
             await journal.catch_up()
             await journal.record(record)
@@ -96,8 +128,8 @@ async def test_a_journal_comes_back_with_or_without_its_checkpoint(tmp_path):
 
 
 async def test_a_log_of_a_later_format_is_refused(tmp_path):
-    async with open_log(tmp_path / "log", TypeAdapter(int), format_version=2):
+    async with open_log(tmp_path / "log", numbers(2)):
         pass
     with pytest.raises(UnreadableLogError, match="format 2"):
-        async with open_log(tmp_path / "log", TypeAdapter(int), format_version=1):
+        async with open_log(tmp_path / "log", numbers(1)):
             pass

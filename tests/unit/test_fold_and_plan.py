@@ -8,7 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from actors import events, jobs
-from actors.planning import plan, plan_ahead, score, subjects
+from actors.browsers import Machine
+from actors.planning import plan, score, subjects
 from actors.state import State, fold
 from e2eval.settings import Settings
 from e2eval.starting import following, start_event
@@ -39,7 +40,7 @@ def started(count=1, previous=None, edited=None, then="assert el('a')", **settin
         start_event(
             Settings(**{"judge": "none", "coverage": False, **settings}),
             inventory,
-            Installation("chrome", None, "driver", "1"),
+            Machine(Installation("chrome", None, "driver", "1")),
         ),
         previous,
     )
@@ -67,7 +68,7 @@ def answer(job, outcome):
 
 
 def ready(state):
-    found = plan_ahead(state) + [job for subject in subjects(state) for job in plan(state, subject)]
+    found = [job for subject in subjects(state) for job in plan(state, subject)]
     return list({job.key: job for job in found}.values())
 
 
@@ -100,7 +101,8 @@ def test_the_same_events_in_any_order_or_twice_give_the_same_report(seed, shuffl
     jumbled = log + shuffler.sample(log, len(log) // 2)
     shuffler.shuffle(jumbled)
     stored = [events.EVENTS.validate_json(events.EVENTS.dump_json(event)) for event in jumbled]
-    checkpoint = State.model_validate_json(reduce(fold, stored, State()).model_dump_json())
+    folded = reduce(fold, stored, State())
+    checkpoint = State.model_validate_json(folded.model_dump_json()).model_copy(update={"answers": folded.answers})
 
     assert score(checkpoint).model_dump_json() == score(reduce(fold, log, State())).model_dump_json()
 
@@ -154,7 +156,7 @@ def test_only_a_failure_without_a_proved_cause_is_confirmed():
 
 
 def test_mutants_count_only_for_a_test_that_is_proved_and_steady():
-    for failing, words in [(jobs.RunControl, "instrumented source"), (jobs.RerunBaseline, "not steady")]:
+    for failing, words in [(jobs.RunControl, "instrumented source"), (jobs.RerunBaseline, "flaky")]:
         state = State()
         drive(state, started(stability_runs=2), lambda job, kind=failing: "fail" if isinstance(job, kind) else "pass")
         report = score(state)

@@ -147,3 +147,13 @@ def test_full_mode_needs_source(root):
     assert read_inventory(Settings(input=root)).warnings[0].startswith("c: not run")
     with pytest.raises(InputError, match="needs application source"):
         read_inventory(Settings(input=write_files(root, {"a.csv": CLEAN.encode()}) / "a.csv", mode="full"))
+
+
+def test_what_is_past_the_limits_is_refused(tmp_path):
+    (tmp_path / "deep.jsonl").write_text("[" * 100_000)
+    with (tmp_path / "huge.csv").open("wb") as huge:
+        huge.truncate(600 * 2**20)
+    write_project(tmp_path / "long", {"1": [("Feature: F", "#" * 6_000_000)]})
+    for name, words in {"deep.jsonl": "line 1", "huge.csv": "500 MB", "long": "test 1: a text"}.items():
+        with pytest.raises(InputError, match=words):
+            read_inventory(Settings(input=tmp_path / name))

@@ -2,7 +2,9 @@
 (lookups, find) => {
   const LONGEST_DOM = 2e6;
   const { anchorsOf } = __e2eval;
-  const around = (element) => (element.parentElement ? [...anchorsOf(element.parentElement), ...around(element.parentElement)] : []);
+  // A script may know the body only by its tag, which matters when that is what hides the element.
+  const namesOf = (parent) => [...anchorsOf(parent), ...(parent === document.body && !parent.checkVisibility() ? ["tag=body"] : [])];
+  const around = ({ parentElement: parent }) => (parent ? [...namesOf(parent), ...around(parent)] : []);
 
   function* elements() {
     for (const locator of new Map(lookups.map(({ using, value }) => [using + value, [using, value]])).values()) {

@@ -1,0 +1,55 @@
+"""Every call is in the log before it is sent, at its worst case. So a cap holds even if the run is killed."""
+
+from collections.abc import Awaitable, Callable, Sequence
+from uuid import uuid4
+
+from actors.agents.prices import Tariff
+from actors.events import CallEnded, CallSent, Event
+from actors.state import State
+from bus.budget import Amounts, Budget
+from scoring.judging.accounts import Call, Usage
+
+COST, TOKENS = "--max-cost", "--max-model-tokens"
+
+
+class Ledger:
+    def __init__(
+        self, caps: Amounts, tariff: Tariff, state: State, record: Callable[[Sequence[Event]], Awaitable[None]]
+    ) -> None:
+        self.tariff, self.record = tariff, record
+        charges = [self.amounts(usage) for usage in state.charges]
+        self.budget = Budget(caps, {name: sum(charge[name] for charge in charges) for name in caps})
+
+    def amounts(self, usage: Usage) -> Amounts:
+        """A call from a start that knew no price counts at today's."""
+        cost = usage.cost_usd
+        if cost is None:
+            cost = self.tariff.worst(usage.input_tokens, usage.output_tokens).cost_usd
+        return {COST: cost or 0, TOKENS: usage.input_tokens + usage.output_tokens}
+
+
+class Tab:
+    """The attempts to send one request."""
+
+    def __init__(self, ledger: Ledger, worst: Usage, *, rank: int) -> None:
+        self._ledger, self._worst, self._rank = ledger, worst, rank
+        self._call_id = ""
+
+    async def open(self) -> None:
+        """Raises BudgetSpentError if the call might pass a cap."""
+        await self._ledger.budget.reserve(self._ledger.amounts(self._worst), rank=self._rank)
+        self._call_id = uuid4().hex
+        await self._ledger.record([CallSent(call_id=self._call_id, worst=self._worst)])
+
+    async def close(self, call: Call | None) -> None:
+        """None is a request that the service never took, and so never bills."""
+        ended = CallEnded(call_id=self._call_id, call=call)
+        await self._ledger.record([ended])
+        self._settle(ended.charge(self._worst))
+
+    def abandon(self) -> None:
+        """The service may have done the work, though no answer came."""
+        self._settle(self._worst)
+
+    def _settle(self, charge: Usage) -> None:
+        self._ledger.budget.settle(self._ledger.amounts(self._worst), self._ledger.amounts(charge))

@@ -1,0 +1,71 @@
+"""Records what other hosts answer, and answers in their place from an earlier recording."""
+
+import base64
+from collections import defaultdict, deque
+from collections.abc import Callable
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from .credentials import kept_headers, request_identity
+from .devtools import Message
+from .protocol import Exchange, Job, is_outside
+
+LARGEST_BODY = 20 * 2**20
+MOST_RECORDED = 100 * 2**20
+
+
+class Tape:
+    def __init__(self, job: Job, has_own_server: Callable[[], bool]) -> None:
+        self.records = job["records"]
+        self.recorded: list[Exchange] = []
+        self._has_own_server = has_own_server
+        self._responses = Path(job["responses"])
+        self._own_hosts: set[str] = set()
+        self._size = 0
+        self._known: dict[tuple[str, str, str], deque[Exchange]] = defaultdict(deque)
+        for exchange in job["recording"]:
+            self._known[exchange["method"], exchange["url"], exchange["sent"]].append(exchange)
+
+    @property
+    def replays(self) -> bool:
+        return bool(self._known)
+
+    def note_opened(self, url: str) -> None:
+        """A host that the test itself opens serves the application, whose answers must be real."""
+        self._own_hosts.add(urlsplit(url).netloc)
+
+    def wants(self, paused: Message) -> bool:
+        """A stream never ends, so its body is not waited for."""
+        headers = {header["name"].lower(): header["value"] for header in paused.get("responseHeaders", ())}
+        length = headers.get("content-length", "")
+        is_endless = paused["resourceType"] == "Media" if not length.isdigit() else int(length) > LARGEST_BODY
+        is_stream = is_endless or "stream" in headers.get("content-type", "").replace("octet-stream", "")
+        has_room = self.records and self._size < MOST_RECORDED and "responseStatusCode" in paused
+        return has_room and not is_stream and self._is_foreign(paused["request"]["url"])
+
+    def record(self, paused: Message, content: bytes) -> None:
+        method, url, sent = _identity(paused["request"])
+        headers = kept_headers([(header["name"], header["value"]) for header in paused.get("responseHeaders", ())])
+        body = base64.b64encode(content).decode()
+        self._size += len(content)
+        self.recorded.append(
+            Exchange(method=method, url=url, sent=sent, status=paused["responseStatusCode"], headers=headers, body=body)
+        )
+
+    def replay(self, request: Message) -> Exchange | None:
+        """With its body in base64. A request that is repeated gets the answers in turn, and then the last again."""
+        if not self._is_foreign(request["url"]) or not (answers := self._known.get(_identity(request))):
+            return None
+        exchange = answers.popleft() if len(answers) > 1 else answers[0]
+        try:
+            return {**exchange, "body": base64.b64encode((self._responses / exchange["body"]).read_bytes()).decode()}
+        except OSError:
+            return None
+
+    def _is_foreign(self, url: str) -> bool:
+        is_own = urlsplit(url).netloc in self._own_hosts or (not is_outside(url) and self._has_own_server())
+        return url.startswith("http") and not is_own
+
+
+def _identity(request: Message) -> tuple[str, str, str]:
+    return request["method"], *request_identity(request["url"], request.get("postData", ""))
