@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint browser local-model
+E2EDEV ?= ../E2EDev
+
+.PHONY: demo test lint bench browser local-model
 
 demo: .venv/installed browser
 	$(BIN)/e2eval demo --output reports/demo --resume
@@ -14,6 +16,10 @@ lint: .venv/installed
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Not part of CI: it needs a checkout of E2EDev, and an idle machine.
+bench: .venv/installed browser
+	$(BIN)/python -m tests.bench.matrix $(E2EDEV) $(BENCH)
 
 # Optional, and not part of CI: it downloads llama.cpp and a small model.
 local-model: .venv/installed

@@ -19,7 +19,7 @@ from scoring.trace import TracedRun
 from scoring.values import digest
 
 # Part of the job keys. Raise it when a change of ours can alter the answers.
-ENGINE_VERSION = 2
+ENGINE_VERSION = 3
 
 # A day, an hour, a minute and a second, so that any time which a page shows comes out different.
 CLOCK_SHIFT = 25 * 3600 + 61.0
@@ -116,8 +116,10 @@ class BrowserTrail:
         controls, trial_key = Controls(known.controls[0], tuple(known.controls[1:])), self._key(trial)
         known.pairs = {}
         for probe, mutant in enumerate(plan.mutants):
-            if mutant.mutant_id in controls.reached:
-                key = digest("mutant", trial_key, mutant.mutant_id)
+            if mutant.mutant_id in controls.reached and mutant.mutant_id not in controls.infected:
+                known.pairs[mutant.mutant_id] = controls.pruned
+            elif mutant.mutant_id in controls.reached:
+                key = digest("mutant", trial_key, mutant.shared_effect or mutant.mutant_id)
                 ran = self._asker.ask(RunMutant(key, self._started.start, trial, plan, probe, controls), MutantRan)
                 known.pairs[mutant.mutant_id] = ran.result if ran and self._usable(ran.run) else None
 

@@ -34,6 +34,7 @@ class MutationRunner(Actor[RunInstrumented]):
             run=run,
             clock_shift=job.clock_shift,
             reached=tuple(job.plan.mutants[probe].mutant_id for probe in report.get("reached", ())),
+            infected=tuple(job.plan.mutants[probe].mutant_id for probe in report.get("infected", ())),
             loop_turns=report.get("loop_turns", 0),
             read_clock=report.get("read_clock", False),
             raced=report.get("raced", False),

@@ -8,7 +8,7 @@ from scoring.mutation.mutants import MutationPlan
 from scoring.values import digest
 
 # Part of the job keys. Raise one when a change of ours can alter the answers of its jobs.
-OPERATORS_VERSION = 2
+OPERATORS_VERSION = 3
 SOURCE_VERSION = 1
 COVERAGE_VERSION = 1
 

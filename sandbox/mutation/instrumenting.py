@@ -1,7 +1,7 @@
 """Rewrites each file once, with all its mutants behind switches and a guard in every loop.
 
 A switch reads `(on(7) ? mutated : original)`, where 7 is the mutant's position in the plan. Asking it
-is also the reach probe. `page/probes.js` in the runner is the other half.
+is also the reach probe, and may pass a question from `infection.py`. `page/probes.js` in the runner is the other half.
 """
 
 from collections import defaultdict
@@ -10,6 +10,8 @@ from pathlib import Path
 
 from tree_sitter import Node
 
+from sandbox.mutation.infection import unchanged_if
+from sandbox.mutation.purity import reading_is_harmless
 from sandbox.mutation.sites import Site, find_sites
 from sandbox.runner.protocol import Replacement
 from sandbox.source.rewriting import replacements_of
@@ -28,20 +30,22 @@ Wrapping = tuple[Node, bytes, bytes]
 def instrument(application: Application, plan: MutationPlan) -> list[Replacement]:
     source = read_source(Path(application.folder))
     probes = {mutant.mutant_id: probe for probe, mutant in enumerate(plan.mutants)}
-    switches = defaultdict(list)
+    switches, may_ask = defaultdict(list), reading_is_harmless(source.scripts)
     for site in find_sites(source.scripts):
         if site.mutant_id in probes:
-            switches[site.script].append(_switch(site, probes[site.mutant_id]))
+            switches[site.script].append(_switch(site, probes[site.mutant_id], may_ask=may_ask))
 
     wrappings = {script: [*_loop_guards(script), *switches[script]] for script in source.scripts}
     return replacements_of(source, {script: _wrap(script.code, found) for script, found in wrappings.items() if found})
 
 
-def _switch(site: Site, probe: int) -> Wrapping:
+def _switch(site: Site, probe: int, *, may_ask: bool) -> Wrapping:
     # After a line with no semicolon, an opening parenthesis would be read as a call.
     lead = b"0," if starts_a_statement(site.expression) else b""
     mutated = site.edited(*site.expression.byte_range)
-    return site.expression, b"%s(%son(%d)?(%s):(" % (lead, PROBES, probe, mutated), b"))"
+    question = unchanged_if(site, probe) if may_ask else None
+    asked = b",()=>%s" % question.encode() if question and "\ufffd" not in question else b""  # not from broken UTF-8
+    return site.expression, b"%s(%son(%d%s)?(%s):(" % (lead, PROBES, probe, asked, mutated), b"))"
 
 
 def _loop_guards(script: Script) -> list[Wrapping]:

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from itertools import islice
 from pathlib import Path
 
-from sandbox.mutation.sites import find_sites
+from sandbox.mutation.infection import shared_effect
+from sandbox.mutation.sites import Site, find_sites
 from sandbox.source.scripts import read_source
 from scoring.inventory import Application
 from scoring.mutation.mutants import MutationPlan, MutationPolicy, spread
@@ -29,13 +30,17 @@ def plan_mutants(applications: Mapping[str, Application], policy: MutationPolicy
     }
 
 
+def _effect(site: Site) -> str | None:
+    return digest(shared)[:12] if (shared := shared_effect(site)) else None
+
+
 def _ranked_plan(application: Application, policy: MutationPolicy) -> MutationPlan:
     source = read_source(Path(application.folder))
     sites = [site for site in find_sites(source.scripts) if site.operator in policy.operators]
     ranked = spread(sites, group=lambda site: site.operator, rank=lambda site: digest(policy.seed, site.mutant_id))
     chosen = islice((site for site in ranked if site.parses()), policy.most_per_project)
     return MutationPlan(
-        mutants=tuple(site.mutant(source.contents[site.script.file]) for site in chosen),
+        mutants=tuple(site.mutant(source.contents[site.script.file], _effect(site)) for site in chosen),
         candidates=len(sites),
         files_left_alone=source.left_alone,
     )

@@ -31,7 +31,7 @@ class Site:
         """A new token can fuse with its neighbour, as `+` does in `a-+b`."""
         return not parse(self.edited(0, len(self.script.code))).has_error
 
-    def mutant(self, content: bytes) -> Mutant:
+    def mutant(self, content: bytes, shared_effect: str | None) -> Mutant:
         start, end = (self.script.offsets[byte] for byte in self.edit.target.byte_range)
         return Mutant(
             mutant_id=self.mutant_id,
@@ -42,6 +42,7 @@ class Site:
             line=content.count(b"\n", 0, start) + 1,
             original=content[start:end].decode(errors="replace"),
             replacement=self.script.escape(self.edit.replacement.encode()).decode(),
+            shared_effect=shared_effect,
             suspected_equivalent=self.edit.suspected_equivalent,
         )
 

@@ -29,7 +29,13 @@ class Browser:
             return env_error("tab_crashed", "A tab crashed.")
         if not self.devtools.connected and not self._closed_a_window:  # Chrome ends with its last window
             return env_error("browser", "The browser ended unexpectedly.")
-        return None if self._service.is_connectable() else env_error("browser", "chromedriver ended unexpectedly.")
+        if self.has_session and not self._service.is_connectable():
+            return env_error("browser", "chromedriver ended unexpectedly.")
+        return None
+
+    @property
+    def has_session(self) -> bool:
+        return True
 
     def execute(self, execute: Execute, command: str, params: Message | None) -> Message:
         self._closed_a_window |= command == Command.CLOSE

@@ -85,7 +85,8 @@ class Drivers:
             return None
         service = BorrowedService(self._chrome["driver"], port=self._warm.driver_port)
         size = self._chrome["width"], self._chrome["height"]
-        browser = WarmTab(self._warm.socket_url, service, size, self._job["toolbar_height"])
+        browser = WarmTab(self._warm, service, size, self._job["toolbar_height"])
+        browser.serve(driver, options, may_defer=self._warm.defers_sessions)
         self._equip(browser)
         real_init(driver, options=options, service=service)
         return browser
@@ -133,7 +134,8 @@ class Drivers:
                     self._witness.leave(browser.pages)
                 browser.release()
             with suppress(AttributeError):  # it never started
-                real_quit(driver)
+                if browser is None or browser.has_session:
+                    real_quit(driver)
 
     def _execute(self, driver: WebDriver, driver_command: str, params: Message | None = None) -> Message:
         if driver_command == Command.GET and params:

@@ -120,6 +120,7 @@ class Report(TypedDict, total=False):
     in_doubt: bool
     toolbar_height: int
     reached: list[int]
+    infected: list[int]
     loop_turns: int
     read_clock: bool
     raced: bool

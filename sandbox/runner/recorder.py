@@ -20,6 +20,7 @@ class Recorder(Witness):
     def __init__(self, application: Path) -> None:
         super().__init__(application)
         self._reached: set[int] = set()
+        self._infected: set[int] = set()
         self._loop_turns = 0
         self._read_clock = self._raced = False
         self._counts: Counter[str] = Counter()
@@ -58,6 +59,7 @@ class Recorder(Witness):
     def report(self, *, passed: bool) -> Report:
         return {
             "reached": sorted(self._reached),
+            "infected": sorted(self._infected),
             "loop_turns": self._loop_turns,
             "read_clock": self._read_clock,
             "raced": self._raced,
@@ -67,6 +69,8 @@ class Recorder(Witness):
     def _hear(self, kind: str, value: Any) -> None:
         if kind == "reached":
             self._reached.add(value)
+        elif kind == "infected":
+            self._infected.add(value)
         elif kind == "loop_turns":
             self._loop_turns = max(self._loop_turns, value)
         elif kind == "endless_loop":

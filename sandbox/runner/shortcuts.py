@@ -1,130 +1,123 @@
 """Serves the commonest WebDriver commands over DevTools, at a tenth of chromedriver's cost.
 
-Only the plain, successful case is served. Every error, and anything in doubt, is left to chromedriver, so
-its semantics and messages hold. `tests/browser/test_shortcuts.py` holds the two to each other.
+Only plain cases are served. Anything in doubt is left to chromedriver, so its semantics and messages hold.
+`tests/browser/test_shortcuts.py` holds the two to each other.
 """
 
-import re
+import json
+import pkgutil
 from typing import Any
 
+from selenium.common import NoSuchElementException
 from selenium.webdriver.remote.command import Command
-from selenium.webdriver.remote.webelement import WebElement
+from selenium.webdriver.remote.webdriver import WebDriver
 
 from .browser import Execute
-from .devtools import DevTools, Message
+from .devtools import Message
+from .keyboard import can_type, key_events
 from .pages import page_script
+from .tab import Tab
 
 FINDS = (Command.FIND_ELEMENT, Command.FIND_ELEMENTS, Command.FIND_CHILD_ELEMENT, Command.FIND_CHILD_ELEMENTS)
-QUESTIONS = {Command.IS_ELEMENT_ENABLED: "isEnabled", Command.IS_ELEMENT_SELECTED: "isSelected"}
-# Selenium asks these two with scripts of its own, which take an element and give a plain value.
-SELENIUMS_SCRIPTS = ("/* isDisplayed */", "/* getAttribute */")
-# After these, commands may be meant for another document than the tab's own.
-LEAVE_THE_TAB = (Command.SWITCH_TO_FRAME, Command.SWITCH_TO_WINDOW, Command.CLOSE, Command.W3C_ACTIONS)
-# chromedriver names an element by its frame, document and node, so either side can use what the other found.
-ELEMENT_ID = re.compile(r"(f\.\w+\.d\.(\w+)\.e\.)(\d+)")
+QUESTIONS = {
+    Command.GET_ELEMENT_TAG_NAME: "tagName",
+    Command.GET_ELEMENT_TEXT: "text",
+    Command.IS_ELEMENT_ENABLED: "isEnabled",
+    Command.IS_ELEMENT_SELECTED: "isSelected",
+}
+# Selenium answers these with scripts of its own, which take an element and give a plain value.
+ATOMS = {
+    name: (pkgutil.get_data("selenium.webdriver.remote", f"{name}.js") or b"").decode().rstrip().removesuffix(";")
+    for name in ("isDisplayed", "getAttribute")
+}
+# After these, commands may be meant for another document than the tab's own, or have to wait.
+END_THE_SHORTCUTS = (
+    Command.CLOSE,
+    Command.SET_TIMEOUTS,
+    Command.SWITCH_TO_FRAME,
+    Command.SWITCH_TO_WINDOW,
+    Command.W3C_ACTIONS,
+)
+HELPERS = f"(__e2eval.shortcuts ??= ({page_script('shortcuts')})({page_script('find')}, {', '.join(ATOMS.values())}))"
+
+Served = list[Any] | None
+"""A command's value, alone in a list; or None to leave the command to chromedriver."""
 
 
 class Shortcuts:
-    def __init__(self, devtools: DevTools, session: str) -> None:
-        self._devtools, self._session = devtools, session
-        self._loader = ""
-        self._id_prefix: str | None = None
-        self._driver: Any = None
-        self._objects: dict[str | None, str | None] = {}
-        self._in_the_tab = True
-        self._unsettled = True
-        for event in ("frameRequestedNavigation", "frameScheduledNavigation", "frameStartedLoading"):
-            devtools.on(f"Page.{event}", self._unsettle)
-        devtools.on("Page.javascriptDialogOpening", self._unsettle)
-        devtools.on("Page.frameNavigated", self._note_document)
+    def __init__(self, tab: Tab, driver: WebDriver, *, may_serve: bool) -> None:
+        self._tab, self._driver, self._may_serve = tab, driver, may_serve
+        self._helped_document: object = None
 
     def execute(self, execute: Execute, command: str, params: Message | None) -> Message:
-        self._in_the_tab &= command not in LEAVE_THE_TAB
-        if self._in_the_tab and not self._unsettled and (served := self._serve(command, params or {})):
+        self._may_serve &= command not in END_THE_SHORTCUTS
+        if self._may_serve and self._tab.is_at_rest and (served := self._serve(command, params or {})):
             return {"value": served[0]}
         response = execute(command, params)
-        if command == Command.FIND_ELEMENT:
-            self._settle(response["value"])
+        if command in FINDS:
+            self._tab.note_rest()
         return response
 
-    def _settle(self, found: WebElement) -> None:
-        """chromedriver waits for navigation and deals with dialogs before it finds, and shows us its ids."""
-        self._devtools.catch_up()
-        parts = ELEMENT_ID.fullmatch(found.id)
-        if parts and parts[2] == self._loader:
-            self._id_prefix, self._driver, self._unsettled = parts[1], found.parent, False
-
-    def _serve(self, command: str, params: Message) -> list[Any] | None:
-        """The command's value, alone in a list; or None to leave it to chromedriver."""
+    def _serve(self, command: str, params: Message) -> Served:
+        element = params.get("id")
+        if command == Command.GET:
+            is_a_new_file = params["url"].startswith("file:") and "#" not in params["url"]
+            return [None] if is_a_new_file and self._tab.open(params["url"]) else None
         if command in FINDS:
-            found = self._find(params, wants_all=command.endswith("s"))
-            return [found if command.endswith("s") else found[0]] if found else None
+            return self._find(element, params["using"], params["value"], wants_all=command.endswith("s"))
         if command in QUESTIONS:
-            answer = self._value(params["id"], _helper(QUESTIONS[command]))
-            return None if answer is None else [answer]
+            return self._ask(element, QUESTIONS[command])
+        if command == Command.W3C_EXECUTE_SCRIPT:
+            name = next((name for name in ATOMS if params["script"].startswith(f"/* {name} */")), None)
+            return self._ask(params["args"][0].id, name, *params["args"][1:]) if name else None
         if command == Command.CLICK_ELEMENT:
-            return [None] if self._click(params["id"]) else None
-        if command == Command.W3C_EXECUTE_SCRIPT and params["script"].startswith(SELENIUMS_SCRIPTS):
-            element, *rest = params["args"]
-            script = f"function () {{ {params['script']} }}"
-            wrapped = f"function (...rest) {{ return this.isConnected ? [({script})(this, ...rest)] : null }}"
-            return list(self._value(element.id, wrapped, *rest) or ())
+            return self._click(element)
+        if command == Command.CLEAR_ELEMENT and self._ask(element, "canBeTypedInto"):
+            self._ask(element, "clear")
+            return self._acted()
+        if command == Command.SEND_KEYS_TO_ELEMENT and can_type(params["text"]):
+            return self._type(element, params["text"])
         return None
 
-    def _find(self, params: Message, *, wants_all: bool) -> list[WebElement]:
-        shallow = {"serialization": "deep", "maxDepth": 1, "additionalParameters": {"maxNodeDepth": 0}}
-        arguments = params["using"], params["value"], wants_all
-        result = self._call(params.get("id"), _helper("find"), arguments, serializationOptions=shallow)
-        nodes = result.get("deepSerializedValue", {}).get("value")
-        return [self._driver.create_web_element(f"{self._id_prefix}{n['value']['backendNodeId']}") for n in nodes or ()]
+    def _find(self, root: str | None, using: str, value: str, *, wants_all: bool) -> Served:
+        ids = self._tab.elements(root, self._helper("find"), using, value, wants_all)
+        if ids is None:
+            return None
+        if not (ids or wants_all):
+            locator = json.dumps({"method": using, "selector": value}, separators=(",", ":"), ensure_ascii=False)
+            raise NoSuchElementException(f"no such element: Unable to locate element: {locator}")
+        found = [self._driver.create_web_element(element) for element in ids]
+        return [found if wants_all else found[0]]
 
-    def _click(self, element: str) -> bool:
-        point = self._value(element, _helper("clickPoint"))
-        if point is None:
-            return False
-        left = {"button": "left", "clickCount": 1}
-        self._devtools.send("Input.dispatchMouseEvent", self._session, type="mouseMoved", **point)
-        self._devtools.send("Input.dispatchMouseEvent", self._session, type="mousePressed", **left, **point)
-        self._ask("Input.dispatchMouseEvent", type="mouseReleased", **left, **point)
-        # A form is submitted in a task of its own, and the navigation must be heard of before the next command.
-        self._ask("Runtime.evaluate", expression="__e2eval.nextTask()", awaitPromise=True)
-        return True
+    def _click(self, element: str | None) -> Served:
+        if not (point := self._ask(element, "clickPoint")):
+            return None
+        left = {"button": "left", "clickCount": 1, **point[0]}
+        self._tab.send("Input.dispatchMouseEvent", type="mouseMoved", **point[0])
+        self._tab.send("Input.dispatchMouseEvent", type="mousePressed", **left)
+        self._tab.ask("Input.dispatchMouseEvent", type="mouseReleased", **left)
+        return self._acted()
 
-    def _value(self, element: str, function: str, *arguments: object) -> Any:
-        return self._call(element, function, arguments, returnByValue=True).get("value")
+    def _type(self, element: str | None, text: str) -> Served:
+        if not self._ask(element, "focusToType"):
+            return None
+        *first, last = key_events(text)
+        for event in first:
+            self._tab.send("Input.dispatchKeyEvent", **event)
+        self._tab.ask("Input.dispatchKeyEvent", **last)
+        return self._acted()
 
-    def _call(self, element: str | None, function: str, arguments: tuple[object, ...], **options: object) -> Message:
-        target = self._object(element)
-        values = [{"value": argument} for argument in arguments]
-        answer = target and self._ask(
-            "Runtime.callFunctionOn", objectId=target, functionDeclaration=function, arguments=values, **options
-        )
-        return answer["result"] if answer and "exceptionDetails" not in answer else {}
+    def _acted(self) -> Served:
+        """A form is submitted in a task of its own, and the navigation must be heard of before the next command."""
+        self._tab.ask("Runtime.evaluate", expression="__e2eval.nextTask()", awaitPromise=True)
+        return [None]
 
-    def _object(self, element: str | None) -> str | None:
-        """None for an element of another document. No element stands for the document itself."""
-        parts = ELEMENT_ID.fullmatch(element or "")
-        if element is None and None not in self._objects:
-            answer = self._ask("Runtime.evaluate", expression="document")
-            self._objects[None] = answer["result"]["objectId"] if answer else None
-        elif parts and parts[1] == self._id_prefix and element not in self._objects:
-            answer = self._ask("DOM.resolveNode", backendNodeId=int(parts[3]))
-            self._objects[element] = answer["object"]["objectId"] if answer else None
-        return self._objects.get(element)
+    def _ask(self, element: str | None, helper: str, *arguments: object) -> Served:
+        served: Served = self._tab.value(element, self._helper(helper), *arguments)
+        return served
 
-    def _ask(self, method: str, **params: object) -> Message | None:
-        """None if the browser refuses, or a dialog or a navigation comes between."""
-        answer = self._devtools.send(method, self._session, **params)
-        self._devtools.wait_until(lambda: answer.done() or self._unsettled)
-        return answer.result() if answer.done() and not answer.exception() and not self._unsettled else None
-
-    def _unsettle(self, _params: Message, _session: str) -> None:
-        self._unsettled = True
-
-    def _note_document(self, params: Message, _session: str) -> None:
-        if "parentId" not in params["frame"]:
-            self._loader, self._objects, self._unsettled = params["frame"]["loaderId"], {}, True
-
-
-def _helper(name: str) -> str:
-    return f"function () {{ return (\n{page_script('shortcuts')}).{name}.apply(this, arguments) }}"
+    def _helper(self, name: str) -> str:
+        """The helpers are long, so a document gets them once."""
+        helpers = "__e2eval.shortcuts" if self._helped_document == self._tab.document else HELPERS
+        self._helped_document = self._tab.document
+        return f"function (...given) {{ return this.isConnected ? {helpers}.{name}(this, ...given) : null }}"

@@ -82,9 +82,8 @@ class Tracer(Witness):
         return {"trace": {"steps": self._steps, "anchors": sorted(self._anchors), "scene": scene, **entries}}
 
     def _describe(self, pages: Pages) -> None:
-        find = f"({page_script('shortcuts')}).find"
         lookups = json.dumps(list(self._entries["lookups"].values()))
-        documents = pages.evaluate(f"({page_script('scene')})({lookups}, {find})")
+        documents = pages.evaluate(f"({page_script('scene')})({lookups}, {page_script('find')})")
         scenes = [json.loads(self.portable(json.dumps(scene))) for _, scene in documents or ()]
         if tops := [scene for scene in scenes if scene.pop("isTop")]:
             elements = [element for scene in scenes for element in scene["elements"]]

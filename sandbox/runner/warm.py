@@ -6,13 +6,16 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import mkdtemp
-from urllib.request import urlopen
+from typing import Any
+from urllib.request import Request, urlopen
 
+from selenium.webdriver import ChromeOptions, Remote
 from selenium.webdriver.chrome.service import Service
 
 from .flags import arguments
 from .processes import end_group
 from .protocol import Chrome
+from .tab import ELEMENT_ID
 
 # chromedriver passes these to a browser that it starts itself, and pages can tell.
 LIKE_CHROMEDRIVER = [
@@ -47,6 +50,10 @@ class WarmAddresses:
     debugger: str
     socket_url: str
     driver_port: int
+    capabilities: dict[str, Any]
+    has_known_ids: bool
+    """chromedriver names elements as `tab.py` does."""
+    defers_sessions: bool = True
 
 
 class WarmBrowser:
@@ -95,7 +102,15 @@ class WarmBrowser:
         announcement, deadline = profile / "DevToolsActivePort", time.monotonic() + START_SECONDS
         while browser.poll() is None and time.monotonic() < deadline:
             if announcement.exists() and len(lines := announcement.read_text().split()) == 2:
-                debugger = f"127.0.0.1:{lines[0]}"
-                return WarmAddresses(debugger, f"ws://{debugger}{lines[1]}", self._service.port)
+                return self._try_a_session(f"127.0.0.1:{lines[0]}", lines[1])
             time.sleep(0.02)
         raise OSError(f"{binary} did not start")
+
+    def _try_a_session(self, debugger: str, socket_path: str) -> WarmAddresses:
+        urlopen(Request(f"http://{debugger}/json/new", method="PUT"), timeout=PATIENCE_SECONDS).close()
+        options = ChromeOptions()
+        options.debugger_address = debugger
+        with Remote(self._service.service_url, options=options) as driver:
+            has_known_ids = bool(ELEMENT_ID.fullmatch(driver.find_element("tag name", "html").id))
+            driver.close()
+        return WarmAddresses(debugger, f"ws://{debugger}{socket_path}", self._service.port, driver.caps, has_known_ids)

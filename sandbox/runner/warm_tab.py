@@ -8,13 +8,18 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from selenium.webdriver import ChromeOptions
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.remote.command import Command
+from selenium.webdriver.remote.webdriver import WebDriver
 
 from .browser import Browser, Execute
+from .deferred_session import DeferredSession
 from .devtools import DevToolsError, Message
 from .pages import page_script
 from .shortcuts import Shortcuts
+from .tab import Tab
+from .warm import WarmAddresses
 
 BLANK = "about:blank"
 # Commands that leave their mark on the tab or the context, rather than on the page or the WebDriver session.
@@ -41,30 +46,41 @@ class BorrowedService(Service):
 
 
 class WarmTab(Browser):
-    def __init__(self, socket_url: str, service: Service, size: tuple[int, int], missing_toolbar: int) -> None:
-        super().__init__(socket_url, service)
-        self._size, self._missing_toolbar = size, missing_toolbar
-        tab = self._kept_tab() or self._new_tab()
-        self._id, self._context = tab["targetId"], tab["browserContextId"]
+    def __init__(self, warm: WarmAddresses, service: Service, size: tuple[int, int], missing_toolbar: int) -> None:
+        super().__init__(warm.socket_url, service)
+        self._warm, self._size, self._missing_toolbar = warm, size, missing_toolbar
+        target = self._kept_tab() or self._new_tab()
+        self._id, self._context = target["targetId"], target["browserContextId"]
         self._can_be_wiped = True
-        self._url, self._has_dialog = BLANK, False
         self._session = self.devtools.call("Target.attachToTarget", targetId=self._id, flatten=True)["sessionId"]
-        self._shortcuts = Shortcuts(self.devtools, self._session)
+        self._tab = Tab(self.devtools, self._session)
+        self._deferred: DeferredSession | None = None
         self.devtools.on("Target.targetCreated", self._note_target)
         self.devtools.on("Page.frameNavigated", self._note_navigation)
-        self.devtools.on("Page.javascriptDialogOpening", lambda *_: self._note_dialog(is_open=True))
-        self.devtools.on("Page.javascriptDialogClosed", lambda *_: self._note_dialog(is_open=False))
         self._call("Runtime.evaluate", expression=page_script("empty_clipboard"), userGesture=True)
+
+    def serve(self, driver: WebDriver, options: ChromeOptions, *, may_defer: bool) -> None:
+        """Call it before the driver's own `__init__`. A test that asks for capabilities gets chromedriver alone."""
+        is_usual = self._warm.has_known_ids and options.capabilities == ChromeOptions().capabilities
+        self._shortcuts = Shortcuts(self._tab, driver, may_serve=is_usual)
+        if is_usual and may_defer:
+            deferred = self._deferred = DeferredSession(driver, options, self._warm.capabilities)
+            self.devtools.on("Page.javascriptDialogOpening", lambda *_: deferred.note_dialog())
+
+    @property
+    def has_session(self) -> bool:
+        return self._deferred is None or self._deferred.has_started
 
     def execute(self, execute: Execute, command: str, params: Message | None) -> Message:
         """Sizes are those of a window with a toolbar, so that a page gets the room it would in Chrome."""
         if command == Command.W3C_MAXIMIZE_WINDOW:  # it starts as large as the screen
             command, params = Command.SET_WINDOW_RECT, {"width": self._size[0], "height": self._size[1]}
             if self._can_be_wiped:
-                command, params = Command.GET_WINDOW_RECT, None
+                return {"value": {"x": 0, "y": 0, **params}}
         if command == Command.SET_WINDOW_RECT and params and params.get("height"):
             params = params | {"height": max(1, int(params["height"]) - self._missing_toolbar)}
         self._can_be_wiped &= command not in LASTING_COMMANDS
+        execute = partial(self._deferred.execute, execute) if self._deferred else execute
         response: dict[str, Any] = super().execute(partial(self._shortcuts.execute, execute), command, params)
         if command in (Command.SET_WINDOW_RECT, Command.GET_WINDOW_RECT):
             response["value"]["height"] += self._missing_toolbar
@@ -77,14 +93,14 @@ class WarmTab(Browser):
         super().release()
 
     def _wiped(self) -> bool:
-        if not self._can_be_wiped or self._has_dialog or self._crashed or not self._url.startswith("file:"):
+        if not self._can_be_wiped or self._tab.has_dialog or self._crashed or not self._tab.url.startswith("file:"):
             return False
         try:
             # With its scripts off, the page cannot store anything anew as it goes.
             self._call("Emulation.setScriptExecutionDisabled", value=True)
             self._call("Runtime.evaluate", expression="localStorage.clear(); sessionStorage.clear(); name = ''")
             self._call("Page.navigate", url=BLANK)
-            self.devtools.wait_until(lambda: self._url == BLANK or self._crashed)
+            self.devtools.wait_until(lambda: self._tab.url == BLANK or self._crashed)
             self._call("Emulation.setScriptExecutionDisabled", value=False)
             self._call("Input.dispatchMouseEvent", type="mouseMoved", x=-1, y=-1)
             self._call("Page.resetNavigationHistory")
@@ -112,10 +128,4 @@ class WarmTab(Browser):
 
     def _note_navigation(self, params: Message, _session: str) -> None:
         """All local files share one storage. That of other origins cannot all be reached from here."""
-        frame = params["frame"]
-        self._can_be_wiped &= frame["url"].startswith(("file:", "about:", "chrome-error:"))
-        if "parentId" not in frame:
-            self._url = frame["url"]
-
-    def _note_dialog(self, *, is_open: bool) -> None:
-        self._has_dialog = is_open
+        self._can_be_wiped &= params["frame"]["url"].startswith(("file:", "about:", "chrome-error:"))

@@ -11,14 +11,19 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from behave import configuration
 from selenium.common import WebDriverException
 from selenium.webdriver import Chrome, ChromeOptions
 from selenium.webdriver.chrome.service import Service
+from urllib3.exceptions import HTTPError
 
 from .copies import Copies
+from .deferred_session import TOO_LATE
 from .flags import launch_options
 from .job import JobRun
 from .processes import end_group
@@ -44,6 +49,8 @@ def main(setup: str) -> None:
         os.dup2(nowhere, descriptor)
     for module in USUAL_IMPORTS:
         importlib.import_module(module)
+    configuration.setup_parser = cache(configuration.setup_parser)  # it costs a tenth of a short test's Python
+    configuration.setup_parser()
     gc.freeze()
     server = JobServer(json.loads(setup), channels=[jobs.fileno(), reports.fileno()])
     try:
@@ -52,6 +59,10 @@ def main(setup: str) -> None:
             reports.write(encode(server.measure_toolbar() if job == MEASURE_TOOLBAR else server.run(job)))
     finally:
         server.close()
+
+
+class SessionTooLateError(Exception):
+    """See `deferred_session.py`."""
 
 
 class JobServer:
@@ -64,6 +75,7 @@ class JobServer:
             _hand_out_listeners(setup["bridge"], setup["ports"])
         self._warm = WarmBrowser(self._chrome, self._folder)
         self._copies = Copies(self._folder)
+        self._need_early_sessions: set[str] = set()
 
     def close(self) -> None:
         self._warm.stop()
@@ -80,8 +92,16 @@ class JobServer:
 
     def run(self, job: Job) -> Report:
         try:
-            warm = self._warm.addresses() if job["engine"] == "fast" else None
-        except (OSError, WebDriverException) as error:
+            return self._attempt(job.copy(), defers_sessions=job["application"] not in self._need_early_sessions)
+        except SessionTooLateError:
+            self._need_early_sessions.add(job["application"])
+            self._warm.stop()
+            return self._attempt(job, defers_sessions=False)
+
+    def _attempt(self, job: Job, *, defers_sessions: bool) -> Report:
+        try:
+            warm = replace(self._warm.addresses(), defers_sessions=defers_sessions) if job["engine"] == "fast" else None
+        except (OSError, HTTPError, WebDriverException) as error:
             return would_not_start(error)
         try:
             job["application"] = str(self._copies.pristine(job))
@@ -119,6 +139,8 @@ class JobServer:
         end_group(child.pid)
         child.kill()
         child.join()
+        if child.exitcode == TOO_LATE and warm.defers_sessions:
+            raise SessionTooLateError
         return in_time
 
     def _spawn(self, job: Job, folder: Path) -> bool:

@@ -23,6 +23,8 @@ class Mutant(Value):
     line: int
     original: str
     replacement: str
+    shared_effect: str | None = None
+    """Mutants with the same one behave alike, so one run serves them all."""
     suspected_equivalent: str | None = None
     """Why the source suggests that no test could tell it from the original."""
 

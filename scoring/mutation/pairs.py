@@ -19,6 +19,8 @@ class ControlRun(Value):
     clock_shift: float = 0
     reached: tuple[str, ...] = ()
     """Ids of the mutants whose code ran."""
+    infected: tuple[str, ...] = ()
+    """Those of them that would have changed something, or might have."""
     loop_turns: int = 0
     read_clock: bool = False
     raced: bool = False
@@ -39,6 +41,15 @@ class Controls:
     @cached_property
     def reached(self) -> frozenset[str]:
         return frozenset(self.first.reached)
+
+    @cached_property
+    def infected(self) -> frozenset[str]:
+        return frozenset(mutant_id for control in (self.first, *self.others) for mutant_id in control.infected)
+
+    @cached_property
+    def pruned(self) -> "MutantRun":
+        """The run of a mutant that is reached but changes nothing: it is the control's own."""
+        return MutantRun(run=self.first.run, mutant_ran=True, pruned=True)
 
     @property
     def raced(self) -> bool:
@@ -77,6 +88,7 @@ class MutantRun(Value):
     mutant_ran: bool
     """The page executed the mutated code."""
     differences: tuple[Difference, ...] = ()
+    pruned: bool = False
 
     @property
     def verdict(self) -> Verdict:

@@ -19,6 +19,8 @@ class MutantReport(Mutant):
     killed_by_record_keys: tuple[str, ...]
     assertion_killed_by_record_keys: tuple[str, ...]
     survived_record_keys: tuple[str, ...]
+    pruned_record_keys: tuple[str, ...]
+    """Those of them that needed no run, as the mutant would have changed no value."""
     kills: dict[str, Failure]
     """How each test failed, by record key."""
     error_summary: str | None
@@ -50,6 +52,7 @@ def mutant_report(mutant: Mutant, matrix: Matrix) -> MutantReport:
         killed_by_record_keys=tuple(kills),
         assertion_killed_by_record_keys=tuple(key for key, failure in kills.items() if failure.assertion),
         survived_record_keys=tuple(key for key, pair in pairs.items() if pair.verdict is Verdict.SURVIVED),
+        pruned_record_keys=tuple(key for key, pair in pairs.items() if pair.pruned),
         kills=kills,
         error_summary=troubles[0] if troubles else None,
     )

@@ -11,12 +11,24 @@ PAGE = """
 <div style="height: 20px; overflow: auto"><p>.</p><p>.</p><button id=clipped>Clipped</button></div>
 <button id=ask onclick="log.push(confirm('Sure?'))">Ask</button>
 <form action=next.html><button id=send>Send</button></form>
+<input id=field value=old maxlength=40> <input id=blank> <input id=amount type=number value=3>
+<input id=mail type=email>
+<textarea id=area>one</textarea> <input id=fixed readonly value=1> <input id=day type=date> <input id=sunk hidden>
+<input id=jumpy oninput="document.getElementById('blank').focus()">
+<div id=prose>  Some <b>bold</b><i> and </i> <u hidden>no</u>
+  <p style="text-transform: uppercase">loud <span style="opacity: 0">ghost</span></p><div></div>end<script>0</script>
+  <ul style="display: flex"><li>one<li><a>two</a></ul><p style="display: inline-flex">in</p>line</div>
+<p id=broken>a<br>b</p> <pre id=kept> a  b</pre> <p id=fancy style="text-transform: capitalize">a&nbsp; b</p>
+<table id=grid><tr><td>a<td>b</table>
 <iframe srcdoc="<p id=plain>Framed"></iframe>
 <button id=far style="margin-top: 3000px">Far</button>
 <script>
   const log = [];
   for (const type of ["mousedown", "mouseup", "click", "focusin", "change"]) {
     addEventListener(type, (e) => log.push([type, e.target.id, e.isTrusted, e.detail, e.button, e.buttons]));
+  }
+  for (const type of ["keydown", "keypress", "keyup", "beforeinput", "input", "focusout"]) {
+    addEventListener(type, (e) => log.push([type, e.target.id, e.key, e.code, e.keyCode, e.shiftKey, e.data].join()));
   }
 </script>
 """
@@ -34,6 +46,17 @@ for name in "plain inner off hidden ghost unseen hover covered inherited box lab
         for method in (element.is_displayed, element.is_enabled, element.is_selected, element.click):
             note(method)
     note(lambda: (element.get_attribute("data-x"), element == js(f"document.getElementById('{name}')")))
+for name in "prose broken kept fancy grid plain hidden ghost unseen choice option area".split():
+    note(lambda: el(name).text)
+for name in "field blank amount mail area fixed day sunk jumpy inherited hover".split():
+    element = el(name)
+    for keys in ("-1.5", "Ab 7!@_:'<?", None, None, "x", "\\u00e9", ""):
+        note(element.clear if keys is None else lambda: element.send_keys(keys))
+        note(lambda: (element.get_attribute("value"), js("document.activeElement.id")))
+try:
+    el('no "such"')
+except Exception as error:
+    seen.append(error.msg.splitlines()[0].partition(";")[0])
 for by, what in [(By.XPATH, "//button"), (By.XPATH, "//text()"), (By.CSS_SELECTOR, "[["), (By.TAG_NAME, "b"),
                  (By.LINK_TEXT, "x"), (By.CLASS_NAME, "box"), (By.NAME, "none")]:
     for root in (d, el("plain")):
@@ -66,8 +89,12 @@ def test_both_ways_give_the_same_values_errors_and_events(run, tmp_path):
 
 def test_the_common_commands_never_reach_chromedriver(run):
     steps = """
-        el("plain")
         connection, d.command_executor = d.command_executor, None
+        d.get("file://index.html")
+        d.maximize_window()
+        el("field").clear()
+        el("field").send_keys("Ab 1")
+        assert el("prose").text.startswith("Some bold and") and not d.find_elements(By.ID, "none")
         button = el("box")
         assert button.is_displayed() and button.is_enabled()
         button.click()
@@ -75,3 +102,14 @@ def test_the_common_commands_never_reach_chromedriver(run):
         d.command_executor = connection
     """
     assert run(PAGE, when=steps).failure is None
+
+
+def test_a_dialog_before_any_session_is_still_the_tests_to_answer(run):
+    page = "<button id=ask onclick='this.textContent = confirm(1)'>Ask</button>"
+    steps = {"when": "el('ask').click(); d.switch_to.alert.accept()", "then": "assert el('ask').text == 'true'"}
+    assert run(page, **steps).failure is None
+
+
+def test_the_log_has_what_pages_said_before_any_session(run):
+    steps = {"when": "d.get('file://next.html')", "then": "assert 'early' in str(d.get_log('browser'))"}
+    assert run("<script>console.error('early')</script>", files={"next.html": "<p>"}, **steps).failure is None

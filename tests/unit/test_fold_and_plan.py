@@ -63,7 +63,7 @@ def answer(job, outcome):
     if isinstance(job, jobs.RunBaseline):
         return events.BaselineRan(**stamp, result=TracedRun(**dict(run)))
     if isinstance(job, jobs.RunControl):
-        return events.ControlRan(**stamp, result=ControlRun(run=run, reached=("0", "1", "2", "3")))
+        return events.ControlRan(**stamp, result=ControlRun(run=run, reached=tuple("01234"), infected=tuple("0123")))
     return events.MutantRan(**stamp, result=MutantRun(run=run, mutant_ran=True, differences=(SEEN,)))
 
 

@@ -5,14 +5,30 @@
   const HOPELESS_MILLISECONDS = 2000;
   const { real, report } = __e2eval;
 
-  const reached = new Set();
-  __e2eval.on = (probe) => {
-    const { active } = __e2eval.settings;
-    if ((active === null || active === probe) && !reached.has(probe)) {
-      reached.add(probe);
-      report("reached", probe);
+  const told = new Set();
+  const tell = (kind, probe) => told.has(kind + probe) || (told.add(kind + probe), report(kind, probe));
+
+  function answerOf(question) {
+    try {
+      return question?.();
+    } catch {
+      return false;
     }
+  }
+
+  __e2eval.on = (probe, wouldChangeNothing) => {
+    const { active } = __e2eval.settings;
+    if (active === null || active === probe) tell("reached", probe);
+    if (active === null && !told.has("infected" + probe) && !answerOf(wouldChangeNothing)) tell("infected", probe);
     return active === probe;
+  };
+
+  // A listener of ours, just ahead of the page's, hears whether that one would ever have been called.
+  const listen = EventTarget.prototype.addEventListener;
+  const spies = [];
+  __e2eval.watch = (probe, target, type, handler) => {
+    listen.call(target ?? {}, type, (spies[probe] ??= () => tell("infected", probe)), { capture: true, passive: true });
+    return typeof handler === "function";
   };
 
   // Turns are counted for each task, as the page is frozen for just that long.

@@ -10,7 +10,7 @@
     for (const locator of new Map(lookups.map(({ using, value }) => [using + value, [using, value]])).values()) {
       let found = [];
       try {
-        found = find.call(document, ...locator, false) ?? [];
+        found = find(document, ...locator, false) ?? [];
       } catch {} // the locator is not valid
       for (const element of found) {
         const { width, height } = element.getBoundingClientRect();

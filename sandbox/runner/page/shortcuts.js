@@ -1,40 +1,77 @@
-// The page's half of shortcuts.py. Each answers null where chromedriver might do anything else.
-({
-  find(using, value, all) {
-    if (!this.isConnected) return null;
-    let found = [];
-    if (using === "xpath") {
-      const result = document.evaluate(value, this, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
-      for (let i = 0; i < result.snapshotLength; i++) found.push(result.snapshotItem(i));
-    } else if (using === "css selector" || using === "tag name") {
-      found = [...(using === "tag name" ? this.getElementsByTagName(value) : this.querySelectorAll(value))];
-    }
-    // Finding nothing is chromedriver's business: it has the error, and the implicit wait.
-    if (!found.length || found.some((node) => node.nodeType !== Node.ELEMENT_NODE)) return null;
-    return all ? found : found.slice(0, 1);
-  },
+// The page's half of shortcuts.py. Each gives its answer in a list, or null where chromedriver might do anything else.
+(find, isDisplayed, getAttribute) => {
+  const INLINE = ["inline", "inline-block", "none"];
+  const FIELDS = ["email", "number", "password", "search", "tel", "text", "textarea", "url"];
+  const CASES = { none: (text) => text, lowercase: (text) => text.toLowerCase(), uppercase: (text) => text.toUpperCase() };
+  const UNUSUAL_SPACE = /[^\S \t\n]|[\u200b\u200e\u200f]/;
 
-  isEnabled() {
-    return this.isConnected && this.matches("button, input, select, textarea") ? !this.matches(":disabled") : null;
-  },
+  // With a line break around each block. It throws at whatever WebDriver has further rules for.
+  function shownText(element) {
+    const { display, whiteSpace, textTransform } = getComputedStyle(element);
+    const isPlain = ["normal", "nowrap"].includes(whiteSpace) && !display.includes("table") && !element.shadowRoot;
+    if (!isPlain || element.matches("br, slot, td, details")) throw new RangeError();
+    const isShown = isDisplayed(element);
+    const parts = [...element.childNodes].map((node) => {
+      if (node.nodeType === Node.ELEMENT_NODE) return shownText(node);
+      if (node.nodeType !== Node.TEXT_NODE || !isShown) return "";
+      if (UNUSUAL_SPACE.test(node.data)) throw new RangeError();
+      return CASES[textTransform](node.data.replace(/\s+/g, " "));
+    });
+    return INLINE.includes(display) ? parts.join("") : `\n${parts.join("")}\n`;
+  }
 
-  isSelected() {
-    return this.isConnected && this.matches("input[type=checkbox], input[type=radio]") ? this.checked : null;
-  },
+  const canBeTypedInto = (field) =>
+    field.matches("input:read-write, textarea:read-write") && FIELDS.includes(field.type) && isDisplayed(field) &&
+    getComputedStyle(field).pointerEvents !== "none" && field.getRootNode() === document;
 
-  clickPoint() {
-    const boxes = this.getClientRects();
-    if (boxes.length !== 1 || this.matches("option, optgroup, select, area, input[type=file], svg *")) return null;
-    const box = boxes[0];
-    const within = (outer) =>
-      box.left >= outer.left && box.top >= outer.top && box.right <= outer.right && box.bottom <= outer.bottom;
-    const { width, height } = visualViewport;
-    if (box.width < 2 || box.height < 2 || !within({ left: 0, top: 0, right: width, bottom: height })) return null;
-    for (let parent = this.parentElement; parent; parent = parent.parentElement) {
-      if (getComputedStyle(parent).overflow !== "visible" && !within(parent.getBoundingClientRect())) return null;
-    }
-    const [x, y] = [Math.floor(box.left + box.width / 2), Math.floor(box.top + box.height / 2)];
-    const isPlain = this.checkVisibility({ visibilityProperty: true }) && this.contains(document.elementFromPoint(x, y));
-    return isPlain ? { x, y } : null;
-  },
-})
+  function focus(field) {
+    if (document.activeElement === field) return;
+    document.activeElement?.blur();
+    field.focus();
+  }
+
+  return {
+    find,
+    isDisplayed: (element) => [isDisplayed(element)],
+    getAttribute: (element, name) => [getAttribute(element, name)],
+    tagName: (element) => [element.tagName.toLowerCase()],
+    text: (element) => [shownText(element).replace(/\s*\n\s*/g, "\n").replace(/ +/g, " ").trim()],
+    isEnabled: (element) => (element.matches("option, optgroup, fieldset, :not(:defined)") ? null : [!element.matches(":disabled")]),
+    isSelected: (element) => (element.matches("input[type=checkbox], input[type=radio]") ? [element.checked] : null),
+    canBeTypedInto: (field) => (canBeTypedInto(field) ? [true] : null),
+
+    clear(field) {
+      if (!field.value && field.type !== "number") return;
+      const hadValue = field.value;
+      focus(field);
+      field.value = "";
+      if (!hadValue) return;
+      field.dispatchEvent(new Event("change", { bubbles: true }));
+      field.blur();
+    },
+
+    focusToType(field) {
+      if (!canBeTypedInto(field)) return null;
+      const hadFocus = document.activeElement === field;
+      focus(field);
+      if (!hadFocus && field.selectionStart !== null) field.setSelectionRange(field.value.length, field.value.length);
+      return document.activeElement === field ? [true] : null;
+    },
+
+    clickPoint(element) {
+      const boxes = element.getClientRects();
+      if (boxes.length !== 1 || element.matches("option, optgroup, select, area, input[type=file], svg *")) return null;
+      const box = boxes[0];
+      const within = (outer) =>
+        box.left >= outer.left && box.top >= outer.top && box.right <= outer.right && box.bottom <= outer.bottom;
+      const { width, height } = visualViewport;
+      if (box.width < 2 || box.height < 2 || !within({ left: 0, top: 0, right: width, bottom: height })) return null;
+      for (let parent = element.parentElement; parent; parent = parent.parentElement) {
+        if (getComputedStyle(parent).overflow !== "visible" && !within(parent.getBoundingClientRect())) return null;
+      }
+      const [x, y] = [Math.floor(box.left + box.width / 2), Math.floor(box.top + box.height / 2)];
+      const isPlain = element.checkVisibility({ visibilityProperty: true }) && element.contains(document.elementFromPoint(x, y));
+      return isPlain ? [{ x, y }] : null;
+    },
+  };
+}

@@ -1,0 +1,97 @@
+"""The warm tab's own document, over DevTools: whether it is at rest, and calls on its elements."""
+
+import re
+from typing import Any
+
+from .devtools import DevTools, Message
+
+# chromedriver names an element by its frame, document and node, so either side can use what the other found.
+ELEMENT_ID = re.compile(r"f\.(\w+)\.d\.(\w+)\.e\.(\d+)")
+NODES_BY_ID = {"serialization": "deep", "maxDepth": 1, "additionalParameters": {"maxNodeDepth": 0}}
+
+
+class Tab:
+    def __init__(self, devtools: DevTools, session: str) -> None:
+        self._devtools, self._session = devtools, session
+        self.document = ("", "")
+        self._objects: dict[str | None, str | None] = {}
+        self._frames_leaving: set[str] = set()
+        self._frames_loading: set[str] = set()
+        self.url = "about:blank"
+        self.has_dialog = False
+        for event, handler in {
+            "frameRequestedNavigation": lambda params, _: self._frames_leaving.add(params["frameId"]),
+            "frameScheduledNavigation": lambda params, _: self._frames_leaving.add(params["frameId"]),
+            "frameStartedLoading": self._note_loading,
+            "frameStoppedLoading": lambda params, _: self._frames_loading.discard(params["frameId"]),
+            "frameDetached": lambda params, _: self._frames_loading.discard(params["frameId"]),
+            "frameNavigated": self._note_document,
+            "javascriptDialogOpening": lambda *_: setattr(self, "has_dialog", True),
+            "javascriptDialogClosed": lambda *_: setattr(self, "has_dialog", False),
+        }.items():
+            devtools.on(f"Page.{event}", handler)
+
+    @property
+    def is_at_rest(self) -> bool:
+        return not (self._frames_leaving or self._frames_loading or self.has_dialog)
+
+    def note_rest(self) -> None:
+        """chromedriver has waited for the page, so a navigation that has not begun by now never will."""
+        self._devtools.catch_up()
+        self._frames_leaving.clear()
+
+    def open(self, url: str) -> bool:
+        """Returns once the page has loaded, or has opened a dialog. False if it cannot be had."""
+        answer = self._devtools.send("Page.navigate", self._session, url=url)
+        self._devtools.wait_until(lambda: answer.done() or self.has_dialog)
+        if not answer.done() or answer.exception() or "errorText" in answer.result():
+            return False
+        self._devtools.wait_until(lambda: not self._frames_loading or self.has_dialog)
+        return True
+
+    def send(self, method: str, **params: object) -> None:
+        self._devtools.send(method, self._session, **params)
+
+    def ask(self, method: str, **params: object) -> Message | None:
+        """None if the browser refuses, or a dialog or a navigation comes between."""
+        answer = self._devtools.send(method, self._session, **params)
+        self._devtools.wait_until(lambda: answer.done() or not self.is_at_rest)
+        return answer.result() if answer.done() and not answer.exception() and self.is_at_rest else None
+
+    def value(self, element: str | None, function: str, *arguments: object) -> Any:
+        """What the function gives with that element as `this`. No element stands for the document."""
+        return self._call(element, function, arguments, returnByValue=True).get("value")
+
+    def elements(self, element: str | None, function: str, *arguments: object) -> list[str] | None:
+        """Likewise, for a function that gives a list of elements: their ids."""
+        result = self._call(element, function, arguments, serializationOptions=NODES_BY_ID)
+        nodes, (frame, document) = result.get("deepSerializedValue", {}).get("value"), self.document
+        return None if nodes is None else [f"f.{frame}.d.{document}.e.{n['value']['backendNodeId']}" for n in nodes]
+
+    def _call(self, element: str | None, function: str, arguments: tuple[object, ...], **options: object) -> Message:
+        target = self._object(element)
+        values = [{"value": argument} for argument in arguments]
+        answer = target and self.ask(
+            "Runtime.callFunctionOn", objectId=target, functionDeclaration=function, arguments=values, **options
+        )
+        return answer["result"] if answer and "exceptionDetails" not in answer else {}
+
+    def _object(self, element: str | None) -> str | None:
+        """None for an element of another document."""
+        parts = ELEMENT_ID.fullmatch(element or "")
+        if element is None and None not in self._objects and all(self.document):
+            answer = self.ask("Runtime.evaluate", expression="document")
+            self._objects[None] = answer["result"]["objectId"] if answer else None
+        elif parts and parts.group(1, 2) == self.document and element not in self._objects:
+            answer = self.ask("DOM.resolveNode", backendNodeId=int(parts[3]))
+            self._objects[element] = answer["object"]["objectId"] if answer else None
+        return self._objects.get(element)
+
+    def _note_loading(self, params: Message, _session: str) -> None:
+        self._frames_loading.add(params["frameId"])
+        self._frames_leaving.discard(params["frameId"])
+
+    def _note_document(self, params: Message, _session: str) -> None:
+        frame = params["frame"]
+        if "parentId" not in frame:
+            self.document, self._objects, self.url = (frame["id"], frame["loaderId"]), {}, frame["url"]
