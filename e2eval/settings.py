@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import psutil
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
 from e2eval.errors import InputError, first_problem
@@ -20,6 +21,11 @@ from scoring.runs import Engine
 
 URL = r"https?://[^\s@?/][^\s@?]*"
 PRESETS = Path(__file__).parent.parent / "configs"
+
+
+def usual_workers(cores: int, bytes_of_memory: int) -> int:
+    """A job spends about half its time waiting. A worker takes 350 MB, and twice that while it confirms a failure."""
+    return max(1, min(32, 2 * cores, bytes_of_memory // 10**9))
 
 
 def _split(value: object) -> object:
@@ -158,9 +164,8 @@ class Settings(BaseModel):
 
     engine: Engine = Engine.FAST
     """fast keeps browsers warm and skips sleeps; plain starts Behave and Chrome afresh, in real time."""
-    # A job spends about half its time waiting for its browser.
-    workers: Annotated[int, Field(ge=1, le=256)] = min(16, 2 * (os.cpu_count() or 1))
-    """How many browser jobs run at once. Two for each core, up to 16, unless set."""
+    workers: Annotated[int, Field(ge=1, le=256)] = usual_workers(os.cpu_count() or 1, psutil.virtual_memory().total)
+    """How many browser jobs run at once. Unless set: two for each core and one for each GB of memory, up to 32."""
     runner_timeout: Annotated[float, Field(gt=0, le=86400)] = 60
     """Seconds that one run of a test may take, skipped sleeps included."""
     runtime_retries: Annotated[int, Field(ge=0)] = 3

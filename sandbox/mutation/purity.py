@@ -18,7 +18,8 @@ CALLS = {
     *("Boolean", "Number", "String", "isFinite", "isNaN", "parseFloat", "parseInt", "isArray", "isInteger"),
     *("abs", "ceil", "floor", "max", "min", "pow", "round", "sqrt", "trunc", "toFixed", "toString"),
     *("charAt", "endsWith", "includes", "indexOf", "padStart", "slice", "startsWith", "substring"),
-    *("toLowerCase", "toUpperCase", "trim", "has", "hasOwnProperty"),
+    *("toLowerCase", "toUpperCase", "trim", "has", "hasOwnProperty", "split", "padEnd"),
+    *("getDate", "getDay", "getFullYear", "getHours", "getItem", "getMinutes", "getMonth", "getTime", "toISOString"),
     *("closest", "contains", "getAttribute", "getElementById", "hasAttribute", "matches"),
     *("querySelector", "querySelectorAll"),
 }

@@ -20,6 +20,7 @@ class Browser:
         self._crashed = False
         self._closed_a_window = False
         self.devtools.on("Target.targetCrashed", self._note_crash)
+        self.devtools.on("Inspector.targetCrashed", self._note_crash)
         self.devtools.send("Target.setDiscoverTargets", discover=True, filter=[{"type": "page"}, {"type": "iframe"}])
 
     def trouble(self) -> Report | None:
@@ -45,4 +46,6 @@ class Browser:
         self.devtools.close()
 
     def _note_crash(self, _params: Message, _session: str) -> None:
+        """No answer will come from that tab, and the job is lost anyway."""
         self._crashed = True
+        self.devtools.close()

@@ -20,6 +20,7 @@ from .flags import attach_options, launch_options
 from .interception import Interception
 from .pages import Pages
 from .protocol import Chrome, Job, Report, language_variable, would_not_start
+from .shortcuts import QUERIES, atom_of
 from .sleeping import Sleeper
 from .tape import Tape
 from .warm import WarmAddresses
@@ -145,4 +146,6 @@ class Drivers:
         browser = self._open.get(driver)
         if browser is None or browser.pages is None:
             return execute(driver_command, params)
+        if driver_command not in QUERIES and not atom_of(driver_command, params or {}):
+            self.sleeper.before_action()
         return self._witness.command(partial(browser.execute, execute), browser.pages, driver_command, params)

@@ -28,7 +28,8 @@ class Interception:
             tape,
             stubs_network,
         )
-        patterns = [{"resourceType": kind, "requestStage": "Response"} for kind in CODE if replacements]
+        kinds = {"Document" if ".htm" in replacement["path"].lower() else "Script" for replacement in replacements}
+        patterns = [{"resourceType": kind, "requestStage": "Response"} for kind in kinds]
         patterns += [{"urlPattern": "http*", "requestStage": "Response"}] * tape.records
         patterns += [{"urlPattern": "http*", "requestStage": "Request"}] * (tape.replays or stubs_network)
         if patterns:

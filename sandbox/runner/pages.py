@@ -36,7 +36,6 @@ class Pages:
         for event, handler in {
             "Target.attachedToTarget": self._attached,
             "Target.detachedFromTarget": lambda params, _: self._forget(params["sessionId"]),
-            "Inspector.targetCrashed": lambda _, session: self._forget(session),
             "Runtime.executionContextCreated": self._document_started,
             "Runtime.executionContextDestroyed": self._document_ended,
             "Runtime.executionContextsCleared": lambda _, session: self._forget_documents(session),
@@ -110,6 +109,11 @@ class Pages:
             for (session, _), answer in answers.items()
             if answer.done() and not answer.exception() and "value" in answer.result()["result"]
         ]
+
+    def tell(self, expression: str) -> None:
+        """Like `evaluate`, with no wait."""
+        for session, context in [] if self._dialogs else list(self._documents):
+            self._devtools.send("Runtime.evaluate", session, contextId=context, expression=expression)
 
     def renew_settings(self) -> None:
         """Documents that start from now on get the settings as they are now."""

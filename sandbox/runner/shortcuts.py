@@ -30,6 +30,8 @@ ATOMS = {
     name: (pkgutil.get_data("selenium.webdriver.remote", f"{name}.js") or b"").decode().rstrip().removesuffix(";")
     for name in ("isDisplayed", "getAttribute")
 }
+# These leave the page as it is.
+QUERIES = (*FINDS, *QUESTIONS, Command.W3C_GET_ALERT_TEXT)
 # After these, commands may be meant for another document than the tab's own, or have to wait.
 END_THE_SHORTCUTS = (
     Command.CLOSE,
@@ -42,6 +44,11 @@ HELPERS = f"(__e2eval.shortcuts ??= ({page_script('shortcuts')})({page_script('f
 
 Served = list[Any] | None
 """A command's value, alone in a list; or None to leave the command to chromedriver."""
+
+
+def atom_of(command: str, params: Message) -> str | None:
+    script = params["script"] if command == Command.W3C_EXECUTE_SCRIPT else ""
+    return next((name for name in ATOMS if script.startswith(f"/* {name} */")), None)
 
 
 class Shortcuts:
@@ -67,9 +74,8 @@ class Shortcuts:
             return self._find(element, params["using"], params["value"], wants_all=command.endswith("s"))
         if command in QUESTIONS:
             return self._ask(element, QUESTIONS[command])
-        if command == Command.W3C_EXECUTE_SCRIPT:
-            name = next((name for name in ATOMS if params["script"].startswith(f"/* {name} */")), None)
-            return self._ask(params["args"][0].id, name, *params["args"][1:]) if name else None
+        if atom := atom_of(command, params):
+            return self._ask(params["args"][0].id, atom, *params["args"][1:])
         if command == Command.CLICK_ELEMENT:
             return self._click(element)
         if command == Command.CLEAR_ELEMENT and self._ask(element, "canBeTypedInto"):
@@ -101,6 +107,10 @@ class Shortcuts:
     def _type(self, element: str | None, text: str) -> Served:
         if not self._ask(element, "focusToType"):
             return None
+        unheard = self._tab.ask("Runtime.evaluate", expression=page_script("unheard_keys"), includeCommandLineAPI=True)
+        if unheard and unheard["result"].get("value"):
+            self._tab.ask("Input.insertText", text=text)
+            return [None]
         *first, last = key_events(text)
         for event in first:
             self._tab.send("Input.dispatchKeyEvent", **event)

@@ -21,7 +21,8 @@ class Sleeper:
         self.skipped = 0.0
         self._open_pages = open_pages
         self._timers_behind_dialog = True
-        self._ours = False
+        self._ours = self._acted = False
+        self._told = 0.0
         self._their_processes: list[subprocess.Popen[Any]] = []
 
     def watch_processes(self) -> None:
@@ -62,9 +63,25 @@ class Sleeper:
         threads = [thread for thread in threading.enumerate() if thread.name != READER_THREAD]
         return len(threads) > 1 or any(process.poll() is None for process in self._their_processes)
 
+    def before_action(self) -> None:
+        """The test is about to do more than look."""
+        self._acted = True
+        self._tell_new_documents_the_time()
+
+    def _tell_new_documents_the_time(self) -> None:
+        if self._told != self.skipped:
+            self._told = self.skipped
+            for pages in self._open_pages():
+                pages.renew_settings()
+
     def _skip(self, seconds: float) -> None:
         deadline = real_monotonic() + self.skipped + seconds
-        idle_for = self._advance(0, render=True)
+        idle_for, self._acted = self._advance(0, render=self._acted), False
+        if idle_for == math.inf:  # nothing will happen, so nothing need be waited for
+            self.skipped += (left := max(0, deadline - real_monotonic() - self.skipped))
+            for pages in self._open_pages():
+                pages.tell(f"void __e2eval.advance({left * 1000}, 0)")
+            return
         while (left := deadline - real_monotonic() - self.skipped) > 0:
             if idle_for is None:
                 real_sleep(min(left, REAL_SLICE))
@@ -75,14 +92,14 @@ class Sleeper:
     def _advance(self, seconds: float, *, render: bool) -> float | None:
         """Moves all clocks. Returns how far they can move before anything happens, or None if not at all."""
         self.skipped += seconds
+        if seconds:
+            self._tell_new_documents_the_time()
         idle_for: list[float | None] = []
         for pages in self._open_pages():
-            if seconds:
-                pages.renew_settings()
             answers = pages.evaluate(f"__e2eval.advance({seconds * 1000}, {int(render)})")
             if answers is None:
                 idle_for.append(None if self._timers_behind_dialog else math.inf)
             else:
-                idle_for += [None if page["busy"] else page["idleFor"] / 1000 for _, page in answers]
+                idle_for += [None if page["busy"] else page.get("idleFor", math.inf) / 1000 for _, page in answers]
                 idle_for += [None] * pages.loading
         return None if None in idle_for else min((s for s in idle_for if s is not None), default=math.inf)

@@ -63,10 +63,16 @@ class Tab:
         return self._call(element, function, arguments, returnByValue=True).get("value")
 
     def elements(self, element: str | None, function: str, *arguments: object) -> list[str] | None:
-        """Likewise, for a function that gives a list of elements: their ids."""
+        """Likewise, for a function that gives an element or a list of them: their ids."""
         result = self._call(element, function, arguments, serializationOptions=NODES_BY_ID)
-        nodes, (frame, document) = result.get("deepSerializedValue", {}).get("value"), self.document
-        return None if nodes is None else [f"f.{frame}.d.{document}.e.{n['value']['backendNodeId']}" for n in nodes]
+        found = result.get("deepSerializedValue", {})
+        if found.get("type") == "node":
+            self._objects[self._id_of(found)] = result["objectId"]
+            return [self._id_of(found)]
+        return list(map(self._id_of, found["value"])) if found.get("type") == "array" else None
+
+    def _id_of(self, node: Message) -> str:
+        return "f.{}.d.{}.e.{}".format(*self.document, node["value"]["backendNodeId"])
 
     def _call(self, element: str | None, function: str, arguments: tuple[object, ...], **options: object) -> Message:
         target = self._object(element)

@@ -19,7 +19,7 @@ from .devtools import DevToolsError, Message
 from .pages import page_script
 from .shortcuts import Shortcuts
 from .tab import Tab
-from .warm import WarmAddresses
+from .warm import START_SECONDS, WarmAddresses
 
 BLANK = "about:blank"
 # Commands that leave their mark on the tab or the context, rather than on the page or the WebDriver session.
@@ -57,15 +57,18 @@ class WarmTab(Browser):
         self._deferred: DeferredSession | None = None
         self.devtools.on("Target.targetCreated", self._note_target)
         self.devtools.on("Page.frameNavigated", self._note_navigation)
-        self._call("Runtime.evaluate", expression=page_script("empty_clipboard"), userGesture=True)
+        self._tab.send("Inspector.enable")  # it tells of a crash since the last job
+        emptied = self.devtools.send(
+            "Runtime.evaluate", self._session, expression=page_script("empty_clipboard"), userGesture=True
+        )
+        emptied.result(START_SECONDS)
 
     def serve(self, driver: WebDriver, options: ChromeOptions, *, may_defer: bool) -> None:
         """Call it before the driver's own `__init__`. A test that asks for capabilities gets chromedriver alone."""
         is_usual = self._warm.has_known_ids and options.capabilities == ChromeOptions().capabilities
         self._shortcuts = Shortcuts(self._tab, driver, may_serve=is_usual)
         if is_usual and may_defer:
-            deferred = self._deferred = DeferredSession(driver, options, self._warm.capabilities)
-            self.devtools.on("Page.javascriptDialogOpening", lambda *_: deferred.note_dialog())
+            self._deferred = DeferredSession(self.devtools, driver, options, self._warm.capabilities)
 
     @property
     def has_session(self) -> bool:
@@ -93,14 +96,14 @@ class WarmTab(Browser):
         super().release()
 
     def _wiped(self) -> bool:
-        if not self._can_be_wiped or self._tab.has_dialog or self._crashed or not self._tab.url.startswith("file:"):
+        if not self._can_be_wiped or self._tab.has_dialog or not self._tab.url.startswith("file:"):
             return False
         try:
             # With its scripts off, the page cannot store anything anew as it goes.
             self._call("Emulation.setScriptExecutionDisabled", value=True)
             self._call("Runtime.evaluate", expression="localStorage.clear(); sessionStorage.clear(); name = ''")
             self._call("Page.navigate", url=BLANK)
-            self.devtools.wait_until(lambda: self._tab.url == BLANK or self._crashed)
+            self.devtools.wait_until(lambda: self._tab.url == BLANK)
             self._call("Emulation.setScriptExecutionDisabled", value=False)
             self._call("Input.dispatchMouseEvent", type="mouseMoved", x=-1, y=-1)
             self._call("Page.resetNavigationHistory")

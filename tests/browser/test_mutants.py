@@ -158,7 +158,7 @@ def test_survivors_are_explained_and_tripping_is_no_oracle(mutate, tmp_path):
 
 def test_a_race_that_is_lost_once_is_no_kill(mutate, tmp_path):
     """The third instrumented run, which is the mutant's first, fails as it might on a busy machine."""
-    script = "globalThis.due = new Promise((done) => setTimeout(done, 5)); function go() { return 1 < 2 }"
+    script = "globalThis.due = new Promise((done) => setTimeout(done, 5)); function go() { return 1 < 1 }"
     count = tmp_path / "runs"
     then = f"js('due.then(go)')\nopen({str(count)!r}, 'a').write('x')\nassert open({str(count)!r}).read() != 'xxxx'"
     assert statuses(mutate(script, case(then=then), confine="off")) == ["survived"]

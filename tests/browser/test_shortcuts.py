@@ -1,5 +1,7 @@
 """Commands served over DevTools give what chromedriver gives: the same values, errors and events."""
 
+import pytest
+
 PAGE = """
 <style>#cover { position: absolute; inset: 0 } #hover:hover { color: red } .box { position: relative }</style>
 <button id=plain data-x=1>Plain <b id=inner>text</b></button> <button id=off disabled>Off</button>
@@ -11,7 +13,7 @@ PAGE = """
 <div style="height: 20px; overflow: auto"><p>.</p><p>.</p><button id=clipped>Clipped</button></div>
 <button id=ask onclick="log.push(confirm('Sure?'))">Ask</button>
 <form action=next.html><button id=send>Send</button></form>
-<input id=field value=old maxlength=40> <input id=blank> <input id=amount type=number value=3>
+<input id=field value=old maxlength=12> <input id=blank> <input id=amount type=number value=3>
 <input id=mail type=email>
 <textarea id=area>one</textarea> <input id=fixed readonly value=1> <input id=day type=date> <input id=sunk hidden>
 <input id=jumpy oninput="document.getElementById('blank').focus()">
@@ -32,6 +34,7 @@ PAGE = """
   }
 </script>
 """
+DEAF_PAGE = PAGE.replace('"keydown", "keypress", "keyup", "beforeinput", "input", ', "")
 TOUR = """
 seen = []
 def note(question):
@@ -80,10 +83,15 @@ open(OUTPUT, "w").write(repr(seen).replace(", ", "\\n"))
 """
 
 
-def test_both_ways_give_the_same_values_errors_and_events(run, tmp_path):
+@pytest.mark.parametrize(
+    "page",
+    [PAGE, PAGE.replace('"keydown", "keypress", "keyup", "beforeinput", "input", ', "")],
+    ids=["keys heard", "keys unheard"],
+)
+def test_both_ways_give_the_same_values_errors_and_events(run, tmp_path, page):
     for engine in ("fast", "plain"):
         tour = TOUR.replace("OUTPUT", repr(str(tmp_path / engine)))
-        assert run(PAGE, files={"next.html": "<p id=arrived>"}, when=tour, engine=engine).failure is None
+        assert run(page, files={"next.html": "<p id=arrived>"}, when=tour, engine=engine).failure is None
     assert (tmp_path / "fast").read_text().split("\n") == (tmp_path / "plain").read_text().split("\n")
 
 

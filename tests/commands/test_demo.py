@@ -26,7 +26,7 @@ def test_the_demo_tells_strong_from_weak_from_blind_from_broken(tmp_path):
 
     assert report.runtime_warnings == []
     assert [(test.test_quality_score, test.risk) for test in called("Strong")] == [(100, "low")] * 4
-    assert [test.mutation_score for test in called("Weak")] == [37.5, 50]
+    assert [test.mutation_score for test in called("Weak")] == [100 * 3 / 8, 100 * 4 / 9]
     assert [(test.test_quality_score, test.hard_gates) for test in called("Blind")] == [
         (57.5, ("mutation_score_zero",)),
         (
@@ -42,4 +42,4 @@ def test_the_demo_tells_strong_from_weak_from_blind_from_broken(tmp_path):
         "indeterminate",
     ]
     summary = (tmp_path / "out/projects/tea-shop/project_summary.md").read_text()
-    assert "`output#total > @text` was `-12`, not `12`" in summary
+    assert "`#total` showed `-12`, not `12`" in summary

@@ -107,7 +107,7 @@ def test_an_unexplained_failure_is_never_low_risk():
 def test_runtime_gates_need_a_fault_of_the_tests_own(outcomes, origin, when, gates):
     test = make_test(*case(when=when))
     baseline, *repeats = (Run(engine="plain", outcome=outcome, seconds=1) for outcome in outcomes.split())
-    assert gates_of(TestEvidence(test, verify(test), baseline, repeats=repeats), [], origin) == gates
+    assert gates_of(TestEvidence(test, verify(test), baseline=baseline, repeats=repeats), [], origin) == gates
 
 
 def test_only_a_critical_failure_of_the_oracle_is_a_gap():

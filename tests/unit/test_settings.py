@@ -1,7 +1,7 @@
 import pytest
 
 from e2eval import InputError
-from e2eval.settings import PRESETS, Settings, load_settings
+from e2eval.settings import PRESETS, Settings, load_settings, usual_workers
 
 
 @pytest.mark.parametrize("name", [file.stem for file in PRESETS.glob("*.toml")])
@@ -43,3 +43,7 @@ def test_a_bad_file_is_named(tmp_path):
         load_settings({}, config=tmp_path / "mine.toml")
     with pytest.raises(InputError, match="one of full, overnight, smoke"):
         load_settings({}, config="smok")
+
+
+def test_workers_are_limited_by_cores_and_by_memory():
+    assert [usual_workers(2, 16 * 10**9), usual_workers(16, 6 * 10**9), usual_workers(1, 10**8)] == [4, 6, 1]

@@ -1,7 +1,6 @@
 // The page's clocks. They run in real time, and `advance` moves them on besides.
 {
   const FRAME = 1000 / 60;
-  const NEVER = Number.MAX_SAFE_INTEGER;
   // A frame that is not rendered, as in a hidden iframe, must not hold a sleep up.
   const FRAME_PATIENCE = 250;
   const { real, report } = __e2eval;
@@ -160,15 +159,15 @@
   __e2eval.advance = async (milliseconds, render) => {
     isMoving = true;
     if (milliseconds) await moveOn(milliseconds);
-    else changedSinceFrame = true;
+    else changedSinceFrame ||= render;
     if (render && changedSinceFrame) {
       await nextFrame();
       changedSinceFrame = false;
     }
     isMoving = false;
-    let idleFor = NEVER;
+    let idleFor = Infinity;
     for (const timer of timers.values()) idleFor = Math.min(idleFor, timer.due - now());
-    for (const animation of runningAnimations()) idleFor = Math.min(idleFor, timeLeft(animation) || NEVER);
-    return { idleFor: Math.max(idleFor, 0.1), busy: __e2eval.isBusy() };
+    for (const animation of runningAnimations()) idleFor = Math.min(idleFor, timeLeft(animation) || Infinity);
+    return { ...(idleFor < Infinity && { idleFor: Math.max(idleFor, 0.1) }), busy: __e2eval.isBusy() };
   };
 }

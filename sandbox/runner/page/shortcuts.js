@@ -31,7 +31,10 @@
   }
 
   return {
-    find,
+    find(...locator) {
+      const found = find(...locator);
+      return found?.length === 1 ? found[0] : found;
+    },
     isDisplayed: (element) => [isDisplayed(element)],
     getAttribute: (element, name) => [getAttribute(element, name)],
     tagName: (element) => [element.tagName.toLowerCase()],
