@@ -25,7 +25,7 @@ bench: .venv/installed browser
 local-model: .venv/installed
 	sh tests/local_model/run.sh
 
-# Only the tests need Node.js: they try Istanbul too.
+# Only the tests need Node.js: they try Istanbul, and check a report against its schema.
 node_modules: package.json
 	npm install --no-package-lock --no-audit --no-fund --silent
 	touch $@

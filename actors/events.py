@@ -49,6 +49,8 @@ class ModelConditions(Value):
     base_url: str | None
     max_output_tokens: int
     reasoning_effort: str | None
+    prompts: dict[str, str] = {}
+    """The user's own, by name, in place of ours."""
 
 
 class RunStarted(Value):
@@ -161,9 +163,11 @@ class MutantsPlanned(Answer):
     result: dict[str, MutationPlan]
 
 
-class SourceModelled(Answer):
+class SourceModelled(Answer, ser_json_bytes="base64", val_json_bytes="base64"):
     kind: Literal["source_modelled"] = "source_modelled"
     result: SourceModel
+    files: dict[str, bytes] = {}
+    """Those with scripts of the application's own, so that reports can show them as they were."""
 
 
 class CoverageMapped(Answer):

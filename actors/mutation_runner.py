@@ -23,7 +23,7 @@ class MutationRunner(Actor[RunInstrumented]):
 
     async def answer(self, request: RunInstrumented) -> ControlRan | MutantRan:
         if isinstance(request, RunMutant):
-            return MutantRan(key=request.key, start=request.start, result=await self._run_mutant(request))
+            return MutantRan(key=request.key, start=request.start, result=await self.run_mutant(request))
         assert isinstance(request, RunControl)
         return ControlRan(key=request.key, start=request.start, result=await self._run_control(request))
 
@@ -41,7 +41,7 @@ class MutationRunner(Actor[RunInstrumented]):
             observations=_observations(report),
         )
 
-    async def _run_mutant(self, job: RunMutant) -> MutantRun:
+    async def run_mutant(self, job: RunMutant) -> MutantRun:
         probes = Probes(active=job.probe, usual_loop_turns=job.controls.first.loop_turns)
         watch = Watch(replacements=await self._replacements(job), probes=probes)
         run, report = await self._browsers.run(job.trial, watch)

@@ -35,6 +35,10 @@ def plan(state: State, subject: Subject) -> list[Job]:
     return asker.jobs
 
 
+def evidence_of(state: State, test: Test) -> TestEvidence:
+    return _follow_test(Asker(state), test)
+
+
 def recordings(state: State) -> dict[str, Recording]:
     """By record key."""
     tests = state.current.inventory.tests
@@ -46,11 +50,16 @@ def projects(state: State) -> dict[str, ProjectEvidence]:
     return {project_id: follow_project(Asker(state), project_id) for project_id in project_ids}
 
 
-def score(state: State, budgets_spent: Sequence[str] = ()) -> Evaluation:
+def score(state: State, budgets_spent: Sequence[str] = (), *, project_id: str | None = None) -> Evaluation:
+    """Of every project, or of one."""
     started = state.current
     return evaluation_of(
-        [_follow_test(Asker(state), test) for test in started.inventory.tests],
-        [follow_suite(Asker(state), suite) for suite in started.inventory.suites],
+        [_follow_test(Asker(state), test) for test in started.inventory.tests if project_id in (None, test.project_id)],
+        [
+            follow_suite(Asker(state), s)
+            for s in started.inventory.suites
+            if project_id in (None, s.tests[0].project_id)
+        ],
         projects(state),
         started.inventory,
         started.scope,

@@ -9,7 +9,7 @@ from scoring.values import digest
 
 # Part of the job keys. Raise one when a change of ours can alter the answers of its jobs.
 OPERATORS_VERSION = 3
-SOURCE_VERSION = 1
+SOURCE_VERSION = 2
 COVERAGE_VERSION = 1
 
 
@@ -24,6 +24,7 @@ def follow_project(asker: Asker, project_id: str) -> ProjectEvidence:
     mapped = asker.ask(MapCoverage(key, started.start, application, method), CoverageMapped) if method else None
     return ProjectEvidence(
         source=modelled.result if modelled else None,
+        files=modelled.files if modelled else {},
         plan=_mutation_plans(asker).get(project_id),
         coverage_map=mapped.result if mapped else None,
     )

@@ -75,7 +75,8 @@ def _opinions(asker: Asker, agent: Agent, brief: Callable[[], Brief], *shown: ob
         answers = [asker.ask(job, Judged) for job in jobs]
     else:
         repeats = range(1 if agent is Agent.REQUIREMENT else started.scope.review_runs)
-        keys = (digest("model", MODEL_VERSION, prompt_digest(agent), model, shown, n) for n in repeats)
+        conditions = prompt_digest(agent, model.prompts), model.model_dump(exclude={"prompts"})
+        keys = (digest("model", MODEL_VERSION, conditions, shown, n) for n in repeats)
         answers = [asker.ask(AskModel(key, started.start, agent, brief), Judged) for key in keys]
     return [answer.result for answer in answers if answer] if all(answers) else []
 

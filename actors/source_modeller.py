@@ -1,5 +1,7 @@
 """Builds an application's Source Model."""
 
+from pathlib import Path
+
 from anyio import to_thread
 
 from actors.events import SourceModelled
@@ -7,6 +9,7 @@ from actors.jobs import ModelSource
 from bus.actor import Actor
 from bus.broker import Bus
 from sandbox.source.model import model_source
+from sandbox.source.scripts import read_source
 
 
 class SourceModeller(Actor[ModelSource]):
@@ -14,5 +17,7 @@ class SourceModeller(Actor[ModelSource]):
         super().__init__(bus, ModelSource, at_once=1)
 
     async def answer(self, request: ModelSource) -> SourceModelled:
+        source = await to_thread.run_sync(read_source, Path(request.application.folder))
         model = await to_thread.run_sync(model_source, request.application)
-        return SourceModelled(key=request.key, start=request.start, result=model)
+        files = {script.file: source.contents[script.file] for script in source.scripts}
+        return SourceModelled(key=request.key, start=request.start, result=model, files=files)

@@ -15,7 +15,7 @@ from actors.planning import plan, projects, subjects
 from actors.rules_judge import RulesJudge
 from actors.state import Answers, State, fold
 from bus.broker import Bus
-from e2eval.judging import tariff_of
+from e2eval.judging import own_prompts, tariff_of
 from e2eval.run_folder import LOG_FILE, read_state
 from e2eval.running import analysts
 from e2eval.settings import Settings
@@ -90,8 +90,10 @@ async def _jobs_in_sight(state: State) -> list[Job]:
 def _add_calls(found: Estimate, calls: list[AskModel], settings: Settings) -> None:
     if not calls:
         return
-    tariff = tariff_of(settings)
-    read = sum(len(system_prompt(job.agent) + user_message(job.brief())) for job in calls) // CHARACTERS_PER_TOKEN
+    tariff, prompts = tariff_of(settings), own_prompts(settings)
+    read = (
+        sum(len(system_prompt(job.agent, prompts) + user_message(job.brief())) for job in calls) // CHARACTERS_PER_TOKEN
+    )
     written = min(TOKENS_PER_ANSWER, settings.max_output_tokens)
     usual, most = (tariff.cost(read // len(calls), tokens) for tokens in (written, settings.max_output_tokens))
     found.calls, found.tokens = len(calls), Counter(read=read, written=written * len(calls))

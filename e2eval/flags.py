@@ -22,9 +22,10 @@ GROUPS = {
     "log_format": Group.create_ordered("Progress"),
 }
 METAVARS = {
-    **dict.fromkeys(("input", "contracts", "e2edev_root", "chrome", "chromedriver", "har"), "PATH"),
+    **dict.fromkeys(("input", "prompts", "contracts", "e2edev_root", "chrome", "chromedriver", "har"), "PATH"),
     **dict.fromkeys(("max_time", "runtime_budget", "mutation_budget"), "TIME"),
     "max_cost": "DOLLARS",
+    "fail_under": "SCORE",
     "confine": "WHEN",
     "allow_ports": "PORTS",
     "max_test_memory": "MB",
@@ -44,6 +45,7 @@ METAVARS = {
     "prices": "IN,CACHED,OUT",
 }
 ALIASES = {"limit": "--max-tests", "allow_ports": "--allow-port"}
+ONLY_IN_FILES = ("waive",)
 CAN_BE_TURNED_OFF = ("coverage", "headless", "llm_cache", "mutation", "offline", "resume")
 
 
@@ -65,7 +67,7 @@ def takes_settings(defaults: Mapping[str, Any], *, without: Collection[str] = ()
             negative=None if name in CAN_BE_TURNED_OFF else (),
         )
         kind = bool if field.annotation is bool else list[str] if isinstance(default, tuple) else str
-        if name not in without:
+        if name not in (*without, *ONLY_IN_FILES):
             flags.append(_flag(name, kind, described))
 
     def declare(command: Command) -> Command:

@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING, Any
 
+from actors.agents.messages import PROMPTS
 from actors.coordinator import Notice
 from actors.events import Event, ModelConditions
 from actors.rules_judge import RulesJudge
@@ -13,6 +14,7 @@ from actors.state import State
 from bus.actor import Actor
 from bus.broker import Bus
 from e2eval.errors import InputError
+from e2eval.inputs.text import read_text
 from e2eval.settings import URL, Settings
 from scoring.judging.briefs import Agent, Judge
 
@@ -40,7 +42,17 @@ def model_conditions(settings: Settings) -> ModelConditions | None:
         base_url=base_url and base_url.rstrip("/"),
         max_output_tokens=settings.max_output_tokens,
         reasoning_effort=settings.reasoning_effort or usual_effort,
+        prompts=own_prompts(settings),
     )
+
+
+def own_prompts(settings: Settings) -> dict[str, str]:
+    if settings.prompts is None:
+        return {}
+    ours, found = sorted(file.name for file in PROMPTS.glob("*.md")), sorted(settings.prompts.glob("*.md"))
+    if strays := [file for file in found if file.name not in ours] if found else [settings.prompts]:
+        raise InputError(f"{strays[0]}: --prompts takes a folder with one or more of {', '.join(ours)}.")
+    return {file.stem: "\n".join(read_text(file).splitlines()) for file in found}
 
 
 def tariff_of(settings: Settings) -> "Tariff":

@@ -1,9 +1,10 @@
-"""Progress on stderr: bars for people, JSON lines for programs."""
+"""Progress on stderr, as bars for people or JSON lines for programs, and in a file for the dashboard."""
 
 import sys
 from abc import ABC, abstractmethod
 from contextlib import suppress
 from datetime import timedelta
+from pathlib import Path
 
 import anyio
 import rich.progress
@@ -14,6 +15,8 @@ from rich.console import Console
 from actors.coordinator import BROWSER_LANES, Count, Notice, Progress
 from actors.jobs import Lane
 from bus.broker import Bus
+from bus.files import write_atomically
+from scoring.values import Value
 
 LABELS = {
     Lane.ANALYSIS: "Reading",
@@ -24,6 +27,7 @@ LABELS = {
     Lane.CONTROLS: "Controls",
     Lane.MUTANTS: "Mutants",
 }
+PROGRESS_FILE = ".progress.json"
 SECONDS_BETWEEN_LINES = 2
 # A rerun starts a browser and takes real time: about so many fast jobs.
 RERUN_COST = 8
@@ -136,6 +140,31 @@ class JsonLines(Display):
 
     def close(self) -> None:
         self._log.info("ended", **self._latest)
+
+
+class ProgressNote(Value):
+    lanes: dict[str, Count]
+    seconds_left: int | None
+
+
+class ProgressFile(Display):
+    """For the dashboard. It is there only while the run goes."""
+
+    def __init__(self, bus: Bus, folder: Path) -> None:
+        super().__init__(bus)
+        self._file, self._next_write = folder / PROGRESS_FILE, 0.0
+
+    def show(self, lanes: dict[str, Count], elapsed: float, left: int | None) -> None:
+        if elapsed >= self._next_write:
+            self._next_write = elapsed + SECONDS_BETWEEN_LINES
+            known = {label: lanes[lane] for lane, label in LABELS.items() if lanes[lane].known}
+            write_atomically(self._file, ProgressNote(lanes=known, seconds_left=left).model_dump_json())
+
+    def tell(self, text: str) -> None:
+        pass
+
+    def close(self) -> None:
+        self._file.unlink(missing_ok=True)
 
 
 def progress_display(bus: Bus, log_format: str) -> Display:

@@ -14,7 +14,7 @@ from bus.files import DRAFTS
 from bus.journal import Journal, Shelf
 from bus.log import UnreadableLogError, open_log
 from e2eval.errors import InputError
-from e2eval.reports.files import MANIFEST, RUN_FILES
+from e2eval.reports.files import BASELINE, FOR_OTHER_TOOLS, MANIFEST, PAGE, RUN_FILES, TABLES
 
 LOG_FILE = "events.sqlite"
 LOCK_FILE = ".lock"
@@ -66,7 +66,11 @@ def is_running(folder: Path) -> bool:
 def _claim(folder: Path) -> AbstractContextManager[object]:
     """The system lets go of the lock when its process dies, however it does."""
     if not any((folder / name).exists() for name in (LOG_FILE, MANIFEST)):
-        for file in (folder / name for name in RUN_FILES if (folder / name).exists()):
+        for file in (
+            folder / name
+            for name in (*RUN_FILES, PAGE, BASELINE, *FOR_OTHER_TOOLS, *TABLES)
+            if (folder / name).exists()
+        ):
             raise InputError(f"{file} is not from a run, and would be overwritten. Choose another --output.")
     try:
         for name in ("checkpoints", "projects"):

@@ -32,7 +32,7 @@ from bus.journal import Journal
 from bus.log import UnwritableLogError
 from e2eval.errors import CannotWriteError
 from e2eval.judging import judge_actors
-from e2eval.progress import progress_display
+from e2eval.progress import ProgressFile, progress_display
 from e2eval.reports.files import write_reports
 from e2eval.run_folder import open_journal
 from e2eval.settings import Settings
@@ -129,6 +129,7 @@ async def _work(bus: Bus, coordinator: Coordinator, state: State, settings: Sett
         stack.callback(bus.close)
         for actor in actors:
             tasks.start_soon(actor.run)
+        tasks.start_soon(ProgressFile(bus, settings.output).run)
         if not settings.quiet:
             tasks.start_soon(progress_display(bus, settings.log_format).run)
         for warning in start.notices:

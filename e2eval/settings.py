@@ -18,6 +18,7 @@ from scoring.experiments import Stub
 from scoring.judging.briefs import Judge
 from scoring.report.scope import Mode
 from scoring.runs import Engine
+from scoring.waivers import Waiver
 
 URL = r"https?://[^\s@?/][^\s@?]*"
 PRESETS = Path(__file__).parent.parent / "configs"
@@ -92,6 +93,10 @@ class Settings(BaseModel):
     """The same as PATH."""
     e2edev_root: Path | None = None
     """An E2EDev checkout, or its data folder. It overrides --input."""
+    fail_under: Annotated[float, Field(ge=0, le=100)] | None = None
+    """Exit 1 unless the run is complete, every test has a score, and their average is at least this."""
+    waive: tuple[Waiver, ...] = ()
+    """Findings that you accept, each with a reason. Only a settings file can give them."""
 
     max_cost: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
     """Dollars that the model's calls may cost, over all starts of the run."""
@@ -141,6 +146,8 @@ class Settings(BaseModel):
     """Reuse the model's answers from earlier runs, and keep this run's."""
     review_runs: Annotated[int, Field(ge=1, le=99)] = 1
     """Ask the model for each review so many times, and take the majority."""
+    prompts: Path | None = None
+    """A folder of prompts to use in place of ours, such as oracle_critic.md."""
     contracts: Path | None = None
     """A run's contracts.json, to use instead of deriving the behaviours again."""
     mutation_hypotheses: bool = False
@@ -201,9 +208,15 @@ class Settings(BaseModel):
 
 
 def load_settings(
-    given: Mapping[str, Any], *, config: str | Path | None = None, defaults: Mapping[str, Any] | None = None
+    given: Mapping[str, Any],
+    *,
+    config: str | Path | None = None,
+    defaults: Mapping[str, Any] | None = None,
+    from_file: Mapping[str, Any] | None = None,
 ) -> Settings:
-    from_file = _read_config(config) if config else {}
+    """With `from_file`, the file has been read already, and `config` only names it."""
+    if from_file is None:
+        from_file = read_config(config) if config else {}
     from_environment = {"offline": True} if os.environ.get("E2EVAL_OFFLINE", "0") not in ("", "0") else {}
     values = {**(defaults or {}), **from_file, **from_environment, **given}
     if given.get("live") and given.get("judge", Judge.MODEL) != Judge.MODEL:
@@ -216,6 +229,12 @@ def load_settings(
         location, problem = first_problem(error)
         name = str(location[0])
         place = f"--{name.replace('_', '-')}" if name in given else f"{config}: {name}"
+        if name == "waive":
+            number = f" {location[1] + 1}" if location[1:] and isinstance(location[1], int) else ""
+            cure = "Give each [[waive]] a finding, a reason and, if you like, a test"
+            raise InputError(
+                f"{place}{number}: {' '.join([*map(str, location[2:]), problem.lower()])}. {cure}."
+            ) from error
         if name in Settings.model_fields:
             shown = "that" if name == "base_url" else repr(_as_typed(values[name]))  # it may hold a password
             raise InputError(f"{place} cannot be {shown}: {problem}.") from error
@@ -228,11 +247,11 @@ def _as_typed(value: object) -> str:
     return ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
 
 
-def _read_config(config: str | Path) -> dict[str, Any]:
+def read_config(config: str | Path) -> dict[str, Any]:
     presets = {file.stem: file for file in sorted(PRESETS.glob("*.toml"))}
     file = presets.get(str(config), Path(config))
     if not file.is_file():
-        raise InputError(f"--config {config}: no such file. Give a TOML file, or one of {', '.join(presets)}.")
+        raise InputError(f"{config}: no such file. Give a TOML file, or one of {', '.join(presets)}.")
     try:
         return {name.replace("-", "_"): value for name, value in tomllib.loads(read_text(file)).items()}
     except (tomllib.TOMLDecodeError, RecursionError) as error:

@@ -46,15 +46,16 @@ def prepare(settings: Settings) -> Start:
         return response_name(body)
 
     if inventory.applications:
-        machine = Machine(
-            installation := find_browser(settings),
-            _confinement(settings, inventory, installation, notices),
-            settings.max_test_memory,
-        )
+        machine = find_machine(settings, inventory, notices)
     inventory = inventory.model_copy(update={"warnings": (*inventory.warnings, *notices)})
     recordings = read_har(settings.har, keep) if settings.har else {}
     event = start_event(settings, inventory, machine).model_copy(update={"recordings": recordings})
     return Start(event, machine, responses, notices)
+
+
+def find_machine(settings: Settings, inventory: Inventory, notices: list[str]) -> Machine:
+    installation = find_browser(settings)
+    return Machine(installation, _confinement(settings, inventory, installation, notices), settings.max_test_memory)
 
 
 def _confinement(
@@ -106,6 +107,8 @@ def start_event(settings: Settings, inventory: Inventory, machine: Machine | Non
             model=model.name if model else None,
             review_runs=settings.review_runs,
             mutation_hypotheses=settings.mutation_hypotheses,
+            waivers=settings.waive,
+            fail_under=settings.fail_under,
         ),
         engine=settings.engine if hasattr(os, "fork") else Engine.PLAIN,
         interpreter=f"Python {platform.python_version()}, Behave {version('behave')}, Selenium {version('selenium')}",

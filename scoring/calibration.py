@@ -2,16 +2,14 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from random import Random
 from typing import NamedTuple
 
 from scoring.judging.accounts import cost_of
 from scoring.reviews import Review, Status
-from scoring.statistics import wilson_interval
+from scoring.statistics import bootstrap_interval, wilson_interval
 from scoring.values import Value
 
 FEWEST_LABELS_FOR_A_GATE = 30
-RESAMPLES = 1000
 
 Pair = tuple[Status, Status]
 """The label, and the verdict."""
@@ -73,7 +71,7 @@ def calibrate(judge: str, agent: str, comparisons: Sequence[Comparison]) -> Cali
         accuracy=matched / len(pairs),
         accuracy_interval=wilson_interval(matched, len(pairs)),
         kappa=cohens_kappa(pairs),
-        kappa_interval=_bootstrap_kappa(pairs),
+        kappa_interval=bootstrap_interval(sorted(pairs), cohens_kappa),
         confusion={row: Counter(verdict for label, verdict in pairs if label is row) for row, _ in sorted(pairs)},
         precision=_share(caught, alarms),
         recall=_share(caught, faults),
@@ -82,14 +80,6 @@ def calibrate(judge: str, agent: str, comparisons: Sequence[Comparison]) -> Cali
         invented_quote_share=_share(sum(r.quotes_invented for r in reviews), sum(r.quotes_given for r in reviews)),
         cost_per_verified_finding=None if cost is None else _share(cost, verified),
     )
-
-
-def _bootstrap_kappa(pairs: Sequence[Pair]) -> tuple[float, float] | None:
-    dice, ordered = Random(0), sorted(pairs)
-    resampled = (cohens_kappa(dice.choices(ordered, k=len(pairs))) for _ in range(RESAMPLES))
-    kappas = sorted(kappa for kappa in resampled if kappa is not None)
-    tail = len(kappas) // 40
-    return (kappas[tail], kappas[-1 - tail]) if kappas else None
 
 
 def _share(part: float, whole: int) -> float | None:

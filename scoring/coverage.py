@@ -1,5 +1,6 @@
 """Which statements, branches and functions ran. Coverage is evidence to read, and never scores."""
 
+from collections import Counter
 from collections.abc import Sequence
 from enum import StrEnum
 from typing import Literal, NamedTuple
@@ -46,6 +47,14 @@ class FileCoverage(Shares):
     file_path: str
     missed_lines: tuple[int, ...]
     """Where a statement, a branch or a function starts that did not run."""
+    units: tuple[tuple[Unit, int], ...] = ()
+    """For a project: each one, and how many tests ran it."""
+
+    @property
+    def counts_by_line(self) -> dict[int, int]:
+        """For each line on which a statement starts, that of the one which ran least."""
+        ordered = sorted(self.units, key=lambda found: (found[0].line, -found[1]))
+        return {unit.line: count for unit, count in ordered if unit.kind == "statement"}
 
 
 class Coverage(Shares):
@@ -55,15 +64,18 @@ class Coverage(Shares):
     files: tuple[FileCoverage, ...]
 
 
-def coverage_of(everything: CoverageMap, runs: Sequence[CoverageRun]) -> Coverage:
+def coverage_of(everything: CoverageMap, runs: Sequence[CoverageRun], *, in_detail: bool = False) -> Coverage:
     """What any of the runs covered."""
     marked = {}
     for file, units in everything.files.items():
-        covered = {position for run in runs for position in run.covered.get(file, ())}
-        marked[file] = [(unit, position in covered) for position, unit in enumerate(units)]
+        covered = Counter(position for run in runs for position in set(run.covered.get(file, ())))
+        marked[file] = [(unit, covered[position]) for position, unit in enumerate(units)]
     files = (
         FileCoverage(
-            file_path=file, missed_lines=tuple(sorted({unit.line for unit, ran in units if not ran})), **_shares(units)
+            file_path=file,
+            missed_lines=tuple(sorted({unit.line for unit, ran in units if not ran})),
+            units=tuple(units) if in_detail else (),
+            **_shares(units),
         )
         for file, units in marked.items()
     )
@@ -75,6 +87,8 @@ def coverage_of(everything: CoverageMap, runs: Sequence[CoverageRun]) -> Coverag
     )
 
 
-def _shares(units: Sequence[tuple[Unit, bool]]) -> dict[str, float | None]:
-    kinds = {kind: [ran for unit, ran in units if unit.kind == kind] for kind in ("statement", "branch", "function")}
+def _shares(units: Sequence[tuple[Unit, int]]) -> dict[str, float | None]:
+    kinds = {
+        kind: [ran > 0 for unit, ran in units if unit.kind == kind] for kind in ("statement", "branch", "function")
+    }
     return {f"{kind}_coverage": 100 * sum(ran) / len(ran) if ran else None for kind, ran in kinds.items()}

@@ -82,6 +82,7 @@ class TestEvidence:
 @dataclass
 class ProjectEvidence:
     source: SourceModel | None = None
+    files: dict[str, bytes] = field(default_factory=dict)
     plan: MutationPlan | None = None
     coverage_map: CoverageMap | None = None
 

@@ -1,9 +1,19 @@
-"""How sure a measured rate is."""
+"""How sure a measured rate is, and whether a change is more than noise."""
 
-from math import sqrt
+from collections.abc import Callable, Sequence
+from itertools import product
+from math import comb, sqrt
+from operator import mul
+from random import Random
 from statistics import NormalDist
+from typing import TypeVar
+
+T = TypeVar("T")
 
 Z_95 = NormalDist().inv_cdf(0.975)
+SIGNIFICANT = 0.05
+RESAMPLES = 1000
+PERMUTATIONS = 9999
 
 
 def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
@@ -14,3 +24,31 @@ def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
     low = (centre - spread) / scale if successes else 0.0
     high = (centre + spread) / scale if successes < trials else 1.0
     return low, high
+
+
+def bootstrap_interval(sample: Sequence[T], measure: Callable[[list[T]], float | None]) -> tuple[float, float] | None:
+    """The seeded 95% percentile interval. Resamples without a measure are left out."""
+    dice = Random(0)
+    measures = (measure(dice.choices(sample, k=len(sample))) for _ in range(RESAMPLES * bool(sample)))
+    found = sorted(value for value in measures if value is not None)
+    tail = len(found) // 40
+    return (found[tail], found[-1 - tail]) if found else None
+
+
+def fisher_exact(first: tuple[int, int], second: tuple[int, int]) -> float:
+    """The two-sided p of two rates, each given as successes and trials."""
+    successes = first[0] + second[0]
+    ways = [comb(first[1], k) * comb(second[1], successes - k) for k in range(successes + 1)]
+    return sum(count for count in ways if count <= ways[first[0]]) / sum(ways)
+
+
+def paired_permutation(differences: Sequence[float]) -> float:
+    """The two-sided p that the differences' signs are chance. It is exact for few, and seeded for many."""
+    moved = [difference for difference in differences if difference]
+    observed, dice = abs(sum(moved)) - 1e-9, Random(0)
+    is_exact = 2 ** len(moved) <= PERMUTATIONS
+    if is_exact:
+        totals = [sum(map(mul, signs, moved)) for signs in product((1, -1), repeat=len(moved))]
+    else:
+        totals = [sum(moved), *(sum(map(mul, dice.choices((1, -1), k=len(moved)), moved)) for _ in range(PERMUTATIONS))]
+    return sum(abs(total) >= observed for total in totals) / len(totals)

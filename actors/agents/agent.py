@@ -68,7 +68,7 @@ class ModelAgent(Actor[AskModel]):
 
     async def _ask(self, brief: Brief, calls: list[Call], rank: int) -> Opinion:
         """Adds each call to `calls`."""
-        messages = {"system": system_prompt(self._agent), "user": user_message(brief)}
+        messages = {"system": system_prompt(self._agent, self._model.prompts), "user": user_message(brief)}
         room, result = self._model.max_output_tokens, "malformed"
         for _ in range(ATTEMPTS):
             started, request = anyio.current_time(), self._request(brief, messages, room)

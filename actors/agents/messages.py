@@ -1,6 +1,6 @@
 """A brief as chat messages. The fixed prompt comes first, so that the service can cache it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cache
 from pathlib import Path
 
@@ -12,15 +12,23 @@ from scoring.values import digest
 PROMPTS = Path(__file__).with_name("prompts")
 
 
-@cache
-def system_prompt(agent: Agent) -> str:
+def system_prompt(agent: Agent, own: Mapping[str, str]) -> str:
     names = ["evidence", agent] if agent is Agent.REQUIREMENT else ["evidence", "findings", agent]
-    return "\n".join((PROMPTS / f"{name}.md").read_text(encoding="utf-8") for name in names)
+    return "\n".join(own.get(name) or _our_prompt(name) for name in names)
+
+
+def prompt_digest(agent: Agent, own: Mapping[str, str]) -> str:
+    return digest(system_prompt(agent, own), _schema_digest(agent))
 
 
 @cache
-def prompt_digest(agent: Agent) -> str:
-    return digest(system_prompt(agent), schema_of(agent, bound_strings=True))
+def _our_prompt(name: str) -> str:
+    return (PROMPTS / f"{name}.md").read_text(encoding="utf-8")
+
+
+@cache
+def _schema_digest(agent: Agent) -> str:
+    return digest(schema_of(agent, bound_strings=True))
 
 
 def user_message(brief: Brief) -> str:

@@ -13,22 +13,28 @@ def _tidied(value: object) -> object:
     return value.strip().upper() if isinstance(value, str) else value
 
 
-class Label(BaseModel, str_strip_whitespace=True):
+Focus = Literal["bdd_traceability", "step_code", "oracle_critic"]
+LabelledStatus = Annotated[Literal["PASS", "WARNING", "FAIL", "UNKNOWN"], BeforeValidator(_tidied)]
+
+
+class Label(BaseModel, str_strip_whitespace=True, extra="allow"):
+    """Other fields, such as a note, are the user's, and are kept."""
+
     case_id: str
     source_record_key: str
-    focus: Literal["bdd_traceability", "step_code", "oracle_critic"]
-    expected_status: Annotated[Literal["PASS", "WARNING", "FAIL", "UNKNOWN"], BeforeValidator(_tidied)]
+    focus: Focus
+    expected_status: LabelledStatus
     expected_assertion_classifications: list[str] | None = None
 
 
-def read_labels(file: Path) -> list[Label]:
+def read_labels(file: Path, *, may_be_empty: bool = False) -> list[Label]:
     try:
         labels = TypeAdapter(list[Label]).validate_json(read_text(file))
     except ValidationError as error:
         location, problem = first_problem(error)
         place = "".join(f", label {part + 1}" if isinstance(part, int) else f", {part}" for part in location)
         raise InputError(f"{file}{place}: {problem}. Give a JSON array of labels; docs/judges.md shows one.") from error
-    if not labels:
+    if not (labels or may_be_empty):
         raise InputError(f"{file}: there is no label in it. Add some.")
     seen: dict[tuple[str, str], int] = {}
     for number, label in enumerate(labels, 1):

@@ -6,16 +6,25 @@ from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 
+from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import to_json
 
 from actors.events import LOG
-from actors.planning import projects, recordings
+from actors.planning import recordings
 from actors.state import State
 from actors.store import Store
 from bus.files import write_atomically
 from e2eval.inputs.contracts import CONTRACTS_FILE, ContractsFile
 from e2eval.inputs.har import HAR_FILE, har_of
+from e2eval.reports.formats.junit import junit
+from e2eval.reports.formats.lcov import lcov
+from e2eval.reports.formats.mutation_elements import mutation_elements
+from e2eval.reports.formats.sarif import sarif
+from e2eval.reports.formats.tables import tables
 from e2eval.reports.markdown import render
+from e2eval.reports.page import render_page
+from e2eval.reports.reported import Reported
+from scoring.comparing.snapshot import snapshot_of
 from scoring.report.evaluation import SCHEMA_VERSION, Evaluation
 from scoring.report.requirements import RequirementReport
 from scoring.report.tests import TestReport
@@ -23,6 +32,10 @@ from scoring.values import digest
 
 MANIFEST = "run_manifest.json"
 RUN_FILES = ("evaluation.json", "config.json", "inventory.json", "summary.md")
+FOR_OTHER_TOOLS = ("junit.xml", "results.sarif", "mutation-report.json", "lcov.info", "evaluation.schema.json")
+TABLES = ("tests.csv", "requirements.csv", "mutants.csv", "findings.csv")
+PAGE = "report.html"
+BASELINE = "baseline.json"
 CALIBRATION = "mutation_calibration.json"
 PROJECT_FILES = (
     "project_summary.md",
@@ -40,12 +53,16 @@ PROJECT_FILES = (
 
 def write_reports(folder: Path, evaluation: Evaluation, state: State) -> None:
     def write(name: str, content: object) -> str:
-        write_atomically(folder / name, content if isinstance(content, str) else to_json(content, indent=2) + b"\n")
+        write_atomically(folder / name, content if isinstance(content, str | bytes) else json_of(content))
         return name
 
     written = {write(name, content) for name, content in _contents(folder, evaluation, state) if content}
     write(MANIFEST, _manifest(evaluation, state, sorted(written)))
     _remove_outdated(folder, written)
+
+
+def json_of(content: object) -> bytes:
+    return to_json(content, indent=2) + b"\n"
 
 
 def folder_name(project_id: str) -> str:
@@ -63,13 +80,19 @@ def _contents(folder: Path, evaluation: Evaluation, state: State) -> Iterator[tu
     given = evaluation.config["contracts"]
     if contracts and not (given and Path(given).resolve() in (folder.resolve(), (folder / CONTRACTS_FILE).resolve())):
         yield CONTRACTS_FILE, ContractsFile(contracts=contracts)
+    reported = Reported.of(folder, evaluation, state)
+    yield PAGE, render_page("report", reported=reported, served=False)
+    yield BASELINE, snapshot_of(evaluation)
+    schema = {"$schema": GenerateJsonSchema.schema_dialect, **Evaluation.model_json_schema(mode="serialization")}
+    formats = (junit(reported), sarif(reported), mutation_elements(reported), lcov(reported), schema)
+    yield from zip((*FOR_OTHER_TOOLS, *TABLES), (*formats, *tables(evaluation)), strict=True)
     yield CALIBRATION, evaluation.mutation_calibration
     yield HAR_FILE, har_of(recordings(state), Store(folder).responses)
-    evidence = projects(state)
+    evidence = reported.projects
     for project in evaluation.projects:
         project_id = project.project_id
-        tests = [test for test in evaluation.tests if test.project_id == project_id]
-        requirements = [suite for suite in evaluation.requirements if suite.project_id == project_id]
+        tests = reported.tests_of(project_id)
+        requirements = reported.requirements_of(project_id)
         contents = (
             render("project_summary.md", run=evaluation, project=project, tests=tests, requirements=requirements),
             evidence[project_id].source,
@@ -115,8 +138,8 @@ def _manifest(evaluation: Evaluation, state: State, files: list[str]) -> dict[st
 
 def _remove_outdated(folder: Path, written: set[str]) -> None:
     """An earlier run's project files would pass for this one's. Files of any other name are the user's."""
-    if CALIBRATION not in written:
-        (folder / CALIBRATION).unlink(missing_ok=True)
+    for name in {CALIBRATION, *FOR_OTHER_TOOLS, *TABLES} - written:
+        (folder / name).unlink(missing_ok=True)
     for project in folder.glob("projects/*/"):
         for name in PROJECT_FILES:
             if f"projects/{project.name}/{name}" not in written:

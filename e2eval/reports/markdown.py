@@ -6,6 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from e2eval.reports import wording
 from scoring import formulas
+from scoring.report.fixes import first_fixes
 
 # An underscore inside a word, as in most ids, is plain text already.
 SPECIAL = re.compile(r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])|(?<=:)/(?=/)|(?<=www)\.")
@@ -46,7 +47,7 @@ TEMPLATES = Environment(
     keep_trailing_newline=True,
 )
 TEMPLATES.filters |= {"code": _code, "prose": _prose}
-TEMPLATES.globals |= {"say": wording, "formulas": formulas}
+TEMPLATES.globals |= {"say": wording, "formulas": formulas, "first_fixes": first_fixes}
 
 
 def render(name: str, **values: object) -> str:

@@ -1,7 +1,7 @@
 """What the commands print when they end."""
 
+import re
 from collections.abc import Iterable
-from datetime import timedelta
 from pathlib import Path
 
 from rich import box
@@ -10,18 +10,22 @@ from rich.table import Column, Table
 
 from e2eval.estimating import Estimate
 from e2eval.reports import wording
+from e2eval.reports.files import PAGE
 from e2eval.reports.markdown import TEMPLATES
+from scoring.comparing.sweep import Sweep
 from scoring.report.evaluation import Evaluation
 from scoring.report.scope import Mode
-from scoring.reviews import Status
 from scoring.risk import Risk
 
 MOST_ROWS = 20
 MOST_WARNINGS = 5
+# Users' text could move the cursor, or forge a line.
+TEXTS = TEMPLATES.overlay(finalize=lambda value: re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(value)), cache_size=0)
 
 
 def print_closing_table(evaluation: Evaluation, folder: Path, *, is_running: bool = False) -> None:
     console = Console(markup=False, emoji=False, highlight=False)
+    print_text("fixes", run=evaluation)
     is_short = len(evaluation.tests) <= MOST_ROWS
     console.print(_tests_table(evaluation) if is_short else _projects_table(evaluation))
     lines = [f"Risk: {wording.counts(test.risk for test in evaluation.tests)}."]
@@ -36,7 +40,7 @@ def print_closing_table(evaluation: Evaluation, folder: Path, *, is_running: boo
     lines += [f"Warning: {warning}" for warning in evaluation.runtime_warnings[:MOST_WARNINGS]]
     if not evaluation.complete:
         lines.append(f"Incomplete: {wording.work_left(evaluation, is_running=is_running)}")
-    for line in [*lines, f"Report: {folder / 'summary.md'}"]:
+    for line in [*lines, f"Report: {folder / PAGE}"]:
         console.print(wording.printable(line, 1000), soft_wrap=True)
 
 
@@ -66,12 +70,12 @@ def print_estimate(found: Estimate) -> None:
     else:
         print("Model: 0 calls, $0.")
     print(f"Browser: about {found.browser_jobs:,} runs.")
-    print(f"Time: about {timedelta(seconds=round(found.seconds))}.")
+    print(f"Time: about {wording.duration(found.seconds)}.")
 
 
 def _tests_table(evaluation: Evaluation) -> Table:
     one_project = len(evaluation.projects) == 1
-    return _table(
+    return table_of(
         ("Test", "Scenario", "Run", "Score", "Mutation", "Risk"),
         (
             (
@@ -90,7 +94,7 @@ def _tests_table(evaluation: Evaluation) -> Table:
 def _projects_table(evaluation: Evaluation) -> Table:
     """Those with the most critical tests first."""
     projects = sorted(evaluation.projects, key=lambda project: -project.risk_counts.get(Risk.CRITICAL, 0))
-    table = _table(
+    table = table_of(
         ("Project", "Tests", "Critical", "Baselines", "Score", "Mutation"),
         (
             (
@@ -111,7 +115,7 @@ def _projects_table(evaluation: Evaluation) -> Table:
     return table
 
 
-def _table(headers: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> Table:
+def table_of(headers: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> Table:
     """Without the columns that are empty in this mode."""
     columns = {name: cells for name, *cells in zip(headers, *rows, strict=True) if any(cells)}
     table = Table(
@@ -124,7 +128,20 @@ def _table(headers: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> Table:
     return table
 
 
-def print_calibration(report: object) -> None:
-    verdicts = [Status.PASS, Status.WARNING, Status.FAIL, Status.UNKNOWN]
-    template = TEMPLATES.overlay(finalize=None, cache_size=0).get_template("calibration.txt.jinja")
-    print(template.render(report=report, verdicts=verdicts), end="")
+def print_text(name: str, **values: object) -> None:
+    print(TEXTS.get_template(f"{name}.txt.jinja").render(values), end="")
+
+
+def print_sweep(sweep: Sweep, folder: Path) -> None:
+    rows = (
+        (
+            variant.name + ("" if variant.overview.complete else " (incomplete)"),
+            *map(wording.estimate, (variant.overview.score, variant.overview.passing, variant.overview.caught)),
+            wording.dollars(variant.reviews_usd),
+            wording.overall(variant.against_first) if number else "",
+        )
+        for number, variant in enumerate(sweep.variants)
+    )
+    headers = ("Variant", "Score", "Passing", "Mutants caught", "Its reviews", "Score against the first")
+    Console(markup=False, emoji=False, highlight=False).print(table_of(headers, rows))
+    print(f"Spent in all: {wording.dollars(sweep.spent_usd)}.", f"Report: {folder / 'sweep.html'}", sep="\n")

@@ -2,15 +2,24 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from datetime import timedelta
 from typing import Any
 
 from scoring.attribution.origins import Origin
+from scoring.comparing.comparison import OverallChange, TestChange
+from scoring.comparing.overview import Estimate
 from scoring.coverage import Shares
+from scoring.dynamic.survivors import edit_of
 from scoring.judging.briefs import Judge
 from scoring.mutation.matrix import MutationScore
 from scoring.report.evaluation import Evaluation
+from scoring.report.faults import Occurrence
+from scoring.report.fixes import Fix
 from scoring.report.projects import ProjectReport
 from scoring.report.tests import TestReport
+from scoring.statistics import SIGNIFICANT
+
+edit = edit_of
 
 
 def score(value: float | None) -> str:
@@ -108,6 +117,40 @@ def coverage(found: Shares) -> str:
 
 def failures(origins: Iterable[Origin | None]) -> str:
     return counts(origin for origin in origins if origin and origin is not Origin.NO_FAILURE)
+
+
+def duration(seconds: float) -> str:
+    return str(timedelta(seconds=round(seconds)))
+
+
+def place(here: Occurrence) -> str:
+    found = here.place
+    return f"{here.key} {found.file_path}:{found.line_start}" if found and found.file_path else here.key
+
+
+def others(fix: Fix) -> str:
+    return f" and {len(fix.keys) - 1} more" if fix.keys[1:] else ""
+
+
+def estimate(found: Estimate | None) -> str:
+    return f"{score(found.value)} {interval(found.interval, '.0f')}" if found else "N/A"
+
+
+def rates(test: TestChange) -> str:
+    sides = (f"{r.successes}/{r.trials} {interval(r.interval, '.0%')}" for r in (test.before, test.after) if r)
+    return "" if test.p_value is None else f"{' → '.join(sides)}, {_chance(test.p_value)}"
+
+
+def overall(change: OverallChange | None) -> str:
+    if change is None:
+        return "nothing to compare"
+    moved = f"{change.points:+.1f} points {interval(change.interval, '+.1f')}"
+    return f"{moved} over {tests(change.tests)}, {_chance(change.p_value)}"
+
+
+def _chance(p_value: float) -> str:
+    shown = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
+    return f"{shown}: {'significant' if p_value < SIGNIFICANT else 'not significant'}"
 
 
 def printable(text: object, longest: int = 300) -> str:

@@ -12,15 +12,19 @@ from scoring.judging.accounts import Accounts
 from scoring.judging.briefs import Judge
 from scoring.mutation.matrix import Matrix, MutationScore
 from scoring.mutation.mutants import MutationPlan
+from scoring.report.faults import faults_of
+from scoring.report.fixes import Fix, fixes_of
 from scoring.report.mutants import MutantReport, mutant_report
 from scoring.report.projects import ProjectReport, project_report
 from scoring.report.requirements import RequirementReport, requirement_report
 from scoring.report.runtime import RuntimeTrace, StabilityReport
 from scoring.report.scope import Mode, Scope
 from scoring.report.tests import TestReport, test_report
+from scoring.report.threshold import why_under
 from scoring.report.warnings import runtime_warnings
 from scoring.reviews import Artifact
 from scoring.values import Value
+from scoring.waivers import Waiver
 
 T = TypeVar("T")
 
@@ -59,6 +63,10 @@ class Evaluation(Value):
     config: dict[str, Any]
     run_health: RunHealth
     runtime_warnings: list[str]
+    gate_failures: list[str]
+    """Why the run does not pass `--fail-under`, if that was given."""
+    waivers: tuple[Waiver, ...]
+    fixes: list[Fix]
     inventories: list[ProjectInventory]
     projects: list[ProjectReport]
     requirements: list[RequirementReport]
@@ -107,6 +115,9 @@ def evaluation_of(
     waiting_suites = {requirement.suite_key for requirement in requirements if not requirement.complete}
     unfinished = sum(not test.complete or test.suite_key in waiting_suites for test in tests)
     left = sum([*(known.pending for known in evidence), *(known.pending for known in suites)], Counter[str]())
+    results = {p: [mutant_report(mutant, matrices[p]) for mutant in plans[p].mutants] for p in analyses}
+    caught = {p: {mutant.mutant_id for mutant in mutants if mutant.kills} for p, mutants in results.items()}
+    fixes, threshold = fixes_of(faults_of(tests, requirements, caught), scope.waivers), scope.fail_under
     return Evaluation(
         run_id=run_id,
         complete=not unfinished,
@@ -124,6 +135,9 @@ def evaluation_of(
             outages=left["set_aside"],
         ),
         runtime_warnings=[*inventory.warnings, *runtime_warnings(evidence, suites)],
+        gate_failures=[] if threshold is None else why_under(threshold, tests, fixes, complete=not unfinished),
+        waivers=scope.waivers,
+        fixes=fixes,
         inventories=[_inventory(found, inventory.applications.get(project)) for project, found in tests_of.items()],
         projects=[
             project_report(tests_of[p], requirements_of[p], analyses.get(p), _coverage(maps[p], found))
@@ -132,7 +146,7 @@ def evaluation_of(
         requirements=requirements,
         tests=tests,
         mutation_analyses=analyses,
-        mutation_results={p: [mutant_report(mutant, matrices[p]) for mutant in plans[p].mutants] for p in analyses},
+        mutation_results=results,
         runtime_traces={test.record_key: test.runtime_trace for test in tests if test.runtime_trace},
         stability_reports={test.record_key: test.stability for test in tests if test.stability},
         coverage_reports={test.record_key: test.coverage for test in tests if test.coverage},
@@ -145,7 +159,7 @@ def evaluation_of(
 
 def _coverage(everything: CoverageMap | None, evidence: Sequence[TestEvidence]) -> Coverage | None:
     runs = [known.coverage for known in evidence if known.coverage]
-    return coverage_of(everything, runs) if everything and runs else None
+    return coverage_of(everything, runs, in_detail=True) if everything and runs else None
 
 
 def _calibration(evidence: Sequence[TestEvidence]) -> MutationCalibration:

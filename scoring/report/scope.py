@@ -5,6 +5,7 @@ from enum import StrEnum
 from scoring.coverage import CoverageMethod
 from scoring.judging.briefs import Judge
 from scoring.values import Value
+from scoring.waivers import Waiver
 
 
 class Mode(StrEnum):
@@ -21,6 +22,8 @@ class Scope(Value):
     model: str | None = None
     review_runs: int = 1
     mutation_hypotheses: bool = False
+    waivers: tuple[Waiver, ...] = ()
+    fail_under: float | None = None
 
     @property
     def judge_name(self) -> str:

@@ -37,6 +37,8 @@ class TestReport(Value):
     project_id: str
     requirement_id: str
     test_id: str
+    content_digest: str
+    """Of its Gherkin and its code."""
     scenario_title: str | None
     scenario_type: str | None
     evaluation_mode: Mode
@@ -117,6 +119,7 @@ def test_report(evidence: TestEvidence, matrix: Matrix, coverage_map: CoverageMa
         project_id=test.project_id,
         requirement_id=test.requirement_id,
         test_id=test.test_id,
+        content_digest=test.behave_project.digest,
         scenario_title=facts.scenario_title if facts else None,
         scenario_type=facts.scenario_type if facts else None,
         evaluation_mode=scope.mode,

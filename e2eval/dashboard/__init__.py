@@ -1,0 +1,1 @@
+"""`e2eval serve`: the report's pages over a folder of runs."""

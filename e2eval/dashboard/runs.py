@@ -1,0 +1,59 @@
+"""The runs in a folder, as their small files tell of them. No log is opened for a list."""
+
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from pydantic import BaseModel, ValidationError
+
+from e2eval.errors import InputError
+from e2eval.inputs.snapshots import read_snapshot
+from e2eval.progress import PROGRESS_FILE, ProgressNote
+from e2eval.reports.files import BASELINE, MANIFEST
+from e2eval.run_folder import LOG_FILE, is_running
+from scoring.comparing.overview import Overview, overview_of
+
+
+class Manifest(BaseModel):
+    started_at: datetime
+
+
+class ListedRun(NamedTuple):
+    name: str
+    started_at: datetime
+    progress: ProgressNote | None
+    subject: str = ""
+    """Runs of the same projects make a trend."""
+    overview: Overview | None = None
+
+
+def run_folders(root: Path) -> dict[str, Path]:
+    """By name. A sweep's variants lie one level deeper than other runs."""
+    folders = [log.parent for depth in range(3) for log in root.glob("[!.]*/" * depth + LOG_FILE)]
+    return {folder.relative_to(root).as_posix(): folder for folder in folders}
+
+
+def listed_runs(root: Path) -> list[ListedRun]:
+    """The latest first."""
+    runs = (_listed(name, folder) for name, folder in run_folders(root).items())
+    return sorted(runs, key=lambda run: run.started_at, reverse=True)
+
+
+def _listed(name: str, folder: Path) -> ListedRun:
+    run = ListedRun(name, datetime.fromtimestamp(folder.stat().st_mtime, UTC).astimezone(), None)
+    with suppress(OSError, ValidationError):
+        progress = ProgressNote.model_validate_json((folder / PROGRESS_FILE).read_bytes())
+        return run._replace(progress=progress if is_running(folder) else None)  # else it was killed
+    with suppress(OSError, ValidationError, InputError):
+        started_at = Manifest.model_validate_json((folder / MANIFEST).read_bytes()).started_at.astimezone()
+        return ListedRun(name, started_at, None, *_summary(folder / BASELINE, (folder / BASELINE).stat().st_mtime_ns))
+    return run
+
+
+@lru_cache(maxsize=1000)
+def _summary(baseline: Path, _changed_at: int) -> tuple[str, Overview]:
+    snapshot = read_snapshot(baseline)
+    projects = sorted({test.project_id for test in snapshot.tests})
+    return ", ".join(projects[:3]) + (f" and {len(projects) - 3} more" if projects[3:] else ""), overview_of(snapshot)

@@ -1,0 +1,89 @@
+"""`e2eval replay`: one browser job of a run, once more, by the run's own actors."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import anyio
+
+from actors.asking import Asker
+from actors.baseline_runner import BaselineRunner
+from actors.browser_trail import BrowserTrail
+from actors.browsers import Browsers
+from actors.jobs import RerunBaseline, RunMutant, Trial
+from actors.mutation_runner import MutationRunner
+from actors.planning import evidence_of, projects
+from actors.state import State
+from actors.store import Store
+from bus.broker import Bus
+from e2eval.errors import InputError
+from e2eval.inspecting import find_test
+from e2eval.run_folder import read_state
+from e2eval.settings import load_settings
+from e2eval.starting import browser_conditions, find_machine
+from sandbox.application import read_application
+from scoring.dynamic.survivors import explain
+from scoring.evidence import TestEvidence
+from scoring.experiments import Factor, Variation
+from scoring.mutation.mutants import Mutant
+from scoring.mutation.pairs import Controls, MutantRun
+from scoring.reviews import Artifact
+from scoring.runs import Engine, Run
+
+PAUSE_TO_WATCH = Variation(factor=Factor.PAUSE, value="1")
+
+
+class Replayed(NamedTuple):
+    record_key: str
+    run: Run
+    notices: list[str]
+    artifacts: tuple[Artifact, ...] = ()
+    mutant: Mutant | None = None
+    pair: MutantRun | None = None
+    effects: tuple[str, ...] = ()
+
+
+def replay(folder: Path, wanted: str, mutant_id: str | None, *, headless: bool, offline: bool) -> Replayed:
+    async def run() -> Replayed:
+        async with read_state(folder) as state:
+            known = evidence_of(state, find_test(state.current.inventory, wanted))
+            trial, notices = _trial(state, known, headless=headless), list[str]()
+            job = None if mutant_id is None else _mutant_job(state, known, trial, mutant_id)
+            changes = {"output": folder, "headless": headless} | ({"offline": True} if offline else {})
+            settings = load_settings(changes, defaults=state.current.config)
+            machine = find_machine(settings, state.current.inventory, notices)
+        store, conditions = Store(folder), browser_conditions(settings, machine)
+        async with Browsers(machine, conditions, store, size=1, retries=settings.runtime_retries) as browsers:
+            if job is None:
+                ran = (await BaselineRunner(Bus(), browsers, store).answer(RerunBaseline("", 0, trial))).result
+                return Replayed(known.test.record_key, ran, notices, tuple(ran.trace.artifacts))
+            pair, mutant = await MutationRunner(Bus(), browsers).run_mutant(job), job.plan.mutants[job.probe]
+        checks = known.static.facts.data_flow.checks if known.static else ()
+        effects = tuple(explain(mutant, difference, checks) for difference in pair.differences[:3])
+        return Replayed(known.test.record_key, pair.run, notices, (), mutant, pair, effects)
+
+    return anyio.run(run)
+
+
+def _trial(state: State, known: TestEvidence, *, headless: bool) -> Trial:
+    application = state.current.inventory.applications.get(known.test.project_id)
+    if application is None:
+        raise InputError(f"{known.test.record_key} was only read, not run. Run it in Full Mode first.")
+    source = Path(application.folder)
+    found = read_application(source) if source.is_dir() else None
+    if found is None or found.digest != application.digest:
+        raise InputError(f"{source} has changed or gone since the run. Run it again with --resume first.")
+    engine = state.current.engine if headless and not known.overruled else Engine.PLAIN
+    recording = BrowserTrail(Asker(state), known).recording()
+    return Trial(known.test, application, engine, None if headless else PAUSE_TO_WATCH, recording)
+
+
+def _mutant_job(state: State, known: TestEvidence, trial: Trial, wanted: str) -> RunMutant:
+    plan, key = projects(state)[known.test.project_id].plan, known.test.record_key
+    if plan is None or known.row is None:
+        raise InputError(f"{key} faced no mutants in that run. Leave out --mutant.")
+    probes = [probe for probe, mutant in enumerate(plan.mutants) if mutant.mutant_id.startswith(wanted)]
+    if len(probes) != 1:
+        raise InputError(
+            f"--mutant {wanted} fits {len(probes)} mutants. Take an id from `e2eval explain` or the report."
+        )
+    return RunMutant("", 0, trial, plan, probes[0], Controls(known.controls[0], tuple(known.controls[1:])))

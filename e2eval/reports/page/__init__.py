@@ -1,0 +1,54 @@
+"""HTML pages that hold their own style, script and images. Every value is escaped."""
+
+import hashlib
+from base64 import b64encode
+from pathlib import Path
+from urllib.parse import quote
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from e2eval.reports import wording
+from e2eval.reports.page import views
+from scoring import formulas
+from scoring.report.fixes import first_fixes
+from scoring.reviews import Artifact
+
+HERE = Path(__file__).parent
+SCRIPT = "".join((HERE / name).read_text(encoding="utf-8") for name in ("routing.js", "filtering.js", "dashboard.js"))
+# Whatever got past the escaping could still run nothing and load nothing.
+POLICY = (
+    "default-src 'none'; img-src data:; style-src 'unsafe-inline'; connect-src 'self'; form-action 'self'; "
+    f"base-uri 'none'; script-src 'sha256-{b64encode(hashlib.sha256(SCRIPT.encode()).digest()).decode()}'"
+)
+
+
+def _prose(text: str) -> Markup:
+    """Our own sentences put code between backticks."""
+    parts = text.split("`")
+    spans = (Markup("<code>{}</code>").format(part) if number % 2 else part for number, part in enumerate(parts))
+    return Markup().join(spans if len(parts) % 2 else [text])
+
+
+def _embedded(artifact: Artifact, folder: Path) -> str | None:
+    file = folder / "artifacts" / Path(artifact.path).name
+    return f"data:image/jpeg;base64,{b64encode(file.read_bytes()).decode()}" if file.is_file() else None
+
+
+TEMPLATES = Environment(
+    loader=PackageLoader(__name__), undefined=StrictUndefined, autoescape=True, trim_blocks=True, lstrip_blocks=True
+)
+TEMPLATES.filters |= {"prose": _prose, "embedded": _embedded, "segment": lambda text: quote(text, safe=":")}
+TEMPLATES.globals |= {
+    "say": wording,
+    "views": views,
+    "formulas": formulas,
+    "first_fixes": first_fixes,
+    "policy": POLICY,
+    "script": Markup(SCRIPT),
+    "style": Markup((HERE / "style.css").read_text(encoding="utf-8")),
+}
+
+
+def render_page(name: str, **values: object) -> str:
+    return TEMPLATES.get_template(f"{name}.html.jinja").render(values)

@@ -1,0 +1,33 @@
+"""A file as numbered lines, with quotes marked."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from markupsafe import Markup, escape
+
+from scoring.reviews import Evidence
+
+
+class Line(NamedTuple):
+    number: int
+    html: Markup
+
+
+def lines_of(text: str, quotes: Iterable[tuple[Evidence, str]] = ()) -> list[Line]:
+    """Each quote comes with the class of its mark. Of two on one line, the first is marked."""
+    marks: dict[int, list[tuple[str, str]]] = defaultdict(list)
+    for evidence, kind in quotes:
+        for number, part in enumerate((evidence.quote or "").split("\n"), evidence.line_start or 0):
+            marks[number].append((part.strip(), kind))
+    lines = re.split(r"\r?\n", text.rstrip())
+    return [
+        Line(number, _marked(line, *marks[number][0]) if number in marks else escape(line))
+        for number, line in enumerate(lines, 1)
+    ]
+
+
+def _marked(line: str, quote: str, kind: str) -> Markup:
+    before, found, after = line.partition(quote if quote and quote in line else line.strip() or "\n")
+    return Markup('{}<mark class="{}">{}</mark>{}').format(before, kind, found, after)

@@ -1,0 +1,83 @@
+"""What the page's templates need worked out."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from e2eval.reports.page.listing import Line, lines_of
+from e2eval.reports.reported import Reported
+from scoring.mutation.pairs import Verdict
+from scoring.report.mutants import MutantReport
+from scoring.report.projects import ProjectReport
+from scoring.report.tests import TestReport
+from scoring.reviews import Field
+
+BANDS = 10
+
+
+class Listing(NamedTuple):
+    file: str
+    lines: list[Line]
+
+
+class SourceListing(NamedTuple):
+    file: str
+    lines: list[Line]
+    counts: dict[int, int]
+    """How many tests ran each line."""
+    mutants: dict[int, list[MutantReport]]
+
+
+def band(test: TestReport) -> int | None:
+    return None if test.comparable_score is None else min(int(test.comparable_score) * BANDS // 100, BANDS - 1)
+
+
+def distribution(tests: Iterable[TestReport]) -> dict[int | None, Counter[str]]:
+    """By band of ten points, then by risk. The last is of the tests with no score to compare."""
+    found = {number: Counter[str]() for number in (*range(BANDS), None)}
+    for test in tests:
+        found[band(test)][test.risk] += 1
+    return found
+
+
+def test_listings(reported: Reported, test: TestReport) -> Iterator[Listing]:
+    findings = [finding for review in test.reviews for finding in review.findings]
+    quotes = [(e, "bad") for f in findings if f.status.adverse and f.severity.high for e in f.evidence]
+    if test.runtime_trace:
+        quotes += [(evidence, "bad") for evidence in test.runtime_trace.failure_attribution.evidence]
+    quotes += [(evidence, "warn") for finding in findings if finding.status.adverse for evidence in finding.evidence]
+    quotes += [(evidence, "good") for finding in findings if finding.status.score == 1 for evidence in finding.evidence]
+    for file, text in reported.inputs[test.record_key].behave_project.files.items():
+        here = [(e, kind) for e, kind in quotes if e.file_path == file and e.field is not Field.APPLICATION]
+        yield Listing(file, lines_of(text, here))
+
+
+def source_listings(reported: Reported, project: ProjectReport) -> Iterator[SourceListing]:
+    counts = {file.file_path: file.counts_by_line for file in project.coverage.files} if project.coverage else {}
+    for file, content in reported.projects[project.project_id].files.items():
+        mutants = defaultdict(list)
+        for mutant in reported.run.mutation_results.get(project.project_id, ()):
+            if mutant.file == file:
+                mutants[mutant.line].append(mutant)
+        yield SourceListing(
+            file, lines_of(content.decode("utf-8-sig", errors="replace")), counts.get(file, {}), mutants
+        )
+
+
+def fate(mutant: MutantReport) -> str:
+    if mutant.status is not Verdict.SURVIVED:
+        return mutant.status
+    return "equivalent" if mutant.suspected_equivalent else "survived" if mutant.survived_record_keys else "unreached"
+
+
+def cell(mutant: MutantReport, test: TestReport) -> str:
+    """A pair in the matrix of kills."""
+    if failure := mutant.kills.get(test.record_key):
+        return "caught" if failure.by_check else "tripped"
+    if test.mutation and any(survivor.mutant.mutant_id == mutant.mutant_id for survivor in test.mutation.survivors):
+        return "missed"
+    return "passed" if test.record_key in mutant.survived_record_keys else ""
+
+
+def tallest(bands: dict[int | None, Counter[str]]) -> int:
+    return max(risks.total() for risks in bands.values())

@@ -1,0 +1,137 @@
+"""What became of one test between two runs: an ordered list of rules, of which the first to apply decides."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+from typing import NamedTuple
+
+from scoring.comparing.snapshot import TestSnapshot
+from scoring.formulas import Gate
+from scoring.statistics import SIGNIFICANT, fisher_exact
+
+# These follow from runs, which are compared directly.
+GATES_OF_RUNS = {Gate.BASELINE_TEST_FAILED, Gate.BASELINE_TEST_TIMEOUT, Gate.MUTATION_SCORE_ZERO, Gate.FLAKY_RUNTIME}
+
+
+class Change(StrEnum):
+    REGRESSED = "regressed"
+    IMPROVED = "improved"
+    FLAKY = "flaky"
+    NEW = "new"
+    REMOVED = "removed"
+    NOT_COMPARABLE = "not_comparable"
+    UNCHANGED = "unchanged"
+
+
+Rates = tuple[tuple[int, int], tuple[int, int]]
+"""Successes and trials, before and after."""
+
+
+class Ruling(NamedTuple):
+    change: Change
+    rule: str
+    detail: str
+    rates: Rates | None = None
+
+
+@dataclass(frozen=True)
+class Pair:
+    base: TestSnapshot
+    head: TestSnapshot
+    shared_mutants: Mapping[str, str]
+    has_one_judge: bool
+
+    @property
+    def was_edited(self) -> bool:
+        return self.base.content_digest != self.head.content_digest
+
+    @property
+    def pass_rates(self) -> Rates | None:
+        base, head = self.base, self.head
+        return ((base.passes, base.attempts), (head.passes, head.attempts)) if base.attempts and head.attempts else None
+
+    @cached_property
+    def kill_rates(self) -> Rates | None:
+        """Over the shared mutants that count for the test in either run."""
+        if self.base.caught is None or self.head.caught is None:
+            return None
+        counted = len(self._shared(f"{self.base.caught} {self.base.missed} {self.head.caught} {self.head.missed}"))
+        before, after = (len(self._shared(test.caught)) for test in (self.base, self.head))
+        return ((before, counted), (after, counted)) if counted else None
+
+    @property
+    def lost(self) -> list[str]:
+        return sorted(self._shared(self.base.caught) - self._shared(self.head.caught))
+
+    @property
+    def difference(self) -> float | None:
+        """From -1 to 1, in the first of these that both runs have and that could move: passes, kills, reviews."""
+        if self.pass_rates and (moved := _rise(self.pass_rates)):
+            return moved
+        if self.kill_rates:
+            return _rise(self.kill_rates)
+        if self.has_one_judge and self.base.basic_score is not None and self.head.basic_score is not None:
+            return (self.head.basic_score - self.base.basic_score) / 100
+        return 0 if self.pass_rates else None
+
+    def _shared(self, ids: str | None) -> set[str]:
+        return set((ids or "").split()) & self.shared_mutants.keys()
+
+
+def ruling_of(pair: Pair) -> Ruling:
+    rulings = (ruling for rule in (_passing, _catching, _not_comparable, _reviews) for ruling in rule(pair))
+    return next(rulings, Ruling(Change.UNCHANGED, "unchanged", ""))
+
+
+def _passing(pair: Pair) -> Iterator[Ruling]:
+    if (rates := pair.pass_rates) is None:
+        return
+    is_steady = all(passes in (0, attempts) for passes, attempts in rates)
+    if _rise(rates) and (is_steady or fisher_exact(*rates) < SIGNIFICANT):
+        if _rise(rates) < 0:
+            yield Ruling(Change.REGRESSED, "now_fails", "It passed, and now fails.", rates)
+        else:
+            yield Ruling(Change.IMPROVED, "now_passes", "It failed, and now passes.", rates)
+    elif not is_steady:
+        yield Ruling(Change.FLAKY, "flaky", "It passes only some of the time.", rates)
+    elif pair.shared_mutants and (pair.base.caught is None) != (pair.head.caught is None):
+        yield Ruling(Change.FLAKY, "flaky", "In one run it did not pass steadily enough to face mutants.")
+
+
+def _catching(pair: Pair) -> Iterator[Ruling]:
+    """The same test catches more or less only by chance, or because the application changed."""
+    if (rates := pair.kill_rates) is None or not _rise(rates):
+        return
+    if not pair.was_edited and fisher_exact(*rates) >= SIGNIFICANT:
+        yield Ruling(Change.FLAKY, "kills_vary", "It was not edited, yet catches other faults than before.", rates)
+    elif _rise(rates) > 0:
+        yield Ruling(Change.IMPROVED, "catches_more", "It catches more faults.", rates)
+    else:
+        detail = f"It catches fewer faults. One that now gets through: {pair.shared_mutants[pair.lost[0]]}."
+        yield Ruling(Change.REGRESSED, "catches_less", detail, rates)
+
+
+def _not_comparable(pair: Pair) -> Iterator[Ruling]:
+    if not pair.has_one_judge:
+        yield Ruling(Change.NOT_COMPARABLE, "another_judge", "Another judge reviewed it.")
+    elif bool(pair.base.attempts) != bool(pair.head.attempts) and not pair.was_edited:
+        yield Ruling(Change.NOT_COMPARABLE, "not_run", "Only one of the two runs ran it.")
+
+
+def _reviews(pair: Pair) -> Iterator[Ruling]:
+    """A score speaks only where no mutant does."""
+    if not pair.was_edited:
+        return
+    before, after = (set(test.gates) - GATES_OF_RUNS for test in (pair.base, pair.head))
+    if after - before:
+        yield Ruling(Change.REGRESSED, "new_gate", f"It now raises {', '.join(sorted(after - before))}.")
+    elif before - after:
+        yield Ruling(Change.IMPROVED, "gate_lifted", f"It no longer raises {', '.join(sorted(before - after))}.")
+    elif pair.kill_rates is None and pair.difference:
+        change, rule = (Change.REGRESSED, "scores_less") if pair.difference < 0 else (Change.IMPROVED, "scores_more")
+        yield Ruling(change, rule, f"Its Basic score moved by {100 * pair.difference:+.1f}.")
+
+
+def _rise(rates: Rates) -> float:
+    return rates[1][0] / rates[1][1] - rates[0][0] / rates[0][1]

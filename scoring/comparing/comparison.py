@@ -1,0 +1,144 @@
+"""Two runs, test by test and as a whole, and the gate that follows."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from statistics import fmean
+
+from scoring.comparing.changes import Change, Pair, Ruling, ruling_of
+from scoring.comparing.snapshot import Snapshot, TestSnapshot
+from scoring.statistics import SIGNIFICANT, bootstrap_interval, fisher_exact, paired_permutation, wilson_interval
+from scoring.values import Value
+from scoring.waivers import Waiver, why_waived
+
+# A test's id may be its position, so removing one renumbers the next. The surest likeness goes first.
+IDENTITIES: tuple[Callable[[TestSnapshot], object], ...] = (
+    lambda test: (test.record_key, test.content_digest),
+    lambda test: (test.suite_key, test.content_digest, test.title),
+    lambda test: (test.record_key, test.title),
+    lambda test: (test.suite_key, test.title),
+    lambda test: test.record_key,
+)
+
+
+class Rate(Value):
+    successes: int
+    trials: int
+    interval: tuple[float, float]
+
+
+class TestChange(Value):
+    record_key: str
+    title: str | None
+    change: Change
+    rule: str
+    detail: str
+    before: Rate | None = None
+    after: Rate | None = None
+    p_value: float | None = None
+    waived_because: str | None = None
+
+    @property
+    def is_significant(self) -> bool:
+        return self.p_value is not None and self.p_value < SIGNIFICANT
+
+
+class OverallChange(Value):
+    tests: int
+    points: float
+    """The mean change for each test, from -100 to 100."""
+    interval: tuple[float, float] | None
+    p_value: float
+    is_significant: bool
+
+
+class Comparison(Value):
+    schema_version: int = 1
+    complete: bool
+    shared_mutants: int
+    no_longer_caught: tuple[str, ...]
+    """Shared mutants that a check of some test killed, and now none does."""
+    overall: OverallChange | None
+    tests: tuple[TestChange, ...]
+    """The regressed first."""
+
+    def gate_failures(self, *, significant_only: bool) -> list[str]:
+        regressed = [t for t in self.tests if t.change is Change.REGRESSED and not t.waived_because]
+        counted = [test.record_key for test in regressed if test.is_significant or not significant_only]
+        overall = self.overall
+        reasons = {
+            "one of the runs is incomplete": not self.complete,
+            "the runs have nothing that can be compared": overall is None
+            and not any(t.waived_because for t in self.tests),
+            f"{', '.join(counted[:3])}{' and more' if counted[3:] else ''} regressed": counted,
+            "the suite as a whole is significantly worse": overall and overall.is_significant and overall.points < 0,
+        }
+        return [reason for reason, holds in reasons.items() if holds]
+
+
+def compare(base: Snapshot, head: Snapshot, waivers: Sequence[Waiver] = ()) -> Comparison:
+    shared = {
+        project: {mutant_id: said for mutant_id, said in mutants.items() if mutant_id in base.mutants.get(project, ())}
+        for project, mutants in head.mutants.items()
+    }
+    matched, removed, new = _matched(base.tests, head.tests)
+    changes = [_change(test, Ruling(Change.REMOVED, "removed", "")) for test in removed]
+    changes += [_change(test, Ruling(Change.NEW, "new", "")) for test in new]
+    differences = []
+    for old, test in matched:
+        pair = Pair(old, test, shared.get(test.project_id, {}), has_one_judge=base.judge == head.judge)
+        changes.append(change := _change(test, ruling_of(pair), [*waivers, *head.waivers]))
+        if pair.difference is not None and not change.waived_because:
+            differences.append(100 * pair.difference)
+    lost = base.caught - head.caught
+    return Comparison(
+        complete=base.complete and head.complete,
+        shared_mutants=sum(map(len, shared.values())),
+        no_longer_caught=tuple(said for p, found in shared.items() for m, said in found.items() if (p, m) in lost),
+        overall=overall_change(differences),
+        tests=tuple(sorted(changes, key=lambda found: list(Change).index(found.change))),
+    )
+
+
+def overall_change(differences: Sequence[float]) -> OverallChange | None:
+    if not differences:
+        return None
+    p_value = paired_permutation(differences)
+    return OverallChange(
+        tests=len(differences),
+        points=fmean(differences),
+        interval=bootstrap_interval(differences, fmean),
+        p_value=p_value,
+        is_significant=p_value < SIGNIFICANT,
+    )
+
+
+def _matched(
+    base: Sequence[TestSnapshot], head: Sequence[TestSnapshot]
+) -> tuple[list[tuple[TestSnapshot, TestSnapshot]], list[TestSnapshot], list[TestSnapshot]]:
+    """The pairs in the head's order, the removed and the new."""
+    earlier, left = dict[str, TestSnapshot](), list(base)
+    for identity in IDENTITIES:
+        waiting = defaultdict(list)
+        for test in left:
+            waiting[identity(test)].append(test)
+        for test in head:
+            if test.record_key not in earlier and waiting[identity(test)]:
+                earlier[test.record_key] = waiting[identity(test)].pop(0)
+        left = [test for alike in waiting.values() for test in alike]
+    pairs = [(earlier[test.record_key], test) for test in head if test.record_key in earlier]
+    return pairs, left, [test for test in head if test.record_key not in earlier]
+
+
+def _change(test: TestSnapshot, ruling: Ruling, waivers: Sequence[Waiver] = ()) -> TestChange:
+    rates = [Rate(successes=s, trials=n, interval=wilson_interval(s, n)) for s, n in ruling.rates or ()]
+    return TestChange(
+        record_key=test.record_key,
+        title=test.title,
+        change=ruling.change,
+        rule=ruling.rule,
+        detail=ruling.detail,
+        before=rates[0] if rates else None,
+        after=rates[1] if rates else None,
+        p_value=fisher_exact(*ruling.rates) if ruling.rates else None,
+        waived_because=why_waived(waivers, ruling.rule, test.record_key) if ruling.change is Change.REGRESSED else None,
+    )

@@ -1,0 +1,48 @@
+"""A run in one line, to stand beside others."""
+
+from statistics import fmean
+
+from scoring.comparing.snapshot import Snapshot
+from scoring.statistics import bootstrap_interval, wilson_interval
+from scoring.values import Value
+
+
+class Estimate(Value):
+    """From 0 to 100, with its 95% interval."""
+
+    value: float
+    interval: tuple[float, float] | None
+
+
+class Overview(Value):
+    complete: bool
+    judge: str
+    tests: int
+    unscored: int
+    critical: int
+    score: Estimate | None
+    passing: Estimate | None
+    caught: Estimate | None
+    """The share of mutants that some test's check killed."""
+
+
+def overview_of(run: Snapshot) -> Overview:
+    scores = [test.score for test in run.tests if test.score is not None]
+    ran = [test for test in run.tests if test.attempts]
+    return Overview(
+        complete=run.complete,
+        judge=run.judge,
+        tests=len(run.tests),
+        unscored=len(run.tests) - len(scores),
+        critical=sum(bool(test.gates) for test in run.tests),
+        score=Estimate(value=fmean(scores), interval=bootstrap_interval(scores, fmean)) if scores else None,
+        passing=_share(sum(test.passes == test.attempts for test in ran), len(ran)),
+        caught=_share(len(run.caught), sum(map(len, run.mutants.values()))),
+    )
+
+
+def _share(part: int, whole: int) -> Estimate | None:
+    if not whole:
+        return None
+    low, high = wilson_interval(part, whole)
+    return Estimate(value=100 * part / whole, interval=(100 * low, 100 * high))

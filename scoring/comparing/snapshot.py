@@ -1,0 +1,84 @@
+"""A baseline file: all that a comparison needs of a run. It has no time in it, so it changes only with the results."""
+
+from collections import defaultdict
+from typing import Literal
+
+from scoring.dynamic.survivors import edit_of
+from scoring.formulas import Gate
+from scoring.mutation.pairs import Verdict
+from scoring.report.evaluation import Evaluation
+from scoring.report.tests import TestReport
+from scoring.values import Value
+from scoring.waivers import Waiver
+
+SNAPSHOT_VERSION = 1
+
+
+class TestSnapshot(Value):
+    record_key: str
+    suite_key: str
+    project_id: str
+    title: str | None
+    content_digest: str
+    score: float | None
+    basic_score: float | None
+    gates: tuple[Gate, ...]
+    passes: int
+    attempts: int
+    caught: str | None
+    """The ids of the mutants that its checks killed, between spaces. None if it faced no mutants."""
+    missed: str
+    """Those of its own survivors."""
+
+
+class Snapshot(Value):
+    format: Literal["e2eval-baseline"]
+    version: int
+    complete: bool
+    judge: str
+    tests: tuple[TestSnapshot, ...]
+    mutants: dict[str, dict[str, str]]
+    """Those with a verdict of killed or survived, by project and id: what each one does."""
+    waivers: tuple[Waiver, ...]
+
+    @property
+    def caught(self) -> set[tuple[str, str]]:
+        """By any test: each mutant's project and id."""
+        return {(test.project_id, mutant_id) for test in self.tests for mutant_id in (test.caught or "").split()}
+
+
+def snapshot_of(evaluation: Evaluation) -> Snapshot:
+    caught, mutants = defaultdict(list), dict[str, dict[str, str]]()
+    for project, results in evaluation.mutation_results.items():
+        judged = [mutant for mutant in results if mutant.status in (Verdict.KILLED, Verdict.SURVIVED)]
+        mutants[project] = {mutant.mutant_id: f"{mutant.file}:{mutant.line} {edit_of(mutant)}" for mutant in judged}
+        for mutant in judged:
+            for record_key in (key for key, failure in mutant.kills.items() if failure.by_check):
+                caught[record_key].append(mutant.mutant_id)
+    return Snapshot(
+        format="e2eval-baseline",
+        version=SNAPSHOT_VERSION,
+        complete=evaluation.complete,
+        judge=f"{evaluation.judge}:{evaluation.model}" if evaluation.model else evaluation.judge,
+        tests=tuple(_test(test, caught[test.record_key]) for test in evaluation.tests),
+        mutants=mutants,
+        waivers=evaluation.waivers,
+    )
+
+
+def _test(test: TestReport, caught: list[str]) -> TestSnapshot:
+    attempts = test.stability.attempts if test.stability else [test.runtime] if test.runtime else []
+    return TestSnapshot(
+        record_key=test.record_key,
+        suite_key=test.suite_key,
+        project_id=test.project_id,
+        title=test.scenario_title,
+        content_digest=test.content_digest,
+        score=test.comparable_score,
+        basic_score=test.basic_test_quality_score,
+        gates=test.hard_gates,
+        passes=sum(attempt.failure is None for attempt in attempts),
+        attempts=len(attempts),
+        caught=" ".join(sorted(caught)) if test.mutation else None,
+        missed=" ".join(sorted(found.mutant.mutant_id for found in test.mutation.survivors)) if test.mutation else "",
+    )
