@@ -18,6 +18,7 @@ class Occurrence(Value):
     key: str
     """Of the test or the requirement."""
     project_id: str
+    title: str | None
     problem: str
     place: Evidence | None
     proof: str | None
@@ -41,11 +42,11 @@ def faults_of(
         yield from _failure(test)
         yield from _flakiness(test)
         for review in test.reviews:
-            yield from _findings(review, test.record_key, test.project_id, test)
+            yield from _findings_on_test(review, test)
         yield from _uncaught_mutants(test, caught.get(test.project_id, set()))
     for suite in requirements:
         if suite.review:
-            yield from _findings(suite.review, suite.suite_key, suite.project_id)
+            yield from _findings_on_suite(suite.review, suite)
 
 
 def _failure(test: TestReport) -> Iterator[Fault]:
@@ -73,20 +74,37 @@ def _flakiness(test: TestReport) -> Iterator[Fault]:
         yield Fault("flaky", Severity.MAJOR, advice, test.project_id, _occurrence(test, problem, place, str(failure)))
 
 
-def _findings(review: Review, key: str, project_id: str, test: TestReport | None = None) -> Iterator[Fault]:
-    for finding in review.findings:
-        if finding.status.adverse and finding.criterion not in SAID_ELSEWHERE:
-            place, proof = _place(finding.evidence), None
-            if review.agent == "mutation_runner" and test and test.mutation and test.mutation.survivors:
-                place, proof = _last_check(test) or place, test.mutation.survivors[0].explanation
-            occurrence = Occurrence(key=key, project_id=project_id, problem=finding.reasoning, place=place, proof=proof)
-            advice = finding.suggested_fix or "Read the quoted lines against the requirement."
-            yield Fault(finding.criterion, finding.severity, advice, _likeness(finding, project_id, place), occurrence)
+def _findings_on_test(review: Review, test: TestReport) -> Iterator[Fault]:
+    survivors = test.mutation.survivors if test.mutation and review.agent == "mutation_runner" else ()
+    for finding in _adverse(review):
+        place = (_last_check(test) if survivors else None) or _place(finding.evidence)
+        here = _occurrence(test, finding.reasoning, place, survivors[0].explanation if survivors else None)
+        yield _fault(finding, here, is_a_habit=not (finding.severity.high or survivors))
 
 
-def _likeness(finding: Finding, project_id: str, place: Evidence | None) -> object:
-    """A small fault is a habit, mended in the same way everywhere."""
-    return (project_id, place and (place.quote or "").strip()) if finding.severity.high else finding.suggested_fix
+def _findings_on_suite(review: Review, suite: RequirementReport) -> Iterator[Fault]:
+    for finding in _adverse(review):
+        place = _place(finding.evidence)
+        here = Occurrence(
+            key=suite.suite_key,
+            project_id=suite.project_id,
+            title=None,
+            problem=finding.reasoning,
+            place=place,
+            proof=None,
+        )
+        yield _fault(finding, here, is_a_habit=not finding.severity.high)
+
+
+def _adverse(review: Review) -> list[Finding]:
+    return [f for f in review.findings if f.status.adverse and f.criterion not in SAID_ELSEWHERE]
+
+
+def _fault(finding: Finding, here: Occurrence, *, is_a_habit: bool) -> Fault:
+    """A habit is mended in the same way everywhere. Other faults are alike only if they quote the same code."""
+    advice = finding.suggested_fix or "Read the quoted lines against the requirement."
+    likeness = advice if is_a_habit else (here.project_id, here.place and (here.place.quote or "").strip())
+    return Fault(finding.criterion, finding.severity, advice, likeness, here)
 
 
 def _uncaught_mutants(test: TestReport, caught: set[str]) -> Iterator[Fault]:
@@ -113,5 +131,12 @@ def _place(evidence: Iterable[Evidence]) -> Evidence | None:
     return min(evidence, key=lambda found: found.line_start is None, default=None)
 
 
-def _occurrence(test: TestReport, problem: str, place: Evidence | None, proof: str) -> Occurrence:
-    return Occurrence(key=test.record_key, project_id=test.project_id, problem=problem, place=place, proof=proof)
+def _occurrence(test: TestReport, problem: str, place: Evidence | None, proof: str | None) -> Occurrence:
+    return Occurrence(
+        key=test.record_key,
+        project_id=test.project_id,
+        title=test.scenario_title,
+        problem=problem,
+        place=place,
+        proof=proof,
+    )

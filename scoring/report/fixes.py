@@ -37,7 +37,7 @@ def fixes_of(faults: Iterable[Fault], waivers: Sequence[Waiver]) -> list[Fix]:
             rule=rule,
             severity=severity,
             advice=alike[0].advice,
-            occurrences=tuple(fault.occurrence for fault in alike),
+            occurrences=tuple(dict.fromkeys(fault.occurrence for fault in alike)),
             waived_because=reason,
         )
         for (rule, severity, _, reason), alike in groups.items()

@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 from random import Random
+from statistics import fmean
 
 import psutil
 
@@ -68,16 +69,23 @@ def cells_of(report):
 
 
 def check_the_plain_way(data, sample):
-    """Its seconds, and the pairs on which it disagrees."""
+    """For each pair: whether it agrees, and the seconds of the machine that it took."""
 
-    def agrees(drawn):
-        kind, (test, mutant) = drawn
-        return run_pair(data / test.project_id, test.record_key, mutant) == (kind != "killed")
+    def check(drawn):
+        (kind, (test, mutant)), began = drawn, time.monotonic()
+        passes = run_pair(data / test.project_id, test.record_key, mutant)
+        return passes == (kind != "killed"), (time.monotonic() - began) / PLAIN_WORKERS
 
-    began = time.monotonic()
     with ThreadPoolExecutor(PLAIN_WORKERS) as pool:
-        verdicts = list(pool.map(agrees, sample))
-    return time.monotonic() - began, [drawn for drawn, agreed in zip(sample, verdicts, strict=True) if not agreed]
+        return list(pool.map(check, sample))
+
+
+def plain_estimate(cells, sample, results):
+    """Pairs that fail and pairs that pass take different times, and a sample may favour either."""
+    times = {True: [], False: []}
+    for (kind, _), (_, seconds) in zip(sample, results, strict=True):
+        times[kind == "killed"].append(seconds)
+    return sum(len(found) * fmean(times[kind == "killed"] or times[kind != "killed"]) for kind, found in cells.items())
 
 
 def main():
@@ -107,13 +115,15 @@ def main():
     sample = dice.sample(drawable, min(given.sample, len(drawable)))
     if given.each:
         sample = [(kind, cell) for kind in KINDS[:3] for cell in dice.sample(cells[kind], given.each)]
+        dice.shuffle(sample)
     if not given.reuse:
         print(f"e2eval: {seconds:.0f} s for {', '.join(projects)}; peak memory {peak:.0f} MB")
         print(f"CPU, all jobs included: {1000 * cpu / ran:.0f} ms a pair run, {1000 * cpu / size:.0f} ms a pair in all")
         print(f"The coordinator's share of it: {own / cpu:.1%}", flush=True)
-    plain_seconds, disagreeing = check_the_plain_way(files[0].parents[1], sample)
-    estimate = plain_seconds / max(1, len(sample)) * size
-    print(f"The plain way: {plain_seconds:.0f} s for {len(sample)} pairs, so {estimate:.0f} s for the matrix")
+    results = check_the_plain_way(files[0].parents[1], sample)
+    disagreeing = [drawn for drawn, (agrees, _) in zip(sample, results, strict=True) if not agrees]
+    estimate = plain_estimate(cells, sample, results)
+    print(f"The plain way: {estimate / size:.2f} s a pair, so {estimate:.0f} s for the matrix")
     if not given.reuse:
         print(f"Ratio: {estimate / seconds:.1f}")
     print(f"Verdicts: {len(sample) - len(disagreeing)} of {len(sample)} agree")

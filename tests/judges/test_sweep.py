@@ -1,0 +1,60 @@
+import json
+
+import pytest
+
+from e2eval import load_evaluation
+from tests.judges.conftest import CHECK, agent_of
+from tests.support import case, run_command, write_files, write_project
+
+VARIANTS = """
+input = "shop"
+prices = "1,1,1"
+llm_cache = false
+[variants.rules]
+[variants.model]
+live = true
+[variants.stern]
+live = true
+prompts = "stern"
+"""
+
+
+@pytest.fixture
+def sweep(model, tmp_path):
+    cases = [case(when="el('add').click()", then=CHECK, title=n) for n in range(2)]
+    write_project(tmp_path / "shop", {"1": cases}, description="Adding a tea raises the total.")
+
+    def run(*flags, variants=VARIANTS):
+        write_files(tmp_path, {"sweep.toml": variants, "stern/oracle_critic.md": "Be stern."})
+        return run_command(
+            "e2eval", "sweep", "sweep.toml", "--base-url", model.url, "--output", "out", *flags, cwd=tmp_path
+        )
+
+    return run
+
+
+def test_variants_share_one_budget_and_their_common_work(sweep, model, tmp_path):
+    assert "stern (incomplete)" in sweep("--max-cost", 0.03).stdout
+    assert 0 < json.loads((tmp_path / "out/sweep.json").read_text())["spent_usd"] <= 0.03
+
+    assert sweep("--max-cost", 5).returncode == 0
+    found = json.loads((tmp_path / "out/sweep.json").read_text())
+    stern = [agent_of(request) for request in model.requests if "Be stern." in request["messages"][0]["content"]]
+    assert (len(model.requests), stern) == (1 + 3 * 2 + 1 + 2, ["oracle_critic"] * 2)
+    assert (found["complete"], found["spent_usd"]) == (True, pytest.approx(10 * 0.0041))
+    assert [variant["reviews_usd"] for variant in found["variants"]] == pytest.approx([0, 7 * 0.0041, 7 * 0.0041])
+    assert [load_evaluation(tmp_path / "out" / name).judge for name in ("rules", "model")] == ["rules", "model"]
+
+
+@pytest.mark.parametrize(
+    ("mistake", "said"),
+    [
+        ("max_cost = 1", "whole sweep"),
+        ("judg = 'none'", "Did you mean judge"),
+        ("[variants.'../x']", "folder"),
+        ("projects = 'none'", "none"),
+    ],
+)
+def test_a_mistake_in_the_last_variant_stops_the_first(sweep, model, tmp_path, mistake, said):
+    done = sweep(variants=VARIANTS + mistake)
+    assert (done.returncode, said in done.stderr, (tmp_path / "out").exists()) == (2, True, False)

@@ -1,0 +1,65 @@
+"""What to fix first, waivers, and the commands that look into one test."""
+
+import pytest
+
+from e2eval import InputError, evaluate, load_evaluation
+from tests.support import case, run_command, write_project
+
+
+def test_the_gravest_come_first_and_a_shared_fault_stands_once(base):
+    fixes = load_evaluation(base).fixes
+    assert [fix.keys for fix in fixes if fix.rule == "fixed_sleep"] == [["shop::1::2", "shop::1::3"]]
+    assert (fixes[0].severity, fixes[-1].severity) == ("critical", "minor")
+    assert run_command("e2eval", "report", base).stdout.startswith("Fix first\n\n1. shop::1::")
+    assert (base / "summary.md").read_text(encoding="utf-8").split("\n")[2] == "## Fix first"
+
+
+def test_explain_gives_the_weights_the_cap_and_the_survivors(base):
+    shown = run_command("e2eval", "explain", base, "shop::1::2").stdout
+    assert "mutation_effectiveness      25  0.00" in shown
+    assert "critical_oracle_gap makes the risk critical, and caps the score at 50" in shown
+    assert "`#total` showed `-12`, not `12`" in shown
+    unknown = run_command("e2eval", "explain", base, "9")
+    assert (unknown.returncode, "such as shop::1::1" in unknown.stderr) == (2, True)
+
+
+def test_replay_runs_a_test_again_with_or_without_a_mutant(base):
+    minus = next(m.mutant_id for m in load_evaluation(base).mutation_results["shop"] if m.kills and m.original == "+")
+    log = (base / "events.sqlite").read_bytes()
+    assert "shop::1::3: fail" in run_command("e2eval", "replay", base, "3").stdout
+    assert "`+` became `-`: killed" in run_command("e2eval", "replay", base, "1::1", "--mutant", minus[:8]).stdout
+    assert "showed `-12`, not `12`" in run_command("e2eval", "replay", base, "2", "--mutant", minus).stdout
+    assert (base / "events.sqlite").read_bytes() == log
+
+
+@pytest.fixture
+def project(tmp_path):
+    sound = case(when="el('add').click()", then="assert el('total').text == '12'")
+    return write_project(tmp_path / "p", {"1": [sound, case(when="el('add').click()")]})
+
+
+def test_fail_under_and_a_waiver_that_moves_no_score(project, tmp_path):
+    def run(*flags):
+        done = run_command("e2eval", "run", project, "--output", tmp_path / "out", "--quiet", *flags)
+        return done.returncode, done.stderr, load_evaluation(tmp_path / "out")
+
+    code, _, plain = run("--fail-under", 10)
+    threshold = plain.tests[0].test_quality_score
+    assert code == 0
+    code, said, _ = run("--fail-under", threshold)
+    assert (code, f"is under {threshold:g}" in said) == (1, True)
+
+    (tmp_path / "w.toml").write_text("[[waive]]\nfinding = '*'\ntest = 'p::1::2'\nreason = 'A smoke test.'")
+    code, _, waived = run("--fail-under", threshold, "--config", tmp_path / "w.toml")
+    assert (code, waived.tests) == (0, plain.tests)
+    assert {fix.waived_because for fix in waived.fixes if "p::1::2" in fix.keys} == {"A smoke test."}
+
+
+def test_what_is_unknown_or_unfinished_never_passes_a_gate(project, tmp_path):
+    assert "no score" in evaluate(project, output=tmp_path / "a", judge="none", fail_under=0).gate_failures[0]
+    assert evaluate(project, output=tmp_path / "b", max_time=0, fail_under=0).gate_failures == ["the run is incomplete"]
+
+
+def test_a_waiver_needs_a_reason(project):
+    with pytest.raises(InputError, match="reason"):
+        evaluate(project, waive=[{"finding": "fixed_sleep", "reason": " "}])

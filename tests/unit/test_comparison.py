@@ -1,0 +1,101 @@
+from random import Random
+
+import numpy
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import stats
+
+from scoring.comparing.comparison import compare
+from scoring.comparing.snapshot import Snapshot
+from scoring.statistics import fisher_exact, paired_permutation, wilson_interval
+
+RATES = st.integers(1, 60).flatmap(lambda trials: st.tuples(st.integers(0, trials), st.just(trials)))
+MUTANTS = "a b c d e f g h"
+
+
+@given(RATES, RATES)
+def test_wilson_and_fisher_match_scipy(first, second):
+    table = [[successes, trials - successes] for successes, trials in (first, second)]
+    assert fisher_exact(first, second) == pytest.approx(stats.fisher_exact(table).pvalue)
+    assert wilson_interval(*first) == pytest.approx(tuple(stats.binomtest(*first).proportion_ci(method="wilson")))
+
+
+@pytest.mark.parametrize(("size", "tolerance"), [(2, 1e-9), (7, 1e-9), (13, 1e-9), (16, 0.015)])
+def test_the_permutation_test_matches_scipy(size, tolerance):
+    dice = Random(size)
+    differences = [dice.randint(-5, 8) / 10 for _ in range(size)]
+    exact = stats.permutation_test((differences,), numpy.mean, permutation_type="samples", n_resamples=numpy.inf)
+    assert paired_permutation(differences) == pytest.approx(exact.pvalue, abs=tolerance)
+
+
+def run(*tests, judge="rules", mutants=MUTANTS):
+    usual = {"suite_key": "p::1", "project_id": "p", "content_digest": "", "score": 80, "basic_score": 80, "gates": []}
+    usual |= {"passes": 1, "attempts": 1, "caught": "a b", "missed": "c"}
+    return Snapshot(
+        format="e2eval-baseline",
+        version=1,
+        complete=True,
+        judge=judge,
+        tests=[usual | {"record_key": f"p::1::{n}", "title": str(n)} | test for n, test in enumerate(tests)],
+        mutants={"p": {name: name for name in mutants.split()}},
+        waivers=[],
+    )
+
+
+EDITED, READ = {"content_digest": "new"}, {"attempts": 0, "passes": 0, "caught": None}
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "rule"),
+    [
+        ({}, {}, "unchanged"),
+        ({}, {"passes": 0, "caught": None}, "now_fails"),
+        ({"passes": 0, "caught": None}, {}, "now_passes"),
+        ({"passes": 3, "attempts": 3}, {"passes": 2, "attempts": 3, "caught": None}, "flaky"),
+        ({"passes": 10, "attempts": 10}, {"passes": 2, "attempts": 10, "caught": None}, "now_fails"),
+        ({}, EDITED | {"caught": "a"}, "catches_less"),
+        ({}, EDITED | {"caught": "a b c"}, "catches_more"),
+        ({}, EDITED | {"basic_score": 70}, "unchanged"),
+        ({}, {"caught": "a"}, "kills_vary"),
+        ({"caught": MUTANTS}, {"caught": ""}, "catches_less"),
+        ({}, EDITED | {"gates": ["critical_oracle_gap"]}, "new_gate"),
+        (READ, READ | EDITED | {"basic_score": 70}, "scores_less"),
+        (READ, READ | {"basic_score": 70}, "unchanged"),
+        ({}, READ, "not_run"),
+    ],
+)
+def test_what_became_of_a_test(before, after, rule):
+    assert compare(run(before), run(after)).tests[0].rule == rule
+
+
+def test_only_shared_mutants_count():
+    assert compare(run({}), run(EDITED | {"caught": "a x"}, mutants="a c x")).tests[0].change == "unchanged"
+
+
+def test_another_judge_hides_reviews_but_not_failures():
+    found = compare(run({}, {}), run({"passes": 0}, EDITED | {"basic_score": 0}, judge="model:m"))
+    assert [test.change for test in found.tests] == ["regressed", "not_comparable"]
+    assert compare(run(READ), run(READ, judge="none")).gate_failures(significant_only=False)
+
+
+def test_removing_a_test_that_renumbers_the_rest_regresses_none():
+    weak = {"title": "weak", "content_digest": "w", "caught": ""}
+    found = compare(run({}, weak), run(weak, {"title": "other", "record_key": "p::1::9", "caught": "a"}))
+    assert [(test.title, test.change) for test in found.tests] == [
+        ("other", "new"),
+        ("0", "removed"),
+        ("weak", "unchanged"),
+    ]
+    assert found.no_longer_caught == ("b",)
+
+
+def test_the_overall_test_fires_about_one_time_in_twenty_on_noise_and_sees_a_real_drop():
+    dice = Random(0)
+
+    def fires(before, after):
+        differences = [sum((dice.random() < after) - (dice.random() < before) for _ in range(5)) for _ in range(12)]
+        return paired_permutation(differences) < 0.05
+
+    assert sum(fires(0.7, 0.7) for _ in range(600)) <= 36
+    assert sum(fires(0.9, 0.4) for _ in range(50)) >= 47
