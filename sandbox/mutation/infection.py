@@ -55,8 +55,11 @@ def _already_so(statement: Node) -> str | None:
     target, value, given = field(statement, "left"), field(statement, "right"), arguments(statement)
     if statement.type == "assignment_expression" and target and is_pure(target) and is_pure(value):
         owner, name = field(target, "object"), last_name(target)
-        if target.type == "identifier" or name in QUIET_PROPERTIES or last_name(owner) == "style":
-            return f"{text(target)}!==undefined&&Object.is({text(target)},({text(value)}))"
+        is_same = f"{text(target)}!==undefined&&Object.is({text(target)},({text(value)}))"
+        if target.type == "identifier" or name in QUIET_PROPERTIES:
+            return is_same
+        if last_name(owner) == "style":  # a shorthand reads empty while only some of its parts are set
+            return f"{is_same}&&({text(target)}!==''||!{text(owner)}.length)"
         if name in ("innerHTML", "innerText", "textContent"):
             return f"({text(owner)}).innerHTML===''&&({text(value)})===''"
     classes = field(callee(statement), "object")

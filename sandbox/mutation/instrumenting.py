@@ -30,7 +30,7 @@ Wrapping = tuple[Node, bytes, bytes]
 def instrument(application: Application, plan: MutationPlan) -> list[Replacement]:
     source = read_source(Path(application.folder))
     probes = {mutant.mutant_id: probe for probe, mutant in enumerate(plan.mutants)}
-    switches, may_ask = defaultdict(list), reading_is_harmless(source.scripts)
+    switches, may_ask = defaultdict(list), reading_is_harmless(source)
     for site in find_sites(source.scripts):
         if site.mutant_id in probes:
             switches[site.script].append(_switch(site, probes[site.mutant_id], may_ask=may_ask))

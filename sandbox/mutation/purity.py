@@ -1,11 +1,10 @@
 """Which expressions can be evaluated once more without the page noticing."""
 
 import re
-from collections.abc import Iterable
 
 from tree_sitter import Node
 
-from sandbox.source.scripts import Script
+from sandbox.source.scripts import Source
 from sandbox.source.syntax import FUNCTIONS, called_name, callee, field, function_name, text, walk
 
 PARTS = {
@@ -14,23 +13,27 @@ PARTS = {
     *("regex", "regex_pattern", "regex_flags", "property_identifier", "arguments", "parenthesized_expression"),
     *("member_expression", "subscript_expression", "binary_expression", "ternary_expression"),
 }
-CALLS = {
-    *("Boolean", "Number", "String", "isFinite", "isNaN", "parseFloat", "parseInt", "isArray", "isInteger"),
-    *("abs", "ceil", "floor", "max", "min", "pow", "round", "sqrt", "trunc", "toFixed", "toString"),
-    *("charAt", "endsWith", "includes", "indexOf", "padStart", "slice", "startsWith", "substring"),
-    *("toLowerCase", "toUpperCase", "trim", "has", "hasOwnProperty", "split", "padEnd"),
+GLOBALS = {"Boolean", "Number", "String", "isFinite", "isNaN", "parseFloat", "parseInt"}
+METHODS = {
+    *("isArray", "isInteger", "abs", "ceil", "floor", "max", "min", "pow", "round", "sqrt", "trunc"),
+    *("charAt", "endsWith", "includes", "indexOf", "padEnd", "padStart", "slice", "split", "startsWith", "substring"),
+    *("toFixed", "toLowerCase", "toString", "toUpperCase", "trim", "has", "hasOwnProperty"),
     *("getDate", "getDay", "getFullYear", "getHours", "getItem", "getMinutes", "getMonth", "getTime", "toISOString"),
     *("closest", "contains", "getAttribute", "getElementById", "hasAttribute", "matches"),
     *("querySelector", "querySelectorAll"),
 }
 # With one of these, merely reading or converting a value can run the application's code.
 HOOKS = re.compile(rb"\bProxy\b|definePropert|__defineGetter__|toPrimitive|\b[gs]et\s+[\w$#]+\s*\(")
+OUTSIDE_SCRIPT = re.compile(rb"""(?i)(<script[^>]*\bsrc\s*=|\bfrom|\bimport\W?)\s*["']?(https?:)?//""")
 
 
-def reading_is_harmless(scripts: Iterable[Script]) -> bool:
-    for script in scripts:
+def reading_is_harmless(source: Source) -> bool:
+    """What a library does is not known."""
+    if source.left_alone or any(map(OUTSIDE_SCRIPT.search, source.contents.values())):
+        return False
+    for script in source.scripts:
         own = {function_name(node).rpartition(".")[2] for node in walk(script.tree) if node.type in FUNCTIONS}
-        if HOOKS.search(script.code) or own & {*CALLS, "valueOf", "addEventListener"}:
+        if HOOKS.search(script.code) or own & {*GLOBALS, *METHODS, "valueOf", "addEventListener"}:
             return False
     return True
 
@@ -44,5 +47,5 @@ def _is_pure_part(node: Node) -> bool:
     if node.type == "call_expression":
         receiver = field(callee(node), "object")
         is_fresh_test = called_name(node) == "test" and receiver is not None and receiver.type == "regex"
-        return called_name(node) in CALLS or is_fresh_test
+        return called_name(node) in GLOBALS | (METHODS if receiver else set()) or is_fresh_test
     return node.type in PARTS or (node.type == "unary_expression" and text(field(node, "operator")) != "delete")

@@ -5,12 +5,12 @@ import re
 
 SECRET_WORDS = "key|token|secret|password|passwd|pwd|auth|authorization|signature|sig|credential|session|jwt|appid"
 SECRET_NAME = rf"[\w.-]{{0,40}}(?:{SECRET_WORDS})"
-IN_QUERY = re.compile(rf"(^|[?&;#])({SECRET_NAME}|pass)=[^&;#\s]*", re.IGNORECASE)
+IN_QUERY = re.compile(rf"(^|[?&;#])({SECRET_NAME}|pass)=[^&;#\s\"\\]*", re.IGNORECASE)
 IN_JSON = re.compile(rf'("{SECRET_NAME}"\s*:\s*)"(?:[^"\\]|\\.)*"', re.IGNORECASE)
-USER = re.compile(r"(?<=://)[^/@\s]*@")
+USER = re.compile(r'(?<=://)[^/@\s"\\]*@')
 SECRET_HEADER = re.compile("cookie|auth|token|secret|key|session|signature", re.IGNORECASE)
 # Milliseconds since 1970, as added to defeat caches.
-TIMESTAMP = re.compile(r"(?<!\d)\d{13}(?!\d)")
+TIMESTAMP = re.compile(r"(?<!\d)[12]\d{12}(?!\d)")
 REDACTED = "REDACTED"
 
 
@@ -23,6 +23,13 @@ def request_identity(url: str, body: str) -> tuple[str, str]:
     """What tells two requests apart: the URL, and a hash of the body. Neither holds a credential or the time."""
     url, body = (TIMESTAMP.sub("0" * 13, redacted(text)) for text in (url.partition("#")[0], body))
     return url, hashlib.sha256(body.encode(errors="replace")).hexdigest()[:16] if body else ""
+
+
+def exact_identity(url: str, body: str) -> str:
+    """A hash that tells credentials apart too, so that a mutant which sends the wrong one gets no recorded welcome."""
+    return hashlib.sha256(TIMESTAMP.sub("", f"{url.partition('#')[0]} {body}").encode(errors="replace")).hexdigest()[
+        :16
+    ]
 
 
 def kept_headers(headers: list[tuple[str, str]]) -> list[tuple[str, str]]:

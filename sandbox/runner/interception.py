@@ -11,6 +11,7 @@ from .tape import Tape
 
 CODE = ("Document", "Script")
 DATA = ("Fetch", "XHR")
+WITHOUT_BODY = (204, *range(300, 400))
 STUB_BODY = base64.b64encode(b"{}").decode()
 STUB_HEADERS = [
     ("Content-Type", "application/json"),
@@ -52,11 +53,9 @@ class Interception:
             self._go_on(paused)
 
     def _answered(self, paused: Message, answer: Future[Message]) -> None:
-        body: Message = (
-            {"body": "", "base64Encoded": False} if answer.exception() else answer.result()
-        )  # a redirect has none
+        body: Message = {"body": "", "base64Encoded": False} if answer.exception() else answer.result()
         content = base64.b64decode(body["body"]) if body["base64Encoded"] else body["body"].encode()
-        if self._tape.wants(paused):
+        if self._tape.wants(paused) and (not answer.exception() or paused["responseStatusCode"] in WITHOUT_BODY):
             self._tape.record(paused, content)
         sha256, path = hashlib.sha256(content).hexdigest(), unquote(urlsplit(paused["request"]["url"]).path)
         alike = [replacement for replacement in self._replacements if replacement["sha256"] == sha256]

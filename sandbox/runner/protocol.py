@@ -33,6 +33,7 @@ class Exchange(TypedDict):
     method: str
     url: str
     sent: str
+    exact: str
     status: int
     headers: list[tuple[str, str]]
     body: str

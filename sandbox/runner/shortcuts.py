@@ -96,8 +96,11 @@ class Shortcuts:
         return [found if wants_all else found[0]]
 
     def _click(self, element: str | None) -> Served:
-        if not (point := self._ask(element, "clickPoint")):
+        if not (point := self._ask(element, "aim")):
             return None
+        if point[0] is None:
+            self._ask(element, "choose")
+            return self._acted()
         left = {"button": "left", "clickCount": 1, **point[0]}
         self._tab.send("Input.dispatchMouseEvent", type="mouseMoved", **point[0])
         self._tab.send("Input.dispatchMouseEvent", type="mousePressed", **left)
@@ -118,8 +121,7 @@ class Shortcuts:
         return self._acted()
 
     def _acted(self) -> Served:
-        """A form is submitted in a task of its own, and the navigation must be heard of before the next command."""
-        self._tab.ask("Runtime.evaluate", expression="__e2eval.nextTask()", awaitPromise=True)
+        self._tab.wait_a_task()
         return [None]
 
     def _ask(self, element: str | None, helper: str, *arguments: object) -> Served:

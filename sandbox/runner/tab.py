@@ -18,7 +18,7 @@ class Tab:
         self._frames_leaving: set[str] = set()
         self._frames_loading: set[str] = set()
         self.url = "about:blank"
-        self.has_dialog = False
+        self.dialog: Message | None = None
         for event, handler in {
             "frameRequestedNavigation": lambda params, _: self._frames_leaving.add(params["frameId"]),
             "frameScheduledNavigation": lambda params, _: self._frames_leaving.add(params["frameId"]),
@@ -26,14 +26,14 @@ class Tab:
             "frameStoppedLoading": lambda params, _: self._frames_loading.discard(params["frameId"]),
             "frameDetached": lambda params, _: self._frames_loading.discard(params["frameId"]),
             "frameNavigated": self._note_document,
-            "javascriptDialogOpening": lambda *_: setattr(self, "has_dialog", True),
-            "javascriptDialogClosed": lambda *_: setattr(self, "has_dialog", False),
+            "javascriptDialogOpening": lambda params, session: setattr(self, "dialog", params | {"session": session}),
+            "javascriptDialogClosed": lambda *_: setattr(self, "dialog", None),
         }.items():
             devtools.on(f"Page.{event}", handler)
 
     @property
     def is_at_rest(self) -> bool:
-        return not (self._frames_leaving or self._frames_loading or self.has_dialog)
+        return not (self._frames_leaving or self._frames_loading or self.dialog)
 
     def note_rest(self) -> None:
         """chromedriver has waited for the page, so a navigation that has not begun by now never will."""
@@ -43,11 +43,22 @@ class Tab:
     def open(self, url: str) -> bool:
         """Returns once the page has loaded, or has opened a dialog. False if it cannot be had."""
         answer = self._devtools.send("Page.navigate", self._session, url=url)
-        self._devtools.wait_until(lambda: answer.done() or self.has_dialog)
+        self._devtools.wait_until(lambda: answer.done() or self.dialog)
         if not answer.done() or answer.exception() or "errorText" in answer.result():
             return False
-        self._devtools.wait_until(lambda: not self._frames_loading or self.has_dialog)
+        self._devtools.wait_until(lambda: not self._frames_loading or self.dialog)
         return True
+
+    def close_dialog(self, *, accept: bool) -> None:
+        """Returns once the script behind it has gone on, to its end or to the next dialog."""
+        closing = self.dialog or {}
+        self._devtools.call("Page.handleJavaScriptDialog", closing.get("session", ""), accept=accept)
+        self._devtools.wait_until(lambda: self.dialog is not closing)
+        self.wait_a_task()
+
+    def wait_a_task(self) -> None:
+        """A form is submitted in a task of its own, and the navigation must be heard of before the next command."""
+        self.ask("Runtime.evaluate", expression="__e2eval.nextTask()", awaitPromise=True)
 
     def send(self, method: str, **params: object) -> None:
         self._devtools.send(method, self._session, **params)

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from .credentials import kept_headers, request_identity
+from .credentials import exact_identity, kept_headers, request_identity
 from .devtools import Message
 from .protocol import Exchange, Job, is_outside
 
@@ -22,9 +22,9 @@ class Tape:
         self._responses = Path(job["responses"])
         self._own_hosts: set[str] = set()
         self._size = 0
-        self._known: dict[tuple[str, str, str], deque[Exchange]] = defaultdict(deque)
+        self._known: dict[tuple[str, ...], deque[Exchange]] = defaultdict(deque)
         for exchange in job["recording"]:
-            self._known[exchange["method"], exchange["url"], exchange["sent"]].append(exchange)
+            self._known[exchange["method"], exchange["url"], exchange["sent"], exchange["exact"]].append(exchange)
 
     @property
     def replays(self) -> bool:
@@ -44,17 +44,27 @@ class Tape:
         return has_room and not is_stream and self._is_foreign(paused["request"]["url"])
 
     def record(self, paused: Message, content: bytes) -> None:
-        method, url, sent = _identity(paused["request"])
+        method, url, sent, exact = _identity(paused["request"])
         headers = kept_headers([(header["name"], header["value"]) for header in paused.get("responseHeaders", ())])
         body = base64.b64encode(content).decode()
         self._size += len(content)
         self.recorded.append(
-            Exchange(method=method, url=url, sent=sent, status=paused["responseStatusCode"], headers=headers, body=body)
+            Exchange(
+                method=method,
+                url=url,
+                sent=sent,
+                exact=exact,
+                status=paused["responseStatusCode"],
+                headers=headers,
+                body=body,
+            )
         )
 
     def replay(self, request: Message) -> Exchange | None:
         """With its body in base64. A request that is repeated gets the answers in turn, and then the last again."""
-        if not self._is_foreign(request["url"]) or not (answers := self._known.get(_identity(request))):
+        identity = _identity(request)
+        answers = self._known.get(identity) or self._known.get((*identity[:-1], ""))
+        if not (answers and self._is_foreign(request["url"])):
             return None
         exchange = answers.popleft() if len(answers) > 1 else answers[0]
         try:
@@ -67,5 +77,6 @@ class Tape:
         return url.startswith("http") and not is_own
 
 
-def _identity(request: Message) -> tuple[str, str, str]:
-    return request["method"], *request_identity(request["url"], request.get("postData", ""))
+def _identity(request: Message) -> tuple[str, str, str, str]:
+    sent = request["url"], request.get("postData", "")
+    return request["method"], *request_identity(*sent), exact_identity(*sent)

@@ -68,7 +68,7 @@ class WarmTab(Browser):
         is_usual = self._warm.has_known_ids and options.capabilities == ChromeOptions().capabilities
         self._shortcuts = Shortcuts(self._tab, driver, may_serve=is_usual)
         if is_usual and may_defer:
-            self._deferred = DeferredSession(self.devtools, driver, options, self._warm.capabilities)
+            self._deferred = DeferredSession(self.devtools, self._tab, driver, options, self._warm.capabilities)
 
     @property
     def has_session(self) -> bool:
@@ -96,7 +96,7 @@ class WarmTab(Browser):
         super().release()
 
     def _wiped(self) -> bool:
-        if not self._can_be_wiped or self._tab.has_dialog or not self._tab.url.startswith("file:"):
+        if not self._can_be_wiped or self._tab.dialog or not self._tab.url.startswith("file:"):
             return False
         try:
             # With its scripts off, the page cannot store anything anew as it goes.

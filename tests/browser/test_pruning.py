@@ -10,6 +10,9 @@ const next = () => ++calls;
 idle.addEventListener("click", () => { age = 0 });
 go.addEventListener("click", () => {
   out.classList.add("on");
+  document.addEventListener("click", () => { out.title = "heard" });
+  out.style.backgroundColor = "red";
+  out.style.background = "";
   if (age >= 18 && localStorage.getItem("ban") === null && next() >= 1) out.textContent = `ok ${calls}`;
 });
 """
@@ -27,7 +30,8 @@ def test_pruning_changes_no_verdict_and_no_score(evaluated):
     whole = evaluated({"index.html": PAGE, "app.js": SCRIPT + "Proxy;"}, CHECK, mutation=True)
 
     spared = {(m.original, m.line) for m in pruned.mutation_results["p"] if m.pruned_record_keys}
-    assert spared >= {('"click"', 5), ('out.classList.add("on")', 7), (">=", 8), ("18", 8)}
+    assert spared >= {('"click"', 5), ('out.classList.add("on")', 7), (">=", 11), ("18", 11)}
+    assert not [original for original, line in spared if line in (8, 10)]
     assert not any(mutant.pruned_record_keys for mutant in whole.mutation_results["p"])
     assert verdicts(whole).items() >= verdicts(pruned).items()
     assert whole.tests[0].mutation_score == pruned.tests[0].mutation_score

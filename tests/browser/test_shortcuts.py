@@ -1,7 +1,5 @@
 """Commands served over DevTools give what chromedriver gives: the same values, errors and events."""
 
-import pytest
-
 PAGE = """
 <style>#cover { position: absolute; inset: 0 } #hover:hover { color: red } .box { position: relative }</style>
 <button id=plain data-x=1>Plain <b id=inner>text</b></button> <button id=off disabled>Off</button>
@@ -29,12 +27,12 @@ PAGE = """
   for (const type of ["mousedown", "mouseup", "click", "focusin", "change"]) {
     addEventListener(type, (e) => log.push([type, e.target.id, e.isTrusted, e.detail, e.button, e.buttons]));
   }
+  addEventListener("mouseout", (e) => e.isTrusted || log.push(["mouseout", e.target.id]));
   for (const type of ["keydown", "keypress", "keyup", "beforeinput", "input", "focusout"]) {
     addEventListener(type, (e) => log.push([type, e.target.id, e.key, e.code, e.keyCode, e.shiftKey, e.data].join()));
   }
 </script>
 """
-DEAF_PAGE = PAGE.replace('"keydown", "keypress", "keyup", "beforeinput", "input", ', "")
 TOUR = """
 seen = []
 def note(question):
@@ -43,7 +41,13 @@ def note(question):
     except Exception as error:
         seen.append(type(error).__name__)
 
-for name in "plain inner off hidden ghost unseen hover covered inherited box label option gone clipped far".split():
+note(lambda: d.switch_to.alert)
+for answer in (lambda: d.switch_to.alert.accept(), lambda: d.switch_to.alert.dismiss(), lambda: el("plain")):
+    el("ask").click()
+    note(lambda: d.switch_to.alert.text)
+    note(answer)
+js("log.splice(0, Infinity, ...log.filter((entry) => !/^focus/.test(entry)))")  # only Chrome blurs for a dialog
+for name in "option plain inner off hidden ghost unseen hover covered inherited box label gone clipped far".split():
     element = el(name)
     for _ in range(2):
         for method in (element.is_displayed, element.is_enabled, element.is_selected, element.click):
@@ -53,7 +57,7 @@ for name in "prose broken kept fancy grid plain hidden ghost unseen choice optio
     note(lambda: el(name).text)
 for name in "field blank amount mail area fixed day sunk jumpy inherited hover".split():
     element = el(name)
-    for keys in ("-1.5", "Ab 7!@_:'<?", None, None, "x", "\\u00e9", ""):
+    for keys in ("0102", "-1.5", "Ab 7!@_:'<?", None, None, "x", "\\u00e9", ""):
         note(element.clear if keys is None else lambda: element.send_keys(keys))
         note(lambda: (element.get_attribute("value"), js("document.activeElement.id")))
 try:
@@ -83,16 +87,25 @@ open(OUTPUT, "w").write(repr(seen).replace(", ", "\\n"))
 """
 
 
-@pytest.mark.parametrize(
-    "page",
-    [PAGE, PAGE.replace('"keydown", "keypress", "keyup", "beforeinput", "input", ', "")],
-    ids=["keys heard", "keys unheard"],
-)
-def test_both_ways_give_the_same_values_errors_and_events(run, tmp_path, page):
+def assert_alike(run, folder, page, tour):
     for engine in ("fast", "plain"):
-        tour = TOUR.replace("OUTPUT", repr(str(tmp_path / engine)))
-        assert run(page, files={"next.html": "<p id=arrived>"}, when=tour, engine=engine).failure is None
-    assert (tmp_path / "fast").read_text().split("\n") == (tmp_path / "plain").read_text().split("\n")
+        steps = tour.replace("OUTPUT", repr(str(folder / engine)))
+        assert run(page, files={"next.html": "<p id=arrived>"}, when=steps, engine=engine).failure is None
+    assert (folder / "fast").read_text().split("\n") == (folder / "plain").read_text().split("\n")
+
+
+def test_both_ways_give_the_same_values_errors_and_events(run, tmp_path):
+    assert_alike(run, tmp_path, PAGE, TOUR)
+
+
+def test_a_text_that_no_listener_hears_is_inserted_as_if_typed(run, tmp_path):
+    page = PAGE.replace('"keydown", "keypress", "keyup", "beforeinput", "input", ', "")
+    tour = """
+        for name in ("field", "area", "blank", "field"):
+            el(name).send_keys("Ab 7!@_:'<?")
+        open(OUTPUT, "w").write(repr(js("[log, field.value, area.value, blank.value]")))
+    """
+    assert_alike(run, tmp_path, page, tour)
 
 
 def test_the_common_commands_never_reach_chromedriver(run):
@@ -100,6 +113,9 @@ def test_the_common_commands_never_reach_chromedriver(run):
         connection, d.command_executor = d.command_executor, None
         d.get("file://index.html")
         d.maximize_window()
+        el("option").click()
+        el("ask").click()
+        d.switch_to.alert.accept()
         el("field").clear()
         el("field").send_keys("Ab 1")
         assert el("prose").text.startswith("Some bold and") and not d.find_elements(By.ID, "none")
@@ -113,7 +129,7 @@ def test_the_common_commands_never_reach_chromedriver(run):
 
 
 def test_a_dialog_before_any_session_is_still_the_tests_to_answer(run):
-    page = "<button id=ask onclick='this.textContent = confirm(1)'>Ask</button>"
+    page = "<button id=ask onclick='this.textContent = prompt(1, true)'>Ask</button>"
     steps = {"when": "el('ask').click(); d.switch_to.alert.accept()", "then": "assert el('ask').text == 'true'"}
     assert run(page, **steps).failure is None
 

@@ -27,7 +27,9 @@
   const listen = EventTarget.prototype.addEventListener;
   const spies = [];
   __e2eval.watch = (probe, target, type, handler) => {
-    listen.call(target ?? {}, type, (spies[probe] ??= () => tell("infected", probe)), { capture: true, passive: true });
+    spies[probe] ??= () => tell("infected", probe);
+    // In both phases, since the event may be under way already.
+    for (const capture of [true, false]) listen.call(target ?? {}, type, spies[probe], { capture, passive: true });
     return typeof handler === "function";
   };
 

@@ -1,7 +1,7 @@
 // The page's half of shortcuts.py. Each gives its answer in a list, or null where chromedriver might do anything else.
 (find, isDisplayed, getAttribute) => {
   const INLINE = ["inline", "inline-block", "none"];
-  const FIELDS = ["email", "number", "password", "search", "tel", "text", "textarea", "url"];
+  const FIELDS = ["date", "email", "number", "password", "search", "tel", "text", "textarea", "time", "url"];
   const CASES = { none: (text) => text, lowercase: (text) => text.toLowerCase(), uppercase: (text) => text.toUpperCase() };
   const UNUSUAL_SPACE = /[^\S \t\n]|[\u200b\u200e\u200f]/;
 
@@ -30,6 +30,23 @@
     field.focus();
   }
 
+  // Of an element that lies whole and uncovered in view.
+  function middleOf(element) {
+    const boxes = element.getClientRects();
+    if (boxes.length !== 1) return null;
+    const box = boxes[0];
+    const within = (outer) =>
+      box.left >= outer.left && box.top >= outer.top && box.right <= outer.right && box.bottom <= outer.bottom;
+    const { width, height } = visualViewport;
+    if (box.width < 2 || box.height < 2 || !within({ left: 0, top: 0, right: width, bottom: height })) return null;
+    for (let parent = element.parentElement; parent; parent = parent.parentElement) {
+      if (getComputedStyle(parent).overflow !== "visible" && !within(parent.getBoundingClientRect())) return null;
+    }
+    const [x, y] = [Math.floor(box.left + box.width / 2), Math.floor(box.top + box.height / 2)];
+    const isPlain = element.checkVisibility({ visibilityProperty: true }) && element.contains(document.elementFromPoint(x, y));
+    return isPlain ? { x, y } : null;
+  }
+
   return {
     find(...locator) {
       const found = find(...locator);
@@ -39,8 +56,8 @@
     getAttribute: (element, name) => [getAttribute(element, name)],
     tagName: (element) => [element.tagName.toLowerCase()],
     text: (element) => [shownText(element).replace(/\s*\n\s*/g, "\n").replace(/ +/g, " ").trim()],
-    isEnabled: (element) => (element.matches("option, optgroup, fieldset, :not(:defined)") ? null : [!element.matches(":disabled")]),
-    isSelected: (element) => (element.matches("input[type=checkbox], input[type=radio]") ? [element.checked] : null),
+    isEnabled: (element) => (element.matches("optgroup *, :disabled > option, optgroup, fieldset, :not(:defined)") ? null : [!element.matches(":disabled")]),
+    isSelected: (element) => (element.matches("input[type=checkbox], input[type=radio]") ? [element.checked] : element.matches("option") ? [element.selected] : null),
     canBeTypedInto: (field) => (canBeTypedInto(field) ? [true] : null),
 
     clear(field) {
@@ -61,20 +78,27 @@
       return document.activeElement === field ? [true] : null;
     },
 
-    clickPoint(element) {
-      const boxes = element.getClientRects();
-      if (boxes.length !== 1 || element.matches("option, optgroup, select, area, input[type=file], svg *")) return null;
-      const box = boxes[0];
-      const within = (outer) =>
-        box.left >= outer.left && box.top >= outer.top && box.right <= outer.right && box.bottom <= outer.bottom;
-      const { width, height } = visualViewport;
-      if (box.width < 2 || box.height < 2 || !within({ left: 0, top: 0, right: width, bottom: height })) return null;
-      for (let parent = element.parentElement; parent; parent = parent.parentElement) {
-        if (getComputedStyle(parent).overflow !== "visible" && !within(parent.getBoundingClientRect())) return null;
+    // Where to press, or nothing where an option is to be chosen.
+    aim(element) {
+      const list = element.parentElement;
+      const isChoice = element.matches("select:enabled:not([multiple], [size]) > option:enabled:not([hidden])");
+      if (isChoice) return isDisplayed(element) && middleOf(list) ? [null] : null;
+      const point = !element.matches("option, optgroup, select, area, input[type=file], svg *") && middleOf(element);
+      return point ? [point] : null;
+    },
+
+    choose(option) {
+      const list = option.parentElement;
+      const { x: clientX, y: clientY } = middleOf(list);
+      const fire = (target, type) =>
+        target.dispatchEvent(new MouseEvent(type, { bubbles: true, cancelable: true, view: window, detail: 1, clientX, clientY }));
+      fire(document.activeElement, "mouseout");
+      focus(list);
+      if (!option.selected) {
+        option.selected = true;
+        list.dispatchEvent(new Event("change", { bubbles: true }));
       }
-      const [x, y] = [Math.floor(box.left + box.width / 2), Math.floor(box.top + box.height / 2)];
-      const isPlain = element.checkVisibility({ visibilityProperty: true }) && element.contains(document.elementFromPoint(x, y));
-      return isPlain ? [{ x, y }] : null;
+      for (const type of ["mouseup", "click"]) fire(list, type);
     },
   };
 }
