@@ -41,6 +41,7 @@ class Estimate:
     cost: float | None = None
     most_cost: float | None = None
     """If every answer used all of --max-output-tokens."""
+    caps_in_the_way: list[str] = field(default_factory=list)
     browser_jobs: int = 0
     seconds: float = 0
 
@@ -60,6 +61,14 @@ async def _estimate(settings: Settings) -> Estimate:
         found = Estimate(len(started.inventory.tests))
         _add_calls(found, [job for job in jobs if isinstance(job, AskModel)], settings)
         _add_browser_jobs(found, jobs, state, settings)
+    # A call is sent only if its longest answer fits under the cap.
+    reserve = settings.max_output_tokens * bool(found.calls)
+    needs = {
+        "--max-cost": (settings.max_cost, (found.cost or 0) + (found.most_cost or 0) / max(found.calls, 1)),
+        "--max-model-tokens": (settings.max_model_tokens, found.tokens.total() + reserve),
+        "--max-time": (settings.max_time, found.seconds),
+    }
+    found.caps_in_the_way = [flag for flag, (cap, need) in needs.items() if cap is not None and cap < need]
     return found
 
 

@@ -46,7 +46,7 @@ async def open_journal(folder: Path, *, resume: bool) -> AsyncIterator[Journal[S
 async def read_state(folder: Path) -> AsyncIterator[State]:
     """As the log stands now, even while a run writes to it."""
     if not (folder / LOG_FILE).is_file():
-        raise InputError(f"{folder} has no {LOG_FILE}. Give the --output folder of a run.")
+        raise InputError(f"{folder} is no folder with {LOG_FILE} in it. Give the --output folder of a run.")
     async with _open(folder, read_only=True) as journal:
         if journal.state.started is None:
             raise InputError(f"The run in {folder} has not started yet. Try again once it has.")
@@ -65,6 +65,8 @@ def is_running(folder: Path) -> bool:
 
 def _claim(folder: Path) -> AbstractContextManager[object]:
     """The system lets go of the lock when its process dies, however it does."""
+    if folder.is_file():
+        raise InputError(f"{folder} is a file. Give a folder as --output.")
     if not any((folder / name).exists() for name in (LOG_FILE, MANIFEST)):
         for file in (
             folder / name

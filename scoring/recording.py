@@ -10,6 +10,8 @@ class Exchange(Value):
     url: str
     sent: str
     """A hash of the request's body, or empty."""
+    exact: str = ""
+    """A hash of the request with its credentials. It is not in a HAR, whose entries serve any."""
     status: int
     headers: tuple[tuple[str, str], ...]
     body: str

@@ -13,6 +13,8 @@ T = TypeVar("T")
 Z_95 = NormalDist().inv_cdf(0.975)
 SIGNIFICANT = 0.05
 RESAMPLES = 1000
+# With fewer, the resamples are so alike that the interval looks far too sure.
+FEWEST_TO_RESAMPLE = 5
 PERMUTATIONS = 9999
 
 
@@ -29,7 +31,9 @@ def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
 def bootstrap_interval(sample: Sequence[T], measure: Callable[[list[T]], float | None]) -> tuple[float, float] | None:
     """The seeded 95% percentile interval. Resamples without a measure are left out."""
     dice = Random(0)
-    measures = (measure(dice.choices(sample, k=len(sample))) for _ in range(RESAMPLES * bool(sample)))
+    measures = (
+        measure(dice.choices(sample, k=len(sample))) for _ in range(RESAMPLES * (len(sample) >= FEWEST_TO_RESAMPLE))
+    )
     found = sorted(value for value in measures if value is not None)
     tail = len(found) // 40
     return (found[tail], found[-1 - tail]) if found else None

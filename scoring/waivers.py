@@ -12,12 +12,13 @@ class Waiver(Value, extra="forbid", str_strip_whitespace=True):
     finding: str = Field(min_length=1)
     """The name of a rule, or a pattern of names."""
     test: str = "*"
-    """The key of a test or a requirement, or a pattern of keys."""
+    """The key of a test or a requirement, with or without its project, or a pattern of keys."""
     reason: str = Field(min_length=1)
+
+    def covers(self, rule: str, key: str) -> bool:
+        keys = (key, key.partition("::")[2])
+        return fnmatchcase(rule, self.finding) and any(k == self.test or fnmatchcase(k, self.test) for k in keys)
 
 
 def why_waived(waivers: Iterable[Waiver], rule: str, key: str) -> str | None:
-    for waiver in waivers:
-        if fnmatchcase(rule, waiver.finding) and (key == waiver.test or fnmatchcase(key, waiver.test)):
-            return waiver.reason
-    return None
+    return next((waiver.reason for waiver in waivers if waiver.covers(rule, key)), None)

@@ -15,7 +15,7 @@ from actors.state import State
 from actors.store import Store
 from bus.files import write_atomically
 from e2eval.inputs.contracts import CONTRACTS_FILE, ContractsFile
-from e2eval.inputs.har import HAR_FILE, har_of
+from e2eval.reports.formats.har import HAR_FILE, har_of
 from e2eval.reports.formats.junit import junit
 from e2eval.reports.formats.lcov import lcov
 from e2eval.reports.formats.mutation_elements import mutation_elements

@@ -29,12 +29,8 @@ def _code(value: object) -> Markup:
 
 
 def _prose(text: str) -> Markup:
-    """Our own sentences put code between backticks."""
-    parts = text.split("`")
-    if len(parts) % 2 == 0:
-        return Markup(_escape(text))
     return Markup(
-        "".join(_code(p) if i % 2 else SPECIAL.sub(r"\\\g<0>", re.sub(r"\s", " ", p)) for i, p in enumerate(parts))
+        "".join(_code(part) if is_code else SPECIAL.sub(r"\\\g<0>", part) for part, is_code in wording.spans(text))
     )
 
 

@@ -71,6 +71,8 @@ def print_estimate(found: Estimate) -> None:
         print("Model: 0 calls, $0.")
     print(f"Browser: about {found.browser_jobs:,} runs.")
     print(f"Time: about {wording.duration(found.seconds)}.")
+    if found.caps_in_the_way:
+        print(f"It would probably stop early, at {' or '.join(found.caps_in_the_way)}.")
 
 
 def _tests_table(evaluation: Evaluation) -> Table:

@@ -56,7 +56,7 @@ def judge(evaluation: Evaluation) -> str:
 
 def work_left(evaluation: Evaluation, *, is_running: bool = False) -> str:
     health = evaluation.run_health
-    said = f"work is left on {tests(health.unfinished_tests)} (jobs in sight: {counts(health.jobs_left)})."
+    said = f"work is left on {tests(health.unfinished_tests)} (next: {counts(health.jobs_left)})."
     if is_running:
         return said
     if not health.budgets_spent:
@@ -128,6 +128,18 @@ def place(here: Occurrence) -> str:
     return f"{here.key} {found.file_path}:{found.line_start}" if found and found.file_path else here.key
 
 
+def nothing_to_fix(evaluation: Evaluation) -> str:
+    unscored = sum(test.comparable_score is None for test in evaluation.tests)
+    missed = sum(score.survived for score in evaluation.mutation_analyses.values())
+    doubts = [f"{tests(unscored)} could not be scored"] * bool(unscored)
+    doubts += [f"no test catches {missed} of the mutants; see each project's source"] * bool(missed)
+    return f"No fault was found in a test, but {', and '.join(doubts)}." if doubts else "Nothing was found to fix."
+
+
+def left_out(result: MutationScore) -> str:
+    return counts(result.excluded).replace("suspected equivalent", "with no effect in this test")
+
+
 def others(fix: Fix) -> str:
     return f" and {len(fix.keys) - 1} more" if fix.keys[1:] else ""
 
@@ -151,6 +163,13 @@ def overall(change: OverallChange | None) -> str:
 def _chance(p_value: float) -> str:
     shown = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.3f}"
     return f"{shown}: {'significant' if p_value < SIGNIFICANT else 'not significant'}"
+
+
+def spans(text: str) -> list[tuple[str, bool]]:
+    """Our own sentences put code between backticks. Gives each part, and whether it is code."""
+    line = printable(text, 1000)
+    parts = line.split("`")
+    return [(part, number % 2 == 1) for number, part in enumerate(parts)] if len(parts) % 2 else [(line, False)]
 
 
 def printable(text: object, longest: int = 300) -> str:

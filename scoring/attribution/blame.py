@@ -118,7 +118,7 @@ def reviews_passed(case: Case) -> Found | None:
 @RULES.add(Origin.INDETERMINATE, 0)
 def no_decisive_evidence(case: Case) -> Found:
     tried = ", ".join(dict.fromkeys(experiment.factor for experiment in case.experiments))
-    ruled_out = f" Experiments changed nothing: {tried}." if tried else ""
+    ruled_out = f" It also fails in these experiments: {tried}." if tried else ""
     return Found(
         f"Nothing shows whether the test or the application is at fault.{ruled_out}",
         "Compare what the step expects with the requirement, or let a model do so with --live.",

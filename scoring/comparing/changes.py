@@ -1,6 +1,6 @@
-"""What became of one test between two runs: an ordered list of rules, of which the first to apply decides."""
+"""What became of one test between two runs: an ordered list of rules."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -40,6 +40,8 @@ class Pair:
     base: TestSnapshot
     head: TestSnapshot
     shared_mutants: Mapping[str, str]
+    still_caught: Container[str]
+    """By any test of the later run."""
     has_one_judge: bool
 
     @property
@@ -80,8 +82,10 @@ class Pair:
 
 
 def ruling_of(pair: Pair) -> Ruling:
-    rulings = (ruling for rule in (_passing, _catching, _not_comparable, _reviews) for ruling in rule(pair))
-    return next(rulings, Ruling(Change.UNCHANGED, "unchanged", ""))
+    """No other ruling hides a regression."""
+    rulings = [ruling for rule in (_passing, _catching, _not_comparable, _reviews, _checking) for ruling in rule(pair)]
+    regressions = [ruling for ruling in rulings if ruling.change is Change.REGRESSED]
+    return next(iter(regressions + rulings), Ruling(Change.UNCHANGED, "unchanged", ""))
 
 
 def _passing(pair: Pair) -> Iterator[Ruling]:
@@ -93,6 +97,8 @@ def _passing(pair: Pair) -> Iterator[Ruling]:
             yield Ruling(Change.REGRESSED, "now_fails", "It passed, and now fails.", rates)
         else:
             yield Ruling(Change.IMPROVED, "now_passes", "It failed, and now passes.", rates)
+    elif not is_steady and pair.was_edited and rates[0][0] == rates[0][1]:
+        yield Ruling(Change.REGRESSED, "now_flaky", "It always passed, and now does only some of the time.", rates)
     elif not is_steady:
         yield Ruling(Change.FLAKY, "flaky", "It passes only some of the time.", rates)
     elif pair.shared_mutants and (pair.base.caught is None) != (pair.head.caught is None):
@@ -101,27 +107,31 @@ def _passing(pair: Pair) -> Iterator[Ruling]:
 
 def _catching(pair: Pair) -> Iterator[Ruling]:
     """The same test catches more or less only by chance, or because the application changed."""
-    if (rates := pair.kill_rates) is None or not _rise(rates):
+    if pair.was_edited and pair.base.caught and (pair.head.caught is None or not pair.shared_mutants):
+        yield Ruling(
+            Change.REGRESSED, "kills_not_shown", "It was edited, and faced none of the mutants that it caught before."
+        )
+    if (rates := pair.kill_rates) is None or not (_rise(rates) or pair.lost):
         return
     if not pair.was_edited and fisher_exact(*rates) >= SIGNIFICANT:
         yield Ruling(Change.FLAKY, "kills_vary", "It was not edited, yet catches other faults than before.", rates)
-    elif _rise(rates) > 0:
-        yield Ruling(Change.IMPROVED, "catches_more", "It catches more faults.", rates)
-    else:
-        detail = f"It catches fewer faults. One that now gets through: {pair.shared_mutants[pair.lost[0]]}."
+    elif lost := pair.lost if _rise(rates) < 0 else [m for m in pair.lost if m not in pair.still_caught]:
+        detail = f"It misses {len(lost)} of the faults that it caught, such as {pair.shared_mutants[lost[0]]}."
         yield Ruling(Change.REGRESSED, "catches_less", detail, rates)
+    elif _rise(rates):
+        yield Ruling(Change.IMPROVED, "catches_more", "It catches more faults.", rates)
 
 
 def _not_comparable(pair: Pair) -> Iterator[Ruling]:
     if not pair.has_one_judge:
         yield Ruling(Change.NOT_COMPARABLE, "another_judge", "Another judge reviewed it.")
-    elif bool(pair.base.attempts) != bool(pair.head.attempts) and not pair.was_edited:
+    elif bool(pair.base.attempts) != bool(pair.head.attempts):
         yield Ruling(Change.NOT_COMPARABLE, "not_run", "Only one of the two runs ran it.")
 
 
 def _reviews(pair: Pair) -> Iterator[Ruling]:
     """A score speaks only where no mutant does."""
-    if not pair.was_edited:
+    if not (pair.was_edited and pair.has_one_judge):
         return
     before, after = (set(test.gates) - GATES_OF_RUNS for test in (pair.base, pair.head))
     if after - before:
@@ -131,6 +141,13 @@ def _reviews(pair: Pair) -> Iterator[Ruling]:
     elif pair.kill_rates is None and pair.difference:
         change, rule = (Change.REGRESSED, "scores_less") if pair.difference < 0 else (Change.IMPROVED, "scores_more")
         yield Ruling(change, rule, f"Its Basic score moved by {100 * pair.difference:+.1f}.")
+
+
+def _checking(pair: Pair) -> Iterator[Ruling]:
+    """Where no mutant shows what the checks were worth, their number does."""
+    before, after = pair.base.checks, pair.head.checks
+    if pair.was_edited and after < before and not (pair.kill_rates and pair.kill_rates[1][0]):
+        yield Ruling(Change.REGRESSED, "fewer_checks", f"Its checks went from {before} to {after}.")
 
 
 def _rise(rates: Rates) -> float:

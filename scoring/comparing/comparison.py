@@ -18,6 +18,7 @@ IDENTITIES: tuple[Callable[[TestSnapshot], object], ...] = (
     lambda test: (test.suite_key, test.title),
     lambda test: test.record_key,
 )
+UNCOMPARED = {Change.NEW, Change.REMOVED, Change.NOT_COMPARABLE}
 
 
 class Rate(Value):
@@ -64,11 +65,11 @@ class Comparison(Value):
     def gate_failures(self, *, significant_only: bool) -> list[str]:
         regressed = [t for t in self.tests if t.change is Change.REGRESSED and not t.waived_because]
         counted = [test.record_key for test in regressed if test.is_significant or not significant_only]
-        overall = self.overall
+        overall, changes = self.overall, {test.change for test in self.tests}
         reasons = {
             "one of the runs is incomplete": not self.complete,
-            "the runs have nothing that can be compared": overall is None
-            and not any(t.waived_because for t in self.tests),
+            "no test can be compared; make both runs with one mode and judge": changes <= UNCOMPARED,
+            "nothing is known of the tests": overall is None and changes - UNCOMPARED == {Change.UNCHANGED},
             f"{', '.join(counted[:3])}{' and more' if counted[3:] else ''} regressed": counted,
             "the suite as a whole is significantly worse": overall and overall.is_significant and overall.points < 0,
         }
@@ -83,17 +84,25 @@ def compare(base: Snapshot, head: Snapshot, waivers: Sequence[Waiver] = ()) -> C
     matched, removed, new = _matched(base.tests, head.tests)
     changes = [_change(test, Ruling(Change.REMOVED, "removed", "")) for test in removed]
     changes += [_change(test, Ruling(Change.NEW, "new", "")) for test in new]
-    differences = []
+    differences, still_caught = [], head.caught
     for old, test in matched:
-        pair = Pair(old, test, shared.get(test.project_id, {}), has_one_judge=base.judge == head.judge)
+        pair = Pair(
+            old,
+            test,
+            shared.get(test.project_id, {}),
+            still_caught[test.project_id],
+            has_one_judge=base.judge == head.judge,
+        )
         changes.append(change := _change(test, ruling_of(pair), [*waivers, *head.waivers]))
         if pair.difference is not None and not change.waived_because:
             differences.append(100 * pair.difference)
-    lost = base.caught - head.caught
+    lost = {project: caught - still_caught[project] for project, caught in base.caught.items()}
     return Comparison(
         complete=base.complete and head.complete,
         shared_mutants=sum(map(len, shared.values())),
-        no_longer_caught=tuple(said for p, found in shared.items() for m, said in found.items() if (p, m) in lost),
+        no_longer_caught=tuple(
+            said for p, found in shared.items() for m, said in found.items() if m in lost.get(p, ())
+        ),
         overall=overall_change(differences),
         tests=tuple(sorted(changes, key=lambda found: list(Change).index(found.change))),
     )

@@ -37,7 +37,7 @@ def overview_of(run: Snapshot) -> Overview:
         critical=sum(bool(test.gates) for test in run.tests),
         score=Estimate(value=fmean(scores), interval=bootstrap_interval(scores, fmean)) if scores else None,
         passing=_share(sum(test.passes == test.attempts for test in ran), len(ran)),
-        caught=_share(len(run.caught), sum(map(len, run.mutants.values()))),
+        caught=_share(sum(map(len, run.caught.values())), sum(map(len, run.mutants.values()))),
     )
 
 

@@ -23,6 +23,7 @@ class TestSnapshot(Value):
     score: float | None
     basic_score: float | None
     gates: tuple[Gate, ...]
+    checks: int
     passes: int
     attempts: int
     caught: str | None
@@ -42,9 +43,12 @@ class Snapshot(Value):
     waivers: tuple[Waiver, ...]
 
     @property
-    def caught(self) -> set[tuple[str, str]]:
-        """By any test: each mutant's project and id."""
-        return {(test.project_id, mutant_id) for test in self.tests for mutant_id in (test.caught or "").split()}
+    def caught(self) -> defaultdict[str, set[str]]:
+        """By project: the mutants that a check of any test killed."""
+        found = defaultdict(set)
+        for test in self.tests:
+            found[test.project_id].update((test.caught or "").split())
+        return found
 
 
 def snapshot_of(evaluation: Evaluation) -> Snapshot:
@@ -77,6 +81,7 @@ def _test(test: TestReport, caught: list[str]) -> TestSnapshot:
         score=test.comparable_score,
         basic_score=test.basic_test_quality_score,
         gates=test.hard_gates,
+        checks=len(test.static_facts.data_flow.checks) if test.static_facts else 0,
         passes=sum(attempt.failure is None for attempt in attempts),
         attempts=len(attempts),
         caught=" ".join(sorted(caught)) if test.mutation else None,

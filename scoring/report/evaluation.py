@@ -21,7 +21,7 @@ from scoring.report.runtime import RuntimeTrace, StabilityReport
 from scoring.report.scope import Mode, Scope
 from scoring.report.tests import TestReport, test_report
 from scoring.report.threshold import why_under
-from scoring.report.warnings import runtime_warnings
+from scoring.report.warnings import idle_waivers, runtime_warnings
 from scoring.reviews import Artifact
 from scoring.values import Value
 from scoring.waivers import Waiver
@@ -116,8 +116,8 @@ def evaluation_of(
     unfinished = sum(not test.complete or test.suite_key in waiting_suites for test in tests)
     left = sum([*(known.pending for known in evidence), *(known.pending for known in suites)], Counter[str]())
     results = {p: [mutant_report(mutant, matrices[p]) for mutant in plans[p].mutants] for p in analyses}
-    caught = {p: {mutant.mutant_id for mutant in mutants if mutant.kills} for p, mutants in results.items()}
-    fixes, threshold = fixes_of(faults_of(tests, requirements, caught), scope.waivers), scope.fail_under
+    killed = {p: {mutant.mutant_id for mutant in mutants if mutant.kills} for p, mutants in results.items()}
+    fixes, threshold = fixes_of(faults_of(tests, requirements, killed), scope.waivers), scope.fail_under
     return Evaluation(
         run_id=run_id,
         complete=not unfinished,
@@ -134,7 +134,11 @@ def evaluation_of(
             budgets_spent=tuple(budgets_spent) if unfinished else (),
             outages=left["set_aside"],
         ),
-        runtime_warnings=[*inventory.warnings, *runtime_warnings(evidence, suites)],
+        runtime_warnings=[
+            *inventory.warnings,
+            *runtime_warnings(evidence, suites),
+            *idle_waivers(() if unfinished else scope.waivers, fixes),
+        ],
         gate_failures=[] if threshold is None else why_under(threshold, tests, fixes, complete=not unfinished),
         waivers=scope.waivers,
         fixes=fixes,

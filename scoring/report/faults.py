@@ -35,15 +35,15 @@ class Fault(NamedTuple):
 
 
 def faults_of(
-    tests: Iterable[TestReport], requirements: Iterable[RequirementReport], caught: Mapping[str, set[str]]
+    tests: Iterable[TestReport], requirements: Iterable[RequirementReport], killed: Mapping[str, set[str]]
 ) -> Iterator[Fault]:
-    """`caught` has the ids of the mutants that some test kills, by project."""
+    """`killed` has the ids of the mutants that some test kills, by project."""
     for test in tests:
         yield from _failure(test)
         yield from _flakiness(test)
         for review in test.reviews:
             yield from _findings_on_test(review, test)
-        yield from _uncaught_mutants(test, caught.get(test.project_id, set()))
+        yield from _surviving_mutants(test, killed.get(test.project_id, set()))
     for suite in requirements:
         if suite.review:
             yield from _findings_on_suite(suite.review, suite)
@@ -107,13 +107,13 @@ def _fault(finding: Finding, here: Occurrence, *, is_a_habit: bool) -> Fault:
     return Fault(finding.criterion, finding.severity, advice, likeness, here)
 
 
-def _uncaught_mutants(test: TestReport, caught: set[str]) -> Iterator[Fault]:
+def _surviving_mutants(test: TestReport, killed: set[str]) -> Iterator[Fault]:
     for survivor in test.mutation.survivors if test.mutation else ():
         mutant = survivor.mutant
-        if mutant.mutant_id not in caught:
+        if mutant.mutant_id not in killed:
             problem = "No test notices a fault on this line."
             yield Fault(
-                "uncaught_mutant",
+                "surviving_mutant",
                 Severity.MINOR,
                 "Assert what it changed, in one of the tests that run it.",
                 (test.project_id, mutant.file, mutant.line),

@@ -4,7 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from scoring.evidence import SuiteEvidence, TestEvidence
+from scoring.report.fixes import Fix
 from scoring.runs import Outcome
+from scoring.waivers import Waiver
 
 MOST_TESTS_NAMED = 5
 
@@ -21,6 +23,13 @@ def runtime_warnings(evidence: Sequence[TestEvidence], suites: Sequence[SuiteEvi
         ):
             tests_of[warning].append(suite.suite.key)
     return [f"{_name_some(record_keys)}: {warning}" for warning, record_keys in tests_of.items()]
+
+
+def idle_waivers(waivers: Sequence[Waiver], fixes: Sequence[Fix]) -> Iterator[str]:
+    for waiver in waivers:
+        if not any(waiver.covers(fix.rule, key) for fix in fixes for key in fix.keys):
+            named = f"The waiver of {waiver.finding!r} for {waiver.test!r}"
+            yield f"{named} matches no finding. Correct or remove it, unless it is meant for `e2eval compare`."
 
 
 def _warnings(known: TestEvidence) -> Iterator[str]:

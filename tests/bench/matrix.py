@@ -73,8 +73,8 @@ def check_the_plain_way(data, sample):
 
     def check(drawn):
         (kind, (test, mutant)), began = drawn, time.monotonic()
-        passes = run_pair(data / test.project_id, test.record_key, mutant)
-        return passes == (kind != "killed"), (time.monotonic() - began) / PLAIN_WORKERS
+        outcome = run_pair(data / test.project_id, test.record_key, mutant)
+        return outcome == ("failed" if kind == "killed" else "passed"), (time.monotonic() - began) / PLAIN_WORKERS
 
     with ThreadPoolExecutor(PLAIN_WORKERS) as pool:
         return list(pool.map(check, sample))

@@ -36,7 +36,9 @@ class Chrome(webdriver.Chrome):
 webdriver.Chrome = Chrome
 
 
-def after_all(_context):
+def after_all(context):
+    if drivers:  # else Chrome never started
+        Path(os.environ["TMPDIR"], "outcome").write_text("failed" if context.failed else "passed")
     for driver in drivers:
         if driver.service.process.poll() is None:
             driver.quit()

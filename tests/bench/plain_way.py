@@ -15,7 +15,7 @@ TIMEOUT = 90
 
 
 def run_pair(project, record_key, mutant):
-    """Whether the test passes on the application with that entry of `mutation_results` made in it."""
+    """On the application with that entry of `mutation_results` made in it: passed, failed (in a step), or broken."""
     _, requirement, number = record_key.split("::")
     suites = json.loads((project / "requirment_with_tests.json").read_text(encoding="utf-8"))["finegrained_rewith_test"]
     case = suites[requirement]["test_cases"][int(number) - 1]
@@ -38,4 +38,5 @@ def run_pair(project, record_key, mutant):
             behave.wait(TIMEOUT)
         with suppress(ProcessLookupError):
             os.killpg(behave.pid, signal.SIGKILL)
-        return behave.wait() == 0
+        behave.wait()
+        return Path(name, "outcome").read_text() if Path(name, "outcome").exists() else "broken"

@@ -3,6 +3,7 @@
 import base64
 import json
 
+from sandbox.runner.credentials import exact_identity, redacted
 from tests.support import case
 
 SCRIPT = """
@@ -28,3 +29,19 @@ def test_reruns_and_mutants_replay_the_baseline_and_its_har_serves_an_offline_ru
     assert evaluated(files, check).tests[0].origin != "no_failure"
     assert evaluated(files, check, har=har).tests[0].origin == "no_failure"
     assert server.count == 2
+
+
+def test_redaction_leaves_the_rest_of_a_json_text_whole():
+    text = json.dumps({"site": "https://a.example", "mail": "bo@b.example", "next": "/?pageToken=abc", "n": 1})
+    assert json.loads(redacted(text)) == json.loads(text) | {"next": "/?pageToken=REDACTED"}
+
+
+def test_a_run_tells_requests_apart_by_their_credentials_and_numbers_but_not_the_time():
+    queries = (
+        "password=a&t=1790000000000",
+        "password=a&t=1790000000001",
+        "password=b",
+        "n=9780140328721",
+        "n=9780140328722",
+    )
+    assert len({exact_identity(f"/?{query}", "") for query in queries}) == 4

@@ -49,7 +49,7 @@ def test_fail_under_and_a_waiver_that_moves_no_score(project, tmp_path):
     code, said, _ = run("--fail-under", threshold)
     assert (code, f"is under {threshold:g}" in said) == (1, True)
 
-    (tmp_path / "w.toml").write_text("[[waive]]\nfinding = '*'\ntest = 'p::1::2'\nreason = 'A smoke test.'")
+    (tmp_path / "w.toml").write_text("[[waive]]\nfinding = '*'\ntest = '1::2'\nreason = 'A smoke test.'")
     code, _, waived = run("--fail-under", threshold, "--config", tmp_path / "w.toml")
     assert (code, waived.tests) == (0, plain.tests)
     assert {fix.waived_because for fix in waived.fixes if "p::1::2" in fix.keys} == {"A smoke test."}
@@ -58,6 +58,11 @@ def test_fail_under_and_a_waiver_that_moves_no_score(project, tmp_path):
 def test_what_is_unknown_or_unfinished_never_passes_a_gate(project, tmp_path):
     assert "no score" in evaluate(project, output=tmp_path / "a", judge="none", fail_under=0).gate_failures[0]
     assert evaluate(project, output=tmp_path / "b", max_time=0, fail_under=0).gate_failures == ["the run is incomplete"]
+
+
+def test_a_waiver_that_matches_nothing_is_named(project, tmp_path):
+    report = evaluate(project, output=tmp_path / "a", mode="basic", waive=[{"finding": "fixd_sleep", "reason": "r"}])
+    assert any("'fixd_sleep' for '*' matches no finding" in warning for warning in report.runtime_warnings)
 
 
 def test_a_waiver_needs_a_reason(project):

@@ -62,7 +62,7 @@ def test_no_cell_is_a_formula(base):
     tables = {file.stem: list(csv.DictReader(file.open(encoding="utf-8", newline=""))) for file in base.glob("*.csv")}
     cells = [cell for rows in tables.values() for row in rows for cell in row.values()]
     assert sorted(tables) == ["findings", "mutants", "requirements", "tests"]
-    assert tables["tests"][1]["scenario_title"] == f"'{HOSTILE}"
+    assert tables["tests"][1]["scenario_title"] == "'" + HOSTILE.replace("\x1b", " ")
     assert not [cell for cell in cells if cell.startswith(("=", "+", "-", "@"))]
 
 

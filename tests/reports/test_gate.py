@@ -29,7 +29,7 @@ def test_reruns_and_a_harmless_edit_pass(base, tmp_path):
 def test_a_lost_assertion_fails_unless_it_is_waived(base, weakened, tmp_path):
     done = gate(base, weakened)
     assert (done.returncode, done.stderr) == (1, "Gate failed: shop::1::1 regressed.\n")
-    assert "One that now gets through: app.js:2" in done.stdout
+    assert "faults that it caught, such as app.js:2" in done.stdout
     assert json.loads(gate(weakened / "evaluation.json", base, "--json").stdout)["tests"][0]["change"] == "improved"
     assert run_command("e2eval", "compare", base, weakened).returncode == 0
     assert gate(base, weakened, "--significant-only").returncode == 0  # three mutants are too few
@@ -49,6 +49,13 @@ def test_a_file_that_is_no_baseline_is_refused(base, tmp_path):
         (tmp_path / "b.json").write_text(content)
         done = gate(tmp_path / "b.json", base)
         assert (done.returncode, said in done.stderr, done.stderr.count("\n")) == (2, True, 1)
+
+
+def test_a_foreign_file_is_never_overwritten(base, tmp_path):
+    (tmp_path / "notes").write_text("Mine.")
+    for command in (("export", base, "--output"), ("compare", base, base, "--markdown")):
+        codes = [run_command("e2eval", *command, tmp_path / name).returncode for name in ("notes", *command[:1] * 2)]
+        assert (codes, (tmp_path / "notes").read_text()) == ([2, 0, 0], "Mine.")
 
 
 def test_the_action_stops_a_weaker_suite_and_writes_the_summary(base, weakened, tmp_path):

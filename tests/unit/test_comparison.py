@@ -31,7 +31,7 @@ def test_the_permutation_test_matches_scipy(size, tolerance):
 
 def run(*tests, judge="rules", mutants=MUTANTS):
     usual = {"suite_key": "p::1", "project_id": "p", "content_digest": "", "score": 80, "basic_score": 80, "gates": []}
-    usual |= {"passes": 1, "attempts": 1, "caught": "a b", "missed": "c"}
+    usual |= {"checks": 2, "passes": 1, "attempts": 1, "caught": "a b", "missed": "c"}
     return Snapshot(
         format="e2eval-baseline",
         version=1,
@@ -62,7 +62,12 @@ EDITED, READ = {"content_digest": "new"}, {"attempts": 0, "passes": 0, "caught":
         ({}, EDITED | {"gates": ["critical_oracle_gap"]}, "new_gate"),
         (READ, READ | EDITED | {"basic_score": 70}, "scores_less"),
         (READ, READ | {"basic_score": 70}, "unchanged"),
+        (READ, READ | EDITED | {"checks": 1}, "fewer_checks"),
+        ({}, EDITED | {"checks": 1}, "unchanged"),
         ({}, READ, "not_run"),
+        ({}, READ | EDITED, "kills_not_shown"),
+        ({}, EDITED | {"caught": "c d"}, "catches_less"),
+        ({}, EDITED | {"passes": 1, "attempts": 3, "caught": None}, "now_flaky"),
     ],
 )
 def test_what_became_of_a_test(before, after, rule):
@@ -77,6 +82,7 @@ def test_another_judge_hides_reviews_but_not_failures():
     found = compare(run({}, {}), run({"passes": 0}, EDITED | {"basic_score": 0}, judge="model:m"))
     assert [test.change for test in found.tests] == ["regressed", "not_comparable"]
     assert compare(run(READ), run(READ, judge="none")).gate_failures(significant_only=False)
+    assert compare(run({}), run(READ)).gate_failures(significant_only=False)
 
 
 def test_removing_a_test_that_renumbers_the_rest_regresses_none():

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Mapping
 
 from pydantic import BaseModel
@@ -9,6 +10,7 @@ from pydantic import BaseModel
 from scoring.report.evaluation import Evaluation
 
 FORMULA_STARTS = ("=", "+", "-", "@")
+CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 TEST_COLUMNS = (
     *("record_key", "project_id", "requirement_id", "test_id", "scenario_title", "complete", "judge", "risk"),
     *("hard_gates", "origin", "test_quality_score", "basic_test_quality_score", "full_test_quality_score"),
@@ -75,4 +77,7 @@ def _csv(rows: list[Row]) -> str:
 def _cell(value: object) -> object:
     """A spreadsheet takes what follows an apostrophe as text."""
     value = " ".join(value) if isinstance(value, tuple) else value
-    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(FORMULA_STARTS) else value
+    if not isinstance(value, str):
+        return value
+    text = CONTROL_CHARACTERS.sub(" ", value)
+    return f"'{text}" if text.lstrip().startswith(FORMULA_STARTS) else text

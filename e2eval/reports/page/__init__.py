@@ -24,10 +24,9 @@ POLICY = (
 
 
 def _prose(text: str) -> Markup:
-    """Our own sentences put code between backticks."""
-    parts = text.split("`")
-    spans = (Markup("<code>{}</code>").format(part) if number % 2 else part for number, part in enumerate(parts))
-    return Markup().join(spans if len(parts) % 2 else [text])
+    return Markup().join(
+        Markup("<code>{}</code>").format(part) if is_code else part for part, is_code in wording.spans(text)
+    )
 
 
 def _embedded(artifact: Artifact, folder: Path) -> str | None:
