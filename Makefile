@@ -8,7 +8,7 @@ E2EDEV ?= ../E2EDev
 demo: .venv/installed browser
 	$(BIN)/e2eval demo --output reports/demo --resume
 
-test: .venv/installed browser node_modules
+test: .venv/installed .venv/django/installed browser node_modules
 	$(BIN)/pytest -n 3
 
 lint: .venv/installed
@@ -28,6 +28,12 @@ local-model: .venv/installed
 # Only the tests need Node.js: they try Istanbul, and check a report against its schema.
 node_modules: package.json
 	npm install --no-package-lock --no-audit --no-fund --silent
+	touch $@
+
+# The Django example has an environment of its own, with an older Behave and Selenium.
+.venv/django/installed: examples/django-library/requirements.txt | .venv/installed
+	$(PYTHON) -m venv .venv/django
+	.venv/django/bin/python -m pip install --quiet --requirement $<
 	touch $@
 
 browser:

@@ -13,12 +13,12 @@ from scoring.values import digest
 A = TypeVar("A", bound=Answer)
 
 # Part of the job's key. Raise it when a change of ours can alter the answers.
-STATIC_VERSION = 2
+STATIC_VERSION = 3
 
 
 class Asker:
     def __init__(self, state: State) -> None:
-        self._state = state
+        self.state = state
         self.started = state.current
         self.jobs: list[Job] = []
         """Ready to run, and not yet answered."""
@@ -32,7 +32,7 @@ class Asker:
         return Counter(job.lane.value for job in (*self.jobs, *self._refused)) + Counter(set_aside=len(self.outages))
 
     def ask(self, job: Job, kind: type[A]) -> A | None:
-        answer = self._state.answer(job.key)
+        answer = self.state.answer(job.key)
         if answer is None:
             self.jobs.append(job)
         elif isinstance(answer, JobDeferred) and answer.budget:

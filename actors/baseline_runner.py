@@ -1,6 +1,8 @@
 """Runs a test on the application as it is, and keeps its trace and what other hosts answered."""
 
 from base64 import b64decode
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from actors.browsers import Browsers
 from actors.events import BaselineRan
@@ -22,6 +24,9 @@ class BaselineRunner(Actor[RunBaseline]):
         if scene := trace.get("scene"):
             scene["dom"] = keep("dom", "html.txt", scene["dom"].encode())  # as text, it runs none of its scripts
             scene["screenshot"] = keep("screenshot", "jpg", b64decode(scene["screenshot"] or ""))
-        recording = [e | {"body": self._store.keep_response(b64decode(e["body"]))} for e in report.get("recorded", ())]
-        traced = TracedRun.model_validate({**dict(run), "trace": trace, "recording": recording})
+        recording, served = self._kept(report.get("recorded", ())), self._kept(report.get("served", ()))
+        traced = TracedRun.model_validate({**dict(run), "trace": trace, "recording": recording, "served": served})
         return BaselineRan(key=request.key, start=request.start, result=traced)
+
+    def _kept(self, responses: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
+        return [{**each, "body": self._store.keep_response(b64decode(each["body"]))} for each in responses]

@@ -3,23 +3,21 @@
 from dataclasses import replace
 
 from actors.asking import Asker
-from actors.events import BaselineRan, ControlRan, CoverageRan, MutantRan
-from actors.jobs import RerunBaseline, RunBaseline, RunControl, RunCoverage, RunMutant, Trial
+from actors.events import ControlRan, CoverageRan, MutantRan
+from actors.jobs import RunControl, RunCoverage, RunMutant, Trial
 from actors.project_trail import COVERAGE_VERSION, follow_project
+from actors.trials import Opening, ask_baseline, opening_of, trial_key
 from scoring.attribution import needs_confirmation, needs_experiments
 from scoring.attribution.experiments import is_progress, variations
 from scoring.coverage import CoverageMethod
 from scoring.evidence import ProjectEvidence, TestEvidence
 from scoring.experiments import Experiment
-from scoring.mutation.mutants import MutationPlan
+from scoring.inventory import Test
+from scoring.mutation.mutants import Mutant, MutationPlan
 from scoring.mutation.pairs import ControlRun, Controls
-from scoring.recording import Recording, recording_for
 from scoring.runs import Engine, Run
 from scoring.trace import TracedRun
 from scoring.values import digest
-
-# Part of the job keys. Raise it when a change of ours can alter the answers.
-ENGINE_VERSION = 3
 
 # A day, an hour, a minute and a second, so that any time which a page shows comes out different.
 CLOCK_SHIFT = 25 * 3600 + 61.0
@@ -31,29 +29,24 @@ class BrowserTrail:
 
     def follow(self) -> None:
         """Adds to the evidence what the runs so far have shown."""
-        if trial := self._first_trial():
-            project = follow_project(self._asker, trial.test.project_id)
-            self._evidence.source = project.source
-            if first := self._baseline(trial):
-                self._follow_runs(replace(trial, recording=trial.recording + first.recording), first, project)
+        opening = opening_of(self._asker, self._evidence.test)
+        project = follow_project(self._asker, self._evidence.test.project_id)
+        self._evidence.source = project.source
+        if opening and project.application:
+            self._follow_runs(opening, project)
 
-    def recording(self) -> Recording:
-        """The user's, and what the first run added to it."""
-        trial = self._first_trial()
-        first = self._baseline(trial) if trial else None
-        return trial.recording + first.recording if trial and first else ()
-
-    def _first_trial(self) -> Trial | None:
-        test, started = self._evidence.test, self._started
-        if application := started.inventory.applications.get(test.project_id):
-            return Trial(
-                test, application, started.engine, recording=recording_for(test.record_key, started.recordings)
-            )
-        return None
-
-    def _follow_runs(self, trial: Trial, first: TracedRun, project: ProjectEvidence) -> None:
-        known = self._evidence
-        baseline = known.baseline = self._settle_baseline(trial, first)
+    def _follow_runs(self, opening: Opening, project: ProjectEvidence) -> None:
+        known, trial = self._evidence, replace(opening.trial, mirror=project.application)
+        baseline = self._settle_baseline(trial, opening.alone)
+        if (
+            baseline
+            and baseline.failed
+            and opening.in_order
+            and self._usable(opening.in_order)
+            and opening.in_order.passed
+        ):
+            known.failed_alone, baseline, trial = baseline, opening.in_order, replace(trial, in_order=True)
+        known.baseline = baseline
         if baseline is None or not self._usable(baseline):
             return
         if baseline.passed or baseline.failed:
@@ -102,7 +95,7 @@ class BrowserTrail:
 
     def _follow_coverage(self, trial: Trial, method: CoverageMethod) -> None:
         key = digest("covered", COVERAGE_VERSION, self._key(trial), method)
-        ran = self._asker.ask(RunCoverage(key, self._started.start, trial.application, method, trial), CoverageRan)
+        ran = self._asker.ask(RunCoverage(key, self._started.start, trial.source, method, trial), CoverageRan)
         self._evidence.coverage = ran.result if ran and self._usable(ran.run) else None
 
     def _follow_mutants(self, trial: Trial, plan: MutationPlan) -> None:
@@ -113,22 +106,20 @@ class BrowserTrail:
         known.controls = list(filter(None, wanted)) if all(wanted) else []
         if not known.controls or known.why_mutants_do_not_count:
             return
-        controls, trial_key = Controls(known.controls[0], tuple(known.controls[1:])), self._key(trial)
+        controls, key_of_trial = Controls(known.controls[0], tuple(known.controls[1:])), self._key(trial)
         known.pairs = {}
         for probe, mutant in enumerate(plan.mutants):
             if mutant.mutant_id in controls.reached and mutant.mutant_id not in controls.infected:
                 known.pairs[mutant.mutant_id] = controls.pruned
-            elif mutant.mutant_id in controls.reached:
-                key = digest("mutant", trial_key, mutant.shared_effect or mutant.mutant_id)
+            elif mutant.mutant_id in controls.reached or _may_trigger(mutant, trial.test):
+                key = digest("mutant", key_of_trial, mutant.shared_effect or mutant.mutant_id)
                 ran = self._asker.ask(RunMutant(key, self._started.start, trial, plan, probe, controls), MutantRan)
-                known.pairs[mutant.mutant_id] = ran.result if ran and self._usable(ran.run) else None
+                pair = ran.result if ran and self._usable(ran.run) else None
+                if not (mutant.fault and pair and pair.run.passed and not pair.mutant_ran):  # else it was not reached
+                    known.pairs[mutant.mutant_id] = pair
 
     def _baseline(self, trial: Trial, repeat: int = 0) -> TracedRun | None:
-        kind = (
-            RunBaseline if trial.engine is self._started.engine and not (repeat or trial.variation) else RerunBaseline
-        )
-        job = kind(digest("baseline", self._key(trial), repeat), self._started.start, trial)
-        return ran.result if (ran := self._asker.ask(job, BaselineRan)) else None
+        return ask_baseline(self._asker, trial, repeat)
 
     def _control(self, trial: Trial, plan: MutationPlan, clock_shift: float, repeat: int = 0) -> ControlRun | None:
         key = digest("control", self._key(trial), plan.digest, clock_shift, repeat)
@@ -136,21 +127,14 @@ class BrowserTrail:
         return ran.result if ran and self._usable(ran.run) else None
 
     def _key(self, trial: Trial) -> str:
-        test, conditions = (
-            trial.test,
-            (self._started.interpreter, self._started.browser, self._started.recordings_digest),
-        )
-        return digest(
-            ENGINE_VERSION,
-            test.behave_project.digest,
-            test.location,
-            trial.application.digest,
-            trial.engine,
-            trial.variation,
-            conditions,
-        )
+        return trial_key(self._started, trial)
 
     def _usable(self, run: Run) -> bool:
         if run.outage and run.failure:
             self._asker.outages.append(run.failure.message)
         return not run.outage
+
+
+def _may_trigger(mutant: Mutant, test: Test) -> bool:
+    """Only a run shows whether a seeded fault does. A task meets just the bug that has its name."""
+    return bool(mutant.fault) and (test.task is None or mutant.file.endswith(f"/{test.requirement_id}.js"))

@@ -10,7 +10,8 @@ from actors.store import Store
 from bus.limits import Pool
 from sandbox.chrome import Installation
 from sandbox.confinement import Confinement
-from sandbox.runner.protocol import MEASURE_TOOLBAR, Chrome, Exchange, Job, Report, Watch
+from sandbox.host import Host
+from sandbox.runner.protocol import MEASURE_TOOLBAR, Chrome, Exchange, Job, Report, Trying, Watch
 from sandbox.worker import Worker
 from scoring.experiments import Factor, Variation
 from scoring.runs import Cause, Engine, Run
@@ -23,6 +24,7 @@ class Machine(NamedTuple):
     installation: Installation
     confinement: Confinement | None = None
     most_megabytes: int = 4096
+    host: Host | None = None
 
 
 class Browsers:
@@ -42,10 +44,13 @@ class Browsers:
             offline=conditions.offline,
             headless=conditions.headless,
             confined=conditions.confined,
+            forwarded=[],
         )
-        self.size = size
+        self.size, self.host = size, machine.host
         self._conditions, self._store, self._retries = conditions, store, retries
-        self._workers = Pool([Worker(chrome, machine.confinement, machine.most_megabytes) for _ in range(size)])
+        self._workers = Pool(
+            [Worker(chrome, machine.confinement, machine.most_megabytes, machine.host) for _ in range(size)]
+        )
         self._toolbar_height: int | None = None if installation.shell else 0
         self._measuring = anyio.Lock()
 
@@ -67,6 +72,16 @@ class Browsers:
             run, report = await self._until_nothing_breaks(job, alone=True)
         return run, report
 
+    async def try_browser(self) -> Report:
+        async with self._workers.borrow() as worker:
+            return await worker.ask(MEASURE_TOOLBAR, patience=WORKER_PATIENCE)
+
+    async def try_application(self) -> Report:
+        assert self.host
+        async with self._workers.borrow() as worker:
+            trying = Trying(application=str(self.host.folder))
+            return await worker.ask(trying, patience=2 * WORKER_PATIENCE) or await self.host.reset_outside() or {}
+
     async def _until_nothing_breaks(self, job: Job, *, alone: bool) -> tuple[Run, Report]:
         for _ in range(1 + self._retries):
             run, report = await self._attempt(job, alone=alone)
@@ -80,6 +95,7 @@ class Browsers:
     async def _attempt(self, job: Job, *, alone: bool) -> tuple[Run, Report]:
         async with self._workers.borrow(alone=alone) as worker:
             report = await self._measure_toolbar(worker) if job["engine"] == Engine.FAST else None
+            report = report or (await self.host.reset_outside() if self.host else None)
             if report is None:
                 job["toolbar_height"] = self._toolbar_height or 0
                 report = await worker.ask(job, patience=job["timeout"] + WORKER_PATIENCE)
@@ -97,13 +113,19 @@ class Browsers:
 
     def _job(self, trial: Trial, watch: Watch, clock_shift: float) -> Job:
         is_arbiter = trial.engine is Engine.PLAIN and not watch and not trial.variation
+        test = trial.test
+        earlier_lines = list(test.earlier_lines) if trial.in_order else []
         job = Job(
             engine=trial.engine,
-            files=trial.test.behave_project.files,
-            scenarios=[trial.test.location],
+            files={} if self.host and not test.task else test.behave_project.files,
+            feature_file=test.feature_file,
+            line=test.line,
+            earlier_lines=earlier_lines,
+            task=test.task.model_dump() if test.task else None,
+            hosting=None,
             application=trial.application.folder,
             entry_page=trial.application.entry_page,
-            timeout=self._conditions.timeout,
+            timeout=self._conditions.timeout * (1 + len(earlier_lines)),
             seed=None if is_arbiter else self._conditions.seed,
             locale=self._conditions.locale,
             viewport=list(self._conditions.viewport),

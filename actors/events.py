@@ -9,7 +9,7 @@ from pydantic import Field, TypeAdapter
 from bus.log import LogFormat
 from scoring.coverage import CoverageMap, CoverageRun
 from scoring.experiments import Stub
-from scoring.inventory import Inventory
+from scoring.inventory import Inventory, Mirror
 from scoring.judging.accounts import Call, Usage
 from scoring.judging.briefs import Contract
 from scoring.judging.opinions import Opinion
@@ -40,6 +40,8 @@ class BrowserConditions(Value):
     headless: bool
     confined: bool
     allowed_ports: tuple[int, ...]
+    host: str | None = None
+    """A hash of how the user's own project is run."""
 
 
 class ModelConditions(Value):
@@ -58,6 +60,8 @@ class RunStarted(Value):
 
     kind: Literal["run_started"] = "run_started"
     start: int
+    epoch: int = 1
+    """The last start that found no unfinished run. A server that is not ours may have changed by then."""
     run_id: str
     at: datetime
     inventory: Inventory
@@ -78,6 +82,10 @@ class RunStarted(Value):
     @cached_property
     def recordings_digest(self) -> str:
         return digest(self.recordings)
+
+    @cached_property
+    def mutation_digest(self) -> str:
+        return digest(self.mutation)
 
 
 class RunEnded(Value):
@@ -170,6 +178,16 @@ class SourceModelled(Answer, ser_json_bytes="base64", val_json_bytes="base64"):
     """Those with scripts of the application's own, so that reports can show them as they were."""
 
 
+class SourceMirrored(Answer):
+    kind: Literal["source_mirrored"] = "source_mirrored"
+    result: Mirror
+
+    @property
+    def provisional(self) -> bool:
+        """The run's folder may have moved."""
+        return True
+
+
 class CoverageMapped(Answer):
     kind: Literal["coverage_mapped"] = "coverage_mapped"
     result: CoverageMap
@@ -211,7 +229,7 @@ class MutantRan(Answer):
         return self.result.run
 
 
-Analysed = StaticChecked | SourceModelled | MutantsPlanned | CoverageMapped
+Analysed = StaticChecked | SourceMirrored | SourceModelled | MutantsPlanned | CoverageMapped
 AnyAnswer = Settled | Judged | JobDeferred | Analysed | BaselineRan | CoverageRan | ControlRan | MutantRan
 Event = RunStarted | RunEnded | CallSent | CallEnded | AnyAnswer
 EVENTS: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])

@@ -11,7 +11,7 @@ from scoring.inventory import Application, Test
 from scoring.judging.briefs import Agent, Brief
 from scoring.mutation.mutants import MutationPlan, MutationPolicy
 from scoring.mutation.pairs import Controls
-from scoring.recording import Recording
+from scoring.recording import Recording, Served
 from scoring.runs import Engine
 
 
@@ -51,6 +51,13 @@ class ModelSource(Job):
 
 
 @dataclass(frozen=True)
+class MirrorSource(Job):
+    lane = Lane.ANALYSIS
+    application: Application
+    served: tuple[Served, ...]
+
+
+@dataclass(frozen=True)
 class PlanMutants(Job):
     lane = Lane.ANALYSIS
     applications: dict[str, Application]
@@ -83,6 +90,13 @@ class Trial:
     engine: Engine
     variation: Variation | None = None
     recording: Recording = ()
+    in_order: bool = False
+    """The scenarios before it in its file run first."""
+    mirror: Application | None = None
+
+    @property
+    def source(self) -> Application:
+        return self.mirror or self.application
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """Runs a test on the instrumented application: as a control, or with one mutant switched on."""
 
+from collections.abc import Iterable
+
 from anyio import Lock, to_thread
 
 from actors.browsers import Browsers
@@ -8,17 +10,21 @@ from actors.jobs import RunControl, RunInstrumented, RunMutant
 from bus.actor import Actor
 from bus.broker import Bus
 from sandbox.mutation.instrumenting import instrument
-from sandbox.runner.protocol import Probes, Replacement, Report, Watch
+from sandbox.runner.protocol import Probes, Report, Watch
 from scoring.mutation.observations import Observation
 from scoring.mutation.pairs import ControlRun, MutantRun
 from scoring.runs import Outcome
+
+NO_MUTANT = Probes(active=None, usual_loop_turns=0)
+# Bug scripts keep their own state there, which is no effect on the application.
+BOOKKEEPING = "sessionStorage > "
 
 
 class MutationRunner(Actor[RunInstrumented]):
     def __init__(self, bus: Bus, browsers: Browsers) -> None:
         super().__init__(bus, RunInstrumented, at_once=browsers.size)
         self._browsers = browsers
-        self._instrumented: dict[tuple[str, str], list[Replacement]] = {}
+        self._instrumented: dict[tuple[str, str], Watch] = {}
         self._instrumenting = Lock()
 
     async def answer(self, request: RunInstrumented) -> ControlRan | MutantRan:
@@ -28,13 +34,18 @@ class MutationRunner(Actor[RunInstrumented]):
         return ControlRan(key=request.key, start=request.start, result=await self._run_control(request))
 
     async def _run_control(self, job: RunControl) -> ControlRun:
-        watch = Watch(replacements=await self._replacements(job), probes=Probes(active=None, usual_loop_turns=0))
-        run, report = await self._browsers.run(job.trial, watch, clock_shift=job.clock_shift)
+        def mutants(probes: Iterable[int]) -> tuple[str, ...]:
+            return tuple(job.plan.mutants[probe].mutant_id for probe in probes)
+
+        run, report = await self._browsers.run(
+            job.trial, await self._watch(job, NO_MUTANT), clock_shift=job.clock_shift
+        )
         return ControlRun(
             run=run,
             clock_shift=job.clock_shift,
-            reached=tuple(job.plan.mutants[probe].mutant_id for probe in report.get("reached", ())),
-            infected=tuple(job.plan.mutants[probe].mutant_id for probe in report.get("infected", ())),
+            reached=mutants(report.get("reached", ())),
+            infected=mutants(report.get("infected", ())),
+            delivered=mutants(report.get("delivered", ())) if job.plan.is_served else (),
             loop_turns=report.get("loop_turns", 0),
             read_clock=report.get("read_clock", False),
             raced=report.get("raced", False),
@@ -42,24 +53,30 @@ class MutationRunner(Actor[RunInstrumented]):
         )
 
     async def run_mutant(self, job: RunMutant) -> MutantRun:
-        probes = Probes(active=job.probe, usual_loop_turns=job.controls.first.loop_turns)
-        watch = Watch(replacements=await self._replacements(job), probes=probes)
+        mutant, host = job.plan.mutants[job.probe], self._browsers.host
+        watch = await self._watch(job, Probes(active=job.probe, usual_loop_turns=job.controls.first.loop_turns))
+        watch |= Watch(fault=mutant.fault) if mutant.fault else Watch()
         run, report = await self._browsers.run(job.trial, watch)
         if run.outcome is Outcome.FAIL and (job.controls.raced or report.get("raced") or run.may_be_the_browsers):
             run, report = await self._browsers.run(job.trial, watch)  # a race lost on a busy machine is no kill
+        if run.outcome is Outcome.FAIL and host and host.shares_a_server:  # nor is data that another run has spoiled
+            unmutated, _ = await self._browsers.run(job.trial, await self._watch(job, NO_MUTANT))
+            if not unmutated.passed:
+                return MutantRun(run=unmutated, mutant_ran=False)
+        differences = job.controls.reference.differences(_observations(report)) if run.passed else ()
         return MutantRun(
             run=run,
             mutant_ran=job.probe in report.get("reached", ()),
-            differences=job.controls.reference.differences(_observations(report)) if run.passed else (),
+            differences=tuple(found for found in differences if not (mutant.fault and BOOKKEEPING in found.fact)),
+            is_scenery=bool(mutant.response and mutant.response.is_fixed_text),
         )
 
-    async def _replacements(self, job: RunInstrumented) -> list[Replacement]:
-        application = job.trial.application
-        key = application.digest, job.plan.digest
+    async def _watch(self, job: RunInstrumented, probes: Probes) -> Watch:
+        key = job.trial.source.digest, job.plan.digest
         async with self._instrumenting:
             if key not in self._instrumented:
-                self._instrumented[key] = await to_thread.run_sync(instrument, application, job.plan)
-        return self._instrumented[key]
+                self._instrumented[key] = await to_thread.run_sync(instrument, job.trial.source, job.plan)
+        return self._instrumented[key] | Watch(probes=probes)
 
 
 def _observations(report: Report) -> tuple[Observation, ...]:

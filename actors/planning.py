@@ -12,6 +12,7 @@ from actors.jobs import Job
 from actors.project_trail import follow_project
 from actors.review_trail import follow_reviews, follow_suite
 from actors.state import State
+from actors.trials import opening_of
 from scoring.evidence import ProjectEvidence, TestEvidence
 from scoring.inventory import Suite, Test
 from scoring.judging.accounts import Accounts, accounts_of
@@ -39,10 +40,16 @@ def evidence_of(state: State, test: Test) -> TestEvidence:
     return _follow_test(Asker(state), test)
 
 
+def own_tests(state: State) -> dict[str, Test]:
+    tests = state.current.inventory.tests
+    return {test.record_key: TestEvidence(test, Asker(state).static(test)).own_test for test in tests}
+
+
 def recordings(state: State) -> dict[str, Recording]:
     """By record key."""
     tests = state.current.inventory.tests
-    return {test.record_key: BrowserTrail(Asker(state), TestEvidence(test)).recording() for test in tests}
+    openings = {test.record_key: opening_of(Asker(state), test) for test in tests}
+    return {key: opening.trial.recording if opening else () for key, opening in openings.items()}
 
 
 def projects(state: State) -> dict[str, ProjectEvidence]:
@@ -79,7 +86,7 @@ def _accounts(state: State) -> Accounts:
 
 def _follow_test(asker: Asker, test: Test) -> TestEvidence:
     known = TestEvidence(test, asker.static(test))
-    known.opinions = follow_reviews(asker, test, known.static.facts if known.static else None)
+    known.opinions = follow_reviews(asker, test, known.static)
     BrowserTrail(asker, known).follow()
     known.pending, known.outages = asker.pending, asker.outages
     return known

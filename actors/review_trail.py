@@ -20,23 +20,25 @@ from scoring.judging.briefs import (
     test_brief,
 )
 from scoring.judging.opinions import Opinion
-from scoring.static.facts import StaticFacts
+from scoring.static.facts import StaticResult
 from scoring.values import digest
 
 # Part of the job keys. Raise one when a change of ours can alter the answers.
-RULES_VERSION = 1
+RULES_VERSION = 2
 MODEL_VERSION = 1  # of the message's layout and the validator; prompts and schemas are hashed
 
 
-def follow_reviews(asker: Asker, test: Test, facts: StaticFacts | None) -> dict[Agent, list[Opinion]]:
+def follow_reviews(asker: Asker, test: Test, static: StaticResult | None) -> dict[Agent, list[Opinion]]:
     """The opinions of each reviewer whose runs are all in."""
     contract = _contract(asker, test)
-    if facts is None or contract is None:
+    if static is None or contract is None:
         return {}
     found = {}
     for agent in TEST_REVIEWERS:
+        if agent is Agent.BDD_TRACEABILITY and not test.requirement:
+            continue
         shown = _gherkin(test) if agent is Agent.BDD_TRACEABILITY else asker.static_key(test)
-        brief = partial(test_brief, agent, test, facts, contract)
+        brief = partial(test_brief, agent, static.narrowed(test), static.facts, contract)
         if opinions := _opinions(asker, agent, brief, test.requirement, contract, shown):
             found[agent] = opinions
     return found
@@ -48,9 +50,9 @@ def follow_suite(asker: Asker, suite: Suite) -> SuiteEvidence:
     for test in suite.tests:
         if (static := asker.static(test)) is None:
             break
-        members.append((test, static.facts))
+        members.append((static.narrowed(test), static.facts))
     opinions = []
-    if contract is not None and len(members) == len(suite.tests):
+    if contract is not None and first.requirement and len(members) == len(suite.tests):
         shown = [(test.test_id, _gherkin(test)) for test in suite.tests]
         brief = partial(suite_brief, members, contract)
         opinions = _opinions(asker, Agent.SUITE_COVERAGE, brief, first.requirement, contract, shown)
@@ -61,6 +63,8 @@ def _contract(asker: Asker, test: Test) -> Contract | None:
     """None until it is known, and without a judge."""
     if asker.started.scope.judge is Judge.NONE:
         return None
+    if not test.requirement:
+        return ()
     if test.suite_key in asker.started.contracts:
         return asker.started.contracts[test.suite_key]
     opinions = _opinions(asker, Agent.REQUIREMENT, partial(requirement_brief, test), test.requirement)

@@ -10,6 +10,7 @@ from bus.actor import Actor
 from bus.broker import Bus
 from sandbox.source.model import model_source
 from sandbox.source.scripts import read_source
+from scoring.inventory import Mirror
 
 
 class SourceModeller(Actor[ModelSource]):
@@ -17,7 +18,10 @@ class SourceModeller(Actor[ModelSource]):
         super().__init__(bus, ModelSource, at_once=1)
 
     async def answer(self, request: ModelSource) -> SourceModelled:
-        source = await to_thread.run_sync(read_source, Path(request.application.folder))
+        source = await to_thread.run_sync(read_source, request.application)
         model = await to_thread.run_sync(model_source, request.application)
         files = {script.file: source.contents[script.file] for script in source.scripts}
+        if isinstance(mirror := request.application, Mirror):  # its pages and data have mutants too
+            files |= {file: content for file, content in source.contents.items() if file not in source.left_alone}
+            files |= {file: Path(mirror.folder, file).read_bytes() for file in mirror.requests}
         return SourceModelled(key=request.key, start=request.start, result=model, files=files)

@@ -6,6 +6,7 @@ from pydantic import BaseModel, Field
 
 from actors.events import Answer, AnyAnswer, CallEnded, CallSent, Event, RunEnded, RunStarted
 from scoring.judging.accounts import Usage
+from scoring.recording import Served
 
 Stamped = TypeVar("Stamped", bound=RunStarted | RunEnded | AnyAnswer)
 
@@ -26,6 +27,8 @@ class State(BaseModel, arbitrary_types_allowed=True):
     calls_sent: dict[str, CallSent] = {}
     calls_ended: dict[str, CallEnded] = {}
     """Money stays spent when an answer is replaced, or no longer wanted."""
+    surveys: dict[int, tuple[str, tuple[Served, ...]]] = Field(default_factory=dict, exclude=True)
+    """By start, all that its first runs were served, with a hash. It follows from the answers, but slowly."""
 
     @property
     def charges(self) -> list[Usage]:

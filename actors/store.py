@@ -1,6 +1,7 @@
 """Files that events name. They lie beside the log under their content's hash, and are written before the event."""
 
 import hashlib
+import shutil
 from pathlib import Path
 
 from bus.files import write_atomically
@@ -11,6 +12,7 @@ class Store:
     def __init__(self, output: Path) -> None:
         self._output = output
         self.responses = output.resolve() / "responses"
+        self.mirrors = output.resolve() / "mirrors"
 
     def keep_artifact(self, kind: str, suffix: str, content: bytes) -> Artifact | None:
         if not content:
@@ -30,6 +32,8 @@ class Store:
         for folder in ("artifacts", "responses"):
             for file in self._output.glob(f"{folder}/{'[0-9a-f]' * 16}.*"):
                 file.unlink()
+        for mirror in self.mirrors.glob("[0-9a-f]" * 16):
+            shutil.rmtree(mirror)
 
 
 def response_name(content: bytes) -> str:

@@ -31,6 +31,8 @@ SECONDS_PER_CALL = 10
 CORE_SECONDS = {Engine.FAST: 0.45, Engine.PLAIN: 5.5}
 RERUNS_PER_TEST = 0.15
 PAIRS_RUN_PER_TEST_AND_MUTANT = 0.2
+# Those of a served application are not known before its tests have run.
+USUAL_MUTANTS = 100
 
 
 @dataclass
@@ -57,7 +59,7 @@ async def _estimate(settings: Settings) -> Estimate:
         if settings.resume and (settings.output / LOG_FILE).exists():
             state = await stack.enter_async_context(read_state(settings.output))
             state.answers = Overlay(state.answers)
-        jobs = await _jobs_in_sight(fold(state, following(started, state.started)))
+        jobs = await _jobs_in_sight(fold(state, following(started, state)))
         found = Estimate(len(started.inventory.tests))
         _add_calls(found, [job for job in jobs if isinstance(job, AskModel)], settings)
         _add_browser_jobs(found, jobs, state, settings)
@@ -116,7 +118,9 @@ def _add_browser_jobs(found: Estimate, jobs: list[Job], state: State, settings: 
     usual = arbiter = 0.0
     for job in jobs:
         if isinstance(job, RunBaseline) and job.lane is Lane.BASELINES:
-            mutants = plans.get(job.trial.test.project_id, 0)
+            mutants = plans.get(
+                job.trial.test.project_id, USUAL_MUTANTS * (job.trial.application.is_served and settings.mutation)
+            )
             usual += 1 + settings.coverage + 2 * bool(mutants) + PAIRS_RUN_PER_TEST_AND_MUTANT * mutants
             arbiter += RERUNS_PER_TEST + settings.stability_runs - 1
         elif job.lane not in (Lane.ANALYSIS, Lane.MODEL):

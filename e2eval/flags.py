@@ -13,8 +13,9 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 MAIN = Group.create_ordered("Main options")
 # Each group begins at this setting and runs to the next.
 GROUPS = {
+    "app_command": Group.create_ordered("Your own suite and application"),
     "max_cost": Group.create_ordered("Budgets"),
-    "projects": Group.create_ordered("Selection, applied in this order"),
+    "tags": Group.create_ordered("Selection, applied in this order"),
     "judge": Group.create_ordered("Judge"),
     "mutation": Group.create_ordered("Mutants and coverage"),
     "engine": Group.create_ordered("Browser"),
@@ -24,6 +25,14 @@ GROUPS = {
 METAVARS = {
     **dict.fromkeys(("input", "prompts", "contracts", "e2edev_root", "chrome", "chromedriver", "har"), "PATH"),
     **dict.fromkeys(("max_time", "runtime_budget", "mutation_budget"), "TIME"),
+    **dict.fromkeys(("python", "requirements_file", "setup", "allow_read", "app_ready"), "PATH"),
+    **dict.fromkeys(("app_command", "reset_command", "behave_command"), "COMMAND"),
+    **dict.fromkeys(("mutate_include", "mutate_exclude"), "PATTERNS"),
+    "app_url": "URL",
+    "env": "NAME",
+    "faults": "DIR",
+    "project_name": "NAME",
+    "tags": "EXPRESSION",
     "max_cost": "DOLLARS",
     "fail_under": "SCORE",
     "confine": "WHEN",

@@ -7,13 +7,13 @@ import anyio
 
 from actors.asking import Asker
 from actors.baseline_runner import BaselineRunner
-from actors.browser_trail import BrowserTrail
 from actors.browsers import Browsers
 from actors.jobs import RerunBaseline, RunMutant, Trial
 from actors.mutation_runner import MutationRunner
 from actors.planning import evidence_of, projects
 from actors.state import State
 from actors.store import Store
+from actors.trials import opening_of
 from bus.broker import Bus
 from e2eval.errors import InputError
 from e2eval.inspecting import find_test
@@ -68,13 +68,19 @@ def _trial(state: State, known: TestEvidence, *, headless: bool) -> Trial:
     application = state.current.inventory.applications.get(known.test.project_id)
     if application is None:
         raise InputError(f"{known.test.record_key} was only read, not run. Run it in Full Mode first.")
-    source = Path(application.folder)
-    found = read_application(source) if source.is_dir() else None
+    source, opening = Path(application.folder), opening_of(Asker(state), known.test)
+    found = (application if application.is_served else read_application(source)) if source.is_dir() else None
     if found is None or found.digest != application.digest:
         raise InputError(f"{source} has changed or gone since the run. Run it again with --resume first.")
-    engine = state.current.engine if headless and not known.overruled else Engine.PLAIN
-    recording = BrowserTrail(Asker(state), known).recording()
-    return Trial(known.test, application, engine, None if headless else PAUSE_TO_WATCH, recording)
+    return Trial(
+        known.test,
+        application,
+        state.current.engine if headless and not known.overruled else Engine.PLAIN,
+        variation=None if headless else PAUSE_TO_WATCH,
+        recording=opening.trial.recording if opening else (),
+        in_order=bool(known.failed_alone),
+        mirror=projects(state)[known.test.project_id].application if application.is_served else None,
+    )
 
 
 def _mutant_job(state: State, known: TestEvidence, trial: Trial, wanted: str) -> RunMutant:

@@ -21,6 +21,7 @@ from actors.events import Event, RunEnded
 from actors.mutation_generator import MutationGenerator
 from actors.mutation_runner import MutationRunner
 from actors.planning import score
+from actors.source_mirror import SourceMirror
 from actors.source_modeller import SourceModeller
 from actors.state import State
 from actors.static_verifier import StaticVerifier
@@ -50,6 +51,7 @@ class Ending(NamedTuple):
 def run(settings: Settings) -> Ending:
     began = time.monotonic()
     start = prepare(settings)
+    settings = settings.model_copy(update={"workers": start.workers})
     try:
         return anyio.run(_run, settings, start, began, backend_options={"use_uvloop": find_spec("uvloop") is not None})
     except (OSError, ExceptionGroup) as error:
@@ -68,7 +70,7 @@ def _lack_of_room(error: Exception) -> OSError | None:
 
 async def _run(settings: Settings, start: Start, began: float) -> Ending:
     async with open_journal(settings.output, resume=settings.resume) as journal, anyio.create_task_group() as tasks:
-        started, work, bus = following(start.event, journal.state.started), anyio.CancelScope(), Bus()
+        started, work, bus = following(start.event, journal.state), anyio.CancelScope(), Bus()
         await tasks.start(_cancel_on_signal, work)
         await journal.record([started])
         coordinator = _coordinator(bus, journal, settings)
@@ -121,6 +123,7 @@ async def _work(bus: Bus, coordinator: Coordinator, state: State, settings: Sett
             )
             await stack.enter_async_context(browsers)
             actors += [
+                SourceMirror(bus, store),
                 BaselineRunner(bus, browsers, store),
                 CoverageCollector(bus, browsers),
                 MutationRunner(bus, browsers),

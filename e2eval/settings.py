@@ -1,4 +1,4 @@
-"""Every setting, with its flag's help. A flag beats a `--config` file, which beats the command's default."""
+"""Every setting, with its flag's help. A flag beats `--config`, then the project's own file, then the default."""
 
 import os
 import re
@@ -13,7 +13,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from e2eval.errors import InputError, first_problem
 from e2eval.inputs.text import read_text
-from sandbox.mutation.operators import OPERATORS
+from sandbox.mutation.operators import ALL_OPERATORS
 from scoring.experiments import Stub
 from scoring.judging.briefs import Judge
 from scoring.report.scope import Mode
@@ -21,6 +21,7 @@ from scoring.runs import Engine
 from scoring.waivers import Waiver
 
 URL = r"https?://[^\s@?/][^\s@?]*"
+PROJECT_SETTINGS = "e2eval.toml"
 PRESETS = Path(__file__).parent.parent / "configs"
 
 
@@ -73,6 +74,7 @@ def _shaped(pattern: str, example: str) -> AfterValidator:
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_split)]
+Repeated = Annotated[tuple[str, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
 Duration = Annotated[float, BeforeValidator(_seconds), Field(ge=0, allow_inf_nan=False)]
 Count = Annotated[int, Field(ge=1)]
 Cap = Annotated[int | Literal["all"], BeforeValidator(_cap)]
@@ -98,6 +100,31 @@ class Settings(BaseModel):
     waive: tuple[Waiver, ...] = ()
     """Findings that you accept, each with a reason. Only a settings file can give them."""
 
+    app_command: str | None = None
+    """A shell command that serves the application from a copy of the project. {port} gives each worker its own."""
+    app_url: Annotated[str, _shaped(URL, "http://127.0.0.1:8000, with no password or query")] | None = None
+    """Where the tests expect the application. Without --app-command, it must be running already."""
+    app_ready: str | None = None
+    """A path or URL that answers once the application is ready. Unset, any answer at its root will do."""
+    reset_command: str | None = None
+    """A shell command that restores the application's data before each run of a test."""
+    allow_remote_app: bool = False
+    """Agree to an --app-url on another machine, where mutated pages may write bad data."""
+    python: str | None = None
+    """The suite's interpreter. Unset, it is that of a virtual environment in the project, or else our own."""
+    behave_command: str | None = None
+    """The Python script or module that starts Behave, as in 'manage.py behave' or 'behave -D user=ada'."""
+    env: Repeated = ()
+    """NAME passes that variable to tests and application; NAME=VALUE sets it, with {url} and {port}. Repeatable."""
+    force_chrome: bool = False
+    """Give a suite that asks for Firefox, Edge or a remote browser the local Chrome."""
+    requirements_file: Path | None = None
+    """Markdown or CSV, linked to scenarios by tags. Unset, it is the project's requirements.md or .csv."""
+    project_name: Annotated[str, _shaped(r"\w[\w.-]*", "my-shop")] | None = None
+    """The first part of each test's key. Unset, it is the folder's name."""
+    setup: Path | None = None
+    """For WebTestPilot tasks: a Python file with their setup functions."""
+
     max_cost: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
     """Dollars that the model's calls may cost, over all starts of the run."""
     max_model_tokens: Annotated[int, Field(ge=0)] | None = None
@@ -111,6 +138,8 @@ class Settings(BaseModel):
     dry_run: bool = False
     """Only estimate the calls, dollars and time."""
 
+    tags: Repeated = ()
+    """Only the scenarios that fit this tag expression, in place of that in Behave's settings."""
     projects: Names = ()
     """Only these projects, separated by commas."""
     max_projects: Count | None = None
@@ -159,8 +188,14 @@ class Settings(BaseModel):
     """The most mutants in the whole run, or all."""
     max_mutants_per_project: Cap = 100
     """The most mutants in one project, or all."""
-    mutation_operators: Annotated[Names, _among(OPERATORS), Field(min_length=1)] = tuple(OPERATORS)
+    mutation_operators: Annotated[Names, _among(ALL_OPERATORS), Field(min_length=1)] = ALL_OPERATORS
     """Only these operators, separated by commas."""
+    mutate_include: Names = ()
+    """Mutate only files that fit these patterns, such as 'src/*', separated by commas."""
+    mutate_exclude: Names = ()
+    """Leave alone the files that fit these."""
+    faults: Path | None = None
+    """A folder of WebTestPilot bug scripts, to seed beside the mutants. For tasks, it is their bugs/ folder."""
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 0
     """Decides the sample of mutants, and what Math.random gives."""
 
@@ -196,6 +231,8 @@ class Settings(BaseModel):
     """Whether step code runs under bubblewrap. auto says so if it cannot."""
     allow_ports: Annotated[tuple[Annotated[int, Field(ge=1024, le=65535)], ...], BeforeValidator(_split)] = ()
     """Ports on this machine that stay reachable when the run is offline and confined."""
+    allow_read: Annotated[tuple[Path, ...], BeforeValidator(_split)] = ()
+    """Other folders that confined tests and their application may read."""
     max_test_memory: Count = 4096
     """Megabytes that one test and its browser may take."""
     har: Path | None = None
@@ -205,6 +242,15 @@ class Settings(BaseModel):
     """Progress on stderr. auto is bars on a terminal and JSON lines elsewhere."""
     quiet: bool = False
     """Show no progress and no closing table."""
+
+    @property
+    def names_an_application(self) -> bool:
+        return bool(self.app_command or self.app_url or self.behave_command)
+
+    @property
+    def shares_a_server(self) -> bool:
+        """One that e2eval does not start."""
+        return bool(self.app_url and not self.app_command)
 
 
 def load_settings(
@@ -217,8 +263,12 @@ def load_settings(
     """With `from_file`, the file has been read already, and `config` only names it."""
     if from_file is None:
         from_file = read_config(config) if config else {}
+    own_file = Path(given.get("input") or from_file.get("input") or "", PROJECT_SETTINGS)
+    of_the_project = (
+        _project_settings(own_file) if (given.get("input") or from_file.get("input")) and own_file.is_file() else {}
+    )
     from_environment = {"offline": True} if os.environ.get("E2EVAL_OFFLINE", "0") not in ("", "0") else {}
-    values = {**(defaults or {}), **from_file, **from_environment, **given}
+    values = {**(defaults or {}), **of_the_project, **from_file, **from_environment, **given}
     if given.get("live") and given.get("judge", Judge.MODEL) != Judge.MODEL:
         raise InputError(f"--live asks for the model, but --judge is {given['judge']}. Drop one.")
     if values.get("live") is True and "judge" not in given:
@@ -228,7 +278,9 @@ def load_settings(
     except ValidationError as error:
         location, problem = first_problem(error)
         name = str(location[0])
-        place = f"--{name.replace('_', '-')}" if name in given else f"{config}: {name}"
+        place = (
+            f"--{name.replace('_', '-')}" if name in given else f"{config if name in from_file else own_file}: {name}"
+        )
         if name == "waive":
             number = f" {location[1] + 1}" if location[1:] and isinstance(location[1], int) else ""
             cure = "Give each [[waive]] a finding, a reason and, if you like, a test"
@@ -241,6 +293,16 @@ def load_settings(
         nearest = get_close_matches(name, Settings.model_fields, n=1)
         cure = f"Did you mean {nearest[0]}?" if nearest else "`e2eval run --help` lists them."
         raise InputError(f"{place} is not a setting. {cure}") from error
+
+
+def _project_settings(file: Path) -> dict[str, Any]:
+    """Its paths start from its own folder."""
+    found = read_config(file)
+    if "base_url" in found:
+        raise InputError(f"{file}: base_url would get your API key, so a project cannot set it. Give it as a flag.")
+    paths = ("requirements_file", "setup", "faults", "output", "contracts", "prompts", "har", "python")
+    is_path = {name: isinstance(found.get(name), str) and (name != "python" or "/" in found[name]) for name in paths}
+    return found | {name: str(file.parent / found[name]) for name in paths if is_path[name]}
 
 
 def _as_typed(value: object) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import platform
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
@@ -9,19 +10,26 @@ from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
 
-from actors.browsers import Machine
+import anyio
+
+from actors.browsers import Browsers, Machine
 from actors.events import BrowserConditions, RunStarted
+from actors.state import State
 from actors.store import Store, response_name
 from e2eval.errors import InputError
+from e2eval.hosting import find_host
 from e2eval.inputs.contracts import read_contracts
 from e2eval.inputs.har import read_har
 from e2eval.inputs.inventory import read_inventory
+from e2eval.inputs.webtestpilot import BUGS_FOLDER, read_faults
 from e2eval.judging import model_conditions
 from e2eval.settings import Settings
 from sandbox.chrome import Installation, NoBrowserError, find_chrome
 from sandbox.confinement import CannotConfineError, Confinement, confine
 from sandbox.coverage.istanbul import has_istanbul
 from sandbox.environment import has_a_screen, screen_paths, telling_variables
+from sandbox.host import Host
+from sandbox.runner.protocol import Report
 from scoring.coverage import CoverageMethod
 from scoring.experiments import Stub
 from scoring.inventory import Inventory
@@ -36,6 +44,7 @@ class Start(NamedTuple):
     responses: list[bytes]
     """The bodies of the user's recording."""
     notices: list[str]
+    workers: int
 
 
 def prepare(settings: Settings) -> Start:
@@ -47,30 +56,82 @@ def prepare(settings: Settings) -> Start:
 
     if inventory.applications:
         machine = find_machine(settings, inventory, notices)
+    workers = settings.workers
+    if (
+        machine
+        and machine.host
+        and workers > 1
+        and (reason := _reason_to_take_turns(machine.host, machine.confinement))
+    ):
+        workers = 1
+        notices.append(f"Tests run one at a time, since {reason}.")
+    if machine and inventory.tests[0].task and settings.engine is Engine.FAST:
+        notices.append("Tasks run on the plain engine, since Playwright drives the browser itself.")
     inventory = inventory.model_copy(update={"warnings": (*inventory.warnings, *notices)})
     recordings = read_har(settings.har, keep) if settings.har else {}
     event = start_event(settings, inventory, machine).model_copy(update={"recordings": recordings})
-    return Start(event, machine, responses, notices)
+    if machine and machine.host and not settings.dry_run:
+        try_out(settings, machine, Browsers.try_application)
+    return Start(event, machine, responses, notices, workers)
+
+
+def try_out(settings: Settings, machine: Machine, attempt: Callable[[Browsers], Awaitable[Report]]) -> None:
+    """In a worker, as the run would. Raises InputError."""
+
+    async def in_a_worker() -> Report:
+        async with Browsers(
+            machine, browser_conditions(settings, machine), Store(settings.output), size=1, retries=0
+        ) as browsers:
+            return await attempt(browsers)
+
+    if failure := anyio.run(in_a_worker).get("failure"):
+        hint = " If it needs what confinement hides, see --allow-read, --allow-port and --env."
+        raise InputError(
+            failure["message"] + hint * bool(machine.confinement and "-command" in failure["message"][:20])
+        )
+
+
+def _reason_to_take_turns(host: Host, confinement: Confinement | None) -> str | None:
+    if host.shares_a_server:
+        return "they share one server; --app-command gives each worker its own"
+    if confinement and confinement.bridged_ports:
+        return "they would share the data behind --allow-port"
+    if "{port}" in (host.hosting["app_command"] or "") or (confinement and confinement.has_own_network):
+        return None
+    return "their servers might share a port; put {port} in --app-command, or run --offline and confined"
 
 
 def find_machine(settings: Settings, inventory: Inventory, notices: list[str]) -> Machine:
     installation = find_browser(settings)
-    return Machine(installation, _confinement(settings, inventory, installation, notices), settings.max_test_memory)
+    served = next((found for found in inventory.applications.values() if found.is_served), None)
+    host = find_host(settings, inventory.tests, Path(served.folder)) if served else None
+    confinement = _confinement(settings, inventory, installation, host, notices)
+    return Machine(installation, confinement, settings.max_test_memory, host)
 
 
 def _confinement(
-    settings: Settings, inventory: Inventory, found: Installation, notices: list[str]
+    settings: Settings, inventory: Inventory, found: Installation, host: Host | None, notices: list[str]
 ) -> Confinement | None:
     if settings.confine == "off":
         return None
+    shared_port = host.hosting["expected_port"] if host and host.shares_a_server else None
     try:
+        if settings.offline and shared_port and shared_port < 1024:
+            raise CannotConfineError(
+                f"port {shared_port} cannot be reached from a network of its own; serve on one above 1023"
+            )
         return confine(
             found,
-            applications=[Path(application.folder) for application in inventory.applications.values()],
+            applications=[Path(application.folder) for application in inventory.applications.values() if not host],
             hidden=settings.output,
-            readable=[Store(settings.output).responses, *([] if settings.headless else screen_paths())],
+            readable=[
+                Store(settings.output).responses,
+                *settings.allow_read,
+                *(host.readable if host else ()),
+                *([] if settings.headless else screen_paths()),
+            ],
             offline=settings.offline,
-            ports=dict.fromkeys(settings.allow_ports),
+            ports=dict.fromkeys(filter(None, [*settings.allow_ports, shared_port])),
         )
     except CannotConfineError as error:
         if settings.confine == "on":
@@ -92,6 +153,7 @@ def find_browser(settings: Settings) -> Installation:
 def start_event(settings: Settings, inventory: Inventory, machine: Machine | None) -> RunStarted:
     """As for a run's first start."""
     mode, model = Mode.FULL if machine else Mode.BASIC, model_conditions(settings)
+    ours = f"Python {platform.python_version()}, Behave {version('behave')}, Selenium {version('selenium')}"
     suite_keys = {suite.key for suite in inventory.suites}
     return RunStarted(
         start=1,
@@ -110,10 +172,10 @@ def start_event(settings: Settings, inventory: Inventory, machine: Machine | Non
             waivers=settings.waive,
             fail_under=settings.fail_under,
         ),
-        engine=settings.engine if hasattr(os, "fork") else Engine.PLAIN,
-        interpreter=f"Python {platform.python_version()}, Behave {version('behave')}, Selenium {version('selenium')}",
+        engine=settings.engine if hasattr(os, "fork") and not inventory.tests[0].task else Engine.PLAIN,
+        interpreter=str(machine.host.interpreter) if machine and machine.host else ours,
         browser=browser_conditions(settings, machine) if machine else None,
-        mutation=_policy(settings) if machine and settings.mutation else None,
+        mutation=_policy(settings, inventory) if machine and settings.mutation else None,
         model=model,
         contracts=read_contracts(settings.contracts, suite_keys) if settings.contracts else {},
         recordings={},
@@ -121,8 +183,11 @@ def start_event(settings: Settings, inventory: Inventory, machine: Machine | Non
     )
 
 
-def following(started: RunStarted, previous: RunStarted | None) -> RunStarted:
-    return started.model_copy(update={"start": previous.start + 1, "run_id": previous.run_id}) if previous else started
+def following(started: RunStarted, state: State) -> RunStarted:
+    if (previous := state.started) is None:
+        return started
+    epoch = previous.epoch if state.is_unfinished else previous.start + 1
+    return started.model_copy(update={"start": previous.start + 1, "epoch": epoch, "run_id": previous.run_id})
 
 
 def browser_conditions(settings: Settings, machine: Machine) -> BrowserConditions:
@@ -140,6 +205,7 @@ def browser_conditions(settings: Settings, machine: Machine) -> BrowserCondition
         headless=settings.headless,
         confined=machine.confinement is not None,
         allowed_ports=machine.confinement.bridged_ports if machine.confinement else (),
+        host=machine.host.digest if machine.host else None,
     )
 
 
@@ -154,10 +220,23 @@ def _coverage_method(settings: Settings) -> CoverageMethod:
     return CoverageMethod.CDP
 
 
-def _policy(settings: Settings) -> MutationPolicy:
+def _faults(settings: Settings, inventory: Inventory) -> dict[str, str]:
+    first = inventory.tests[0]
+    if settings.faults and first.behave_project.folder is None:
+        raise InputError("--faults needs a Behave project or WebTestPilot tasks. Drop it for these tests.")
+    usual = Path(first.behave_project.folder or "", BUGS_FOLDER)
+    folder = settings.faults or (usual if first.task and any(usual.glob("*.js")) else None)
+    wanted = {f"{test.requirement_id}.js" for test in inventory.tests} if first.task else None
+    return read_faults(folder, wanted) if folder else {}
+
+
+def _policy(settings: Settings, inventory: Inventory) -> MutationPolicy:
     return MutationPolicy(
         operators=settings.mutation_operators,
         most=None if settings.max_mutants == "all" else settings.max_mutants,
         most_per_project=None if settings.max_mutants_per_project == "all" else settings.max_mutants_per_project,
         seed=settings.seed,
+        include=settings.mutate_include,
+        exclude=settings.mutate_exclude,
+        faults=_faults(settings, inventory),
     )

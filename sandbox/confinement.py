@@ -39,6 +39,7 @@ class Confinement:
     prefix: tuple[str, ...]
     """What goes before a worker's command."""
     bridged_ports: tuple[int, ...]
+    has_own_network: bool
 
 
 def confine(
@@ -73,7 +74,7 @@ def confine(
             raise CannotConfineError(f"bubblewrap does not work here ({tried.stderr.strip().splitlines()[-1]})")
         if tried.returncode and subprocess.run(probe, capture_output=True, check=False).returncode == 0:
             raise CannotConfineError(f"{probe[0]} does not run under bubblewrap")
-    return Confinement(tuple(prefix(*home, hidden)), tuple(ports) if offline else ())
+    return Confinement(tuple(prefix(*home, hidden)), tuple(ports) if offline else (), has_own_network=offline)
 
 
 def _programs(installation: Installation) -> Iterator[Path]:

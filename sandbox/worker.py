@@ -18,6 +18,7 @@ from anyio.streams.buffered import BufferedByteReceiveStream
 from sandbox.bridge import Bridge
 from sandbox.confinement import RUNNER, WORKSPACE, Confinement
 from sandbox.environment import worker_environment
+from sandbox.host import Host
 from sandbox.runner.processes import end_group
 from sandbox.runner.protocol import Chrome, Report, Setup, encode, env_error
 
@@ -28,8 +29,9 @@ SECONDS_BETWEEN_WEIGHINGS = 1
 class Worker:
     """Starts when it is first asked, and again after it was lost."""
 
-    def __init__(self, chrome: Chrome, confinement: Confinement | None, most_megabytes: int) -> None:
+    def __init__(self, chrome: Chrome, confinement: Confinement | None, most_megabytes: int, host: Host | None) -> None:
         self._chrome, self._confinement, self._most_megabytes = chrome, confinement, most_megabytes
+        self._host = host
         self._process: Process | None = None
 
     async def ask(self, message: object, *, patience: float) -> Report:
@@ -72,14 +74,21 @@ class Worker:
         ports = self._confinement.bridged_ports if self._confinement else ()
         bridge = [Bridge().workers_end] if ports else []
         descriptors = [end.fileno() for end in bridge]
-        setup = Setup(chrome=self._chrome, folder=self._folder, ports=list(ports), bridge=next(iter(descriptors), None))
+        setup = Setup(
+            chrome=self._chrome,
+            hosting=self._host.hosting if self._host else None,
+            folder=self._folder,
+            ports=list(ports),
+            bridge=next(iter(descriptors), None),
+        )
         prefix = self._confinement.prefix if self._confinement else ()
+        python, own = (self._host.interpreter.program, self._host.environment) if self._host else (sys.executable, {})
         try:
             with anyio.CancelScope(shield=True):
                 process = self._process = await anyio.open_process(
-                    [*prefix, sys.executable, RUNNER / "launch.py", "worker", json.dumps(setup)],
+                    [*prefix, python, RUNNER / "launch.py", "worker", json.dumps(setup)],
                     stderr=subprocess.DEVNULL,
-                    env=worker_environment(self._folder, self._chrome),
+                    env=worker_environment(self._folder, self._chrome) | own,
                     start_new_session=True,
                     pass_fds=descriptors,
                 )

@@ -6,12 +6,13 @@ from dataclasses import dataclass, field
 from scoring.attribution.case import Case
 from scoring.coverage import CoverageMap, CoverageRun
 from scoring.experiments import Experiment
-from scoring.inventory import Suite, Test
+from scoring.inventory import Application, Suite, Test
 from scoring.judging.briefs import Agent, Contract
 from scoring.judging.opinions import Opinion
 from scoring.mutation.matrix import Row
 from scoring.mutation.mutants import MutationPlan
 from scoring.mutation.pairs import ControlRun, MutantRun
+from scoring.runs import Outcome
 from scoring.source import SourceModel
 from scoring.static.facts import StaticResult
 from scoring.trace import TracedRun
@@ -26,6 +27,8 @@ class TestEvidence:
     """Where the plain engine was asked to confirm a failure, its answer."""
     overruled: TracedRun | None = None
     """The fast engine's run, if the plain engine found otherwise."""
+    failed_alone: TracedRun | None = None
+    """Set if it passes only after the scenarios before it. All its other runs then come after those."""
     repeats: list[TracedRun] = field(default_factory=list)
     experiments: list[Experiment] = field(default_factory=list)
     awaits_experiments: bool = False
@@ -40,6 +43,11 @@ class TestEvidence:
     outages: list[str] = field(default_factory=list)
     """Why some of those could not be done."""
 
+    @property
+    def own_test(self) -> Test:
+        """With no line that only other scenarios use."""
+        return self.static.narrowed(self.test) if self.static else self.test
+
     def case(self, run: TracedRun | None) -> Case | None:
         """None until all that attribution reads is in."""
         if run is None or self.static is None or self.source is None:
@@ -50,7 +58,15 @@ class TestEvidence:
 
     @property
     def attempts(self) -> list[TracedRun]:
-        return [self.baseline, *self.repeats] if self.baseline else []
+        """Those that the suite itself repeated are among them."""
+        return [
+            attempt
+            for run in ([self.baseline, *self.repeats] if self.baseline else [])
+            for attempt in (
+                *(TracedRun(engine=run.engine, outcome=Outcome.FAIL, seconds=0, failure=f) for f in run.retried),
+                run,
+            )
+        ]
 
     @property
     def traced_runs(self) -> list[TracedRun]:
@@ -65,7 +81,9 @@ class TestEvidence:
         """For a test whose baseline passed."""
         if self.controls and not self.controls[0].run.passed:
             return f"It does not pass on the instrumented source with no mutant on. {self.controls[0].run.failure}"
-        failed_again = any(control.run.failed and not control.may_blame_the_date for control in self.controls)
+        failed_again = any(
+            (control.run.failed or control.run.retried) and not control.may_blame_the_date for control in self.controls
+        )
         pairs = (self.pairs or {}).values()
         if self.flaky or failed_again or any(pair and pair.failed_unmutated for pair in pairs):
             return "It is flaky: it also failed on the unchanged application."
@@ -81,6 +99,8 @@ class TestEvidence:
 
 @dataclass
 class ProjectEvidence:
+    application: Application | None = None
+    """That whose source is read: for a served one, its mirror."""
     source: SourceModel | None = None
     files: dict[str, bytes] = field(default_factory=dict)
     plan: MutationPlan | None = None

@@ -2,8 +2,11 @@
 
 from collections import defaultdict
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from pydantic import SerializerFunctionWrapHandler, model_serializer, model_validator
+
+from scoring.tasks import Task
 from scoring.values import Value, digest
 
 
@@ -11,10 +14,15 @@ class BehaveProject(Value):
     """The text of a Behave project's files, by relative path."""
 
     files: dict[str, str]
+    """Modules stand in the order in which they register their steps."""
+    folder: str | None = None
+    """Where the files lie. None for a test that came as a record, and has them to itself."""
+    language: str | None = None
+    """Of Gherkin that does not name its own."""
 
     @cached_property
     def digest(self) -> str:
-        return digest(sorted(self.files.items()))
+        return digest(sorted(self.files.items()), self.language)
 
 
 class Test(Value):
@@ -28,7 +36,11 @@ class Test(Value):
     behave_project: BehaveProject
     feature_file: str
     line: int | None = None
-    """Where the scenario starts. None stands for everything in the feature file."""
+    """Where the scenario or its Outline row starts. None stands for everything in the feature file."""
+    earlier_lines: tuple[int, ...] = ()
+    """Likewise, of the scenarios that Behave runs before it in that file."""
+    task: Task | None = None
+    """Set where the feature file is a WebTestPilot task, which holds its own code."""
 
     @property
     def suite_key(self) -> str:
@@ -52,12 +64,24 @@ class Suite(NamedTuple):
 
 
 class Application(Value):
-    """A folder of static files that a browser opens."""
+    """A folder of static files that a browser opens, or that of a project whose tests reach a server."""
 
     folder: str
-    entry_page: str
+    entry_page: str | None
+    """None where it is served. Its source is then what the browser receives; see `Mirror`."""
     digest: str
     """Of every file's relative path and content, so it survives moving the folder."""
+
+    @property
+    def is_served(self) -> bool:
+        return self.entry_page is None
+
+
+class Mirror(Application):
+    """What a served application sent to the tests' browsers, laid out as files."""
+
+    requests: dict[str, str] = {}
+    """For each file of data, the request that it answered, as in `GET /api/cart`."""
 
 
 class Inventory(Value):
@@ -69,6 +93,22 @@ class Inventory(Value):
     partial_suites: tuple[str, ...] = ()
     """Keys of the suites that the selection cut short."""
     warnings: tuple[str, ...] = ()
+
+    @model_serializer(mode="wrap")
+    def _with_each_text_once(self, serialize: SerializerFunctionWrapHandler) -> Any:
+        """The scenarios of a real suite share all of its step code."""
+        content, numbers = serialize(self), dict[str, int]()
+        for project in (test["behave_project"] for test in content.get("tests", ())):
+            project["files"] = {path: numbers.setdefault(text, len(numbers)) for path, text in project["files"].items()}
+        return content | {"texts": list(numbers)}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_texts_in_place(cls, content: Any) -> Any:
+        if isinstance(content, dict) and (texts := content.pop("texts", None)):
+            for project in (test["behave_project"] for test in content["tests"]):
+                project["files"] = {path: texts[number] for path, number in project["files"].items()}
+        return content
 
     @cached_property
     def suites(self) -> list[Suite]:

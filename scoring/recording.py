@@ -1,5 +1,7 @@
 """What a baseline got from other hosts, so that later runs need not ask again."""
 
+from typing import Literal
+
 from scoring.values import Value
 
 
@@ -20,6 +22,15 @@ class Exchange(Value):
     @property
     def request(self) -> tuple[str, str, str]:
         return self.method, self.url, self.sent
+
+
+class Served(Value):
+    """What a served application sent to a baseline's browser."""
+
+    kind: Literal["page", "script", "source_map", "data"]
+    request: str
+    body: str
+    """The name of a file in the run's `responses/`."""
 
 
 Recording = tuple[Exchange, ...]

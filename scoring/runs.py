@@ -34,7 +34,9 @@ class Cause(StrEnum):
     MISSING_PACKAGE = "missing_package"
     OUT_OF_MEMORY = "out_of_memory"
     TAB_CRASHED = "tab_crashed"
+    OTHER_BROWSER = "other_browser"
     BROWSER = "browser"
+    APPLICATION = "application"
     RUNNER = "runner"
 
 
@@ -101,6 +103,10 @@ class Run(Value):
     failure: Failure | None = None
     in_doubt: bool = False
     """The page asked something that the fast engine's browser answers otherwise than Chrome."""
+    own_browser: bool = False
+    """The fast engine could not lend its browser."""
+    retried: tuple[Failure, ...] = ()
+    """Of the earlier attempts, where the suite itself tries a scenario again."""
 
     @property
     def passed(self) -> bool:
@@ -118,7 +124,7 @@ class Run(Value):
     @property
     def outage(self) -> bool:
         """The machinery broke, so the job is still to be done."""
-        return self.cause in (Cause.BROWSER, Cause.RUNNER)
+        return self.cause in (Cause.BROWSER, Cause.APPLICATION, Cause.RUNNER)
 
     @property
     def may_be_the_browsers(self) -> bool:

@@ -2,7 +2,7 @@
 
 from urllib.parse import urlsplit
 
-from scoring.recording import Recording
+from scoring.recording import Recording, Served
 from scoring.reviews import Artifact
 from scoring.runs import Run, Step
 from scoring.source import Frame
@@ -114,3 +114,4 @@ class Trace(Value):
 class TracedRun(Run):
     trace: Trace = Trace()
     recording: Recording = ()
+    served: tuple[Served, ...] = ()

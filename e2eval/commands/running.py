@@ -35,7 +35,7 @@ DEMO_DEFAULTS = {"output": Path("reports/demo"), "offline": True}
 @takes_settings({})
 def run_command(
     path: Annotated[
-        Path | None, Parameter(help="An E2EDev folder, a CSV or JSONL file, or one project's JSON.")
+        Path | None, Parameter(help="A Behave project, an E2EDev folder, WebTestPilot tasks, or a CSV or JSONL file.")
     ] = None,
     /,
     **flags: Any,

@@ -3,14 +3,18 @@
 from pathlib import Path
 
 from e2eval.errors import InputError
-from e2eval.inputs import e2edev
+from e2eval.inputs import e2edev, webtestpilot
+from e2eval.inputs.behave.layout import find_layout
+from e2eval.inputs.behave.suite import read_suite
 from e2eval.inputs.records import tests_of
 from e2eval.inputs.selection import partial_suites, select
 from e2eval.inputs.tables import read_csv, read_jsonl
 from e2eval.settings import Settings
 from sandbox.application import read_application
-from scoring.inventory import Application, Inventory
+from sandbox.project import project_digest, survey_project
+from scoring.inventory import Application, Inventory, Test
 from scoring.report.scope import Mode
+from scoring.report.warnings import name_some
 
 READERS = {
     ".csv": read_csv,
@@ -19,7 +23,11 @@ READERS = {
     ".ndjson": read_jsonl,
     ".json": e2edev.read_tests_file,
 }
-KINDS = f"Give a .csv or .jsonl file, a {e2edev.TESTS_FILE}, or an E2EDev folder."
+KINDS = "Give a Behave project, an E2EDev folder, WebTestPilot tasks, or a .csv or .jsonl file."
+NO_REQUIREMENT = (
+    "there is no requirement, so its scenarios' alignment and its coverage are not judged. "
+    "Write a description under the Feature, or link one by a tag (--requirements-file)."
+)
 NO_SOURCE = f"Put each application, with an HTML page, in {e2edev.SOURCE_FOLDERS[1]}/ beside its {e2edev.TESTS_FILE}"
 
 
@@ -28,12 +36,20 @@ def read_inventory(settings: Settings) -> Inventory:
     path = settings.e2edev_root or settings.input
     if path is None:
         raise InputError(f"Nothing to evaluate. {KINDS}")
-    files = _input_files(path)
-    tests = tests_of(record for file in files for record in READERS[file.suffix.lower()](file))
-    if not tests:
-        raise InputError(f"{path}: there is no test in it. Add one, or give another path.")
-    chosen = select(tests, settings)
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder. {KINDS}")
+    files = e2edev.find_tests_files(path) if path.is_dir() else [path] * (path.suffix.lower() in READERS)
+    try:
+        return _of_records(path, files, settings) if files else _in_place(path, settings)
+    except OSError as error:
+        raise InputError(f"{error.filename}: {error.strerror}. Keep only readable files that it needs.") from error
 
+
+def _of_records(path: Path, files: list[Path], settings: Settings) -> Inventory:
+    if settings.names_an_application:
+        raise InputError(f"{path}: these tests bring their own application. Drop the flags that name another.")
+    tests = tests_of(record for file in files for record in READERS[file.suffix.lower()](file))
+    chosen = _chosen(path, tests, settings)
     projects = dict.fromkeys(test.project_id for test in chosen)
     with_source = [file for file in files if file.suffix.lower() == ".json" and e2edev.project_id(file) in projects]
     applications = {} if settings.mode is Mode.BASIC else _applications(with_source, settings.output)
@@ -48,15 +64,59 @@ def read_inventory(settings: Settings) -> Inventory:
     )
 
 
-def _input_files(path: Path) -> list[Path]:
-    if not path.exists():
-        raise InputError(f"{path}: no such file or folder. {KINDS}")
-    if not path.is_dir() and path.suffix.lower() not in READERS:
-        raise InputError(f"{path}: not a kind of file that e2eval reads. {KINDS}")
-    files = e2edev.find_tests_files(path) if path.is_dir() else [path]
-    if not files:
-        raise InputError(f"{path}: no {e2edev.TESTS_FILE} here or in the folders just below. {KINDS}")
-    return files
+def _in_place(path: Path, settings: Settings) -> Inventory:
+    if files := webtestpilot.find_task_files(path):
+        tests, warnings = [webtestpilot.read_task(f, settings.setup, settings.project_name) for f in files], list[str]()
+    elif layout := find_layout(path):
+        tests, warnings = read_suite(layout, settings)
+    else:
+        problem = (
+            "there is no feature file, task or E2EDev project in it"
+            if path.is_dir()
+            else "not a kind of file that e2eval reads"
+        )
+        raise InputError(f"{path}: {problem}. {KINDS}")
+    chosen = _chosen(path, tests, settings)
+    output, root = settings.output.resolve(), Path(chosen[0].behave_project.folder or "")
+    if output.is_relative_to(root) and (root / chosen[0].feature_file).is_relative_to(output):
+        raise InputError(f"--output {settings.output} holds the tests themselves. Choose a folder of its own.")
+    if bare := list(dict.fromkeys(test.suite_key for test in chosen if not test.requirement and not test.task)):
+        warnings.append(f"{name_some(bare)}: {NO_REQUIREMENT}")
+    is_full = settings.mode is Mode.FULL or (settings.mode is None and settings.names_an_application)
+    if settings.mode is None and not is_full:
+        warnings.append(
+            "The tests were only read. To run them, give --app-command or --app-url, or --mode full if they start "
+            "their own server. `e2eval init` writes those settings."
+        )
+    return Inventory(
+        tests=tuple(chosen),
+        applications=_served_application(chosen, settings) if is_full else {},
+        partial_suites=partial_suites(tests, chosen),
+        warnings=tuple(warnings),
+    )
+
+
+def _chosen(path: Path, tests: list[Test], settings: Settings) -> list[Test]:
+    if not tests:
+        cure = "Change --tags" if settings.tags else "Add one, or give another path"
+        raise InputError(f"{path}: there is no test in it{' with those tags' * bool(settings.tags)}. {cure}.")
+    return select(tests, settings)
+
+
+def _served_application(tests: list[Test], settings: Settings) -> dict[str, Application]:
+    folders = {test.behave_project.folder or "": test.project_id for test in tests}
+    if len(folders) > 1:
+        raise InputError(
+            f"The tasks are for {len(folders)} applications. Choose one, as in --projects {tests[0].project_id}."
+        )
+    for test in tests:
+        webtestpilot.check_setup(test)
+    ((folder, project_id),) = folders.items()
+    # A server that is already running may write to the folder, and the folder need not be what it serves.
+    content = (
+        "" if settings.shares_a_server else project_digest(Path(folder), survey_project(Path(folder), settings.output))
+    )
+    return {project_id: Application(folder=folder, entry_page=None, digest=content)}
 
 
 def _applications(tests_files: list[Path], output: Path) -> dict[str, Application]:
@@ -66,11 +126,6 @@ def _applications(tests_files: list[Path], output: Path) -> dict[str, Applicatio
             continue
         if output.resolve().is_relative_to(folder.resolve()):
             raise InputError(f"--output {output} lies inside the application {folder}. Choose a folder outside it.")
-        try:
-            if application := read_application(folder):
-                found[e2edev.project_id(file)] = application
-        except OSError as error:
-            raise InputError(
-                f"{error.filename}: {error.strerror}. Keep only readable files that its pages need."
-            ) from error
+        if application := read_application(folder):
+            found[e2edev.project_id(file)] = application
     return found

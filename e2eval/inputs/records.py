@@ -1,10 +1,10 @@
 """E2EDev's record, a scenario with its own step code, as a test in a Behave project of two files."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from e2eval.errors import InputError
+from e2eval.inputs.text import unix_lines
 from scoring.inventory import BehaveProject, Test
 
 FEATURE_FILE = "features/test.feature"
@@ -30,13 +30,13 @@ def tests_of(records: Iterable[Record]) -> list[Test]:
     for record in records:
         if max(map(len, (record.gherkin, record.step_code, record.requirement))) > LONGEST_TEXT:
             raise InputError(f"{record.place}: a text of this test is over {LONGEST_TEXT:,} characters. Shorten it.")
-        files = {FEATURE_FILE: _lines(record.gherkin), STEPS_FILE: _lines(record.step_code)}
+        files = {FEATURE_FILE: unix_lines(record.gherkin), STEPS_FILE: unix_lines(record.step_code)}
         test = Test(
             project_id=record.project_id,
             requirement_id=record.requirement_id,
             test_id=record.test_id,
-            requirement=_lines(record.requirement).strip(),
-            requirement_summary=_lines(record.summary).strip(),
+            requirement=unix_lines(record.requirement).strip(),
+            requirement_summary=unix_lines(record.summary).strip(),
             behave_project=BehaveProject(files=files),
             feature_file=FEATURE_FILE,
         )
@@ -47,7 +47,3 @@ def tests_of(records: Iterable[Record]) -> list[Test]:
         places[test.record_key] = record.place
         tests.append(test)
     return tests
-
-
-def _lines(text: str) -> str:
-    return re.sub(r"\r+\n?", "\n", text)

@@ -35,6 +35,8 @@ def _named(
     known = dict.fromkeys(name for test in tests for name in names_of(test))
     for name in wanted:
         if name not in known:
+            if name.lower().endswith((".md", ".csv")):
+                raise InputError(f"{flag} selects by id. Give a file of requirements as --requirements-file {name}.")
             examples = get_close_matches(name, known, cutoff=0.4) or list(known)[:3]
             raise InputError(f"{flag}: {name!r} matches nothing that is selected. Try {', '.join(examples)}.")
     return [test for test in tests if not wanted or set(names_of(test)).intersection(wanted)]

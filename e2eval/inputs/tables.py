@@ -3,8 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Mapping
-from itertools import islice
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice, starmap
 from pathlib import Path
 
 from pydantic_core import from_json
@@ -23,9 +23,16 @@ MOST_LINES_ABOVE_HEADER = 20
 
 
 def read_csv(file: Path) -> Iterator[Record]:
+    return starmap(_record, rows_of(file, REQUIRED))
+
+
+def rows_of(
+    file: Path, required: Sequence[str], aliases: Mapping[str, str] | None = None
+) -> Iterator[tuple[str, dict[str, str]]]:
+    """Each with its place. An alias stands for a required column that the header lacks."""
     lines = io.StringIO(read_text(file), newline="").readlines()
     csv.field_size_limit(2**31 - 1)
-    start, delimiter, header = _find_header(file, lines)
+    start, delimiter, header = _find_header(file, lines, required, aliases or {})
     rows = csv.reader(lines[start + 1 :], delimiter=delimiter, strict=True, skipinitialspace=True)
     number, line = start + 2, start + 2
     try:
@@ -36,7 +43,7 @@ def read_csv(file: Path) -> Iterator[Record]:
                 continue
             if "".join(cells[len(header) :]).strip():
                 raise InputError(f"{place}: more cells than the header has. Put quotes around text with {delimiter!r}.")
-            yield _record(place, dict(zip(header, cells, strict=False)))
+            yield place, dict(zip(header, cells, strict=False))
     except csv.Error as error:
         raise InputError(
             f"{file}, row {number} (line {line}): {error}. Close each quoted cell, and double the quotes inside it."
@@ -60,16 +67,22 @@ def read_jsonl(file: Path) -> Iterator[Record]:
         yield _record(place, {_column(name): value for name, value in row.items()})
 
 
-def _find_header(file: Path, lines: list[str]) -> tuple[int, str, list[str]]:
+def _find_header(
+    file: Path, lines: list[str], required: Sequence[str], aliases: Mapping[str, str]
+) -> tuple[int, str, list[str]]:
+    def columns(line: str, delimiter: str) -> list[str]:
+        names = list(map(_column, next(csv.reader([line], delimiter=delimiter))))
+        return [aliases[name] if aliases.get(name, name) not in names else name for name in names]
+
     candidates = [
-        (start, delimiter, list(map(_column, next(csv.reader([line], delimiter=delimiter)))))
+        (start, delimiter, columns(line, delimiter))
         for start, line in enumerate(islice(lines or [""], MOST_LINES_ABOVE_HEADER))
         for delimiter in DELIMITERS
     ]
-    start, delimiter, header = max(candidates, key=lambda candidate: len(set(REQUIRED) & set(candidate[2])))
-    if missing := [name for name in REQUIRED if name not in header]:
+    start, delimiter, header = max(candidates, key=lambda candidate: len(set(required) & set(candidate[2])))
+    if missing := [name for name in required if name not in header]:
         raise InputError(f"{file}, row {start + 1}: the header lacks {', '.join(missing)}. Add it, spelled so.")
-    if twice := [name for name in REQUIRED if header.count(name) > 1]:
+    if twice := [name for name in required if header.count(name) > 1]:
         raise InputError(f"{file}, row {start + 1}: the header has {twice[0]} twice. Remove or rename one.")
     return start, delimiter, header
 
@@ -81,13 +94,13 @@ def _column(name: str) -> str:
 def _record(place: str, row: Mapping[str, object]) -> Record:
     if missing := [name for name in REQUIRED if name not in row]:
         raise InputError(f"{place}: no value for {', '.join(missing)}. Every test needs one.")
-    project_id, requirement_id, test_id = (_identifier(place, name, row[name]) for name in ID_COLUMNS)
+    project_id, requirement_id, test_id = (identifier(place, name, row[name]) for name in ID_COLUMNS)
     requirement, gherkin, step_code = (_text(place, name, row[name]) for name in TEXT_COLUMNS)
     summary = str(row.get(SUMMARY) or "")
     return Record(place, project_id, requirement_id, test_id, summary, requirement, gherkin, step_code)
 
 
-def _identifier(place: str, name: str, value: object) -> str:
+def identifier(place: str, name: str, value: object) -> str:
     text = str(value).strip() if isinstance(value, str | int | float) else ""
     if not text:
         raise InputError(f"{place}: {name} is empty. Fill it in, or remove the row.")

@@ -1,5 +1,6 @@
 """A file's text, however it was saved."""
 
+import re
 from pathlib import Path
 
 from bs4 import UnicodeDammit
@@ -14,6 +15,16 @@ def read_text(file: Path) -> str:
     try:
         if file.stat().st_size > LARGEST_FILE:
             raise InputError(f"{file}: it is over {LARGEST_FILE // 2**20} MB. Split it.")
-        return UnicodeDammit(file.read_bytes(), user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
+        content = file.read_bytes()
+        return UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or "" if content else ""
     except OSError as error:
         raise InputError(f"{file}: {error.strerror}. Give the path of a file that you can read.") from error
+
+
+def unix_lines(text: str) -> str:
+    return re.sub(r"\r+\n?", "\n", text)
+
+
+def slug(text: str) -> str:
+    """Fit for an id: it has no comma and no colon."""
+    return re.sub(r"\W+", "-", text.casefold()).strip("-")

@@ -81,6 +81,9 @@ def _contents(folder: Path, evaluation: Evaluation, state: State) -> Iterator[tu
     if contracts and not (given and Path(given).resolve() in (folder.resolve(), (folder / CONTRACTS_FILE).resolve())):
         yield CONTRACTS_FILE, ContractsFile(contracts=contracts)
     reported = Reported.of(folder, evaluation, state)
+    root = state.current.inventory.tests[0].behave_project.folder
+    if root and folder.resolve().is_relative_to(root) and not (folder / ".gitignore").exists():
+        yield ".gitignore", "*\n"
     yield PAGE, render_page("report", reported=reported, served=False)
     yield BASELINE, snapshot_of(evaluation)
     schema = {"$schema": GenerateJsonSchema.schema_dialect, **Evaluation.model_json_schema(mode="serialization")}

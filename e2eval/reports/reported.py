@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from actors.planning import projects
+from actors.planning import own_tests, projects
 from actors.state import State
 from scoring.evidence import ProjectEvidence
 from scoring.inventory import Inventory, Test
@@ -24,14 +24,12 @@ class Reported:
     run: Evaluation
     inventory: Inventory
     projects: dict[str, ProjectEvidence]
+    inputs: dict[str, Test]
+    """By record key, with no line that only other scenarios use."""
 
     @classmethod
     def of(cls, folder: Path, evaluation: Evaluation, state: State) -> "Reported":
-        return cls(folder, evaluation, state.current.inventory, projects(state))
-
-    @cached_property
-    def inputs(self) -> dict[str, Test]:
-        return {test.record_key: test for test in self.inventory.tests}
+        return cls(folder, evaluation, state.current.inventory, projects(state), own_tests(state))
 
     def tests_of(self, key: str) -> list[TestReport]:
         """Of a project or a requirement."""
@@ -44,17 +42,21 @@ class Reported:
         return self._fixes[key]
 
     def application_path(self, project_id: str, file: str) -> str:
-        """From the working folder, where other tools look for it, if it lies there."""
-        path = Path(self.inventory.applications[project_id].folder, file)
-        return Path(os.path.relpath(path)).as_posix() if path.is_relative_to(Path.cwd()) else path.as_posix()
+        return _from_here(Path(self.inventory.applications[project_id].folder, file))
 
     def path_of(self, occurrence: Occurrence) -> str:
-        """A test's own files are not on disk, so they stand under its key."""
-        place, folder = occurrence.place, occurrence.key.replace("::", "/")
+        """The files of a test that came as a record are not on disk, so they stand under its key."""
+        place = occurrence.place
         if place and place.file_path and place.field is Field.APPLICATION:
             return self.application_path(occurrence.project_id, place.file_path)
-        test = self.inputs.get(occurrence.key)
-        return f"{folder}/{(place and place.file_path) or (test.feature_file if test else 'requirement')}"
+        test = self.inputs[
+            self.tests_of(occurrence.key)[0].record_key if occurrence.key in self._tests else occurrence.key
+        ]
+        file = place.file_path if place else None
+        if project := test.behave_project.folder:
+            return _from_here(Path(project, file if file and file in test.behave_project.files else test.feature_file))
+        usual = test.feature_file if occurrence.key in self.inputs else "requirement"
+        return f"{occurrence.key.replace('::', '/')}/{file or usual}"
 
     @cached_property
     def _tests(self) -> dict[str, list[TestReport]]:
@@ -71,3 +73,8 @@ class Reported:
             for occurrence in fix.occurrences:
                 found[occurrence.key].append((fix, occurrence))
         return found
+
+
+def _from_here(path: Path) -> str:
+    """From the working folder, where other tools look for it, if it lies there."""
+    return Path(os.path.relpath(path)).as_posix() if path.is_relative_to(Path.cwd()) else path.as_posix()

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sandbox.runner.protocol import Report, Watch
-from sandbox.source.rewriting import replacements_of
+from sandbox.source.rewriting import rewritten
 from sandbox.source.scripts import Script, Source
 from scoring.coverage import CoverageMap, CoverageMethod, Unit
 
@@ -37,7 +37,7 @@ class Istanbul:
             files[script.file] += [unit._replace(line=script.start[0] + unit.line) for unit in units]
             codes[script] = code.encode(errors="surrogateescape")
         self.map = CoverageMap(method=CoverageMethod.ISTANBUL, files={f: tuple(units) for f, units in files.items()})
-        self.watch = Watch(replacements=replacements_of(source, codes), counters=True)
+        self.watch = rewritten(source, codes, {}) | Watch(counters=True)
 
     def covered(self, report: Report) -> dict[str, set[int]]:
         found: dict[str, set[int]] = defaultdict(set)

@@ -6,15 +6,14 @@ is also the reach probe, and may pass a question from `infection.py`. `page/prob
 
 from collections import defaultdict
 from collections.abc import Iterable
-from pathlib import Path
 
 from tree_sitter import Node
 
 from sandbox.mutation.infection import unchanged_if
 from sandbox.mutation.purity import reading_is_harmless
 from sandbox.mutation.sites import Site, find_sites
-from sandbox.runner.protocol import Replacement
-from sandbox.source.rewriting import replacements_of
+from sandbox.runner.protocol import ResponseMutant, Watch
+from sandbox.source.rewriting import rewritten
 from sandbox.source.scripts import Script, read_source
 from sandbox.source.syntax import field, starts_a_statement, walk
 from scoring.inventory import Application
@@ -27,16 +26,24 @@ LOOPS = ("do_statement", "for_in_statement", "for_statement", "while_statement")
 Wrapping = tuple[Node, bytes, bytes]
 
 
-def instrument(application: Application, plan: MutationPlan) -> list[Replacement]:
-    source = read_source(Path(application.folder))
+def instrument(application: Application, plan: MutationPlan) -> Watch:
+    source = read_source(application)
     probes = {mutant.mutant_id: probe for probe, mutant in enumerate(plan.mutants)}
-    switches, may_ask = defaultdict(list), reading_is_harmless(source)
+    switches, carried, may_ask = defaultdict(list), defaultdict(list), reading_is_harmless(source)
     for site in find_sites(source.scripts):
         if site.mutant_id in probes:
             switches[site.script].append(_switch(site, probes[site.mutant_id], may_ask=may_ask))
+            carried[site.script].append(probes[site.mutant_id])
 
     wrappings = {script: [*_loop_guards(script), *switches[script]] for script in source.scripts}
-    return replacements_of(source, {script: _wrap(script.code, found) for script, found in wrappings.items() if found})
+    codes = {script: _wrap(script.code, found) for script, found in wrappings.items() if found}
+    for script in (script for script in carried if source.is_served and not script.in_attribute):
+        codes[script] += b"\n;%sreport('delivered',%a);" % (PROBES, carried[script])  # it may yet be refused
+    edits = [(probe, mutant.response) for probe, mutant in enumerate(plan.mutants) if mutant.response]
+    responses = [
+        ResponseMutant(probe=n, request=e.request, before=e.before, after=e.after, status=e.status) for n, e in edits
+    ]
+    return rewritten(source, codes, carried) | Watch(responses=responses)
 
 
 def _switch(site: Site, probe: int, *, may_ask: bool) -> Wrapping:

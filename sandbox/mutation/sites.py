@@ -11,7 +11,7 @@ from sandbox.mutation.operators.base import Edit
 from sandbox.source.scripts import Script
 from sandbox.source.syntax import enclosing_function, function_name, is_logging, parse, text, walk
 from scoring.mutation.mutants import Mutant
-from scoring.values import digest
+from scoring.values import Place, digest
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Site:
     expression: Node
     """What the switch chooses between: this as it is, or this with the edit."""
     edit: Edit
+    origin: Place | None = None
 
     def edited(self, start: int, end: int) -> bytes:
         code, target = self.script.code, self.edit.target
@@ -40,6 +41,7 @@ class Site:
             start=start,
             end=end,
             line=content.count(b"\n", 0, start) + 1,
+            origin=self.origin,
             original=content[start:end].decode(errors="replace"),
             replacement=self.script.escape(self.edit.replacement.encode()).decode(),
             shared_effect=shared_effect,
@@ -51,13 +53,22 @@ def find_sites(scripts: Iterable[Script]) -> Iterator[Site]:
     occurrences: Counter[tuple[str, ...]] = Counter()
     for script in scripts:
         for node in walk(script.tree, skip=is_logging):
+            origin = script.source_map.origin(node.start_byte) if script.source_map else None
+            if script.source_map and not origin:
+                continue
             for operator, edit in ((op, edit) for op in OPERATORS.values() for edit in op.edits(node, script)):
                 if _squeezed(edit.replacement) == _squeezed(text(edit.target)):
                     continue
                 function = function_name(enclosing_function(node))
-                identity = (script.file, function, operator.name, _squeezed(text(node)), edit.replacement)
+                identity = (
+                    origin.file if origin else script.file,
+                    function,
+                    operator.name,
+                    _squeezed(text(node)),
+                    edit.replacement,
+                )
                 occurrences[identity] += 1
-                yield Site(digest(identity, occurrences[identity])[:12], operator.name, script, node, edit)
+                yield Site(digest(identity, occurrences[identity])[:12], operator.name, script, node, edit, origin)
 
 
 def _squeezed(code: str) -> str:

@@ -1,55 +1,58 @@
 """Runs Behave in this process and gives its result as data. Its exit code alone proves nothing."""
 
-import errno
-import importlib.util
+import runpy
+import sys
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from traceback import walk_tb
 from typing import Any
 
 from behave import model, runner
 from behave.__main__ import main as behave_main
 
-from .protocol import Failure, Place, Report, Step
+from .failures import Listener, failed_report, failure_of
+from .protocol import Failure, Job, Report, Step
 
-LONGEST_MESSAGE = 1000
-# Nobody reads it, and Behave would hold all of it in memory.
-KEEP_NO_OUTPUT = ("--no-capture", "--no-capture-stderr", "--no-logcapture")
+# Nobody reads its output, and Behave would hold all of it in memory.
+QUIET = ("--format=null", "--no-summary", "--no-snippets", "--no-capture", "--no-capture-stderr", "--no-logcapture")
 
 
 class BehaveRun:
-    def __init__(
-        self, before_step: Callable[[Step], None], after_step: Callable[[Step], None], failed: Callable[[], None]
-    ) -> None:
-        self._before_step, self._after_step, self._failed = before_step, after_step, failed
+    def __init__(self, job: Job, project: Path, listener: Listener) -> None:
+        self._job, self._project, self._listener = job, project, listener
         self._failure: Failure | None = None
+        self._retried: list[Failure] = []
         self._step: Step | None = None
         self._scenarios: list[Any] = []
+        self._is_in_an_earlier_scenario = False
 
-    def run(self, project: Path, scenarios: list[str]) -> Report:
-        self._project = project
+    def run(self) -> Report:
         self._watch(model.Step, "run", self._run_step)
         self._watch(model.Scenario, "run", self._run_scenario)
         self._watch(runner.Runner, "load_hooks", self._load_hooks)
         self._watch(runner.Runner, "run", self._run_all)
         exit_code = None
         try:
-            exit_code = behave_main(
-                [
-                    "--format=null",
-                    "--no-summary",
-                    "--no-snippets",
-                    *KEEP_NO_OUTPUT,
-                    *(str(project / s) for s in scenarios),
-                ]
-            )
+            exit_code = self._start_behave()
         except BaseException as error:  # noqa: BLE001 - step code may raise anything, SystemExit included
             self._stopped_by(error)
+        return self._outcome(exit_code) | {"retried": self._retried}
 
+    def _start_behave(self) -> object:
+        hosting, feature = self._job["hosting"], self._job["feature_file"]
+        if hosting is None:
+            return behave_main([*QUIET, str(self._project / feature)])
+        for kind in (kind for kind in vars(model).values() if hasattr(kind, "should_run_with_tags")):
+            kind.should_run_with_tags = lambda *_: True  # the scenario has been chosen, perhaps by other tags
+        try:
+            _launch([*hosting["behave_command"], feature])
+        except SystemExit as ending:
+            return ending.code or 0
+        return 0
+
+    def _outcome(self, exit_code: object) -> Report:
         if self._failure:
-            blameless = self._failure["cause"] in ("missing_package", "runner")
-            return {"outcome": "env_error" if blameless else "fail", "failure": self._failure}
+            return failed_report(self._failure)
         ran = [scenario for scenario in self._scenarios if scenario.status.name == "passed"]
         if exit_code == 0 and ran and len(ran) == len(self._scenarios):
             return {"outcome": "pass"}
@@ -74,17 +77,31 @@ class BehaveRun:
         self._fail(running if self._scenarios else "loading", error)
 
     def _run_scenario(self, run: Callable[..., bool], scenario: Any, behave_runner: Any) -> bool:
-        if scenario.should_run(behave_runner.config):
+        """Behave's own `file:line` falls back to the nearest scenario, so the choice is made here."""
+        if scenario.line in self._job["earlier_lines"]:
+            self._is_in_an_earlier_scenario = True
+            run(scenario, behave_runner)
+            self._is_in_an_earlier_scenario = False
+            return False
+        if self._job["line"] not in (None, scenario.line):
+            scenario.mark_skipped()
+            return False
+        if any(scenario is earlier for earlier in self._scenarios):  # the suite retries it
+            self._retried += [self._failure] if self._failure else []
+            self._failure = None
+        elif scenario.should_run(behave_runner.config):
             self._scenarios.append(scenario)
         return run(scenario, behave_runner)
 
     def _run_step(self, run: Callable[..., bool], step: Any, *args: Any, **kwargs: Any) -> bool:
+        if self._is_in_an_earlier_scenario:
+            return run(step, *args, **kwargs)
         if self._step:  # a nested step, by execute_steps
             keep_going = run(step, *args, **kwargs)
             self._nested_error = step.exception
             return keep_going
         current = self._step = Step(type=step.step_type, text=step.name, line=step.line)
-        self._before_step(current)
+        self._listener.before_step(current)
         self._nested_error = None
         keep_going = run(step, *args, **kwargs)
         if step.status.name == "undefined" and not self._failure:
@@ -93,7 +110,7 @@ class BehaveRun:
             # execute_steps turns whatever a nested step raised into an AssertionError.
             self._fail("step", self._nested_error or step.exception or RuntimeError(step.status.name))
         self._step = None
-        self._after_step(current)
+        self._listener.after_step(current)
         return keep_going
 
     def _load_hooks(self, load: Callable[..., None], behave_runner: Any) -> None:
@@ -115,32 +132,18 @@ class BehaveRun:
 
     def _fail(self, cause: str, error: BaseException, hook: str | None = None) -> None:
         """The first failure is the one that counts; later ones tend to follow from it."""
-        message = str(getattr(error, "msg", None) or error).partition("\nStacktrace:")[0].strip()
-        if package := _missing_package(error):
-            cause, message = "missing_package", f"The step code imports `{package}`, which is not installed."
-        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
-            cause = "runner"
-        self._failure = self._failure or {
-            "cause": cause,
-            "message": message[:LONGEST_MESSAGE],
-            "step": None if hook else self._step,
-            "hook": hook,
-            "exception": type(error).__name__,
-            "assertion": isinstance(error, AssertionError),
-            "code": self._place_in_step_code(error),
-        }
-        self._failed()
-
-    def _place_in_step_code(self, error: BaseException) -> Place | None:
-        """The innermost frame that is the test's own."""
-        frames = [(Path(frame.f_code.co_filename).resolve(), line) for frame, line in walk_tb(error.__traceback__)]
-        own = [(file, line) for file, line in frames if file.is_relative_to(self._project)]
-        return Place(file=own[-1][0].relative_to(self._project).as_posix(), line=own[-1][1]) if own else None
+        if not self._is_in_an_earlier_scenario:
+            self._failure = self._failure or failure_of(cause, error, self._project, self._step, hook)
+            self._listener.failed()
 
 
-def _missing_package(error: BaseException) -> str | None:
-    """A module that an installed package lacks is the test's mistake, not the machine's."""
-    if isinstance(error, ModuleNotFoundError) and error.name:
-        package = error.name.partition(".")[0]
-        return None if importlib.util.find_spec(package) else package
-    return None
+def _launch(arguments: list[str]) -> None:
+    """As Python would, but in this process, where the browser is ours."""
+    is_module = arguments[0] == "-m"
+    sys.argv[:] = arguments[is_module:]
+    sys.path.insert(0, str(Path.cwd() if is_module else Path(arguments[0]).resolve().parent))
+    if is_module:
+        sys.modules.pop(f"{arguments[1]}.__main__", None)
+        runpy.run_module(arguments[1], run_name="__main__")
+    else:
+        runpy.run_path(arguments[0], run_name="__main__")

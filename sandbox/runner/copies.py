@@ -3,10 +3,11 @@
 import hashlib
 import os
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 from tempfile import mkdtemp
 
-from .protocol import Job
+from .protocol import Hosting, Replacement
 
 # Several tests are under way at once, so a worker goes back and forth among a few projects.
 MOST_COPIES = 4
@@ -15,42 +16,55 @@ Signature = list[tuple[str, int, int]]
 
 
 class Copies:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, hosting: Hosting | None) -> None:
         self._folder = folder
+        self._linked, self._left_out = (hosting["linked"], hosting["left_out"]) if hosting else ([], [])
         self._copies: dict[str, tuple[Path, Signature]] = {}
 
-    def pristine(self, job: Job) -> Path:
+    def pristine(self, source: str, replacements: Iterable[Replacement] = ()) -> Path:
         """Raises OSError if the application cannot be copied, or is no longer the one that was instrumented."""
-        source = job["application"]
         if source in self._copies and _signature(self._copies[source][0]) != self._copies[source][1]:
             self._discard(source)
         kept = self._copies.pop(source) if source in self._copies else self._copy(source)
         copy, _ = self._copies[source] = kept  # last in line to be discarded
         if len(self._copies) > MOST_COPIES:
             self._discard(next(iter(self._copies)))
-        for replacement in job["watch"].get("replacements", ()):
+        for replacement in replacements:
             if hashlib.sha256((copy / replacement["path"]).read_bytes()).hexdigest() != replacement["sha256"]:
                 raise OSError(f"{replacement['path']} changed during the run")
         return copy
 
     def _copy(self, source: str) -> tuple[Path, Signature]:
         copy = Path(mkdtemp(dir=self._folder, prefix="app"))
+        skipped = {Path(source, path) for path in (*self._linked, *self._left_out)}
         shutil.copytree(
             source,
             copy,
-            ignore=shutil.ignore_patterns(".git"),
-            copy_function=shutil.copyfile,
+            ignore=lambda folder, names: [name for name in names if name == ".git" or Path(folder, name) in skipped],
+            copy_function=_copy_file,
             ignore_dangling_symlinks=True,
             dirs_exist_ok=True,
         )
         for folder, _, _ in os.walk(copy):
             Path(folder).chmod(0o700)  # the original may be read-only
+        for path in self._linked:
+            (copy / path).symlink_to(Path(source, path))
         return copy, _signature(copy)
 
     def _discard(self, source: str) -> None:
         shutil.rmtree(self._copies.pop(source)[0], ignore_errors=True)
 
 
+def _copy_file(source: str, copy: str) -> None:
+    """Writable, and still a program if it was one. A socket or a pipe is left out."""
+    if Path(source).is_file():
+        shutil.copyfile(source, copy)
+        Path(copy).chmod(Path(source).stat().st_mode & 0o777 | 0o600)
+
+
 def _signature(folder: Path) -> Signature:
-    found = [(path, path.lstat()) for path in sorted(folder.rglob("*"))]
+    found = [
+        (path, path.lstat())
+        for path in sorted(Path(parent, name) for parent, folders, files in os.walk(folder) for name in folders + files)
+    ]
     return [(str(path), status.st_size, status.st_ctime_ns) for path, status in found]

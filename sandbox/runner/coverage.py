@@ -31,7 +31,7 @@ class CounterWitness(CoverageWitness):
         self._ran: dict[str, set[int]] = {}
 
     def listen(self, devtools: DevTools, pages: Pages) -> None:
-        pages.on_report(self._hear)
+        pages.on_report(self.hear)
 
     def leave(self, pages: Pages) -> None:
         pages.dismiss_dialogs()
@@ -40,7 +40,7 @@ class CounterWitness(CoverageWitness):
     def report(self, *, passed: bool) -> Report:
         return {"counters": {script: sorted(ran) for script, ran in self._ran.items()}}
 
-    def _hear(self, kind: str, value: Any) -> None:
+    def hear(self, kind: str, value: Any) -> None:
         if kind == "counters":
             self._ran.setdefault(value[0], set()).update(index for index, count in enumerate(value[1]) if count)
 
@@ -50,9 +50,12 @@ class ProfileWitness(CoverageWitness):
 
     scripts = ("pause_on_leaving",)
 
-    def __init__(self, application: Path, files: list[str]) -> None:
+    def __init__(self, application: Path, files: list[str] | None) -> None:
+        """None is for a served application, whose URLs say nothing of its files."""
         super().__init__(application)
-        self._names = {Path(file).name for file in files} | {""}  # a server gives its index page for a folder
+        self._names = (
+            None if files is None else {Path(file).name for file in files} | {""}
+        )  # a server gives its index page for a folder
         self._devtools: dict[Pages, DevTools] = {}
         self._scripts: dict[tuple[str, str], ProfiledScript] = {}
         self._all_scripts: list[ProfiledScript] = []
@@ -81,7 +84,7 @@ class ProfileWitness(CoverageWitness):
 
     def _note_script(self, devtools: DevTools, params: Message, session: str) -> None:
         path = unquote(urlsplit(params["url"]).path)
-        if not params["url"] or path.rpartition("/")[2] not in self._names:
+        if not params["url"] or (self._names and path.rpartition("/")[2] not in self._names):
             return
         script = self._scripts[session, params["scriptId"]] = ProfiledScript(path=path, source="", takes=[])
         self._all_scripts.append(script)

@@ -37,7 +37,7 @@ class DeferredSession:
         self._devtools, self._tab, self._driver, self._options = devtools, tab, driver, options
         self.has_started = self._is_starting = False
         devtools.on("Page.javascriptDialogOpening", lambda *_: self._is_starting and start_over())
-        vars(driver)["start_session"] = lambda _: vars(driver).update(session_id="deferred", caps=capabilities)
+        vars(driver)["start_session"] = lambda *_: vars(driver).update(session_id="deferred", caps=capabilities)
 
     def execute(self, execute: Execute, command: str, params: Message | None) -> Message:
         if self.has_started:

@@ -18,8 +18,10 @@ from .browser import Browser, Execute
 from .devtools import Message, socket_url
 from .flags import attach_options, launch_options
 from .interception import Interception
-from .pages import Pages
-from .protocol import Chrome, Job, Report, language_variable, would_not_start
+from .other_browsers import intercept_other_browsers, stop_driver_downloads
+from .pages import Pages, page_script
+from .protocol import Chrome, Job, Report, env_error, language_variable, would_not_start
+from .served import Responses
 from .shortcuts import QUERIES, atom_of
 from .sleeping import Sleeper
 from .tape import Tape
@@ -46,9 +48,10 @@ class Drivers:
         self._open: dict[WebDriver, Browser] = {}
         self._all_pages: list[Pages] = []
         self._trouble: Report | None = None
-        self.in_doubt = False
+        self._in_doubt = self._needs_own_browser = self._is_armed = False
         self.sleeper = Sleeper(self.open_pages)
-        self.tape = Tape(job, has_own_server=self.sleeper.something_else_runs)
+        self._tape = Tape(job, has_own_server=lambda: bool(job["hosting"]) or self.sleeper.something_else_runs())
+        self._served = Responses(job, witness.portable, witness.hear) if job["hosting"] else None
 
     def install(self) -> None:
         def replace(name: str, function: Callable[..., Any]) -> None:
@@ -58,6 +61,22 @@ class Drivers:
         replace("__init__", self._start)
         replace("quit", self._quit)
         replace("execute", self._execute)
+        if hosting := self._job["hosting"]:
+            self._tape.note_opened(hosting["url"] or "")
+            intercept_other_browsers(lambda name: None if hosting["force_chrome"] else self._refuse(name))
+            stop_driver_downloads(self._chrome["driver"])
+
+    def arm_fault(self) -> None:
+        """A seeded fault lies dormant during setup, such as a login in a hook."""
+        if "fault" in self._job["watch"] and not self._is_armed:
+            self._is_armed = True
+            for pages in self.open_pages():
+                pages.renew_settings()
+                pages.evaluate("__e2eval.arm()")
+
+    def report(self) -> Report:
+        found: Report = {"in_doubt": self._in_doubt, "recorded": self._tape.recorded}
+        return found | {"served": self._served.kept, "own_browser": self._needs_own_browser} if self._served else found
 
     def open_pages(self) -> list[Pages]:
         return [browser.pages for browser in self._open.values() if browser.pages]
@@ -70,7 +89,13 @@ class Drivers:
         for driver in list(self._open):
             self._quit(driver)
 
-    def _start(self, driver: WebDriver, options: ChromeOptions | None = None, *_: Any, **_unused: Any) -> None:
+    def _refuse(self, name: str) -> None:
+        message = f"The suite asks for webdriver.{name}, but e2eval drives only a local Chrome. Add --force-chrome."
+        self._trouble = env_error("other_browser", message)
+        raise RuntimeError(message)
+
+    def _start(self, driver: WebDriver, *args: Any, **kwargs: Any) -> None:
+        options = next((given for given in (*args, *kwargs.values()) if isinstance(given, ChromeOptions)), None)
         try:
             with self.sleeper.our_own_work():
                 self._open[driver] = self._borrow(driver, options or ChromeOptions()) or self._launch(driver, options)
@@ -83,6 +108,7 @@ class Drivers:
         if self._warm is None or not self._can_borrow or any(isinstance(b, WarmTab) for b in self._open.values()):
             return None
         if (options := attach_options(self._warm.debugger, theirs)) is None:
+            self._needs_own_browser = True
             return None
         service = BorrowedService(self._chrome["driver"], port=self._warm.driver_port)
         size = self._chrome["width"], self._chrome["height"]
@@ -106,24 +132,33 @@ class Drivers:
         steering = [] if job["seed"] is None else ["random", "clock", "busy"]
         is_shell = isinstance(browser, WarmTab) and self._chrome["shell"]
         scripts = [*steering, *(["unlike_chrome"] if is_shell else []), *stubs, *self._witness.scripts]
-        browser.pages = Pages(browser.devtools, scripts, self._page_settings)
+        fault = job["watch"].get("fault")
+        seeding = f"{page_script('fault')}__e2eval.seed(() => {{{fault}\nreturn [isConditionMet, onConditionMet]; }});"
+        browser.pages = Pages(browser.devtools, scripts, self._page_settings, seeding if fault else "")
+        if self._served:
+            browser.pages.on_tab(partial(self._served.open_the_way, browser.devtools))
         browser.pages.on_report(self.sleeper.hear)
         browser.pages.on_report(self._note_doubt)
         self._all_pages.append(browser.pages)
         self._witness.listen(browser.devtools, browser.pages)
         Interception(
-            browser.devtools, job["watch"].get("replacements", []), self.tape, stubs_network="network" in job["stubs"]
+            browser.devtools,
+            job["watch"].get("replacements", []),
+            self._tape,
+            self._served,
+            stubs_network="network" in job["stubs"],
         )
         browser.pages.attach()
 
     def _note_doubt(self, kind: str, _value: object) -> None:
-        self.in_doubt |= kind == "unlike_chrome"
+        self._in_doubt |= kind == "unlike_chrome"
 
     def _page_settings(self) -> Message:
         return {
             # A page that is loaded again should not draw the same numbers again.
             "seed": (self._job["seed"] or 0) + sum(pages.documents_opened for pages in self._all_pages),
             "ahead": 1000 * (self.sleeper.skipped + self._job["clock_shift"]),
+            "armed": self._is_armed,
             **self._job["watch"].get("probes", {}),
         }
 
@@ -141,7 +176,7 @@ class Drivers:
     def _execute(self, driver: WebDriver, driver_command: str, params: Message | None = None) -> Message:
         if driver_command == Command.GET and params:
             params = params | {"url": self._workspace.resolve(params["url"])}
-            self.tape.note_opened(params["url"])
+            self._tape.note_opened(params["url"])
         execute: Execute = partial(real_execute, driver)
         browser = self._open.get(driver)
         if browser is None or browser.pages is None:

@@ -15,10 +15,7 @@ QUIET = (
     "--disable-sync",
     "--no-first-run",
 )
-LOOPBACK_ONLY = (
-    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE *.localhost, EXCLUDE 127.0.0.1, EXCLUDE ::1",
-    "--no-proxy-server",
-)
+LOOPBACK = {"localhost": "localhost", "*.localhost": "localhost", "127.0.0.1": "127.0.0.1", "::1": "[::1]"}
 NO_PASSWORD_MANAGER = {
     "credentials_enable_service": False,
     "profile.password_manager_enabled": False,
@@ -29,6 +26,7 @@ HARMLESS_ARGUMENTS = {
     "disable-dev-shm-usage",
     "disable-extensions",
     "disable-gpu",
+    "disable-infobars",
     "headless",
     "log-level",
     "no-sandbox",
@@ -50,8 +48,16 @@ def arguments(chrome: Chrome, theirs: list[str]) -> list[str]:
         *(argument for argument in theirs if not argument.lstrip("-").startswith("headless")),
         *(["--headless=new"] if chrome["headless"] else []),
         *(["--no-sandbox"] if is_root or chrome["confined"] else []),  # it cannot set up its own inside ours
-        *(LOOPBACK_ONLY if chrome["offline"] else ()),
+        *_network_arguments(chrome),
     ]
+
+
+def _network_arguments(chrome: Chrome) -> list[str]:
+    """The first rule that fits a host decides. EXCLUDE would beat them all, so the loopback is mapped to itself."""
+    rules = [f"MAP {host}:{asked} {to}:{real}" for asked, real in chrome["forwarded"] for host, to in LOOPBACK.items()]
+    if chrome["offline"]:
+        rules += [*(f"MAP {host} {to}" for host, to in LOOPBACK.items()), "MAP * ~NOTFOUND"]
+    return [f"--host-resolver-rules={', '.join(rules)}"] * bool(rules) + ["--no-proxy-server"] * chrome["offline"]
 
 
 def launch_options(chrome: Chrome, theirs: ChromeOptions) -> ChromeOptions:

@@ -7,6 +7,7 @@ from urllib.parse import unquote, urlsplit
 
 from .devtools import DevTools, Message
 from .protocol import Replacement, is_outside
+from .served import Responses
 from .tape import Tape
 
 CODE = ("Document", "Script")
@@ -22,15 +23,19 @@ STUB_HEADERS = [
 class Interception:
     """On the browser's own session, so that new tabs and frames are covered too. Files on disk stay untouched."""
 
-    def __init__(self, devtools: DevTools, replacements: list[Replacement], tape: Tape, *, stubs_network: bool) -> None:
-        self._devtools, self._replacements, self._tape, self._stubs_network = (
-            devtools,
-            replacements,
-            tape,
-            stubs_network,
-        )
+    def __init__(
+        self,
+        devtools: DevTools,
+        replacements: list[Replacement],
+        tape: Tape,
+        served: Responses | None,
+        *,
+        stubs_network: bool,
+    ) -> None:
+        self._devtools, self._replacements, self._tape = devtools, replacements, tape
+        self._served, self._stubs_network = served, stubs_network
         kinds = {"Document" if ".htm" in replacement["path"].lower() else "Script" for replacement in replacements}
-        patterns = [{"resourceType": kind, "requestStage": "Response"} for kind in kinds]
+        patterns = served.patterns if served else [{"resourceType": kind, "requestStage": "Response"} for kind in kinds]
         patterns += [{"urlPattern": "http*", "requestStage": "Response"}] * tape.records
         patterns += [{"urlPattern": "http*", "requestStage": "Request"}] * (tape.replays or stubs_network)
         if patterns:
@@ -40,7 +45,10 @@ class Interception:
     def _paused(self, paused: Message, _session: str) -> None:
         request = paused["request"]
         if "responseStatusCode" in paused or "responseErrorReason" in paused or not request["url"].startswith("http"):
-            if self._tape.wants(paused) or (self._replacements and paused["resourceType"] in CODE):
+            may_edit = (
+                self._served.wants(paused) if self._served else self._replacements and paused["resourceType"] in CODE
+            )
+            if may_edit or self._tape.wants(paused):
                 body = self._devtools.send("Fetch.getResponseBody", requestId=paused["requestId"])
                 body.add_done_callback(lambda answer: self._answered(paused, answer))
             else:
@@ -57,15 +65,20 @@ class Interception:
         content = base64.b64decode(body["body"]) if body["base64Encoded"] else body["body"].encode()
         if self._tape.wants(paused) and (not answer.exception() or paused["responseStatusCode"] in WITHOUT_BODY):
             self._tape.record(paused, content)
+        original = status, _ = paused.get("responseStatusCode", 200), content
+        if self._served and self._served.wants(paused) and (not answer.exception() or status == 204):
+            status, content = self._served.pass_through(paused, status, content)
         sha256, path = hashlib.sha256(content).hexdigest(), unquote(urlsplit(paused["request"]["url"]).path)
-        alike = [replacement for replacement in self._replacements if replacement["sha256"] == sha256]
-        if not alike:
+        if alike := [replacement for replacement in self._replacements if replacement["sha256"] == sha256]:
+            encoded = max(alike, key=lambda r: len(r["path"]) * path.endswith("/" + r["path"]))["base64"]
+        elif (status, content) != original:
+            encoded = base64.b64encode(content).decode()
+        else:
             self._go_on(paused)
             return
-        replacement = max(alike, key=lambda r: len(r["path"]) * path.endswith("/" + r["path"]))
         stale = ("content-length", "content-encoding")
         headers = [(h["name"], h["value"]) for h in paused.get("responseHeaders", ()) if h["name"].lower() not in stale]
-        self._fulfil(paused, paused.get("responseStatusCode", 200), headers, replacement["base64"])
+        self._fulfil(paused, status, headers, encoded)
 
     def _go_on(self, paused: Message) -> None:
         self._devtools.send("Fetch.continueRequest", requestId=paused["requestId"])

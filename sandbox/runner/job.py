@@ -9,9 +9,12 @@ from typing import NoReturn
 from .behave_run import BehaveRun
 from .coverage import CounterWitness, ProfileWitness
 from .drivers import Drivers
+from .failures import Listener
 from .protocol import Chrome, Job, Report, Step, encode, env_error
 from .python_clock import move_python_clocks, real_monotonic
 from .recorder import Recorder
+from .server import forward_ports
+from .task_run import TaskRun
 from .tracer import Tracer
 from .warm import WarmAddresses
 from .witness import Witness
@@ -20,6 +23,7 @@ from .workspace import Workspace
 
 def main(job_file: str) -> None:
     job, chrome = json.loads(Path(job_file).read_bytes())
+    forward_ports(chrome["forwarded"])
     JobRun(job, chrome, Path(job_file).parent, warm=None).run()
 
 
@@ -27,7 +31,8 @@ class JobRun:
     """Leaves `report.json` in the folder. Until the end, that holds only the step under way."""
 
     def __init__(self, job: Job, chrome: Chrome, folder: Path, warm: WarmAddresses | None) -> None:
-        self._job, self._skips_sleeps = job, warm is not None
+        # A server has a clock of its own, in this process or in another, and a sleep may be waiting for it.
+        self._job, self._skips_sleeps = job, warm is not None and not job["hosting"]
         self._workspace = Workspace(folder, job)
         self._witness = _witness(job, self._workspace.application)
         self._drivers = Drivers(job, chrome, self._workspace, warm, self._witness)
@@ -42,11 +47,12 @@ class JobRun:
         self._drivers.install()
         if self._skips_sleeps:
             self._drivers.sleeper.install(after_sleep=self._stop_if_overdue)
-        if self._skips_sleeps or self._job["clock_shift"]:
+        if self._skips_sleeps or (self._job["clock_shift"] and not self._job["hosting"]):
             move_python_clocks(lambda: self._drivers.sleeper.skipped + self._job["clock_shift"])
-        report = BehaveRun(self._before_step, self._after_step, self._failed).run(
-            self._workspace.project, self._job["scenarios"]
-        )
+        kind = TaskRun if self._job["task"] else BehaveRun
+        report = kind(
+            self._job, self._workspace.project, Listener(self._before_step, self._after_step, self._failed)
+        ).run()
         self._stop_if_overdue(at_the_end=True)
         self._finish(report)
 
@@ -54,6 +60,7 @@ class JobRun:
         self._step = step
         self._save({"failure": {"step": step}})
         self._witness.begin_step(step)
+        self._drivers.arm_fault()
         if self._job["pause"]:
             time.sleep(self._job["pause"])
 
@@ -85,11 +92,7 @@ class JobRun:
     def _finish(self, report: Report) -> NoReturn:
         self._drivers.quit_all()
         report = self._drivers.trouble() or report  # a test may swallow the errors of a dead browser, and pass
-        self._save(
-            report
-            | self._witness.report(passed=report["outcome"] == "pass")
-            | {"in_doubt": self._drivers.in_doubt, "recorded": self._drivers.tape.recorded}
-        )
+        self._save(report | self._witness.report(passed=report["outcome"] == "pass") | self._drivers.report())
         os._exit(0)  # a thread that the step code left running must not keep the job alive
 
     def _save(self, report: Report) -> None:
@@ -103,7 +106,7 @@ def _witness(job: Job, application: Path) -> Witness:
     if "probes" in watch:
         return Recorder(application)
     if "profiled_files" in watch:
-        return ProfileWitness(application, watch["profiled_files"])
+        return ProfileWitness(application, None if job["hosting"] else watch["profiled_files"])
     if "counters" in watch:
         return CounterWitness(application)
     return Tracer(application, expects_failure=job["engine"] == "plain")

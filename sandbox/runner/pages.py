@@ -20,11 +20,11 @@ def page_script(name: str) -> str:
 
 
 class Pages:
-    def __init__(self, devtools: DevTools, scripts: list[str], settings: Callable[[], Message]) -> None:
-        """`settings` gives what a document that starts now should be told; see `page/base.js`."""
+    def __init__(self, devtools: DevTools, scripts: list[str], settings: Callable[[], Message], last: str) -> None:
+        """`settings` gives what a document that starts now should be told; see `page/base.js`. `last` is more code."""
         self._devtools, self._settings = devtools, settings
         # A blank tab's window can outlive its document, and have our scripts already.
-        self._source = "if (!globalThis.__e2eval) {\n" + "\n".join(map(page_script, ["base", *scripts])) + "}"
+        self._source = "if (!globalThis.__e2eval) {\n" + "\n".join(map(page_script, ["base", *scripts])) + last + "}"
         self._tabs: dict[str, int] = {}
         self._tabs_opened = 0
         self._documents: dict[tuple[str, int], None] = {}

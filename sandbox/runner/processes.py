@@ -5,6 +5,10 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from typing import Any
+
+# For Popen, which has `process_group` only from Python 3.11.
+OWN_GROUP: dict[str, Any] = {} if sys.platform == "win32" else {"preexec_fn": os.setpgrp}
 
 
 def end_group(leader: int) -> None:

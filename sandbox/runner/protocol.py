@@ -1,6 +1,7 @@
 """The messages of a worker: one line of JSON in for each job, and one line out."""
 
 import json
+import re
 from typing import Any, TypedDict
 from urllib.parse import urlsplit
 
@@ -16,10 +17,30 @@ class Chrome(TypedDict):
     offline: bool
     headless: bool
     confined: bool
+    forwarded: list[tuple[int, int]]
+    """The port that tests ask for, and that of this worker's own server."""
+
+
+class Hosting(TypedDict):
+    """How a user's own project runs. In a job, the worker has filled in `{port}` and `{url}`."""
+
+    behave_command: list[str]
+    """The arguments of Python: a script, or `-m` and a module."""
+    app_command: str | None
+    reset_command: str | None
+    url: str | None
+    expected_port: int | None
+    """The one that tests ask for."""
+    ready: str | None
+    variables: dict[str, str]
+    force_chrome: bool
+    left_out: list[str]
+    linked: list[str]
 
 
 class Setup(TypedDict):
     chrome: Chrome
+    hosting: Hosting | None
     folder: str
     """Scratch space, which the worker makes, and removes when it ends."""
     ports: list[int]
@@ -46,6 +67,33 @@ class Replacement(TypedDict):
     base64: str
 
 
+class Patch(TypedDict):
+    """Bytes, as Latin-1, to replace within whichever served page has them."""
+
+    before: str
+    after: str
+    probes: list[int]
+    """Those that it brings to the browser."""
+
+
+class ResponseMutant(TypedDict):
+    """As `ResponseEdit` in `scoring/mutation/mutants.py`."""
+
+    probe: int
+    request: str | None
+    before: str
+    after: str
+    status: int | None
+
+
+class Served(TypedDict):
+    """As in `scoring/recording.py`, but the body is the content in base64."""
+
+    kind: str
+    request: str
+    body: str
+
+
 class Probes(TypedDict):
     active: int | None
     """The probe whose mutant is switched on."""
@@ -56,6 +104,10 @@ class Watch(TypedDict, total=False):
     """The evidence that a job is run for. Empty, it is a baseline's trace."""
 
     replacements: list[Replacement]
+    patches: list[Patch]
+    responses: list[ResponseMutant]
+    fault: str
+    """The declarations of a bug script, where that is the active mutant."""
     probes: Probes
     counters: bool
     """Istanbul's."""
@@ -65,9 +117,15 @@ class Watch(TypedDict, total=False):
 class Job(TypedDict):
     engine: str
     files: dict[str, str]
-    scenarios: list[str]
+    feature_file: str
+    line: int | None
+    earlier_lines: list[int]
+    """Of scenarios to run first, whatever comes of them."""
+    task: dict[str, Any] | None
+    """As in `scoring/tasks.py`."""
+    hosting: Hosting | None
     application: str
-    entry_page: str
+    entry_page: str | None
     timeout: float
     seed: int | None
     """None leaves `Math.random` as it is."""
@@ -84,6 +142,12 @@ class Job(TypedDict):
     recording: list[Exchange]
     responses: str
     """The folder with the recording's bodies."""
+
+
+class Trying(TypedDict):
+    """Sent in place of a job, to see whether the application starts. The answer is empty, or a failure."""
+
+    application: str
 
 
 class Step(TypedDict):
@@ -118,7 +182,11 @@ class Report(TypedDict, total=False):
     outcome: str
     failure: Failure | None
     seconds: float
+    retried: list[Failure]
     in_doubt: bool
+    own_browser: bool
+    served: list[Served]
+    delivered: list[int]
     toolbar_height: int
     reached: list[int]
     infected: list[int]
@@ -139,6 +207,11 @@ MEASURE_TOOLBAR = "measure_toolbar"
 def encode(message: object) -> bytes:
     # A page may hold half of a surrogate pair, which is not valid in UTF-8.
     return json.dumps(message, ensure_ascii=False).encode(errors="replace") + b"\n"
+
+
+def request_name(method: str, url: str) -> str:
+    """`GET /api/books/7` and `GET /api/books/8` are one request."""
+    return f"{method} {re.sub(r'(?<=/)[0-9a-f-]*[0-9][0-9a-f-]*(?=/|$)', 'N', urlsplit(url).path)}"
 
 
 def language_variable(chrome: Chrome) -> dict[str, str]:

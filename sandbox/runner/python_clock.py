@@ -3,7 +3,7 @@
 import datetime
 import time
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Any
 
 real_sleep, real_monotonic = time.sleep, time.monotonic
 
@@ -26,7 +26,7 @@ def move_python_clocks(skipped: Callable[[], float]) -> None:
 
     class MovedDatetime(datetime.datetime, metaclass=LikeTheRealOne):
         @classmethod
-        def now(cls, tz: Any = None) -> Self:
+        def now(cls, tz: Any = None) -> "MovedDatetime":
             return cls.fromtimestamp(time.time(), tz)
 
     MovedDatetime.__module__ = MovedDatetime.__name__ = MovedDatetime.__qualname__ = "datetime"  # for pickle and repr

@@ -21,6 +21,7 @@ class Recorder(Witness):
         super().__init__(application)
         self._reached: set[int] = set()
         self._infected: set[int] = set()
+        self._delivered: set[int] = set()
         self._loop_turns = 0
         self._read_clock = self._raced = False
         self._counts: Counter[str] = Counter()
@@ -31,7 +32,7 @@ class Recorder(Witness):
 
     def listen(self, devtools: DevTools, pages: Pages) -> None:
         self._snapshots[pages] = {}
-        pages.on_report(self._hear)
+        pages.on_report(self.hear)
         devtools.on("Page.javascriptDialogOpening", lambda p, _: self._note("dialogs", f"{p['type']}: {p['message']}"))
         devtools.on("Network.requestWillBeSent", self._note_request)
 
@@ -60,17 +61,20 @@ class Recorder(Witness):
         return {
             "reached": sorted(self._reached),
             "infected": sorted(self._infected),
+            "delivered": sorted(self._delivered | self._reached),
             "loop_turns": self._loop_turns,
             "read_clock": self._read_clock,
             "raced": self._raced,
             "observations": self._observations,
         }
 
-    def _hear(self, kind: str, value: Any) -> None:
+    def hear(self, kind: str, value: Any) -> None:
         if kind == "reached":
             self._reached.add(value)
         elif kind == "infected":
             self._infected.add(value)
+        elif kind == "delivered":
+            self._delivered.update(value)
         elif kind == "loop_turns":
             self._loop_turns = max(self._loop_turns, value)
         elif kind == "endless_loop":

@@ -41,10 +41,10 @@ class Tracer(Witness):
         self._has_failed = False
 
     def listen(self, devtools: DevTools, pages: Pages) -> None:
-        pages.on_report(self._hear)
+        pages.on_report(self.hear)
         devtools.on("Runtime.consoleAPICalled", self._note_log)
         devtools.on("Runtime.exceptionThrown", self._note_exception)
-        devtools.on("Page.javascriptDialogOpening", lambda p, _: self._hear("api", ["dialog", p["type"], p["message"]]))
+        devtools.on("Page.javascriptDialogOpening", lambda p, _: self.hear("api", ["dialog", p["type"], p["message"]]))
         devtools.on("Network.requestWillBeSent", self._note_request)
         devtools.on("Network.responseReceived", lambda p, _: self._amend(p, status=p["response"]["status"]))
         devtools.on("Network.loadingFailed", self._note_failure)
@@ -73,7 +73,7 @@ class Tracer(Witness):
     def leave(self, pages: Pages) -> None:
         """Step code often quits before its failure is known, so a run that looks likely to fail is described now."""
         lacks_something = any("error" in r and r["kind"] not in DECORATION for r in self._entries["requests"].values())
-        if not self._has_failed and (self._expects_failure or lacks_something or sys.exception()):
+        if not self._has_failed and (self._expects_failure or lacks_something or sys.exc_info()[1]):
             self._describe(pages)
 
     def report(self, *, passed: bool) -> Report:
@@ -89,7 +89,7 @@ class Tracer(Witness):
             elements = [element for scene in scenes for element in scene["elements"]]
             self._scene = tops[-1] | {"elements": elements, "screenshot": pages.screenshot()}
 
-    def _hear(self, kind: str, value: Any) -> None:
+    def hear(self, kind: str, value: Any) -> None:
         if kind == "anchors":
             self._anchors.update(value)
         elif kind == "api":

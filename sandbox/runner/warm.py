@@ -10,10 +10,10 @@ from typing import Any
 from urllib.request import Request, urlopen
 
 from selenium.webdriver import ChromeOptions, Remote
-from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.common.utils import free_port, is_connectable
 
 from .flags import arguments
-from .processes import end_group
+from .processes import OWN_GROUP, end_group
 from .protocol import Chrome
 from .tab import ELEMENT_ID
 
@@ -93,24 +93,23 @@ class WarmBrowser:
         profile = self._profile = Path(mkdtemp(dir=self._folder))
         binary = self._chrome["shell"] or self._chrome["binary"]
         own = [*LIKE_CHROMEDRIVER, *LEAN, "--remote-debugging-port=0", f"--user-data-dir={profile}"]
-        browser = subprocess.Popen([binary, *arguments(self._chrome, own)], process_group=0)
+        browser = subprocess.Popen([binary, *arguments(self._chrome, own)], **OWN_GROUP)
         self._processes.append(browser)
-        self._service = Service(self._chrome["driver"], popen_kw={"process_group": 0})
-        self._service.start()
-        self._processes.append(self._service.process)
+        port = free_port()
+        self._processes.append(subprocess.Popen([self._chrome["driver"], f"--port={port}"], **OWN_GROUP))
 
         announcement, deadline = profile / "DevToolsActivePort", time.monotonic() + START_SECONDS
-        while browser.poll() is None and time.monotonic() < deadline:
-            if announcement.exists() and len(lines := announcement.read_text().split()) == 2:
-                return self._try_a_session(f"127.0.0.1:{lines[0]}", lines[1])
+        while all(process.poll() is None for process in self._processes) and time.monotonic() < deadline:
+            if announcement.exists() and len(lines := announcement.read_text().split()) == 2 and is_connectable(port):
+                return self._try_a_session(f"127.0.0.1:{lines[0]}", lines[1], port)
             time.sleep(0.02)
-        raise OSError(f"{binary} did not start")
+        raise OSError(f"{binary} or its driver did not start")
 
-    def _try_a_session(self, debugger: str, socket_path: str) -> WarmAddresses:
+    def _try_a_session(self, debugger: str, socket_path: str, driver_port: int) -> WarmAddresses:
         urlopen(Request(f"http://{debugger}/json/new", method="PUT"), timeout=PATIENCE_SECONDS).close()
         options = ChromeOptions()
         options.debugger_address = debugger
-        with Remote(self._service.service_url, options=options) as driver:
+        with Remote(f"http://127.0.0.1:{driver_port}", options=options) as driver:
             has_known_ids = bool(ELEMENT_ID.fullmatch(driver.find_element("tag name", "html").id))
             driver.close()
-        return WarmAddresses(debugger, f"ws://{debugger}{socket_path}", self._service.port, driver.caps, has_known_ids)
+        return WarmAddresses(debugger, f"ws://{debugger}{socket_path}", driver_port, driver.caps, has_known_ids)

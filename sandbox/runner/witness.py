@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from typing import Any
 
 from .browser import Execute
 from .devtools import DevTools, Message
@@ -21,6 +22,9 @@ class Witness:
 
     def listen(self, devtools: DevTools, pages: Pages) -> None:
         """A browser has started, and has no page yet."""
+
+    def hear(self, kind: str, value: Any) -> None:
+        """A report of the page scripts, or one like it."""
 
     def begin_step(self, step: Step) -> None:
         pass

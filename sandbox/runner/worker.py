@@ -15,6 +15,7 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from behave import configuration
 from selenium.common import WebDriverException
@@ -26,8 +27,9 @@ from .copies import Copies
 from .deferred_session import TOO_LATE
 from .flags import launch_options
 from .job import JobRun
-from .processes import end_group
-from .protocol import MEASURE_TOOLBAR, Job, Report, Setup, encode, env_error, would_not_start
+from .processes import OWN_GROUP, end_group
+from .protocol import MEASURE_TOOLBAR, Job, Report, Setup, Trying, encode, env_error, would_not_start
+from .server import ApplicationError, Server
 from .warm import WarmAddresses, WarmBrowser
 from .workspace import Workspace
 
@@ -55,8 +57,7 @@ def main(setup: str) -> None:
     server = JobServer(json.loads(setup), channels=[jobs.fileno(), reports.fileno()])
     try:
         for line in jobs:
-            job = json.loads(line)
-            reports.write(encode(server.measure_toolbar() if job == MEASURE_TOOLBAR else server.run(job)))
+            reports.write(encode(server.answer(json.loads(line))))
     finally:
         server.close()
 
@@ -73,15 +74,35 @@ class JobServer:
         os.chdir(self._folder)
         if setup["bridge"] is not None:
             _hand_out_listeners(setup["bridge"], setup["ports"])
+        self._server = Server(setup["hosting"], self._folder) if setup["hosting"] else None
+        self._chrome["forwarded"] = self._server.forwarded if self._server else []
         self._warm = WarmBrowser(self._chrome, self._folder)
-        self._copies = Copies(self._folder)
+        self._copies = Copies(self._folder, None)
         self._need_early_sessions: set[str] = set()
 
     def close(self) -> None:
+        if self._server:
+            self._server.stop()
         self._warm.stop()
         shutil.rmtree(self._folder, ignore_errors=True)
 
-    def measure_toolbar(self) -> Report:
+    def answer(self, message: Any) -> Report:
+        try:
+            if message == MEASURE_TOOLBAR:
+                return self._measure_toolbar()
+            return self._run(message) if "engine" in message else self._try_application(message)
+        except ApplicationError as error:
+            return env_error("application", str(error))
+
+    def _try_application(self, trying: Trying) -> Report:
+        assert self._server
+        try:
+            self._server.prepare(trying["application"])
+        except OSError as error:
+            return env_error("runner", f"The project could not be copied: {error}")
+        return {}
+
+    def _measure_toolbar(self) -> Report:
         options = launch_options(self._chrome, ChromeOptions())
         try:
             with Chrome(options=options, service=Service(self._chrome["driver"])) as driver:
@@ -90,7 +111,7 @@ class JobServer:
         except (OSError, WebDriverException) as error:
             return would_not_start(error)
 
-    def run(self, job: Job) -> Report:
+    def _run(self, job: Job) -> Report:
         try:
             return self._attempt(job.copy(), defers_sessions=job["application"] not in self._need_early_sessions)
         except SessionTooLateError:
@@ -104,7 +125,7 @@ class JobServer:
         except (OSError, HTTPError, WebDriverException) as error:
             return would_not_start(error)
         try:
-            job["application"] = str(self._copies.pristine(job))
+            job["application"] = str(self._fresh_application(job))
         except OSError as error:
             return env_error("runner", f"The application could not be copied: {error}")
         started = time.monotonic()
@@ -123,7 +144,15 @@ class JobServer:
             self._warm.stop()  # a page of that job may still be open in it, or spinning
         elif (report.get("failure") or {}).get("cause") in ("browser", "tab_crashed"):
             self._warm.stop()
+        if report["outcome"] != "pass" and self._server and self._server.is_lost:
+            report = env_error("application", "The application's server ended during the test.")
         return report | {"seconds": time.monotonic() - started}
+
+    def _fresh_application(self, job: Job) -> Path:
+        if self._server is None:
+            return self._copies.pristine(job["application"], job["watch"].get("replacements", ()))
+        job["hosting"] = self._server.hosting
+        return self._server.prepare(job["application"])
 
     def _fork(self, job: Job, folder: Path, warm: WarmAddresses) -> bool:
         def in_child() -> None:
@@ -147,7 +176,7 @@ class JobServer:
         job_file = folder / "job.json"
         job_file.write_bytes(encode([job, self._chrome]))
         launch = Path(__file__).with_name("launch.py")
-        child = subprocess.Popen([sys.executable, launch, "job", job_file], process_group=0)
+        child = subprocess.Popen([sys.executable, launch, "job", job_file], **OWN_GROUP)
         in_time = self._wait(job, lambda seconds: time.sleep(seconds / 10), has_ended=lambda: child.poll() is not None)
         end_group(child.pid)
         child.wait()

@@ -15,12 +15,12 @@ class Workspace:
     def __init__(self, folder: Path, job: Job) -> None:
         self.folder, self._job = folder, job
         self.application = Path(job["application"])
-        self.project = folder / "suite"
+        self.project = self.application if job["hosting"] else folder / "suite"
         self.report = folder / "report.json"
 
     def enter(self) -> None:
         """Fills the folder, and moves this process into the application."""
-        for name, text in self._job["files"].items():
+        for name, text in () if self._job["hosting"] else self._job["files"].items():
             (self.project / name).parent.mkdir(parents=True, exist_ok=True)
             (self.project / name).write_text(text, encoding="utf-8")
         os.environ.update(HOME=str(self.folder), TMPDIR=str(self.folder))
@@ -37,7 +37,7 @@ class Workspace:
             return url
         parts = urlsplit(url)
         relative = parts.netloc + parts.path
-        entry_page = self.application / self._job["entry_page"]
+        entry_page = self.application / (self._job["entry_page"] or "index.html")
         pages = [entry_page.parent / unquote(relative), self.application / unquote(relative)]
         page = next((page for page in pages if page.is_file()), entry_page if relative == "index.html" else None)
         return url if page is None else page.as_uri() + url.removeprefix(f"file://{relative}")

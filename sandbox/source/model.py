@@ -15,8 +15,7 @@ CLASS_SELECTOR = re.compile(rb"\.(-?[A-Za-z_][\w-]*)")
 
 
 def model_source(application: Application) -> SourceModel:
-    folder = Path(application.folder)
-    source = read_source(folder)
+    folder, source = Path(application.folder), read_source(application)
     pages = [(file, parse_html(page)) for file, page in source.contents.items() if file.lower().endswith(PAGE_SUFFIXES)]
     declared = {name for script in source.scripts for name in declared_names(script)}
     uses = [use for script in source.scripts for use in effects.api_uses(script)]

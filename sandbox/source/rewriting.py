@@ -4,11 +4,30 @@ import base64
 import hashlib
 from collections.abc import Mapping
 
-from sandbox.runner.protocol import Replacement
+from sandbox.application import PAGE_SUFFIXES
+from sandbox.runner.protocol import Patch, Replacement, Watch
 from sandbox.source.scripts import Script, Source
 
 
-def replacements_of(source: Source, codes: Mapping[Script, bytes]) -> list[Replacement]:
+def rewritten(source: Source, codes: Mapping[Script, bytes], probes: Mapping[Script, list[int]]) -> Watch:
+    """A served page is never the same twice, so its scripts are replaced within it."""
+    inline = {script for script in codes if source.is_served and script.file.lower().endswith(PAGE_SUFFIXES)}
+    return Watch(
+        replacements=_replacements(source, {script: code for script, code in codes.items() if script not in inline}),
+        patches=[
+            _patch(source, script, code, probes.get(script, [])) for script, code in codes.items() if script in inline
+        ],
+    )
+
+
+def _patch(source: Source, script: Script, code: bytes, probes: list[int]) -> Patch:
+    """With the signs on either side, so that `save()` is not taken for a part of `autosave()`."""
+    before = source.contents[script.file][script.offsets[0] - 1 : script.offsets[-1] + 1]
+    after = before[:1] + script.escape(code) + before[-1:]
+    return Patch(before=before.decode("latin-1"), after=after.decode("latin-1"), probes=probes)
+
+
+def _replacements(source: Source, codes: Mapping[Script, bytes]) -> list[Replacement]:
     contents = dict(source.contents)
     for script in reversed(source.scripts):  # from the end, so that offsets still hold
         if script in codes:

@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
@@ -11,7 +11,9 @@ import tree_sitter_html
 from tree_sitter import Language, Node, Parser, Point
 
 from sandbox.application import PAGE_SUFFIXES, files_of
+from sandbox.source.source_maps import SourceMap
 from sandbox.source.syntax import depth_of, parse, text, walk
+from scoring.inventory import Application
 
 HTML = Language(tree_sitter_html.language())
 SCRIPT_SUFFIXES = (".js", ".mjs")
@@ -37,6 +39,7 @@ class Script:
     """The characters that would break the attribute which holds the code."""
     start: tuple[int, int] = (0, 0)
     """Its row and column in the file."""
+    source_map: SourceMap | None = None
 
     def position(self, point: Point) -> tuple[int, int]:
         """In the file: the line, from 1, and the column."""
@@ -64,24 +67,33 @@ class Source:
     contents: dict[str, bytes]
     scripts: list[Script]
     left_alone: dict[str, str]
+    is_served: bool
 
 
-def read_source(folder: Path) -> Source:
-    own, left_alone = {}, {}
+def read_source(application: Application) -> Source:
+    folder, own, left_alone = Path(application.folder), {}, {}
     for file in files_of(folder):
         if file.lower().endswith(PAGE_SUFFIXES + SCRIPT_SUFFIXES):
             if VENDOR_FOLDERS.intersection(PurePosixPath(file).parts):
                 left_alone[file] = "vendored"
             else:
                 own[file] = (folder / file).read_bytes()
-    scripts = []
+    scripts: dict[object, Script] = {}
     for file, content in own.items():
-        for script in scripts_in(file, content):
-            if reason := _reason_to_leave(script, own):
+        for found in scripts_in(file, content):
+            script = _with_source_map(found, folder / f"{file}.map") if application.is_served else found
+            if reason := _reason_to_leave(script) or _reason_it_never_runs(script, own, application.is_served):
                 left_alone[file] = reason
-            else:
-                scripts.append(script)
-    return Source(own, scripts, left_alone)
+            else:  # a template puts one script into many served pages
+                scripts.setdefault((script.code, script.unsafe) if application.is_served else script, script)
+    return Source(own, list(scripts.values()), left_alone, application.is_served)
+
+
+def _with_source_map(script: Script, file: Path) -> Script:
+    try:
+        return replace(script, source_map=SourceMap(file.read_bytes(), script.code))
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return script
 
 
 def parse_html(content: bytes) -> Node:
@@ -117,21 +129,27 @@ def scripts_in(file: str, content: bytes) -> Iterator[Script]:
             )
 
 
-def _reason_to_leave(script: Script, own: dict[str, bytes]) -> str | None:
-    name = PurePosixPath(script.file).name
-    if VENDOR_NAME.search(name) or VENDOR_BANNER.search(script.code[:1000]):
+def _reason_to_leave(script: Script) -> str | None:
+    if script.source_map:
+        if not script.source_map.has_own_code:
+            return "vendored"
+    elif VENDOR_NAME.search(PurePosixPath(script.file).name) or VENDOR_BANNER.search(script.code[:1000]):
         return "vendored"
-    if len(script.code) > 1000 and len(script.code) / (script.code.count(b"\n") + 1) > MINIFIED_LINE_LENGTH:
+    elif len(script.code) > 1000 and len(script.code) / (script.code.count(b"\n") + 1) > MINIFIED_LINE_LENGTH:
         return "minified"
     if len(script.code) > LONGEST_SCRIPT or depth_of(script.tree) > DEEPEST_SCRIPT:
         return "too long or too deeply nested"
-    if script.tree.has_error:
-        return "has a script that does not parse"
+    return "has a script that does not parse" if script.tree.has_error else None
+
+
+def _reason_it_never_runs(script: Script, own: dict[str, bytes], was_loaded: bool) -> str | None:
+    """In a page, that is."""
+    name = PurePosixPath(script.file).name
     if name.lower().endswith(SCRIPT_SUFFIXES):
         # A URL may have the name's spaces and other letters escaped.
         ending = re.split(r"[^\w.-]", name, flags=re.ASCII)[-1].encode()
         naming = [content for file, content in own.items() if file != script.file and ending in content]
-        if not naming:
+        if not naming and not was_loaded:
             return "no page or script loads it"
         if any(re.search(WORKER_START + re.escape(ending), content) for content in naming):
             return "it runs in a web worker, where mutants cannot be switched on"

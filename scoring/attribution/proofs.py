@@ -39,7 +39,11 @@ def memory_cap_reached(case: Case) -> Found | None:
 @RULES.add(Origin.ENVIRONMENT_ISSUE, PROVED)
 def package_missing(case: Case) -> Found | None:
     if case.run.cause is Cause.MISSING_PACKAGE:
-        return Found(case.failure.message, "Install it where e2eval runs, and add --resume.", [observed(case.failure)])
+        return Found(
+            case.failure.message,
+            "Install it for the Python that runs the tests (--python), and add --resume.",
+            [observed(case.failure)],
+        )
     return None
 
 
@@ -47,6 +51,20 @@ def package_missing(case: Case) -> Found | None:
 def browser_broke(case: Case) -> Found | None:
     if case.run.cause is Cause.BROWSER:
         return Found(case.failure.message, "Mend the browser, and add --resume.", [observed(case.failure)])
+    return None
+
+
+@RULES.add(Origin.ENVIRONMENT_ISSUE, PROVED)
+def application_down(case: Case) -> Found | None:
+    if case.run.cause is Cause.APPLICATION:
+        return Found(case.failure.message, "Mend the server, and add --resume.", [observed(case.failure)])
+    return None
+
+
+@RULES.add(Origin.EVALUATOR_ISSUE, PROVED)
+def other_browser(case: Case) -> Found | None:
+    if case.run.cause is Cause.OTHER_BROWSER:
+        return Found(case.failure.message, "Add --force-chrome.", [observed(case.failure)])
     return None
 
 
@@ -73,7 +91,12 @@ def variable_not_passed(case: Case) -> Found | None:
     reads_one = any("environ[" in (evidence.quote or "") for evidence in case.failure_evidence)
     if case.failure.exception == "KeyError" and reads_one:
         reasoning = f"The test reads the environment variable {case.failure.message}, which step code does not get."
-        return Found(reasoning, "Give it a default with `os.environ.get`.", [observed(case.failure)])
+        advice = (
+            "Pass it with --env NAME."
+            if case.test.behave_project.folder
+            else "Give it a default with `os.environ.get`."
+        )
+        return Found(reasoning, advice, [observed(case.failure)])
     return None
 
 

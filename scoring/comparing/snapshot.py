@@ -55,7 +55,7 @@ def snapshot_of(evaluation: Evaluation) -> Snapshot:
     caught, mutants = defaultdict(list), dict[str, dict[str, str]]()
     for project, results in evaluation.mutation_results.items():
         judged = [mutant for mutant in results if mutant.status in (Verdict.KILLED, Verdict.SURVIVED)]
-        mutants[project] = {mutant.mutant_id: f"{mutant.file}:{mutant.line} {edit_of(mutant)}" for mutant in judged}
+        mutants[project] = {mutant.mutant_id: f"{mutant.place} {edit_of(mutant)}" for mutant in judged}
         for mutant in judged:
             for record_key in (key for key, failure in mutant.kills.items() if failure.by_check):
                 caught[record_key].append(mutant.mutant_id)

@@ -18,11 +18,13 @@ def explain(mutant: Mutant, seen: Difference, checks: Sequence[Check]) -> str:
     subject, verb = _subject(seen.fact)
     mutated, original = ("nothing" if value is None else _quoted(value) for value in (seen.mutated, seen.original))
     effect = f'after "{seen.step.text}" {subject} {verb} {mutated}, not {original}'
-    return f"{mutant.file} line {mutant.line} {edit_of(mutant)}; {effect}; {_why_it_passed(seen, checks)}"
+    return f"{mutant.place.file} line {mutant.place.line} {edit_of(mutant)}; {effect}; {_why_it_passed(seen, checks)}"
 
 
 def edit_of(mutant: Mutant) -> str:
-    change = "was left out" if mutant.replacement == NOTHING else f"became {_quoted(mutant.replacement)}"
+    if mutant.fault:
+        return "was seeded"
+    change = "was left out" if mutant.replacement in (NOTHING, "") else f"became {_quoted(mutant.replacement)}"
     return f"{_quoted(mutant.original)} {change}"
 
 

@@ -16,6 +16,8 @@ class Known(NamedTuple):
     """Set for an element, a list of elements or a locator tuple. The driver's is empty."""
     many: bool = False
     loose: bool = False
+    instance: str | None = None
+    """The project's own class that it is, or is an object of."""
 
 
 NOTHING = Known()
@@ -25,6 +27,10 @@ UNSEEN = Known(reads=frozenset({Read(Source.UNKNOWN)}))
 
 def literal(value: object) -> Known:
     return NOTHING if value is None else Known(literals=frozenset({str(value)}), text=str(value))
+
+
+def instance_of(name: str) -> Known:
+    return UNSEEN._replace(instance=name)
 
 
 def join(values: Iterable[Known]) -> Known:
@@ -39,6 +45,7 @@ def join(values: Iterable[Known]) -> Known:
         locator=" | ".join(filter(None, locators))[:500] if locators else None,
         many=any(value.many for value in found),
         loose=any(value.loose for value in found),
+        instance=found[0].instance if found[0].instance == found[-1].instance else None,
     )
 
 

@@ -7,9 +7,10 @@ import sys
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
-from scoring.flow.abstract import DRIVER, NOTHING, UNSEEN, Known, depending_on, join, literal
+from scoring.flow.abstract import DRIVER, NOTHING, UNSEEN, Known, depending_on, instance_of, join, literal
 from scoring.flow.facts import HOLE, CheckKind
 from scoring.flow.frames import Collected, Frame
+from scoring.flow.symbols import Symbols
 from scoring.static.modules import children
 
 ASSERTING_CALL = re.compile(r"assert([A-Z_].*)?|should(_.*)?|expect|fail")
@@ -18,23 +19,25 @@ BARE_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 SELENIUM_ERRORS = ("TimeoutException", "NoSuchElementException", "WebDriverException")
 # What these give differs from run to run, or comes from outside the browser.
 IMPURE_MODULES = {"datetime", "glob", "open", "os", "pathlib", "random", "sqlite3", "subprocess", "time", "urllib"}
+MATCHER_LIBRARIES = {"assertpy", "expects", "hamcrest"}
+HOLDS_A_BROWSER = re.compile(r"driver|browser|^page$")
 KEEP_TEXT = {"strip", "lower", "upper", "casefold", "str", "int", "float"}
 CHANGE_IN_PLACE = {"add", "append", "extend", "insert", "update"}
 GIVE_MANY = {"split", "splitlines", "list", "set", "sorted", "findall", "loads"}
 
 
 class Expressions(ABC):
-    def __init__(self) -> None:
-        self.collected = Collected()
+    def __init__(self, symbols: Symbols) -> None:
+        self.collected, self.symbols = Collected(), symbols
         self.shared: dict[str, Known] = {}
-        """Module variables, and attributes such as `context.total`."""
+        """Module variables, and attributes such as `context.total` or, for any object of its class, `Cart.total`."""
 
     @abstractmethod
-    def call_own_code(self, call: ast.Call, arguments: Sequence[Known], frame: Frame) -> Known | None:
+    def call_own_code(self, call: ast.Call, owner: Known, arguments: Sequence[Known], frame: Frame) -> Known | None:
         """None if the callee is not part of the project."""
 
     @abstractmethod
-    def read_property(self, name: str, frame: Frame) -> Known | None:
+    def read_property(self, owner: Known, name: str, frame: Frame) -> Known | None:
         """None if no class of the project has such a property."""
 
     @abstractmethod
@@ -51,19 +54,28 @@ class Expressions(ABC):
         return literal(node.value)
 
     def _name(self, node: ast.Name, frame: Frame) -> Known:
-        known = frame.variables.get(node.id) or self.shared.get(node.id)
+        known = frame.variables.get(node.id) or self._global(node.id)
         return known or (NOTHING if node.id in frame.module.imports or hasattr(builtins, node.id) else UNSEEN)
+
+    def _global(self, name: str) -> Known | None:
+        return instance_of(name) if name in self.symbols.classes else self.shared.get(name)
 
     def _attribute(self, node: ast.Attribute, frame: Frame) -> Known:
         dotted = frame.module.dotted_name(node)
-        if dotted in self.shared:
-            return self.shared[dotted]
         if dotted.startswith("selenium."):
             return Known(text=node.attr if ".By." in dotted else HOLE)
-        if dotted.count(".") == 1 and dotted.startswith(("context.", "self.")):
-            return DRIVER if re.search("driver|browser", node.attr) else UNSEEN
+        if dotted in self.shared:
+            return _stored(node.attr, self.shared[dotted])
         owner = self.value(node.value, frame)
-        own = self.read_property(node.attr, frame) if not owner.locator else None
+        if owner.instance:
+            places = (f"{name}.{node.attr}" for name in self.symbols.lineage(owner.instance))
+            stored = next((self.shared[place] for place in places if place in self.shared), None)
+            return _stored(node.attr, stored or self.read_property(owner, node.attr, frame))
+        if dotted.count(".") == 1 and dotted.startswith(("context.", "self.")):
+            return _stored(node.attr, None)
+        if owner is NOTHING and _is_imported(node, frame) and (known := self._global(node.attr)):
+            return known
+        own = self.read_property(owner, node.attr, frame) if not owner.locator else None
         return own or self.collected.browser.attribute(owner, node.attr) or owner
 
     def _joinedstr(self, node: ast.JoinedStr, frame: Frame) -> Known:
@@ -128,7 +140,11 @@ class Expressions(ABC):
         self.collected.calls[node] = dotted, frame.module
         arguments = [self.value(argument, frame) for argument in (*node.args, *(k.value for k in node.keywords))]
         self._note_locator(node.args, arguments, frame)
-        if (result := self.call_own_code(node, arguments, frame)) is not None:
+        if subject := _expected_of(node):
+            self._expectation(node, self.value(subject, frame), arguments, frame)
+            return NOTHING
+        owner = self.value(node.func.value, frame) if isinstance(node.func, ast.Attribute) else NOTHING
+        if (result := self.call_own_code(node, owner, arguments, frame)) is not None:
             return result
         if ASSERTING_CALL.fullmatch(name):
             checked = (
@@ -140,16 +156,28 @@ class Expressions(ABC):
         if root == "selenium":
             return self.collected.browser.function(dotted, arguments)
         if isinstance(node.func, ast.Attribute) and not _is_imported(node.func, frame):
-            return self._method(node, node.func, arguments, frame)
+            return self._method(node, node.func, UNSEEN if owner.instance else owner, arguments, frame)
         if root in IMPURE_MODULES:
             return join([*arguments, UNSEEN])
-        if root in sys.stdlib_module_names or hasattr(builtins, root):
+        if root in sys.stdlib_module_names or root in MATCHER_LIBRARIES or hasattr(builtins, root):
             return _derived(name, arguments)
         self.collected.unseen_calls += 1
         return join([*arguments, UNSEEN])._replace(text=HOLE)
 
-    def _method(self, call: ast.Call, method: ast.Attribute, arguments: Sequence[Known], frame: Frame) -> Known:
-        owner, name = self.value(method.value, frame), method.attr
+    def _expectation(self, call: ast.Call, subject: Known, arguments: Sequence[Known], frame: Frame) -> None:
+        is_of_the_page = subject.locator is not None or subject is UNSEEN
+        matcher = frame.module.called_name(call)
+        seen = (
+            self.collected.browser.answer(subject, matcher, arguments)
+            if is_of_the_page
+            else join([subject, *arguments])
+        )
+        self.collected.check(CheckKind.ASSERTION, call, seen, frame, "AssertionError")
+
+    def _method(
+        self, call: ast.Call, method: ast.Attribute, owner: Known, arguments: Sequence[Known], frame: Frame
+    ) -> Known:
+        name = method.attr
         if name in ("until", "until_not") and arguments:
             self.collected.check(CheckKind.WAIT, call, arguments[0], frame, *SELENIUM_ERRORS)
             return arguments[0]
@@ -169,6 +197,20 @@ class Expressions(ABC):
         if is_locator:
             self.collected.locators.append(f"{ast.unparse(nodes[0]).rpartition('.')[2].lower()}={values[1].text}")
         return is_locator
+
+
+def _stored(attribute: str, known: Known | None) -> Known:
+    """A browser that some library made is still a browser."""
+    is_vague = known is None or (known.locator is None and not known.instance and UNSEEN.reads <= known.reads)
+    return DRIVER if is_vague and HOLDS_A_BROWSER.search(attribute) else known or UNSEEN
+
+
+def _expected_of(call: ast.Call) -> ast.expr | None:
+    """The subject in `expect(subject).to_be_visible()` or `assert_that(subject).is_equal_to(1)`."""
+    match call.func:
+        case ast.Attribute(value=ast.Call(func=ast.Name(id="expect" | "assert_that"), args=[subject, *_])):
+            return subject
+    return None
 
 
 def _is_imported(node: ast.expr, frame: Frame) -> bool:

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from scoring.flow.abstract import NOTHING, Known, depending_on, join
 from scoring.flow.blindness import ANY_EXCEPTION
 from scoring.flow.facts import Check, CheckKind, Flaw
-from scoring.flow.webdriver import Browser
-from scoring.static.modules import Module
+from scoring.flow.wrappers import AnyBrowser
+from scoring.static.modules import Function, Module
 
 
 @dataclass
@@ -34,10 +34,12 @@ class Frame:
 
 @dataclass
 class Collected:
-    browser: Browser = field(default_factory=Browser)
+    browser: AnyBrowser = field(default_factory=AnyBrowser)
     checks: list[Check] = field(default_factory=list)
     calls: dict[ast.Call, tuple[str, Module]] = field(default_factory=dict)
     """Every call that the scenario may come to, with its dotted name."""
+    functions: dict[Function, Module] = field(default_factory=dict)
+    """Those of the project that it may come to."""
     locators: list[str] = field(default_factory=list)
     unseen_calls: int = 0
 

@@ -2,17 +2,18 @@
 
 import ast
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from itertools import starmap
+from itertools import islice, starmap
 
-from scoring.flow.abstract import NOTHING, UNSEEN, Known, depending_on, join, literal
+from scoring.flow.abstract import NOTHING, UNSEEN, Known, depending_on, instance_of, join, literal
 from scoring.flow.blindness import always_true, dropped_exceptions
 from scoring.flow.expressions import Expressions
 from scoring.flow.facts import HOLE, Check, CheckKind, DataFlow, Flaw, StepFlow
 from scoring.flow.frames import Frame
+from scoring.flow.symbols import symbols_of
+from scoring.flow.wrappers import is_browser_method
 from scoring.static.binding import bind
 from scoring.static.definitions import Definition
 from scoring.static.gherkin import GherkinStep, read_steps
@@ -25,19 +26,18 @@ MOST_CALLS = 2000
 
 
 class Interpreter(Expressions):
-    def __init__(self, modules: Sequence[Module], definitions: Sequence[Definition]) -> None:
-        super().__init__()
-        self._modules, self._definitions, self._calls = modules, definitions, 0
-        self._functions: dict[str, list[tuple[Module, Function]]] = defaultdict(list)
-        for module in modules:
-            for node in module.nodes:
-                if isinstance(node, Function):
-                    self._functions[node.name].append((module, node))
+    def __init__(self, modules: Sequence[Module], definitions: Sequence[Definition], language: str | None) -> None:
+        super().__init__(symbols_of(tuple(modules)))
+        self._modules, self._definitions, self._language, self._calls = modules, definitions, language, 0
 
     def follow(self, bindings: Mapping[GherkinStep, Definition | None]) -> DataFlow:
         for module in self._modules:
-            assignments = [node for node in module.tree.body if isinstance(node, ast.Assign | ast.AnnAssign)]
-            self._block(assignments, Frame(module, self.shared))
+            self._block(_assignments(module.tree), Frame(module, self.shared))
+        for name, (module, node) in self.symbols.classes.items():
+            self._block(_assignments(node), body := Frame(module, {}))
+            self.shared |= {f"{name}.{attribute}": value for attribute, value in body.variables.items()}
+        if len(self._modules) > 1:  # shared constants say nothing of what this scenario does
+            self.collected = type(self.collected)()
         self._hooks("before_")
         return DataFlow(steps=tuple(starmap(self._step, bindings.items())), hook_checks=self._hooks("after_"))
 
@@ -58,7 +58,7 @@ class Interpreter(Expressions):
         )
 
     def _run_step(self, step: GherkinStep, definition: Definition, caller: Frame) -> None:
-        matched = definition.matcher.match(step.text).arguments or ()
+        matched = (definition.matcher.match(step.text) or definition.older_match(step.text)).arguments or ()
         self.shared["context.table"] = self.shared["context.text"] = join(map(literal, step.data.split("\n")))
         positional = [UNSEEN, *(literal(found.original) for found in matched if not found.name)]
         named = {found.name: literal(found.original) for found in matched if found.name}
@@ -66,30 +66,52 @@ class Interpreter(Expressions):
 
     def _hooks(self, prefix: str) -> tuple[Check, ...]:
         before = len(self.collected.checks)
-        for name, functions in self._functions.items():
+        for name, functions in self.symbols.functions.items():
             for module, function in functions:
                 if name.startswith(prefix) and module.path.endswith("environment.py"):
                     self._enter(module, function, [], {}, Frame(module, {}))
         return tuple(self.collected.checks[before:])
 
-    def call_own_code(self, call: ast.Call, arguments: Sequence[Known], frame: Frame) -> Known | None:
+    def call_own_code(self, call: ast.Call, owner: Known, arguments: Sequence[Known], frame: Frame) -> Known | None:
         name = frame.module.called_name(call)
         if name == "execute_steps" and arguments:
-            # Most placeholders accept a digit.
-            nested = read_steps(arguments[0].text.replace(HOLE, "1"), frame.module.path)
-            bound = [(step, definition) for step in nested if (definition := bind(step, self._definitions))]
-            self.collected.unseen_calls += not bound or len(bound) < len(nested)
-            for step, definition in bound:
-                self._run_step(step, definition, frame)
+            self._run_nested_steps(arguments[0].text, frame)
             return NOTHING
-        candidates = [found for found in self._functions.get(name, ()) if self._may_be_called(call, *found, frame)]
-        if not candidates:
+        if name == "use_fixture" and call.args:
+            return self.call_own_code(
+                ast.Call(call.args[0], call.args[1:], call.keywords), NOTHING, arguments[1:], frame
+            )
+        if name == "super" and (own := frame.variables.get("self", NOTHING).instance):
+            return next(map(instance_of, self.symbols.lineage(own)[1:]), UNSEEN)
+        if name in self.symbols.classes:
+            for found in islice(self.symbols.methods(name, "__init__"), 1):
+                self._call_function(call, *found, instance_of(name), arguments, frame)
+            return instance_of(name)
+        if owner.instance:
+            found_method = next(self.symbols.methods(owner.instance, name), None)
+            return self._call_function(call, *found_method, owner, arguments, frame) if found_method else None
+        if owner.locator is not None and is_browser_method(name):
             return None
+        candidates = [
+            found for found in self.symbols.functions.get(name, ()) if self._may_be_called(call, *found, frame)
+        ]
         if len(candidates) > 1 and isinstance(call.func, ast.Attribute):  # the receiver's class is not known
             self.collected.unseen_calls += 1
             return UNSEEN
-        module, function = candidates[-1]
-        receiver = [UNSEEN] if function.args.args and function.args.args[0].arg in ("self", "cls") else []
+        nearest = max(reversed(candidates), key=lambda found: _nearness(call, found[0], frame), default=None)
+        return self._call_function(call, *nearest, UNSEEN, arguments, frame) if nearest else None
+
+    def _run_nested_steps(self, text: str, frame: Frame) -> None:
+        nested = read_steps(text.replace(HOLE, "1"), frame.module.path, self._language)  # most fields accept a digit
+        bound = [(step, definition) for step in nested if (definition := bind(step, self._definitions))]
+        self.collected.unseen_calls += not bound or len(bound) < len(nested)
+        for step, definition in bound:
+            self._run_step(step, definition, frame)
+
+    def _call_function(
+        self, call: ast.Call, module: Module, function: Function, owner: Known, arguments: Sequence[Known], frame: Frame
+    ) -> Known:
+        receiver = [owner] if function.args.args and function.args.args[0].arg in ("self", "cls") else []
         named = {
             keyword.arg or "": value for keyword, value in zip(call.keywords, arguments[len(call.args) :], strict=True)
         }
@@ -103,10 +125,11 @@ class Interpreter(Expressions):
             return frame.module.dotted_name(call.func.value).rpartition(".")[2] == module.name
         return function.name not in frame.active  # inside a method `click`, `element.click()` is Selenium's
 
-    def read_property(self, name: str, frame: Frame) -> Known | None:
-        for module, function in self._functions.get(name, ()):
+    def read_property(self, owner: Known, name: str, frame: Frame) -> Known | None:
+        found = self.symbols.methods(owner.instance, name) if owner.instance else self.symbols.functions.get(name, ())
+        for module, function in found:
             if any(module.dotted_name(decorator).endswith("property") for decorator in function.decorator_list):
-                return self._enter(module, function, [UNSEEN], {}, frame)
+                return self._enter(module, function, [owner if owner.instance else UNSEEN], {}, frame)
         return None
 
     def _enter(
@@ -116,6 +139,7 @@ class Interpreter(Expressions):
         if len(caller.active) >= DEEPEST_CALL or self._calls > MOST_CALLS:
             self.collected.unseen_calls += 1
             return UNSEEN
+        self.collected.functions[function] = module
         names = [argument.arg for argument in function.args.args]
         frame = replace(
             caller,
@@ -129,6 +153,8 @@ class Interpreter(Expressions):
         defaults = zip(reversed(names), reversed(function.args.defaults), strict=False)
         frame.variables |= {name: self.value(default, frame) for name, default in defaults}
         frame.variables |= dict(zip(names, positional, strict=False)) | named
+        if function.args.vararg:
+            frame.variables[function.args.vararg.arg] = join(positional[len(names) :])
         for node in function.body:
             if isinstance(node, ast.Global):
                 frame.variables |= {f"global {name}": NOTHING for name in node.names}
@@ -141,7 +167,7 @@ class Interpreter(Expressions):
                 self.assign(item, value._replace(text=HOLE, many=False), frame)
         elif isinstance(target, ast.Subscript | ast.Starred):
             self.assign(target.value, value, frame, adding=True)
-        elif name := target.id if isinstance(target, ast.Name) else frame.module.dotted_name(target):
+        elif name := _place_of(target, frame):
             is_local = isinstance(target, ast.Name) and f"global {name}" not in frame.variables
             store = frame.variables if is_local and (name in frame.variables or not adding) else self.shared
             value = depending_on(value, frame.guard) if value.locator is None else value
@@ -227,13 +253,32 @@ class Interpreter(Expressions):
         with _within(frame, condition=frame.condition, branching=frame.branching or catches):
             with _within(frame, swallowed=frame.swallowed | dropped):
                 for statement in node.body:
-                    reads_before = len(self.collected.browser.reads)
+                    reads_before, unseen = len(self.collected.browser.reads), self.collected.unseen_calls
                     self._statement(statement, frame)
-                    if catches and (reads := self.collected.browser.reads[reads_before:]):
+                    may_raise = UNSEEN.reads if self.collected.unseen_calls > unseen else ()
+                    if catches and (reads := self.collected.browser.reads[reads_before:] or may_raise):
                         frame.condition = join([frame.condition, Known(reads=frozenset(reads))])
             if isinstance(node, ast.Try):
                 self._block([*(s for handler in node.handlers for s in handler.body), *node.orelse], frame)
         self._block(node.finalbody if isinstance(node, ast.Try) else [], frame)
+
+
+def _assignments(scope: ast.Module | ast.ClassDef) -> list[ast.stmt]:
+    return [node for node in scope.body if isinstance(node, ast.Assign | ast.AnnAssign)]
+
+
+def _place_of(target: ast.expr, frame: Frame) -> str:
+    match target:
+        case ast.Name(id=name):
+            return name
+        case ast.Attribute(value=ast.Name(id=name)) if owner := frame.variables.get(name, NOTHING).instance:
+            return f"{owner}.{target.attr}"
+    return frame.module.dotted_name(target)
+
+
+def _nearness(call: ast.Call, module: Module, frame: Frame) -> tuple[bool, bool]:
+    """Several modules may have a function of one name."""
+    return module is frame.module, module.name in frame.module.dotted_name(call.func).split(".")
 
 
 @contextmanager

@@ -84,7 +84,8 @@ def test_brief(agent: Agent, test: Test, facts: StaticFacts, contract: Contract)
     documents = [_requirement(test), Document(Field.GHERKIN, test.feature_file, files[test.feature_file])]
     if agent is Agent.BDD_TRACEABILITY:  # weak code must not lower a sound scenario
         return Brief(agent=agent, documents=tuple(documents), contract=contract, scenarios=(scenario_of(test, facts),))
-    documents += [Document(Field.STEP_CODE, path, text) for path, text in files.items() if path.endswith(".py")]
+    code = [test.feature_file] if test.task else [path for path in files if path.endswith(".py")]
+    documents += [Document(Field.STEP_CODE, path, files[path]) for path in code]
     return Brief(agent=agent, documents=tuple(documents), contract=contract, facts=facts)
 
 

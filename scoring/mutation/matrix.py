@@ -50,6 +50,8 @@ class Matrix:
     """By record key."""
     awaits_rows: bool = False
     """More tests may yet turn out steady, and kill what has survived so far."""
+    undelivered: frozenset[str] = frozenset()
+    """Mutants that no browser got, and seeded faults that never triggered. No test had a chance at those."""
 
     @cached_property
     def columns(self) -> Mapping[str, dict[str, MutantRun | None]]:
@@ -67,7 +69,11 @@ class Matrix:
         verdicts = {}
         for mutant in self.mutants:
             pairs = self.columns[mutant.mutant_id].values()
-            seen = {untested, *(pair.verdict if pair else Verdict.SKIPPED for pair in pairs)}
+            is_lost = untested is Verdict.SURVIVED and mutant.mutant_id in self.undelivered
+            seen = {
+                Verdict.INVALID if is_lost else untested,
+                *(pair.verdict if pair else Verdict.SKIPPED for pair in pairs),
+            }
             verdicts[mutant.mutant_id] = next(verdict for verdict in Verdict if verdict in seen)
         return verdicts
 

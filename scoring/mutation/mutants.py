@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import zip_longest
 from typing import TypeVar
@@ -10,6 +11,17 @@ from scoring.reviews import Evidence, Field
 from scoring.values import Place, Value, digest
 
 T = TypeVar("T")
+
+
+class ResponseEdit(Value):
+    """In each response to the request, or else in each page, `before` becomes `after`. Both are bytes, as Latin-1."""
+
+    request: str | None
+    before: str
+    after: str
+    status: int | None
+    is_fixed_text: bool
+    """It stands so in a template, rather than coming from the application's data."""
 
 
 class Mutant(Value):
@@ -27,10 +39,19 @@ class Mutant(Value):
     """Mutants with the same one behave alike, so one run serves them all."""
     suspected_equivalent: str | None = None
     """Why the source suggests that no test could tell it from the original."""
+    origin: Place | None = None
+    """Where the file is a bundle: the line that the code was built from."""
+    response: ResponseEdit | None = None
+    fault: str | None = None
+    """The code of a bug script, where the mutant is a seeded fault."""
+
+    @property
+    def place(self) -> Place:
+        return self.origin or Place(file=self.file, line=self.line)
 
     @property
     def evidence(self) -> Evidence:
-        return Evidence.at(Field.APPLICATION, Place(file=self.file, line=self.line), self.original)
+        return Evidence.at(Field.APPLICATION, self.place, self.original or None)
 
 
 class MutationPolicy(Value):
@@ -40,6 +61,19 @@ class MutationPolicy(Value):
     most: int | None
     most_per_project: int | None
     seed: int
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    faults: dict[str, str] = {}
+    """Bug scripts, by file."""
+
+    def allows(self, file: str) -> bool:
+        return (not self.include or _fits(file, self.include)) and not _fits(file, self.exclude)
+
+
+def _fits(file: str, patterns: Iterable[str]) -> bool:
+    """A pattern may name the file or a folder above it, from the root or from any folder on."""
+    cores = (pattern.removeprefix("./").replace("**/", "*").strip("/") for pattern in patterns)
+    return any(fnmatchcase(f"/{file}/", f"*/{core}/*") for core in cores)
 
 
 class MutationPlan(Value):
@@ -49,6 +83,8 @@ class MutationPlan(Value):
     candidates: int = 0
     files_left_alone: dict[str, str] = {}
     """With the reason for each."""
+    is_served: bool = False
+    """Its mutants go in on the way to the browser, and some may never arrive."""
 
     @cached_property
     def digest(self) -> str:

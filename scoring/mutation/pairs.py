@@ -21,6 +21,8 @@ class ControlRun(Value):
     """Ids of the mutants whose code ran."""
     infected: tuple[str, ...] = ()
     """Those of them that would have changed something, or might have."""
+    delivered: tuple[str, ...] = ()
+    """For a served application, those that the browser got."""
     loop_turns: int = 0
     read_clock: bool = False
     raced: bool = False
@@ -89,6 +91,8 @@ class MutantRun(Value):
     """The page executed the mutated code."""
     differences: tuple[Difference, ...] = ()
     pruned: bool = False
+    is_scenery: bool = False
+    """It changed a page's fixed text, which comes with the page rather than from the action."""
 
     @property
     def verdict(self) -> Verdict:
@@ -122,7 +126,9 @@ class MutantRun(Value):
     def overlooked(self, brief: str) -> Difference | None:
         """The first difference that the test should have noticed."""
         for difference in self.differences:
-            if difference.follows_an_action or any(_is_named(name, brief) for name in difference.names):
+            if (difference.follows_an_action and not self.is_scenery) or any(
+                _is_named(name, brief) for name in difference.names
+            ):
                 return difference
         return None
 

@@ -21,7 +21,7 @@ from scoring.report.runtime import RuntimeTrace, StabilityReport
 from scoring.report.scope import Mode, Scope
 from scoring.report.tests import TestReport, test_report
 from scoring.report.threshold import why_under
-from scoring.report.warnings import idle_waivers, runtime_warnings
+from scoring.report.warnings import NOTHING_TO_MUTATE, idle_waivers, runtime_warnings
 from scoring.reviews import Artifact
 from scoring.values import Value
 from scoring.waivers import Waiver
@@ -137,6 +137,7 @@ def evaluation_of(
         runtime_warnings=[
             *inventory.warnings,
             *runtime_warnings(evidence, suites),
+            *(f"{p}: {NOTHING_TO_MUTATE}" for p, plan in plans.items() if plan.is_served and not plan.mutants),
             *idle_waivers(() if unfinished else scope.waivers, fixes),
         ],
         gate_failures=[] if threshold is None else why_under(threshold, tests, fixes, complete=not unfinished),
@@ -176,9 +177,15 @@ def _calibration(evidence: Sequence[TestEvidence]) -> MutationCalibration:
 
 
 def _matrix(plan: MutationPlan | None, evidence: Sequence[TestEvidence]) -> Matrix:
+    rows = {known.test.record_key: row for known in evidence if (row := known.row)}
+    delivered = {m for known in evidence for control in known.controls for m in control.delivered}
+    delivered.update(*(row.pairs for row in rows.values()))
     return Matrix(
         plan.mutants if plan else (),
-        {known.test.record_key: row for known in evidence if (row := known.row)},
+        rows,
+        undelivered=frozenset(m.mutant_id for m in plan.mutants) - delivered
+        if plan and plan.is_served
+        else frozenset(),
         awaits_rows=any(known.pending and known.pairs is None for known in evidence),
     )
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from scoring.attribution.origins import Origin
+from scoring.flow.facts import DataFlow
 from scoring.report.requirements import RequirementReport
 from scoring.report.tests import TestReport
 from scoring.reviews import Evidence, Field, Finding, Review, Severity
@@ -116,15 +117,15 @@ def _surviving_mutants(test: TestReport, killed: set[str]) -> Iterator[Fault]:
                 "surviving_mutant",
                 Severity.MINOR,
                 "Assert what it changed, in one of the tests that run it.",
-                (test.project_id, mutant.file, mutant.line),
+                (test.project_id, mutant.place),
                 _occurrence(test, problem, mutant.evidence, survivor.explanation),
             )
 
 
 def _last_check(test: TestReport) -> Evidence | None:
     """Where a stronger one belongs."""
-    checks = test.static_facts.data_flow.checks if test.static_facts else ()
-    return checks[-1].evidence if checks else None
+    flow = test.static_facts.data_flow if test.static_facts else DataFlow()
+    return flow.checks[-1].evidence if flow.checks else flow.steps[-1].definition if flow.steps else None
 
 
 def _place(evidence: Iterable[Evidence]) -> Evidence | None:

@@ -14,6 +14,14 @@ from scoring.runs import Failure
 from scoring.values import Value
 
 
+class FaultOutcome(Value):
+    triggered: bool
+    visible: bool
+    """It changed what some test's page showed or did."""
+    caught: bool
+    """By a check, not by a test that tripped."""
+
+
 class MutantReport(Mutant):
     status: Verdict
     killed_by_record_keys: tuple[str, ...]
@@ -24,6 +32,7 @@ class MutantReport(Mutant):
     kills: dict[str, Failure]
     """How each test failed, by record key."""
     error_summary: str | None
+    fault_outcome: FaultOutcome | None = None
 
 
 class Survivor(Value):
@@ -46,7 +55,15 @@ def mutant_report(mutant: Mutant, matrix: Matrix) -> MutantReport:
         for key, pair in pairs.items()
         if pair.verdict in (Verdict.TIMEOUT, Verdict.INVALID)
     ]
+    if matrix.verdicts[mutant.mutant_id] is Verdict.INVALID and mutant.mutant_id in matrix.undelivered:
+        troubles = ["No passing test triggered it." if mutant.fault else "No passing test's browser received it."]
+    outcome = FaultOutcome(
+        triggered=any(pair.mutant_ran for pair in pairs.values()),
+        visible=bool(kills) or any(pair.differences for pair in pairs.values()),
+        caught=any(failure.by_check for failure in kills.values()),
+    )
     return MutantReport(
+        fault_outcome=outcome if mutant.fault else None,
         **dict(mutant),
         status=matrix.verdicts[mutant.mutant_id],
         killed_by_record_keys=tuple(kills),

@@ -4,7 +4,7 @@ from scoring.attribution.case import Case
 from scoring.attribution.origins import Attribution
 from scoring.evidence import TestEvidence
 from scoring.experiments import Variation
-from scoring.reviews import Artifact, Status
+from scoring.reviews import Artifact, Evidence, Field, Finding, Review, Severity, Status
 from scoring.runs import Engine, ErrorType, Failure, Outcome
 from scoring.statistics import wilson_interval
 from scoring.trace import Trace, TracedRun
@@ -69,6 +69,28 @@ def stability_report(evidence: TestEvidence, requested_runs: int) -> StabilityRe
         pass_rate=passes / len(completed) if completed else None,
         pass_rate_interval=wilson_interval(passes, len(completed)) if completed else None,
         flaky=evidence.flaky,
-        status=Status.FAIL if evidence.flaky else Status.PASS if passes == requested_runs else Status.UNKNOWN,
+        status=Status.FAIL if evidence.flaky else Status.PASS if passes >= requested_runs else Status.UNKNOWN,
         attempts=tuple(map(runtime_report, evidence.attempts)),
+    )
+
+
+def order_review(evidence: TestEvidence, failed_alone: TracedRun) -> Review:
+    case = evidence.case(failed_alone)
+    finding = Finding(
+        criterion="depends_on_order",
+        status=Status.WARNING,
+        severity=Severity.MAJOR,
+        reasoning="It passes only after the scenarios before it in its file, and fails alone.",
+        suggested_fix="Make what it needs in a Given step or the Background.",
+        evidence=(
+            *(case.failure_evidence if case else ()),
+            Evidence(field=Field.RUNTIME, quote=str(failed_alone.failure)),
+        ),
+    )
+    return Review(
+        agent="baseline_runner",
+        dimension="independence",
+        status=Status.WARNING,
+        record_key=evidence.test.record_key,
+        findings=(finding,),
     )

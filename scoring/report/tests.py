@@ -1,5 +1,6 @@
 """One test's scores, gates and risk."""
 
+import re
 from dataclasses import replace
 
 from scoring.attribution import attribute
@@ -12,6 +13,7 @@ from scoring.formulas import BASIC_TEST_QUALITY, FULL_TEST_QUALITY, Gate, Score,
 from scoring.gates import gates_of
 from scoring.grounding.review import grounding_review
 from scoring.grounding.selectors import GroundedSelector
+from scoring.inventory import Test
 from scoring.judging.briefs import Judge
 from scoring.judging.majority import review_of
 from scoring.mutation.matrix import Matrix
@@ -20,6 +22,7 @@ from scoring.report.runtime import (
     RuntimeReport,
     RuntimeTrace,
     StabilityReport,
+    order_review,
     runtime_report,
     runtime_trace,
     stability_report,
@@ -28,7 +31,7 @@ from scoring.report.scope import Mode, Scope
 from scoring.reviews import Review, Status, status_in, status_of
 from scoring.risk import Risk, risk_of
 from scoring.static.facts import StaticFacts
-from scoring.values import Value
+from scoring.values import Value, digest
 
 
 class TestReport(Value):
@@ -85,7 +88,8 @@ def test_report(evidence: TestEvidence, matrix: Matrix, coverage_map: CoverageMa
         case = replace(case, model_reviews=[review for review in reviews if review.judge])
     trace = runtime_trace(case, attribute(case)) if case else None
     origin = trace.failure_attribution.origin if trace else None
-    reviews += [grounding_review(test, case.selectors)] if case else []
+    reviews += [grounding_review(evidence.own_test, case.selectors)] if case else []
+    reviews += [order_review(evidence, evidence.failed_alone)] if evidence.failed_alone else []
     mutation = None
     if test.record_key in matrix.rows:
         mutation = test_mutation_report(test.record_key, matrix, facts.data_flow.checks if facts else ())
@@ -119,7 +123,7 @@ def test_report(evidence: TestEvidence, matrix: Matrix, coverage_map: CoverageMa
         project_id=test.project_id,
         requirement_id=test.requirement_id,
         test_id=test.test_id,
-        content_digest=test.behave_project.digest,
+        content_digest=_content_digest(evidence.own_test),
         scenario_title=facts.scenario_title if facts else None,
         scenario_type=facts.scenario_type if facts else None,
         evaluation_mode=scope.mode,
@@ -144,9 +148,16 @@ def test_report(evidence: TestEvidence, matrix: Matrix, coverage_map: CoverageMa
         runtime_trace=trace,
         selectors=case.selectors if case else (),
         coverage=coverage,
-        stability=stability_report(evidence, scope.stability_runs) if baseline and scope.stability_runs > 1 else None,
+        stability=stability_report(evidence, scope.stability_runs)
+        if baseline and (scope.stability_runs > 1 or baseline.retried)
+        else None,
         mutation=mutation,
     )
+
+
+def _content_digest(test: Test) -> str:
+    """Lines may move, and files be renamed."""
+    return digest(sorted(re.sub(r"\n\s*\n", "\n", text).strip() for text in test.behave_project.files.values()))
 
 
 def _static_reviews(evidence: TestEvidence, scope: Scope) -> list[Review]:

@@ -9,6 +9,10 @@ from scoring.runs import Outcome
 from scoring.waivers import Waiver
 
 MOST_TESTS_NAMED = 5
+NOTHING_TO_MUTATE = (
+    "nothing was mutated, as the tests' browsers got nothing from this machine or from --app-url that the operators "
+    "and patterns allow."
+)
 
 
 def runtime_warnings(evidence: Sequence[TestEvidence], suites: Sequence[SuiteEvidence]) -> list[str]:
@@ -22,7 +26,7 @@ def runtime_warnings(evidence: Sequence[TestEvidence], suites: Sequence[SuiteEvi
             [*suite.outages, *filter(None, (opinion.no_answer for opinion in suite.opinions))]
         ):
             tests_of[warning].append(suite.suite.key)
-    return [f"{_name_some(record_keys)}: {warning}" for warning, record_keys in tests_of.items()]
+    return [f"{name_some(record_keys)}: {warning}" for warning, record_keys in tests_of.items()]
 
 
 def idle_waivers(waivers: Sequence[Waiver], fixes: Sequence[Fix]) -> Iterator[str]:
@@ -44,10 +48,12 @@ def _warnings(known: TestEvidence) -> Iterator[str]:
         failure = known.overruled.failure or known.baseline.failure
         outcomes = f"{known.overruled.outcome} on the fast engine, {known.baseline.outcome} on the plain one"
         yield f"The engines differ ({outcomes}), so it stays on the plain engine. {failure}"
+    if known.baseline and known.baseline.own_browser:
+        yield "Its Chrome options can change a page, so each run starts a browser of its own, as on the plain engine."
     if reason := known.why_mutants_do_not_count:
         yield f"{reason} No mutant counts for it."
 
 
-def _name_some(record_keys: list[str]) -> str:
+def name_some(record_keys: list[str]) -> str:
     named, others = ", ".join(record_keys[:MOST_TESTS_NAMED]), len(record_keys) - MOST_TESTS_NAMED
     return f"{named} and {others} more" if others > 0 else named

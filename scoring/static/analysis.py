@@ -1,22 +1,32 @@
 """One test, read: its scenario, its definitions, and what the code that it uses does."""
 
+from collections.abc import Mapping, Sequence
+
 from scoring.flow.interpreter import Interpreter
 from scoring.reviews import Evidence
 from scoring.static.binding import ambiguous_pairs, bind
-from scoring.static.definitions import Definitions
-from scoring.static.gherkin import Scenario
+from scoring.static.definitions import Definition, Definitions
+from scoring.static.gherkin import GherkinStep, Scenario
 from scoring.static.modules import Module
 
 
 class Analysis:
-    def __init__(self, scenario: Scenario, modules: list[Module], definitions: Definitions) -> None:
+    def __init__(
+        self,
+        scenario: Scenario,
+        modules: Sequence[Module],
+        definitions: Definitions,
+        bound: Mapping[GherkinStep, Definition],
+    ) -> None:
+        """`bound` has the steps whose code is known already."""
         self.scenario, self.modules, self.definitions = scenario, modules, definitions
-        self.bindings = {step: bind(step, definitions.known) for step in scenario.steps}
+        self.bindings = {step: bound.get(step) or bind(step, definitions.known) for step in scenario.steps}
         self.unbound = [step for step, definition in self.bindings.items() if not definition]
-        self.ambiguous = list(ambiguous_pairs(definitions.known))
-        interpreter = Interpreter(modules, definitions.known)
+        self.ambiguous = ambiguous_pairs(definitions.known)
+        interpreter = Interpreter(modules, definitions.known, scenario.language)
         self.flow = interpreter.follow(self.bindings)
         self.locators = tuple(dict.fromkeys(interpreter.collected.locators))
+        self.functions = interpreter.collected.functions
         self._calls = interpreter.collected.calls
 
     def calls_to(self, name: str) -> list[Evidence]:

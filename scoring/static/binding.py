@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import combinations
 
 from scoring.static.definitions import Definition
@@ -19,8 +20,18 @@ def bind(step: GherkinStep, definitions: Sequence[Definition]) -> Definition | N
     return None
 
 
-def ambiguous_pairs(definitions: Sequence[Definition]) -> Iterator[tuple[Definition, Definition]]:
+def bind_as_older_behave(step: GherkinStep, definitions: Sequence[Definition]) -> Definition | None:
+    fitting = (found for found in definitions if found.type in (step.type, "step") and found.older_match(step.text))
+    return next(fitting, None)
+
+
+@lru_cache(maxsize=8)
+def ambiguous_pairs(definitions: tuple[Definition, ...]) -> list[tuple[Definition, Definition]]:
     """Each earlier definition that also matches a later one's pattern. Behave refuses to load such code."""
+    return list(_ambiguous_pairs(definitions))
+
+
+def _ambiguous_pairs(definitions: Sequence[Definition]) -> Iterator[tuple[Definition, Definition]]:
     for earlier, later in combinations(definitions, 2):
         if earlier.type != later.type or earlier.matcher is None or later.matcher is None:
             continue

@@ -11,6 +11,7 @@ from importlib.util import find_spec
 from typing import Any
 
 import behave
+import parse
 from behave.matchers import ParseMatcher, StepMatcherFactory
 
 from scoring.reviews import Evidence
@@ -18,6 +19,11 @@ from scoring.static.modules import Function, Module, UnloadableError, walk_scope
 
 STEP_TYPES = ("given", "when", "then", "step")
 MATCHERS = StepMatcherFactory.make_step_matcher_class_mapping()
+
+# With these, code can load steps from anywhere.
+LOADERS = re.compile(r"\b(import_module|__import__|exec_file|load_step_modules|walk_packages|iter_modules)\b")
+# A custom type's converter cannot be run, so it accepts any text.
+ANY_TEXT = parse.with_pattern(r".*?")(lambda text: text)
 
 CustomTypes = tuple[str, ...]
 """The names given to `register_type`."""
@@ -32,8 +38,12 @@ class Definition:
     module: Module
     function: Function
     decorator: ast.Call
-    approximate: bool
-    """The pattern uses a custom type, so the matcher may accept more than Behave's would."""
+    types: CustomTypes = ()
+
+    @property
+    def approximate(self) -> bool:
+        """The pattern uses a custom type, so the matcher may accept more than Behave's would."""
+        return any(f":{name}" in self.pattern for name in self.types)
 
     def __str__(self) -> str:
         return f"@{self.type}({self.pattern!r})"
@@ -50,6 +60,13 @@ class Definition:
     def accepts(self, text: str) -> bool:
         return self.matcher is not None and self.matcher.match(text) is not None
 
+    def older_match(self, text: str) -> Any:
+        """Behave 1.2.6 drops the colon before a table, and its `parse` patterns ignore case."""
+        matcher = self.matcher
+        if isinstance(matcher, ParseMatcher):
+            matcher = matcher_for(matcher.NAME, self.pattern, self.types, ignore_case=True)
+        return matcher and (matcher.match(text) or matcher.match(text.removesuffix(":")))
+
 
 @dataclass(frozen=True)
 class Definitions:
@@ -59,20 +76,33 @@ class Definitions:
     """More may come from a library or from code that has to run, so a step without one is UNKNOWN."""
 
 
-def find_definitions(modules: Sequence[Module]) -> Definitions:
+@lru_cache(maxsize=8)
+def find_definitions(modules: tuple[Module, ...]) -> Definitions:
     """Raises UnloadableError where the code names a step decorator that does not exist."""
     types = tuple(name for module in modules for name in _custom_types(module))
-    step_modules = [module for module in modules if "/steps/" in f"/{module.path}"]
     known: list[Definition] = []
-    for module in step_modules:
+    for module in modules:
         _check_names(module)
-        known += _definitions(module, types)
+        known += _definitions(module, types, _default_matcher(modules))
     registrations = sum(1 for module in modules for call in module.calls if _step_type(module, call))
-    return Definitions(tuple(known), registrations > len(known) or any(map(_may_import_steps, modules)))
+    own_names = {"", *(part for module in modules for part in module.path.removesuffix(".py").split("/"))}
+    is_in_sight = registrations <= len(known) and not any(_may_add_steps(module, own_names) for module in modules)
+    return Definitions(tuple(known), open_ended=not is_in_sight)
 
 
-def _definitions(module: Module, types: CustomTypes) -> Iterator[Definition]:
-    matcher_name: str | None = "parse"
+def _default_matcher(modules: Sequence[Module]) -> str | None:
+    """The one that is chosen while the hooks load holds for every module."""
+    choices = [
+        module.string(call.args[0])
+        for module in modules
+        if module.name.endswith("environment")
+        for call in module.calls
+        if call.args and module.called_name(call) in ("use_step_matcher", "step_matcher", "use_default_step_matcher")
+    ]
+    return choices[-1] if choices else "parse"
+
+
+def _definitions(module: Module, types: CustomTypes, matcher_name: str | None) -> Iterator[Definition]:
     for node in walk_scope(module.tree):
         if isinstance(node, ast.Call) and module.called_name(node) in ("use_step_matcher", "step_matcher"):
             matcher_name = module.string(node.args[0]) if node.args else None
@@ -82,9 +112,8 @@ def _definitions(module: Module, types: CustomTypes) -> Iterator[Definition]:
                 if not (step_type and isinstance(decorator, ast.Call) and decorator.args):
                     continue
                 if (pattern := module.string(decorator.args[0])) is not None:
-                    matcher = _matcher(matcher_name, pattern, types)
-                    approximate = any(f":{name}" in pattern for name in types)
-                    yield Definition(step_type, pattern, matcher, module, node, decorator, approximate)
+                    matcher = matcher_for(matcher_name, pattern, types)
+                    yield Definition(step_type, pattern, matcher, module, node, decorator, types)
 
 
 def _step_type(module: Module, node: ast.AST) -> str | None:
@@ -96,10 +125,10 @@ def _step_type(module: Module, node: ast.AST) -> str | None:
 
 
 @lru_cache(maxsize=4096)
-def _matcher(name: str, pattern: str, types: CustomTypes) -> Any:
+def matcher_for(name: str, pattern: str, types: CustomTypes, *, ignore_case: bool = False) -> Any:
     kind = MATCHERS[name]
-    # A custom type's converter cannot be run, so it accepts any text.
-    options = {"custom_types": dict.fromkeys(types, str)} if issubclass(kind, ParseMatcher) else {}
+    kind = type(kind.__name__, (kind,), {"CASE_SENSITIVE": False}) if ignore_case else kind
+    options = {"custom_types": dict.fromkeys(types, ANY_TEXT)} if issubclass(kind, ParseMatcher) else {}
     try:
         return kind(None, pattern, **options).compile()
     except (ValueError, LookupError, NotImplementedError, re.error):
@@ -112,12 +141,15 @@ def _custom_types(module: Module) -> Iterator[str]:
             yield from (keyword.arg for keyword in call.keywords if keyword.arg)
 
 
-def _may_import_steps(module: Module) -> bool:
-    return any(
-        dotted.partition(".")[0] not in {"behave", "selenium", *sys.stdlib_module_names}
+def _may_add_steps(module: Module, own_names: set[str]) -> bool:
+    """By a library, by a loader, or by types and matchers that only running the code would show."""
+    imports_some = any(
+        dotted.partition(".")[0] not in {"behave", "selenium", *own_names, *sys.stdlib_module_names}
         and (dotted.endswith("*") or "step" in dotted.lower())
         for dotted in module.imports.values()
     )
+    changes_matching = re.search(r"register_type\(\s*\*\*|cucumber_expression|_register_type", module.source)
+    return imports_some or bool(changes_matching or LOADERS.search(module.source))
 
 
 def _check_names(module: Module) -> None:

@@ -2,6 +2,7 @@
 
 from scoring.flow.facts import DataFlow
 from scoring.formulas import Gate
+from scoring.inventory import BehaveProject, Test
 from scoring.reviews import Evidence, Finding
 from scoring.values import Value
 
@@ -46,3 +47,12 @@ class StaticFacts(Value):
 class StaticResult(Value):
     facts: StaticFacts
     findings: tuple[Finding, ...]
+    own_files: dict[str, str] | None = None
+    """Where scenarios share their files: the lines that this one uses, with all others left empty."""
+
+    def narrowed(self, test: Test) -> Test:
+        if self.own_files is None:
+            return test
+        return test.model_copy(
+            update={"behave_project": BehaveProject(files=self.own_files, folder=test.behave_project.folder)}
+        )

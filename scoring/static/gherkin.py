@@ -1,13 +1,19 @@
 """A test's scenario, as Behave's own parser reads it."""
 
+import logging
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from behave.parser import ParserError, parse_feature, parse_steps
 
 from scoring.inventory import Test
 from scoring.reviews import Evidence, Field
+
+# Its parser would print remarks on untidy tables among our progress.
+logging.getLogger("behave").addHandler(logging.NullHandler())
 
 
 @dataclass(frozen=True)
@@ -19,6 +25,8 @@ class GherkinStep:
     line: int
     data: str = ""
     """The step's table and docstring."""
+    written: str = ""
+    """Its line, where the file is not Gherkin."""
 
     def __str__(self) -> str:
         return f"{self.keyword} {self.text}"
@@ -26,7 +34,11 @@ class GherkinStep:
     @property
     def evidence(self) -> Evidence:
         return Evidence(
-            field=Field.GHERKIN, quote=str(self), file_path=self.file, line_start=self.line, line_end=self.line
+            field=Field.GHERKIN,
+            quote=self.written or str(self),
+            file_path=self.file,
+            line_start=self.line,
+            line_end=self.line,
         )
 
 
@@ -35,6 +47,9 @@ class Scenario:
     title: str
     steps: tuple[GherkinStep, ...]
     """Background first. Where the test is several scenarios or Outline rows, those of all of them."""
+    lines: frozenset[int] = frozenset()
+    """All that it takes in its file."""
+    language: str | None = None
 
     @property
     def label(self) -> str | None:
@@ -49,25 +64,50 @@ class NoScenarioError(Exception):
         self.line = line
 
 
-def read_scenario(test: Test) -> Scenario:
+@lru_cache(maxsize=16)
+def scenarios_in(text: str, language: str | None) -> list[Any]:
+    """Behave's own, with one for each row of an Outline."""
     try:
-        feature = parse_feature(test.behave_project.files[test.feature_file])
+        feature = parse_feature(text, language)
     except ParserError as error:
         raise NoScenarioError(f"Behave cannot parse the Gherkin: {_one_line(error)}", error.line or 1) from error
     except KeyError as error:
         raise NoScenarioError(f"Behave knows no language {error}; `behave --lang-list` shows those it does.") from error
-    found = feature.walk_scenarios() if feature else []
+    return list(feature.walk_scenarios()) if feature else []
+
+
+def read_scenario(test: Test) -> Scenario:
+    found = scenarios_in(test.behave_project.files[test.feature_file], test.behave_project.language)
     chosen = [scenario for scenario in found if test.line in (None, scenario.line)]
     if not chosen:
         raise NoScenarioError("The Gherkin holds no scenario to run.")
     steps = (_step(step, test.feature_file) for scenario in chosen for step in scenario.all_steps)
-    return Scenario(chosen[0].name, tuple(dict.fromkeys(steps)))
+    return Scenario(
+        _title(chosen[0]), tuple(dict.fromkeys(steps)), frozenset(_lines(chosen[0])), chosen[0].feature.language
+    )
 
 
-def read_steps(text: str, file: str) -> list[GherkinStep]:
+def _title(scenario: Any) -> str:
+    """Behave marks an Outline's row with its number, which changes when rows move."""
+    return re.sub(r" -- @\d+\.\d+.*", "", scenario.name)
+
+
+def _lines(scenario: Any) -> Iterator[int]:
+    part = scenario
+    while part:
+        yield from (heading.line for heading in (part, part.background) if heading)
+        part = part.parent
+    for step in scenario.all_steps:
+        yield step.line
+        yield from (row.line for row in ([step.table, *step.table] if step.table else ()))
+        if step.text:
+            yield from range(step.line + 1, step.line + 4 + step.text.count("\n"))
+
+
+def read_steps(text: str, file: str, language: str | None) -> list[GherkinStep]:
     """The steps in an argument of `context.execute_steps`; none if it does not parse."""
     try:
-        return [_step(step, file) for step in parse_steps(text)]
+        return [_step(step, file) for step in parse_steps(text, language)]
     except ParserError:
         return []
 

@@ -4,7 +4,7 @@ import ast
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from scoring.reviews import Evidence, Field
 
@@ -83,9 +83,15 @@ class Module:
         return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
 
     def evidence(self, node: ast.stmt | ast.expr) -> Evidence:
-        return line_evidence(self.path, self.lines, node.lineno)
+        """A line that only opens a bracket says too little, so the next goes with it."""
+        first = line_evidence(self.path, self.lines, node.lineno)
+        if not (first.quote or "").endswith("(") or node.lineno == len(self.lines):
+            return first
+        quote = "\n".join(self.lines[node.lineno - 1 : node.lineno + 1]).strip()
+        return first.model_copy(update={"quote": quote, "line_end": node.lineno + 1})
 
 
+@lru_cache(maxsize=512)
 def parse_module(path: str, source: str) -> Module:
     try:
         with warnings.catch_warnings(action="ignore"):

@@ -42,7 +42,7 @@ def started(count=1, previous=None, edited=None, then="assert el('a')", **settin
             inventory,
             Machine(Installation("chrome", None, "driver", "1")),
         ),
-        previous,
+        State(started=previous),
     )
 
 

@@ -49,7 +49,11 @@ def test_listings(reported: Reported, test: TestReport) -> Iterator[Listing]:
     quotes += [(evidence, "good") for finding in findings if finding.status.score == 1 for evidence in finding.evidence]
     for file, text in reported.inputs[test.record_key].behave_project.files.items():
         here = [(e, kind) for e, kind in quotes if e.file_path == file and e.field is not Field.APPLICATION]
-        yield Listing(file, lines_of(text, here))
+        lines = lines_of(text, here)
+        yield Listing(
+            file,
+            [line for line, above in zip(lines, [None, *lines], strict=False) if line.html or (above and above.html)],
+        )
 
 
 def source_listings(reported: Reported, project: ProjectReport) -> Iterator[SourceListing]:
@@ -59,6 +63,8 @@ def source_listings(reported: Reported, project: ProjectReport) -> Iterator[Sour
         for mutant in reported.run.mutation_results.get(project.project_id, ()):
             if mutant.file == file:
                 mutants[mutant.line].append(mutant)
+        if file.startswith("served/") and not (mutants or file in counts):
+            continue
         yield SourceListing(
             file, lines_of(content.decode("utf-8-sig", errors="replace")), counts.get(file, {}), mutants
         )

@@ -32,3 +32,7 @@ OPERATORS = {
         logical,
     )
 }
+RESPONSE_OPERATORS = ("response_text", "response_number", "response_element", "response_json", "response_failure")
+"""Those of `responses.py`, for served applications."""
+SEEDED_FAULT = "seeded_fault"
+ALL_OPERATORS = (*OPERATORS, *RESPONSE_OPERATORS, SEEDED_FAULT)

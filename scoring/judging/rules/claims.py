@@ -42,6 +42,7 @@ IS_AN_EXAMPLE = re.compile(r"e\.g\.|such as|\blike\b|format|for example|similar|
 PROMISES_CONTENT = re.compile(
     r"\b(updated?s?|correct(ly)?|corresponding|match(es)?|calculated|converted|reflects?|(in|de)(creas|crement)\w*|sorted)\b"
 )
+CONTENT = re.compile(r"\b(list|table|grid|rows|entries|items|titles|details of|results contains?|consistent with)\b")
 ACTING = re.compile(
     r"((the |a )?(user|player|admin|visitor|customer)|i|they) (then )?"
     r"(click|tap|enter|type|fill|select|choose|drag|hover|press|submit|refresh|reload|wait|accept|dismiss|close|open"
@@ -100,6 +101,13 @@ class Claim:
     def promises_content(self) -> bool:
         """It says that something has the right content, without saying what that is."""
         return bool(PROMISES_CONTENT.search(self.words))
+
+    @property
+    def is_about_content(self) -> bool:
+        """Rather than about which page is open."""
+        return bool(CONTENT.search(self.words)) and not re.search(
+            r"\b(heading|header|page (is|with|should))\b|no need", self.words
+        )
 
     @property
     def is_an_action(self) -> bool:

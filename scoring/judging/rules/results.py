@@ -28,6 +28,7 @@ WRITES_TEXT = re.compile(r"\.(textContent|innerText|innerHTML)\s*=[^=]")
 HIDDEN = re.compile(r"\b(hidden|invisible|disappears?|not (be )?(visible|displayed|shown))\b")
 ABSENCE = r"\b(remov|delet|gone|lose|lost|differ|other|clear|chang)"
 SHOWN = re.compile(r"\b(is|are|be) (visible|displayed|shown)\b")
+HEADING = re.compile(r"(heading|h[1-6])( |$)")
 TYPING = (ActionKind.TYPE, ActionKind.CLEAR)
 FLAWS = {
     Flaw.CONSTANT: "its check cannot fail, whatever the application does",
@@ -220,6 +221,18 @@ def value_not_compared(result: Result) -> Said | None:
         return Said(
             f"The step expects `{values[0]}`, but no check of {result.observed} compares with it.", result.quotes
         )
+    return None
+
+
+@RULES.add(
+    Status.WARNING,
+    Severity.MAJOR,
+    example=("a table of products is shown", "assert d.find_element(By.TAG_NAME, 'h1').text == 'Products'"),
+    fix="Assert the content that the step names, not the heading above it.",
+)
+def only_a_heading(result: Result) -> Said | None:
+    if result.claim.is_about_content and all(HEADING.match(read.locator) for read in result.reads):
+        return Said(f"`{result.step.text}` passes for any content under the heading that it reads.", result.quotes)
     return None
 
 

@@ -84,7 +84,8 @@ def other_action(deed: Deed) -> Said | None:
 )
 def other_value(deed: Deed) -> Said | None:
     typed = [action.text or HOLE for action in deed.step.actions if action.kind is ActionKind.TYPE]
-    values = [value for _, value in deed.claim.quoted_values if value not in deed.claim.test_ids]
+    fields = " ".join([*deed.claim.test_ids, *(action.locator for action in deed.step.actions)])
+    values = [value for _, value in deed.claim.quoted_values if value not in fields]
     if deed.verb != "type" or not typed or not values or HOLE in "".join(typed) or ActionKind.SCRIPT in deed.kinds:
         return None
     # Date and time fields take their digits in the locale's order.

@@ -1,0 +1,112 @@
+"""`e2eval doctor`: tries each thing that a run needs, as the run would, and goes on past those that fail."""
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import httpx
+
+from actors.browsers import Browsers, Machine
+from e2eval.errors import InputError
+from e2eval.hosting import find_interpreter
+from e2eval.inputs.inventory import read_inventory
+from e2eval.judging import model_conditions
+from e2eval.reports import wording
+from e2eval.settings import Settings
+from e2eval.starting import find_browser, find_machine, try_out
+from sandbox.project import survey_project
+from sandbox.runner.protocol import is_outside
+from scoring.inventory import Inventory
+from scoring.report.scope import Mode
+
+OPENAI = "https://api.openai.com/v1"
+
+
+class Diagnosis(NamedTuple):
+    subject: str
+    is_well: bool
+    text: str
+
+
+def diagnose(settings: Settings) -> Iterator[Diagnosis]:
+    checks: dict[str, Callable[[Settings], str]] = {
+        "Tests": _tests,
+        "Browser": _browser,
+        "Driver": _driver,
+        "Interpreter": _interpreter,
+        "Application": _application,
+        "Model": _model,
+    }
+    problems: dict[str, str] = {}
+    for subject, check in checks.items():
+        try:
+            yield Diagnosis(subject, True, check(settings))
+        except InputError as error:
+            first = problems.setdefault(str(error), subject)
+            yield Diagnosis(subject, False, str(error) if first == subject else f"Mend {first} first.")
+
+
+def _read(settings: Settings) -> Inventory:
+    return read_inventory(settings.model_copy(update={"mode": Mode.BASIC}))
+
+
+def _tests(settings: Settings) -> str:
+    inventory = _read(settings)
+    described = sum(bool(test.requirement) for test in inventory.tests)
+    return f"{wording.tests(len(inventory.tests))}, {described} with a requirement"
+
+
+def _browser(settings: Settings) -> str:
+    found = find_browser(settings)
+    return f"{found.binary} {found.version}" + ("" if found.shell else "; its headless shell would be faster")
+
+
+def _driver(settings: Settings) -> str:
+    found = find_browser(settings)
+    try:
+        try_out(settings, Machine(found), Browsers.try_browser)
+    except InputError as error:
+        raise InputError(f"{error} Give --chromedriver one for version {found.version}.") from error
+    return f"{found.driver} starts the browser"
+
+
+def _interpreter(settings: Settings) -> str:
+    folder = _read(settings).tests[0].behave_project.folder
+    if folder is None:
+        return "e2eval's own"
+    found = find_interpreter(settings, Path(folder), survey_project(Path(folder), settings.output))
+    return f"{found.program}: {found}"
+
+
+def _application(settings: Settings) -> str:
+    inventory, notices = read_inventory(settings), list[str]()
+    if not inventory.applications:
+        if settings.mode is Mode.BASIC:
+            return "Basic Mode needs none"
+        raise InputError(
+            "None is named, so tests are only read. Give --app-command or --app-url, or run `e2eval init`."
+        )
+    machine = find_machine(settings, inventory, notices)
+    if machine.host:
+        try_out(settings, machine, Browsers.try_application)
+    url = machine.host.hosting["url"] if machine.host else None
+    state = f"it answers at {url}" if url else "the suite starts it" if machine.host else "static files"
+    return ". ".join([state + ", confined" * bool(machine.confinement), *notices])
+
+
+def _model(settings: Settings) -> str:
+    """Asking for the list of models costs nothing."""
+    if (model := model_conditions(settings)) is None:
+        return f"none is needed with --judge {settings.judge}"
+    url = model.base_url or OPENAI
+    if settings.offline and is_outside(url):
+        return f"{model.name} at {url}, which was not asked, as this is --offline"
+    key = os.environ.get("OPENAI_API_KEY", "").strip() or "no-key-needed"
+    try:
+        status = httpx.get(f"{url}/models", headers={"Authorization": f"Bearer {key}"}, timeout=15).status_code
+    except (httpx.HTTPError, UnicodeError) as error:
+        raise InputError(f"{url} does not answer ({type(error).__name__}). Start it, or correct --base-url.") from error
+    if status in (401, 403):
+        raise InputError(f"{url} refuses the key. Set OPENAI_API_KEY to one that it accepts.")
+    return f"{url} answers; {model.name} itself was not asked"

@@ -1,0 +1,109 @@
+"""Each scenario and each Outline row that Behave would run, as a test."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from behave.model import Rule, ScenarioOutline
+from behave.tag_expression import make_tag_expression
+from behave.tag_expression.parser import TagExpressionError
+
+from e2eval.errors import InputError
+from e2eval.inputs.behave.code import read_code
+from e2eval.inputs.behave.layout import Layout
+from e2eval.inputs.behave.requirements import Requirement, Requirements
+from e2eval.inputs.text import read_text, slug, unix_lines
+from e2eval.settings import Settings
+from scoring.inventory import BehaveProject, Test
+from scoring.report.warnings import name_some
+from scoring.static.gherkin import NoScenarioError, scenarios_in
+
+REQUIREMENTS_FILES = ("requirements.md", "requirements.csv", "docs/requirements.md")
+LONGEST_ID = 100
+
+
+def read_suite(layout: Layout, settings: Settings) -> tuple[list[Test], list[str]]:
+    """The tests, and warnings about their requirements."""
+    usual = (folder / name for folder in (layout.root, layout.base) for name in REQUIREMENTS_FILES)
+    file = settings.requirements_file or next(filter(Path.is_file, usual), None)
+    requirements, code, is_selected = Requirements(file), read_code(layout), _selection(layout, settings)
+    tests, taken, linked = [], Counter[tuple[str, str]](), set[str]()
+    for feature in layout.features:
+        path, text = feature.relative_to(layout.root).as_posix(), unix_lines(read_text(feature))
+        project = BehaveProject(
+            files={path: text, **code}, folder=str(layout.root), language=layout.settings.get("lang")
+        )
+        name, earlier = slug(os.path.relpath(feature.with_suffix(""), layout.base)), list[int]()
+        for scenario in _scenarios(text, project.language):
+            links = requirements.linked_by(_tags(scenario))
+            linked.update(link.id for link in links)
+            requirement, test_id = links[0] if links else _described(scenario, name), _id_of(scenario)
+            taken[requirement.id, test_id] += 1  # before selection, which must not change an id
+            if scenario is None or is_selected(scenario):
+                number = taken[requirement.id, test_id]
+                tests.append(
+                    Test(
+                        project_id=settings.project_name or slug(layout.root.name) or "project",
+                        requirement_id=requirement.id,
+                        test_id=test_id if number == 1 else f"{test_id}~{number}",
+                        requirement=requirement.text,
+                        behave_project=project,
+                        feature_file=path,
+                        line=scenario.line if scenario else None,
+                        earlier_lines=tuple(earlier),
+                    )
+                )
+                earlier += [scenario.line] if scenario else []
+    unlinked = [found.id for found in requirements.by_tag.values() if found.id not in linked]
+    if file and settings.requirements_file and not requirements.by_tag:
+        raise InputError(f"{file}: it has no requirement. Start a heading or a row with an id, as in `## REQ-1 Login`.")
+    return tests, [f"{name_some(unlinked)}: no scenario has this requirement's id as a tag."] * bool(unlinked)
+
+
+def _scenarios(text: str, language: str | None) -> list[Any]:
+    """A file that does not parse is one test, None, whose finding says why."""
+    try:
+        return scenarios_in(text, language)
+    except NoScenarioError:
+        return [None]
+
+
+def _selection(layout: Layout, settings: Settings) -> Callable[[Any], bool]:
+    own = layout.settings
+    try:
+        tags = make_tag_expression(list(settings.tags) or own.get("config_tags") or own.get("default_tags") or "")
+    except TagExpressionError as error:
+        place = "--tags" if settings.tags else f"{layout.root}: the tags in Behave's settings"
+        raise InputError(f"{place}: {str(error).splitlines()[0]} Write it like `@smoke and not @wip`.") from error
+    names = "|".join(own.get("name") or ())
+    return lambda scenario: bool(tags.check(scenario.effective_tags) and re.search(names, scenario.name))
+
+
+def _lineage(scenario: Any) -> Iterator[Any]:
+    while scenario:
+        yield scenario
+        scenario = scenario.parent
+
+
+def _tags(scenario: Any) -> list[str]:
+    """The nearest first."""
+    return [tag for part in _lineage(scenario) for tag in part.tags]
+
+
+def _described(scenario: Any, feature_name: str) -> Requirement:
+    """A Rule's title states it, even with no description."""
+    if rule := next((part for part in _lineage(scenario) if isinstance(part, Rule)), None):
+        return Requirement(f"{feature_name}.{slug(rule.name)[:LONGEST_ID]}", "\n".join(rule.description) or rule.name)
+    return Requirement(feature_name, "\n".join(scenario.feature.description) if scenario else "")
+
+
+def _id_of(scenario: Any) -> str:
+    """From the words alone, so that it survives moved lines and rows."""
+    if scenario is None:
+        return "unreadable"
+    if isinstance(scenario.parent, ScenarioOutline):
+        return f"{slug(scenario.parent.name)[:LONGEST_ID]}.{slug(' '.join(scenario._row.cells))[:LONGEST_ID]}"
+    return slug(scenario.name)[:LONGEST_ID] or "untitled"

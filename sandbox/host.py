@@ -1,0 +1,54 @@
+"""All that it takes to run a user's own project on this machine."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import anyio
+
+from sandbox.interpreter import Interpreter, lent_package
+from sandbox.runner.protocol import Hosting, Report, env_error
+from sandbox.runner.server import START_SECONDS
+from scoring.values import digest
+
+
+@dataclass(frozen=True)
+class Host:
+    folder: Path
+    interpreter: Interpreter
+    hosting: Hosting
+    passed: dict[str, str]
+    """Variables that the user named. They may be secrets, so they stay out of arguments and logs."""
+    readable: tuple[Path, ...]
+    outside_reset: str | None
+    """The command that resets a server which is not ours. Its data is not in any copy."""
+
+    @property
+    def shares_a_server(self) -> bool:
+        return bool(self.hosting["url"] and not self.hosting["app_command"])
+
+    @property
+    def digest(self) -> str:
+        """Of all in it that can change a verdict."""
+        hosting = {name: value for name, value in self.hosting.items() if name not in ("left_out", "linked")}
+        return digest(hosting, sorted(self.interpreter.versions.items()), self.passed, self.outside_reset)
+
+    @property
+    def environment(self) -> dict[str, str]:
+        """Commands find the suite's own `python` first, and write no bytecode into the user's folders."""
+        path = os.pathsep.join([str(Path(self.interpreter.program).parent), os.environ.get("PATH", os.defpath)])
+        return {"PATH": path, "PYTHONDONTWRITEBYTECODE": "1", "E2EVAL_WEBSOCKET": str(lent_package())} | self.passed
+
+    async def reset_outside(self) -> Report | None:
+        """The failure, if there is one."""
+        if self.outside_reset is None:
+            return None
+        said = "it did not end"
+        with anyio.move_on_after(START_SECONDS):
+            done = await anyio.run_process(
+                self.outside_reset, cwd=self.folder, env=os.environ | self.environment, check=False
+            )
+            if done.returncode == 0:
+                return None
+            said = (done.stderr.decode(errors="replace").strip() or f"status {done.returncode}").splitlines()[-1]
+        return env_error("application", f"--reset-command failed: {said}. Mend the command.")

@@ -1,0 +1,68 @@
+"""The Python that runs a suite: ours, or the user's own."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+from sandbox.confinement import RUNNER
+
+OLDEST = {"python": "3.10", "behave": "1.2.6", "selenium": "4"}
+
+
+class UnfitInterpreterError(Exception):
+    """The message has the cause and the cure."""
+
+
+@dataclass(frozen=True)
+class Interpreter:
+    program: str
+    versions: dict[str, str]
+    """Of Python, and of every package, in lower case."""
+    paths: tuple[Path, ...]
+    """All that it must be able to read."""
+
+    def __str__(self) -> str:
+        return ", ".join(f"{name.title()} {self.versions[name]}" for name in OLDEST)
+
+
+def examine(python: str) -> Interpreter:
+    """It may be a program, or an environment's folder. A link is not followed: that would leave the environment."""
+    found = next(
+        filter(None, map(shutil.which, (python, f"{python}/bin/python", f"{python}/Scripts/python.exe"))), None
+    )
+    if found is None:
+        raise UnfitInterpreterError(f"{python}: no such program. Give the Python that runs your suite")
+    program = os.path.abspath(found)  # noqa: PTH100
+    try:
+        said = json.loads(
+            subprocess.run([program, "-B", RUNNER / "describe.py"], capture_output=True, timeout=60, check=True).stdout
+        )
+    except (OSError, subprocess.SubprocessError, ValueError) as error:
+        raise UnfitInterpreterError(
+            f"{program} does not run as Python {OLDEST['python']} or later. Give one that does"
+        ) from error
+    versions = said["versions"] | {"python": said["python"]}
+    for name, oldest in OLDEST.items():
+        if _numbers(versions.get(name, "0")) < _numbers(oldest):
+            has = f"{name.title()} {versions[name]}" if name in versions else f"no {name.title()}"
+            raise UnfitInterpreterError(
+                f"{program} has {has}. Install {oldest} or later there, or give another --python"
+            )
+    paths = [] if program == sys.executable else [program, *said["paths"], lent_package().parent]
+    return Interpreter(program, versions, tuple(map(Path, paths)))
+
+
+def lent_package() -> Path:
+    spec = find_spec("websocket")
+    assert spec and spec.origin, "our Selenium requires it"
+    return Path(spec.origin)
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)[:3]]

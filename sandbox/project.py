@@ -1,0 +1,48 @@
+"""A user's project folder: what a worker copies of it, what it only links to, and a hash of the former."""
+
+import errno
+import hashlib
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from sandbox.application import MOST_BYTES, MOST_FILES
+from scoring.values import digest
+
+NOT_NEEDED = {".git", ".hg", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".tox", "__pycache__"}
+MARKS_A_RUN = {"events.sqlite", "run_manifest.json", "sweep.json"}
+MARKS_AN_ENVIRONMENT = {"pyvenv.cfg", "conda-meta"}
+
+
+class Project(NamedTuple):
+    """Paths are relative, with forward slashes."""
+
+    files: list[str]
+    left_out: list[str]
+    linked: list[str]
+    """Installed packages, which are large and only read."""
+
+
+def survey_project(root: Path, output: Path | None = None) -> Project:
+    found, output = Project([], [], []), output and output.resolve()
+    found.left_out.extend([output.relative_to(root).as_posix()] if output and output.is_relative_to(root) else [])
+    for seen, (parent, folders, names) in enumerate(os.walk(root, followlinks=True)):
+        here, entries = Path(parent), {*folders, *names}
+        relative = here.relative_to(root)
+        is_installed = here.name == "node_modules" or bool(entries & MARKS_AN_ENVIRONMENT)
+        if here != root and (is_installed or here.name in NOT_NEEDED or entries & MARKS_A_RUN or here == output):
+            (found.linked if is_installed else found.left_out).append(relative.as_posix())
+            folders.clear()
+            continue
+        found.files.extend((relative / name).as_posix() for name in names if (here / name).is_file())
+        if len(found.files) + seen > MOST_FILES:
+            raise OSError(
+                errno.EMFILE, f"It has over {MOST_FILES:,} files and folders, or links in a circle", str(root)
+            )
+    return Project(*map(sorted, found))
+
+
+def project_digest(root: Path, project: Project) -> str:
+    if sum((root / file).stat().st_size for file in project.files) > MOST_BYTES:
+        raise OSError(errno.EFBIG, f"It is over {MOST_BYTES // 2**30} GB", str(root))
+    return digest([(os.fsencode(f).hex(), hashlib.sha256((root / f).read_bytes()).hexdigest()) for f in project.files])

@@ -1,0 +1,161 @@
+"""A worker's own server of the user's application, and the copy of the project that it runs in."""
+
+import json
+import os
+import random
+import socket
+import ssl
+import subprocess
+import time
+from collections.abc import Callable
+from http.client import HTTPException
+from pathlib import Path
+from typing import Any
+from urllib.error import HTTPError
+from urllib.parse import urljoin, urlsplit
+from urllib.request import HTTPSHandler, ProxyHandler, build_opener
+
+from .copies import Copies
+from .processes import OWN_GROUP, end_group
+from .protocol import Hosting
+
+START_SECONDS = 60
+# Below those that the system hands out, so that nothing takes one between two starts of the server.
+PORTS = range(15000, 32000)
+
+
+class ApplicationError(Exception):
+    """The message has the cause and the cure."""
+
+
+class Server:
+    def __init__(self, hosting: Hosting, folder: Path) -> None:
+        """Also gives this process, and all that it starts, the user's variables."""
+        expected, has_own_port = hosting["expected_port"], "{port}" in (hosting["app_command"] or "")
+        self._port = _free_port() if has_own_port else expected
+        self.forwarded = [(expected, self._port)] if has_own_port and expected and self._port else []
+        url = (hosting["url"] or "").replace("{port}", str(self._port))
+        filled = json.dumps(hosting).replace("{url}", json.dumps(url)[1:-1]).replace("{port}", str(self._port))
+        self.hosting: Hosting = json.loads(filled)
+        self._log, self._copies = folder / "server.log", Copies(folder, hosting)
+        self._process: subprocess.Popen[bytes] | None = None
+        os.environ.update(self.hosting["variables"])
+        forward_ports(self.forwarded)
+
+    def prepare(self, project: str) -> Path:
+        """The copy for a job. Without a reset command, only a new server on a new copy has the first data."""
+        command, reset = self.hosting["app_command"], self.hosting["reset_command"]
+        if not (self._process and reset and self._is_listening()):
+            self.stop()
+            self._copy = self._copies.pristine(project)
+            if command:
+                self._start(command)
+            if self.hosting["url"]:
+                self._wait_until_ready(self.hosting["url"])
+        if reset:
+            self._reset(reset)
+        return self._copy
+
+    @property
+    def is_lost(self) -> bool:
+        return bool(self.hosting["url"]) and not self._is_listening()
+
+    def stop(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            end_group(process.pid)
+            process.wait()
+            _wait(lambda: not self._is_listening(), 5)
+
+    def _start(self, command: str) -> None:
+        if self._is_listening():
+            raise ApplicationError(
+                f"Port {self._port} is in use, so --app-command cannot serve there. "
+                "Put {port} in the command, or drop it and use the running server."
+            )
+        self._process = self._shell(command)
+
+    def _wait_until_ready(self, url: str) -> None:
+        probe, process = urljoin(url, self.hosting["ready"] or ""), self._process
+
+        def is_ready() -> bool:
+            if process and process.poll():
+                raise ApplicationError(
+                    f"--app-command ended with status {process.returncode}: {self._last_words()}. Mend the command."
+                )
+            status = _status_of(probe)
+            return status is not None and (status < 400 or not self.hosting["ready"])
+
+        if not _wait(is_ready, START_SECONDS if process or self.hosting["ready"] else 5):
+            cure = (
+                f"--app-command said: {self._last_words()}. Check its port"
+                if process
+                else "Start it, or give --app-command"
+            )
+            raise ApplicationError(f"The application is not ready at {probe}. {cure}.")
+
+    def _reset(self, command: str) -> None:
+        process = self._shell(command)
+        _wait(lambda: process.poll() is not None, START_SECONDS)
+        end_group(process.pid)
+        if process.wait():
+            raise ApplicationError(f"--reset-command failed or hung: {self._last_words()}. Mend the command.")
+
+    def _shell(self, command: str) -> "subprocess.Popen[bytes]":
+        self._log.write_bytes(b"")
+        with self._log.open("ab") as log:
+            return subprocess.Popen(command, shell=True, cwd=self._copy, stdout=log, stderr=log, **OWN_GROUP)
+
+    def _last_words(self) -> str:
+        return " / ".join(self._log.read_text(errors="replace").strip().splitlines()[-2:])[-300:] or "nothing"
+
+    def _is_listening(self) -> bool:
+        try:
+            socket.create_connection((urlsplit(self.hosting["url"] or "").hostname, self._port or 0), timeout=5).close()
+        except OSError:
+            return False
+        return True
+
+
+def forward_ports(forwarded: list[tuple[int, int]]) -> None:
+    """Step code may call the application's API itself, at the port that it expects."""
+    ports, connect = dict(forwarded), socket.socket.connect
+
+    def connect_elsewhere(self: socket.socket, address: Any) -> None:
+        is_ours = isinstance(address, tuple) and address[0] in ("localhost", "127.0.0.1", "::1") and address[1] in ports
+        connect(self, (address[0], ports[address[1]], *address[2:]) if is_ours else address)
+
+    if ports:
+        socket.socket.connect = connect_elsewhere  # type: ignore[method-assign,assignment]
+
+
+def fetch(url: str) -> Any:
+    """A server for tests seldom has a certificate that anyone trusts."""
+    trusting = HTTPSHandler(context=ssl._create_unverified_context())
+    return build_opener(ProxyHandler({}), trusting).open(url, timeout=10)
+
+
+def _status_of(url: str) -> int | None:
+    try:
+        with fetch(url) as response:
+            return int(response.status)
+    except HTTPError as error:
+        return error.code
+    except (OSError, HTTPException):
+        return None
+
+
+def _free_port() -> int:
+    while True:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port := random.choice(PORTS))):
+                return port
+
+
+def _wait(is_over: Callable[[], bool], seconds: float) -> bool:
+    deadline = time.monotonic() + seconds
+    while not is_over():
+        if time.monotonic() > deadline:
+            return False
+        time.sleep(0.03)
+    return True

@@ -1,0 +1,56 @@
+"""From a place in a bundle to the line that it was built from."""
+
+import json
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+from string import ascii_lowercase, ascii_uppercase, digits
+
+from scoring.values import Place
+
+DIGITS = {digit: value for value, digit in enumerate(f"{ascii_uppercase}{ascii_lowercase}{digits}+/")}
+
+
+class SourceMap:
+    def __init__(self, content: bytes, code: bytes) -> None:
+        """Raises ValueError, LookupError or TypeError if it is no map of that code."""
+        given = json.loads(content)
+        self._offsets: list[int] = []
+        self._places: list[tuple[str | None, int]] = []
+        start = source = line = 0
+        for text, segments in zip(code.split(b"\n"), given["mappings"].split(";"), strict=False):
+            column, bytes_before = 0, _bytes_before_columns(text)
+            for step, *origin in map(_numbers, filter(None, segments.split(","))):
+                column += step
+                source, line = (source + origin[0], line + origin[1]) if origin else (source, line)
+                self._offsets.append(start + bytes_before[min(column, len(bytes_before) - 1)])
+                self._places.append((given["sources"][source] if origin else None, line + 1))
+            start += len(text) + 1
+
+    @property
+    def has_own_code(self) -> bool:
+        return any(file for file, _ in self._places)
+
+    def origin(self, offset: int) -> Place | None:
+        """None for a library's code, and for the bundler's."""
+        index = bisect_right(self._offsets, offset) - 1
+        file, line = self._places[index] if index >= 0 else (None, 0)
+        return Place(file=file, line=line) if file else None
+
+
+def _bytes_before_columns(line: bytes) -> range | list[int]:
+    """A map counts UTF-16 units."""
+    if line.isascii():
+        return range(len(line) + 1)
+    sizes = (len(character.encode()) for character in line.decode(errors="replace"))
+    return [0, *accumulate(unit for size in sizes for unit in ((2, 2) if size == 4 else (size,)))]
+
+
+def _numbers(segment: str) -> Iterator[int]:
+    """Base64 VLQ: five bits to a digit, the lowest first, and the sign in the very lowest."""
+    value = shift = 0
+    for digit in map(DIGITS.__getitem__, segment):
+        value, shift = value | (digit & 31) << shift, shift + 5
+        if digit < 32:
+            yield -(value >> 1) if value & 1 else value >> 1
+            value = shift = 0
