@@ -26,6 +26,12 @@ class Machine(NamedTuple):
     most_megabytes: int = 4096
     host: Host | None = None
 
+    @property
+    def may_keep_data(self) -> bool:
+        """What one run of a test writes may still be there for the next."""
+        is_sealed = self.confinement and self.confinement.has_own_network and not self.confinement.bridged_ports
+        return self.host is not None and not is_sealed
+
 
 class Browsers:
     """Workers start on demand, so a run with nothing to do starts none."""
@@ -46,7 +52,7 @@ class Browsers:
             confined=conditions.confined,
             forwarded=[],
         )
-        self.size, self.host = size, machine.host
+        self.size, self._host, self.may_keep_data = size, machine.host, machine.may_keep_data
         self._conditions, self._store, self._retries = conditions, store, retries
         self._workers = Pool(
             [Worker(chrome, machine.confinement, machine.most_megabytes, machine.host) for _ in range(size)]
@@ -77,10 +83,10 @@ class Browsers:
             return await worker.ask(MEASURE_TOOLBAR, patience=WORKER_PATIENCE)
 
     async def try_application(self) -> Report:
-        assert self.host
+        assert self._host
         async with self._workers.borrow() as worker:
-            trying = Trying(application=str(self.host.folder))
-            return await worker.ask(trying, patience=2 * WORKER_PATIENCE) or await self.host.reset_outside() or {}
+            trying = Trying(try_application=str(self._host.folder))
+            return await worker.ask(trying, patience=2 * WORKER_PATIENCE) or await self._host.reset_outside() or {}
 
     async def _until_nothing_breaks(self, job: Job, *, alone: bool) -> tuple[Run, Report]:
         for _ in range(1 + self._retries):
@@ -95,7 +101,7 @@ class Browsers:
     async def _attempt(self, job: Job, *, alone: bool) -> tuple[Run, Report]:
         async with self._workers.borrow(alone=alone) as worker:
             report = await self._measure_toolbar(worker) if job["engine"] == Engine.FAST else None
-            report = report or (await self.host.reset_outside() if self.host else None)
+            report = report or (await self._host.reset_outside() if self._host else None)
             if report is None:
                 job["toolbar_height"] = self._toolbar_height or 0
                 report = await worker.ask(job, patience=job["timeout"] + WORKER_PATIENCE)
@@ -117,7 +123,8 @@ class Browsers:
         earlier_lines = list(test.earlier_lines) if trial.in_order else []
         job = Job(
             engine=trial.engine,
-            files={} if self.host and not test.task else test.behave_project.files,
+            files={} if self._host and not test.task else test.behave_project.files,
+            base=test.behave_project.base,
             feature_file=test.feature_file,
             line=test.line,
             earlier_lines=earlier_lines,

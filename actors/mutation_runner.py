@@ -13,9 +13,10 @@ from sandbox.mutation.instrumenting import instrument
 from sandbox.runner.protocol import Probes, Report, Watch
 from scoring.mutation.observations import Observation
 from scoring.mutation.pairs import ControlRun, MutantRun
-from scoring.runs import Outcome
+from scoring.runs import Cause, Failure, Outcome
 
 NO_MUTANT = Probes(active=None, usual_loop_turns=0)
+SERVER_ENDED = Failure(cause=Cause.UNFINISHED, message="The application's server ends under this mutant.")
 # Bug scripts keep their own state there, which is no effect on the application.
 BOOKKEEPING = "sessionStorage > "
 
@@ -53,16 +54,18 @@ class MutationRunner(Actor[RunInstrumented]):
         )
 
     async def run_mutant(self, job: RunMutant) -> MutantRun:
-        mutant, host = job.plan.mutants[job.probe], self._browsers.host
+        mutant = job.plan.mutants[job.probe]
         watch = await self._watch(job, Probes(active=job.probe, usual_loop_turns=job.controls.first.loop_turns))
         watch |= Watch(fault=mutant.fault) if mutant.fault else Watch()
         run, report = await self._browsers.run(job.trial, watch)
         if run.outcome is Outcome.FAIL and (job.controls.raced or report.get("raced") or run.may_be_the_browsers):
             run, report = await self._browsers.run(job.trial, watch)  # a race lost on a busy machine is no kill
-        if run.outcome is Outcome.FAIL and host and host.shares_a_server:  # nor is data that another run has spoiled
+        # Nor is data that another run has spoiled. And a server that only this mutant brings down is no outage.
+        if (run.outcome is Outcome.FAIL and self._browsers.may_keep_data) or run.cause is Cause.APPLICATION:
             unmutated, _ = await self._browsers.run(job.trial, await self._watch(job, NO_MUTANT))
             if not unmutated.passed:
                 return MutantRun(run=unmutated, mutant_ran=False)
+            run = run.model_copy(update={"failure": SERVER_ENDED}) if run.outage else run
         differences = job.controls.reference.differences(_observations(report)) if run.passed else ()
         return MutantRun(
             run=run,

@@ -23,6 +23,7 @@ from scoring.inventory import Test
 
 # 4444 is Selenium Grid's.
 LOCAL_URL = re.compile(r"https?://(?:localhost|127\.0\.0\.1):(?!4444)\d{2,5}")
+CHOOSES_SCENARIOS = re.compile(r"-[tniew]|--(tags|name|include|exclude|wip|stage)\b")
 
 
 def find_host(settings: Settings, tests: Iterable[Test], folder: Path) -> Host:
@@ -111,6 +112,10 @@ def _launcher(command: str, folder: Path) -> list[str]:
     with suppress(ValueError):
         words = shlex.split(command)
     words = words[1:] if words and re.fullmatch(r"python[\d.]*", Path(words[0]).name) else words
+    if choosing := next(filter(CHOOSES_SCENARIOS.match, words), None):
+        raise InputError(
+            f"--behave-command: e2eval chooses the scenarios, so drop {choosing}. Use --tags, or behave.ini."
+        )
     if words and Path(words[0]).name == "behave":
         return ["-m", "behave", *words[1:]]
     if (words[:1] == ["-m"] and words[1:]) or (words and words[0].endswith(".py") and (folder / words[0]).is_file()):

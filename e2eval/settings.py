@@ -22,6 +22,7 @@ from scoring.waivers import Waiver
 
 URL = r"https?://[^\s@?/][^\s@?]*"
 PROJECT_SETTINGS = "e2eval.toml"
+ONLY_BY_THE_USER = ("allow_remote_app", "base_url", "confine")
 PRESETS = Path(__file__).parent.parent / "configs"
 
 
@@ -263,10 +264,8 @@ def load_settings(
     """With `from_file`, the file has been read already, and `config` only names it."""
     if from_file is None:
         from_file = read_config(config) if config else {}
-    own_file = Path(given.get("input") or from_file.get("input") or "", PROJECT_SETTINGS)
-    of_the_project = (
-        _project_settings(own_file) if (given.get("input") or from_file.get("input")) and own_file.is_file() else {}
-    )
+    own_file = _project_file(given.get("input") or from_file.get("input"))
+    of_the_project = _project_settings(own_file) if own_file else {}
     from_environment = {"offline": True} if os.environ.get("E2EVAL_OFFLINE", "0") not in ("", "0") else {}
     values = {**(defaults or {}), **of_the_project, **from_file, **from_environment, **given}
     if given.get("live") and given.get("judge", Judge.MODEL) != Judge.MODEL:
@@ -295,11 +294,20 @@ def load_settings(
         raise InputError(f"{place} is not a setting. {cure}") from error
 
 
+def _project_file(given: object) -> Path | None:
+    """In the folder given or, for some of a project's features, above it."""
+    if not isinstance(given, str | Path):
+        return None
+    is_a_part = Path(given).suffix == ".feature" or any(Path(given).glob("*.feature"))
+    folders = [Path(given), *(Path(given).resolve().parents if is_a_part else ())]
+    return next(filter(Path.is_file, (folder / PROJECT_SETTINGS for folder in folders[:6])), None)
+
+
 def _project_settings(file: Path) -> dict[str, Any]:
     """Its paths start from its own folder."""
     found = read_config(file)
-    if "base_url" in found:
-        raise InputError(f"{file}: base_url would get your API key, so a project cannot set it. Give it as a flag.")
+    if guard := next((name for name in ONLY_BY_THE_USER if name in found), None):
+        raise InputError(f"{file}: only whoever runs e2eval can agree to {guard}. Give it as a flag instead.")
     paths = ("requirements_file", "setup", "faults", "output", "contracts", "prompts", "har", "python")
     is_path = {name: isinstance(found.get(name), str) and (name != "python" or "/" in found[name]) for name in paths}
     return found | {name: str(file.parent / found[name]) for name in paths if is_path[name]}

@@ -29,13 +29,14 @@ from sandbox.confinement import CannotConfineError, Confinement, confine
 from sandbox.coverage.istanbul import has_istanbul
 from sandbox.environment import has_a_screen, screen_paths, telling_variables
 from sandbox.host import Host
+from sandbox.mutation.operators import SEEDED_FAULT
 from sandbox.runner.protocol import Report
 from scoring.coverage import CoverageMethod
 from scoring.experiments import Stub
 from scoring.inventory import Inventory
 from scoring.mutation.mutants import MutationPolicy
 from scoring.report.scope import Mode, Scope
-from scoring.runs import Engine
+from scoring.runs import Cause, Engine
 
 
 class Start(NamedTuple):
@@ -87,7 +88,8 @@ def try_out(settings: Settings, machine: Machine, attempt: Callable[[Browsers], 
     if failure := anyio.run(in_a_worker).get("failure"):
         hint = " If it needs what confinement hides, see --allow-read, --allow-port and --env."
         raise InputError(
-            failure["message"] + hint * bool(machine.confinement and "-command" in failure["message"][:20])
+            failure["message"]
+            + hint * bool(machine.confinement and failure["cause"] == Cause.APPLICATION and settings.app_command)
         )
 
 
@@ -225,7 +227,9 @@ def _faults(settings: Settings, inventory: Inventory) -> dict[str, str]:
     if settings.faults and first.behave_project.folder is None:
         raise InputError("--faults needs a Behave project or WebTestPilot tasks. Drop it for these tests.")
     usual = Path(first.behave_project.folder or "", BUGS_FOLDER)
-    folder = settings.faults or (usual if first.task and any(usual.glob("*.js")) else None)
+    folder = settings.faults or (
+        usual if first.task and SEEDED_FAULT in settings.mutation_operators and any(usual.glob("*.js")) else None
+    )
     wanted = {f"{test.requirement_id}.js" for test in inventory.tests} if first.task else None
     return read_faults(folder, wanted) if folder else {}
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import anyio
 
 from sandbox.interpreter import Interpreter, lent_package
-from sandbox.runner.protocol import Hosting, Report, env_error
+from sandbox.runner.protocol import Hosting, Report, env_error, filled_in
 from sandbox.runner.server import START_SECONDS
 from scoring.values import digest
 
@@ -43,11 +43,11 @@ class Host:
         """The failure, if there is one."""
         if self.outside_reset is None:
             return None
-        said = "it did not end"
+        said, url, port = "it did not end", self.hosting["url"], self.hosting["expected_port"]
+        own = {name: filled_in(value, url, port) for name, value in self.hosting["variables"].items()}
+        command, variables = filled_in(self.outside_reset, url, port), os.environ | self.environment | own
         with anyio.move_on_after(START_SECONDS):
-            done = await anyio.run_process(
-                self.outside_reset, cwd=self.folder, env=os.environ | self.environment, check=False
-            )
+            done = await anyio.run_process(command, cwd=self.folder, env=variables, check=False)
             if done.returncode == 0:
                 return None
             said = (done.stderr.decode(errors="replace").strip() or f"status {done.returncode}").splitlines()[-1]

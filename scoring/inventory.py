@@ -17,6 +17,8 @@ class BehaveProject(Value):
     """Modules stand in the order in which they register their steps."""
     folder: str | None = None
     """Where the files lie. None for a test that came as a record, and has them to itself."""
+    base: str | None = None
+    """Within that, the folder with the hooks and the steps' folder."""
     language: str | None = None
     """Of Gherkin that does not name its own."""
 

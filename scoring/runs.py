@@ -1,5 +1,6 @@
 """What came of running a test in a browser."""
 
+import re
 from enum import StrEnum
 from typing import Literal
 
@@ -47,6 +48,10 @@ class Step(Value):
     line: int
 
 
+# In an after-hook, these are a teardown that found no button, not a check.
+TRIPPING = re.compile(r"\w*(Element|Alert|Timeout|Javascript|WebDriver)")
+
+
 class Failure(Value):
     cause: Cause
     message: str
@@ -70,7 +75,7 @@ class Failure(Value):
     def by_check(self) -> bool:
         """The test noticed something, as opposed to tripping on its way."""
         if self.hook:
-            return self.assertion or self.hook.startswith("after_")
+            return self.assertion or (self.hook.startswith("after_") and not TRIPPING.match(self.exception or ""))
         return self.assertion or (self.step is not None and self.step.type == "then")
 
 

@@ -10,6 +10,7 @@ import yaml
 
 from e2eval.errors import InputError
 from e2eval.inputs.text import read_text, slug, unix_lines
+from sandbox.source.syntax import parse
 from scoring.inventory import BehaveProject, Test
 from scoring.tasks import Snippet, Task, TaskStep
 
@@ -93,6 +94,8 @@ def _block(file: Path, name: str) -> str:
     found = re.findall(rf"// BEGIN {name}\b(.*?)// END {name}\b", unix_lines(read_text(file)), re.S)
     if not found:
         raise InputError(f"{file}: it lacks {name}. Declare it between `// BEGIN {name}` and `// END {name}`.")
+    if parse(found[-1].encode()).has_error:
+        raise InputError(f"{file}: its {name} block is not valid JavaScript. Correct it there.")
     return str(found[-1]).strip()
 
 

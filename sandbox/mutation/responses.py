@@ -108,7 +108,7 @@ def _mutant(file: str, content: bytes, request: str | None, change: Change, temp
         before=content[opening:closing].decode("latin-1"),
         after=(content[opening : change.start] + change.replacement + content[change.end : closing]).decode("latin-1"),
         status=500 if fails else None,
-        is_fixed_text=request is None and re.search(rb">\s*%s\s*<" % re.escape(change.words), templates) is not None,
+        is_fixed_text=request is None and _is_fixed(change.words, templates),
     )
     return Mutant(
         mutant_id=digest(change.operator, request, edit.before, edit.after)[:12],
@@ -121,3 +121,10 @@ def _mutant(file: str, content: bytes, request: str | None, change: Change, temp
         replacement="status 500" if fails else change.replacement.decode(),
         response=edit,
     )
+
+
+def _is_fixed(words: bytes, templates: bytes) -> bool:
+    """With no template to go by, only text with a number in it is taken for data."""
+    if re.fullmatch(rb"[\W\d]+", words):  # any template has most small numbers somewhere
+        return False
+    return words in templates if templates else not NUMBER.search(words)

@@ -44,6 +44,7 @@ class BehaveRun:
             return behave_main([*QUIET, str(self._project / feature)])
         for kind in (kind for kind in vars(model).values() if hasattr(kind, "should_run_with_tags")):
             kind.should_run_with_tags = lambda *_: True  # the scenario has been chosen, perhaps by other tags
+        self._watch(runner.Runner, "setup_paths", self._find_steps)
         try:
             _launch([*hosting["behave_command"], feature])
         except SystemExit as ending:
@@ -63,6 +64,12 @@ class BehaveRun:
     def _watch(owner: type, name: str, around: Callable[..., Any]) -> None:
         original = getattr(owner, name)
         setattr(owner, name, lambda *args, **kwargs: around(original, *args, **kwargs))
+
+    def _find_steps(self, setup_paths: Callable[..., None], behave_runner: Any) -> None:
+        """Where a run of the whole suite finds them, which need not be nearest to this feature."""
+        features, behave_runner.config.paths = behave_runner.config.paths, [self._job["base"]]
+        setup_paths(behave_runner)
+        behave_runner.config.paths = features
 
     def _run_all(self, run: Callable[..., bool], behave_runner: Any) -> bool:
         try:

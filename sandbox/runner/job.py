@@ -10,10 +10,10 @@ from .behave_run import BehaveRun
 from .coverage import CounterWitness, ProfileWitness
 from .drivers import Drivers
 from .failures import Listener
+from .network import forward_ports
 from .protocol import Chrome, Job, Report, Step, encode, env_error
 from .python_clock import move_python_clocks, real_monotonic
 from .recorder import Recorder
-from .server import forward_ports
 from .task_run import TaskRun
 from .tracer import Tracer
 from .warm import WarmAddresses

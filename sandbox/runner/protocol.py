@@ -117,6 +117,7 @@ class Watch(TypedDict, total=False):
 class Job(TypedDict):
     engine: str
     files: dict[str, str]
+    base: str | None
     feature_file: str
     line: int | None
     earlier_lines: list[int]
@@ -147,7 +148,7 @@ class Job(TypedDict):
 class Trying(TypedDict):
     """Sent in place of a job, to see whether the application starts. The answer is empty, or a failure."""
 
-    application: str
+    try_application: str
 
 
 class Step(TypedDict):
@@ -207,6 +208,10 @@ MEASURE_TOOLBAR = "measure_toolbar"
 def encode(message: object) -> bytes:
     # A page may hold half of a surrogate pair, which is not valid in UTF-8.
     return json.dumps(message, ensure_ascii=False).encode(errors="replace") + b"\n"
+
+
+def filled_in(text: str, url: str | None, port: int | None) -> str:
+    return text.replace("{url}", url or "").replace("{port}", str(port or ""))
 
 
 def request_name(method: str, url: str) -> str:

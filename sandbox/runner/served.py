@@ -8,8 +8,8 @@ from http.client import HTTPException
 from urllib.parse import urljoin, urlsplit
 
 from .devtools import DevTools, Message
+from .network import fetch
 from .protocol import Job, Served, is_outside, request_name
-from .server import fetch
 
 KINDS = {"Document": "page", "Script": "script", "Fetch": "data", "XHR": "data"}
 LARGEST_BODY = 10 * 2**20

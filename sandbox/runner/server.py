@@ -1,27 +1,20 @@
 """A worker's own server of the user's application, and the copy of the project that it runs in."""
 
-import json
 import os
-import random
 import socket
-import ssl
 import subprocess
 import time
 from collections.abc import Callable
-from http.client import HTTPException
+from functools import partial
 from pathlib import Path
-from typing import Any
-from urllib.error import HTTPError
 from urllib.parse import urljoin, urlsplit
-from urllib.request import HTTPSHandler, ProxyHandler, build_opener
 
 from .copies import Copies
+from .network import forward_ports, free_port, status_of
 from .processes import OWN_GROUP, end_group
-from .protocol import Hosting
+from .protocol import Hosting, filled_in
 
 START_SECONDS = 60
-# Below those that the system hands out, so that nothing takes one between two starts of the server.
-PORTS = range(15000, 32000)
 
 
 class ApplicationError(Exception):
@@ -32,11 +25,13 @@ class Server:
     def __init__(self, hosting: Hosting, folder: Path) -> None:
         """Also gives this process, and all that it starts, the user's variables."""
         expected, has_own_port = hosting["expected_port"], "{port}" in (hosting["app_command"] or "")
-        self._port = _free_port() if has_own_port else expected
+        self._port = free_port() if has_own_port else expected
         self.forwarded = [(expected, self._port)] if has_own_port and expected and self._port else []
-        url = (hosting["url"] or "").replace("{port}", str(self._port))
-        filled = json.dumps(hosting).replace("{url}", json.dumps(url)[1:-1]).replace("{port}", str(self._port))
-        self.hosting: Hosting = json.loads(filled)
+        fill = partial(filled_in, url=filled_in(hosting["url"] or "", None, self._port), port=self._port)
+        self.hosting = hosting.copy()
+        for name in ("app_command", "reset_command", "url", "ready"):
+            self.hosting[name] = fill(hosting[name] or "") or None
+        self.hosting["variables"] = {name: fill(value) for name, value in hosting["variables"].items()}
         self._log, self._copies = folder / "server.log", Copies(folder, hosting)
         self._process: subprocess.Popen[bytes] | None = None
         os.environ.update(self.hosting["variables"])
@@ -83,7 +78,7 @@ class Server:
                 raise ApplicationError(
                     f"--app-command ended with status {process.returncode}: {self._last_words()}. Mend the command."
                 )
-            status = _status_of(probe)
+            status = status_of(probe)
             return status is not None and (status < 400 or not self.hosting["ready"])
 
         if not _wait(is_ready, START_SECONDS if process or self.hosting["ready"] else 5):
@@ -115,41 +110,6 @@ class Server:
         except OSError:
             return False
         return True
-
-
-def forward_ports(forwarded: list[tuple[int, int]]) -> None:
-    """Step code may call the application's API itself, at the port that it expects."""
-    ports, connect = dict(forwarded), socket.socket.connect
-
-    def connect_elsewhere(self: socket.socket, address: Any) -> None:
-        is_ours = isinstance(address, tuple) and address[0] in ("localhost", "127.0.0.1", "::1") and address[1] in ports
-        connect(self, (address[0], ports[address[1]], *address[2:]) if is_ours else address)
-
-    if ports:
-        socket.socket.connect = connect_elsewhere  # type: ignore[method-assign,assignment]
-
-
-def fetch(url: str) -> Any:
-    """A server for tests seldom has a certificate that anyone trusts."""
-    trusting = HTTPSHandler(context=ssl._create_unverified_context())
-    return build_opener(ProxyHandler({}), trusting).open(url, timeout=10)
-
-
-def _status_of(url: str) -> int | None:
-    try:
-        with fetch(url) as response:
-            return int(response.status)
-    except HTTPError as error:
-        return error.code
-    except (OSError, HTTPException):
-        return None
-
-
-def _free_port() -> int:
-    while True:
-        with socket.socket() as probe:
-            if probe.connect_ex(("127.0.0.1", port := random.choice(PORTS))):
-                return port
 
 
 def _wait(is_over: Callable[[], bool], seconds: float) -> bool:

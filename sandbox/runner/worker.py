@@ -90,14 +90,14 @@ class JobServer:
         try:
             if message == MEASURE_TOOLBAR:
                 return self._measure_toolbar()
-            return self._run(message) if "engine" in message else self._try_application(message)
+            return self._try_application(message) if "try_application" in message else self._run(message)
         except ApplicationError as error:
             return env_error("application", str(error))
 
     def _try_application(self, trying: Trying) -> Report:
         assert self._server
         try:
-            self._server.prepare(trying["application"])
+            self._server.prepare(trying["try_application"])
         except OSError as error:
             return env_error("runner", f"The project could not be copied: {error}")
         return {}

@@ -1,4 +1,4 @@
-"""From a place in a bundle to the line that it was built from."""
+"""From a place in a bundle to the line that it was built from. Python has no kept library for this."""
 
 import json
 from bisect import bisect_right

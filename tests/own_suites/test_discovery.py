@@ -166,14 +166,14 @@ def test_requirements_are_linked_by_tags(read, name, content):
     report, tests = read({"features/cart.feature": CART, name: content})
     assert "REQ-7::adding" in tests
     assert report.requirements[0].behaviors[0].statement.startswith("Adding raises the total")
-    assert report.runtime_warnings == ["REQ-8: no scenario has this requirement's id as a tag."]
+    assert report.runtime_warnings == ["REQ-8: no scenario has this as its first requirement tag."]
 
 
 @given(st.text("#-|*@ \nR1:a", max_size=60))
 def test_any_markdown_is_read_or_refused_in_one_line(tmp_path_factory, text):
     file = write_files(tmp_path_factory.mktemp("r"), {"r.md": text.encode()}) / "r.md"
     try:
-        assert all(found.id in text for found in Requirements(file).by_tag.values())
+        assert all(found.id in text for found, *_ in Requirements(file).by_tag.values())
     except InputError as error:
         assert "\n" not in str(error)
 
@@ -187,6 +187,7 @@ def test_any_markdown_is_read_or_refused_in_one_line(tmp_path_factory, text):
         (["--mode", "full", "--env", "NO_SUCH_VARIABLE"], "Export it"),
         (["--mode", "full", "--python", "nowhere"], "no such program"),
         (["--app-command", "echo no database; exit 4"], "status 4: no database"),
+        (["--behave-command", "behave --tags=-slow"], "Use --tags"),
         (["--tags", "@a and"], "Write it like"),
     ],
 )

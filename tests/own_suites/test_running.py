@@ -27,7 +27,8 @@ def test_order_rows_retries_and_variables(scored, monkeypatch):
                   Scenario: Second
                     Then "count" shows "1"
             """,
-            "features/b.feature": """
+            "behave.ini": "[behave]\npaths = features\n  other",
+            "other/b.feature": """
                 Feature: Rows
                   @retry
                   Scenario: Unsteady
@@ -73,7 +74,7 @@ def test_order_rows_retries_and_variables(scored, monkeypatch):
     assert {test.runtime.status for test in tests.values()} == {"pass"}
     assert {(fix.rule, *fix.keys) for fix in report.fixes if fix.rule in ("flaky", "depends_on_order")} == {
         ("depends_on_order", "shop::a::second"),
-        ("flaky", "shop::b::unsteady"),
+        ("flaky", "shop::other-b::unsteady"),
     }
     assert [attempt.status for attempt in tests["unsteady"].stability.attempts] == ["fail", "pass"]
     assert "a secret" not in report.model_dump_json()

@@ -1,6 +1,7 @@
 """Requirements from a Markdown or CSV file, and the tags that link scenarios to them."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from pathlib import Path
@@ -31,24 +32,18 @@ class Requirement(NamedTuple):
 
 class Requirements:
     def __init__(self, file: Path | None) -> None:
-        self.by_tag: dict[str, Requirement] = {}
-        for found in (
-            ()
-            if file is None
-            else _from_table(file)
-            if file.suffix.lower() in (".csv", ".tsv")
-            else _from_markdown(file)
-        ):
-            if earlier := self.by_tag.get(slug(found.id)):
-                raise InputError(
-                    f"{found.place}: the id {found.id} is also at {earlier.place}. Give one of them another."
-                )
-            self.by_tag[slug(found.id)] = found
+        reader = _from_table if file and file.suffix.lower() in (".csv", ".tsv") else _from_markdown
+        self.by_tag: dict[str, list[Requirement]] = defaultdict(list)
+        for found in reader(file) if file else ():
+            self.by_tag[slug(found.id)].append(found)
 
-    def linked_by(self, tags: Iterable[str]) -> list[Requirement]:
-        """`@REQ-1` and `@req:REQ-1` both name REQ-1."""
-        found = (self.by_tag.get(slug(tag)) or self.by_tag.get(TAG_PREFIX.sub("", slug(tag))) for tag in tags)
-        return list(filter(None, found))
+    def linked_by(self, tags: Iterable[str]) -> Requirement | None:
+        """By the first that names one. `@REQ-1` and `@req:REQ-1` both name REQ-1."""
+        names = (name for tag in tags for name in (slug(tag), TAG_PREFIX.sub("", slug(tag))))
+        found = next(filter(None, map(self.by_tag.get, names)), [])
+        if found[1:]:
+            raise InputError(f"{found[1].place}: {found[0].id} is also at {found[0].place}. Give one another id.")
+        return found[0] if found else None
 
 
 def _from_table(file: Path) -> Iterator[Requirement]:
@@ -75,9 +70,12 @@ def _from_markdown(file: Path) -> Iterator[Requirement]:
             )
             body = "\n".join(lines[below : next(ends, None)]).strip()
             yield Requirement(named[1] or named[2], body or named[4], f"{file}, line {start + 1}")
+    with_a_section = {found[1] or found[2] for *_, title in headings if (found := STARTS_WITH_AN_ID.match(title))}
     for token in tokens:
         if token.type in ("list_item_open", "tr_open") and token.map:
             item = re.sub(r"^\s*([-+*|]|\d+[.)])?\s*", "", "\n".join(lines[slice(*token.map)])).strip(" |\n")
             named = STARTS_WITH_AN_ID.fullmatch(re.sub(r"\s*\|\s*", ": ", item))
-            if named and named[3].strip(" .") and (named[1] or token.type == "tr_open" or named[2][0].isalpha()):
+            if not named or (named[1] or named[2]) in with_a_section:  # as in a table of contents
+                continue
+            if named[3].strip(" .") and (named[1] or token.type == "tr_open" or named[2][0].isalpha()):
                 yield Requirement(named[1] or named[2], named[4], f"{file}, line {token.map[0] + 1}")

@@ -20,6 +20,7 @@ from e2eval.settings import Settings
 from scoring.inventory import BehaveProject, Test
 from scoring.report.warnings import name_some
 from scoring.static.gherkin import NoScenarioError, scenarios_in
+from scoring.values import digest
 
 REQUIREMENTS_FILES = ("requirements.md", "requirements.csv", "docs/requirements.md")
 LONGEST_ID = 100
@@ -30,17 +31,19 @@ def read_suite(layout: Layout, settings: Settings) -> tuple[list[Test], list[str
     usual = (folder / name for folder in (layout.root, layout.base) for name in REQUIREMENTS_FILES)
     file = settings.requirements_file or next(filter(Path.is_file, usual), None)
     requirements, code, is_selected = Requirements(file), read_code(layout), _selection(layout, settings)
-    tests, taken, linked = [], Counter[tuple[str, str]](), set[str]()
+    tests, taken = [], Counter[tuple[str, str]]()
     for feature in layout.features:
         path, text = feature.relative_to(layout.root).as_posix(), unix_lines(read_text(feature))
         project = BehaveProject(
-            files={path: text, **code}, folder=str(layout.root), language=layout.settings.get("lang")
+            files={path: text, **code},
+            folder=str(layout.root),
+            base=layout.base.relative_to(layout.root).as_posix(),
+            language=layout.settings.get("lang"),
         )
         name, earlier = slug(os.path.relpath(feature.with_suffix(""), layout.base)), list[int]()
         for scenario in _scenarios(text, project.language):
-            links = requirements.linked_by(_tags(scenario))
-            linked.update(link.id for link in links)
-            requirement, test_id = links[0] if links else _described(scenario, name), _id_of(scenario)
+            requirement = requirements.linked_by(_tags(scenario)) or _described(scenario, name)
+            test_id = _id_of(scenario)
             taken[requirement.id, test_id] += 1  # before selection, which must not change an id
             if scenario is None or is_selected(scenario):
                 number = taken[requirement.id, test_id]
@@ -57,10 +60,11 @@ def read_suite(layout: Layout, settings: Settings) -> tuple[list[Test], list[str
                     )
                 )
                 earlier += [scenario.line] if scenario else []
-    unlinked = [found.id for found in requirements.by_tag.values() if found.id not in linked]
+    linked = {requirement_id for requirement_id, _ in taken}
+    unlinked = [found.id for found, *_ in requirements.by_tag.values() if found.id not in linked]
     if file and settings.requirements_file and not requirements.by_tag:
         raise InputError(f"{file}: it has no requirement. Start a heading or a row with an id, as in `## REQ-1 Login`.")
-    return tests, [f"{name_some(unlinked)}: no scenario has this requirement's id as a tag."] * bool(unlinked)
+    return tests, [f"{name_some(unlinked)}: no scenario has this as its first requirement tag."] * bool(unlinked)
 
 
 def _scenarios(text: str, language: str | None) -> list[Any]:
@@ -104,6 +108,9 @@ def _id_of(scenario: Any) -> str:
     """From the words alone, so that it survives moved lines and rows."""
     if scenario is None:
         return "unreadable"
-    if isinstance(scenario.parent, ScenarioOutline):
-        return f"{slug(scenario.parent.name)[:LONGEST_ID]}.{slug(' '.join(scenario._row.cells))[:LONGEST_ID]}"
-    return slug(scenario.name)[:LONGEST_ID] or "untitled"
+    if not isinstance(outline := scenario.parent, ScenarioOutline):
+        return slug(scenario.name)[:LONGEST_ID] or "untitled"
+    rows = {tuple(row._row.cells): slug(" ".join(row._row.cells))[:LONGEST_ID] for row in outline.scenarios}
+    values = rows[cells := tuple(scenario._row.cells)]
+    has_a_twin = list(rows.values()).count(values) > 1  # as 1 has in -1
+    return f"{slug(outline.name)[:LONGEST_ID]}.{values}" + f"~{digest(cells)[:4]}" * has_a_twin

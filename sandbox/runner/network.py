@@ -1,0 +1,47 @@
+"""Ports and requests on this machine."""
+
+import random
+import socket
+import ssl
+from http.client import HTTPException
+from typing import Any
+from urllib.error import HTTPError
+from urllib.request import HTTPSHandler, ProxyHandler, build_opener
+
+# Below those that the system hands out, so that nothing takes one between two starts of a server.
+PORTS = range(15000, 32000)
+
+
+def forward_ports(forwarded: list[tuple[int, int]]) -> None:
+    """Step code may call the application's API itself, at the port that it expects."""
+    ports, connect = dict(forwarded), socket.socket.connect
+
+    def connect_elsewhere(self: socket.socket, address: Any) -> None:
+        is_ours = isinstance(address, tuple) and address[0] in ("localhost", "127.0.0.1", "::1") and address[1] in ports
+        connect(self, (address[0], ports[address[1]], *address[2:]) if is_ours else address)
+
+    if ports:
+        socket.socket.connect = connect_elsewhere  # type: ignore[method-assign,assignment]
+
+
+def fetch(url: str) -> Any:
+    """A server for tests seldom has a certificate that anyone trusts."""
+    trusting = HTTPSHandler(context=ssl._create_unverified_context())
+    return build_opener(ProxyHandler({}), trusting).open(url, timeout=10)
+
+
+def status_of(url: str) -> int | None:
+    try:
+        with fetch(url) as response:
+            return int(response.status)
+    except HTTPError as error:
+        return error.code
+    except (OSError, HTTPException):
+        return None
+
+
+def free_port() -> int:
+    while True:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port := random.choice(PORTS))):
+                return port
