@@ -23,7 +23,7 @@ WORKER_PATIENCE = 120
 class Machine(NamedTuple):
     installation: Installation
     confinement: Confinement | None = None
-    most_megabytes: int = 4096
+    most_megabytes: int = 2048
     host: Host | None = None
 
     @property

@@ -234,7 +234,7 @@ class Settings(BaseModel):
     """Ports on this machine that stay reachable when the run is offline and confined."""
     allow_read: Annotated[tuple[Path, ...], BeforeValidator(_split)] = ()
     """Other folders that confined tests and their application may read."""
-    max_test_memory: Count = 4096
+    max_test_memory: Count = 2048
     """Megabytes that one test and its browser may take."""
     har: Path | None = None
     """A recording to answer the application's requests from, such as a run's recording.har."""

@@ -4,8 +4,9 @@ import os
 import shutil
 import subprocess
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from sandbox.application import files_of
@@ -36,8 +37,8 @@ class CannotConfineError(Exception):
 
 @dataclass(frozen=True)
 class Confinement:
-    prefix: tuple[str, ...]
-    """What goes before a worker's command."""
+    prefix: Callable[[], list[str]]
+    """What goes before a worker's command. Only a folder that exists by then can be hidden."""
     bridged_ports: tuple[int, ...]
     has_own_network: bool
 
@@ -63,7 +64,7 @@ def confine(
             *(bwrap, "--die-with-parent", "--cap-drop", "ALL", "--unshare-pid", "--unshare-ipc", "--unshare-uts"),
             *(["--unshare-net"] * offline),
             *("--dev", "/dev", "--proc", "/proc", "--size", str(WORKSPACE_BYTES), "--tmpfs", WORKSPACE),
-            *_mounts(wanted, {folder.resolve() for folder in hiding}),
+            *_mounts(wanted, {folder.resolve() for folder in hiding if folder.exists()}),
             *("--remount-ro", "/", "--chdir", WORKSPACE),
         ]
 
@@ -74,7 +75,7 @@ def confine(
             raise CannotConfineError(f"bubblewrap does not work here ({tried.stderr.strip().splitlines()[-1]})")
         if tried.returncode and subprocess.run(probe, capture_output=True, check=False).returncode == 0:
             raise CannotConfineError(f"{probe[0]} does not run under bubblewrap")
-    return Confinement(tuple(prefix(*home, hidden)), tuple(ports) if offline else (), has_own_network=offline)
+    return Confinement(partial(prefix, *home, hidden), tuple(ports) if offline else (), has_own_network=offline)
 
 
 def _programs(installation: Installation) -> Iterator[Path]:

@@ -81,7 +81,7 @@ class Worker:
             ports=list(ports),
             bridge=next(iter(descriptors), None),
         )
-        prefix = self._confinement.prefix if self._confinement else ()
+        prefix = self._confinement.prefix() if self._confinement else []
         python, own = (self._host.interpreter.program, self._host.environment) if self._host else (sys.executable, {})
         try:
             with anyio.CancelScope(shield=True):

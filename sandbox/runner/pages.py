@@ -12,6 +12,8 @@ from .devtools import DevTools, DevToolsError, Message
 
 BINDING = "__e2evalReport"
 ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
+# Chrome holds a new service worker for us even if we do not ask for those, so we must let it go.
+WORKERS = ("worker", "service_worker")
 
 
 @cache
@@ -143,8 +145,8 @@ class Pages:
         send("Runtime.addBinding", session, name=BINDING)
         send("Network.enable", session, maxTotalBufferSize=0)
         send("Network.setCacheDisabled", session, cacheDisabled=True)  # a cached script is not intercepted
-        send("Target.setAutoAttach", session, **ATTACH, filter=[{"type": "iframe"}, {"type": "worker"}])
-        if params["targetInfo"]["type"] == "worker":
+        send("Target.setAutoAttach", session, **ATTACH, filter=[{"type": kind} for kind in ("iframe", *WORKERS)])
+        if params["targetInfo"]["type"] in WORKERS:
             del self._tabs[session]
         else:
             send("Page.addScriptToEvaluateOnNewDocument", session, source=self._source, runImmediately=True)

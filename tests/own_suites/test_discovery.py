@@ -199,10 +199,12 @@ def test_bad_settings_get_one_line_and_leave_nothing(project, tmp_path, flags, c
 
 def test_init_writes_settings_that_doctor_accepts(project):
     folder = project({"features/cart.feature": CART, "site/index.html": "<p>"})
-    before = run_command("e2eval", "doctor", cwd=folder)
+    before = run_command("e2eval", "doctor", "--chrome", "nowhere", cwd=folder)
     wrote, again = run_command("e2eval", "init", cwd=folder), run_command("e2eval", "init", cwd=folder)
     after = run_command("e2eval", "doctor", cwd=folder)
 
     assert [done.returncode for done in (before, wrote, again, after)] == [1, 0, 2, 0]
-    assert "FAIL Application" in before.stdout and "e2eval init" in before.stdout
+    assert (
+        "FAIL Application" in before.stdout and "e2eval init" in before.stdout and "Mend Browser first" in before.stdout
+    )
     assert "it answers at http://127.0.0.1:8123" in after.stdout
