@@ -91,7 +91,8 @@ def _application(settings: Settings) -> str:
     if machine.host:
         try_out(settings, machine, Browsers.try_application)
     url = machine.host.hosting["url"] if machine.host else None
-    state = f"it answers at {url}" if url else "the suite starts it" if machine.host else "static files"
+    server = "--app-command's server" if settings.app_command else "the running server"
+    state = f"{server} answers at {url}" if url else "the suite starts it" if machine.host else "static files"
     return ". ".join([state + ", confined" * bool(machine.confinement), *notices])
 
 

@@ -6,7 +6,7 @@ import shlex
 import shutil
 import sys
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -56,6 +56,15 @@ def find_host(settings: Settings, tests: Iterable[Test], folder: Path) -> Host:
     return Host(
         folder, interpreter, hosting, passed, readable, settings.reset_command if settings.shares_a_server else None
     )
+
+
+def doubts_about(host: Host, tests: Iterable[Test]) -> Iterator[str]:
+    in_code, url = url_in_code(tests, host.folder), host.hosting["url"]
+    is_told = host.passed or host.hosting["variables"] or host.hosting["behave_command"][2:]
+    if in_code and url and urlsplit(in_code).port != host.hosting["expected_port"] and not is_told:
+        yield f"The tests name {in_code}, but --app-url is {url}. Make them agree, or tell the tests with --env."
+    if host.shares_a_server and not host.outside_reset:
+        yield "Nothing resets the server's data, so a test that changes it may fail next time. See --reset-command."
 
 
 def find_interpreter(settings: Settings, folder: Path, project: Project) -> Interpreter:

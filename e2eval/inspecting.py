@@ -44,7 +44,7 @@ def report_on(folder: Path, wanted: str) -> TestReport:
 
 def find_test(inventory: Inventory, wanted: str) -> Test:
     exact = [test for test in inventory.tests if test.record_key == wanted]
-    found = exact or [test for test in inventory.tests if test.record_key.endswith(f"::{wanted}")]
+    found = exact or [test for test in inventory.tests if test.record_key.endswith((f"::{wanted}", f".{wanted}"))]
     if len(found) == 1:
         return found[0]
     problem = f"{len(found)} tests end in {wanted!r}" if found else f"The run has no test {wanted!r}"

@@ -17,7 +17,7 @@ from actors.events import BrowserConditions, RunStarted
 from actors.state import State
 from actors.store import Store, response_name
 from e2eval.errors import InputError
-from e2eval.hosting import find_host
+from e2eval.hosting import doubts_about, find_host
 from e2eval.inputs.contracts import read_contracts
 from e2eval.inputs.har import read_har
 from e2eval.inputs.inventory import read_inventory
@@ -107,6 +107,7 @@ def find_machine(settings: Settings, inventory: Inventory, notices: list[str]) -
     installation = find_browser(settings)
     served = next((found for found in inventory.applications.values() if found.is_served), None)
     host = find_host(settings, inventory.tests, Path(served.folder)) if served else None
+    notices += doubts_about(host, inventory.tests) if host else ()
     confinement = _confinement(settings, inventory, installation, host, notices)
     return Machine(installation, confinement, settings.max_test_memory, host)
 

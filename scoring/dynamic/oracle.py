@@ -21,7 +21,7 @@ def dynamic_oracle_review(record_key: str, matrix: Matrix, static_oracle: Status
             [],
         )
     elif not killed and tripped:
-        reasoning = f"It failed under {len(tripped)} faults, but only by tripping on its way, never by a check."
+        reasoning = f"It failed under {len(tripped)} of the mutants, but only by tripping on its way, never by a check."
         criterion, status, cited = "only_incidental_kills", Status.FAIL, tripped
     elif not killed and len(missed) >= FEWEST_MUTANTS_FOR_A_TEST_SCORE:
         criterion, status, reasoning, cited = "no_kills", Status.FAIL, counted, missed

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from scoring.dynamic.survivors import explain
 from scoring.flow.facts import Check
-from scoring.formulas import PASSING_MUTATION_SCORE
+from scoring.formulas import FEWEST_MUTANTS_FOR_A_TEST_SCORE, PASSING_MUTATION_SCORE
 from scoring.mutation.matrix import Matrix, MutationScore
 from scoring.mutation.mutants import Mutant
 from scoring.mutation.observations import Difference
@@ -94,11 +94,13 @@ def mutation_review(record_key: str, report: TestMutationReport) -> Review:
         status, severity = Status.PASS, Severity.INFO
     else:
         status, severity = (Status.WARNING, Severity.MINOR) if report.score else (Status.FAIL, Severity.CRITICAL)
+    too_few = report.killed + report.survived < FEWEST_MUTANTS_FOR_A_TEST_SCORE
     finding = Finding(
         criterion="mutation_score",
         status=status,
         severity=severity,
-        reasoning=f"Its checks caught {report.killed} of the {report.killed + report.survived} mutants that count.",
+        reasoning=f"Its checks caught {report.killed} of the {report.killed + report.survived} mutants that count."
+        + f" A score takes {FEWEST_MUTANTS_FOR_A_TEST_SCORE}; more mutants may give it one." * too_few,
         suggested_fix="Assert what the survivors changed." if status.adverse else None,
         evidence=tuple(survivor.mutant.evidence for survivor in report.survivors),
     )

@@ -24,7 +24,8 @@ def own_files(test: Test, scenario: Scenario, analysis: Analysis | None) -> dict
 
 def _used_lines(analysis: Analysis) -> dict[Module, set[int]]:
     used = defaultdict[Module, set[int]](set)
-    for function, module in analysis.functions.items():
+    steps = {definition.function for definition in analysis.bindings.values() if definition}
+    for function, module in sorted(analysis.functions.items(), key=lambda found: found[0] not in steps):
         used[module].update(_span(function), (decorator.lineno for decorator in function.decorator_list))
     words = {word for module, lines in used.items() for n in lines for word in re.findall(r"\w+", module.lines[n - 1])}
     for module in analysis.modules:

@@ -207,4 +207,4 @@ def test_init_writes_settings_that_doctor_accepts(project):
     assert (
         "FAIL Application" in before.stdout and "e2eval init" in before.stdout and "Mend Browser first" in before.stdout
     )
-    assert "it answers at http://127.0.0.1:8123" in after.stdout
+    assert "server answers at http://127.0.0.1:8123" in after.stdout
