@@ -49,7 +49,8 @@ class Requirements:
 def _from_table(file: Path) -> Iterator[Requirement]:
     for place, row in rows_of(file, COLUMNS, ALIASES):
         name = identifier(place, "id", row.get("id")).removeprefix("@")
-        yield Requirement(re.sub(r"[\s,:]+", "-", name), unix_lines(row.get("requirement", "")).strip(), place)
+        if slug(name):  # else it is a rule or a fence
+            yield Requirement(re.sub(r"[\s,:]+", "-", name), unix_lines(row.get("requirement", "")).strip(), place)
 
 
 def _from_markdown(file: Path) -> Iterator[Requirement]:
