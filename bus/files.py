@@ -1,16 +1,20 @@
 """Writing a file so that a reader, or a crash, meets the old content or the new and never half."""
 
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
 DRAFTS = ".*.draft"
 
 
-def write_atomically(path: Path, content: str | bytes) -> None:
+def write_atomically(path: Path, content: str | bytes | Iterator[str]) -> None:
+    """A large file may come in pieces."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.draft")
     try:
-        draft.write_bytes(content.encode() if isinstance(content, str) else content)
+        with draft.open("wb") as file:
+            pieces = [content] if isinstance(content, str | bytes) else content
+            file.writelines(piece.encode() if isinstance(piece, str) else piece for piece in pieces)
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -47,6 +47,7 @@ original_calibrate.default(calibrating.original_calibrate_command)
 def _main(app: App) -> Callable[[], NoReturn]:
     def main() -> NoReturn:
         gc.freeze()  # else each full collection walks all the imported modules again
+        gc.set_threshold(20_000, 20)  # a report is millions of small objects, and none is garbage
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")
         try:

@@ -1,6 +1,7 @@
 """What all domain types share: they are immutable, and their content can be hashed."""
 
 import hashlib
+from functools import cache
 
 from pydantic import BaseModel, ConfigDict
 from pydantic_core import to_json
@@ -8,6 +9,15 @@ from pydantic_core import to_json
 
 class Value(BaseModel):
     model_config = ConfigDict(frozen=True)
+
+    def model_post_init(self, _context: object, /) -> None:
+        """Pydantic's note of which fields were given takes half of a large run's memory, and we never ask."""
+        object.__setattr__(self, "__pydantic_fields_set__", _all_fields(type(self)))
+
+
+@cache
+def _all_fields(kind: type[BaseModel]) -> set[str]:
+    return set(kind.model_fields)
 
 
 class Place(Value):

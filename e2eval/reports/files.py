@@ -22,7 +22,7 @@ from e2eval.reports.formats.mutation_elements import mutation_elements
 from e2eval.reports.formats.sarif import sarif
 from e2eval.reports.formats.tables import tables
 from e2eval.reports.markdown import render
-from e2eval.reports.page import render_page
+from e2eval.reports.page import page_in_pieces
 from e2eval.reports.reported import Reported
 from scoring.comparing.snapshot import snapshot_of
 from scoring.report.evaluation import SCHEMA_VERSION, Evaluation
@@ -53,7 +53,7 @@ PROJECT_FILES = (
 
 def write_reports(folder: Path, evaluation: Evaluation, state: State) -> None:
     def write(name: str, content: object) -> str:
-        write_atomically(folder / name, content if isinstance(content, str | bytes) else json_of(content))
+        write_atomically(folder / name, content if isinstance(content, str | bytes | Iterator) else json_of(content))
         return name
 
     written = {write(name, content) for name, content in _contents(folder, evaluation, state) if content}
@@ -65,6 +65,15 @@ def json_of(content: object) -> bytes:
     return to_json(content, indent=2) + b"\n"
 
 
+def _in_pieces(evaluation: Evaluation) -> Iterator[str]:
+    """As `json_of`, one test at a time: all at once would double a large run's memory."""
+    head, tail = json_of(evaluation.model_copy(update={"tests": []})).decode().split('\n  "tests": []', 1)
+    yield f'{head}\n  "tests": ['
+    for number, test in enumerate(evaluation.tests):
+        yield "," * bool(number) + f"\n{test.model_dump_json(indent=2)}".replace("\n", "\n    ")
+    yield f"\n  ]{tail}"
+
+
 def folder_name(project_id: str) -> str:
     """An id such as `../x` must never become a path."""
     safe = re.sub(r"[^\w-]", "_", project_id)[:60]
@@ -74,7 +83,7 @@ def folder_name(project_id: str) -> str:
 def _contents(folder: Path, evaluation: Evaluation, state: State) -> Iterator[tuple[str, object]]:
     folders = {project.project_id: f"projects/{folder_name(project.project_id)}" for project in evaluation.projects}
     summary = render("summary.md", run=evaluation, folders=folders)
-    yield from zip(RUN_FILES, (evaluation, evaluation.config, evaluation.inventories, summary), strict=True)
+    yield from zip(RUN_FILES, (_in_pieces(evaluation), evaluation.config, evaluation.inventories, summary), strict=True)
     contracts = {suite.suite_key: suite.behaviors for suite in evaluation.requirements if suite.behaviors}
     # The file that the user gave may be this very one, and may hold more than this run selected.
     given = evaluation.config["contracts"]
@@ -84,7 +93,7 @@ def _contents(folder: Path, evaluation: Evaluation, state: State) -> Iterator[tu
     root = state.current.inventory.tests[0].behave_project.folder
     if root and folder.resolve().is_relative_to(root) and not (folder / ".gitignore").exists():
         yield ".gitignore", "*\n"
-    yield PAGE, render_page("report", reported=reported, served=False)
+    yield PAGE, page_in_pieces("report", reported=reported, served=False)
     yield BASELINE, snapshot_of(evaluation)
     schema = {"$schema": GenerateJsonSchema.schema_dialect, **Evaluation.model_json_schema(mode="serialization")}
     formats = (junit(reported), sarif(reported), mutation_elements(reported), lcov(reported), schema)

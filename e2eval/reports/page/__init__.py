@@ -2,6 +2,7 @@
 
 import hashlib
 from base64 import b64encode
+from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import quote
 
@@ -50,4 +51,8 @@ TEMPLATES.globals |= {
 
 
 def render_page(name: str, **values: object) -> str:
-    return TEMPLATES.get_template(f"{name}.html.jinja").render(values)
+    return "".join(page_in_pieces(name, **values))
+
+
+def page_in_pieces(name: str, **values: object) -> Iterator[str]:
+    return TEMPLATES.get_template(f"{name}.html.jinja").generate(values)
