@@ -7,7 +7,7 @@ from pathlib import Path
 DRAFTS = ".*.draft"
 
 
-def write_atomically(path: Path, content: str | bytes | Iterator[str]) -> None:
+def write_atomically(path: Path, content: str | bytes | Iterator[str | bytes]) -> None:
     """A large file may come in pieces."""
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{os.getpid()}.draft")

@@ -30,7 +30,7 @@ SECONDS_PER_CALL = 10
 # From the E2EDev benchmark; see docs/performance.md.
 CORE_SECONDS = {Engine.FAST: 0.45, Engine.PLAIN: 5.5}
 RERUNS_PER_TEST = 0.15
-PAIRS_RUN_PER_TEST_AND_MUTANT = 0.2
+PAIRS_RUN_PER_TEST_AND_MUTANT = 0.32
 # Those of a served application are not known before its tests have run.
 USUAL_MUTANTS = 100
 

@@ -65,13 +65,17 @@ def json_of(content: object) -> bytes:
     return to_json(content, indent=2) + b"\n"
 
 
-def _in_pieces(evaluation: Evaluation) -> Iterator[str]:
-    """As `json_of`, one test at a time: all at once would double a large run's memory."""
-    head, tail = json_of(evaluation.model_copy(update={"tests": []})).decode().split('\n  "tests": []', 1)
-    yield f'{head}\n  "tests": ['
-    for number, test in enumerate(evaluation.tests):
-        yield "," * bool(number) + f"\n{test.model_dump_json(indent=2)}".replace("\n", "\n    ")
-    yield f"\n  ]{tail}"
+def _in_pieces(evaluation: Evaluation) -> Iterator[bytes]:
+    """As `json_of`, one item of a list at a time: all at once would double a large run's memory."""
+    for position, (name, value) in enumerate(evaluation):
+        yield b'%s\n  "%s": ' % (b"," if position else b"{", name.encode())
+        if isinstance(value, list) and value:
+            for number, item in enumerate(value):
+                yield (b"," if number else b"[") + (b"\n" + to_json(item, indent=2)).replace(b"\n", b"\n    ")
+            yield b"\n  ]"
+        else:
+            yield to_json(value, indent=2).replace(b"\n", b"\n  ")
+    yield b"\n}\n"
 
 
 def folder_name(project_id: str) -> str:

@@ -9,6 +9,7 @@ import jsonschema
 from markdown_it import MarkdownIt
 
 from e2eval import load_evaluation
+from e2eval.reports.files import json_of
 from tests.reports.conftest import HOSTILE
 from tests.support import run_command
 
@@ -80,3 +81,7 @@ def test_markdown_and_the_terminal_show_a_hostile_name_as_text(base, tmp_path):
     for file in (*base.rglob("*.md"), tmp_path / "c.md"):
         html = MarkdownIt().enable("table").render(file.read_text(encoding="utf-8"))
         assert "**bold**" in html and "<img" not in html and 'href="x"' not in html
+
+
+def test_the_report_that_is_written_in_pieces_is_the_whole(base):
+    assert (base / "evaluation.json").read_bytes() == json_of(load_evaluation(base))
