@@ -3,7 +3,7 @@ BIN := .venv/bin
 
 E2EDEV ?= ../E2EDev
 
-.PHONY: demo test lint bench browser local-model
+.PHONY: demo test lint bench browser cluster local-model
 
 demo: .venv/installed browser
 	$(BIN)/e2eval demo --output reports/demo --resume
@@ -20,6 +20,11 @@ lint: .venv/installed
 # Not part of CI: it needs a checkout of E2EDev, and an idle machine.
 bench: .venv/installed browser
 	$(BIN)/python -m tests.bench.matrix $(E2EDEV) $(BENCH)
+
+# Not part of CI: Ray is a large download, and starts slowly.
+cluster: .venv/installed browser
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[ray]'
+	sh tests/cluster/run.sh
 
 # Optional, and not part of CI: it downloads llama.cpp and a small model.
 local-model: .venv/installed

@@ -80,6 +80,9 @@ class BrowserTrail:
         case, conditions = self._evidence.case(baseline), self._started.browser
         if case is None or conditions is None or not needs_experiments(case):
             return
+        if not self._started.scope.experiments:  # nobody is blamed for what one might have explained
+            self._evidence.awaits_experiments = True
+            return
         for variation in variations(
             case, locale=conditions.locale, stubs=conditions.stubs, is_seeded=trial.engine is Engine.FAST
         ):

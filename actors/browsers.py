@@ -1,6 +1,6 @@
 """The workers that all browser jobs share, and when a job is tried again."""
 
-from typing import NamedTuple, Self, cast
+from typing import NamedTuple, Protocol, Self, cast
 
 import anyio
 
@@ -20,11 +20,27 @@ from scoring.runs import Cause, Engine, Run
 WORKER_PATIENCE = 120
 
 
+class AnyWorker(Protocol):
+    async def ask(self, message: object, *, patience: float) -> Report: ...
+
+    async def stop(self) -> None: ...
+
+
+class WorkerSource(Protocol):
+    def worker(self, chrome: Chrome) -> AnyWorker: ...
+
+
 class Machine(NamedTuple):
     installation: Installation
     confinement: Confinement | None = None
     most_megabytes: int = 2048
     host: Host | None = None
+    cluster: WorkerSource | None = None
+
+    def worker(self, chrome: Chrome) -> AnyWorker:
+        if self.cluster:
+            return self.cluster.worker(chrome)
+        return Worker(chrome, self.confinement, self.most_megabytes, self.host)
 
     @property
     def may_keep_data(self) -> bool:
@@ -54,9 +70,7 @@ class Browsers:
         )
         self.size, self._host, self.may_keep_data = size, machine.host, machine.may_keep_data
         self._conditions, self._store, self._retries = conditions, store, retries
-        self._workers = Pool(
-            [Worker(chrome, machine.confinement, machine.most_megabytes, machine.host) for _ in range(size)]
-        )
+        self._workers = Pool([machine.worker(chrome) for _ in range(size)])
         self._toolbar_height: int | None = None if installation.shell else 0
         self._measuring = anyio.Lock()
 
@@ -107,7 +121,7 @@ class Browsers:
                 report = await worker.ask(job, patience=job["timeout"] + WORKER_PATIENCE)
         return Run.model_validate({"engine": job["engine"], "seconds": 0, **report}), report
 
-    async def _measure_toolbar(self, worker: Worker) -> Report | None:
+    async def _measure_toolbar(self, worker: AnyWorker) -> Report | None:
         """Once a run. Returns the failure if Chrome will not start."""
         async with self._measuring:
             if self._toolbar_height is None:

@@ -4,6 +4,7 @@ from actors.events import RunStarted
 from actors.planning import Subject
 from scoring.inventory import Suite
 from scoring.mutation.mutants import spread
+from scoring.studies.pairings import Pairing
 from scoring.values import digest
 
 
@@ -15,11 +16,13 @@ def fair_order(started: RunStarted) -> list[Subject]:
     order: list[Subject] = []
     for test in spread(started.inventory.tests, group=lambda t: t.project_id, rank=lambda t: places[t.suite_key]):
         order += [test, last_tests[test.record_key]] if test.record_key in last_tests else [test]
-    return order
+    return [*order, *started.inventory.pairings]
 
 
 def settled_key(started: RunStarted, subject: Subject) -> str:
     """A subject that was once settled is planned last. That is only a hint, so the key need not hash everything."""
+    if isinstance(subject, Pairing):
+        return digest("settled", subject)
     tests = subject.tests if isinstance(subject, Suite) else (subject,)
     application = started.inventory.applications.get(tests[0].project_id)
     contents = [(test.record_key, test.behave_project.digest) for test in tests]

@@ -10,7 +10,7 @@ from actors.asking import Asker
 from actors.browser_trail import BrowserTrail
 from actors.jobs import Job
 from actors.project_trail import follow_project
-from actors.review_trail import follow_reviews, follow_suite
+from actors.review_trail import follow_pairing, follow_reviews, follow_suite
 from actors.state import State
 from actors.trials import opening_of
 from scoring.evidence import ProjectEvidence, TestEvidence
@@ -18,12 +18,14 @@ from scoring.inventory import Suite, Test
 from scoring.judging.accounts import Accounts, accounts_of
 from scoring.recording import Recording
 from scoring.report.evaluation import Evaluation, evaluation_of
+from scoring.studies.pairings import Pairing
 
-Subject = Test | Suite
+Subject = Test | Suite | Pairing
 
 
 def subjects(state: State) -> list[Subject]:
-    return [*state.current.inventory.tests, *state.current.inventory.suites]
+    inventory = state.current.inventory
+    return [*inventory.tests, *inventory.suites, *inventory.pairings]
 
 
 def plan(state: State, subject: Subject) -> list[Job]:
@@ -31,6 +33,8 @@ def plan(state: State, subject: Subject) -> list[Job]:
     asker = Asker(state)
     if isinstance(subject, Suite):
         follow_suite(asker, subject)
+    elif isinstance(subject, Pairing):
+        follow_pairing(asker, subject)
     else:
         _follow_test(asker, subject)
     return asker.jobs

@@ -10,17 +10,20 @@ from actors.jobs import ApplyRules, AskModel
 from scoring.evidence import SuiteEvidence
 from scoring.inventory import Suite, Test
 from scoring.judging.briefs import (
+    CHOOSERS,
     TEST_REVIEWERS,
     Agent,
     Brief,
     Contract,
     Judge,
+    pairing_brief,
     requirement_brief,
     suite_brief,
     test_brief,
 )
 from scoring.judging.opinions import Opinion
 from scoring.static.facts import StaticResult
+from scoring.studies.pairings import Pairing
 from scoring.values import digest
 
 # Part of the job keys. Raise one when a change of ours can alter the answers.
@@ -59,6 +62,11 @@ def follow_suite(asker: Asker, suite: Suite) -> SuiteEvidence:
     return SuiteEvidence(suite, contract or (), opinions, asker.pending, asker.outages)
 
 
+def follow_pairing(asker: Asker, pairing: Pairing) -> Opinion | None:
+    brief, shown = partial(pairing_brief, pairing), (pairing.requirement, pairing.texts)
+    return next(iter(_opinions(asker, Agent(pairing.question), brief, *shown)), None)
+
+
 def _contract(asker: Asker, test: Test) -> Contract | None:
     """None until it is known, and without a judge."""
     if asker.started.scope.judge is Judge.NONE:
@@ -78,7 +86,7 @@ def _opinions(asker: Asker, agent: Agent, brief: Callable[[], Brief], *shown: ob
         jobs = [ApplyRules(digest("rules", RULES_VERSION, agent, shown), started.start, agent, brief)]
         answers = [asker.ask(job, Judged) for job in jobs]
     else:
-        repeats = range(1 if agent is Agent.REQUIREMENT else started.scope.review_runs)
+        repeats = range(1 if agent in (Agent.REQUIREMENT, *CHOOSERS) else started.scope.review_runs)
         conditions = prompt_digest(agent, model.prompts), model.model_dump(exclude={"prompts"})
         keys = (digest("model", MODEL_VERSION, conditions, shown, n) for n in repeats)
         answers = [asker.ask(AskModel(key, started.start, agent, brief), Judged) for key in keys]

@@ -9,6 +9,8 @@ from scoring.reviews import Artifact
 
 
 class Store:
+    FOLDERS = ("artifacts", "responses")
+
     def __init__(self, output: Path) -> None:
         self._output = output
         self.responses = output.resolve() / "responses"
@@ -29,7 +31,7 @@ class Store:
 
     def clear(self) -> None:
         """Files of any other name are the user's."""
-        for folder in ("artifacts", "responses"):
+        for folder in self.FOLDERS:
             for file in self._output.glob(f"{folder}/{'[0-9a-f]' * 16}.*"):
                 file.unlink()
         for mirror in self.mirrors.glob("[0-9a-f]" * 16):

@@ -69,6 +69,12 @@ class EventLog(Generic[E]):
             async for (event,) in rows:
                 yield self._format.events.validate_json(event)
 
+    async def read_all(self) -> AsyncIterator[E]:
+        query = "SELECT event FROM events WHERE position <= ? ORDER BY position"
+        async with self._database.execute(query, (self.length,)) as rows:
+            async for (event,) in rows:
+                yield self._format.events.validate_json(event)
+
     def latest(self, key: str) -> E | None:
         """Not async: an indexed read takes less time than handing it to a thread."""
         query = "SELECT event FROM events WHERE key = ? AND position <= ? ORDER BY position DESC LIMIT 1"

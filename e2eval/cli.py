@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError
 
-from e2eval.commands import calibrating, comparing, inspecting, running, setting_up
+from e2eval.commands import calibrating, comparing, inspecting, running, setting_up, studying
 from e2eval.commands.base import Exit
 from e2eval.errors import CannotWriteError, InputError
 from e2eval.reports.wording import printable
@@ -27,6 +27,9 @@ COMMANDS: dict[str, Callable[..., Exit]] = {
     "status": inspecting.status_command,
     "report": inspecting.report_command,
     "sweep": running.sweep_command,
+    "grade": studying.grade_command,
+    "study": studying.study_command,
+    "merge": studying.merge_command,
     "calibrate": calibrating.calibrate_command,
 }
 
@@ -40,6 +43,7 @@ test_evaluator = _app("test-evaluator", "`e2eval run` with the defaults of the o
 original_calibrate = _app("test-evaluator-calibrate", "`e2eval calibrate --json`, with the original's default files.")
 for position, (name, command) in enumerate(COMMANDS.items()):
     e2eval.command(command, name=name, sort_key=position)
+e2eval["study"].command(studying.prepare_command, name="prepare")
 test_evaluator.default(running.original_command)
 original_calibrate.default(calibrating.original_calibrate_command)
 

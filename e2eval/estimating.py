@@ -9,7 +9,7 @@ from typing import cast
 import anyio
 
 from actors.agents.messages import system_prompt, user_message
-from actors.events import AnyAnswer, Judged
+from actors.events import AnyAnswer, Judged, RunStarted
 from actors.jobs import AskModel, Job, Lane, RunBaseline
 from actors.planning import plan, projects, subjects
 from actors.rules_judge import RulesJudge
@@ -20,6 +20,7 @@ from e2eval.run_folder import LOG_FILE, read_state
 from e2eval.running import analysts
 from e2eval.settings import Settings
 from e2eval.starting import following, prepare
+from scoring.inventory import Inventory
 from scoring.judging.opinions import Opinion
 from scoring.runs import Engine
 
@@ -48,12 +49,11 @@ class Estimate:
     seconds: float = 0
 
 
-def estimate(settings: Settings) -> Estimate:
-    return anyio.run(_estimate, settings)
+def estimate(settings: Settings, inventory: Inventory | None = None) -> Estimate:
+    return anyio.run(_estimate, settings, prepare(settings, inventory).event)
 
 
-async def _estimate(settings: Settings) -> Estimate:
-    started = prepare(settings).event
+async def _estimate(settings: Settings, started: RunStarted) -> Estimate:
     async with AsyncExitStack() as stack:
         state = State()
         if settings.resume and (settings.output / LOG_FILE).exists():

@@ -29,6 +29,9 @@ METAVARS = {
     **dict.fromkeys(("app_command", "reset_command", "behave_command"), "COMMAND"),
     **dict.fromkeys(("mutate_include", "mutate_exclude"), "PATTERNS"),
     "app_url": "URL",
+    "shard": "K/N",
+    "executor": "WHERE",
+    "ray_address": "ADDRESS",
     "env": "NAME",
     "faults": "DIR",
     "project_name": "NAME",
@@ -55,7 +58,7 @@ METAVARS = {
 }
 ALIASES = {"limit": "--max-tests", "allow_ports": "--allow-port"}
 ONLY_IN_FILES = ("waive",)
-CAN_BE_TURNED_OFF = ("coverage", "headless", "llm_cache", "mutation", "offline", "resume")
+CAN_BE_TURNED_OFF = ("coverage", "experiments", "headless", "llm_cache", "mutation", "offline", "resume")
 
 
 def takes_settings(defaults: Mapping[str, Any], *, without: Collection[str] = ()) -> Callable[[Command], Command]:

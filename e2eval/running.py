@@ -38,6 +38,7 @@ from e2eval.reports.files import write_reports
 from e2eval.run_folder import open_journal
 from e2eval.settings import Settings
 from e2eval.starting import Start, following, prepare
+from scoring.inventory import Inventory
 from scoring.report.evaluation import Evaluation
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -48,9 +49,9 @@ class Ending(NamedTuple):
     interrupted: bool
 
 
-def run(settings: Settings) -> Ending:
+def run(settings: Settings, inventory: Inventory | None = None) -> Ending:
     began = time.monotonic()
-    start = prepare(settings)
+    start = prepare(settings, inventory)
     settings = settings.model_copy(update={"workers": start.workers})
     try:
         return anyio.run(_run, settings, start, began, backend_options={"use_uvloop": find_spec("uvloop") is not None})

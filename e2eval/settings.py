@@ -154,6 +154,9 @@ class Settings(BaseModel):
     limit: Count | None = None
     """Only the first so many tests, after all other selection."""
 
+    shard: Annotated[str, _shaped(r"[1-9]\d*/[1-9]\d*", "2/4")] | None = None
+    """Only the Kth of N parts of all that, for `e2eval merge`."""
+
     judge: Judge = Judge.RULES
     """Who reviews what the tests mean: rules, model or none."""
     live: bool = False
@@ -209,10 +212,16 @@ class Settings(BaseModel):
     """fast keeps browsers warm and skips sleeps; plain starts Behave and Chrome afresh, in real time."""
     workers: Annotated[int, Field(ge=1, le=256)] = usual_workers(os.cpu_count() or 1, psutil.virtual_memory().total)
     """How many browser jobs run at once. Unless set: two for each core and one for each GB of memory, up to 32."""
+    executor: Literal["local", "ray"] = "local"
+    """Where the workers run: on this machine, or spread over a Ray cluster."""
+    ray_address: str = "auto"
+    """That cluster. auto is the one that this machine belongs to."""
     runner_timeout: Annotated[float, Field(gt=0, le=86400)] = 60
     """Seconds that one run of a test may take, skipped sleeps included."""
     runtime_retries: Annotated[int, Field(ge=0)] = 3
     """How often a job is tried again when its browser or worker breaks."""
+    experiments: bool = True
+    """Run a failing test under other conditions, to find the cause."""
     stability_runs: Count = 1
     """Runs of each unchanged test, the baseline included. Repeats take real time."""
     viewport: Annotated[str, _shaped(r"[1-9][0-9]{2,3}x[1-9][0-9]{2,3}", "1280x900")] = "1280x900"

@@ -6,13 +6,14 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
 
 import anyio
 
-from actors.browsers import Browsers, Machine
+from actors.browsers import Browsers, Machine, WorkerSource
 from actors.events import BrowserConditions, RunStarted
 from actors.state import State
 from actors.store import Store, response_name
@@ -21,6 +22,7 @@ from e2eval.hosting import doubts_about, find_host
 from e2eval.inputs.contracts import read_contracts
 from e2eval.inputs.har import read_har
 from e2eval.inputs.inventory import read_inventory
+from e2eval.inputs.selection import shard_of
 from e2eval.inputs.webtestpilot import BUGS_FOLDER, read_faults
 from e2eval.judging import model_conditions
 from e2eval.settings import Settings
@@ -48,8 +50,10 @@ class Start(NamedTuple):
     workers: int
 
 
-def prepare(settings: Settings) -> Start:
-    inventory, responses, notices, machine = read_inventory(settings), list[bytes](), list[str](), None
+def prepare(settings: Settings, inventory: Inventory | None = None) -> Start:
+    """Without an inventory, it reads the one that the settings name."""
+    inventory = inventory or shard_of(read_inventory(settings), settings)
+    responses, notices, machine = list[bytes](), list[str](), None
 
     def keep(body: bytes) -> str:
         responses.append(body)
@@ -57,6 +61,8 @@ def prepare(settings: Settings) -> Start:
 
     if inventory.applications:
         machine = find_machine(settings, inventory, notices)
+    if machine and settings.executor == "ray" and not settings.dry_run:
+        machine = machine._replace(cluster=_cluster(settings, inventory, machine))
     workers = settings.workers
     if (
         machine
@@ -74,6 +80,23 @@ def prepare(settings: Settings) -> Start:
     if machine and machine.host and not settings.dry_run:
         try_out(settings, machine, Browsers.try_application)
     return Start(event, machine, responses, notices, workers)
+
+
+def _cluster(settings: Settings, inventory: Inventory, machine: Machine) -> WorkerSource:
+    if machine.host or not settings.headless or settings.allow_ports:
+        raise InputError(
+            "--executor ray runs static applications, with no window and no port of this machine. Drop it."
+        )
+    if find_spec("ray") is None:
+        raise InputError("--executor ray needs Ray. Run `pip install 'e2eval[ray]'` here and on every node.")
+    from sandbox.cluster import Cluster, NodeNeeds
+
+    needs = NodeNeeds(machine.installation.version, machine.confinement is not None, machine.most_megabytes)
+    try:
+        return Cluster(settings.ray_address, inventory.applications.values(), needs)
+    except (ConnectionError, ValueError) as error:
+        cure = "Run `ray start --head --disable-usage-stats`, or correct --ray-address"
+        raise InputError(f"No Ray cluster answers at {settings.ray_address!r}. {cure}.") from error
 
 
 def try_out(settings: Settings, machine: Machine, attempt: Callable[[Browsers], Awaitable[Report]]) -> None:
@@ -172,6 +195,7 @@ def start_event(settings: Settings, inventory: Inventory, machine: Machine | Non
             model=model.name if model else None,
             review_runs=settings.review_runs,
             mutation_hypotheses=settings.mutation_hypotheses,
+            experiments=settings.experiments,
             waivers=settings.waive,
             fail_under=settings.fail_under,
         ),

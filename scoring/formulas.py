@@ -9,6 +9,8 @@ from typing import NamedTuple
 FEWEST_MUTANTS_FOR_A_TEST_SCORE = 3
 PASSING_MUTATION_SCORE = 80
 LABELS_FOR_FULL_DIVERSITY = 3
+# E2EDev's final score: of the accuracy over requirements, and of that over tests.
+GRADE_WEIGHTS = (0.6, 0.4)
 
 
 class Gate(StrEnum):

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from pydantic import SerializerFunctionWrapHandler, model_serializer, model_validator
 
+from scoring.studies.pairings import Pairing
 from scoring.tasks import Task
 from scoring.values import Value, digest
 
@@ -86,6 +87,15 @@ class Mirror(Application):
     """For each file of data, the request that it answered, as in `GET /api/cart`."""
 
 
+class Shard(Value):
+    number: int
+    count: int
+    whole: str
+    """A hash of what all the shards hold together."""
+    positions: tuple[int, ...]
+    """Of its tests, within that."""
+
+
 class Inventory(Value):
     """The selected tests, in input order."""
 
@@ -95,6 +105,9 @@ class Inventory(Value):
     partial_suites: tuple[str, ...] = ()
     """Keys of the suites that the selection cut short."""
     warnings: tuple[str, ...] = ()
+    shard: Shard | None = None
+    pairings: tuple[Pairing, ...] = ()
+    """A study's questions to the model."""
 
     @model_serializer(mode="wrap")
     def _with_each_text_once(self, serialize: SerializerFunctionWrapHandler) -> Any:

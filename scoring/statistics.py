@@ -18,7 +18,7 @@ FEWEST_TO_RESAMPLE = 5
 PERMUTATIONS = 9999
 
 
-def wilson_interval(successes: int, trials: int) -> tuple[float, float]:
+def wilson_interval(successes: float, trials: int) -> tuple[float, float]:
     """The 95% score interval of a proportion. It stays honest at 0, at 1 and with few trials."""
     centre = successes + Z_95**2 / 2
     spread = Z_95 * sqrt(successes * (trials - successes) / trials + Z_95**2 / 4)

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field
 
 from scoring import reviews
-from scoring.judging.briefs import MOST_BEHAVIORS, Agent, Behavior
+from scoring.judging.briefs import CHOOSERS, MOST_BEHAVIORS, Agent, Behavior
 from scoring.judging.opinions import BehaviorCoverage, Opinion
 
 Verdict = Literal["PASS", "WARNING", "FAIL", "UNKNOWN"]
@@ -85,7 +85,16 @@ class Contract(Strict):
         return Opinion(contract=tuple(Behavior(behavior_id="", **dict(promise)) for promise in self.behaviors))
 
 
-FORMATS: dict[Agent, type[Review | Contract]] = dict.fromkeys(Agent, Review)
+class Choice(Strict):
+    reasoning: str
+    choice: Literal["A", "B", "tie"]
+
+    def opinion(self) -> Opinion:
+        return Opinion(choice=self.choice)
+
+
+FORMATS: dict[Agent, type[Review | Contract | Choice]] = dict.fromkeys(Agent, Review)
+FORMATS |= dict.fromkeys(CHOOSERS, Choice)
 FORMATS |= {Agent.REQUIREMENT: Contract, Agent.SUITE_COVERAGE: SuiteReview}
 
 
@@ -95,7 +104,7 @@ def schema_of(agent: Agent, *, behaviors: int = 0, bound_strings: bool = False) 
     schema = FORMATS[agent].model_json_schema()
     if agent is Agent.SUITE_COVERAGE:
         schema["properties"]["behaviors"]["maxItems"] = max(1, behaviors)
-    fields = [field for part in schema["$defs"].values() for field in part["properties"].values()]
+    fields = [field for part in (schema, *schema.get("$defs", {}).values()) for field in part["properties"].values()]
     options = [option for field in fields for option in field.get("anyOf", ())]
     for field in fields + options:
         if bound_strings and field.get("type") == "string" and "enum" not in field:

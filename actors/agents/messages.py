@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from actors.agents.answers import schema_of
-from scoring.judging.briefs import Agent, Brief
+from scoring.judging.briefs import CHOOSERS, Agent, Brief
 from scoring.static.facts import StaticFacts
 from scoring.values import digest
 
@@ -14,6 +14,7 @@ PROMPTS = Path(__file__).with_name("prompts")
 
 def system_prompt(agent: Agent, own: Mapping[str, str]) -> str:
     names = ["evidence", agent] if agent is Agent.REQUIREMENT else ["evidence", "findings", agent]
+    names = [agent] if agent in CHOOSERS else names
     return "\n".join(own.get(name) or _our_prompt(name) for name in names)
 
 

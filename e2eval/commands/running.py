@@ -1,5 +1,6 @@
 """The commands that run tests."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -12,6 +13,7 @@ from e2eval.estimating import estimate
 from e2eval.flags import takes_settings
 from e2eval.reports.terminal import print_closing_table, print_estimate, print_sweep
 from e2eval.running import Ending, run
+from e2eval.series import Part
 from e2eval.settings import Settings
 from e2eval.sweeping import read_variants, sweep
 from sandbox.mutation.operators import OPERATORS
@@ -68,14 +70,18 @@ def sweep_command(
     variants = read_variants(file, flags, {"output": SWEEP_OUTPUT})
     shared = next(iter(variants.values()))
     if shared.dry_run:
-        for name, settings in variants.items():
-            print(f"{name}, as if it ran alone:")
-            print_estimate(estimate(settings))
-        return Exit.FINISHED
+        return print_estimates({name: Part(settings) for name, settings in variants.items()})
     found, endings = sweep(variants)
     if not shared.quiet:
-        print_sweep(found, shared.output.parent)
-    return max(map(_exit_of, endings))
+        print_sweep(found, shared.output)
+    return max(map(exit_of, endings))
+
+
+def print_estimates(parts: Mapping[str, Part]) -> Exit:
+    for name, part in parts.items():
+        print(f"{name}, as if it ran alone:")
+        print_estimate(estimate(part.in_the_shared_run, part.inventory))
+    return Exit.FINISHED
 
 
 def _on_the_demo(settings: Settings) -> Settings:
@@ -89,10 +95,10 @@ def _run(settings: Settings) -> Exit:
     ending = run(settings)
     if not settings.quiet:
         print_closing_table(ending.evaluation, settings.output)
-    return _exit_of(ending)
+    return exit_of(ending)
 
 
-def _exit_of(ending: Ending) -> Exit:
+def exit_of(ending: Ending) -> Exit:
     failed = gate(ending.evaluation.gate_failures)
     if ending.interrupted:
         return Exit.INTERRUPTED

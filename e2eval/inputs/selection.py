@@ -6,7 +6,8 @@ from difflib import get_close_matches
 
 from e2eval.errors import InputError
 from e2eval.settings import Settings
-from scoring.inventory import Test
+from scoring.inventory import Inventory, Shard, Test
+from scoring.values import digest
 
 
 def select(tests: Sequence[Test], settings: Settings) -> list[Test]:
@@ -40,3 +41,23 @@ def _named(
             examples = get_close_matches(name, known, cutoff=0.4) or list(known)[:3]
             raise InputError(f"{flag}: {name!r} matches nothing that is selected. Try {', '.join(examples)}.")
     return [test for test in tests if not wanted or set(names_of(test)).intersection(wanted)]
+
+
+def shard_of(whole: Inventory, settings: Settings) -> Inventory:
+    """Requirements are dealt out in turn. Every shard keeps all applications, so that all choose the same mutants."""
+    if settings.shard is None:
+        return whole
+    number, count = map(int, settings.shard.split("/"))
+    if number > count or count > len(whole.suites):
+        raise InputError(
+            f"--shard {settings.shard}: K must be at most N, and N at most the {len(whole.suites)} requirements."
+        )
+    if settings.mutation and any(application.is_served for application in whole.applications.values()):
+        raise InputError(
+            "--shard: a served application's mutants come from all tests' runs. Add --no-mutation, or drop it."
+        )
+    own = {suite.key for suite in whole.suites[number - 1 :: count]}
+    positions = tuple(position for position, test in enumerate(whole.tests) if test.suite_key in own)
+    contents = [(test.record_key, test.requirement, test.behave_project.digest) for test in whole.tests]
+    shard = Shard(number=number, count=count, whole=digest(contents, whole.applications_digest), positions=positions)
+    return Inventory(**dict(whole) | {"tests": [whole.tests[position] for position in positions], "shard": shard})

@@ -18,6 +18,7 @@ from scoring.report.fixes import Fix
 from scoring.report.projects import ProjectReport
 from scoring.report.tests import TestReport
 from scoring.statistics import SIGNIFICANT
+from scoring.studies.arms import Contrast
 
 edit = edit_of
 
@@ -158,6 +159,28 @@ def overall(change: OverallChange | None) -> str:
         return "nothing to compare"
     moved = f"{change.points:+.1f} points {interval(change.interval, '+.1f')}"
     return f"{moved} over {tests(change.tests)}, {_chance(change.p_value)}"
+
+
+def difference(change: OverallChange | None, unit: str) -> str:
+    if change is None:
+        return "nothing to compare"
+    size = " ".join(filter(None, [f"{change.points:+.1f}", interval(change.interval, "+.1f")]))
+    verdict = _verdict(change.is_significant)
+    return f"{size} over {change.tests} {unit}{'s' * (change.tests != 1)}: {verdict} (p = {change.p_value:.2g})"
+
+
+def wins(contrast: Contrast) -> str:
+    rate = contrast.win_rate
+    is_clear = rate and rate.interval and not rate.interval[0] <= 50 <= rate.interval[1]
+    return f"wins {estimate(rate)} percent, with {contrast.ties} tied: {_verdict(bool(is_clear))}"
+
+
+def _verdict(is_real: bool) -> str:
+    return "a real difference" if is_real else "within the noise"
+
+
+def figure(value: float | None) -> str:
+    return "N/A" if value is None else f"{value:.3f}"
 
 
 def _chance(p_value: float) -> str:

@@ -36,12 +36,12 @@ def overview_of(run: Snapshot) -> Overview:
         unscored=len(run.tests) - len(scores),
         critical=sum(bool(test.gates) for test in run.tests),
         score=Estimate(value=fmean(scores), interval=bootstrap_interval(scores, fmean)) if scores else None,
-        passing=_share(sum(test.passes == test.attempts for test in ran), len(ran)),
-        caught=_share(sum(map(len, run.caught.values())), sum(map(len, run.mutants.values()))),
+        passing=share(sum(test.passes == test.attempts for test in ran), len(ran)),
+        caught=share(sum(map(len, run.caught.values())), sum(map(len, run.mutants.values()))),
     )
 
 
-def _share(part: int, whole: int) -> Estimate | None:
+def share(part: float, whole: int) -> Estimate | None:
     if not whole:
         return None
     low, high = wilson_interval(part, whole)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from scoring.inventory import Test
 from scoring.reviews import Evidence, Field
 from scoring.static.facts import StaticFacts
+from scoring.studies.pairings import Pairing
 from scoring.values import Value
 
 MOST_BEHAVIORS = 6
@@ -24,6 +25,8 @@ class Agent(StrEnum):
     STEP_CODE = "step_code"
     ORACLE_CRITIC = "oracle_critic"
     SUITE_COVERAGE = "suite_coverage"
+    WHICH_IS_BETTER = "which_is_better"
+    WHICH_IS_THE_REFERENCE = "which_is_the_reference"
 
 
 DIMENSIONS = {
@@ -32,6 +35,7 @@ DIMENSIONS = {
     Agent.ORACLE_CRITIC: "oracle_strength",
     Agent.SUITE_COVERAGE: "suite_adequacy",
 }
+CHOOSERS = (Agent.WHICH_IS_BETTER, Agent.WHICH_IS_THE_REFERENCE)
 TEST_REVIEWERS = (Agent.BDD_TRACEABILITY, Agent.STEP_CODE, Agent.ORACLE_CRITIC)
 
 
@@ -99,6 +103,13 @@ def suite_brief(suite: Sequence[tuple[Test, StaticFacts]], contract: Contract) -
         documents=(_requirement(suite[0][0]), *features),
         contract=contract or whole_requirement(suite[0][0].requirement),
         scenarios=tuple(scenario_of(test, facts, f"test {test.test_id}") for test, facts in suite),
+    )
+
+
+def pairing_brief(pairing: Pairing) -> Brief:
+    sides = (Document(Field.STEP_CODE, side, text) for side, text in zip("AB", pairing.texts, strict=True))
+    return Brief(
+        agent=Agent(pairing.question), documents=(Document(Field.REQUIREMENT, None, pairing.requirement), *sides)
     )
 
 

@@ -1,5 +1,7 @@
 """A judge's answer to one brief."""
 
+from typing import Literal
+
 from scoring.judging.briefs import Contract
 from scoring.reviews import Evidence, Finding, Status
 from scoring.values import Value
@@ -18,6 +20,8 @@ class Opinion(Value):
     """From the Requirement Agent."""
     coverage: tuple[BehaviorCoverage, ...] = ()
     """From the Suite Coverage Agent."""
+    choice: Literal["A", "B", "tie"] | None = None
+    """Between the two sides of a pairing."""
     quotes_given: int = 0
     quotes_invented: int = 0
     no_answer: str | None = None

@@ -136,6 +136,7 @@ def evaluation_of(
         ),
         runtime_warnings=[
             *inventory.warnings,
+            *["This is one shard. A project's figures hold only after `e2eval merge`."] * bool(inventory.shard),
             *runtime_warnings(evidence, suites),
             *(f"{p}: {NOTHING_TO_MUTATE}" for p, plan in plans.items() if plan.is_served and not plan.mutants),
             *idle_waivers(() if unfinished else scope.waivers, fixes),

@@ -22,6 +22,7 @@ class Scope(Value):
     model: str | None = None
     review_runs: int = 1
     mutation_hypotheses: bool = False
+    experiments: bool = True
     waivers: tuple[Waiver, ...] = ()
     fail_under: float | None = None
 

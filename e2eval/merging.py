@@ -1,0 +1,98 @@
+"""`e2eval merge`: the answers of all shards in one log, which is then a run like any other."""
+
+import shutil
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from uuid import uuid4
+
+import anyio
+
+from actors.events import LOG, Answer, Event, RunEnded, RunStarted
+from actors.planning import score
+from actors.state import State
+from actors.store import Store
+from bus.journal import Journal
+from bus.log import open_log
+from e2eval.errors import InputError
+from e2eval.reports.files import write_reports
+from e2eval.run_folder import LOG_FILE, is_running, open_journal, read_state
+from scoring.inventory import Inventory, Shard
+from scoring.report.evaluation import Evaluation
+
+MUST_AGREE = ("scope", "engine", "interpreter", "browser", "mutation", "model", "contracts", "recordings")
+EVENTS_AT_ONCE = 500
+
+
+def merge(folders: Sequence[Path], output: Path) -> Evaluation:
+    return anyio.run(_merge, folders, output)
+
+
+async def _merge(folders: Sequence[Path], output: Path) -> Evaluation:
+    starts = {}
+    for folder in folders:
+        if is_running(folder) if (folder / LOG_FILE).exists() else False:
+            raise InputError(f"{folder} is still running. Wait for it.")
+        if folder.resolve() == output.resolve():
+            raise InputError(f"--output {output} is one of the shards. Choose another folder.")
+        async with read_state(folder) as state:
+            starts[folder] = state.current
+    _check_that_they_belong_together(starts)
+    async with open_journal(output, resume=False) as journal:
+        await journal.record([_whole(list(starts.values()), output)])
+        for folder, started in starts.items():
+            await _take_over(folder, started, journal, output)
+        evaluation = score(journal.state)
+        await journal.record([RunEnded(start=1, at=datetime.now(UTC), complete=evaluation.complete)])
+        write_reports(output, evaluation, journal.state)
+    return evaluation
+
+
+def _check_that_they_belong_together(starts: Mapping[Path, RunStarted]) -> None:
+    (first_folder, first), found = next(iter(starts.items())), dict[int, Path]()
+    for folder, started in starts.items():
+        if started.inventory.shard is None:
+            raise InputError(f"{folder} is no shard. Give runs that were made with --shard.")
+        ours, theirs = _shard(started), _shard(first)
+        differences = ["tests or applications"] * (ours.whole != theirs.whole) + ["number of shards"] * (
+            ours.count != theirs.count
+        )
+        differences += [name for name in MUST_AGREE if getattr(started, name) != getattr(first, name)]
+        if differences:
+            raise InputError(f"{folder} and {first_folder} differ in their {differences[0]}. Run both alike.")
+        if (twin := found.setdefault(ours.number, folder)) != folder:
+            raise InputError(f"{folder} and {twin} are both shard {ours.number}/{ours.count}. Give one of them.")
+    count = _shard(first).count
+    if missing := [f"{number}/{count}" for number in range(1, count + 1) if number not in found]:
+        raise InputError(f"Shard {', '.join(missing)} is missing. Run it, and give its folder too.")
+
+
+def _shard(started: RunStarted) -> Shard:
+    assert started.inventory.shard
+    return started.inventory.shard
+
+
+def _whole(starts: list[RunStarted], output: Path) -> RunStarted:
+    first = starts[0]
+    placed = {p: test for each in starts for p, test in zip(_shard(each).positions, each.inventory.tests, strict=True)}
+    inventory = Inventory(**dict(first.inventory) | {"tests": [placed[p] for p in sorted(placed)], "shard": None})
+    config = first.config | {"shard": None, "output": str(output)}
+    return first.model_copy(update={"start": 1, "run_id": uuid4().hex, "inventory": inventory, "config": config})
+
+
+async def _take_over(folder: Path, started: RunStarted, journal: Journal[State, Event], output: Path) -> None:
+    """Files go first, as in a run. Spending is kept whole, and an answer only if it still stood."""
+    for name in Store.FOLDERS:
+        if (folder / name).is_dir():
+            shutil.copytree(folder / name, output / name, dirs_exist_ok=True)
+    batch: list[Event] = []
+    async with open_log(folder / LOG_FILE, LOG, read_only=True) as log:
+        async for event in log.read_all():
+            if isinstance(event, Answer) and not (event.provisional and event.start < started.start):
+                batch.append(event.model_copy(update={"start": 1}))
+            elif not isinstance(event, Answer | RunStarted | RunEnded):
+                batch.append(event)
+            if len(batch) == EVENTS_AT_ONCE:
+                await journal.record(batch)
+                batch = []
+    await journal.record(batch)

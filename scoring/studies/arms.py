@@ -1,0 +1,119 @@
+"""Arms of a study side by side. Each difference is paired, over the requirements that both arms have tests for."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from statistics import fmean
+
+from scoring.comparing.comparison import OverallChange, overall_change
+from scoring.comparing.overview import Estimate, share
+from scoring.comparing.snapshot import snapshot_of
+from scoring.formulas import mean_of_known
+from scoring.inventory import Inventory
+from scoring.report.evaluation import Evaluation
+from scoring.statistics import bootstrap_interval
+from scoring.studies.pairings import REFERENCE, Pairing
+from scoring.studies.structure import alignment
+from scoring.values import Value
+
+MEASURES = ("quality", "adequacy", "kills", "alignment")
+
+Measured = dict[str, dict[str, float]]
+"""By measure and suite key."""
+Choices = Sequence[tuple[Pairing, str | None]]
+"""The arm that the judge chose, or None for a tie."""
+
+
+class Arm(Value):
+    name: str
+    tests: int
+    missing_requirements: tuple[str, ...]
+    means: dict[str, Estimate | None]
+    told_from_reference: Estimate | None
+    """How often the judge picked out the reference beside it. Guessing gives 50."""
+
+
+class Contrast(Value):
+    arm: str
+    against: str
+    differences: dict[str, OverallChange | None]
+    win_rate: Estimate | None
+    """Of the requirements where the judge preferred either."""
+    ties: int
+
+
+class Study(Value):
+    schema_version: int = 1
+    complete: bool
+    spent_usd: float | None
+    arms: tuple[Arm, ...]
+    contrasts: tuple[Contrast, ...]
+
+
+def study_of(
+    runs: Mapping[str, Evaluation],
+    inventories: Mapping[str, Inventory],
+    reference: Inventory | None,
+    choices: Choices,
+    *,
+    complete: bool,
+) -> Study:
+    measured = {name: _measure(run, inventories[name], reference) for name, run in runs.items()}
+    keys = dict.fromkeys(suite.key for each in (*inventories.values(), reference) if each for suite in each.suites)
+    return Study(
+        complete=complete,
+        spent_usd=list(runs.values())[-1].accounts.total.cost_usd,
+        arms=tuple(_arm(name, run, measured[name], list(keys), choices) for name, run in runs.items()),
+        contrasts=tuple(_contrast(arm, against, measured, choices) for against, arm in combinations(runs, 2)),
+    )
+
+
+def _measure(run: Evaluation, inventory: Inventory, reference: Inventory | None) -> Measured:
+    tests, theirs = defaultdict(list), dict(reference.suites) if reference else {}
+    for test in snapshot_of(run).tests:
+        tests[test.suite_key].append(test)
+    unfinished = {test.suite_key for test in run.tests if not test.complete}
+    found: Measured = {measure: {} for measure in MEASURES}
+    for suite, report in zip(inventory.suites, run.requirements, strict=True):
+        caught = {mutant for test in tests[suite.key] for mutant in (test.caught or "").split()}
+        values = (
+            mean_of_known(test.score for test in tests[suite.key]),
+            report.requirement_adequacy_score,
+            len(caught) if run.mutation_results.get(report.project_id) else None,
+            alignment(suite.tests, theirs[suite.key]) if suite.key in theirs else None,
+        )
+        for measure, value in zip(MEASURES, values, strict=True):
+            if value is not None and report.complete and suite.key not in unfinished:
+                found[measure][suite.key] = value
+    return found
+
+
+def _arm(name: str, run: Evaluation, measured: Measured, keys: list[str], choices: Choices) -> Arm:
+    own, picks = {suite.suite_key for suite in run.requirements}, _chosen_between(name, REFERENCE, choices)
+    values = {measure: list(found.values()) for measure, found in measured.items()}
+    return Arm(
+        name=name,
+        tests=len(run.tests),
+        missing_requirements=tuple(key for key in keys if key not in own),
+        means={
+            m: Estimate(value=fmean(v), interval=bootstrap_interval(v, fmean)) if v else None for m, v in values.items()
+        },
+        told_from_reference=share(picks.count(REFERENCE) + picks.count(None) / 2, len(picks)),
+    )
+
+
+def _contrast(arm: str, against: str, measured: Mapping[str, Measured], choices: Choices) -> Contrast:
+    ours, theirs, picks = measured[arm], measured[against], _chosen_between(arm, against, choices)
+    return Contrast(
+        arm=arm,
+        against=against,
+        differences={
+            m: overall_change([v - theirs[m][key] for key, v in ours[m].items() if key in theirs[m]]) for m in MEASURES
+        },
+        win_rate=share(picks.count(arm), len(picks) - picks.count(None)),
+        ties=picks.count(None),
+    )
+
+
+def _chosen_between(first: str, second: str, choices: Choices) -> list[str | None]:
+    return [chosen for pairing, chosen in choices if set(pairing.arms) == {first, second}]

@@ -1,0 +1,29 @@
+"""Two sets of tests for one requirement, set before a judge who is not told whose they are."""
+
+from typing import Literal
+
+from scoring.values import Value, digest
+
+REFERENCE = ""
+"""Stands for the reference suite among the arms' names."""
+
+
+class Pairing(Value):
+    question: Literal["which_is_better", "which_is_the_reference"]
+    suite_key: str
+    requirement: str
+    arms: tuple[str, str]
+    texts: tuple[str, str]
+    """As they are shown: A, then B."""
+
+
+def pairing_of(suite_key: str, requirement: str, texts: dict[str, str], seed: int) -> Pairing:
+    """Judges favour a position, so the order is drawn, for each requirement anew."""
+    first, second = sorted(texts, key=lambda arm: digest(seed, suite_key, arm))
+    return Pairing(
+        question="which_is_the_reference" if REFERENCE in texts else "which_is_better",
+        suite_key=suite_key,
+        requirement=requirement,
+        arms=(first, second),
+        texts=(texts[first], texts[second]),
+    )
