@@ -2,14 +2,14 @@
 
 import re
 import shutil
+import tempfile
 from collections.abc import Mapping
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from e2eval.api import load_evaluation
 from e2eval.errors import InputError
-from e2eval.inputs.e2edev import SOURCE_FOLDERS
+from e2eval.inputs.e2edev import SOURCE_FOLDERS, find_tests_files, project_id
 from e2eval.inputs.inventory import read_inventory
-from e2eval.reports.files import folder_name
 from e2eval.running import Ending
 from e2eval.series import Part, run_in_turn, write_result
 from e2eval.settings import PRESETS, Settings, read_config
@@ -23,36 +23,33 @@ NEVER_SUPPLIED = (*PAGE_SUFFIXES, *SCRIPT_SUFFIXES, ".css")
 LITERAL_SLEEP = re.compile(r"time\.sleep\s*\(\s*\d+(\.\d+)?\s*\)")
 
 
-def grading_parts(folders: Mapping[str, Path], settings: Settings, *, official: bool) -> dict[str, Part]:
+def grading_parts(
+    folders: Mapping[str, Path], settings: Settings, reference: Path | None, *, official: bool
+) -> tuple[dict[str, Part], set[str] | None]:
+    """And the keys of the trustworthy tests."""
     benchmark = read_inventory(settings)
     if not benchmark.applications or benchmark.tests[0].behave_project.folder:
         raise InputError("--e2edev-root must hold the benchmark's tests with their reference applications.")
-    tests, projects = (
-        _as_official(benchmark.tests) if official else benchmark.tests,
-        dict.fromkeys(t.project_id for t in benchmark.tests),
-    )
-    parts = {}
-    for name, folder in folders.items():
+    trusted = _trusted(reference, benchmark) if reference else None
+    known = [project_id(file) for file in find_tests_files(settings.e2edev_root or Path())]
+    for folder in folders.values():
         if settings.output.resolve().is_relative_to(folder.resolve()):
             raise InputError(f"--output {settings.output} lies inside {folder}. Choose a folder outside it.")
-        given = {found.name: found for found in folder.glob("*/") if found.name in projects}
-        if not given:
+        if not any((folder / project).is_dir() for project in known):
             raise InputError(
-                f"{folder}: it has no selected project's folder, such as {next(iter(projects))}. Name each so."
+                f"{folder}: it has no project's folder, such as {benchmark.tests[0].project_id}. Name each so."
             )
-        stage = settings.output / STAGED / name
-        staged = {
-            p: _staged(found, benchmark.applications.get(p), stage / folder_name(p)) for p, found in given.items()
-        }
-        applications = {project: found for project, found in staged.items() if found}
+    tests, parts = _as_official(benchmark.tests) if official else benchmark.tests, {}
+    for name, folder in folders.items():
+        supplied = {p: _supplied(folder / p, own, settings) for p, own in benchmark.applications.items()}
+        applications = {project: found for project, found in supplied.items() if found}
         parts[name] = Part(
             settings, Inventory(tests=tests, applications=applications, partial_suites=benchmark.partial_suites)
         )
-    return parts
+    return parts, trusted
 
 
-def grade(parts: Mapping[str, Part], reference: Path | None, *, official: bool) -> tuple[Grade, list[Ending]]:
-    trusted = _trusted(reference) if reference else None
+def grade(parts: Mapping[str, Part], trusted: set[str] | None, *, official: bool) -> tuple[Grade, list[Ending]]:
     endings = run_in_turn(parts)
     runs = {name: ending.evaluation for name, ending in endings.items()}
     found = grade_of(
@@ -65,12 +62,15 @@ def grade(parts: Mapping[str, Part], reference: Path | None, *, official: bool) 
     return found, list(endings.values())
 
 
-def _trusted(reference: Path) -> set[str]:
+def _trusted(reference: Path, benchmark: Inventory) -> set[str]:
     evaluation = load_evaluation(reference)
     if not (evaluation.complete and evaluation.mutation_results):
         raise InputError(
             f"--reference {reference} does not show which tests catch faults. Give a finished run with mutants."
         )
+    evaluated = {test.record_key for test in evaluation.tests}
+    if absent := next((test.record_key for test in benchmark.tests if test.record_key not in evaluated), None):
+        raise InputError(f"--reference {reference} lacks {absent}. Give a run of all the tests that are graded.")
     return trustworthy_tests(evaluation)
 
 
@@ -87,18 +87,38 @@ def _as_official(tests: tuple[Test, ...]) -> tuple[Test, ...]:
     return tuple(test if test.project_id in preset["keep_their_sleeps"] else shortened(test) for test in tests)
 
 
-def _staged(given: Path, reference: Application | None, stage: Path) -> Application | None:
-    """A copy, with the reference's assets that it lacks. None if it has no page."""
+def _supplied(given: Path, reference: Application, settings: Settings) -> Application | None:
+    """A copy, with the reference's assets that it lacks. None if there is no page."""
     folder = next((given / name for name in SOURCE_FOLDERS if (given / name).is_dir()), given)
-    assets = Path(reference.folder) if reference else folder
-    shutil.rmtree(stage, ignore_errors=True)
     try:
-        files = {file: assets / file for file in files_of(assets) if not file.lower().endswith(NEVER_SUPPLIED)}
-        # Generated code gets no file of this machine by linking to it.
-        files |= {f: folder / f for f in files_of(folder) if (folder / f).resolve().is_relative_to(folder.resolve())}
-        for file, source in files.items():
-            (stage / file).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, stage / file)
-        return read_application(stage)
+        bare = read_application(folder)
+        return bare if bare is None or settings.dry_run else _staged(_files(bare, reference), settings.output / STAGED)
     except OSError as error:
         raise InputError(f"{error.filename}: {error.strerror}. Keep only readable files in {given}.") from error
+
+
+def _files(bare: Application, reference: Application) -> dict[str, Path]:
+    folder, assets = Path(bare.folder), Path(reference.folder)
+    theirs, ours = (PurePosixPath(found.entry_page or "").parent for found in (reference, bare))
+    files = {file: assets / file for file in files_of(assets) if not file.lower().endswith(NEVER_SUPPLIED)}
+    beside_the_page = (file for file in map(PurePosixPath, files) if file.is_relative_to(theirs))
+    files |= {str(ours / file.relative_to(theirs)): assets / file for file in beside_the_page}
+    # Generated code gets no file of this machine by linking to it.
+    return files | {
+        file: folder / file for file in files_of(folder) if (folder / file).resolve().is_relative_to(folder)
+    }
+
+
+def _staged(files: Mapping[str, Path], stage: Path) -> Application | None:
+    """Under its content's hash, so that nothing changes beneath a run that is going."""
+    stage.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=stage) as scratch:
+        draft = Path(scratch, "draft")
+        for file, source in files.items():
+            (draft / file).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, draft / file)
+        if (found := read_application(draft)) is None:
+            return None
+        if not (final := stage.resolve() / found.digest).exists():
+            draft.rename(final)
+    return found.model_copy(update={"folder": str(final)})

@@ -31,13 +31,13 @@ def merge(folders: Sequence[Path], output: Path) -> Evaluation:
 async def _merge(folders: Sequence[Path], output: Path) -> Evaluation:
     starts = {}
     for folder in folders:
-        if is_running(folder) if (folder / LOG_FILE).exists() else False:
+        if (folder / LOG_FILE).exists() and is_running(folder):
             raise InputError(f"{folder} is still running. Wait for it.")
-        if folder.resolve() == output.resolve():
-            raise InputError(f"--output {output} is one of the shards. Choose another folder.")
         async with read_state(folder) as state:
             starts[folder] = state.current
     _check_that_they_belong_together(starts)
+    if (output / LOG_FILE).exists():
+        raise InputError(f"{output} holds a run already. Delete it, or choose another --output.")
     async with open_journal(output, resume=False) as journal:
         await journal.record([_whole(list(starts.values()), output)])
         for folder, started in starts.items():

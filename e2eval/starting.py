@@ -52,7 +52,11 @@ class Start(NamedTuple):
 
 def prepare(settings: Settings, inventory: Inventory | None = None) -> Start:
     """Without an inventory, it reads the one that the settings name."""
-    inventory = inventory or shard_of(read_inventory(settings), settings)
+    inventory = inventory or read_inventory(settings)
+    if settings.shard and any(application.is_served for application in inventory.applications.values()):
+        raise InputError(
+            "--shard: a served application's source comes from all its tests' runs. Use --workers instead."
+        )
     responses, notices, machine = list[bytes](), list[str](), None
 
     def keep(body: bytes) -> str:
@@ -76,7 +80,9 @@ def prepare(settings: Settings, inventory: Inventory | None = None) -> Start:
         notices.append("Tasks run on the plain engine, since Playwright drives the browser itself.")
     inventory = inventory.model_copy(update={"warnings": (*inventory.warnings, *notices)})
     recordings = read_har(settings.har, keep) if settings.har else {}
-    event = start_event(settings, inventory, machine).model_copy(update={"recordings": recordings})
+    event = start_event(settings, inventory, machine).model_copy(
+        update={"recordings": recordings, "inventory": shard_of(inventory, settings)}
+    )
     if machine and machine.host and not settings.dry_run:
         try_out(settings, machine, Browsers.try_application)
     return Start(event, machine, responses, notices, workers)
@@ -89,11 +95,13 @@ def _cluster(settings: Settings, inventory: Inventory, machine: Machine) -> Work
         )
     if find_spec("ray") is None:
         raise InputError("--executor ray needs Ray. Run `pip install 'e2eval[ray]'` here and on every node.")
-    from sandbox.cluster import Cluster, NodeNeeds
+    from sandbox.cluster import Cluster, NodeNeeds, UnfitNodeError
 
-    needs = NodeNeeds(machine.installation.version, machine.confinement is not None, machine.most_megabytes)
+    needs = NodeNeeds(settings.offline, machine.confinement is not None, machine.most_megabytes)
     try:
-        return Cluster(settings.ray_address, inventory.applications.values(), needs)
+        return Cluster(settings.ray_address, inventory.applications.values(), machine.installation, needs)
+    except UnfitNodeError as error:
+        raise InputError(f"--executor ray: {error}") from error
     except (ConnectionError, ValueError) as error:
         cure = "Run `ray start --head --disable-usage-stats`, or correct --ray-address"
         raise InputError(f"No Ray cluster answers at {settings.ray_address!r}. {cure}.") from error

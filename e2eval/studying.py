@@ -1,7 +1,9 @@
 """`e2eval study`: sets of tests for the same requirements, as a series on the same applications."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 import anyio
 
@@ -9,16 +11,26 @@ from actors.asking import Asker
 from actors.review_trail import follow_pairing
 from e2eval.errors import InputError
 from e2eval.inputs.inventory import read_inventory
+from e2eval.inputs.selection import select
 from e2eval.run_folder import read_state
 from e2eval.running import Ending
 from e2eval.series import Part, run_in_turn, write_result
 from e2eval.settings import Settings
-from scoring.inventory import Inventory
+from scoring.inventory import Inventory, Test
 from scoring.judging.briefs import Judge
+from scoring.judging.opinions import Opinion
 from scoring.report.scope import Mode
 from scoring.studies.arms import Study, study_of
 from scoring.studies.pairings import REFERENCE, Pairing, pairing_of
 from scoring.studies.structure import anonymous
+
+
+class Asked(NamedTuple):
+    pairing: Pairing
+    choice: str | None
+    why_not: str | None
+    is_pending: bool
+    is_outage: bool
 
 
 def study_parts(arms: Mapping[str, Path], settings: Settings) -> tuple[dict[str, Part], Inventory | None]:
@@ -27,6 +39,8 @@ def study_parts(arms: Mapping[str, Path], settings: Settings) -> tuple[dict[str,
         raise InputError("A study needs two arms, or one and a reference. Give another, or --e2edev-root.")
     paths = ({REFERENCE: settings.e2edev_root} if settings.e2edev_root else {}) | dict(arms)
     read = {name: _read(path, settings) for name, path in paths.items()}
+    chosen = select(next(iter(read.values())).tests, settings)
+    read = {name: _within(each, chosen, paths[name]) for name, each in read.items()}
     applications = {p: found for each in reversed(read.values()) for p, found in each.applications.items()}
     texts = {test.suite_key: test.requirement for each in reversed(read.values()) for test in each.tests}
     if settings.mode is Mode.FULL and not applications:
@@ -35,9 +49,7 @@ def study_parts(arms: Mapping[str, Path], settings: Settings) -> tuple[dict[str,
     for name in arms:
         tests = tuple(test.model_copy(update={"requirement": texts[test.suite_key]}) for test in read[name].tests)
         pairings = tuple(_pairings(name, read, texts, settings.seed)) if settings.judge is Judge.MODEL else ()
-        inventory = Inventory(
-            tests=tests, applications=applications, partial_suites=read[name].partial_suites, pairings=pairings
-        )
+        inventory = Inventory(tests=tests, applications=applications, pairings=pairings)
         parts[name] = Part(settings, inventory)
     return parts, read.get(REFERENCE)
 
@@ -46,22 +58,40 @@ def study(parts: Mapping[str, Part], reference: Inventory | None) -> tuple[Study
     endings, folder = run_in_turn(parts), next(iter(parts.values())).settings.output
     runs = {name: ending.evaluation for name, ending in endings.items()}
     inventories = {name: part.inventory for name, part in parts.items() if part.inventory}
-    answers = [answer for name in runs for answer in anyio.run(_answers, folder / name)]
-    choices = [(p, dict(zip("AB", p.arms, strict=True)).get(said)) for p, said in answers if said]
-    complete = len(runs) == len(parts) and len(choices) == len(answers) and all(run.complete for run in runs.values())
-    found = study_of(runs, inventories, reference, choices, complete=complete)
+    asked = [answer for name in runs for answer in anyio.run(_answers, folder / name)]
+    choices = [(a.pairing, dict(zip("AB", a.pairing.arms, strict=True)).get(a.choice)) for a in asked if a.choice]
+    complete = (
+        len(runs) == len(parts) and all(run.complete for run in runs.values()) and not any(a.is_pending for a in asked)
+    )
+    found = study_of(runs, inventories, reference, choices, complete=complete).model_copy(
+        update={
+            "unanswered": Counter(a.why_not for a in asked if not a.choice),
+            "outages": sum(a.is_outage for a in asked),
+        }
+    )
     write_result(folder, "study", found)
     return found, list(endings.values())
 
 
 def _read(path: Path, settings: Settings) -> Inventory:
-    mode = Mode.BASIC if settings.mode is Mode.BASIC else None
-    found = read_inventory(settings.model_copy(update={"input": path, "e2edev_root": None, "mode": mode}))
+    found = read_inventory(
+        Settings(input=path, output=settings.output, mode=Mode.BASIC if settings.mode is Mode.BASIC else None)
+    )
     if found.tests[0].behave_project.folder:
         raise InputError(
-            f"{path}: an arm is in E2EDev's layout, or a table. For two Behave projects, use `e2eval compare`."
+            f"{path}: an arm is in E2EDev's layout, or a table. For Behave projects, use `e2eval compare`."
         )
     return found
+
+
+def _within(whole: Inventory, chosen: list[Test], path: Path) -> Inventory:
+    """All of its tests for the requirements of the chosen ones."""
+    keys, projects = {test.suite_key for test in chosen}, {test.project_id for test in chosen}
+    if not (tests := tuple(test for test in whole.tests if test.suite_key in keys)):
+        raise InputError(
+            f"{path}: it has no test for the selected requirements, such as {chosen[0].suite_key}. Use those ids."
+        )
+    return Inventory(tests=tests, applications={p: found for p, found in whole.applications.items() if p in projects})
 
 
 def _pairings(arm: str, read: Mapping[str, Inventory], requirements: Mapping[str, str], seed: int) -> Iterator[Pairing]:
@@ -72,7 +102,13 @@ def _pairings(arm: str, read: Mapping[str, Inventory], requirements: Mapping[str
             yield pairing_of(key, requirements[key], {arm: anonymous(tests), other: anonymous(theirs[key])}, seed)
 
 
-async def _answers(run: Path) -> list[tuple[Pairing, str | None]]:
+async def _answers(run: Path) -> list[Asked]:
     async with read_state(run) as state:
-        opinions = [(pairing, follow_pairing(Asker(state), pairing)) for pairing in state.current.inventory.pairings]
-        return [(pairing, opinion.choice if opinion else None) for pairing, opinion in opinions]
+        return [_asked(Asker(state), pairing) for pairing in state.current.inventory.pairings]
+
+
+def _asked(asker: Asker, pairing: Pairing) -> Asked:
+    opinion = follow_pairing(asker, pairing) or Opinion(
+        no_answer=next(iter(asker.outages), "A budget or a stop came first.")
+    )
+    return Asked(pairing, opinion.choice, opinion.no_answer, bool(asker.pending), bool(asker.outages))

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 
 from e2eval.errors import InputError
@@ -13,12 +14,12 @@ from e2eval.settings import Settings
 from sandbox.application import files_of
 from scoring.inventory import Suite
 
-HISTORY_OR_TESTS = re.compile(r"(^|/)(\.[^/]+|features|__pycache__)(/|$)|\.(feature|py|log|orig|bak|patch)$")
-TEST_CODE = re.compile(rb"step_code|from behave import|^\s*Scenario( Outline)?:", re.M)
+HISTORY_OR_TESTS = re.compile(r"(^|/)(\.[^/]+|__pycache__)(/|$)|\.(feature|py|log|orig|bak|patch)$")
+TEST_CODE = re.compile(rb'"step_code"|from behave import|^\s*Scenario( Outline)?:', re.M)
 
 
-def write_task_folders(settings: Settings) -> int:
-    """Gives their number. Each is an arm's folder once its `test_cases` are filled in."""
+def write_task_folders(settings: Settings) -> Iterator[Path]:
+    """Gives the files that it leaves out. Each is an arm's folder once its `test_cases` are filled in."""
     inventory, output = read_inventory(settings), settings.output
     if not inventory.applications or inventory.tests[0].behave_project.folder:
         raise InputError(
@@ -32,12 +33,13 @@ def write_task_folders(settings: Settings) -> int:
             if not HISTORY_OR_TESTS.search(file) and not TEST_CODE.search((source / file).read_bytes()):
                 (copy := task / SOURCE_FOLDERS[0] / file).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(source / file, copy)
+            else:
+                yield source / file
         task.mkdir(parents=True, exist_ok=True)
         suites = [suite for suite in inventory.suites if suite.tests[0].project_id == project]
         (task / TESTS_FILE).write_text(
             json.dumps(_without_tests(suites), indent=2, ensure_ascii=False), encoding="utf-8"
         )
-    return len(inventory.applications)
 
 
 def _without_tests(suites: list[Suite]) -> dict[str, object]:

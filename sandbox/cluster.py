@@ -2,20 +2,23 @@
 
 import logging
 import os
+import platform
 import shutil
 import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
 import anyio
 import ray
 from ray.exceptions import RayError
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from sandbox.application import files_of
-from sandbox.chrome import NoBrowserError, find_chrome
-from sandbox.confinement import CannotConfineError, confine
+from sandbox.chrome import Installation, find_chrome
+from sandbox.confinement import Confinement, confine
 from sandbox.environment import telling_variables
 from sandbox.runner.protocol import Chrome, Job, Report, env_error
 from sandbox.worker import Worker
@@ -30,22 +33,36 @@ Parcels = dict[str, Any]
 
 
 class NodeNeeds(NamedTuple):
-    chrome_version: str
+    offline: bool
     is_confined: bool
     most_megabytes: int
 
 
+class UnfitNodeError(Exception):
+    """The message has the node, the cause and the cure."""
+
+
 class Cluster:
-    def __init__(self, address: str, applications: Iterable[Application], needs: NodeNeeds) -> None:
+    def __init__(self, address: str, applications: Iterable[Application], ours: Installation, needs: NodeNeeds) -> None:
         """Raises ConnectionError if there is none. It never starts one."""
         os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
         ray.init(address=address, ignore_reinit_error=True, log_to_driver=False, logging_level=logging.ERROR)
         self.needs = needs
+        alive = [node for node in ray.nodes() if node["Alive"]]
+        for node in alive:
+            _check(node, _versions(ours), needs)
+        self._nodes: list[str] = [node["NodeID"] for node in alive]
         self._digests = {application.folder: application.digest for application in applications}
         self._sent: Parcels = {}
 
     def worker(self, chrome: Chrome) -> "RemoteWorker":
         return RemoteWorker(self, chrome)
+
+    def next_node(self) -> str:
+        """In turn, among those that were checked and still live."""
+        alive = {node["NodeID"] for node in ray.nodes() if node["Alive"]}
+        self._nodes = [*self._nodes[1:], self._nodes[0]]
+        return next((node for node in self._nodes if node in alive), self._nodes[0])
 
     def pack(self, job: Job) -> tuple[Job, Parcels]:
         """The job with its paths as names of parcels, and those parcels."""
@@ -68,8 +85,8 @@ class RemoteWorker:
     async def ask(self, message: object, *, patience: float) -> Report:
         try:
             message, parcels = self._cluster.pack(cast(Job, message)) if isinstance(message, dict) else (message, {})
-            if self._node is None:  # --workers is the limit, so a worker claims none of Ray's CPUs
-                placed = ray.remote(num_cpus=0, scheduling_strategy="SPREAD")(NodeWorker)
+            if self._node is None:
+                placed = _on(self._cluster.next_node(), NodeWorker)
                 self._node = placed.remote(self._chrome, self._cluster.needs, telling_variables())
             with anyio.fail_after(patience + EXTRA_PATIENCE):
                 return cast(Report, await self._node.ask.remote(message, parcels, patience))
@@ -96,10 +113,7 @@ class NodeWorker:
         os.environ.update(variables)
 
     async def ask(self, message: Any, parcels: Parcels, patience: float) -> Report:
-        try:
-            self._worker = self._worker or self._start()
-        except (NoBrowserError, CannotConfineError) as error:
-            return env_error("browser", f"On the node {ray.util.get_node_ip_address()}: {error}")
+        self._worker = self._worker or self._start()
         for parcel in (parcel for name, parcel in parcels.items() if not (self._folder / name).exists()):
             for file, content in (await parcel).items():
                 (self._folder / file).parent.mkdir(parents=True, exist_ok=True)
@@ -114,20 +128,42 @@ class NodeWorker:
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def _start(self) -> Worker:
-        """Results are keyed by the coordinator's browser, so a node's must be the same."""
-        offline = self._chrome["offline"]
-        found = find_chrome(chrome=None, chromedriver=None, offline=offline)
-        if found.version != self._needs.chrome_version or (self._chrome["shell"] and not found.shell):
-            raise NoBrowserError(f"Install Chrome {self._needs.chrome_version} as the coordinator has it.")
-        chrome: Chrome = {
-            **self._chrome,
-            "binary": found.binary,
-            "driver": found.driver,
-            "shell": self._chrome["shell"] and found.shell,
-        }
-        confinement = None
-        if self._needs.is_confined:
-            confinement = confine(
-                found, applications=(), readable=[self._folder], hidden=Path.home(), offline=offline, ports=()
-            )
+        found, confinement = _equipment(self._needs, self._folder)
+        chrome: Chrome = {**self._chrome, "binary": found.binary, "driver": found.driver, "shell": found.shell}
         return Worker(chrome, confinement, self._needs.most_megabytes, None)
+
+
+def _on(node_id: str, work: Any) -> Any:
+    """--workers is the limit, so nothing claims Ray's CPUs."""
+    return ray.remote(num_cpus=0, scheduling_strategy=NodeAffinitySchedulingStrategy(node_id, soft=False))(work)
+
+
+def _check(node: dict[str, Any], ours: str, needs: NodeNeeds) -> None:
+    """Results are keyed by the coordinator's versions, and a node that fails at once would drain the run."""
+    name = node["NodeManagerAddress"]
+    try:
+        theirs = ray.get(_on(node["NodeID"], _describe_node).remote(needs), timeout=EXTRA_PATIENCE)
+    except RayError as error:
+        reason = str(getattr(error, "cause", error)).strip().splitlines()[-1]
+        raise UnfitNodeError(f"the node {name} cannot run tests ({reason}). Set it up like this machine.") from error
+    if theirs != ours:
+        raise UnfitNodeError(f"the node {name} has {theirs}. Install there what is here: {ours}.")
+
+
+def _describe_node(needs: NodeNeeds) -> str:
+    return _versions(_equipment(needs, Path("/etc"))[0])
+
+
+def _equipment(needs: NodeNeeds, folder: Path) -> tuple[Installation, Confinement | None]:
+    found = find_chrome(chrome=None, chromedriver=None, offline=needs.offline)
+    if not needs.is_confined:
+        return found, None
+    return found, confine(
+        found, applications=(), readable=[folder], hidden=Path.home(), offline=needs.offline, ports=()
+    )
+
+
+def _versions(browser: Installation) -> str:
+    packages = (f"{name} {version(name)}" for name in ("e2eval", "behave", "selenium"))
+    chrome = f"Chrome {browser.version} with{'' if browser.shell else 'out'} its headless shell"
+    return ", ".join([chrome, f"Python {platform.python_version()}", *packages])

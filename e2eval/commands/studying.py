@@ -12,6 +12,7 @@ from e2eval.flags import takes_settings
 from e2eval.grading import grade, grading_parts
 from e2eval.merging import merge
 from e2eval.reports.terminal import print_closing_table, print_text
+from e2eval.reports.wording import printable
 from e2eval.running import Ending
 from e2eval.series import named_paths
 from e2eval.settings import Settings
@@ -45,10 +46,10 @@ def grade_command(
     settings = settings_of(flags, GRADE_DEFAULTS)
     if settings.e2edev_root is None:
         raise InputError("The tests come from the benchmark. Give its folder as --e2edev-root.")
-    parts = grading_parts(named_paths(apps), settings, official=official)
+    parts, trusted = grading_parts(named_paths(apps), settings, reference, official=official)
     if settings.dry_run:
         return print_estimates(parts)
-    found, endings = grade(parts, reference, official=official)
+    found, endings = grade(parts, trusted, official=official)
     if not settings.quiet:
         print_text("grade", grade=found, folder=settings.output)
     return max(map(exit_of, endings))
@@ -70,14 +71,16 @@ def study_command(
     found, endings = study(parts, reference)
     if not settings.quiet:
         print_text("study", study=found, folder=settings.output)
-    return max(map(exit_of, endings))
+    return max(*map(exit_of, endings), Exit.WORK_PENDING if found.outages else Exit.FINISHED)
 
 
 @takes_settings({"output": Path("tasks")}, without=Settings.model_fields.keys() - set(SELECTION))
 def prepare_command(root: Annotated[Path, Parameter(help="An E2EDev folder.")], /, **flags: Any) -> Exit:
     """Write task folders for test writers, with no reference test and no history in them."""
     settings = settings_of({"input": root, **flags}, {"output": Path("tasks")})
-    print(f"Task folders in {settings.output}: {write_task_folders(settings)}. Have each one's test_cases filled in.")
+    for file in write_task_folders(settings):
+        print(f"Left out, as history or tests: {printable(file)}")
+    print(f"The task folders are in {settings.output}. Have each one's test_cases filled in.")
     return Exit.FINISHED
 
 

@@ -52,10 +52,6 @@ def shard_of(whole: Inventory, settings: Settings) -> Inventory:
         raise InputError(
             f"--shard {settings.shard}: K must be at most N, and N at most the {len(whole.suites)} requirements."
         )
-    if settings.mutation and any(application.is_served for application in whole.applications.values()):
-        raise InputError(
-            "--shard: a served application's mutants come from all tests' runs. Add --no-mutation, or drop it."
-        )
     own = {suite.key for suite in whole.suites[number - 1 :: count]}
     positions = tuple(position for position, test in enumerate(whole.tests) if test.suite_key in own)
     contents = [(test.record_key, test.requirement, test.behave_project.digest) for test in whole.tests]

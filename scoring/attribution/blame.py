@@ -21,7 +21,11 @@ RULES = Rules()
 
 @RULES.add(Origin.INDETERMINATE, 0)
 def experiments_pending(case: Case) -> Found | None:
-    return Found("Its experiments have not all run.", "Add --resume.") if case.awaits_experiments else None
+    return (
+        Found("Its experiments have not all run.", "Add --resume, and --experiments if they are off.")
+        if case.awaits_experiments
+        else None
+    )
 
 
 @RULES.add(Origin.INDETERMINATE, 0)

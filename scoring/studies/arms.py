@@ -48,6 +48,9 @@ class Study(Value):
     spent_usd: float | None
     arms: tuple[Arm, ...]
     contrasts: tuple[Contrast, ...]
+    unanswered: dict[str, int] = {}
+    """How many pairs the judge did not decide, by reason."""
+    outages: int = 0
 
 
 def study_of(
