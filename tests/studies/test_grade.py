@@ -21,7 +21,6 @@ def test_figures_trust_and_missing_applications(tmp_path):
         output=tmp_path / "ref",
         offline=True,
         runner_timeout=200,
-        tests="shop::1::1",
         mutation_operators="arithmetic",
         coverage=False,
     )
