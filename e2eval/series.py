@@ -68,7 +68,9 @@ def named_paths(given: list[str]) -> dict[str, Path]:
             raise InputError(f"{path}: no such file or folder. Correct the path.")
         if path == Path(entry):
             name = re.sub(r"[^\w.-]+", "-", path.resolve().name if path.is_dir() else path.stem).strip(".-")[:60]
-        if name in found or not PART_NAME.fullmatch(name):
+        if name in found:
+            raise InputError(f"The name {name} stands twice. Give this one another, as in NAME={path}.")
+        if not PART_NAME.fullmatch(name):
             raise InputError(f"{entry} needs a name of its own, in letters, digits and dashes. Write NAME={path}.")
         found[name] = path
     return found

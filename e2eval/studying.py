@@ -20,6 +20,7 @@ from scoring.inventory import Inventory, Test
 from scoring.judging.briefs import Judge
 from scoring.judging.opinions import Opinion
 from scoring.report.scope import Mode
+from scoring.report.warnings import name_some
 from scoring.studies.arms import Study, study_of
 from scoring.studies.pairings import REFERENCE, Pairing, pairing_of
 from scoring.studies.structure import anonymous
@@ -40,7 +41,8 @@ def study_parts(arms: Mapping[str, Path], settings: Settings) -> tuple[dict[str,
     paths = ({REFERENCE: settings.e2edev_root} if settings.e2edev_root else {}) | dict(arms)
     read = {name: _read(path, settings) for name, path in paths.items()}
     chosen = select(next(iter(read.values())).tests, settings)
-    read = {name: _within(each, chosen, paths[name]) for name, each in read.items()}
+    known = {suite.key for suite in next(iter(read.values())).suites}
+    read = {name: _within(each, chosen, known, paths[name]) for name, each in read.items()}
     applications = {p: found for each in reversed(read.values()) for p, found in each.applications.items()}
     texts = {test.suite_key: test.requirement for each in reversed(read.values()) for test in each.tests}
     if settings.mode is Mode.FULL and not applications:
@@ -49,7 +51,7 @@ def study_parts(arms: Mapping[str, Path], settings: Settings) -> tuple[dict[str,
     for name in arms:
         tests = tuple(test.model_copy(update={"requirement": texts[test.suite_key]}) for test in read[name].tests)
         pairings = tuple(_pairings(name, read, texts, settings.seed)) if settings.judge is Judge.MODEL else ()
-        inventory = Inventory(tests=tests, applications=applications, pairings=pairings)
+        inventory = Inventory(tests=tests, applications=applications, pairings=pairings, warnings=read[name].warnings)
         parts[name] = Part(settings, inventory)
     return parts, read.get(REFERENCE)
 
@@ -84,14 +86,20 @@ def _read(path: Path, settings: Settings) -> Inventory:
     return found
 
 
-def _within(whole: Inventory, chosen: list[Test], path: Path) -> Inventory:
+def _within(whole: Inventory, chosen: list[Test], known: set[str], path: Path) -> Inventory:
     """All of its tests for the requirements of the chosen ones."""
     keys, projects = {test.suite_key for test in chosen}, {test.project_id for test in chosen}
     if not (tests := tuple(test for test in whole.tests if test.suite_key in keys)):
         raise InputError(
             f"{path}: it has no test for the selected requirements, such as {chosen[0].suite_key}. Use those ids."
         )
-    return Inventory(tests=tests, applications={p: found for p, found in whole.applications.items() if p in projects})
+    strays = [suite.key for suite in whole.suites if suite.key not in known]
+    warnings = (f"{name_some(strays)}: left out, as the study has no such requirement. Check the ids.",) * bool(strays)
+    return Inventory(
+        tests=tests,
+        warnings=warnings,
+        applications={p: found for p, found in whole.applications.items() if p in projects},
+    )
 
 
 def _pairings(arm: str, read: Mapping[str, Inventory], requirements: Mapping[str, str], seed: int) -> Iterator[Pairing]:

@@ -165,7 +165,7 @@ def difference(change: OverallChange | None, unit: str) -> str:
     if change is None:
         return "nothing to compare"
     size = " ".join(filter(None, [f"{change.points:+.1f}", interval(change.interval, "+.1f")]))
-    verdict = _verdict(change.is_significant)
+    verdict = _verdict(change.is_significant) if 2 / 2**change.tests < SIGNIFICANT else "too few to tell"
     return f"{size} over {change.tests} {unit}{'s' * (change.tests != 1)}: {verdict} (p = {change.p_value:.2g})"
 
 

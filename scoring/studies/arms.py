@@ -27,6 +27,8 @@ Choices = Sequence[tuple[Pairing, str | None]]
 class Arm(Value):
     name: str
     tests: int
+    unscored_tests: int
+    warnings: tuple[str, ...]
     missing_requirements: tuple[str, ...]
     means: dict[str, Estimate | None]
     told_from_reference: Estimate | None
@@ -66,7 +68,9 @@ def study_of(
     return Study(
         complete=complete,
         spent_usd=list(runs.values())[-1].accounts.total.cost_usd,
-        arms=tuple(_arm(name, run, measured[name], list(keys), choices) for name, run in runs.items()),
+        arms=tuple(
+            _arm(name, run, inventories[name], measured[name], list(keys), choices) for name, run in runs.items()
+        ),
         contrasts=tuple(_contrast(arm, against, measured, choices) for against, arm in combinations(runs, 2)),
     )
 
@@ -76,12 +80,14 @@ def _measure(run: Evaluation, inventory: Inventory, reference: Inventory | None)
     for test in snapshot_of(run).tests:
         tests[test.suite_key].append(test)
     unfinished = {test.suite_key for test in run.tests if not test.complete}
+    # Left out as unknown, these would raise their writer's mean.
+    unloadable = {test.record_key for test in run.tests if test.static_facts and test.static_facts.gates}
     found: Measured = {measure: {} for measure in MEASURES}
     for suite, report in zip(inventory.suites, run.requirements, strict=True):
         caught = {mutant for test in tests[suite.key] for mutant in (test.caught or "").split()}
         values = (
-            mean_of_known(test.score for test in tests[suite.key]),
-            report.requirement_adequacy_score,
+            mean_of_known(0 if test.record_key in unloadable else test.score for test in tests[suite.key]),
+            0 if all(test.record_key in unloadable for test in suite.tests) else report.requirement_adequacy_score,
             len(caught) if run.mutation_results.get(report.project_id) else None,
             alignment(suite.tests, theirs[suite.key]) if suite.key in theirs else None,
         )
@@ -91,12 +97,16 @@ def _measure(run: Evaluation, inventory: Inventory, reference: Inventory | None)
     return found
 
 
-def _arm(name: str, run: Evaluation, measured: Measured, keys: list[str], choices: Choices) -> Arm:
+def _arm(
+    name: str, run: Evaluation, inventory: Inventory, measured: Measured, keys: list[str], choices: Choices
+) -> Arm:
     own, picks = {suite.suite_key for suite in run.requirements}, _chosen_between(name, REFERENCE, choices)
     values = {measure: list(found.values()) for measure, found in measured.items()}
     return Arm(
         name=name,
         tests=len(run.tests),
+        unscored_tests=sum(test.comparable_score is None for test in run.tests),
+        warnings=inventory.warnings,
         missing_requirements=tuple(key for key in keys if key not in own),
         means={
             m: Estimate(value=fmean(v), interval=bootstrap_interval(v, fmean)) if v else None for m, v in values.items()

@@ -28,7 +28,7 @@ class SimulatedWorkers:
         await anyio.lowlevel.checkpoint()
         self.times.append(time.monotonic())
         active = job["watch"].get("probes", {}).get("active") if isinstance(job, dict) else None
-        reached = list(range(30)) if active is None else [active]
+        reached = list(range(6)) if active is None else [active]
         changes = [FACTS, {"page > html > body > p#total > @text": str(active)}, {}]
         observations = [{"step": step, "changes": new} for step, new in zip(STEPS, changes, strict=True)]
         return {
@@ -47,7 +47,7 @@ def main():
     workers, find_machine = SimulatedWorkers(), starting.find_machine
     simulated = patch.object(starting, "find_machine", lambda *given: find_machine(*given)._replace(cluster=workers))
     with tempfile.TemporaryDirectory() as folder, simulated:
-        evaluate(sys.argv[1], output=Path(folder), offline=True, coverage=False, workers=256, max_projects=12)
+        evaluate(sys.argv[1], output=Path(folder), offline=True, coverage=False, workers=256)
     print(f"{len(workers.times)} jobs, {len(workers.times) / (workers.times[-1] - workers.times[0]):.0f} a second")
 
 

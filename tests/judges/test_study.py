@@ -62,3 +62,11 @@ def test_task_folders_hold_no_test_and_no_history(tmp_path):
     files = {file.name: file.read_text() for file in (tmp_path / "tasks").rglob("*") if file.is_file()}
     assert sorted(files) == ["index.html", "requirment_with_tests.json"]
     assert "raises the total" in files["requirment_with_tests.json"] and "secret" not in str(files)
+
+
+def test_code_that_does_not_load_counts_as_zero_and_stray_ids_are_named(tmp_path):
+    write_arm(tmp_path / "junk", "def (:")
+    write_project(tmp_path / "junk/Other", {"1": [case()]})
+    write_arm(tmp_path / "own", "pass")
+    done = run_command("e2eval", "study", "own", "junk", "--mode", "basic", cwd=tmp_path)
+    assert "junk, 8 tests: quality 0.0" in done.stdout and "Other::1: left out" in done.stdout

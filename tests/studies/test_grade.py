@@ -39,7 +39,7 @@ def test_figures_trust_and_missing_applications(tmp_path):
         0.567,
     ]
     assert [(e["name"], e["trustworthy"]["final_score"]) for e in found["leaderboard"]] == [("good", 1), ("bad", 0)]
-    assert "left out: lost" in said and "within the noise" in said
+    assert "left out: lost" in said and "too few to tell" in said
 
     found, said = grade("good")
     assert (found["final_score"], "scored zero: lost" in said) == (0.5, True)
