@@ -1,4 +1,4 @@
-"""The rules judge as an actor. It stands in for all five agents."""
+"""The rules judge as an actor. It stands in for the five reviewing agents."""
 
 from actors.events import Judged
 from actors.jobs import ApplyRules

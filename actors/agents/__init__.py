@@ -1,1 +1,1 @@
-"""The five agents that ask a model: their prompts, answer formats, client, prices and cache."""
+"""The agents that ask a model: their prompts, answer formats, client, prices and cache."""

@@ -1,4 +1,4 @@
-"""One of the five agents: asks the model, checks its quotes, and accounts for every call."""
+"""One agent: asks the model, checks its quotes, and accounts for every call."""
 
 import anyio
 from openai.types.chat import ChatCompletion
