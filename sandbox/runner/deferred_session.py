@@ -6,7 +6,7 @@ chromedriver cannot attach to a page that a dialog holds still, so until then di
 import os
 from typing import NoReturn
 
-from selenium.common import NoAlertPresentException, UnexpectedAlertPresentException
+from selenium.common.exceptions import NoAlertPresentException, UnexpectedAlertPresentException
 from selenium.webdriver import ChromeOptions
 from selenium.webdriver.remote.command import Command
 from selenium.webdriver.remote.webdriver import WebDriver

@@ -8,7 +8,7 @@ import json
 import pkgutil
 from typing import Any
 
-from selenium.common import NoSuchElementException
+from selenium.common.exceptions import NoSuchElementException
 from selenium.webdriver.remote.command import Command
 from selenium.webdriver.remote.webdriver import WebDriver
 
