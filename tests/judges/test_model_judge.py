@@ -10,11 +10,13 @@ import pytest
 
 from actors.agents.answers import schema_of
 from e2eval import InputError
-from scoring.judging.briefs import Agent
+from scoring.judging.briefs import CHOOSERS, Agent
 from tests.judges.conftest import CHECK, agent_of, completion, error, opinion
 from tests.support import run_command
 
 MEANING = ("spec_alignment", "step_traceability", "oracle_strength")
+
+REVIEWERS = set(Agent) - set(CHOOSERS)
 
 
 def only_for(agent, reply):
@@ -32,13 +34,13 @@ def test_verified_quotes_give_scores_places_and_accounts(judge, model):
     assert (report.tests[0].test_quality_score, report.requirements[0].requirement_adequacy_score) == (100, 100)
     assert report.tests[0].judge == "model:gpt-6.1-terra"
     assert (evidence.file_path, evidence.quote, evidence.line_start) == ("features/steps/steps.py", CHECK, 23)
-    assert {agent: spent.calls for agent, spent in report.accounts.by_agent.items()} == dict.fromkeys(Agent, 1)
+    assert {agent: spent.calls for agent, spent in report.accounts.by_agent.items()} == dict.fromkeys(REVIEWERS, 1)
     assert report.accounts.total.cost_usd == pytest.approx(5 * (3000 * 1 + 1000 * 0.05 + 100 * 5) / 1e6)
 
 
 def test_requests_are_strict_fenced_and_free_of_other_reviews(judge, model):
     judge(2)
-    assert len({request["messages"][0]["content"] for request in model.requests}) == len(Agent)
+    assert len({request["messages"][0]["content"] for request in model.requests}) == len(REVIEWERS)
     for request in model.requests:
         fixed, data = (message["content"] for message in request["messages"])
         assert request["response_format"]["json_schema"]["strict"]
@@ -51,7 +53,7 @@ def test_requests_are_strict_fenced_and_free_of_other_reviews(judge, model):
 @pytest.mark.parametrize("agent", Agent)
 def test_schemas_keep_to_the_services_strict_rules(agent):
     schema = schema_of(agent)
-    for part in [schema, *schema["$defs"].values()]:
+    for part in [schema, *schema.get("$defs", {}).values()]:
         assert (part["additionalProperties"], part["required"]) == (False, list(part["properties"]))
     assert not any(word in json.dumps(schema) for word in ('"default"', "allOf", "maxLength"))
 
