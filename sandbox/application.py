@@ -33,8 +33,12 @@ def read_application(folder: Path) -> Application | None:
     pages = [PurePosixPath(file) for file in files if file.lower().endswith(PAGE_SUFFIXES)]
     if not pages:
         return None
+    entry_page = min(pages, key=lambda page: (page.name != "index.html", len(page.parts)))
+    return Application(folder=str(folder.resolve()), entry_page=str(entry_page), digest=digest_of_files(folder, files))
+
+
+def digest_of_files(folder: Path, files: list[str]) -> str:
     if sum((folder / file).stat().st_size for file in files) > MOST_BYTES:
         raise OSError(errno.EFBIG, f"It is over {MOST_BYTES // 2**30} GB", str(folder))
-    entry_page = min(pages, key=lambda page: (page.name != "index.html", len(page.parts)))
     contents = [(os.fsencode(file).hex(), hashlib.sha256((folder / file).read_bytes()).hexdigest()) for file in files]
-    return Application(folder=str(folder.resolve()), entry_page=str(entry_page), digest=digest(contents))
+    return digest(contents)

@@ -1,13 +1,11 @@
 """A user's project folder: what a worker copies of it, what it only links to, and a hash of the former."""
 
 import errno
-import hashlib
 import os
 from pathlib import Path
 from typing import NamedTuple
 
-from sandbox.application import MOST_BYTES, MOST_FILES
-from scoring.values import digest
+from sandbox.application import MOST_FILES, digest_of_files
 
 NOT_NEEDED = {".git", ".hg", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".tox", "__pycache__"}
 MARKS_A_RUN = {"events.sqlite", "run_manifest.json", "sweep.json"}
@@ -43,6 +41,4 @@ def survey_project(root: Path, output: Path | None = None) -> Project:
 
 
 def project_digest(root: Path, project: Project) -> str:
-    if sum((root / file).stat().st_size for file in project.files) > MOST_BYTES:
-        raise OSError(errno.EFBIG, f"It is over {MOST_BYTES // 2**30} GB", str(root))
-    return digest([(os.fsencode(f).hex(), hashlib.sha256((root / f).read_bytes()).hexdigest()) for f in project.files])
+    return digest_of_files(root, project.files)
