@@ -26,6 +26,8 @@ CLOCK_SHIFT = 25 * 3600 + 61.0
 class BrowserTrail:
     def __init__(self, asker: Asker, evidence: TestEvidence) -> None:
         self._asker, self._started, self._evidence = asker, asker.started, evidence
+        self.trial: Trial | None = None
+        """How the test runs, once its baseline has settled that."""
 
     def follow(self) -> None:
         """Adds to the evidence what the runs so far have shown."""
@@ -54,7 +56,7 @@ class BrowserTrail:
             repeats = range(1, self._started.scope.stability_runs)
             runs = [self._baseline(replace(trial, engine=Engine.PLAIN), repeat) for repeat in repeats]
             known.repeats = [run for run in runs if run and self._usable(run)]
-        trial = replace(trial, engine=Engine.PLAIN) if known.overruled else trial
+        self.trial = trial = replace(trial, engine=Engine.PLAIN) if known.overruled else trial
         if project.coverage_map and baseline.trace.steps:
             self._follow_coverage(trial, project.coverage_map.method)
         if baseline.failed:

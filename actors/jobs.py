@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import ClassVar
 
+from sandbox.runner.protocol import Probes
 from scoring.coverage import CoverageMethod
 from scoring.experiments import Variation
 from scoring.inventory import Application, Test
@@ -140,6 +141,11 @@ class RunInstrumented(Job):
 class RunControl(RunInstrumented):
     lane = Lane.CONTROLS
     clock_shift: float
+
+
+@dataclass(frozen=True)
+class RunSurvey(RunControl):
+    probes: Probes
 
 
 @dataclass(frozen=True)

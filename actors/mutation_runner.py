@@ -6,12 +6,12 @@ from anyio import Lock, to_thread
 
 from actors.browsers import Browsers
 from actors.events import ControlRan, MutantRan
-from actors.jobs import RunControl, RunInstrumented, RunMutant
+from actors.jobs import RunControl, RunInstrumented, RunMutant, RunSurvey
 from bus.actor import Actor
 from bus.broker import Bus
 from sandbox.mutation.instrumenting import instrument
 from sandbox.runner.protocol import Probes, Report, Watch
-from scoring.mutation.observations import Observation
+from scoring.mutation.observations import Observation, Sleep
 from scoring.mutation.pairs import ControlRun, MutantRun
 from scoring.runs import Cause, Failure, Outcome
 
@@ -38,9 +38,11 @@ class MutationRunner(Actor[RunInstrumented]):
         def mutants(probes: Iterable[int]) -> tuple[str, ...]:
             return tuple(job.plan.mutants[probe].mutant_id for probe in probes)
 
-        run, report = await self._browsers.run(
-            job.trial, await self._watch(job, NO_MUTANT), clock_shift=job.clock_shift
-        )
+        if isinstance(job, RunSurvey):
+            watch = await self._watch(job, job.probes) | Watch(survey=True)
+        else:
+            watch = await self._watch(job, NO_MUTANT)
+        run, report = await self._browsers.run(job.trial, watch, clock_shift=job.clock_shift)
         return ControlRun(
             run=run,
             clock_shift=job.clock_shift,
@@ -51,12 +53,12 @@ class MutationRunner(Actor[RunInstrumented]):
             read_clock=report.get("read_clock", False),
             raced=report.get("raced", False),
             observations=_observations(report),
+            sleeps=tuple(map(Sleep.model_validate, report.get("sleeps", ()))),
         )
 
     async def run_mutant(self, job: RunMutant) -> MutantRun:
         mutant = job.plan.mutants[job.probe]
         watch = await self._watch(job, Probes(active=job.probe, usual_loop_turns=job.controls.first.loop_turns))
-        watch |= Watch(fault=mutant.fault) if mutant.fault else Watch()
         run, report = await self._browsers.run(job.trial, watch)
         if run.outcome is Outcome.FAIL and (job.controls.raced or report.get("raced") or run.may_be_the_browsers):
             run, report = await self._browsers.run(job.trial, watch)  # a race lost on a busy machine is no kill
@@ -79,7 +81,8 @@ class MutationRunner(Actor[RunInstrumented]):
         async with self._instrumenting:
             if key not in self._instrumented:
                 self._instrumented[key] = await to_thread.run_sync(instrument, job.trial.source, job.plan)
-        return self._instrumented[key] | Watch(probes=probes)
+        fault = None if probes["active"] is None else job.plan.mutants[probes["active"]].fault
+        return self._instrumented[key] | Watch(probes=probes) | (Watch(fault=fault) if fault else Watch())
 
 
 def _observations(report: Report) -> tuple[Observation, ...]:

@@ -2,9 +2,8 @@
 
 from actors.events import RunStarted
 from actors.planning import Subject
-from scoring.inventory import Suite
+from scoring.inventory import Suite, Test
 from scoring.mutation.mutants import spread
-from scoring.studies.pairings import Pairing
 from scoring.values import digest
 
 
@@ -16,12 +15,12 @@ def fair_order(started: RunStarted) -> list[Subject]:
     order: list[Subject] = []
     for test in spread(started.inventory.tests, group=lambda t: t.project_id, rank=lambda t: places[t.suite_key]):
         order += [test, last_tests[test.record_key]] if test.record_key in last_tests else [test]
-    return [*order, *started.inventory.pairings]
+    return [*order, *started.inventory.errands]
 
 
 def settled_key(started: RunStarted, subject: Subject) -> str:
     """A subject that was once settled is planned last. That is only a hint, so the key need not hash everything."""
-    if isinstance(subject, Pairing):
+    if not isinstance(subject, Test | Suite):
         return digest("settled", subject)
     tests = subject.tests if isinstance(subject, Suite) else (subject,)
     application = started.inventory.applications.get(tests[0].project_id)

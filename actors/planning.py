@@ -10,22 +10,24 @@ from actors.asking import Asker
 from actors.browser_trail import BrowserTrail
 from actors.jobs import Job
 from actors.project_trail import follow_project
-from actors.review_trail import follow_pairing, follow_reviews, follow_suite
+from actors.review_trail import follow_commission, follow_pairing, follow_reviews, follow_suite
 from actors.state import State
+from actors.survey_trail import follow_survey
 from actors.trials import opening_of
 from scoring.evidence import ProjectEvidence, TestEvidence
 from scoring.inventory import Suite, Test
 from scoring.judging.accounts import Accounts, accounts_of
 from scoring.recording import Recording
 from scoring.report.evaluation import Evaluation, evaluation_of
+from scoring.strengthening.errands import Commission, Survey
 from scoring.studies.pairings import Pairing
 
-Subject = Test | Suite | Pairing
+Subject = Test | Suite | Pairing | Survey | Commission
 
 
 def subjects(state: State) -> list[Subject]:
     inventory = state.current.inventory
-    return [*inventory.tests, *inventory.suites, *inventory.pairings]
+    return [*inventory.tests, *inventory.suites, *inventory.errands]
 
 
 def plan(state: State, subject: Subject) -> list[Job]:
@@ -35,6 +37,10 @@ def plan(state: State, subject: Subject) -> list[Job]:
         follow_suite(asker, subject)
     elif isinstance(subject, Pairing):
         follow_pairing(asker, subject)
+    elif isinstance(subject, Survey):
+        follow_survey(asker, subject)
+    elif isinstance(subject, Commission):
+        follow_commission(asker, subject)
     else:
         _follow_test(asker, subject)
     return asker.jobs

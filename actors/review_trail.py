@@ -10,12 +10,13 @@ from actors.jobs import ApplyRules, AskModel
 from scoring.evidence import SuiteEvidence
 from scoring.inventory import Suite, Test
 from scoring.judging.briefs import (
-    CHOOSERS,
+    DIMENSIONS,
     TEST_REVIEWERS,
     Agent,
     Brief,
     Contract,
     Judge,
+    commission_brief,
     pairing_brief,
     requirement_brief,
     suite_brief,
@@ -23,6 +24,7 @@ from scoring.judging.briefs import (
 )
 from scoring.judging.opinions import Opinion
 from scoring.static.facts import StaticResult
+from scoring.strengthening.errands import Commission
 from scoring.studies.pairings import Pairing
 from scoring.values import digest
 
@@ -67,6 +69,10 @@ def follow_pairing(asker: Asker, pairing: Pairing) -> Opinion | None:
     return next(iter(_opinions(asker, Agent(pairing.question), brief, *shown)), None)
 
 
+def follow_commission(asker: Asker, commission: Commission) -> Opinion | None:
+    return next(iter(_opinions(asker, Agent.TEST_WRITER, partial(commission_brief, commission), commission)), None)
+
+
 def _contract(asker: Asker, test: Test) -> Contract | None:
     """None until it is known, and without a judge."""
     if asker.started.scope.judge is Judge.NONE:
@@ -86,7 +92,7 @@ def _opinions(asker: Asker, agent: Agent, brief: Callable[[], Brief], *shown: ob
         jobs = [ApplyRules(digest("rules", RULES_VERSION, agent, shown), started.start, agent, brief)]
         answers = [asker.ask(job, Judged) for job in jobs]
     else:
-        repeats = range(1 if agent in (Agent.REQUIREMENT, *CHOOSERS) else started.scope.review_runs)
+        repeats = range(started.scope.review_runs if agent in DIMENSIONS else 1)
         conditions = prompt_digest(agent, model.prompts), model.model_dump(exclude={"prompts"})
         keys = (digest("model", MODEL_VERSION, conditions, shown, n) for n in repeats)
         answers = [asker.ask(AskModel(key, started.start, agent, brief), Judged) for key in keys]

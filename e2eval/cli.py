@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from cyclopts import App, CycloptsError
 
-from e2eval.commands import calibrating, comparing, inspecting, running, setting_up, studying
+from e2eval.commands import calibrating, comparing, inspecting, running, setting_up, strengthening, studying
 from e2eval.commands.base import Exit
 from e2eval.errors import CannotWriteError, InputError
 from e2eval.reports.wording import printable
@@ -19,6 +19,7 @@ COMMANDS: dict[str, Callable[..., Exit]] = {
     "demo": running.demo_command,
     "init": setting_up.init_command,
     "doctor": setting_up.doctor_command,
+    "strengthen": strengthening.strengthen_command,
     "explain": inspecting.explain_command,
     "replay": inspecting.replay_command,
     "compare": comparing.compare_command,

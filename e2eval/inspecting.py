@@ -1,17 +1,26 @@
 """What a run's log says, without running anything. The run may be going meanwhile."""
 
+from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import anyio
 
 from actors.planning import score
+from actors.state import State
+from bus.files import write_atomically
 from e2eval.errors import InputError
-from e2eval.reports.files import write_reports
+from e2eval.inputs.text import read_text, unix_lines
+from e2eval.reports.files import PAGE, write_reports
+from e2eval.reports.page import page_in_pieces
 from e2eval.reports.reported import Reported
 from e2eval.run_folder import is_running, read_state
-from scoring.inventory import Inventory, Test
+from sandbox.application import read_application
+from sandbox.project import project_digest, survey_project
+from scoring.inventory import Application, Inventory, Test
 from scoring.report.tests import TestReport
+
+T = TypeVar("T")
 
 
 class Inspection(NamedTuple):
@@ -19,27 +28,37 @@ class Inspection(NamedTuple):
     is_running: bool
 
 
-def inspect_run(folder: Path, *, write: bool = False) -> Inspection:
-    async def inspect() -> Inspection:
+def looked_up(folder: Path, look: Callable[[State], T]) -> T:
+    async def read() -> T:
         async with read_state(folder) as state:
-            running, evaluation = is_running(folder), score(state, state.budgets_spent)
-            if write:
-                write_reports(folder, evaluation, state)
-            return Inspection(Reported.of(folder, evaluation, state), running)
+            return look(state)
 
-    return anyio.run(inspect)
+    return anyio.run(read)
+
+
+def inspect_run(folder: Path, *, write: bool = False) -> Inspection:
+    def inspect(state: State) -> Inspection:
+        running, evaluation = is_running(folder), score(state, state.budgets_spent)
+        if write:
+            write_reports(folder, evaluation, state)
+        return Inspection(Reported.of(folder, evaluation, state), running)
+
+    return looked_up(folder, inspect)
+
+
+def rewrite_page(folder: Path) -> None:
+    write_atomically(folder / PAGE, page_in_pieces("report", reported=inspect_run(folder).reported, served=False))
 
 
 def report_on(folder: Path, wanted: str) -> TestReport:
     """A test's score depends on its own project alone, so a large run need not all be scored."""
 
-    async def report() -> TestReport:
-        async with read_state(folder) as state:
-            test = find_test(state.current.inventory, wanted)
-            evaluation = score(state, project_id=test.project_id)
-            return next(found for found in evaluation.tests if found.record_key == test.record_key)
+    def report(state: State) -> TestReport:
+        test = find_test(state.current.inventory, wanted)
+        evaluation = score(state, project_id=test.project_id)
+        return next(found for found in evaluation.tests if found.record_key == test.record_key)
 
-    return anyio.run(report)
+    return looked_up(folder, report)
 
 
 def find_test(inventory: Inventory, wanted: str) -> Test:
@@ -49,3 +68,20 @@ def find_test(inventory: Inventory, wanted: str) -> Test:
         return found[0]
     problem = f"{len(found)} tests end in {wanted!r}" if found else f"The run has no test {wanted!r}"
     raise InputError(f"{problem}. Give a whole key, such as {(found or inventory.tests)[0].record_key}.")
+
+
+def require_unchanged(application: Application, tests: Iterable[Test], output: Path) -> None:
+    """Applications, and a project's tests, run from their folder and not from the log."""
+    folder = Path(application.folder)
+    if not (folder.is_dir() and _is_as_it_was(application, tests, output)):
+        raise InputError(f"{folder} has changed or gone since the run. Run it again with --resume first.")
+
+
+def _is_as_it_was(application: Application, tests: Iterable[Test], output: Path) -> bool:
+    folder = Path(application.folder)
+    if not application.is_served:
+        return (found := read_application(folder)) is not None and found.digest == application.digest
+    files = {path: text for test in tests for path, text in test.behave_project.files.items()}
+    if any(unix_lines(read_text(folder / path)) != text for path, text in files.items()):
+        return False
+    return not application.digest or application.digest == project_digest(folder, survey_project(folder, output))

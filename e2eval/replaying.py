@@ -16,17 +16,13 @@ from actors.store import Store
 from actors.trials import opening_of
 from bus.broker import Bus
 from e2eval.errors import InputError
-from e2eval.inputs.text import read_text, unix_lines
-from e2eval.inspecting import find_test
+from e2eval.inspecting import find_test, require_unchanged
 from e2eval.run_folder import read_state
 from e2eval.settings import load_settings
 from e2eval.starting import browser_conditions, find_machine
-from sandbox.application import read_application
-from sandbox.project import project_digest, survey_project
 from scoring.dynamic.survivors import explain
 from scoring.evidence import TestEvidence
 from scoring.experiments import Factor, Variation
-from scoring.inventory import Application, Test
 from scoring.mutation.mutants import Mutant
 from scoring.mutation.pairs import Controls, MutantRun
 from scoring.reviews import Artifact
@@ -71,9 +67,8 @@ def _trial(state: State, known: TestEvidence, *, headless: bool) -> Trial:
     application = state.current.inventory.applications.get(known.test.project_id)
     if application is None:
         raise InputError(f"{known.test.record_key} was only read, not run. Run it in Full Mode first.")
-    source, opening = Path(application.folder), opening_of(Asker(state), known.test)
-    if not source.is_dir() or not _is_as_it_was(application, known.test, Path(state.current.config["output"])):
-        raise InputError(f"{source} has changed or gone since the run. Run it again with --resume first.")
+    require_unchanged(application, [known.test], Path(state.current.config["output"]))
+    opening = opening_of(Asker(state), known.test)
     return Trial(
         known.test,
         application,
@@ -83,16 +78,6 @@ def _trial(state: State, known: TestEvidence, *, headless: bool) -> Trial:
         in_order=bool(known.failed_alone),
         mirror=projects(state)[known.test.project_id].application if application.is_served else None,
     )
-
-
-def _is_as_it_was(application: Application, test: Test, output: Path) -> bool:
-    """A project's tests run from its folder, not from the log."""
-    folder = Path(application.folder)
-    if not application.is_served:
-        return (found := read_application(folder)) is not None and found.digest == application.digest
-    if any(unix_lines(read_text(folder / path)) != text for path, text in test.behave_project.files.items()):
-        return False
-    return not application.digest or application.digest == project_digest(folder, survey_project(folder, output))
 
 
 def _mutant_job(state: State, known: TestEvidence, trial: Trial, wanted: str) -> RunMutant:

@@ -36,6 +36,7 @@ from sandbox.runner.protocol import Report
 from scoring.coverage import CoverageMethod
 from scoring.experiments import Stub
 from scoring.inventory import Inventory
+from scoring.judging.briefs import Judge
 from scoring.mutation.mutants import MutationPolicy
 from scoring.report.scope import Mode, Scope
 from scoring.runs import Cause, Engine
@@ -199,7 +200,7 @@ def start_event(settings: Settings, inventory: Inventory, machine: Machine | Non
             seed=settings.seed,
             stability_runs=settings.stability_runs,
             coverage=_coverage_method(settings) if machine and settings.coverage else None,
-            judge=settings.judge,
+            judge=Judge.NONE if inventory.commissions else settings.judge,  # the model writes, and reviews nothing
             model=model.name if model else None,
             review_runs=settings.review_runs,
             mutation_hypotheses=settings.mutation_hypotheses,

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from pydantic import SerializerFunctionWrapHandler, model_serializer, model_validator
 
+from scoring.strengthening.errands import Commission, Survey
 from scoring.studies.pairings import Pairing
 from scoring.tasks import Task
 from scoring.values import Value, digest
@@ -108,6 +109,8 @@ class Inventory(Value):
     shard: Shard | None = None
     pairings: tuple[Pairing, ...] = ()
     """A study's questions to the model."""
+    surveys: tuple[Survey, ...] = ()
+    commissions: tuple[Commission, ...] = ()
 
     @model_serializer(mode="wrap")
     def _with_each_text_once(self, serialize: SerializerFunctionWrapHandler) -> Any:
@@ -124,6 +127,15 @@ class Inventory(Value):
             for project in (test["behave_project"] for test in content["tests"]):
                 project["files"] = {path: texts[number] for path, number in project["files"].items()}
         return content
+
+    @property
+    def errands(self) -> list[Pairing | Survey | Commission]:
+        """Work that no score waits for."""
+        return [*self.pairings, *self.surveys, *self.commissions]
+
+    @cached_property
+    def by_key(self) -> dict[str, Test]:
+        return {test.record_key: test for test in self.tests}
 
     @cached_property
     def suites(self) -> list[Suite]:

@@ -8,10 +8,12 @@ from pydantic import BaseModel, ConfigDict, Field
 from scoring import reviews
 from scoring.judging.briefs import CHOOSERS, MOST_BEHAVIORS, Agent, Behavior
 from scoring.judging.opinions import BehaviorCoverage, Opinion
+from scoring.strengthening.errands import Proposal
 
 Verdict = Literal["PASS", "WARNING", "FAIL", "UNKNOWN"]
 # A small model that is free to ramble uses up its tokens inside one string.
 LONGEST_STRING = 300
+LONGEST_CODE = 1500
 
 
 def _at_most(count: int) -> Any:
@@ -93,9 +95,23 @@ class Choice(Strict):
         return Opinion(choice=self.choice)
 
 
-FORMATS: dict[Agent, type[Review | Contract | Choice]] = dict.fromkeys(Agent, Review)
+class Edit(Strict):
+    file: str
+    before: str
+    after: str
+
+
+class Edits(Strict):
+    reason: str
+    replacements: Annotated[list[Edit], _at_most(6)]
+
+    def opinion(self) -> Opinion:
+        return Opinion(proposal=Proposal.model_validate(self.model_dump()))
+
+
+FORMATS: dict[Agent, type[Review | Contract | Choice | Edits]] = dict.fromkeys(Agent, Review)
 FORMATS |= dict.fromkeys(CHOOSERS, Choice)
-FORMATS |= {Agent.REQUIREMENT: Contract, Agent.SUITE_COVERAGE: SuiteReview}
+FORMATS |= {Agent.REQUIREMENT: Contract, Agent.SUITE_COVERAGE: SuiteReview, Agent.TEST_WRITER: Edits}
 
 
 @cache
@@ -108,5 +124,5 @@ def schema_of(agent: Agent, *, behaviors: int = 0, bound_strings: bool = False) 
     options = [option for field in fields for option in field.get("anyOf", ())]
     for field in fields + options:
         if bound_strings and field.get("type") == "string" and "enum" not in field:
-            field["maxLength"] = LONGEST_STRING
+            field["maxLength"] = LONGEST_CODE if field.get("title") in ("Before", "After") else LONGEST_STRING
     return schema

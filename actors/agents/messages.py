@@ -14,7 +14,7 @@ PROMPTS = Path(__file__).with_name("prompts")
 
 def system_prompt(agent: Agent, own: Mapping[str, str]) -> str:
     names = ["evidence", agent] if agent is Agent.REQUIREMENT else ["evidence", "findings", agent]
-    names = [agent] if agent in CHOOSERS else names
+    names = [agent] if agent in (*CHOOSERS, Agent.TEST_WRITER) else names
     return "\n".join(own.get(name) or _our_prompt(name) for name in names)
 
 

@@ -4,7 +4,7 @@ import re
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from e2eval.reports import wording
+from e2eval.reports import patches, wording
 from scoring import formulas
 from scoring.report.fixes import first_fixes
 
@@ -43,7 +43,7 @@ TEMPLATES = Environment(
     keep_trailing_newline=True,
 )
 TEMPLATES.filters |= {"code": _code, "prose": _prose}
-TEMPLATES.globals |= {"say": wording, "formulas": formulas, "first_fixes": first_fixes}
+TEMPLATES.globals |= {"say": wording, "patches": patches, "formulas": formulas, "first_fixes": first_fixes}
 
 
 def render(name: str, **values: object) -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from actors.planning import own_tests, projects
 from actors.state import State
+from e2eval.reports.patches import patches_for
 from scoring.evidence import ProjectEvidence
 from scoring.inventory import Inventory, Test
 from scoring.report.evaluation import Evaluation
@@ -16,6 +17,7 @@ from scoring.report.fixes import Fix
 from scoring.report.requirements import RequirementReport
 from scoring.report.tests import TestReport
 from scoring.reviews import Field
+from scoring.strengthening.patches import Patch
 
 
 @dataclass(frozen=True)
@@ -57,6 +59,10 @@ class Reported:
             return _from_here(Path(project, file if file and file in test.behave_project.files else test.feature_file))
         usual = test.feature_file if occurrence.key in self.inputs else "requirement"
         return f"{occurrence.key.replace('::', '/')}/{file or usual}"
+
+    @cached_property
+    def patches(self) -> dict[str, Patch]:
+        return patches_for(self.folder, self.run)
 
     @cached_property
     def _tests(self) -> dict[str, list[TestReport]]:

@@ -14,6 +14,7 @@ from .network import forward_ports
 from .protocol import Chrome, Job, Report, Step, encode, env_error
 from .python_clock import move_python_clocks, real_monotonic
 from .recorder import Recorder
+from .surveyor import Surveyor
 from .task_run import TaskRun
 from .tracer import Tracer
 from .warm import WarmAddresses
@@ -49,6 +50,7 @@ class JobRun:
             self._drivers.sleeper.install(after_sleep=self._stop_if_overdue)
         if self._skips_sleeps or (self._job["clock_shift"] and not self._job["hosting"]):
             move_python_clocks(lambda: self._drivers.sleeper.skipped + self._job["clock_shift"])
+        self._witness.watch_sleeps(self._workspace.project, self._drivers.open_pages)
         kind = TaskRun if self._job["task"] else BehaveRun
         report = kind(
             self._job, self._workspace.project, Listener(self._before_step, self._after_step, self._failed)
@@ -104,7 +106,7 @@ class JobRun:
 def _witness(job: Job, application: Path) -> Witness:
     watch = job["watch"]
     if "probes" in watch:
-        return Recorder(application)
+        return Surveyor(application) if "survey" in watch else Recorder(application)
     if "profiled_files" in watch:
         return ProfileWitness(application, None if job["hosting"] else watch["profiled_files"])
     if "counters" in watch:

@@ -109,6 +109,7 @@ class Watch(TypedDict, total=False):
     fault: str
     """The declarations of a bug script, where that is the active mutant."""
     probes: Probes
+    survey: bool
     counters: bool
     """Istanbul's."""
     profiled_files: list[str]
@@ -195,6 +196,7 @@ class Report(TypedDict, total=False):
     read_clock: bool
     raced: bool
     observations: list[dict[str, Any]]
+    sleeps: list[dict[str, Any]]
     recorded: list[Exchange]
     trace: dict[str, Any]
     counters: dict[str, list[int]]

@@ -15,7 +15,7 @@ TELLING_REQUESTS = ("Document", "EventSource", "Fetch", "Ping", "XHR")
 
 
 class Recorder(Witness):
-    scripts = ("probes", "observer")
+    scripts: tuple[str, ...] = ("probes", "observer")
 
     def __init__(self, application: Path) -> None:
         super().__init__(application)
@@ -48,14 +48,15 @@ class Recorder(Witness):
                 f"{_page_name(browser, tab)} > {fact}": value for tab, facts in documents for fact, value in facts
             }
 
-    def end_step(self, step: Step, open_pages: list[Pages]) -> None:
+    def _facts(self, open_pages: list[Pages]) -> dict[str, str]:
         for pages in open_pages:
             self._snapshot(pages)
         found = [item for facts in (*self._snapshots.values(), self._events.copy()) for item in facts.items()]
-        facts = {self.portable(fact): self.portable(value) for fact, value in found}
-        before, self._last_facts = self._last_facts, facts
-        changes = {fact: facts.get(fact) for fact in before | facts if facts.get(fact) != before.get(fact)}
-        self._observations.append({"step": step, "changes": changes})
+        return {self.portable(fact): self.portable(value) for fact, value in found}
+
+    def end_step(self, step: Step, open_pages: list[Pages]) -> None:
+        before, self._last_facts = self._last_facts, self._facts(open_pages)
+        self._observations.append({"step": step, "changes": changes(before, self._last_facts)})
 
     def report(self, *, passed: bool) -> Report:
         return {
@@ -95,6 +96,10 @@ class Recorder(Witness):
     def _note(self, place: str, value: str) -> None:
         self._counts[place] += 1
         self._events[f"{place} > {self._counts[place]} > @value"] = value
+
+
+def changes(before: dict[str, str], after: dict[str, str]) -> dict[str, str | None]:
+    return {fact: after.get(fact) for fact in before | after if after.get(fact) != before.get(fact)}
 
 
 def _page_name(browser: int, tab: int) -> str:

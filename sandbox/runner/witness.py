@@ -1,6 +1,7 @@
 """What watches a job's pages. Each job has one witness, for the kind of evidence that it is run for."""
 
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -25,6 +26,9 @@ class Witness:
 
     def hear(self, kind: str, value: Any) -> None:
         """A report of the page scripts, or one like it."""
+
+    def watch_sleeps(self, project: Path, open_pages: Callable[[], list[Pages]]) -> None:
+        """The step code is about to load."""
 
     def begin_step(self, step: Step) -> None:
         pass

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from scoring.inventory import Test
 from scoring.reviews import Evidence, Field
 from scoring.static.facts import StaticFacts
+from scoring.strengthening.errands import Commission
 from scoring.studies.pairings import Pairing
 from scoring.values import Value
 
@@ -27,6 +28,7 @@ class Agent(StrEnum):
     SUITE_COVERAGE = "suite_coverage"
     WHICH_IS_BETTER = "which_is_better"
     WHICH_IS_THE_REFERENCE = "which_is_the_reference"
+    TEST_WRITER = "test_writer"
 
 
 DIMENSIONS = {
@@ -111,6 +113,16 @@ def pairing_brief(pairing: Pairing) -> Brief:
     return Brief(
         agent=Agent(pairing.question), documents=(Document(Field.REQUIREMENT, None, pairing.requirement), *sides)
     )
+
+
+def commission_brief(commission: Commission) -> Brief:
+    documents = [Document(Field.REQUIREMENT, None, commission.requirement)]
+    documents += [
+        Document(Field.STEP_CODE if path.endswith(".py") else Field.GHERKIN, path, text)
+        for path, text in commission.files.items()
+    ]
+    documents += [Document(Field.APPLICATION, path, text) for path, text in commission.application.items()]
+    return Brief(agent=Agent.TEST_WRITER, documents=(*documents, Document(Field.RUNTIME, "task", commission.task)))
 
 
 def whole_requirement(requirement: str) -> Contract:

@@ -4,6 +4,7 @@ from typing import Literal
 
 from scoring.judging.briefs import Contract
 from scoring.reviews import Evidence, Finding, Status
+from scoring.strengthening.errands import Proposal
 from scoring.values import Value
 
 
@@ -22,6 +23,8 @@ class Opinion(Value):
     """From the Suite Coverage Agent."""
     choice: Literal["A", "B", "tie"] | None = None
     """Between the two sides of a pairing."""
+    proposal: Proposal | None = None
+    """From the Test Writer."""
     quotes_given: int = 0
     quotes_invented: int = 0
     no_answer: str | None = None

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from scoring.runs import Step
-from scoring.values import Value
+from scoring.values import Place, Value
 
 SEPARATOR = " > "
 ANCHOR = re.compile(r"#([^\s\[]+)|\[[\w-]+=([^\]]+)\]|Storage > (.+) > @value")
@@ -23,6 +23,16 @@ class Observation(Value):
     step: Step
     changes: Facts
     """Since the step before. None is a fact that is gone."""
+
+
+class Sleep(Value):
+    """One call of `time.sleep` in the step code."""
+
+    place: Place
+    steps_done: int
+    before: Facts
+    """What had changed since the last of those steps."""
+    during: Facts
 
 
 class Difference(Value):
@@ -50,13 +60,13 @@ class Reference:
 
     def __init__(self, first: Sequence[Observation], *others: Sequence[Observation]) -> None:
         """The others may have stopped early."""
-        self._states = list(_states(first))
+        self._states = list(states(first))
         self._places = _places(first)
         self._noisy_facts: set[str] = set()
         self._unsteady_parents: set[str] = set()
         for other in others:
-            for our_facts, their_facts in zip(self._states, _states(other), strict=False):
-                self._noisy_facts.update(_differing(our_facts, their_facts))
+            for our_facts, their_facts in zip(self._states, states(other), strict=False):
+                self._noisy_facts.update(differing(our_facts, their_facts))
             unsteady = _places(first[: len(other)]) ^ _places(other)
             self._places -= unsteady
             self._unsteady_parents.update(place.rpartition(SEPARATOR)[0] for place in unsteady)
@@ -64,8 +74,8 @@ class Reference:
     def differences(self, observations: Sequence[Observation]) -> tuple[Difference, ...]:
         """Some that follow an action, text first. Failing those, one for each name that could make it matter."""
         found: dict[str, Difference] = {}
-        for observation, original, mutated in zip(observations, self._states, _states(observations), strict=False):
-            for fact in _differing(original, mutated):
+        for observation, original, mutated in zip(observations, self._states, states(observations), strict=False):
+            for fact in differing(original, mutated):
                 if fact not in found and not self._is_noise(fact):
                     found[fact] = Difference(
                         step=observation.step, fact=fact, original=original.get(fact), mutated=mutated.get(fact)
@@ -83,11 +93,11 @@ class Reference:
         )
 
 
-def _states(observations: Sequence[Observation]) -> Iterator[Facts]:
+def states(observations: Sequence[Observation]) -> Iterator[Facts]:
     return accumulate((observation.changes for observation in observations), dict.__or__)
 
 
-def _differing(ours: Facts, theirs: Facts) -> list[str]:
+def differing(ours: Facts, theirs: Facts) -> list[str]:
     return [fact for fact in ours | theirs if ours.get(fact) != theirs.get(fact)]
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
-from scoring.mutation.observations import Difference, Observation, Reference
+from scoring.mutation.observations import Difference, Observation, Reference, Sleep
 from scoring.runs import Cause, Outcome, Run
 from scoring.values import Value
 
@@ -28,6 +28,8 @@ class ControlRun(Value):
     raced: bool = False
     """A timer or an animation came due in real time, so a busy machine could change the outcome."""
     observations: tuple[Observation, ...] = ()
+    sleeps: tuple[Sleep, ...] = ()
+    """Only a survey notes them."""
 
     @property
     def may_blame_the_date(self) -> bool:

@@ -37,7 +37,7 @@ def _verify(test: Test) -> StaticResult:
         evidence = line_evidence(test.feature_file, lines, error.line, Field.GHERKIN)
         findings.append(failure("no_scenario", str(error), "Write one Feature with a Scenario in it.", evidence))
     try:
-        analysis = _analyse(test, scenario)
+        analysis = analyse(test, scenario)
     except UnloadableError as error:
         syntax_error = str(error)
         reasoning = f"Behave cannot load the step code. {error}."
@@ -64,7 +64,7 @@ def _verify(test: Test) -> StaticResult:
     )
 
 
-def _analyse(test: Test, scenario: Scenario | None) -> Analysis | None:
+def analyse(test: Test, scenario: Scenario | None) -> Analysis | None:
     """Raises UnloadableError, with a scenario or without."""
     files = test.behave_project.files
     if test.task and scenario:

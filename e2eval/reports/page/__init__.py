@@ -9,7 +9,7 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from e2eval.reports import wording
+from e2eval.reports import patches, wording
 from e2eval.reports.page import views
 from scoring import formulas
 from scoring.report.fixes import first_fixes
@@ -38,9 +38,15 @@ def _embedded(artifact: Artifact, folder: Path) -> str | None:
 TEMPLATES = Environment(
     loader=PackageLoader(__name__), undefined=StrictUndefined, autoescape=True, trim_blocks=True, lstrip_blocks=True
 )
-TEMPLATES.filters |= {"prose": _prose, "embedded": _embedded, "segment": lambda text: quote(text, safe=":")}
+TEMPLATES.filters |= {
+    "prose": _prose,
+    "reason": patches.reason,
+    "embedded": _embedded,
+    "segment": lambda text: quote(text, safe=":"),
+}
 TEMPLATES.globals |= {
     "say": wording,
+    "patches": patches,
     "views": views,
     "formulas": formulas,
     "first_fixes": first_fixes,

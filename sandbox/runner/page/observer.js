@@ -58,7 +58,7 @@
     return { paused, muted, volume, playbackRate, position: paused ? Math.round(element.currentTime) : undefined };
   }
 
-  function* describe(element, place) {
+  function* describe(element, place, position = 0) {
     const nodes = [...element.childNodes, ...(element.shadowRoot?.childNodes ?? [])];
     const text = nodes.filter((node) => node.nodeType === Node.TEXT_NODE).map((node) => node.data);
     const children = nodes.filter((node) => node.nodeType === Node.ELEMENT_NODE && !UNSEEN.has(node.localName));
@@ -69,14 +69,15 @@
       focus: (element === document.activeElement && element !== document.body) || undefined,
     };
     for (const { name, value } of element.attributes) if (!name.startsWith("on")) properties[name] ??= value;
-    for (const [name, value] of Object.entries({ ...properties, ...liveProperties(element) })) {
+    Object.assign(properties, liveProperties(element), __e2eval.looksOf?.(element, position));
+    for (const [name, value] of Object.entries(properties)) {
       yield [`${place} > @${name}`, value];
     }
     const seen = new Map();
     for (const [index, child] of children.entries()) {
       const count = (seen.get(names[index]) ?? 0) + 1;
       seen.set(names[index], count);
-      yield* describe(child, `${place} > ${names[index]}${count > 1 ? ` ${count}` : ""}`);
+      yield* describe(child, `${place} > ${names[index]}${count > 1 ? ` ${count}` : ""}`, index);
     }
   }
 

@@ -1,0 +1,92 @@
+"""`e2eval strengthen`: surveys a run's tests, drafts changes, and runs them until the rest is proved."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from bus.files import write_atomically
+from e2eval.inputs.selection import select
+from e2eval.inspecting import rewrite_page
+from e2eval.reports.files import PAGE, json_of
+from e2eval.reports.patches import DIFF_FILE, PAGE_FILE, RESULT_FILE, diff_file
+from e2eval.strengthening.copies import Copy
+from e2eval.strengthening.drafting import drafts_for, with_proposals
+from e2eval.strengthening.starts import Starts, StoppedError, read_origin
+from scoring.strengthening.draft import Draft
+from scoring.strengthening.patches import Strengthening
+from scoring.strengthening.proof import PLAIN_PASSES, Outcomes
+
+ONLY_WHETHER_THEY_PASS = {"mutation": False, "coverage": False}
+IN_FULL = {"stability_runs": 1 + PLAIN_PASSES}
+
+
+class Strengthened(NamedTuple):
+    result: Strengthening
+    output: Path
+    stop: StoppedError | None
+    applied: list[Path]
+    is_quiet: bool
+
+
+def strengthen(run: Path, flags: dict[str, Any], *, apply: bool) -> Strengthened:
+    origin = read_origin(run, flags)
+    settings, chosen = origin.settings, select(origin.inventory.tests, origin.settings)
+    copy = Copy(origin, chosen)
+    copy.claim()
+    starts, inventory = Starts(origin), copy.inventory
+    drafts, before, stop = list[Draft](), None, None
+    try:
+        before = starts.run("Scoring the tests as they are", inventory)
+        drafts = drafts_for(starts, inventory, chosen, before)
+        drafts += with_proposals(starts, drafts, chosen, copy.record_keys, before) if origin.asks_the_model else []
+        while waiting := [draft for draft in drafts if draft.is_open]:
+            _try(starts, copy, waiting)
+    except StoppedError as error:
+        stop = error
+    proved = [draft for draft in drafts if draft.proof]
+    copy.write(proved)
+    result = _result(drafts, before, {test.record_key for test in chosen}, starts, complete=stop is None)
+    write_atomically(settings.output / DIFF_FILE, diff_file((draft.patches(), copy.diff(draft)) for draft in proved))
+    for folder in (settings.output, run):
+        write_atomically(folder / RESULT_FILE, json_of(result))
+    rewrite_page(run)
+    write_atomically(settings.output / PAGE_FILE, (run / PAGE).read_bytes())
+    return Strengthened(result, settings.output, stop, copy.apply(proved) if apply and not stop else [], settings.quiet)
+
+
+def _try(starts: Starts, copy: Copy, drafts: Sequence[Draft]) -> None:
+    """Mutants and the plain engine are slow, so they wait until every change has passed once."""
+    count = sum(len(draft.changes) for draft in drafts)
+    passed = starts.run(f"Trying {count} changes", inventory := copy.changed(drafts), **ONLY_WHETHER_THEY_PASS)
+    if all([draft.judge(passed, in_full=False) for draft in drafts]):  # noqa: C419
+        try:
+            _judge(drafts, starts.run("Proving them", inventory, **IN_FULL))
+        except StoppedError as stop:
+            _judge(drafts, stop.so_far)
+            raise
+
+
+def _judge(drafts: Sequence[Draft], after: Outcomes) -> None:
+    for draft in drafts:
+        if all(after.tests[test.record_key].complete for test in draft.tests()):
+            draft.judge(after, in_full=True)
+
+
+def _result(
+    drafts: Sequence[Draft], before: Outcomes | None, chosen: set[str], starts: Starts, *, complete: bool
+) -> Strengthening:
+    patches = tuple(patch for draft in drafts for patch in draft.patches())
+    changed = chosen | {patch.record_key for patch in patches}
+    tests = [test for test in before.run.tests if test.record_key in changed] if before else []
+    survivors = {test.record_key: test.mutation.survived for test in tests if test.mutation}
+    left = survivors | {patch.record_key: patch.after.survivors for patch in patches if patch.record_key in survivors}
+    return Strengthening(
+        complete=complete,
+        tests=len(tests),
+        tests_with_survivors=sum(map(bool, survivors.values())),
+        survivors_before=sum(survivors.values()),
+        survivors_after=sum(left.values()),
+        patches=patches,
+        refusals=tuple(dict.fromkeys(refusal for draft in drafts for refusal in draft.refusals)),
+        model_cost_usd=starts.model_cost_usd,
+    )

@@ -1,0 +1,107 @@
+"""The run that is strengthened, and the further starts of it. They go on in a copy of its log."""
+
+import shutil
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from actors.planning import score
+from actors.state import State
+from e2eval.errors import InputError
+from e2eval.inspecting import looked_up
+from e2eval.judging import model_conditions
+from e2eval.run_folder import LOG_FILE, is_running
+from e2eval.running import run
+from e2eval.series import SHARED_RUN
+from e2eval.settings import Settings, load_settings
+from scoring.inventory import Inventory
+from scoring.judging.briefs import Judge
+from scoring.report.evaluation import Evaluation
+from scoring.strengthening.proof import Outcomes
+
+T = TypeVar("T")
+
+USUAL_OUTPUT = Path("reports/strengthened")
+MODEL_RUN = ".proposals"
+# What the run was told about these does not carry over.
+NOT_INHERITED = (
+    *("output", "fail_under", "judge", "live", "contracts", "review_runs", "dry_run", "quiet", "log_format", "shard"),
+    *("max_time", "runtime_budget", "mutation_budget", "stability_runs"),
+    *("projects", "max_projects", "requirements", "tests", "max_tests_per_project", "limit"),
+)
+# Scores before and after are by the rules, which cost nothing and do not waver.
+OF_EVERY_START = {"resume": True, "judge": Judge.RULES, "experiments": False}
+
+
+class Origin(NamedTuple):
+    folder: Path
+    inventory: Inventory
+    evaluation: Evaluation
+    settings: Settings
+
+    @property
+    def asks_the_model(self) -> bool:
+        return self.settings.judge is Judge.MODEL
+
+
+class StoppedError(Exception):
+    """By a budget, an outage or a signal. The same command goes on from there."""
+
+    def __init__(self, so_far: Outcomes, *, interrupted: bool) -> None:
+        self.so_far, self.interrupted = so_far, interrupted
+
+
+def read_origin(folder: Path, flags: dict[str, Any]) -> Origin:
+    started, evaluation = looked_up(folder, lambda state: (state.current, score(state)))
+    if is_running(folder) or not evaluation.complete:
+        raise InputError(f"The run in {folder} is not finished. Let it end, or run it again with --resume.")
+    if started.mutation is None:
+        raise InputError(f"The run in {folder} tried no mutants. Run it in Full Mode, with --mutation, first.")
+    if started.inventory.tests[0].task:
+        raise InputError(f"The run in {folder} is of WebTestPilot tasks. Only Behave step code can be strengthened.")
+    inherited = {name: value for name, value in started.config.items() if name not in NOT_INHERITED}
+    given = {name: value for name, value in flags.items() if name != "config"}
+    settings = load_settings(given, config=flags.get("config"), defaults=inherited | {"output": USUAL_OUTPUT})
+    model_conditions(settings)  # a missing key is better found now
+    return Origin(folder, started.inventory, evaluation, settings)
+
+
+class Starts:
+    def __init__(self, origin: Origin) -> None:
+        self.origin, self._began = origin, time.monotonic()
+        self.folder = origin.settings.output / SHARED_RUN
+        self.model_cost_usd: float | None = 0
+        if not (self.folder / LOG_FILE).exists():
+            wanted = ("responses", "checkpoints", LOG_FILE, f"{LOG_FILE}-wal")
+            shutil.copytree(
+                origin.folder,
+                self.folder,
+                ignore=lambda parent, names: [
+                    name for name in names if Path(parent) == origin.folder and name not in wanted
+                ],
+                dirs_exist_ok=True,
+            )
+
+    def run(self, purpose: str, inventory: Inventory, **changes: object) -> Outcomes:
+        """Raises StoppedError unless all tests get done."""
+        settings = self.origin.settings
+        if not settings.quiet and settings.log_format != "json" and sys.stderr.isatty():
+            print(f"{purpose}.", file=sys.stderr)
+        time_left = None if settings.max_time is None else max(0, settings.max_time - (time.monotonic() - self._began))
+        ending = run(
+            settings.model_copy(update=OF_EVERY_START | {"output": self.folder, "max_time": time_left} | changes),
+            inventory,
+        )
+        if ending.interrupted or not ending.evaluation.complete:
+            raise StoppedError(Outcomes(ending.evaluation), interrupted=ending.interrupted)
+        return Outcomes(ending.evaluation)
+
+    def ask_model(self, inventory: Inventory, look: Callable[[State], T]) -> T:
+        """In a log of its own, so that the caps count only what is spent here."""
+        folder = self.origin.settings.output / MODEL_RUN
+        self.model_cost_usd = self.run(
+            "Asking the model", inventory, output=folder, judge=Judge.MODEL
+        ).run.accounts.total.cost_usd
+        return looked_up(folder, look)

@@ -1,0 +1,31 @@
+// For surveys: what Selenium would read of each element. See scoring/strengthening/page.py.
+{
+  const LONGEST_TEXT = 2000;
+
+  function isVisible(element) {
+    if (!element.checkVisibility({ opacityProperty: true, visibilityProperty: true })) return false;
+    const { width, height } = element.getBoundingClientRect();
+    return (width > 0 && height > 0) || [...element.children].some(isVisible);
+  }
+
+  function shownText(element) {
+    const lines = (element.innerText ?? element.textContent).split("\n");
+    return lines.map((line) => line.replace(/\s+/g, " ").trim()).filter(Boolean).join("\n");
+  }
+
+  // What the pointer or the focus sets off is decoration.
+  const isMoving = (element) =>
+    !element.matches(":hover, :focus") &&
+    element.getAnimations().some((run) => run.playState === "running" && run.effect.getTiming().iterations < Infinity);
+
+  __e2eval.looksOf = (element, position) => {
+    const visible = isVisible(element);
+    return {
+      "~position": position,
+      "~visible": visible,
+      "~shown": element.textContent.length > LONGEST_TEXT ? undefined : visible ? shownText(element) : "",
+      "~moving": isMoving(element) || undefined,
+      "~scrolled": Math.round(element.scrollTop + element.scrollLeft) || undefined,
+    };
+  };
+}

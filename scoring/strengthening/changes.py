@@ -1,0 +1,129 @@
+"""One change to a test's files, and the files with some changes made."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from difflib import unified_diff
+from enum import StrEnum
+from typing import NamedTuple
+
+from scoring.strengthening.promises import Pin
+from scoring.values import Place, Value
+
+LINE = re.compile(r"[^\r\n]*(?:\r+\n?|\n)|[^\r\n]+")
+BYTE_ORDER_MARK = "\ufeff"
+IMPORTS_TO_DROP = {
+    "import time": r"\btime\.\w",
+    "from time import sleep": r"(?<!import )\bsleep\b",
+    "import contextlib": r"\bcontextlib\.\w",
+    "from contextlib import suppress": r"(?<!import )\bsuppress\b",
+}
+
+
+class Kind(StrEnum):
+    ASSERTION = "assertion"
+    MENDED_CHECK = "mended_check"
+    SLEEP = "sleep"
+    REPAIR = "repair"
+    SCENARIO = "scenario"
+
+    @property
+    def is_the_models(self) -> bool:
+        return self in (Kind.REPAIR, Kind.SCENARIO)
+
+
+class Splice(NamedTuple):
+    """The lines take the place of those from `start` up to `end`, counted from 1. Equal ones are made once."""
+
+    file: str
+    start: int
+    end: int
+    lines: tuple[str, ...] = ()
+
+    def overlaps(self, other: "Splice") -> bool:
+        return self != other and self.file == other.file and self.start < other.end and other.start < self.end
+
+
+@dataclass(frozen=True)
+class Change:
+    kind: Kind
+    place: Place
+    splices: tuple[Splice, ...]
+    reason: str = field(compare=False)
+    record_keys: tuple[str, ...] = field(compare=False)
+    """Of the tests that run it."""
+    pins: tuple[Pin, ...] = field(default=(), compare=False)
+
+
+class Refusal(Value):
+    """A change that was thought of, and is not offered."""
+
+    record_key: str
+    kind: Kind
+    place: Place | None
+    reason: str
+
+
+def without_overlaps(changes: Iterable[Change]) -> list[Change]:
+    """The earlier one wins."""
+    kept: list[Change] = []
+    for change in changes:
+        if not any(ours.overlaps(theirs) for other in kept for theirs in other.splices for ours in change.splices):
+            kept.append(change)
+    return kept
+
+
+class Patched:
+    """Files keep their line endings, and their byte order marks."""
+
+    def __init__(self, files: Mapping[str, str], changes: Sequence[Change]) -> None:
+        self._before, self.files = files, dict(files)
+        self._origins: dict[str, list[int | Splice]] = {}
+        splices = dict.fromkeys(splice for change in changes for splice in change.splices)
+        for file in dict.fromkeys(splice.file for splice in splices):
+            self._patch(file, [splice for splice in splices if splice.file == file])
+
+    def _patch(self, file: str, splices: list[Splice]) -> None:
+        text = self._before[file].removeprefix(BYTE_ORDER_MARK)
+        ending = found[0] if (found := re.search(r"\r+\n?|\n", text)) else "\n"
+        lines: list[tuple[int | Splice, str]] = list(enumerate(LINE.findall(text), 1))
+        for splice in sorted(splices, key=lambda splice: (splice.start, splice.end))[::-1]:
+            lines[splice.start - 1 : splice.end - 1] = [(splice, line + ending) for line in splice.lines]
+        lines = _without_idle_import(lines, text)
+        ended = [line if line.endswith(("\r", "\n")) else line + ending for _, line in lines[:-1]]
+        mark = BYTE_ORDER_MARK * self._before[file].startswith(BYTE_ORDER_MARK)
+        self.files[file] = mark + "".join([*ended, *(line for _, line in lines[-1:])])
+        self._origins[file] = [origin for origin, _ in lines]
+
+    def moved(self, file: str, line: int) -> int:
+        """Where a line stands now, if no change replaced it."""
+        origins = self._origins.get(file, [])
+        return origins.index(line) + 1 if line in origins else line
+
+    def wrote(self, change: Change, place: Place | None) -> bool:
+        origins = self._origins.get(place.file, []) if place else []
+        return place is not None and place.line <= len(origins) and origins[place.line - 1] in change.splices
+
+    def diff(self, prefix: str = "") -> str:
+        """As `git apply` and `patch -p1` read it."""
+        return "".join(
+            line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
+            for file in self._origins
+            for line in unified_diff(
+                re.findall(r".*\n|.+", self._before[file]),
+                re.findall(r".*\n|.+", self.files[file]),
+                f"a/{prefix}{file}",
+                f"b/{prefix}{file}",
+            )
+        )
+
+
+def _without_idle_import(lines: list[tuple[int | Splice, str]], before: str) -> list[tuple[int | Splice, str]]:
+    """The last sleep or `suppress` takes its import with it."""
+    after = "".join(line for _, line in lines)
+    idle = [
+        statement
+        for statement, use in IMPORTS_TO_DROP.items()
+        if len(re.findall(use, before)) > len(re.findall(use, after)) == 0
+    ]
+    return [(origin, line) for origin, line in lines if line.rstrip() not in idle]

@@ -1,0 +1,143 @@
+"""A workshop's changes on their way to a proof: what to try next, and what has been refused."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from scoring.inventory import BehaveProject, Test
+from scoring.static.gherkin import NoScenarioError, read_scenario
+from scoring.static.modules import UnloadableError
+from scoring.static.verifier import analyse
+from scoring.strengthening.assertions import Assertions
+from scoring.strengthening.changes import Change, Kind, Patched, Refusal, without_overlaps
+from scoring.strengthening.errands import Proposal
+from scoring.strengthening.mends import mends
+from scoring.strengthening.patches import Patch, ProvedChange, Scores
+from scoring.strengthening.proof import Attempt, Outcomes
+from scoring.strengthening.proposals import Request, UnfitProposalError, change_of, line_of_new_scenario, pins_of
+from scoring.strengthening.sleeps import sleeps
+from scoring.strengthening.workshop import Workshop
+
+# Each is a run of the workshop's tests. After that many, only a lesser set of changes is tried.
+MOST_FRESH_TRIES = 3
+
+
+class Draft:
+    def __init__(self, workshop: Workshop, tests: Sequence[Test], before: Outcomes) -> None:
+        """`tests` are all that the run has of the workshop."""
+        self.workshop, self.originals, self._before = workshop, list(tests), before
+        chosen = [each for each in workshop.surveyed if each.test.record_key in workshop.chosen]
+        self._assertions = [Assertions(workshop, each) for each in chosen]
+        self._fixed = [*mends(workshop), *sleeps(workshop)]
+        self._written: dict[Change, Test] = {}
+        self._refused: dict[Change, str] = {}
+        self._unfit = [refusal for found in self._assertions for refusal in found.refusals[:1]]
+        self._tries = 0
+        self.proof: Attempt | None = None
+        self.changes = self._afresh()
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.changes) and self.proof is None
+
+    @property
+    def patched(self) -> Patched:
+        return Patched(self.workshop.files, self.changes)
+
+    @property
+    def refusals(self) -> list[Refusal]:
+        tried = (
+            Refusal(record_key=c.record_keys[0], kind=c.kind, place=c.place, reason=why)
+            for c, why in self._refused.items()
+        )
+        return [*self._unfit, *tried]
+
+    def consider(self, request: Request, proposal: Proposal | str) -> None:
+        """The model's proposal, or why it gave none."""
+        try:
+            if isinstance(proposal, str):
+                raise UnfitProposalError(proposal)
+            change = change_of(request, proposal)
+            if self.workshop.would_touch_the_unknown(change.splices):
+                raise UnfitProposalError("The model would change code that scenarios outside this run use.")
+            patched = Patched(self.workshop.files, [change])
+            test = self._changed(request.test, patched, change)
+            analysis = analyse(test, read_scenario(test))
+            assert analysis
+            pins = pins_of(test, analysis, change, patched)
+            self._written[replace(change, pins=pins)] = request.test
+        except (UnfitProposalError, UnloadableError, NoScenarioError) as error:
+            self._unfit.append(
+                Refusal(record_key=request.test.record_key, kind=request.kind, place=None, reason=str(error))
+            )
+        self.changes = self._afresh()
+
+    def tests(self) -> list[Test]:
+        """With the changes made."""
+        patched, written = self.patched, self._written_for
+        new = [self._written[change] for change in written.values() if change.kind is Kind.SCENARIO]
+        return [self._changed(test, patched, written.get(test.record_key)) for test in (*self.originals, *new)]
+
+    @property
+    def _written_for(self) -> dict[str, Change]:
+        return {test.record_key: change for change, test in self._written.items() if change in self.changes}
+
+    def judge(self, after: Outcomes, *, in_full: bool) -> bool:
+        """By a run of `tests`. False if some change fell."""
+        steady = [test.record_key for test in self.originals if self._before.tests[test.record_key].mutation]
+        attempt = Attempt(self.changes, self.patched, [*steady, *self._written_for], self._before, after)
+        faults = attempt.faults(in_full=in_full)
+        self._refused |= faults
+        if faults:
+            self._tries += MOST_FRESH_TRIES if in_full else 1
+            rest = [change for change in self.changes if change not in faults]
+            self.changes = self._afresh() if self._tries < MOST_FRESH_TRIES else rest
+        elif in_full:
+            self.proof = attempt
+        return not faults
+
+    def patches(self) -> list[Patch]:
+        proof, found = self.proof, []
+        for key in proof.record_keys if proof else ():
+            assert proof
+            before, after = self._before.tests.get(key), proof.after.tests[key]
+            if own := [change for change in self.changes if key in change.record_keys]:
+                diffs = [
+                    Patched(self.workshop.files, some).diff(self.workshop.prefix) for some in (own, *([c] for c in own))
+                ]
+                found.append(
+                    Patch(
+                        record_key=key,
+                        scenario_title=after.scenario_title,
+                        content_digest=before.content_digest if before else None,
+                        before=Scores.of(before) if before else None,
+                        after=Scores.of(after),
+                        changes=tuple(
+                            ProvedChange.of(c, proof.credits(c, key), diff)
+                            for c, diff in zip(own, diffs[1:], strict=True)
+                        ),
+                        diff=diffs[0],
+                    )
+                )
+        return found
+
+    def _afresh(self) -> list[Change]:
+        added = [change for found in self._assertions for change in found.choose(self._refused)]
+        everything = dict.fromkeys([*self._written, *self._fixed, *added])
+        return without_overlaps(change for change in everything if change not in self._refused)
+
+    @staticmethod
+    def _changed(test: Test, patched: Patched, written: Change | None) -> Test:
+        project, file = test.behave_project, test.feature_file
+        line = test.line and patched.moved(file, test.line)
+        return Test(
+            **dict(test)
+            | {
+                "behave_project": BehaveProject(
+                    **dict(project) | {"files": {path: patched.files[path] for path in project.files}}
+                ),
+                "line": line_of_new_scenario(test, written, patched)
+                if written and written.kind is Kind.SCENARIO
+                else line,
+                "earlier_lines": tuple(patched.moved(file, earlier) for earlier in test.earlier_lines),
+            }
+        )

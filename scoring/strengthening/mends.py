@@ -1,0 +1,152 @@
+"""Checks that cannot fail, each made into one that can."""
+
+import ast
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from scoring.flow.blindness import dropped_exceptions
+from scoring.flow.facts import Check, Flaw
+from scoring.static.modules import Function, Module, walk_scope
+from scoring.strengthening.changes import Change, Kind, Splice
+from scoring.strengthening.promises import is_negated, mentions
+from scoring.strengthening.style import Style
+from scoring.strengthening.surveyed import Surveyed
+from scoring.strengthening.workshop import Workshop, keys_of
+from scoring.values import Place
+
+QUESTIONS = ("is_displayed", "is_enabled", "is_selected")
+
+
+class Site(NamedTuple):
+    node: ast.stmt
+    function: Function
+    style: Style
+    checks: Sequence[Check]
+    """Those in the statement, as the Then steps run them."""
+    expects_nothing: bool
+    """Some step that runs it says `no` or `not`."""
+
+    def text(self, node: ast.AST) -> str:
+        return ast.get_source_segment(self.style.module.source, node) or ""
+
+    def rewritten(self, statement: str) -> Splice:
+        """What shares its lines, such as a comment, stays."""
+        node, module = self.node, self.style.module
+        first, last = (module.lines[(line or 0) - 1].encode() for line in (node.lineno, node.end_lineno))
+        text = first[: node.col_offset].decode() + statement + last[node.end_col_offset :].decode()
+        return Splice(module.path, node.lineno, (node.end_lineno or 0) + 1, tuple(text.split("\n")))
+
+
+class Mend(NamedTuple):
+    reason: str
+    splice: Splice
+
+
+def swallowed(site: Site) -> Mend | None:
+    node, module = site.node, site.style.module
+    if not (
+        isinstance(node, ast.Try | ast.With)
+        and dropped_exceptions(node, module)
+        and any(c.flaw is Flaw.SWALLOWED for c in site.checks)
+    ):
+        return None
+    if node.body[0].lineno == node.lineno or (len(node.items) > 1 if isinstance(node, ast.With) else node.orelse):
+        return None
+    reason, end = "Its failure was caught and dropped.", (node.body[-1].end_lineno or 0) + 1
+    if isinstance(node, ast.Try) and node.finalbody:
+        return Mend(reason, Splice(module.path, node.handlers[0].lineno, (node.handlers[-1].end_lineno or 0) + 1))
+    outer, inner = site.style.indent(node), site.style.indent(node.body[0])
+    lines = (
+        outer + line.removeprefix(inner) if line.startswith(inner) else line
+        for line in module.lines[node.lineno : end - 1]
+    )
+    return Mend(reason, Splice(module.path, node.lineno, (node.end_lineno or 0) + 1, tuple(lines)))
+
+
+def in_a_tuple(site: Site) -> Mend | None:
+    match site.node:
+        case ast.Assert(ast.Tuple([_, *rest] as parts), None) if len(rest) <= 1:
+            texts = [f"({text})" if "\n" in text else text for text in map(site.text, parts)]
+            return Mend("It asserted a tuple, which is always true.", site.rewritten(f"assert {', '.join(texts)}"))
+    return None
+
+
+def never_called(site: Site) -> Mend | None:
+    match site.node:
+        case ast.Assert(ast.Attribute(attr=name) as method) if name in QUESTIONS:
+            called = site.text(site.node).replace(site.text(method), f"{site.text(method)}()", 1)
+            return Mend("It asserted a method without calling it.", site.rewritten(called))
+    return None
+
+
+def dropped(site: Site) -> Mend | None:
+    node = site.node
+    if not (
+        isinstance(node, ast.Expr | ast.Return) and node.value and any(c.flaw is Flaw.DROPPED for c in site.checks)
+    ):
+        return None
+    if site.expects_nothing and not isinstance(node.value, ast.Compare):  # the answer that is wanted may be `no`
+        return None
+    text = site.text(node.value)
+    return Mend("Its result was dropped.", site.rewritten(f"assert ({text})" if "\n" in text else f"assert {text}"))
+
+
+def empty_loop(site: Site) -> Mend | None:
+    node, style = site.node, site.style
+    if not isinstance(node, ast.For) or site.expects_nothing or not any(check.skippable for check in site.checks):
+        return None
+    elements = ast.unparse(node.iter)
+    earlier = [
+        found
+        for found in walk_scope(site.function)
+        if isinstance(found, ast.Assert | ast.Assign) and found.lineno < node.lineno
+    ]
+    given = next(
+        (
+            found.value
+            for found in earlier
+            if isinstance(found, ast.Assign) and ast.unparse(found.targets[0]) == elements
+        ),
+        node.iter,
+    )
+    is_guarded = any(isinstance(found, ast.Assert) and mentions(ast.unparse(found.test), elements) for found in earlier)
+    if is_guarded or not (isinstance(given, ast.Call) and style.module.called_name(given) == "find_elements"):
+        return None
+    message = f", {style.string('Found no element to check')}" * style.explains_asserts
+    line = f"{style.indent(node)}assert {site.text(node.iter)}{message}"
+    return Mend(
+        "Its loop checked nothing when it found nothing.",
+        Splice(style.module.path, node.lineno, node.lineno, tuple(line.split("\n"))),
+    )
+
+
+MENDERS: tuple[Callable[[Site], Mend | None], ...] = (swallowed, in_a_tuple, never_called, dropped, empty_loop)
+
+
+def mends(workshop: Workshop) -> Iterator[Change]:
+    for module, function, tests in workshop.functions():
+        for node in (node for node in walk_scope(function) if isinstance(node, ast.stmt)):
+            if not (used := _checks_in(node, module, tests)):
+                continue
+            checks = [check for check, _, _ in used]
+            site = Site(node, function, Style(module, ()), checks, any(is_negated(text) for _, text, _ in used))
+            for mend in filter(None, (mender(site) for mender in MENDERS)):
+                pins = (pin for check, _, each in used for pin in each.promises.pins_of(check))
+                place = Place(file=module.path, line=node.lineno)
+                reason = f"This check could not fail. {mend.reason}"
+                yield Change(
+                    Kind.MENDED_CHECK, place, (mend.splice,), reason, keys_of(tests), tuple(dict.fromkeys(pins))
+                )
+
+
+def _checks_in(node: ast.stmt, module: Module, tests: Sequence[Surveyed]) -> list[tuple[Check, str, Surveyed]]:
+    """Each with its step's text, and its test."""
+    return [
+        (check, step.text, each)
+        for each in tests
+        for step in each.analysis.flow.steps
+        for check in step.checks
+        if step.type == "then"
+        and check.evidence.file_path == module.path
+        and node.lineno <= (check.evidence.line_start or 0) <= (node.end_lineno or 0)
+    ]

@@ -1,0 +1,111 @@
+"""A page at one moment, rebuilt from a survey's facts, and the stable ways to find its elements."""
+
+import re
+from collections.abc import Iterator
+from functools import cached_property
+
+from bs4 import BeautifulSoup, Tag
+from soupsieve import SelectorSyntaxError
+
+from scoring.grounding.locators import GENERATED
+from scoring.mutation.observations import SEPARATOR, Facts
+
+ROOT = f"page{SEPARATOR}html"
+ANCHORS = ("data-testid", "data-test-id", "data-test", "id")
+PLAIN_NAME = re.compile(r"[A-Za-z_][\w-]*")
+# These hold a page rather than a result.
+WHOLE_PAGE = ("html", "head", "body", "main")
+
+
+def split_fact(fact: str) -> tuple[str, str]:
+    """Its place and its property."""
+    place, _, name = fact.rpartition(f"{SEPARATOR}@")
+    return place, name
+
+
+def is_within(place: str, outer: str) -> bool:
+    return place == outer or place.startswith(outer + SEPARATOR)
+
+
+class Page:
+    """Of the first tab's top frame. An element goes by its place."""
+
+    def __init__(self, facts: Facts) -> None:
+        self.facts = facts
+        self._selected: dict[str, list[str]] = {}
+
+    def get(self, place: str, name: str) -> str | None:
+        return self.facts.get(f"{place}{SEPARATOR}@{name}")
+
+    def classes(self, place: str) -> list[str]:
+        return (self.get(place, "class") or "").split()
+
+    @cached_property
+    def elements(self) -> dict[str, Tag]:
+        properties: dict[str, dict[str, str]] = {}
+        for fact, value in self.facts.items():
+            if value is not None and fact.startswith(ROOT):
+                place, name = split_fact(fact)
+                properties.setdefault(place, {})[name] = value
+        found: dict[str, Tag] = {}
+        for place in sorted(properties, key=lambda p: (p.count(SEPARATOR), int(properties[p].get("~position", 0)))):
+            parent, _, name = place.rpartition(SEPARATOR)
+            found[place] = self._soup.new_tag(re.split(r"[#\[ ]", name)[0], attrs=properties[place] | {"~place": place})
+            found.get(parent, self._soup).append(found[place])
+        return found
+
+    @cached_property
+    def _soup(self) -> BeautifulSoup:
+        return BeautifulSoup("", "html.parser")
+
+    def select(self, selector: str) -> list[str]:
+        if selector not in self._selected:
+            try:
+                matches = self._soup.select(selector) if self.elements else []
+            except (SelectorSyntaxError, NotImplementedError):
+                matches = []
+            self._selected[selector] = [str(element["~place"]) for element in matches]
+        return self._selected[selector]
+
+    def lineage(self, place: str) -> Iterator[str]:
+        """The element, and those around it that are less than the page."""
+        while place in self.elements and self.elements[place].name not in WHOLE_PAGE:
+            yield place
+            place = place.rpartition(SEPARATOR)[0]
+
+    def selector_for(self, place: str) -> str | None:
+        """One that finds this element alone, and never by its position."""
+        return next(
+            (found for found in (*self._named(place), *self._by_kind(place)) if self.select(found) == [place]), None
+        )
+
+    def selectors_for_its_like(self, place: str) -> Iterator[str]:
+        """For one of a row of elements, such as a list's items, or for a part of one."""
+        for selector in self._by_kind(place):
+            matches = self.select(selector)
+            is_item = self.elements[place].name in ("li", "tr", "option")
+            if (is_item or len(matches) > 1) and len({match.count(SEPARATOR) for match in matches}) == 1:
+                yield selector
+
+    def _named(self, place: str) -> Iterator[str]:
+        for attribute in (*ANCHORS, "name"):
+            name = self.get(place, attribute) or ""
+            if PLAIN_NAME.fullmatch(name) and not GENERATED.search(f"={name}"):
+                yield f"#{name}" if attribute == "id" else f"[{attribute}='{name}']"
+
+    def _by_kind(self, place: str) -> Iterator[str]:
+        """An element's first class says what it is. Later ones tend to say what state it is in."""
+        kinds = [
+            f".{name}"
+            for name in self.classes(place)[:1]
+            if PLAIN_NAME.fullmatch(name) and not GENERATED.search(f"={name}")
+        ]
+        tag, outer = self.elements[place].name, list(self.lineage(place))[1:]
+        anchor = next(
+            (found for around in outer for found in self._named(around) if self.select(found) == [around]), None
+        )
+        if anchor:
+            ordered = [*kinds, tag] if tag in ("div", "span", "p") else [tag, *kinds]
+            yield from (f"{anchor} {kind}" for kind in ordered)
+            yield f"{anchor} > {tag}"
+        yield from kinds

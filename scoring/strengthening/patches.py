@@ -1,0 +1,87 @@
+"""The content of `strengthen.json`."""
+
+from scoring.report.tests import TestReport
+from scoring.strengthening.changes import Change, Kind, Refusal
+from scoring.strengthening.promises import Pin
+from scoring.values import Place, Value
+
+FORMAT_VERSION = 1
+
+
+class Scores(Value):
+    test_quality_score: float | None
+    mutation_score: float | None
+    killed: int
+    survivors: int
+    """Its own."""
+    sleeps: int
+
+    @classmethod
+    def of(cls, test: TestReport) -> "Scores":
+        return cls(
+            test_quality_score=test.comparable_score,
+            mutation_score=test.mutation_score,
+            killed=test.mutation.killed if test.mutation else 0,
+            survivors=test.mutation.survived if test.mutation else 0,
+            sleeps=test.static_facts.sleep_count if test.static_facts else 0,
+        )
+
+
+class ProvedChange(Value):
+    kind: Kind
+    place: Place
+    """In the file as it was."""
+    reason: str
+    pins: tuple[Pin, ...]
+    kills: tuple[str, ...]
+    """The ids of the mutants that the test kills through it, and did not before."""
+    diff: str
+
+    @classmethod
+    def of(cls, change: Change, kills: list[str], diff: str) -> "ProvedChange":
+        return cls(
+            kind=change.kind, place=change.place, reason=change.reason, pins=change.pins, kills=tuple(kills), diff=diff
+        )
+
+
+class Patch(Value):
+    """All the changes that one test runs. They were proved together."""
+
+    record_key: str
+    scenario_title: str | None
+    content_digest: str | None
+    """Of the test that it was made for. None for a new one."""
+    before: Scores | None
+    after: Scores
+    changes: tuple[ProvedChange, ...]
+    diff: str
+
+    @property
+    def kills(self) -> list[str]:
+        return [mutant_id for change in self.changes for mutant_id in change.kills]
+
+    def of_kind(self, kind: str) -> list[ProvedChange]:
+        return [change for change in self.changes if change.kind == kind]
+
+
+class Strengthening(Value):
+    format_version: int = FORMAT_VERSION
+    complete: bool = False
+    tests: int = 0
+    """How many were looked at."""
+    tests_with_survivors: int = 0
+    survivors_before: int = 0
+    survivors_after: int = 0
+    patches: tuple[Patch, ...] = ()
+    refusals: tuple[Refusal, ...] = ()
+    model_cost_usd: float | None = 0
+
+    @property
+    def unnamed_pins(self) -> list[Pin]:
+        return [
+            pin
+            for patch in self.patches
+            for change in patch.changes
+            for pin in change.pins
+            if pin.named_by != "requirement"
+        ]

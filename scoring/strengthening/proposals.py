@@ -1,0 +1,148 @@
+"""What the model is asked to write, and its answer as a change. It is proved like any other."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from scoring.attribution.origins import Origin
+from scoring.inventory import Test
+from scoring.judging.rules.claims import Claim, resembles
+from scoring.report.evaluation import Evaluation
+from scoring.report.tests import TestReport
+from scoring.reviews import Status
+from scoring.static.analysis import Analysis
+from scoring.static.gherkin import scenarios_in
+from scoring.strengthening.changes import Change, Kind, Patched, Splice
+from scoring.strengthening.errands import Commission, Proposal
+from scoring.strengthening.promises import Pin, Promises, expected_by, is_negated
+from scoring.values import Place
+
+# Of the application's source, so that a call's cost has a bound.
+MOST_CHARACTERS = 24_000
+
+
+class UnfitProposalError(Exception):
+    """It is not even tried."""
+
+
+class Request(NamedTuple):
+    kind: Kind
+    test: Test
+    """The one to repair. For a scenario, the one to be, with the files as they are before it is written."""
+    commission: Commission
+
+
+def requests(
+    run: Evaluation, tests: Sequence[Test], sources: Mapping[str, Mapping[str, str]], taken: set[str]
+) -> Iterator[Request]:
+    """`taken` has the keys of all tests in the input, selected or not."""
+    reports = {report.record_key: report for report in run.tests}
+    for test in tests:
+        report = reports[test.record_key]
+        if report.origin is Origin.TEST_DEFECT and report.runtime and report.runtime_trace:
+            cause = report.runtime_trace.failure_attribution
+            found = f"{report.runtime.failure}\n{cause.reasoning} {cause.advice or ''}"
+            task = f"Repair the scenario {report.scenario_title!r}.\n{found}"
+            yield _request(Kind.REPAIR, test, task, sources)
+    for suite in (suite for suite in run.requirements if not suite.partial_suite):
+        members = [test for test in tests if test.suite_key == suite.suite_key and reports[test.record_key].mutation]
+        for behavior in suite.behaviors if members else ():
+            if suite.behavior_coverage.get(behavior.behavior_id) is Status.FAIL:
+                test = _test_to_be(members[-1], taken)
+                taken.add(test.record_key)
+                yield _request(Kind.SCENARIO, test, f"Add a scenario for this behaviour: {behavior.statement}", sources)
+
+
+def _request(kind: Kind, test: Test, task: str, sources: Mapping[str, Mapping[str, str]]) -> Request:
+    files = sources.get(test.project_id, {})
+    application = {path: text[: MOST_CHARACTERS // len(files)] for path, text in files.items()}
+    return Request(
+        kind,
+        test,
+        Commission(task=task, requirement=test.requirement, files=test.behave_project.files, application=application),
+    )
+
+
+def _test_to_be(sibling: Test, taken: set[str]) -> Test:
+    """A record gets a copy of its sibling's code, and of the Gherkin above its scenario."""
+    project = sibling.behave_project
+    number = next(n for n in range(1, len(taken) + 2) if f"{sibling.suite_key}::{n}" not in taken)
+    if project.folder is None:
+        text = project.files[sibling.feature_file]
+        heading = re.split(r"^\s*(?:@.*\s*)*Scenario", text, maxsplit=1, flags=re.MULTILINE)[0].rstrip() + "\n"
+        project = type(project)(files=project.files | {sibling.feature_file: heading})
+    return Test(
+        **dict(sibling) | {"test_id": str(number), "behave_project": project, "line": None, "earlier_lines": ()}
+    )
+
+
+def change_of(request: Request, proposal: Proposal) -> Change:
+    before = request.test.behave_project.files
+    after = dict(before)
+    if not proposal.replacements:
+        raise UnfitProposalError(f"The model proposed nothing: {proposal.reason}")
+    for edit in proposal.replacements:
+        if edit.file not in after or (edit.before and after[edit.file].count(edit.before) != 1):
+            raise UnfitProposalError(f"The model's edit does not fit {edit.file}.")
+        if not edit.file.endswith(".py") and (edit.before or request.kind is Kind.REPAIR):
+            raise UnfitProposalError("The model would change what a scenario says.")
+        gap, text = "\n" * (2 + edit.file.endswith(".py")), after[edit.file]
+        added = edit.after.strip("\n")
+        after[edit.file] = text.replace(edit.before, edit.after) if edit.before else f"{text.rstrip()}{gap}{added}\n"
+    splices = tuple(splice for file in after for splice in _splices(file, before[file], after[file]))
+    if not splices:
+        raise UnfitProposalError("The model's edit changes nothing.")
+    return Change(
+        request.kind,
+        Place(file=splices[0].file, line=splices[0].start),
+        splices,
+        proposal.reason,
+        (request.test.record_key,),
+    )
+
+
+def _splices(file: str, before: str, after: str) -> Iterator[Splice]:
+    old, new = (text.removesuffix("\n").split("\n") for text in (before, after))
+    for edit, start, end, first, last in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
+        if edit != "equal":
+            yield Splice(file, start + 1, end + 1, tuple(new[first:last]))
+
+
+def line_of_new_scenario(test: Test, change: Change, patched: Patched) -> int | None:
+    """Raises NoScenarioError where the Gherkin no longer parses."""
+    found = scenarios_in(patched.files[test.feature_file], test.behave_project.language)
+    lines = [s.line for s in found if patched.wrote(change, Place(file=test.feature_file, line=s.line))]
+    if len(lines) != 1:
+        raise UnfitProposalError("The model did not write one scenario.")
+    return lines[0] if test.behave_project.folder else None
+
+
+def pins_of(test: Test, analysis: Analysis, change: Change, patched: Patched) -> tuple[Pin, ...]:
+    """Of the test with the change made. A model can make any test pass by expecting what the page shows."""
+    steps = analysis.scenario.steps if change.kind is Kind.REPAIR else ()  # a scenario of its own proves nothing
+    promises, pins = Promises(test.requirement, steps, ""), list[Pin]()
+    for step in (step for step in analysis.flow.steps if step.type == "then"):
+        places = {c: Place(file=c.evidence.file_path or "", line=c.evidence.line_start or 1) for c in step.checks}
+        own = [check for check, place in places.items() if change.kind is Kind.SCENARIO or patched.wrote(change, place)]
+        expected, stated = (
+            [text for check in step.checks for text in expected_by(check)],
+            Claim(step.text).expected_values,
+        )
+        if (
+            stated
+            and not is_negated(step.text)
+            and not any(resembles(ours, theirs) for ours in stated for theirs in expected)
+        ):
+            raise UnfitProposalError(f"With the model's edit, the code does not check what the step says: {step.text}")
+        for check in own:
+            if sentence := promises.contradiction_of(check):
+                raise UnfitProposalError(f"The model's check expects {expected_by(check)[0]!r}, against: {sentence}")
+            pins += promises.pins_of(check)
+    return tuple(dict.fromkeys(pins))
+
+
+def is_sound(report: TestReport) -> bool:
+    return not report.hard_gates and not any(
+        review.status is Status.FAIL and review.dimension == "oracle_strength" for review in report.reviews
+    )

@@ -1,0 +1,181 @@
+"""A fixed sleep becomes a wait for what the page did during it. Where the page did nothing, the sleep just goes."""
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from scoring.mutation.observations import Sleep, differing
+from scoring.static.modules import Function, Module, walk_scope
+from scoring.strengthening.changes import Change, Kind, Splice
+from scoring.strengthening.page import Page, is_within, split_fact
+from scoring.strengthening.probes import LONGEST_TEXT, Aspect, Probe, probes_for
+from scoring.strengthening.promises import is_negated
+from scoring.strengthening.step_body import StepBody, is_sleep
+from scoring.strengthening.style import CONDITIONS, WAIT, Style
+from scoring.strengthening.surveyed import Surveyed
+from scoring.strengthening.workshop import Workshop, keys_of
+from scoring.strengthening.writing import LONGEST_LINE, Writer
+from scoring.values import Place
+
+# In such a step, the time that passes is the point.
+DURATION = re.compile(r"(\d|\b(a|one|two|three|five|ten|few|several|half))\s*(ms|s|secs?|(milli)?seconds?|minutes?)\b")
+ABOUT_WAITING = re.compile(r"\s*#.*\b(wait|sleep|allow|pause|time|delay|let|give)", re.IGNORECASE)
+TIMERS = re.compile(r"set(Timeout|Interval)")
+REQUESTS, DIALOGS = "requests > ", "dialogs > "
+
+
+class Interval(NamedTuple):
+    """A sleep as one test met it."""
+
+    test: Surveyed
+    moment: int
+    """That at which its step ends."""
+    before: Page
+    after: Page
+
+    @property
+    def changed(self) -> list[str]:
+        return [fact for fact in differing(self.before.facts, self.after.facts) if not fact.startswith(REQUESTS)]
+
+
+def sleeps(workshop: Workshop) -> Iterator[Change]:
+    for module, function, tests in workshop.functions():
+        for node, block in _sleeps_in(function, module):
+            place = Place(file=module.path, line=node.lineno)
+            is_alone = all(is_sleep(other, module) or _is_docstring(other) for other in block)
+            met = [(each, sleep) for each in tests for sleep in each.runs.first.sleeps if sleep.place == place]
+            if not met or any(_is_meant(*found) for found in met):
+                continue
+            intervals = [_interval(*found, whole_action=is_alone) for found in met]
+            style = Style(module, tests[0].analysis.modules)
+            if any(interval.changed for interval in intervals):
+                yield from _as_a_wait(node, function, intervals, style)
+            elif not is_alone and not any(map(_may_guard_an_absence, intervals)):
+                start = node.lineno - bool(ABOUT_WAITING.match(module.lines[node.lineno - 2]))
+                start -= node is block[-1] and not module.lines[start - 2].strip()
+                reason = "The page did nothing during this sleep."
+                yield Change(Kind.SLEEP, place, (Splice(module.path, start, node.lineno + 1),), reason, keys_of(tests))
+
+
+def _sleeps_in(function: Function, module: Module) -> Iterator[tuple[ast.stmt, list[ast.stmt]]]:
+    """Each with its block. One that paces a loop which polls is no fixed sleep."""
+    loops = [node for node in walk_scope(function) if isinstance(node, ast.For | ast.While)]
+    polling = [loop for loop in loops if any(isinstance(n, ast.While | ast.Break | ast.Return) for n in ast.walk(loop))]
+    pacing = {inner for loop in polling for inner in ast.walk(loop)}
+    for parent in (function, *walk_scope(function)):
+        for block in (getattr(parent, field, None) for field in ("body", "orelse", "finalbody")):
+            for node in block if isinstance(block, list) else ():
+                has_its_line = module.lines[node.lineno - 1].partition("#")[0].strip() == ast.get_source_segment(
+                    module.source, node
+                )
+                if is_sleep(node, module) and has_its_line and node not in pacing:
+                    yield node, block or []
+
+
+def _is_docstring(node: ast.stmt) -> bool:
+    return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
+
+
+def _is_meant(test: Surveyed, sleep: Sleep) -> bool:
+    return sleep.steps_done not in test.steps or bool(DURATION.search(test.steps[sleep.steps_done].text))
+
+
+def _interval(test: Surveyed, sleep: Sleep, *, whole_action: bool) -> Interval:
+    """What a request or a short timer brought may have come just before the sleep, and on another day will not."""
+    ends = [Page({}), *test.pages]
+    begun, earlier = ends[sleep.steps_done], ends[max(0, sleep.steps_done - 1)]
+    asleep = Page(begun.facts | sleep.before)
+    outset = earlier if not sleep.before and (whole_action or sleep.steps_done > 1) else begun
+    fetched = any(fact.startswith(REQUESTS) and fact not in outset.facts for fact in asleep.facts)
+    opened = asleep.facts.get("page > @location") != outset.facts.get("page > @location")
+    is_racy = (
+        fetched and (not opened or "fetch" in test.application or "XMLHttp" in test.application)
+    ) or test.runs.first.raced
+    return Interval(
+        test, sleep.steps_done, outset if is_racy or whole_action else asleep, Page(asleep.facts | sleep.during)
+    )
+
+
+def _may_guard_an_absence(interval: Interval) -> bool:
+    """To show that nothing happens later, a test has to let time pass."""
+    test = interval.test
+    following = [at for at, step in test.steps.items() if at >= interval.moment and step.type == "then"]
+    said = (
+        test.steps[at].text for at in (test.outcomes_around(following[0]) if following else ()) if at >= interval.moment
+    )
+    return (
+        bool(TIMERS.search(test.application))
+        and test.steps[interval.moment].type != "given"
+        and any(map(is_negated, said))
+    )
+
+
+def _as_a_wait(node: ast.stmt, function: Function, intervals: Sequence[Interval], style: Style) -> Iterator[Change]:
+    module, is_a_step = style.module, bool(function.decorator_list)
+    names = [argument.arg for argument in function.args.args]
+    driver = style.driver(
+        StepBody(module, function).context if is_a_step else "context" if "context" in names else None
+    )
+    conditions = [dict.fromkeys(_conditions(interval)) for interval in intervals]
+    if not driver or not (shared := [found for found in conditions[0] if all(found in other for other in conditions)]):
+        return
+    indent, condition = style.indent(node), _written(*shared[0], Writer(style, "driver"))
+    opening = f"{indent}{style.name(WAIT)}({driver}, {style.patience}).until("
+    lines = [f"{opening}{condition})"]
+    if len(lines[0]) > LONGEST_LINE:
+        lines = [opening, f"{indent}    {condition}", f"{indent})"]
+    splices = (*style.imports, Splice(module.path, node.lineno, node.lineno + 1, tuple(lines)))
+    reason = "This waits for what the page did during the sleep."
+    yield Change(
+        Kind.SLEEP, Place(file=module.path, line=node.lineno), splices, reason, keys_of(i.test for i in intervals)
+    )
+
+
+def _conditions(interval: Interval) -> Iterator[tuple[Probe | None, object]]:
+    """Each is a probe and the answer that must be over; None is a dialog. What the test reads next comes first.
+
+    A wait never asks for the right value. That is the Then step's business, and it says more when it fails.
+    """
+    test, before, after = interval.test, interval.before, interval.after
+    if any(fact.startswith(DIALOGS) for fact in interval.changed):
+        yield None, None
+    read_later = [place for moment in test.steps if moment >= interval.moment for place in test.looks_at(moment)]
+    needed = [
+        f
+        for f in interval.changed
+        if any(is_within(split_fact(f)[0], p) or is_within(p, split_fact(f)[0]) for p in read_later)
+    ]
+    appeared = [
+        split_fact(fact)[0] for fact in needed if split_fact(fact)[0] in after.elements.keys() - before.elements.keys()
+    ]
+    probes = [
+        Probe(Aspect.VISIBLE, selector)
+        for selector in map(after.selector_for, appeared)
+        if selector and after.select(selector)[0] in read_later
+    ]
+    probes += [probe for fact in needed for probe in probes_for(fact, after, before)]
+    for probe in sorted(
+        probes, key=lambda probe: (not set(probe.places(after)) & set(read_later), probe.aspect is not Aspect.VISIBLE)
+    ):
+        old, new = probe.ask(before), probe.ask(after)
+        is_simple = probe.aspect is Aspect.COUNT or not (probe.many or probe.aspect is Aspect.STORED)
+        old = bool(old) if probe.aspect is Aspect.VISIBLE else old
+        has_changed = old is not None and old != (bool(new) if probe.aspect is Aspect.VISIBLE else new)
+        can_be_said = not test.promises.shows_a_time(old) and len(str(old)) <= LONGEST_TEXT
+        if is_simple and has_changed and can_be_said and test.is_steady(probe, interval.moment):
+            yield probe, old
+
+
+def _written(probe: Probe | None, old: object, writer: Writer) -> str:
+    style = writer.style
+    if probe is None:
+        return f"{style.name(CONDITIONS, 'EC')}.alert_is_present()"
+    locator = style.locator(probe.selector)
+    if probe.aspect is Aspect.VISIBLE:
+        return f"{style.name(CONDITIONS, 'EC')}.{'in' * bool(old)}visibility_of_element_located(({locator}))"
+    if probe.aspect is Aspect.COUNT:
+        found = f"driver.find_elements({locator})"
+        return f"lambda driver: len({found}) != {old}" if old else f"lambda driver: {found}"
+    read = writer.read(probe, f"driver.find_element({locator})")
+    return f"lambda driver: {f'not {read}' if old is True else f'{read} != {style.literal(old)}' if old else read}"

@@ -1,0 +1,98 @@
+"""The body of a step function, as a place to add to."""
+
+import ast
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from scoring.grounding.locators import Locator
+from scoring.static.modules import Function, Module, walk_scope
+from scoring.strengthening.changes import Splice
+from scoring.strengthening.page import Page
+from scoring.strengthening.probes import Answer
+
+FINDS_ONE = re.compile(
+    r"[\w.]+\.find_element\(.*\)|.*\.until\(\w+\.(\w+_of_element_located|element_to_be_clickable)\(.*\)\)"
+)
+
+
+class Position(NamedTuple):
+    line: int
+    indent: str
+
+
+def ends_the_browser(node: ast.AST, module: Module) -> bool:
+    """Itself, or through a function of the same file."""
+    functions = {found.name: found for found in module.tree.body if isinstance(found, Function)}
+    names = {module.called_name(call) for call in ast.walk(node) if isinstance(call, ast.Call)}
+    helpers = (
+        call for name in names & functions.keys() for call in ast.walk(functions[name]) if isinstance(call, ast.Call)
+    )
+    return bool({"quit", "close"} & {*names, *map(module.called_name, helpers)})
+
+
+def is_sleep(node: ast.AST, module: Module) -> bool:
+    return (
+        isinstance(node, ast.Expr)
+        and isinstance(node.value, ast.Call)
+        and module.dotted_name(node.value.func) == "time.sleep"
+    )
+
+
+class StepBody:
+    def __init__(self, module: Module, function: Function) -> None:
+        self._module, self._function = module, function
+        self.context = next((argument.arg for argument in function.args.args), None)
+        reads_data = re.search(rf"\b{self.context}\.(table|text)\b", ast.unparse(function))
+        self.is_parameterised = len(function.args.args) > 1 or bool(reads_data or function.args.kwarg)
+
+    def end_of_its_work(self) -> Position | None:
+        """Before it tidies up. None if it may leave before it gets there."""
+        body, module = self._function.body, self._module
+        if body[0].lineno == self._function.lineno or any(
+            isinstance(n, ast.Return) for n in walk_scope(self._function)
+        ):
+            return None
+        work = body[: next((n for n, node in enumerate(body) if ends_the_browser(node, module)), len(body))]
+        if (rest := body[len(work) :]) and isinstance(rest[0], ast.Try) and not rest[0].handlers:
+            work = rest[0].body
+        while len(work) > 1 and is_sleep(work[-1], module):
+            work = work[:-1]
+        if (
+            not work
+            or isinstance(work[-1], ast.Raise)
+            or any(isinstance(n, ast.Assert) for node in rest[1:] for n in ast.walk(node))
+        ):
+            return None
+        line = module.lines[work[-1].lineno - 1]
+        return Position((work[-1].end_lineno or 0) + 1, line[: len(line) - len(line.lstrip())])
+
+    def idle_pass(self) -> list[Splice]:
+        passes = (node for node in self._function.body if isinstance(node, ast.Pass))
+        return [Splice(self._module.path, node.lineno, node.lineno + 1) for node in passes]
+
+    def variable_for(self, places: list[str], page: Page, arguments: Mapping[str, Answer]) -> str | None:
+        """One that the step has already put that element in."""
+        stores = [n.id for n in ast.walk(self._function) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
+        for node in self._function.body:
+            match node:
+                case ast.Assign([ast.Name(name)], value) if stores.count(name) == 1 and FINDS_ONE.fullmatch(
+                    ast.unparse(value)
+                ):
+                    if (selector := _selector_in(value, arguments)) and page.select(selector)[:1] == places:
+                        return name
+        return None
+
+
+def _selector_in(lookup: ast.expr, arguments: Mapping[str, Answer]) -> str | None:
+    for node in ast.walk(lookup):
+        match node:
+            case ast.Call(args=[ast.Attribute(attr=by), value]) | ast.Tuple([ast.Attribute(attr=by), value]):
+                parts = value.values if isinstance(value, ast.JoinedStr) else [value]
+                texts = (
+                    p.value if isinstance(p, ast.Constant) else arguments.get(ast.unparse(getattr(p, "value", p)))
+                    for p in parts
+                )
+                locator = Locator.from_static(f"{by.lower()}={''.join(map(str, texts))}")
+                return locator.value if locator.using == "css selector" else None
+    return None

@@ -1,0 +1,67 @@
+"""Tests that share their files, and so are changed together: a Behave project, or one record."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from scoring.static.analysis import Analysis
+from scoring.static.modules import Function, Module
+from scoring.strengthening.changes import Splice
+from scoring.strengthening.surveyed import Surveyed
+
+
+@dataclass(frozen=True, eq=False)
+class Workshop:
+    files: Mapping[str, str]
+    surveyed: Sequence[Surveyed]
+    chosen: frozenset[str]
+    """The keys of the tests to strengthen. The others need only stay right."""
+    failing: Sequence[Analysis] = ()
+    unknown: Sequence[Analysis] = ()
+    """Scenarios that did not run, or are flaky. Nothing could show that a change leaves them right."""
+    prefix: str = ""
+    """Where a diff shows the files. Those of a record are not on disk, so they stand under its key."""
+
+    def would_touch_the_unknown(self, splices: Iterable[Splice]) -> bool:
+        used = [(module.path, function) for scenario in self.unknown for function, module in scenario.functions.items()]
+        return any(
+            splice.file == path and splice.start <= (function.end_lineno or 0) and splice.end > function.lineno
+            for splice in splices
+            for path, function in used
+        )
+
+    def functions(self) -> Iterator[tuple[Module, Function, list[Surveyed]]]:
+        """Those that a chosen test runs and that may be changed, each with all the tests that run it."""
+        wanted = (each for each in self.surveyed if each.test.record_key in self.chosen)
+        found = {(m.path, f.lineno): (m, f) for each in wanted for f, m in each.analysis.functions.items()}
+        for module, function in found.values():
+            if not runs(self.unknown, module, function):
+                yield module, function, [each for each in self.surveyed if runs([each.analysis], module, function)]
+
+    def uses(self, module: Module, function: Function) -> list[tuple[Surveyed, int]] | None:
+        """Each moment at which it ends as a step. None if it also runs where no survey shows the page."""
+        if runs([*self.failing, *self.unknown], module, function):
+            return None
+        found = []
+        for each in (each for each in self.surveyed if runs([each.analysis], module, function)):
+            bound = {moment: each.analysis.bindings[step] for moment, step in each.steps.items()}
+            own = [
+                at
+                for at, by in bound.items()
+                if by and (by.module.path, by.function.lineno) == (module.path, function.lineno)
+            ]
+            if not own:
+                return None
+            found += [(each, moment) for moment in own]
+        return found
+
+
+def runs(scenarios: Iterable[Analysis], module: Module, function: Function) -> bool:
+    return any(
+        (theirs.path, other.lineno) == (module.path, function.lineno)
+        for scenario in scenarios
+        for other, theirs in scenario.functions.items()
+    )
+
+
+def keys_of(tests: Iterable[Surveyed]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(each.test.record_key for each in tests))
