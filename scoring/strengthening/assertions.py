@@ -1,27 +1,31 @@
 """The fewest assertions that tell a test's page from what it was under each of its survivors."""
 
+import re
 from collections.abc import Collection, Iterator
 from itertools import islice
+from math import prod
 from typing import NamedTuple
 
 from scoring.mutation.observations import differing
-from scoring.sentences import terms
 from scoring.strengthening.changes import Change, Kind, Refusal
 from scoring.strengthening.page import is_within
-from scoring.strengthening.placing import Wanted, placed
-from scoring.strengthening.probes import Aspect, Probe, probes_for
+from scoring.strengthening.phrasing import subject_of
+from scoring.strengthening.placing import placed
+from scoring.strengthening.probes import Aspect, Probe, probes_for, texts_in
 from scoring.strengthening.promises import speaks_of
 from scoring.strengthening.surveyed import Surveyed
+from scoring.strengthening.wanted import Wanted
 from scoring.strengthening.workshop import Workshop
-from scoring.strengthening.writing import subject_of
 from scoring.values import Place
 
 # More than these, and a scenario is no longer about one thing.
 MOST_ASSERTIONS = 3
-MOST_FACTS_FOR_A_MUTANT = 60
+MOST_FACTS_FOR_A_MUTANT = 200
 # What a user sees comes before how the page brings it about.
 WORTH = {Aspect.CLASS: 0.7, Aspect.ATTRIBUTE: 0.6, Aspect.STORED: 0.7, Aspect.COUNT: 0.8}
-UNNAMED = 0.7
+DRAWBACK = 0.7
+ABOUT_STORAGE = re.compile(r"stor(age|ed?)|\bsave[ds]?\b|persist", re.IGNORECASE)
+LOOKS_BROKEN = re.compile(r"\b(NaN|undefined|Infinity|Invalid Date)\b|\[object |^null$")
 
 
 class Candidate(NamedTuple):
@@ -33,8 +37,15 @@ class Candidate(NamedTuple):
 class Assertions:
     def __init__(self, workshop: Workshop, test: Surveyed) -> None:
         self._workshop, self._test = workshop, test
-        self.refusals: list[Refusal] = []
+        self._doubts: list[tuple[frozenset[str], Refusal]] = []
         self._candidates = list(self._find())
+
+    @property
+    def refusals(self) -> list[Refusal]:
+        """The weightiest doubt about the application that keeps a survivor alive."""
+        killable = {kill for candidate in self._candidates for kill in candidate.kills}
+        doubts = sorted(self._doubts, key=lambda doubt: -len(doubt[0] - killable))
+        return [refusal for kills, refusal in doubts[:1] if kills - killable]
 
     def choose(self, refused: Collection[Change]) -> list[Change]:
         """Greedily, and then without those that later ones made idle."""
@@ -46,6 +57,7 @@ class Assertions:
             if (change := placed(self._workshop, self._test, best.wanted)) and change not in refused:
                 chosen[change] = best
                 killed |= best.kills
+                left = [each for each in left if not self._clashes(each.wanted, best.wanted)]
         for change in sorted(chosen, key=lambda change: chosen[change].worth):
             if chosen[change].kills <= {
                 kill for other, each in chosen.items() if other != change for kill in each.kills
@@ -53,11 +65,22 @@ class Assertions:
                 del chosen[change]
         return list(chosen)
 
+    def _clashes(self, ours: Wanted, theirs: Wanted) -> bool:
+        """One check among the actions is enough, and nothing is read twice."""
+        test = self._test
+        if test.steps[ours.moment].type != "then" or test.steps[theirs.moment].type != "then":
+            return test.steps[ours.moment].type != "then" and test.steps[theirs.moment].type != "then"
+        read = [wanted.probe.places(test.pages[wanted.moment]) for wanted in (ours, theirs)]
+        is_nested = any(is_within(a, b) or is_within(b, a) for a in read[0] for b in read[1])
+        is_alike = ours.probe.aspect is theirs.probe.aspect and ours.probe.detail == theirs.probe.detail
+        return is_nested and is_alike and ours.moment in test.outcomes_around(theirs.moment)
+
     def _find(self) -> Iterator[Candidate]:
         test = self._test
-        for moment in (moment for moment, step in test.steps.items() if step.type == "then"):
-            page = test.pages[moment]
-            others = {mutant_id: pages[moment] for mutant_id, pages in test.mutated_pages.items()}
+        for moment, step in test.steps.items():
+            if step.type != "then" and not ((following := test.step_after(moment)) and following.type == "when"):
+                continue
+            page, others = test.pages[moment], {mutant: pages[moment] for mutant, pages in test.mutated_pages.items()}
             probes = dict.fromkeys(
                 probe
                 for other in others.values()
@@ -66,43 +89,77 @@ class Assertions:
             )
             for probe in probes:
                 answer = probe.ask(page)
-                kills = frozenset(mutant_id for mutant_id, other in others.items() if probe.ask(other) != answer)
-                if kills and probe.can_be_written(page) and test.is_steady(probe, moment):
-                    yield from self._weighed(probe, moment, kills)
+                kills = frozenset(mutant for mutant, other in others.items() if probe.ask(other) != answer)
+                is_wanted = kills and probe.is_fit_to_assert(page) and self._is_its_business(probe, moment)
+                if is_wanted and test.is_steady(probe, moment) and not self._is_doubtful(probe, moment, kills):
+                    yield self._weighed(probe, moment, kills)
 
-    def _weighed(self, probe: Probe, moment: int, kills: frozenset[str]) -> Iterator[Candidate]:
-        test, page = self._test, self._test.pages[moment]
-        answer, promises, step = probe.ask(page), test.promises, test.steps[moment]
-        source, is_spoken_of = promises.source_of(probe, answer), promises.speak_of(probe)
-        is_an_effect = probe.ask(test.pages[test.outset(moment)]) != answer
-        if probe.aspect in (Aspect.CLASS, Aspect.ATTRIBUTE):
-            is_relevant = promises.mention(probe.detail) or (
-                is_an_effect and is_spoken_of and probe.aspect is Aspect.CLASS
-            )
+    def _is_its_business(self, probe: Probe, moment: int) -> bool:
+        test, promises = self._test, self._test.promises
+        answer, at_the_outset = probe.ask(test.pages[moment]), probe.ask(test.pages[test.outset(moment)])
+        if test.asks_the_outside and not promises.source_of(probe, answer):
+            return False
+        if test.steps[moment].type != "then":
+            return self._shows_what_is_later_undone(probe, moment)
+        match probe.aspect:
+            case Aspect.ATTRIBUTE:
+                return promises.mention(probe.detail)
+            case Aspect.CLASS:  # one that an element always has is no state
+                varies = any(probe.ask(page) not in (answer, None, ()) for page in test.pages)
+                is_named = re.search(rf"""['"`]{probe.detail}['"`]""", promises.requirement + promises.scenario)
+                return f".{probe.detail}" not in probe.selector and (
+                    bool(is_named) or (varies and promises.speak_of(probe))
+                )
+            case Aspect.VISIBLE:
+                return at_the_outset not in (answer, None) or bool(promises.source_of(probe, answer))
+        return at_the_outset != answer or promises.speak_of(probe)
+
+    def _shows_what_is_later_undone(self, probe: Probe, moment: int) -> bool:
+        """A scenario that ends where it began passes on a page that does nothing, unless it looks midway."""
+        test, answer = self._test, probe.ask(self._test.pages[moment])
+        later = (at for at, step in test.steps.items() if at > moment and step.type == "then")
+        is_checked_later = any(self._fit(probe, at) > 1 and probe.ask(test.pages[at]) != answer for at in later)
+        return (
+            is_checked_later
+            and probe.aspect not in (Aspect.CLASS, Aspect.ATTRIBUTE)
+            and probe.ask(test.pages[0]) != answer
+        )
+
+    def _is_doubtful(self, probe: Probe, moment: int, kills: frozenset[str]) -> bool:
+        test, step = self._test, self._test.steps[moment]
+        answer, outcomes = probe.ask(test.pages[moment]), [test.steps[at] for at in test.outcomes_around(moment)]
+        broken = (found[0] for text in texts_in(answer) for found in LOOKS_BROKEN.finditer(text))
+        if sentence := test.promises.contradiction(probe, answer, outcomes, midway=not outcomes):
+            why = f"which may contradict this: {sentence}"
+        elif not all(map(test.promises.mention, broken)):
+            why = "which looks like a fault of the application."
         else:
-            is_relevant = is_an_effect or is_spoken_of
-        if not is_relevant:
-            return
-        outcomes = [test.steps[at] for at in test.outcomes_around(moment)]
-        if sentence := promises.contradiction(probe, answer, outcomes):
-            reason = f"The {subject_of(probe)} is {answer!r}, which may be a fault of the application: {sentence}"
-            place = Place(file=step.file, line=outcomes[0].line)
-            self.refusals.append(
-                Refusal(record_key=test.test.record_key, kind=Kind.ASSERTION, place=place, reason=reason)
-            )
-            return
-        fit = self._fit(probe, moment)
-        worth = WORTH.get(probe.aspect, 1) * (1 if source else UNNAMED) * (1 if is_spoken_of else UNNAMED)
-        worth *= UNNAMED if "\n" in str(answer).replace("\\n", "\n") else 1
+            return False
+        place, reason = Place(file=step.file, line=step.line), f"The {subject_of(probe)} is {answer!r}, {why}"
+        self._doubts.append(
+            (kills, Refusal(record_key=test.test.record_key, kind=Kind.ASSERTION, place=place, reason=reason))
+        )
+        return True
+
+    def _weighed(self, probe: Probe, moment: int, kills: frozenset[str]) -> Candidate:
+        test, answer, fit = self._test, probe.ask(self._test.pages[moment]), self._fit(probe, moment)
+        source = test.promises.source_of(probe, answer)
+        drawbacks = (
+            not source,
+            not test.promises.speak_of(probe),
+            test.steps[moment].type != "then",
+            probe.aspect is Aspect.TEXT and any("\n" in text for text in texts_in(answer)),
+        )
+        worth = WORTH.get(probe.aspect, 1) * prod(DRAWBACK for applies in drawbacks if applies)
         # Among equals: the step that fits best, then the last, and a single element before a row of them.
         worth *= 1 + fit / 20 + moment / 10_000 - probe.many / 100
-        yield Candidate(Wanted(probe, moment, source, belongs=fit > 0), kills, worth)
+        return Candidate(Wanted(probe, moment, source, belongs=fit > 0), kills, worth)
 
     def _fit(self, probe: Probe, moment: int) -> int:
         """How many signs there are that the step is about the probe's subject."""
         test, text = self._test, self._test.steps[moment].text
         if probe.aspect is Aspect.STORED:
-            return bool(terms(text) & terms("storage localStorage stored saved"))
+            return bool(ABOUT_STORAGE.search(text))
         looked_at, places = test.looks_at(moment), probe.places(test.pages[moment])
         is_near = any(is_within(ours, theirs) or is_within(theirs, ours) for ours in places for theirs in looked_at)
-        return is_near + bool(set(places) & set(looked_at)) + speaks_of(text, probe)
+        return is_near + bool(set(places) & set(looked_at)) + 2 * speaks_of(text, probe)

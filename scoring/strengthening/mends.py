@@ -95,6 +95,8 @@ def empty_loop(site: Site) -> Mend | None:
     node, style = site.node, site.style
     if not isinstance(node, ast.For) or site.expects_nothing or not any(check.skippable for check in site.checks):
         return None
+    if node.orelse or any(isinstance(inner, ast.Break | ast.Return) or _sets_a_flag(inner) for inner in ast.walk(node)):
+        return None  # it searches, and what follows says whether it found
     elements = ast.unparse(node.iter)
     earlier = [
         found
@@ -118,6 +120,10 @@ def empty_loop(site: Site) -> Mend | None:
         "Its loop checked nothing when it found nothing.",
         Splice(style.module.path, node.lineno, node.lineno, tuple(line.split("\n"))),
     )
+
+
+def _sets_a_flag(node: ast.AST) -> bool:
+    return isinstance(node, ast.AugAssign) or (isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant))
 
 
 MENDERS: tuple[Callable[[Site], Mend | None], ...] = (swallowed, in_a_tuple, never_called, dropped, empty_loop)

@@ -13,6 +13,9 @@ from scoring.mutation.observations import SEPARATOR, Facts
 ROOT = f"page{SEPARATOR}html"
 ANCHORS = ("data-testid", "data-test-id", "data-test", "id")
 PLAIN_NAME = re.compile(r"[A-Za-z_][\w-]*")
+ITEMS = ("li", "tr", "option")
+# These classes lay a page out, and say nothing of what is in it.
+LAYOUT = re.compile(r"(container|wrapper|content|row|col|card|box|flex|grid)(-.*)?")
 # These hold a page rather than a result.
 WHOLE_PAGE = ("html", "head", "body", "main")
 
@@ -25,6 +28,10 @@ def split_fact(fact: str) -> tuple[str, str]:
 
 def is_within(place: str, outer: str) -> bool:
     return place == outer or place.startswith(outer + SEPARATOR)
+
+
+def _is_stable(name: str) -> bool:
+    return bool(PLAIN_NAME.fullmatch(name)) and not GENERATED.search(f"={name}")
 
 
 class Page:
@@ -73,33 +80,34 @@ class Page:
             yield place
             place = place.rpartition(SEPARATOR)[0]
 
-    def selector_for(self, place: str) -> str | None:
-        """One that finds this element alone, and never by its position."""
-        return next(
-            (found for found in (*self._named(place), *self._by_kind(place)) if self.select(found) == [place]), None
-        )
+    def texts_within(self, place: str) -> list[str]:
+        element = self.elements[place]
+        return [str(inner["text"]) for inner in (element, *element.find_all()) if inner.has_attr("text")]
+
+    def selectors_for(self, place: str) -> list[str]:
+        """Those that find this element alone, and never by its position. An item of a list counts as one of a row."""
+        named = [found for found in self._named(place) if self.select(found) == [place]]
+        if named or self.elements[place].name in ITEMS:
+            return named[:1]
+        return [found for found in self._by_kind(place) if self.select(found) == [place]][:2]
 
     def selectors_for_its_like(self, place: str) -> Iterator[str]:
         """For one of a row of elements, such as a list's items, or for a part of one."""
         for selector in self._by_kind(place):
             matches = self.select(selector)
-            is_item = self.elements[place].name in ("li", "tr", "option")
+            is_item = self.elements[place].name in ITEMS
             if (is_item or len(matches) > 1) and len({match.count(SEPARATOR) for match in matches}) == 1:
                 yield selector
 
     def _named(self, place: str) -> Iterator[str]:
         for attribute in (*ANCHORS, "name"):
             name = self.get(place, attribute) or ""
-            if PLAIN_NAME.fullmatch(name) and not GENERATED.search(f"={name}"):
+            if _is_stable(name):
                 yield f"#{name}" if attribute == "id" else f"[{attribute}='{name}']"
 
     def _by_kind(self, place: str) -> Iterator[str]:
         """An element's first class says what it is. Later ones tend to say what state it is in."""
-        kinds = [
-            f".{name}"
-            for name in self.classes(place)[:1]
-            if PLAIN_NAME.fullmatch(name) and not GENERATED.search(f"={name}")
-        ]
+        kinds = [f".{name}" for name in self.classes(place)[:1] if _is_stable(name) and not LAYOUT.fullmatch(name)]
         tag, outer = self.elements[place].name, list(self.lineage(place))[1:]
         anchor = next(
             (found for around in outer for found in self._named(around) if self.select(found) == [around]), None
@@ -108,4 +116,5 @@ class Page:
             ordered = [*kinds, tag] if tag in ("div", "span", "p") else [tag, *kinds]
             yield from (f"{anchor} {kind}" for kind in ordered)
             yield f"{anchor} > {tag}"
-        yield from kinds
+        else:
+            yield from kinds

@@ -9,27 +9,19 @@ from typing import NamedTuple
 
 from scoring.flow.facts import HOLE
 from scoring.mutation.observations import SEPARATOR
-from scoring.strengthening.page import PLAIN_NAME, Page, is_within, split_fact
+from scoring.strengthening.page import PLAIN_NAME, Page, split_fact
 
 Answer = str | bool | int | tuple[str | bool, ...] | None
-"""None where there is none to give: no such element, or more than an assertion should spell out."""
+"""None where there is none to give, as when there is no such element."""
 
-LONGEST_TEXT = 120
+LONGEST_TEXT = 160
 MOST_LINES = 3
 MOST_ITEMS = 10
-MOST_PARTS = 6
+MOST_KEYS = 5
 LEVELS_UP = 3
 STORAGE = re.compile(rf"page{SEPARATOR}(localStorage|sessionStorage){SEPARATOR}([\w.:-]+)")
-TAG_WORDS = {
-    "li": "item",
-    "tr": "row",
-    "td": "cell",
-    "p": "text",
-    "span": "text",
-    "div": "item",
-    "a": "link",
-    "img": "image",
-}
+WORDS = {"btn": "button", "msg": "message", "tr": "row", "td": "cell", "a": "link", "img": "image"}
+PLAIN_TAGS = ("li", "div", "span", "p")
 # A browser resolves or rewrites the others.
 PLAIN_ATTRIBUTE = re.compile(r"(data|aria)-[\w-]+|placeholder|title|alt|type|role|min|max")
 
@@ -49,7 +41,7 @@ class Aspect(StrEnum):
 class Probe(NamedTuple):
     aspect: Aspect
     selector: str
-    """CSS or, for what is stored, the key."""
+    """CSS. For what is stored, it is the key, or the keys with spaces between."""
     detail: str = ""
     """The class, the attribute or the storage area."""
     many: bool = False
@@ -58,42 +50,61 @@ class Probe(NamedTuple):
     def names(self) -> list[str]:
         """Those in the selector, as a requirement might write them."""
         if self.aspect is Aspect.STORED:
-            return [self.selector]
+            return self.selector.split()
         return ["".join(found) for found in re.findall(r"[#.]([\w-]+)|='([\w-]+)'", self.selector)]
 
     @property
     def words(self) -> str:
         """What to call its subject, as in `todo list items`."""
-        tag = re.search(r" (\w+)$", self.selector)
-        name = self.names[-1] + (f" {TAG_WORDS.get(tag[1], tag[1])}" if tag else "")
-        words = " ".join(dict.fromkeys(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())))
-        return words + "s" * (self.many and not words.endswith("s")) + "es" * (self.many and words.endswith("ss"))
+        if self.aspect is Aspect.STORED and self.many:
+            return "values"
+        tags = ["item" if tag in PLAIN_TAGS else tag for tag in re.findall(r" (\w+)$", self.selector)]
+        name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", " ".join([self.names[-1], *tags])).lower()
+        words = " ".join(dict.fromkeys(WORDS.get(word, word) for word in re.findall(r"[^\W_]+", name)))
+        plural = "s" if re.search(r"[^\dsxyh]$", words) else "" if words.endswith("s") else " elements"
+        return words + plural * self.many
 
     def places(self, page: Page) -> list[str]:
         return [] if self.aspect is Aspect.STORED else page.select(self.selector)
 
     def ask(self, page: Page) -> Answer:
+        """What is not stored is False."""
         if self.aspect is Aspect.STORED:
-            return page.get(SEPARATOR.join(["page", self.detail, self.selector]), "value") or False
-        answers = [self._of(page, place) for place in self.places(page)]
+            values = (page.get(SEPARATOR.join(["page", self.detail, key]), "value") for key in self.names)
+            answers: list[str | bool | None] = [False if value is None else value for value in values]
+        else:
+            answers = [self._of(page, place) for place in self.places(page)]
         if self.aspect is Aspect.COUNT:
             return len(answers)
         if self.many:
             return None if None in answers else tuple(answer for answer in answers if answer is not None)
         return answers[0] if answers else None
 
-    def can_be_written(self, page: Page) -> bool:
-        """The answer is whole and short, and is not a part of the page with many things in it."""
+    def is_fit_to_assert(self, page: Page) -> bool:
+        """The answer is whole and short, and a user could see it."""
         answer = self.ask(page)
         texts = texts_in(answer)
-        parts = (sum(is_within(inner, place) for inner in page.elements) for place in self.places(page))
         return not (
             answer is None
             or (isinstance(answer, tuple) and len(answer) > MOST_ITEMS)
             or sum(map(len, texts)) > LONGEST_TEXT
-            or any(text.count("\n") >= MOST_LINES or "<time>" in text or f"{HOLE}" in text[-10:] for text in texts)
-            or (self.aspect is Aspect.TEXT and any(count > MOST_PARTS for count in parts))
+            or any(text.count("\n") >= MOST_LINES or "<time>" in text or HOLE in text[-10:] for text in texts)
+            or (self.aspect is Aspect.STORED and self.many and any(map(stored_data, texts)))
+            or not all(self._makes_sense(page, place) for place in self.places(page))
         )
+
+    def _makes_sense(self, page: Page, place: str) -> bool:
+        is_visible, texts = page.get(place, "~visible") == "true", page.texts_within(place)
+        match self.aspect:
+            case Aspect.TEXT:  # not a region of the page, nor words that only look joined
+                shown = page.get(place, "~shown") or ""
+                is_joined = len(texts) > 1 and "".join(texts) == shown
+                return len(texts) <= MOST_LINES and not is_joined and (is_visible or not texts)
+            case Aspect.VISIBLE:  # what is empty has no size, and is better called empty
+                return is_visible or bool(texts)
+            case Aspect.VALUE:
+                return is_visible and page.get(place, "checked") is None
+        return is_visible or self.aspect is Aspect.CLASS
 
     def _of(self, page: Page, place: str) -> str | bool | None:
         match self.aspect:
@@ -125,7 +136,7 @@ def probes_for(fact: str, page: Page, other: Page) -> Iterator[Probe]:
     """Those that might tell the two pages apart by this fact. They are in the terms of the first, where it has any."""
     place, name = split_fact(fact)
     if stored := STORAGE.fullmatch(place):
-        yield Probe(Aspect.STORED, stored[2], stored[1])
+        yield from _of_storage(stored[1], stored[2], page)
     elif place not in page.elements or place not in other.elements:
         having = page if place in page.elements else other
         for selector in having.selectors_for_its_like(place) if name == "~visible" and place in having.elements else ():
@@ -133,9 +144,18 @@ def probes_for(fact: str, page: Page, other: Page) -> Iterator[Probe]:
     else:
         for aspect, detail in _aspects(place, name, page, other):
             for around in islice(page.lineage(place), LEVELS_UP if aspect is Aspect.TEXT else 1):
-                if own := page.selector_for(around):
-                    yield Probe(aspect, own, detail)
-                yield from (Probe(aspect, found, detail, many=True) for found in page.selectors_for_its_like(around))
+                yield from (Probe(aspect, found, detail) for found in page.selectors_for(around))
+                if aspect is not Aspect.VISIBLE:
+                    yield from (Probe(aspect, row, detail, many=True) for row in page.selectors_for_its_like(around))
+
+
+def _of_storage(area: str, key: str, page: Page) -> Iterator[Probe]:
+    """A key that only a mutant uses is no part of the application."""
+    entries = (STORAGE.fullmatch(split_fact(fact)[0]) for fact, value in page.facts.items() if value is not None)
+    keys = sorted(entry[2] for entry in entries if entry and entry[1] == area)
+    yield Probe(Aspect.STORED, key, area)
+    if key in keys and 1 < len(keys) <= MOST_KEYS:
+        yield Probe(Aspect.STORED, " ".join(keys), area, many=True)
 
 
 def _aspects(place: str, name: str, page: Page, other: Page) -> Iterator[tuple[Aspect, str]]:
@@ -147,6 +167,7 @@ def _aspects(place: str, name: str, page: Page, other: Page) -> Iterator[tuple[A
         yield Aspect.VALUE if name == "value" else Aspect.ENABLED, ""
     elif name == "class":
         changed = set(page.classes(place)) ^ set(other.classes(place))
+        yield Aspect.TEXT, ""  # to find an element by its class checks that too
         yield from ((Aspect.CLASS, token) for token in sorted(changed) if PLAIN_NAME.fullmatch(token))
     elif PLAIN_ATTRIBUTE.fullmatch(name):
         yield Aspect.ATTRIBUTE, name

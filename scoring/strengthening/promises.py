@@ -5,19 +5,22 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal
 
 from scoring.flow.facts import HOLE, Check, CheckKind
-from scoring.judging.rules.claims import Claim
-from scoring.sentences import NEGATION, sentences, terms, unquoted
+from scoring.judging.rules.claims import VERB, Claim
+from scoring.sentences import NEGATION, QUOTED, named_test_ids, sentences, terms, unquoted
 from scoring.static.gherkin import GherkinStep
 from scoring.strengthening.probes import Answer, Aspect, Probe, texts_in
 from scoring.values import Value
 
 Source = Literal["requirement", "scenario"]
 
-# In an element's name, these say what kind of thing it is, and sentences leave them out.
-KINDS = terms("btn button input field text label display container box area item element value result wrapper")
+# In an element's name, these say little, and sentences leave them out.
+FILLERS = terms("text label display container box area item element value wrapper")
+SYNONYMS = {"button": r"btn|buttons?", "input": r"inputs?|fields?|textarea|text ?(box|area)"}
+CLAUSE_END = re.compile(r"(?:[,;] (?:and )?| and )(?=(?:the|an?|no|all|if|when) )")
 STATED_NUMBER = re.compile(
     r"\b(?:is|be|(?<!up )to|shows?|displays?|reads?|becomes?|equals?) \W?(-?\d+(?:\.\d+)?)(?![\w-])"
 )
@@ -47,9 +50,30 @@ def mentions(text: str, value: str) -> bool:
 
 
 def speaks_of(sentence: str, probe: Probe) -> bool:
-    own = terms(" ".join(probe.names[-1:]))
-    telling = own - KINDS or own
-    return any(mentions(sentence, name) for name in probe.names) or bool(telling and telling <= terms(sentence))
+    """By a name in its selector or, unless the sentence gives another's test id, by its words."""
+    if any(
+        mentions(sentence, name) and (re.search(r"[-_A-Z]", name) or name in named_test_ids(sentence))
+        for name in probe.names
+    ):
+        return True
+    own = _terms(" ".join(probe.names[-1:]))
+    return not named_test_ids(sentence) and bool(own) and (own - FILLERS or own) <= _terms(sentence)
+
+
+def _terms(text: str) -> frozenset[str]:
+    for word, others in SYNONYMS.items():
+        text = re.sub(rf"(?<![a-z])({others})(?![a-z])", word, re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text), flags=re.I)
+    return terms(text)
+
+
+def clauses_on(text: str, probe: Probe) -> list[tuple[str, str]]:
+    """Each with its sentence."""
+    found = []
+    for sentence in sentences(text):
+        blanked = QUOTED.sub(lambda quotation: "_" * len(quotation[0]), sentence)
+        cuts = [0, *(cut.end() for cut in CLAUSE_END.finditer(blanked)), len(sentence)]
+        found += [(sentence[start:end], sentence) for start, end in pairwise(cuts)]
+    return [(clause, sentence) for clause, sentence in found if speaks_of(clause, probe)]
 
 
 def expected_by(check: Check) -> list[str]:
@@ -82,16 +106,14 @@ class Promises:
         return mentions(self.requirement, value) or mentions(self.scenario, value)
 
     def speak_of(self, probe: Probe) -> bool:
-        return any(
-            speaks_of(sentence, probe) for sentence in (*sentences(self.requirement), *self.scenario.split("\n"))
-        )
+        return bool(clauses_on(self.requirement, probe) or clauses_on(self.scenario, probe))
 
     def source_of(self, probe: Probe, answer: Answer) -> Source | None:
         """Which of them names the answer."""
         both: dict[Source, str] = {"requirement": self.requirement, "scenario": self.scenario}
         values = [text for text in texts_in(answer) if text] or [str(answer)] * (probe.aspect is Aspect.COUNT)
         for source, text in both.items():
-            about_it = [sentence for sentence in sentences(text) if speaks_of(sentence, probe)]
+            about_it = [clause for clause, _ in clauses_on(text, probe)]
             if values:  # a short one turns up by chance, unless it is said of this element
                 is_named = all(mentions(text if len(value) > 2 else "\n".join(about_it), value) for value in values)
             elif probe.aspect is Aspect.CLASS:
@@ -119,21 +141,22 @@ class Promises:
         found = (match[0] for text in texts_in(answer) for match in TIME.finditer(text))
         return any(time not in self.scenario for time in found)
 
-    def contradiction(self, probe: Probe, answer: Answer, outcomes: Iterable[GherkinStep]) -> str | None:
+    def contradiction(
+        self, probe: Probe, answer: Answer, outcomes: Iterable[GherkinStep], *, midway: bool = False
+    ) -> str | None:
         """The sentence that asks for something else, if there is one. `outcomes` are the Then steps of that moment."""
-        said = [step.text for step in outcomes]
-        if denial := next((text for text in said if speaks_of(text, probe) and _denies(text, probe, answer)), None):
+        said = "\n".join(step.text for step in outcomes)
+        if denial := next((whole for clause, whole in clauses_on(said, probe) if _denies(clause, probe, answer)), None):
             return denial
         if self.source_of(probe, answer):
             return None
-        about_it = [sentence for sentence in sentences(self.requirement) if speaks_of(sentence, probe)]
         actions = terms(" ".join(step.text for step in self.steps if step.type == "when"))
-        nearest = max((len(actions & terms(sentence)) for sentence in about_it), default=0)
-        for sentence in about_it:
+        about_it = {found: len(actions & terms(found[1])) for found in clauses_on(self.requirement, probe)}
+        for (clause, sentence), likeness in about_it.items():
             # The others may be about other cases, as is any that promises an effect where the scenario expects none.
-            applies = len(actions & terms(sentence)) == nearest and not any(map(is_negated, said))
-            is_never_shown = any(value not in self.application for value in _quoted_values(sentence, probe))
-            if (applies or is_never_shown) and not is_negated(sentence) and _denies(sentence, probe, answer):
+            applies = likeness == max(about_it.values()) and not is_negated(said) and not midway
+            is_never_shown = any(value not in self.application for value in _quoted_values(clause, probe))
+            if (applies or is_never_shown) and not is_negated(clause) and _denies(clause, probe, answer):
                 return sentence
         return None
 
@@ -163,11 +186,9 @@ def _denies(sentence: str, probe: Probe, answer: Answer) -> bool:
 
 
 def _quoted_values(sentence: str, probe: Probe) -> list[str]:
-    return [
-        value
-        for _, value in Claim(sentence).quoted_values
-        if value.strip() and value not in probe.names and "{" not in value
-    ]
+    claim = Claim(sentence)
+    values = claim.expected_values if VERB.search(claim.words) else [value for _, value in claim.quoted_values]
+    return [value for value in values if value.strip() and value not in probe.names and "{" not in value]
 
 
 def _state(probe: Probe, answer: Answer) -> bool | None:

@@ -3,12 +3,13 @@
 import ast
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from scoring.mutation.observations import Sleep, differing
 from scoring.static.modules import Function, Module, walk_scope
 from scoring.strengthening.changes import Change, Kind, Splice
-from scoring.strengthening.page import Page, is_within, split_fact
+from scoring.strengthening.page import ROOT, Page, is_within, split_fact
 from scoring.strengthening.probes import LONGEST_TEXT, Aspect, Probe, probes_for
 from scoring.strengthening.promises import is_negated
 from scoring.strengthening.step_body import StepBody, is_sleep
@@ -22,7 +23,7 @@ from scoring.values import Place
 DURATION = re.compile(r"(\d|\b(a|one|two|three|five|ten|few|several|half))\s*(ms|s|secs?|(milli)?seconds?|minutes?)\b")
 ABOUT_WAITING = re.compile(r"\s*#.*\b(wait|sleep|allow|pause|time|delay|let|give)", re.IGNORECASE)
 TIMERS = re.compile(r"set(Timeout|Interval)")
-REQUESTS, DIALOGS = "requests > ", "dialogs > "
+REQUESTS, DIALOGS, LOCATION, TIMERS_SET = "requests > ", "dialogs > ", "page > @location", f"{ROOT} > @~timers"
 
 
 class Interval(NamedTuple):
@@ -36,7 +37,8 @@ class Interval(NamedTuple):
 
     @property
     def changed(self) -> list[str]:
-        return [fact for fact in differing(self.before.facts, self.after.facts) if not fact.startswith(REQUESTS)]
+        facts = differing(self.before.facts, self.after.facts)
+        return [fact for fact in facts if not fact.startswith(REQUESTS) and fact != TIMERS_SET]
 
 
 def sleeps(workshop: Workshop) -> Iterator[Change]:
@@ -49,12 +51,17 @@ def sleeps(workshop: Workshop) -> Iterator[Change]:
                 continue
             intervals = [_interval(*found, whole_action=is_alone) for found in met]
             style = Style(module, tests[0].analysis.modules)
-            if any(interval.changed for interval in intervals):
+            is_too_late = (
+                bool(function.decorator_list)
+                and node is function.body[-1]
+                and all(i.test.step_after(i.moment) is None for i in intervals)
+            )
+            if any(interval.changed for interval in intervals) and not is_too_late:
                 yield from _as_a_wait(node, function, intervals, style)
             elif not is_alone and not any(map(_may_guard_an_absence, intervals)):
                 start = node.lineno - bool(ABOUT_WAITING.match(module.lines[node.lineno - 2]))
                 start -= node is block[-1] and not module.lines[start - 2].strip()
-                reason = "The page did nothing during this sleep."
+                reason = "Nothing comes after this sleep." if is_too_late else "The page did nothing during this sleep."
                 yield Change(Kind.SLEEP, place, (Splice(module.path, start, node.lineno + 1),), reason, keys_of(tests))
 
 
@@ -83,18 +90,17 @@ def _is_meant(test: Surveyed, sleep: Sleep) -> bool:
 
 def _interval(test: Surveyed, sleep: Sleep, *, whole_action: bool) -> Interval:
     """What a request or a short timer brought may have come just before the sleep, and on another day will not."""
-    ends = [Page({}), *test.pages]
-    begun, earlier = ends[sleep.steps_done], ends[max(0, sleep.steps_done - 1)]
-    asleep = Page(begun.facts | sleep.before)
-    outset = earlier if not sleep.before and (whole_action or sleep.steps_done > 1) else begun
-    fetched = any(fact.startswith(REQUESTS) and fact not in outset.facts for fact in asleep.facts)
-    opened = asleep.facts.get("page > @location") != outset.facts.get("page > @location")
-    is_racy = (
-        fetched and (not opened or "fetch" in test.application or "XMLHttp" in test.application)
-    ) or test.runs.first.raced
-    return Interval(
-        test, sleep.steps_done, outset if is_racy or whole_action else asleep, Page(asleep.facts | sleep.during)
-    )
+    ends, done = [Page({}), *test.pages], sleep.steps_done
+    asleep = Page(ends[done].facts | sleep.before)
+    outset = ends[done if sleep.before or not done or test.steps.get(done - 1) is None else done - 1]
+    for earlier in takewhile(lambda other: other is not sleep, test.runs.first.sleeps):
+        if earlier.steps_done == done or (earlier.steps_done == done - 1 and not sleep.before):
+            outset = Page(ends[earlier.steps_done].facts | earlier.before | earlier.during)
+    news = differing(outset.facts, asleep.facts)
+    fetched = sum(fact.startswith(REQUESTS) for fact in news) > (LOCATION in news)
+    is_racy = fetched or (TIMERS_SET in news and asleep.facts.get(TIMERS_SET) != "0")
+    after = Page(asleep.facts | sleep.during)
+    return Interval(test, done, outset if (is_racy or whole_action) and not sleep.during else asleep, after)
 
 
 def _may_guard_an_absence(interval: Interval) -> bool:
@@ -151,8 +157,9 @@ def _conditions(interval: Interval) -> Iterator[tuple[Probe | None, object]]:
     ]
     probes = [
         Probe(Aspect.VISIBLE, selector)
-        for selector in map(after.selector_for, appeared)
-        if selector and after.select(selector)[0] in read_later
+        for place in appeared
+        for selector in after.selectors_for(place)[:1]
+        if place in read_later
     ]
     probes += [probe for fact in needed for probe in probes_for(fact, after, before)]
     for probe in sorted(
@@ -163,7 +170,8 @@ def _conditions(interval: Interval) -> Iterator[tuple[Probe | None, object]]:
         old = bool(old) if probe.aspect is Aspect.VISIBLE else old
         has_changed = old is not None and old != (bool(new) if probe.aspect is Aspect.VISIBLE else new)
         can_be_said = not test.promises.shows_a_time(old) and len(str(old)) <= LONGEST_TEXT
-        if is_simple and has_changed and can_be_said and test.is_steady(probe, interval.moment):
+        is_typed = probe.aspect is Aspect.VALUE and bool(new) and test.promises.mention(str(new))
+        if is_simple and not is_typed and has_changed and can_be_said and test.is_steady(probe, interval.moment):
             yield probe, old
 
 

@@ -66,10 +66,8 @@ class Style:
         own = {ast.unparse(node.targets[0]) for node in self.module.tree.body if isinstance(node, ast.Assign)}
         return commonest((use for use in uses if use in own or use in self.module.imports), None)
 
-    def string(self, text: str, *, inner: bool = False) -> str:
-        """`inner` is for one within an f-string."""
-        written = repr(text)
-        return f'"{written[1:-1]}"' if (self.quote == '"') != inner and '"' not in text else written
+    def string(self, text: str) -> str:
+        return f'"{repr(text)[1:-1]}"' if self.quote == '"' and '"' not in text else repr(text)
 
     def literal(self, value: object) -> str:
         if isinstance(value, tuple | list):
@@ -99,14 +97,14 @@ class Style:
         self.imports.append(Splice(self.module.path, position, position, (line,)))
         return alias or name
 
-    def variable(self, words: str, function: Function | None) -> str:
+    def variable(self, words: str, suffix: str, function: Function | None) -> str:
         """One that hides nothing."""
         name = re.sub(r"\W|^(?=\d)", "_", words)
         scope = [*self.module.tree.body, *(ast.walk(function) if function else ())]
         taken = {getattr(node, field, None) for node in scope for field in ("id", "arg", "name")}
         taken |= {*self.module.imports, *vars(builtins), *keyword.kwlist, "context", "expected"}
         while name in taken:
-            name += "_shown"
+            name += f"_{suffix}"
         return name
 
     def indent(self, node: ast.stmt) -> str:

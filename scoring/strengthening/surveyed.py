@@ -1,5 +1,6 @@
 """A test with all that its surveys saw, step by step."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -62,11 +63,21 @@ class Surveyed:
         return all(probe.ask(page) == answer for page in others) and not self.promises.shows_a_time(answer)
 
     def outcomes_around(self, moment: int) -> list[int]:
-        """The unbroken run of Then steps that this one is in."""
+        """The unbroken run of Then steps that this one is in, if any."""
+        if self.steps[moment].type != "then":
+            return []
         others = [at for at, step in self.steps.items() if step.type != "then"]
         first = max((at for at in others if at < moment), default=-1)
         last = min((at for at in others if at > moment), default=len(self.pages))
         return [at for at in self.steps if first < at < last]
+
+    def step_after(self, moment: int) -> GherkinStep | None:
+        return next((step for at, step in self.steps.items() if at > moment), None)
+
+    @cached_property
+    def asks_the_outside(self) -> bool:
+        """What it shows then depends on a service that may be away, or answer otherwise tomorrow."""
+        return any(re.match(r"requests > \w+ https?://", fact) for page in self.pages[-1:] for fact in page.facts)
 
     def outset(self, moment: int) -> int:
         """The moment before the first action."""

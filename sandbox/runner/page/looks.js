@@ -18,6 +18,9 @@
     !element.matches(":hover, :focus") &&
     element.getAnimations().some((run) => run.playState === "running" && run.effect.getTiming().iterations < Infinity);
 
+  let timers = 0;
+  __e2eval.after(globalThis, "setTimeout", () => timers++);
+
   __e2eval.looksOf = (element, position) => {
     const visible = isVisible(element);
     return {
@@ -25,6 +28,7 @@
       "~visible": visible,
       "~shown": element.textContent.length > LONGEST_TEXT ? undefined : visible ? shownText(element) : "",
       "~moving": isMoving(element) || undefined,
+      "~timers": element === document.documentElement ? timers : undefined,
       "~scrolled": Math.round(element.scrollTop + element.scrollLeft) || undefined,
     };
   };

@@ -1,0 +1,100 @@
+"""An assertion as a Then step of its own: one line in the scenario, and a definition."""
+
+import ast
+import re
+from collections import Counter
+
+from scoring.static.binding import bind
+from scoring.static.definitions import Definition
+from scoring.static.gherkin import GherkinStep, scenarios_in
+from scoring.strengthening.changes import Change, Splice
+from scoring.strengthening.phrasing import Sentence, sentence_for
+from scoring.strengthening.step_body import StepBody, ends_the_browser
+from scoring.strengthening.style import Style
+from scoring.strengthening.surveyed import Surveyed
+from scoring.strengthening.wanted import Wanted
+from scoring.strengthening.workshop import keys_of
+from scoring.strengthening.writing import INDENT, Writer
+from scoring.values import Place
+
+
+def as_new_step(test: Surveyed, wanted: Wanted) -> Change | None:
+    probe, answer = wanted.probe, wanted.probe.ask(test.pages[wanted.moment])
+    moments = test.outcomes_around(wanted.moment) or [wanted.moment]
+    moment = next(
+        (at for at in reversed(moments) if probe.ask(test.pages[at]) == answer and _can_follow(test, at)), None
+    )
+    if moment is None or (last := _last_outcome(test)) is None or test.analysis.scenario.language != "en":
+        return None
+    style, context = (
+        Style(last.module, test.analysis.modules),
+        StepBody(last.module, last.function).context or "context",
+    )
+    sentence, driver = sentence_for(probe, answer, style, test.analysis.scenario.steps), style.driver(context)
+    if not (sentence and driver) or bind(
+        GherkinStep("", "then", sentence.text, "", 0), test.analysis.definitions.known
+    ):
+        return None
+    body = Writer(style, driver, None, {answer: sentence.expected} if sentence.expected else {}).assertion(
+        probe, answer
+    )
+    code, end = _definition(sentence, last, style, context, body), (last.function.end_lineno or 0) + 1
+    splices = (*_in_the_scenario(test, moment, sentence.text), *style.imports, Splice(last.module.path, end, end, code))
+    return wanted.change(
+        test, Place(file=test.steps[moment].file, line=test.steps[moment].line), splices, keys_of([test])
+    )
+
+
+def _can_follow(test: Surveyed, moment: int) -> bool:
+    """The step has no table, leaves the browser open, and is this test's alone, as one of an Outline is not."""
+    step, project = test.steps[moment], test.test.behave_project
+    definition, scenarios = test.analysis.bindings[step], scenarios_in(project.files[step.file], project.language)
+    sharing = sum(other.line == step.line for scenario in scenarios for other in scenario.all_steps)
+    is_last_to_look = not definition or ends_the_browser(definition.function, definition.module)
+    return sharing == 1 and not step.data.strip() and not is_last_to_look
+
+
+def _in_the_scenario(test: Surveyed, moment: int, text: str) -> list[Splice]:
+    above, lines = test.steps[moment], test.test.behave_project.files[test.test.feature_file].split("\n")
+
+    def line(keyword: str, rest: str) -> tuple[str]:
+        model = lines[next((step for step in test.steps.values() if step.keyword == keyword), above).line - 1]
+        return (f"{model[: len(model) - len(model.lstrip())]}{keyword} {rest}",)
+
+    splices = [
+        Splice(above.file, above.line + 1, above.line + 1, line("And" if above.type == "then" else "Then", text))
+    ]
+    below = test.step_after(moment)
+    if above.type != "then" and below and below.keyword != "When":  # after a Then, its And would be a Then too
+        splices.append(
+            Splice(below.file, below.line, below.line + 1, line("When", lines[below.line - 1].split(None, 1)[1]))
+        )
+    return splices
+
+
+def _last_outcome(test: Surveyed) -> Definition | None:
+    """The same for all tests of a project, so that a new step which several need is defined once."""
+    outcomes = [found for found in test.analysis.definitions.known if found.type in ("then", "step")]
+    sizes = Counter(found.module.path for found in outcomes)
+    usable = (
+        found
+        for found in reversed(outcomes)
+        if not found.conditional and found.matcher and "parse" in found.matcher.NAME
+    )
+    return max(usable, key=lambda found: sizes[found.module.path], default=None)
+
+
+def _definition(sentence: Sentence, last: Definition, style: Style, context: str, body: list[str]) -> tuple[str, ...]:
+    module, function = last.module, last.function
+    decorator = ast.unparse(last.decorator.func) if last.type == "then" else style.name("behave.then")
+    is_double = '"' not in sentence.pattern and re.search(r'^@\w+\("', module.source, re.MULTILINE)
+    pattern = f'"{sentence.pattern}"' if is_double else repr(sentence.pattern)
+    prefix = "".join(re.findall(r"^(?:step_then_|step_|then_)", function.name))
+    said = re.sub(r'^the |element with \S+ |should | (the )?"?\{.*|"', "", sentence.pattern)
+    said = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", said).lower()
+    name = function.name if function.name == "step_impl" else style.variable(prefix + said, "too", None)
+    indent = style.indent(function.body[0]) if function.body[0].lineno > function.lineno else INDENT
+    top = function.decorator_list[0].lineno - 1
+    blank_lines = [""] * (1 if "".join(module.lines[max(0, top - 2) : top]).strip() else 2)
+    header = f"def {name}({', '.join([context, *['expected'] * bool(sentence.expected)])}):"
+    return (*blank_lines, f"@{decorator}({pattern})", header, *(indent + line for line in body))
