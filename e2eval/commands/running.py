@@ -1,6 +1,6 @@
 """The commands that run tests."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -11,12 +11,14 @@ from e2eval.demo import write_demo_project
 from e2eval.errors import InputError
 from e2eval.estimating import estimate
 from e2eval.flags import takes_settings
-from e2eval.reports.terminal import print_closing_table, print_estimate, print_sweep
+from e2eval.reports.terminal import print_closing_table, print_estimate, print_fix, print_sweep
 from e2eval.running import Ending, run
 from e2eval.series import Part
 from e2eval.settings import Settings
+from e2eval.strengthening import strengthen
 from e2eval.sweeping import read_variants, sweep
 from sandbox.mutation.operators import OPERATORS
+from scoring.report.evaluation import Evaluation
 
 ORIGINAL_DEFAULTS = {
     "mode": "basic",
@@ -51,7 +53,7 @@ def run_command(
 @takes_settings(DEMO_DEFAULTS, without=("input", "e2edev_root"))
 def demo_command(**flags: Any) -> Exit:
     """Score a small shop and its tests, from strong to blind to broken."""
-    return _run(_on_the_demo(settings_of(flags, DEMO_DEFAULTS)))
+    return _run(_on_the_demo(settings_of(flags, DEMO_DEFAULTS)), then=_show_one_fix)
 
 
 @takes_settings(ORIGINAL_DEFAULTS)
@@ -88,13 +90,24 @@ def _on_the_demo(settings: Settings) -> Settings:
     return settings.model_copy(update={"input": write_demo_project(settings.output / "input"), "e2edev_root": None})
 
 
-def _run(settings: Settings) -> Exit:
+def _show_one_fix(settings: Settings, evaluation: Evaluation) -> None:
+    """For the test that misses most, of those that catch anything."""
+    weak = {t.record_key: t.mutation.survived for t in evaluation.tests if t.mutation and t.mutation.killed}
+    if any(weak.values()) and evaluation.complete and not (settings.shard or settings.max_time):
+        print("\nWriting a fix for one weak test, and proving it...", flush=True)
+        flags = {"output": settings.output / "strengthened", "tests": max(weak, key=weak.__getitem__), "quiet": True}
+        print_fix(strengthen(settings.output, flags, apply=False).result, settings.output)
+
+
+def _run(settings: Settings, then: Callable[[Settings, Evaluation], None] | None = None) -> Exit:
     if settings.dry_run:
         print_estimate(estimate(settings))
         return Exit.FINISHED
     ending = run(settings)
     if not settings.quiet:
         print_closing_table(ending.evaluation, settings.output)
+        if then:
+            then(settings, ending.evaluation)
     return exit_of(ending)
 
 

@@ -1,6 +1,7 @@
 """What the commands print when they end."""
 
 import re
+import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -9,13 +10,14 @@ from rich.console import Console
 from rich.table import Column, Table
 
 from e2eval.estimating import Estimate
-from e2eval.reports import wording
+from e2eval.reports import patches, wording
 from e2eval.reports.files import PAGE
 from e2eval.reports.markdown import TEMPLATES
 from scoring.comparing.sweep import Sweep
 from scoring.report.evaluation import Evaluation
 from scoring.report.scope import Mode
 from scoring.risk import Risk
+from scoring.strengthening.patches import Strengthening
 
 MOST_ROWS = 20
 MOST_WARNINGS = 5
@@ -42,6 +44,12 @@ def print_closing_table(evaluation: Evaluation, folder: Path, *, is_running: boo
         lines.append(f"Incomplete: {wording.work_left(evaluation, is_running=is_running)}")
     for line in [*lines, f"Report: {folder / PAGE}"]:
         console.print(wording.printable(line, 1000), soft_wrap=True)
+
+
+def print_fix(result: Strengthening, folder: Path) -> None:
+    for patch in result.patches[:1]:
+        print(*patches.notes(patch), patch.diff, sep="\n")
+    print(f"For all the others: e2eval strengthen {shlex.quote(str(folder))}")
 
 
 def print_status(evaluation: Evaluation, is_running: bool) -> None:

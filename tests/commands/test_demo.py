@@ -18,7 +18,10 @@ def test_the_demo_tells_strong_from_weak_from_blind_from_broken(tmp_path):
     zipfile.ZipFile(wheel).extractall(tmp_path / "site")
     arguments = ["demo", "--output", "out", "--config", "full", "--workers", "2", "--runner-timeout", "200"]
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
-    subprocess.run([sys.executable, "-m", "e2eval", *arguments], cwd=tmp_path, env=environment, check=True)
+    command = [sys.executable, "-m", "e2eval", *arguments]
+    printed = subprocess.run(
+        command, cwd=tmp_path, env=environment, check=True, stdout=subprocess.PIPE, text=True
+    ).stdout
     report = load_evaluation(tmp_path / "out")
 
     def called(word):
@@ -43,3 +46,4 @@ def test_the_demo_tells_strong_from_weak_from_blind_from_broken(tmp_path):
     ]
     summary = (tmp_path / "out/projects/tea-shop/project_summary.md").read_text()
     assert "`#total` showed `-12`, not `12`" in summary
+    assert '+    And the total displays "24"' in printed

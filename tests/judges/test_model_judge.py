@@ -10,13 +10,13 @@ import pytest
 
 from actors.agents.answers import schema_of
 from e2eval import InputError
-from scoring.judging.briefs import CHOOSERS, Agent
+from scoring.judging.briefs import DIMENSIONS, Agent
 from tests.judges.conftest import CHECK, agent_of, completion, error, opinion
 from tests.support import run_command
 
 MEANING = ("spec_alignment", "step_traceability", "oracle_strength")
 
-REVIEWERS = set(Agent) - set(CHOOSERS)
+REVIEWERS = {Agent.REQUIREMENT, *DIMENSIONS}
 
 
 def only_for(agent, reply):

@@ -1,0 +1,139 @@
+"""What needs no browser: mended checks, contradictions, a model's edits, and splicing."""
+
+import random
+from textwrap import dedent, indent
+
+import pytest
+
+from scoring.mutation.pairs import ControlRun
+from scoring.runs import Engine, Outcome, Run
+from scoring.static.gherkin import GherkinStep, read_scenario
+from scoring.static.verifier import analyse
+from scoring.strengthening.changes import Change, Kind, Patched, Splice, without_overlaps
+from scoring.strengthening.draft import Draft
+from scoring.strengthening.errands import Commission, Proposal, Replacement
+from scoring.strengthening.mends import mends
+from scoring.strengthening.probes import Aspect, Probe
+from scoring.strengthening.promises import Promises
+from scoring.strengthening.proposals import Request
+from scoring.strengthening.surveyed import Surveyed, SurveyRuns
+from scoring.strengthening.workshop import Workshop
+from scoring.values import Place
+from tests.support import feature, make_test
+
+STEPS = "features/steps/steps.py"
+TOTAL = "context.driver.find_element(By.ID, 'total')"
+ROWS = "rows = context.driver.find_elements(By.TAG_NAME, 'li')"
+
+
+def checking(body, step="I check", requirement=""):
+    code = f"from contextlib import suppress\n@then({step!r})\ndef check(context):\n{indent(body, '    ')}\n"
+    return make_test(feature(f"Then {step}"), code, requirement=requirement)
+
+
+def mended(body, step="I check"):
+    test = checking(body, step)
+    runs = SurveyRuns(ControlRun(run=Run(engine=Engine.FAST, outcome=Outcome.PASS, seconds=0)), [], {})
+    surveyed = Surveyed(test, analyse(test, read_scenario(test)), runs, "")
+    workshop = Workshop(test.behave_project.files, [surveyed], frozenset([test.record_key]))
+    code = Patched(workshop.files, without_overlaps(mends(workshop))).files[STEPS]
+    return dedent(code.partition("(context):\n")[2]).strip()
+
+
+@pytest.mark.parametrize(
+    ("blind", "seeing"),
+    [
+        (f"try:\n    assert {TOTAL}.text == '1'\nexcept AssertionError:\n    pass", f"assert {TOTAL}.text == '1'"),
+        (f"with suppress(Exception):\n    assert {TOTAL}.text", f"assert {TOTAL}.text"),
+        (
+            f"try:\n    assert {TOTAL}.text\nexcept Exception:\n    print()\nfinally:\n    tidy()",
+            f"try:\n    assert {TOTAL}.text\nfinally:\n    tidy()",
+        ),
+        (f"assert ({TOTAL}.text == 'é', 'no')  # why", f"assert {TOTAL}.text == 'é', 'no'  # why"),
+        (f"{TOTAL}.text == '1'", f"assert {TOTAL}.text == '1'"),
+        (f"return {TOTAL}.text == '1'", f"assert {TOTAL}.text == '1'"),
+        (f"{TOTAL}.is_displayed()", f"assert {TOTAL}.is_displayed()"),
+        (f"assert {TOTAL}.is_displayed", f"assert {TOTAL}.is_displayed()"),
+        (
+            f"{ROWS}\nfor row in rows:\n    assert row.text",
+            f"{ROWS}\nassert rows\nfor row in rows:\n    assert row.text",
+        ),
+    ],
+)
+def test_a_check_that_cannot_fail_is_mended(blind, seeing):
+    assert mended(blind) == seeing
+
+
+@pytest.mark.parametrize(
+    ("body", "step"),
+    [
+        (f"{TOTAL}.is_displayed()", "the total is not shown"),
+        (f"{ROWS}\nfor row in rows:\n    assert row.text != 'x'", "no row says x"),
+        (f"{ROWS}\nassert len(rows) == 2\nfor row in rows:\n    assert row.text", "I check"),
+        (f"{ROWS}\nfor row in rows:\n    if row.text:\n        assert row.text == 'a'\n        break", "I check"),
+    ],
+)
+def test_a_mend_that_could_be_wrong_or_idle_is_not_made(body, step):
+    assert mended(body, step) == body
+
+
+NOTICE, FIELD = Probe(Aspect.TEXT, "#notice"), Probe(Aspect.VALUE, "#task-input")
+
+
+@pytest.mark.parametrize(
+    ("requirement", "outcome", "probe", "answer", "contradicts"),
+    [
+        ('Saving makes the notice say "Saved".', "it worked", NOTICE, "Saved", False),
+        ('Saving makes the notice say "Saved".', "it worked", NOTICE, "Failed", True),
+        ("Saving works.", 'the notice shows "Saved"', NOTICE, "Failed", True),
+        ("Saving works.", 'the notice does not show "Failed"', NOTICE, "Failed", True),
+        ("After saving, the notice shows 5.", "it worked", NOTICE, "6", True),
+        ("The notice counts up to 5 items.", "it worked", NOTICE, "2", False),
+        ('The notice has the format "Name: Grade".', "it worked", NOTICE, "Ada: 9", False),
+        ('The heading shows "Saved", and the notice shows the name.', "it worked", NOTICE, "Ada", False),
+        ("On saving, the task input field is cleared.", "it worked", FIELD, "Milk", True),
+        ("On saving, the task input field is cleared.", "nothing is saved", FIELD, "Milk", False),
+        ("Saving works.", 'the task "Milk" is listed', FIELD, "", False),
+        ("On saving, the send button is disabled.", "it worked", Probe(Aspect.ENABLED, "#send-btn"), True, True),
+    ],
+)
+def test_a_value_is_held_against_what_was_promised(requirement, outcome, probe, answer, contradicts):
+    steps = [GherkinStep("When", "when", "I save", "", 1), GherkinStep("Then", "then", outcome, "", 2)]
+    assert bool(Promises(requirement, steps, "Saved Failed").contradiction(probe, answer, steps[1:])) == contradicts
+
+
+@pytest.mark.parametrize(
+    ("file", "before", "after", "why"),
+    [
+        ("../conftest.py", "", "x = 1", "does not fit"),
+        (STEPS, "nowhere", "x", "does not fit"),
+        ("features/test.feature", '"12"', '"13"', "change what a scenario says"),
+        (STEPS, "== '12'", "== '99'", "does not check what the step says"),
+        (STEPS, "== '12'", "==", "SyntaxError"),
+    ],
+)
+def test_a_models_repair_may_not_bend_the_test(file, before, after, why):
+    test = checking(f"assert {TOTAL}.txt == '12'", 'the total is "12"')
+    draft = Draft(Workshop(test.behave_project.files, [], frozenset()), [test], None)
+    request = Request(Kind.REPAIR, test, Commission(task="", requirement="", files={}, application={}))
+    draft.consider(request, Proposal(reason="", replacements=[Replacement(file=file, before=before, after=after)]))
+    assert not draft.changes
+    assert why in draft.refusals[0].reason
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_splices_keep_all_other_lines_and_know_where_they_went(seed):
+    chance = random.Random(seed)
+    ending, lines = chance.choice(["\n", "\r\n", "\r"]), [f"old {n}" for n in range(1, 13)]
+    starts = [chance.randint(1, 11) for _ in range(5)]
+    splices = [
+        Splice("f", s, s + chance.randint(0, 2), (f"new {n}",) * chance.randint(1, 2)) for n, s in enumerate(starts)
+    ]
+    changes = without_overlaps(Change(Kind.SLEEP, Place(file="f", line=1), (s,), "", ()) for s in splices)
+    patched = Patched({"f": ending.join(lines) + chance.choice(["", ending])}, changes)
+    now = patched.files["f"].split(ending)
+    replaced = {line for change in changes for line in range(change.splices[0].start, change.splices[0].end)}
+    for number, line in enumerate(lines, 1):
+        assert line not in now if number in replaced else now[patched.moved("f", number) - 1] == line
+    for change in changes:
+        assert patched.wrote(change, Place(file="f", line=now.index(change.splices[0].lines[0]) + 1))
