@@ -64,7 +64,7 @@ def gain(patch: Patch) -> str:
 
 def reason(change: ProvedChange) -> str:
     kills = f" It kills {len(change.kills)} more mutant{'s' * (len(change.kills) > 1)}." * bool(change.kills)
-    return f"{'The model: ' * change.kind.is_the_models}{change.reason}{kills}"
+    return (f'The model says: "{change.reason}"' if change.kind.is_the_models else change.reason) + kills
 
 
 def pinned(pin: Pin) -> str:

@@ -1,16 +1,17 @@
 """The fewest assertions that tell a test's page from what it was under each of its survivors."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from math import prod
 from typing import NamedTuple
 
+from scoring.flow.facts import Check
 from scoring.mutation.observations import differing
 from scoring.strengthening.changes import Change, Kind, Refusal
 from scoring.strengthening.page import is_within
 from scoring.strengthening.phrasing import subject_of
-from scoring.strengthening.placing import placed
+from scoring.strengthening.placing import placings
 from scoring.strengthening.probes import Aspect, Probe, probes_for, texts_in
 from scoring.strengthening.promises import speaks_of
 from scoring.strengthening.surveyed import Surveyed
@@ -24,6 +25,8 @@ MOST_FACTS_FOR_A_MUTANT = 200
 # What a user sees comes before how the page brings it about.
 WORTH = {Aspect.CLASS: 0.7, Aspect.ATTRIBUTE: 0.6, Aspect.STORED: 0.7, Aspect.COUNT: 0.8}
 DRAWBACK = 0.7
+# A second assertion must kill a mutant by a value that is named, or else several.
+LEAST_GAIN_OF_ANOTHER = 0.95
 ABOUT_STORAGE = re.compile(r"stor(age|ed?)|\bsave[ds]?\b|persist", re.IGNORECASE)
 LOOKS_BROKEN = re.compile(r"\b(NaN|undefined|Infinity|Invalid Date)\b|\[object |^null$")
 
@@ -47,14 +50,18 @@ class Assertions:
         doubts = sorted(self._doubts, key=lambda doubt: -len(doubt[0] - killable))
         return [refusal for kills, refusal in doubts[:1] if kills - killable]
 
-    def choose(self, refused: Collection[Change]) -> list[Change]:
-        """Greedily, and then without those that later ones made idle."""
+    def choose(self, mends: Sequence[Change], refused: Collection[Change]) -> list[Change]:
+        """For what the mended checks will not kill. Greedily, and then without those that later ones made idle."""
         chosen: dict[Change, Candidate] = {}
-        left, killed = list(self._candidates), set[str]()
+        left = list(self._candidates)
+        killed = {kill for each in left if self._is_mended(each.wanted, mends) for kill in each.kills}
         while len(chosen) < MOST_ASSERTIONS and (left := [each for each in left if each.kills - killed]):
             best = max(left, key=lambda each: (len(each.kills - killed) * each.worth, -len(each.wanted.probe.selector)))
             left.remove(best)
-            if (change := placed(self._workshop, self._test, best.wanted)) and change not in refused:
+            if chosen and len(best.kills - killed) * best.worth < LEAST_GAIN_OF_ANOTHER:
+                break
+            places = placings(self._workshop, self._test, best.wanted)
+            if change := next((found for found in places if found and found not in refused), None):
                 chosen[change] = best
                 killed |= best.kills
                 left = [each for each in left if not self._clashes(each.wanted, best.wanted)]
@@ -64,6 +71,24 @@ class Assertions:
             }:
                 del chosen[change]
         return list(chosen)
+
+    def _is_mended(self, wanted: Wanted, mends: Sequence[Change]) -> bool:
+        """One of them expects a value of the same element."""
+
+        def counts(check: Check) -> bool:
+            lines = (
+                splice
+                for mend in mends
+                if mend.pins
+                for splice in mend.splices
+                if splice.file == check.evidence.file_path
+            )
+            return bool(check.flaw) and any(s.start <= (check.evidence.line_start or 0) < s.end for s in lines)
+
+        places = wanted.probe.places(self._test.pages[wanted.moment])
+        return wanted.probe.aspect is Aspect.TEXT and bool(
+            set(places) & set(self._test.looks_at(wanted.moment, counts))
+        )
 
     def _clashes(self, ours: Wanted, theirs: Wanted) -> bool:
         """One check among the actions is enough, and nothing is read twice."""
@@ -100,7 +125,8 @@ class Assertions:
         if test.asks_the_outside and not promises.source_of(probe, answer):
             return False
         if test.steps[moment].type != "then":
-            return self._shows_what_is_later_undone(probe, moment)
+            is_its_typing = probe.aspect is Aspect.VALUE and answer in test.typed
+            return not is_its_typing and self._shows_what_is_later_undone(probe, moment)
         match probe.aspect:
             case Aspect.ATTRIBUTE:
                 return promises.mention(probe.detail)
@@ -136,9 +162,10 @@ class Assertions:
         else:
             return False
         place, reason = Place(file=step.file, line=step.line), f"The {subject_of(probe)} is {answer!r}, {why}"
-        self._doubts.append(
-            (kills, Refusal(record_key=test.test.record_key, kind=Kind.ASSERTION, place=place, reason=reason))
-        )
+        if outcomes:  # midway, the requirement may not apply yet
+            self._doubts.append(
+                (kills, Refusal(record_key=test.test.record_key, kind=Kind.ASSERTION, place=place, reason=reason))
+            )
         return True
 
     def _weighed(self, probe: Probe, moment: int, kills: frozenset[str]) -> Candidate:
@@ -148,12 +175,16 @@ class Assertions:
             not source,
             not test.promises.speak_of(probe),
             test.steps[moment].type != "then",
+            probe.selector.endswith(" div"),
+            *[bool(re.search(r"\.\D+\d+$", probe.selector))] * 2,  # a numbered class says nothing to a reader
             probe.aspect is Aspect.TEXT and any("\n" in text for text in texts_in(answer)),
         )
         worth = WORTH.get(probe.aspect, 1) * prod(DRAWBACK for applies in drawbacks if applies)
         # Among equals: the step that fits best, then the last, and a single element before a row of them.
         worth *= 1 + fit / 20 + moment / 10_000 - probe.many / 100
-        return Candidate(Wanted(probe, moment, source, belongs=fit > 0), kills, worth)
+        return Candidate(
+            Wanted(probe, moment, source, belongs=fit > 0 and test.steps[moment].type == "then"), kills, worth
+        )
 
     def _fit(self, probe: Probe, moment: int) -> int:
         """How many signs there are that the step is about the probe's subject."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from difflib import unified_diff
 from enum import StrEnum
+from itertools import pairwise
 from typing import NamedTuple
 
 from scoring.strengthening.promises import Pin
@@ -42,6 +43,10 @@ class Splice(NamedTuple):
 
     def overlaps(self, other: "Splice") -> bool:
         return self != other and self.file == other.file and self.start < other.end and other.start < self.end
+
+
+Lines = list[tuple[int | Splice, str]]
+"""Each with its origin: its number in the file as it was, or the splice that wrote it."""
 
 
 @dataclass(frozen=True)
@@ -86,10 +91,10 @@ class Patched:
     def _patch(self, file: str, splices: list[Splice]) -> None:
         text = self._before[file].removeprefix(BYTE_ORDER_MARK)
         ending = found[0] if (found := re.search(r"\r+\n?|\n", text)) else "\n"
-        lines: list[tuple[int | Splice, str]] = list(enumerate(LINE.findall(text), 1))
+        lines: Lines = list(enumerate(LINE.findall(text), 1))
         for splice in sorted(splices, key=lambda splice: (splice.start, splice.end))[::-1]:
             lines[splice.start - 1 : splice.end - 1] = [(splice, line + ending) for line in splice.lines]
-        lines = _without_idle_import(lines, text)
+        lines = _with_and_for_then(lines) if file.endswith(".feature") else _without_idle_import(lines, text)
         ended = [line if line.endswith(("\r", "\n")) else line + ending for _, line in lines[:-1]]
         mark = BYTE_ORDER_MARK * self._before[file].startswith(BYTE_ORDER_MARK)
         self.files[file] = mark + "".join([*ended, *(line for _, line in lines[-1:])])
@@ -118,7 +123,20 @@ class Patched:
         )
 
 
-def _without_idle_import(lines: list[tuple[int | Splice, str]], before: str) -> list[tuple[int | Splice, str]]:
+def _with_and_for_then(lines: Lines) -> Lines:
+    """Whichever of several new steps are made, only the first begins with Then."""
+    return [
+        (
+            origin,
+            re.sub(r"^(\s*)Then ", r"\1And ", line)
+            if isinstance(by, Splice) and above.lstrip().startswith("Then ")
+            else line,
+        )
+        for (by, above), (origin, line) in pairwise([(0, ""), *lines])
+    ]
+
+
+def _without_idle_import(lines: Lines, before: str) -> Lines:
     """The last sleep or `suppress` takes its import with it."""
     after = "".join(line for _, line in lines)
     idle = [
@@ -126,4 +144,8 @@ def _without_idle_import(lines: list[tuple[int | Splice, str]], before: str) -> 
         for statement, use in IMPORTS_TO_DROP.items()
         if len(re.findall(use, before)) > len(re.findall(use, after)) == 0
     ]
-    return [(origin, line) for origin, line in lines if line.rstrip() not in idle]
+    kept: Lines = []
+    for (_, above), (origin, line) in pairwise([(0, ""), *lines]):
+        leaves_a_gap = above.rstrip() in idle and not line.strip() and not (kept and kept[-1][1].strip())
+        kept += [(origin, line)] * (line.rstrip() not in idle and not leaves_a_gap)
+    return kept

@@ -121,7 +121,8 @@ class Draft:
         return found
 
     def _afresh(self) -> list[Change]:
-        added = [change for found in self._assertions for change in found.choose(self._refused)]
+        mended = [change for change in self._fixed if change.kind is Kind.MENDED_CHECK and change not in self._refused]
+        added = [change for found in self._assertions for change in found.choose(mended, self._refused)]
         everything = dict.fromkeys([*self._written, *self._fixed, *added])
         return without_overlaps(change for change in everything if change not in self._refused)
 

@@ -137,12 +137,19 @@ def mends(workshop: Workshop) -> Iterator[Change]:
             checks = [check for check, _, _ in used]
             site = Site(node, function, Style(module, ()), checks, any(is_negated(text) for _, text, _ in used))
             for mend in filter(None, (mender(site) for mender in MENDERS)):
-                pins = (pin for check, _, each in used for pin in each.promises.pins_of(check))
+                pins = [pin for check, _, each in used if check.flaw for pin in each.promises.pins_of(check)]
+                pins = [pin for pin in pins if pin.value not in _messages_in(node)]
                 place = Place(file=module.path, line=node.lineno)
                 reason = f"This check could not fail. {mend.reason}"
                 yield Change(
                     Kind.MENDED_CHECK, place, (mend.splice,), reason, keys_of(tests), tuple(dict.fromkeys(pins))
                 )
+
+
+def _messages_in(node: ast.stmt) -> list[str]:
+    """What follows the test in a tuple was meant as its message."""
+    rest = node.test.elts[1:] if isinstance(node, ast.Assert) and isinstance(node.test, ast.Tuple) else []
+    return [repr(part.value) for message in rest for part in ast.walk(message) if isinstance(part, ast.Constant)]
 
 
 def _checks_in(node: ast.stmt, module: Module, tests: Sequence[Surveyed]) -> list[tuple[Check, str, Surveyed]]:

@@ -8,6 +8,7 @@ from scoring.static.binding import bind
 from scoring.static.definitions import Definition
 from scoring.static.gherkin import GherkinStep, scenarios_in
 from scoring.strengthening.changes import Change, Splice
+from scoring.strengthening.page import DIALOGS
 from scoring.strengthening.phrasing import Sentence, sentence_for
 from scoring.strengthening.step_body import StepBody, ends_the_browser
 from scoring.strengthening.style import Style
@@ -20,7 +21,8 @@ from scoring.values import Place
 
 def as_new_step(test: Surveyed, wanted: Wanted) -> Change | None:
     probe, answer = wanted.probe, wanted.probe.ask(test.pages[wanted.moment])
-    moments = test.outcomes_around(wanted.moment) or [wanted.moment]
+    outcomes = test.outcomes_around(wanted.moment)
+    moments = [*[at for at in test.steps if at < outcomes[0]][-1:], *outcomes] if outcomes else [wanted.moment]
     moment = next(
         (at for at in reversed(moments) if probe.ask(test.pages[at]) == answer and _can_follow(test, at)), None
     )
@@ -46,12 +48,13 @@ def as_new_step(test: Surveyed, wanted: Wanted) -> Change | None:
 
 
 def _can_follow(test: Surveyed, moment: int) -> bool:
-    """The step has no table, leaves the browser open, and is this test's alone, as one of an Outline is not."""
+    """The step has no table, leaves the browser open and no dialog, and is this test's alone, as one of an Outline is not."""
     step, project = test.steps[moment], test.test.behave_project
     definition, scenarios = test.analysis.bindings[step], scenarios_in(project.files[step.file], project.language)
     sharing = sum(other.line == step.line for scenario in scenarios for other in scenario.all_steps)
     is_last_to_look = not definition or ends_the_browser(definition.function, definition.module)
-    return sharing == 1 and not step.data.strip() and not is_last_to_look
+    news = test.runs.first.observations[moment].changes
+    return sharing == 1 and not (step.data.strip() or is_last_to_look or any(fact.startswith(DIALOGS) for fact in news))
 
 
 def _in_the_scenario(test: Surveyed, moment: int, text: str) -> list[Splice]:
@@ -65,7 +68,9 @@ def _in_the_scenario(test: Surveyed, moment: int, text: str) -> list[Splice]:
         Splice(above.file, above.line + 1, above.line + 1, line("And" if above.type == "then" else "Then", text))
     ]
     below = test.step_after(moment)
-    if above.type != "then" and below and below.keyword != "When":  # after a Then, its And would be a Then too
+    if (
+        above.type != "then" and below and below.type == "when" and below.keyword != "When"
+    ):  # after a Then, its And would be a Then too
         splices.append(
             Splice(below.file, below.line, below.line + 1, line("When", lines[below.line - 1].split(None, 1)[1]))
         )

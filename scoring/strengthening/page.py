@@ -11,6 +11,7 @@ from scoring.grounding.locators import GENERATED
 from scoring.mutation.observations import SEPARATOR, Facts
 
 ROOT = f"page{SEPARATOR}html"
+REQUESTS, DIALOGS, LOCATION, TIMERS_SET = "requests > ", "dialogs > ", "page > @location", f"{ROOT} > @~timers"
 ANCHORS = ("data-testid", "data-test-id", "data-test", "id")
 PLAIN_NAME = re.compile(r"[A-Za-z_][\w-]*")
 ITEMS = ("li", "tr", "option")
@@ -84,6 +85,9 @@ class Page:
         element = self.elements[place]
         return [str(inner["text"]) for inner in (element, *element.find_all()) if inner.has_attr("text")]
 
+    def has_a_name(self, place: str) -> bool:
+        return any(self.select(found) == [place] for found in self._named(place))
+
     def selectors_for(self, place: str) -> list[str]:
         """Those that find this element alone, and never by its position. An item of a list counts as one of a row."""
         named = [found for found in self._named(place) if self.select(found) == [place]]
@@ -113,8 +117,8 @@ class Page:
             (found for around in outer for found in self._named(around) if self.select(found) == [around]), None
         )
         if anchor:
-            ordered = [*kinds, tag] if tag in ("div", "span", "p") else [tag, *kinds]
-            yield from (f"{anchor} {kind}" for kind in ordered)
-            yield f"{anchor} > {tag}"
+            tags = [f"{anchor} {tag}", f"{anchor} > {tag}"] * (tag != "div" or not kinds)
+            by_class = [f"{anchor} {kind}" for kind in kinds]
+            yield from [*tags, *by_class] if tag in ITEMS else [*by_class, *tags]
         else:
             yield from kinds

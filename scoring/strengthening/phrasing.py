@@ -14,6 +14,7 @@ STATES = {
     Aspect.ENABLED: ("disabled", "enabled"),
     Aspect.VISIBLE: ("hidden", "visible"),
 }
+LONGEST_VALUE = 80
 ONE, SEVERAL = {"be": "is", "have": "has"}, {"be": "are"}
 
 
@@ -62,8 +63,10 @@ def _predicate(probe: Probe, answer: Answer, style: Style) -> Sentence | None:
         said = "be empty"
     elif alike in ({True}, {False}):
         said = state_of(probe, True in alike)
-    elif texts and is_simple:
-        verb = {Aspect.TEXT: "display", Aspect.STORED: "hold"}.get(probe.aspect, f"have the {probe.detail or 'value'}")
+    elif texts and is_simple and len(", ".join(texts)) <= LONGEST_VALUE:
+        verb = {Aspect.TEXT: "display", Aspect.STORED: "hold"}.get(
+            probe.aspect, f"have the {probe.detail or 'value'}{'s' * probe.many}"
+        )
         expected = f"expected.split({style.string(', ')})" if probe.many else "expected"
         return Sentence(f'{verb} "{", ".join(texts)}"', f'{verb} "{{expected}}"', expected)
     else:

@@ -1,5 +1,7 @@
 """Where an assertion goes: into the Then step that it belongs to or, if none can take it, into a new one."""
 
+from collections.abc import Iterator
+
 from scoring.static.definitions import Definition
 from scoring.static.gherkin import GherkinStep
 from scoring.strengthening.changes import Change, Splice
@@ -14,12 +16,13 @@ from scoring.strengthening.writing import Writer
 from scoring.values import Place
 
 
-def placed(workshop: Workshop, test: Surveyed, wanted: Wanted) -> Change | None:
-    if test.steps[wanted.moment].type != "then":
-        return as_new_step(test, wanted)
-    if wanted.belongs and (change := _within_step(workshop, test, wanted, spelled_out=False)):
-        return change
-    return as_new_step(test, wanted) or _within_step(workshop, test, wanted, spelled_out=True)
+def placings(workshop: Workshop, test: Surveyed, wanted: Wanted) -> Iterator[Change | None]:
+    """The best first."""
+    if wanted.belongs:
+        yield _within_step(workshop, test, wanted, spelled_out=False)
+    yield as_new_step(test, wanted)
+    if test.steps[wanted.moment].type == "then":
+        yield _within_step(workshop, test, wanted, spelled_out=True)
 
 
 def _within_step(workshop: Workshop, test: Surveyed, wanted: Wanted, *, spelled_out: bool) -> Change | None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from scoring.flow.facts import HOLE
 from scoring.mutation.observations import SEPARATOR
-from scoring.strengthening.page import PLAIN_NAME, Page, split_fact
+from scoring.strengthening.page import ITEMS, PLAIN_NAME, Page, split_fact
 
 Answer = str | bool | int | tuple[str | bool, ...] | None
 """None where there is none to give, as when there is no such element."""
@@ -21,6 +21,7 @@ MOST_KEYS = 5
 LEVELS_UP = 3
 STORAGE = re.compile(rf"page{SEPARATOR}(localStorage|sessionStorage){SEPARATOR}([\w.:-]+)")
 WORDS = {"btn": "button", "msg": "message", "tr": "row", "td": "cell", "a": "link", "img": "image"}
+FIELDS = ("input", "select", "textarea")
 PLAIN_TAGS = ("li", "div", "span", "p")
 # A browser resolves or rewrites the others.
 PLAIN_ATTRIBUTE = re.compile(r"(data|aria)-[\w-]+|placeholder|title|alt|type|role|min|max")
@@ -62,7 +63,7 @@ class Probe(NamedTuple):
         name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", " ".join([self.names[-1], *tags])).lower()
         words = " ".join(dict.fromkeys(WORDS.get(word, word) for word in re.findall(r"[^\W_]+", name)))
         plural = "s" if re.search(r"[^\dsxyh]$", words) else "" if words.endswith("s") else " elements"
-        return words + plural * self.many
+        return re.sub(r"(?<=[^aeiou])y elements$", "ies", words + plural * self.many)
 
     def places(self, page: Page) -> list[str]:
         return [] if self.aspect is Aspect.STORED else page.select(self.selector)
@@ -90,8 +91,17 @@ class Probe(NamedTuple):
             or sum(map(len, texts)) > LONGEST_TEXT
             or any(text.count("\n") >= MOST_LINES or "<time>" in text or HOLE in text[-10:] for text in texts)
             or (self.aspect is Aspect.STORED and self.many and any(map(stored_data, texts)))
+            or (self.many and self._is_no_row(page))
             or not all(self._makes_sense(page, place) for place in self.places(page))
         )
+
+    def _is_no_row(self, page: Page) -> bool:
+        """It finds one element alone, or by a plain tag two that have names of their own."""
+        places = self.places(page)
+        is_by_tag = self.selector.rpartition(" ")[2] in ("div", "span", "p")
+        if len(places) == 1 and self.aspect is not Aspect.COUNT and page.elements[places[0]].name not in ITEMS:
+            return True
+        return is_by_tag and 0 < len(places) <= 2 and any(page.has_a_name(place) for place in places)
 
     def _makes_sense(self, page: Page, place: str) -> bool:
         is_visible, texts = page.get(place, "~visible") == "true", page.texts_within(place)
@@ -99,7 +109,9 @@ class Probe(NamedTuple):
             case Aspect.TEXT:  # not a region of the page, nor words that only look joined
                 shown = page.get(place, "~shown") or ""
                 is_joined = len(texts) > 1 and "".join(texts) == shown
-                return len(texts) <= MOST_LINES and not is_joined and (is_visible or not texts)
+                element = page.elements[place]
+                has_controls = element.name in FIELDS or (len(texts) > 1 and element.find(["button", "select"]))
+                return len(texts) <= MOST_LINES and not (is_joined or has_controls) and (is_visible or not texts)
             case Aspect.VISIBLE:  # what is empty has no size, and is better called empty
                 return is_visible or bool(texts)
             case Aspect.VALUE:
@@ -144,7 +156,8 @@ def probes_for(fact: str, page: Page, other: Page) -> Iterator[Probe]:
     else:
         for aspect, detail in _aspects(place, name, page, other):
             for around in islice(page.lineage(place), LEVELS_UP if aspect is Aspect.TEXT else 1):
-                yield from (Probe(aspect, found, detail) for found in page.selectors_for(around))
+                if aspect is not Aspect.COUNT:
+                    yield from (Probe(aspect, found, detail) for found in page.selectors_for(around))
                 if aspect is not Aspect.VISIBLE:
                     yield from (Probe(aspect, row, detail, many=True) for row in page.selectors_for_its_like(around))
 
@@ -160,14 +173,14 @@ def _of_storage(area: str, key: str, page: Page) -> Iterator[Probe]:
 
 def _aspects(place: str, name: str, page: Page, other: Page) -> Iterator[tuple[Aspect, str]]:
     plain = {"~shown": Aspect.TEXT, "~visible": Aspect.VISIBLE, "checked": Aspect.SELECTED}
-    is_field = page.elements[place].name in ("input", "select", "textarea", "button")
+    is_field = page.elements[place].name in (*FIELDS, "button")
     if name in plain:
         yield plain[name], ""
     elif name in ("value", "disabled") and is_field:
         yield Aspect.VALUE if name == "value" else Aspect.ENABLED, ""
     elif name == "class":
         changed = set(page.classes(place)) ^ set(other.classes(place))
-        yield Aspect.TEXT, ""  # to find an element by its class checks that too
+        yield from ((Aspect.TEXT, ""), (Aspect.COUNT, ""))  # to find an element by its class checks that too
         yield from ((Aspect.CLASS, token) for token in sorted(changed) if PLAIN_NAME.fullmatch(token))
     elif PLAIN_ATTRIBUTE.fullmatch(name):
         yield Aspect.ATTRIBUTE, name

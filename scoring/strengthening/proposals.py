@@ -48,7 +48,7 @@ def requests(
     for suite in (suite for suite in run.requirements if not suite.partial_suite):
         members = [test for test in tests if test.suite_key == suite.suite_key and reports[test.record_key].mutation]
         for behavior in suite.behaviors if members else ():
-            if suite.behavior_coverage.get(behavior.behavior_id) is Status.FAIL:
+            if suite.behavior_coverage.get(behavior.behavior_id, Status.UNKNOWN).adverse:
                 test = _test_to_be(members[-1], taken)
                 taken.add(test.record_key)
                 yield _request(Kind.SCENARIO, test, f"Add a scenario for this behaviour: {behavior.statement}", sources)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from scoring.mutation.observations import Sleep, differing
 from scoring.static.modules import Function, Module, walk_scope
 from scoring.strengthening.changes import Change, Kind, Splice
-from scoring.strengthening.page import ROOT, Page, is_within, split_fact
+from scoring.strengthening.page import DIALOGS, LOCATION, REQUESTS, TIMERS_SET, Page, is_within, split_fact
 from scoring.strengthening.probes import LONGEST_TEXT, Aspect, Probe, probes_for
 from scoring.strengthening.promises import is_negated
 from scoring.strengthening.step_body import StepBody, is_sleep
@@ -20,10 +20,9 @@ from scoring.strengthening.writing import LONGEST_LINE, Writer
 from scoring.values import Place
 
 # In such a step, the time that passes is the point.
-DURATION = re.compile(r"(\d|\b(a|one|two|three|five|ten|few|several|half))\s*(ms|s|secs?|(milli)?seconds?|minutes?)\b")
+DURATION = re.compile(r"(\d|\b(a|one|two|three|five|ten|few|several) )\s*(ms|s|secs?|(milli)?seconds?|minutes?)\b")
 ABOUT_WAITING = re.compile(r"\s*#.*\b(wait|sleep|allow|pause|time|delay|let|give)", re.IGNORECASE)
 TIMERS = re.compile(r"set(Timeout|Interval)")
-REQUESTS, DIALOGS, LOCATION, TIMERS_SET = "requests > ", "dialogs > ", "page > @location", f"{ROOT} > @~timers"
 
 
 class Interval(NamedTuple):
@@ -85,7 +84,11 @@ def _is_docstring(node: ast.stmt) -> bool:
 
 
 def _is_meant(test: Surveyed, sleep: Sleep) -> bool:
-    return sleep.steps_done not in test.steps or bool(DURATION.search(test.steps[sleep.steps_done].text))
+    """All sleeps from the action on add up to the time that a later step speaks of."""
+    if (own := test.steps.get(sleep.steps_done)) is None:
+        return True
+    timed = [own] if own.type == "given" else [step for at, step in test.steps.items() if at >= sleep.steps_done]
+    return any(DURATION.search(step.text) for step in timed)
 
 
 def _interval(test: Surveyed, sleep: Sleep, *, whole_action: bool) -> Interval:

@@ -1,11 +1,12 @@
 """A test with all that its surveys saw, step by step."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from scoring.flow.facts import ActionKind, Check
 from scoring.inventory import Test
 from scoring.mutation.observations import states
 from scoring.mutation.pairs import ControlRun
@@ -79,15 +80,21 @@ class Surveyed:
         """What it shows then depends on a service that may be away, or answer otherwise tomorrow."""
         return any(re.match(r"requests > \w+ https?://", fact) for page in self.pages[-1:] for fact in page.facts)
 
+    @cached_property
+    def typed(self) -> set[str | None]:
+        actions = (action for step in self.analysis.flow.steps for action in step.actions)
+        return {action.text for action in actions if action.kind is ActionKind.TYPE}
+
     def outset(self, moment: int) -> int:
         """The moment before the first action."""
         return max(0, min((at for at, step in self.steps.items() if step.type == "when"), default=moment + 1) - 1)
 
-    def looks_at(self, moment: int) -> list[str]:
+    def looks_at(self, moment: int, counts: Callable[[Check], bool] = lambda _: True) -> list[str]:
         """The places of the elements that the step's checks read."""
         step, page = self.steps[moment], self.pages[moment]
         flows = (flow for flow in self.analysis.flow.steps if flow.evidence == step.evidence)
-        locators = {read.locator for flow in flows for check in flow.checks for read in check.reads if read.locator}
+        checks = (check for flow in flows for check in flow.checks if counts(check))
+        locators = {read.locator for check in checks for read in check.reads if read.locator}
         return [place for found in locators for prefix in ("", "#", ".") for place in page.select(prefix + found)]
 
 

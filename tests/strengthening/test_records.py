@@ -12,7 +12,7 @@ from tests.support import feature, run_command, write_project
 
 PAGE = """
     <button id="add" onclick="add()">Add</button> <button id="ask" onclick="ask()">Ask</button>
-    <button id="greet" onclick="greet()">Greet</button>
+    <button id="greet" onclick="greet()">Greet</button> <button id="ship" onclick="ship()">Ship</button>
     <p id="total">0</p> <p id="luck"></p> <p id="clock"></p> <p id="answer"></p> <p id="greeting"></p>
     <script>
       const show = (id, text) => { document.getElementById(id).textContent = text; };
@@ -22,12 +22,13 @@ PAGE = """
         show("clock", new Date().getFullYear() + 0);
       }
       function ask() { setTimeout(() => show("answer", 40 + 2), 1200); }
-      function greet() { show("greeting", "Hel" + "o"); }
+      function greet() { show("greeting", ["Hi", "Hello", "Helo"][1 + 1]); }
+      function ship() { show("answer", 3 + 4); }
     </script>
 """
 REQUIREMENT = (
     'Adding makes the total show "12". Asking gives an answer. '
-    'When the user clicks greet, the greeting should display "Hello". Shipping parcels abroad needs customs papers.'
+    'When the user clicks greet, the greeting should display "Hello". Parcels abroad must cost "7".'
 )
 CODE = """\
 import time
@@ -69,7 +70,7 @@ def text_of(name):
 CASES = [
     record("add", "the total is filled in", f"assert {text_of('total')}", sleeps=True),
     record("ask", "the answer is 42", f"assert ({text_of('answer')} == '42', 'wrong')", sleeps=True),
-    record("greet", "the greeting is there", f"assert {text_of('greeting')}"),
+    record("greet", "the greeting is there", f"{text_of('greeting')} == 'Hi'"),
     record("add", 'the total is "12"', f"assert {text_of('total').replace('.text', '.txt')} == '12'"),
 ]
 
@@ -95,9 +96,9 @@ def test_rules_and_a_model_give_proved_patches_and_nothing_else(scored, tmp_path
     def reply(request):
         if "Repair" in request["messages"][1]["content"]:
             edits = [{"file": "features/steps/steps.py", "before": ".txt", "after": ".text"}]
-        else:  # it does not pass
-            scenario = "  Scenario: Abroad\n    Given the page\n    When I click ask\n    Then nothing"
-            code = "@then('nothing')\ndef nothing(context):\n    assert context.browser.txt"
+        else:
+            scenario = "  Scenario: Abroad\n    Given the page\n    When I click ship\n    Then parcels cost 7"
+            code = f"@then('parcels cost 7')\ndef cost(context):\n    assert {text_of('answer')} == '7'"
             edits = [
                 {"file": "features/test.feature", "before": "", "after": scenario},
                 {"file": "features/steps/steps.py", "before": "", "after": code},
@@ -106,7 +107,7 @@ def test_rules_and_a_model_give_proved_patches_and_nothing_else(scored, tmp_path
 
     model.reply, own = reply, (scored / "shop/requirment_with_tests.json").read_bytes()
     result, cases = strengthened(scored, out := tmp_path / "out", "--live", "--base-url", model.url)
-    weak, blind, at_odds, broken = (case["step_code"] for case in cases)
+    weak, blind, at_odds, broken, new = (case["step_code"] for case in cases)
 
     assert f"    total = {text_of('total')}\n    assert total == '12'\n    context.browser.quit()" in weak
     assert not re.search(r"luck|clock|time", weak + cases[0]["test_case"][0])
@@ -115,21 +116,23 @@ def test_rules_and_a_model_give_proved_patches_and_nothing_else(scored, tmp_path
     assert "sleep" not in blind
     assert at_odds == CASES[2][1]
     assert broken == CASES[3][1].replace(".txt", ".text")
+    assert "def cost(" in new
+    assert cases[4]["test_case"][0].count("Scenario") == 1
 
     patches = {patch["record_key"]: patch for patch in result["patches"]}
-    assert list(patches) == ["shop::1::1", "shop::1::2", "shop::1::4"]
+    assert list(patches) == ["shop::1::1", "shop::1::2", "shop::1::4", "shop::1::5"]
     assert all(any(change["kills"] for change in patch["changes"]) for patch in patches.values())
     assert [pin for change in patches["shop::1::1"]["changes"] for pin in change["pins"]] == [
         {"subject": "text of #total", "value": "'12'", "named_by": "requirement"}
     ]
     refusals = {refusal["kind"]: refusal["reason"] for refusal in result["refusals"]}
     assert "'Helo', which may contradict this: When the user clicks greet" in refusals["assertion"]
-    assert "AttributeError" in refusals["scenario"]
+    assert "fails: Then the greeting is there" in refusals["mended_check"]
     assert {request["response_format"]["json_schema"]["name"] for request in model.requests} == {"test_writer"}
 
     assert (scored / "shop/requirment_with_tests.json").read_bytes() == own
     assert (out / "shop/source_projcet/index.html").is_file()
-    assert len(evaluate(out, output=tmp_path / "again", mode="basic").tests) == 4
+    assert len(evaluate(out, output=tmp_path / "again", mode="basic").tests) == 5
     assert "survivors 1 -> 0, sleeps 1 -> 0" in (out / "strengthen.diff").read_text().partition("shop::1::2")[2]
     assert "proved fix" in (scored / "run/report.html").read_text()
 
