@@ -1,7 +1,8 @@
 import pytest
 
 from e2eval import InputError
-from e2eval.settings import PRESETS, Settings, load_settings, usual_workers
+from e2eval.settings import PRESETS, Settings, load_settings
+from e2eval.settings.model import usual_workers
 
 
 @pytest.mark.parametrize("name", [file.stem for file in PRESETS.glob("*.toml")])

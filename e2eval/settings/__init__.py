@@ -1,0 +1,6 @@
+"""The settings, and how they are loaded."""
+
+from e2eval.settings.loading import PRESETS, PROJECT_SETTINGS, load_settings, read_config
+from e2eval.settings.model import URL, Settings
+
+__all__ = ["PRESETS", "PROJECT_SETTINGS", "URL", "Settings", "load_settings", "read_config"]
