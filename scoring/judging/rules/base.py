@@ -50,3 +50,9 @@ class Rules(list[Rule[S]]):
         """For each subject, the finding of the first rule that applies."""
         found = (next(filter(None, (rule.finding(subject) for rule in self)), None) for subject in subjects)
         return list(filter(None, found))
+
+
+def passing_only_if_all_is_known(findings: Sequence[Finding]) -> tuple[Finding, ...]:
+    """A part that passes does not pass the whole."""
+    is_unsure = any(finding.status is Status.UNKNOWN for finding in findings)
+    return tuple(finding for finding in findings if not (is_unsure and finding.status is Status.PASS))

@@ -2,8 +2,8 @@
 
 from scoring.judging.briefs import Brief
 from scoring.judging.opinions import Opinion
-from scoring.judging.rules.base import Rules, Said
-from scoring.judging.rules.results import passing_only_if_all_is_known, result_findings
+from scoring.judging.rules.base import Rules, Said, passing_only_if_all_is_known
+from scoring.judging.rules.results import result_findings
 from scoring.reviews import Severity, Status
 from scoring.sentences import terms
 

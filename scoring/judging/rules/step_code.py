@@ -7,9 +7,9 @@ from functools import cached_property
 from scoring.flow.facts import HOLE, ActionKind, StepFlow
 from scoring.judging.briefs import Brief
 from scoring.judging.opinions import Opinion
-from scoring.judging.rules.base import Rules, Said
+from scoring.judging.rules.base import Rules, Said, passing_only_if_all_is_known
 from scoring.judging.rules.claims import Claim, resembles
-from scoring.judging.rules.results import passing_only_if_all_is_known, result_findings
+from scoring.judging.rules.results import result_findings
 from scoring.reviews import Evidence, Severity, Status
 
 # What a sentence says is done, and the actions that can do it. A script can do anything.
