@@ -12,9 +12,9 @@ from e2eval.errors import InputError
 from e2eval.hosting import find_interpreter
 from e2eval.inputs.inventory import read_inventory
 from e2eval.judging import model_conditions
+from e2eval.machine import find_browser, find_machine, try_out
 from e2eval.reports import wording
 from e2eval.settings import Settings
-from e2eval.starting import find_browser, find_machine, try_out
 from sandbox.project import survey_project
 from sandbox.runner.protocol import is_outside
 from scoring.inventory import Inventory

@@ -18,9 +18,9 @@ from bus.broker import Bus
 from e2eval.errors import InputError
 from e2eval.inputs.text import read_text, unix_lines
 from e2eval.inspecting import find_test
+from e2eval.machine import browser_conditions, find_machine
 from e2eval.run_folder import read_state
 from e2eval.settings import load_settings
-from e2eval.starting import browser_conditions, find_machine
 from sandbox.application import read_application
 from sandbox.project import project_digest, survey_project
 from scoring.dynamic.survivors import explain

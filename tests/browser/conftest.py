@@ -9,8 +9,8 @@ from actors.browsers import Browsers, Machine
 from actors.jobs import Trial
 from actors.store import Store
 from e2eval import evaluate
+from e2eval.machine import browser_conditions, find_browser
 from e2eval.settings import Settings
-from e2eval.starting import browser_conditions, find_browser
 from sandbox.application import read_application
 from scoring.runs import Engine
 from scoring.values import digest

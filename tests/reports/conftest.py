@@ -4,8 +4,8 @@ import pytest
 from selenium import webdriver
 
 from e2eval import evaluate
+from e2eval.machine import find_browser
 from e2eval.settings import Settings
-from e2eval.starting import find_browser
 from tests.support import case, write_project
 
 HOSTILE = '=1+1 <img src=x onerror="document.title=1"></script><!-- **bold** [link](x) | {0} \x1b[2J'
