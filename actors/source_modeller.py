@@ -19,7 +19,7 @@ class SourceModeller(Actor[ModelSource]):
 
     async def answer(self, request: ModelSource) -> SourceModelled:
         source = await to_thread.run_sync(read_source, request.application)
-        model = await to_thread.run_sync(model_source, request.application)
+        model = await to_thread.run_sync(model_source, Path(request.application.folder), source)
         files = {script.file: source.contents[script.file] for script in source.scripts}
         if isinstance(mirror := request.application, Mirror):  # its pages and data have mutants too
             files |= {file: content for file, content in source.contents.items() if file not in source.left_alone}

@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from e2eval.api import load_evaluation
 from e2eval.errors import InputError
-from e2eval.inputs.e2edev import SOURCE_FOLDERS, find_tests_files, project_id
+from e2eval.inputs.e2edev import TESTS_FILE, find_tests_files, project_id, source_folder
 from e2eval.inputs.inventory import read_inventory
 from e2eval.running import Ending
 from e2eval.series import Part, run_in_turn, write_result
@@ -89,7 +89,7 @@ def _as_official(tests: tuple[Test, ...]) -> tuple[Test, ...]:
 
 def _supplied(given: Path, reference: Application, settings: Settings) -> Application | None:
     """A copy, with the reference's assets that it lacks. None if there is no page."""
-    folder = next((given / name for name in SOURCE_FOLDERS if (given / name).is_dir()), given)
+    folder = source_folder(given / TESTS_FILE) or given
     try:
         bare = read_application(folder)
         return bare if bare is None or settings.dry_run else _staged(_files(bare, reference), settings.output / STAGED)

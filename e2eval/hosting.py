@@ -15,6 +15,7 @@ from e2eval.errors import InputError
 from e2eval.inputs.behave.layout import SETTINGS_FILES
 from e2eval.inputs.text import read_text
 from e2eval.settings import Settings
+from sandbox.application import linked_from
 from sandbox.host import Host
 from sandbox.interpreter import Interpreter, UnfitInterpreterError, examine
 from sandbox.project import Project, survey_project
@@ -46,16 +47,10 @@ def find_host(settings: Settings, tests: Iterable[Test], folder: Path) -> Host:
         left_out=project.left_out,
         linked=project.linked,
     )
-    links = {
-        real
-        for path in project.files + project.linked
-        if not (real := (folder / path).resolve()).is_relative_to(folder)
-    }
     programs = [found for command in (settings.app_command, settings.reset_command) for found in _programs(command)]
-    readable = (folder, *links, *interpreter.paths, *programs)
-    return Host(
-        folder, interpreter, hosting, passed, readable, settings.reset_command if settings.shares_a_server else None
-    )
+    readable = (folder, *linked_from(folder, project.files + project.linked), *interpreter.paths, *programs)
+    outside_reset = settings.reset_command if settings.shares_a_server else None
+    return Host(folder, interpreter, hosting, passed, readable, settings.shares_a_server, outside_reset)
 
 
 def doubts_about(host: Host, tests: Iterable[Test]) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import errno
 import hashlib
 import os
+from collections.abc import Iterable
 from itertools import count
 from pathlib import Path, PurePosixPath
 
@@ -25,6 +26,11 @@ def files_of(folder: Path) -> list[str]:
                 errno.EMFILE, f"It has over {MOST_FILES:,} files and folders, or links in a circle", str(folder)
             )
     return sorted(path.relative_to(folder).as_posix() for path in found)
+
+
+def linked_from(folder: Path, paths: Iterable[str]) -> set[Path]:
+    """Where those of its paths lead that links take out of the folder."""
+    return {real for path in paths if not (real := (folder / path).resolve()).is_relative_to(folder)}
 
 
 def read_application(folder: Path) -> Application | None:

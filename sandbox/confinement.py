@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from sandbox.application import files_of
+from sandbox.application import files_of, linked_from
 from sandbox.chrome import Installation
 from sandbox.environment import paths_in_environment
 
@@ -57,7 +57,7 @@ def confine(
     if bwrap is None:
         raise CannotConfineError("bubblewrap is not installed (on Debian: apt-get install bubblewrap)")
     wanted = {*_programs(installation), *paths_in_environment(), *readable}
-    wanted |= {path for folder in applications for path in _with_links(folder)}
+    wanted |= {path for folder in applications for path in (folder, *linked_from(folder, files_of(folder)))}
 
     def prefix(*hiding: Path) -> list[str]:
         return [
@@ -85,13 +85,6 @@ def _programs(installation: Installation) -> Iterator[Path]:
     for program in filter(None, (installation.binary, installation.shell, installation.driver)):
         yield Path(program)
     yield from (Path(browser).resolve().parent for browser in (installation.binary, installation.shell) if browser)
-
-
-def _with_links(folder: Path) -> list[Path]:
-    return [
-        folder,
-        *{real for file in files_of(folder) if not (real := (folder / file).resolve()).is_relative_to(folder)},
-    ]
 
 
 def _mounts(wanted: set[Path], hidden: set[Path]) -> list[str]:

@@ -20,12 +20,9 @@ class Host:
     passed: dict[str, str]
     """Variables that the user named. They may be secrets, so they stay out of arguments and logs."""
     readable: tuple[Path, ...]
+    shares_a_server: bool
     outside_reset: str | None
     """The command that resets a server which is not ours. Its data is not in any copy."""
-
-    @property
-    def shares_a_server(self) -> bool:
-        return bool(self.hosting["url"] and not self.hosting["app_command"])
 
     @property
     def digest(self) -> str:

@@ -1,11 +1,16 @@
 """The Source Model, and selectors set against it."""
 
+import re
+
 import pytest
 
 from sandbox.application import read_application
+from sandbox.runner.pages import page_script
 from sandbox.source.model import model_source
+from sandbox.source.scripts import read_source
 from scoring.grounding.locators import Locator
 from scoring.grounding.selectors import ground_selectors
+from scoring.source import ANCHOR_KINDS
 from scoring.static.facts import StaticFacts
 from scoring.trace import Lookup, Trace, TracedRun
 from tests.support import write_files
@@ -30,7 +35,8 @@ order.addEventListener("reset", () => { rows = [] })
 
 @pytest.fixture
 def model(tmp_path):
-    return model_source(read_application(write_files(tmp_path, {"index.html": PAGE, "app.js": SCRIPT})))
+    folder = write_files(tmp_path, {"index.html": PAGE, "app.js": SCRIPT})
+    return model_source(folder, read_source(read_application(folder)))
 
 
 def test_what_the_parsers_find(model):
@@ -88,3 +94,9 @@ def test_grounding(model, using, value, ground):
 )
 def test_stability(selector, stability):
     assert Locator.from_static(selector).stability[0] == stability
+
+
+def test_the_tracer_names_anchors_as_the_source_model_does():
+    """The runner may not import `scoring`, so its script has a copy of the table."""
+    table = re.search(r"const KINDS = {(.*?)}", page_script("trace"), re.S)[1]
+    assert dict(re.findall(r'([\w-]+)"?: "(\w+)"', table)) == ANCHOR_KINDS
