@@ -1,4 +1,4 @@
-"""Shapes of code under which a check cannot fail."""
+"""Shapes of code under which a check cannot fail, or cannot pass."""
 
 import ast
 
@@ -27,7 +27,7 @@ def _passes_on(node: ast.AST, module: Module) -> bool:
         case ast.Assert(test=ast.Constant(value=value)):
             return not value
         case ast.Call():
-            return module.called_name(node) in ("fail", "append")
+            return module.called_name(node) == "append" or always_fails(node, module)
         case ast.Return(value=value):
             return value is not None
         case ast.Assign(targets=[target], value=value):  # a flag, or something kept beyond the step
@@ -53,3 +53,23 @@ def always_true(test: ast.expr, module: Module) -> bool:
         case ast.Compare(ast.Name(left), [ast.Eq() | ast.Is()], [ast.Name(right)]):
             return left == right
     return False
+
+
+def always_false(test: ast.expr) -> bool:
+    match test:
+        case ast.Constant(value=value):
+            return not value
+        case ast.Compare(ast.Constant(left), [ast.Eq() | ast.NotEq() as sign], [ast.Constant(right)]):
+            return (left == right) != isinstance(sign, ast.Eq)
+    return False
+
+
+def always_fails(call: ast.Call, module: Module) -> bool:
+    """As `assertEqual(0, 1)` does."""
+    name = module.called_name(call)
+    match name, call.args:
+        case "assertTrue" | "assertFalse", [ast.Constant(value), *_]:
+            return bool(value) != (name == "assertTrue")
+        case "assertEqual" | "assertNotEqual", [ast.Constant(left), ast.Constant(right), *_]:
+            return (left == right) != (name == "assertEqual")
+    return name == "fail"

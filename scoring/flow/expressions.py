@@ -8,6 +8,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from scoring.flow.abstract import DRIVER, NOTHING, UNSEEN, Known, depending_on, instance_of, join, literal
+from scoring.flow.blindness import always_fails
 from scoring.flow.facts import HOLE, CheckKind
 from scoring.flow.frames import Collected, Frame
 from scoring.flow.symbols import Symbols
@@ -147,10 +148,7 @@ class Expressions(ABC):
         if (result := self.call_own_code(node, owner, arguments, frame)) is not None:
             return result
         if ASSERTING_CALL.fullmatch(name):
-            checked = (
-                arguments[:1] if name in ONE_VALUE_ASSERTIONS else arguments[: 2 if name.startswith("assert") else None]
-            )  # the rest is the message
-            self.collected.check(CheckKind.ASSERTION, node, join(checked or [UNSEEN]), frame, "AssertionError")
+            self._assertion(node, name, arguments, frame)
             return NOTHING
         root = dotted.partition(".")[0]
         if root == "selenium":
@@ -163,6 +161,14 @@ class Expressions(ABC):
             return _derived(name, arguments)
         self.collected.unseen_calls += 1
         return join([*arguments, UNSEEN])._replace(text=HOLE)
+
+    def _assertion(self, call: ast.Call, name: str, arguments: Sequence[Known], frame: Frame) -> None:
+        if always_fails(call, frame.module):
+            self.collected.failure(CheckKind.ASSERTION, call, frame, "AssertionError")
+            return
+        before_the_message = 1 if name in ONE_VALUE_ASSERTIONS else 2 if name.startswith("assert") else None
+        checked = join(arguments[:before_the_message] or [UNSEEN])
+        self.collected.check(CheckKind.ASSERTION, call, checked, frame, "AssertionError")
 
     def _expectation(self, call: ast.Call, subject: Known, arguments: Sequence[Known], frame: Frame) -> None:
         is_of_the_page = subject.locator is not None or subject is UNSEEN

@@ -1,9 +1,9 @@
 """Where the interpreter is, and what it has collected."""
 
 import ast
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
-from scoring.flow.abstract import NOTHING, Known, depending_on, join
+from scoring.flow.abstract import NOTHING, UNSEEN, Known, depending_on, join
 from scoring.flow.blindness import ANY_EXCEPTION
 from scoring.flow.facts import Check, CheckKind, Flaw
 from scoring.flow.wrappers import AnyBrowser
@@ -42,6 +42,10 @@ class Collected:
     """Those of the project that it may come to."""
     locators: list[str] = field(default_factory=list)
     unseen_calls: int = 0
+
+    def failure(self, kind: CheckKind, node: ast.expr | ast.stmt, frame: Frame, raises: str) -> None:
+        """Code that fails whenever it is reached checks whatever leads there."""
+        self.check(kind, node, frame.guard if frame.guard.reads else UNSEEN, replace(frame, skippable=False), raises)
 
     def check(
         self,

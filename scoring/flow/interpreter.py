@@ -8,7 +8,7 @@ from dataclasses import replace
 from itertools import islice, starmap
 
 from scoring.flow.abstract import NOTHING, UNSEEN, Known, depending_on, instance_of, join, literal
-from scoring.flow.blindness import always_true, dropped_exceptions
+from scoring.flow.blindness import always_false, always_true, dropped_exceptions
 from scoring.flow.expressions import Expressions
 from scoring.flow.facts import HOLE, Check, CheckKind, DataFlow, Flaw, StepFlow
 from scoring.flow.frames import Frame
@@ -203,25 +203,16 @@ class Interpreter(Expressions):
 
     def _possible_check(self, node: ast.Assert | ast.Raise | ast.Expr, frame: Frame) -> None:
         check = self.collected.check
-        if isinstance(node, ast.Assert):
-            value, only_raises = (
-                self.value(node.test, frame),
-                isinstance(node.test, ast.Constant) and not node.test.value,
-            )
-            flaw = Flaw.CONSTANT if always_true(node.test, frame.module) or not (value.reads or only_raises) else None
-            with _within(frame, skippable=(frame.skippable or bool(frame.exits.reads)) and not only_raises):
-                value = (frame.guard if frame.guard.reads else UNSEEN) if only_raises else value
+        if isinstance(node, ast.Assert) and always_false(node.test):
+            self.collected.failure(CheckKind.ASSERTION, node.test, frame, "AssertionError")
+        elif isinstance(node, ast.Assert):
+            value = self.value(node.test, frame)
+            flaw = Flaw.CONSTANT if always_true(node.test, frame.module) or not value.reads else None
+            with _within(frame, skippable=frame.skippable or bool(frame.exits.reads)):
                 check(CheckKind.ASSERTION, node.test, value, frame, "AssertionError", flaw=flaw)
         elif isinstance(node, ast.Raise):
             if node.exc and (frame.guard.reads or not frame.branching):
-                with _within(frame, skippable=False):
-                    check(
-                        CheckKind.RAISE,
-                        node,
-                        frame.guard if frame.guard.reads else UNSEEN,
-                        frame,
-                        ast.unparse(getattr(node.exc, "func", node.exc)),
-                    )
+                self.collected.failure(CheckKind.RAISE, node, frame, ast.unparse(getattr(node.exc, "func", node.exc)))
         else:
             checks_before = len(self.collected.checks)
             value = self.value(node.value, frame)

@@ -64,6 +64,9 @@ def test_a_check_elsewhere_is_an_oracle_if_the_scenario_comes_to_it():
     ("then", "criterion"),
     [
         ("assert True", "constant_assertion"),
+        ("assert 0 != 1", "constant_assertion"),
+        ("context.case.assertEqual(1, 1, 'wrong')", "constant_assertion"),
+        ("context.case.assertFalse(0)", "constant_assertion"),
         (f"assert ({SEEN} == '3', 'wrong total')", "constant_assertion"),
         (f"assert {SEEN} == '3' or '4'", "constant_assertion"),
         ("assert len(d.find_elements(By.ID, 'a')) >= 0", "constant_assertion"),
@@ -84,6 +87,20 @@ def test_a_check_that_cannot_fail_is_no_oracle(then, criterion):
     assert criteria(result) == {"no_oracle", criterion}
     assert quote in then
     assert status_of(result.findings).score == 0.5
+
+
+@pytest.mark.parametrize(
+    "failure",
+    ["assert 0 == 1", "t.assertEqual(0, 1)", "t.assertNotEqual(1, 1, 'no')", "t.assertTrue(False)", "t.fail('no')"],
+)
+@pytest.mark.parametrize("place", ["{}", f"if {SEEN} != '3':\n    {{}}", guarded(f"assert {SEEN}", "", "{}")])
+def test_a_check_that_cannot_pass_counts_as_assert_false_does(failure, place):
+    def checks(code):
+        flow = check(place.format(code)).facts.data_flow
+        return [(found.flaw, found.reads, found.skippable) for found in flow.checks]
+
+    assert checks(failure) == checks("assert False")
+    assert {flaw for flaw, _, _ in checks(failure)} == {None}
 
 
 def test_code_too_deep_to_analyse_is_unknown():
