@@ -20,6 +20,8 @@ from scoring.report.tests import TestReport
 from scoring.statistics import SIGNIFICANT
 from scoring.studies.arms import Contrast
 
+PLURAL_ENDINGS = dict.fromkeys(("defect", "error", "issue", "kill", "survivor"), "s") | {"mismatch": "es"}
+
 edit = edit_of
 
 
@@ -94,7 +96,13 @@ def mutation(result: MutationScore | None, *, interval: bool = True) -> str:
 
 
 def counts(found: Iterable[str] | Mapping[Any, int]) -> str:
-    return ", ".join(f"{count} {name.replace('_', ' ')}" for name, count in Counter(found).most_common()) or "none"
+    return ", ".join(_counted(count, name) for name, count in Counter(found).most_common()) or "none"
+
+
+def _counted(count: int, name: str) -> str:
+    """Most names are adjectives or verdicts, as in `2 killed` and `2 pass`, and take no plural."""
+    ending = "" if count == 1 else PLURAL_ENDINGS.get(name.rpartition("_")[2], "")
+    return f"{count} {name.replace('_', ' ')}{ending}"
 
 
 def tests(count: int) -> str:
