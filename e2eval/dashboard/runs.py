@@ -1,4 +1,4 @@
-"""The runs in a folder, as their small files tell of them. No log is opened for a list."""
+"""The runs in a folder, as their small files tell of them. No event is read for a list."""
 
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -6,8 +6,11 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+import anyio
 from pydantic import BaseModel, ValidationError
 
+from actors.events import LOG
+from bus.log import UnreadableLogError, open_log
 from e2eval.errors import InputError
 from e2eval.inputs.snapshots import read_snapshot
 from e2eval.progress import PROGRESS_FILE, ProgressNote
@@ -48,8 +51,27 @@ def _listed(name: str, folder: Path) -> ListedRun:
         return run._replace(progress=progress if is_running(folder) else None)  # else it was killed
     with suppress(OSError, ValidationError, InputError):
         started_at = Manifest.model_validate_json((folder / MANIFEST).read_bytes()).started_at.astimezone()
+        if not _is_readable(folder / LOG_FILE, state_of_log(folder)):  # its figures could lead to no report
+            return run._replace(started_at=started_at)
         return ListedRun(name, started_at, None, *_summary(folder / BASELINE, (folder / BASELINE).stat().st_mtime_ns))
     return run
+
+
+def state_of_log(folder: Path) -> object:
+    """It changes whenever the log does."""
+    files = (file.stat() for file in (folder / LOG_FILE, folder / f"{LOG_FILE}-wal") if file.exists())
+    return tuple((file.st_size, file.st_mtime_ns) for file in files if file.st_size)
+
+
+@lru_cache(maxsize=1000)
+def _is_readable(log: Path, _state: object) -> bool:
+    async def opens() -> bool:
+        with suppress(UnreadableLogError):
+            async with open_log(log, LOG, read_only=True):
+                return True
+        return False
+
+    return anyio.run(opens)
 
 
 @lru_cache(maxsize=1000)

@@ -15,13 +15,12 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
 from e2eval.dashboard.labelling import Choice, keep_choice, labels_in
-from e2eval.dashboard.runs import listed_runs, run_folders
+from e2eval.dashboard.runs import listed_runs, run_folders, state_of_log
 from e2eval.errors import InputError
 from e2eval.inspecting import inspect_run
 from e2eval.reports.files import json_of
 from e2eval.reports.page import render_page
 from e2eval.reports.reported import Reported
-from e2eval.run_folder import LOG_FILE
 from scoring.comparing.comparison import compare
 from scoring.comparing.snapshot import snapshot_of
 
@@ -87,8 +86,7 @@ class Dashboard:
     def _reported(self, name: str) -> Reported:
         if (folder := run_folders(self._root).get(name)) is None:
             raise HTTPException(404, "There is no such run.")
-        logs = (file.stat() for file in (folder / LOG_FILE, folder / f"{LOG_FILE}-wal") if file.exists())
-        return _scored(folder, tuple((log.st_size, log.st_mtime_ns) for log in logs if log.st_size))
+        return _scored(folder, state_of_log(folder))
 
 
 @lru_cache(maxsize=4)
