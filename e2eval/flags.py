@@ -11,8 +11,14 @@ from e2eval.settings import Settings
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 MAIN = Group.create_ordered("Main options")
-# Each group begins at this setting and runs to the next.
+# What most runs need, in this order. With their help they fill a first screen of 80 by 24.
+MAIN_OPTIONS = (
+    *("output", "resume", "mode", "offline", "config"),
+    *("limit", "max_mutants", "max_time", "judge", "max_cost", "fail_under"),
+)
+# For the other settings, each group begins at this one and runs to the next.
 GROUPS = {
+    "input": Group.create_ordered("Where the tests are"),
     "app_command": Group.create_ordered("Your own suite and application"),
     "max_cost": Group.create_ordered("Budgets"),
     "tags": Group.create_ordered("Selection, applied in this order"),
@@ -63,28 +69,27 @@ CAN_BE_TURNED_OFF = ("coverage", "experiments", "headless", "llm_cache", "mutati
 
 def takes_settings(defaults: Mapping[str, Any], *, without: Collection[str] = ()) -> Callable[[Command], Command]:
     """Declares the flags of a command that takes `**flags`. It receives only those that the user gave."""
-    config = Parameter(
-        help="A TOML file of settings, or a preset: smoke, full or overnight.", group=MAIN, metavar="FILE"
-    )
-    flags, group = [_flag("config", str, config)], MAIN
+    config = Parameter(help="A TOML file, or a preset: smoke, full or overnight.", group=MAIN, metavar="FILE")
+    flags, group = {"config": _flag("config", str, config)}, MAIN
     for name, field in Settings.model_fields.items():
         group = GROUPS.get(name, group)
         default = defaults.get(name, field.default)
         shown = ", ".join(default) if isinstance(default, tuple) else default
         described = Parameter(
             help=f"{field.description} [{shown}]" if shown else field.description,
-            group=group,
+            group=MAIN if name in MAIN_OPTIONS else group,
             metavar=METAVARS.get(name, "NAMES" if isinstance(default, tuple) else "N"),
             alias=ALIASES.get(name),
             negative=None if name in CAN_BE_TURNED_OFF else (),
         )
         kind = bool if field.annotation is bool else list[str] if isinstance(default, tuple) else str
         if name not in (*without, *ONLY_IN_FILES):
-            flags.append(_flag(name, kind, described))
+            flags[name] = _flag(name, kind, described)
+    main = [flags.pop(name) for name in MAIN_OPTIONS if name in flags]
 
     def declare(command: Command) -> Command:
         own = list(inspect.signature(command).parameters.values())[:-1]
-        vars(command)["__signature__"] = inspect.Signature([*own, *flags])
+        vars(command)["__signature__"] = inspect.Signature([*own, *main, *flags.values()])
         return command
 
     return declare

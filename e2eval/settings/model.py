@@ -78,9 +78,9 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", use_attribute_docstrings=True)
 
     output: Path = Path("reports/latest")
-    """The folder for the reports and the event log."""
+    """The folder for reports and the log."""
     resume: bool = False
-    """Keep the work already done in that folder, and do only what is missing or has changed."""
+    """Do only the work that is missing there, or changed."""
     offline: bool = False
     """Let the browser reach this machine only. E2EVAL_OFFLINE=1 does the same."""
     mode: Mode | None = None
@@ -120,11 +120,11 @@ class Settings(BaseModel):
     """For WebTestPilot tasks: a Python file with their setup functions."""
 
     max_cost: Annotated[float, Field(ge=0, allow_inf_nan=False)] | None = None
-    """Dollars that the model's calls may cost, over all starts of the run."""
+    """Dollars that the model may cost, over all starts."""
     max_model_tokens: Annotated[int, Field(ge=0)] | None = None
-    """Tokens that they may take, input and output together, over all starts."""
+    """Tokens that the model's calls may take, input and output together, over all starts of the run."""
     max_time: Duration | None = None
-    """How long this start may take: seconds, or as in 90m or 8h."""
+    """How long this start may take: seconds, 90m or 8h."""
     runtime_budget: Duration | None = None
     """No baseline, rerun or coverage run starts once those have taken so long."""
     mutation_budget: Duration | None = None
@@ -145,13 +145,13 @@ class Settings(BaseModel):
     max_tests_per_project: Count | None = None
     """Only the first so many tests of each project."""
     limit: Count | None = None
-    """Only the first so many tests, after all other selection."""
+    """Only the first so many of the tests selected."""
 
     shard: Annotated[str, _shaped(r"[1-9]\d*/[1-9]\d*", "2/4")] | None = None
-    """Only the Kth of N parts of all that, for `e2eval merge`."""
+    """Only the Kth of N parts of all that, after --limit, for `e2eval merge`."""
 
     judge: Judge = Judge.RULES
-    """Who reviews what the tests mean: rules, model or none."""
+    """Who reviews the tests: rules, model or none."""
     live: bool = False
     """The same as --judge model."""
     model: str = "gpt-6.1-terra"
