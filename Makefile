@@ -9,7 +9,7 @@ demo: .venv/installed browser
 	$(BIN)/e2eval demo --output reports/demo --resume
 
 test: .venv/installed .venv/django/installed browser node_modules
-	$(BIN)/pytest -n 3
+	$(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder
 
 lint: .venv/installed
 	$(BIN)/ruff check

@@ -16,6 +16,9 @@ from scoring.runs import Engine
 from scoring.values import digest
 from tests.support import case, make_test, write_files, write_project
 
+ONLY_BASELINES = {"offline": True, "judge": "none", "mutation": False, "coverage": False}
+ONLY_BASELINES |= {"workers": 1, "runner_timeout": 200}
+
 
 @pytest.fixture(scope="module")
 def start_worker(tmp_path_factory):
@@ -61,7 +64,29 @@ def evaluated(tmp_path):
 
     def run(files, *cases, requirement="A requirement.", **settings):
         project = write_project(tmp_path / "p", {"1": cases}, files, description=requirement)
-        usual = {"judge": "none", "mutation": False, "coverage": False, "workers": 2, "runner_timeout": 200}
-        return evaluate(project, output=tmp_path / "out", offline=True, **usual | settings)
+        return evaluate(project, output=tmp_path / "out", **ONLY_BASELINES | settings)
 
     return run
+
+
+@pytest.fixture(scope="module")
+def shared_run(request, tmp_path_factory):
+    """One run of all the projects that the module's chosen tests are marked with, under its SETTINGS."""
+    root, names = tmp_path_factory.mktemp("shared"), {}
+    for item in request.session.items:
+        if item.module is request.module and (marked := item.get_closest_marker("project")):
+            names[item], (files, *cases) = f"p{len(names)}", marked.args
+            write_project(root / "projects" / names[item], {"1": cases}, files, **marked.kwargs)
+    return evaluate(root / "projects", output=root / "out", **ONLY_BASELINES | request.module.SETTINGS), names
+
+
+@pytest.fixture
+def report(request, shared_run):
+    """The part of that run which is about this test's project. Its mutants are under "p", as `evaluated` has them."""
+    whole, names = shared_run
+    name = names[request.node]
+    own = {
+        part: [found for found in getattr(whole, part) if found.project_id == name]
+        for part in ("tests", "requirements", "projects")
+    }
+    return whole.model_copy(update=own | {"mutation_results": {"p": whole.mutation_results.get(name)}})

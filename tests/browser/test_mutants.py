@@ -2,28 +2,26 @@
 
 import pytest
 
-from e2eval import evaluate
 from tests.browser.test_isolation import SERVE
-from tests.support import case, write_project
+from tests.support import case
 
 BUTTON = '<button id=go onclick="go()">Go</button><p id=out></p><script src="app.js"></script>'
 CLICK = "el('go').click()"
+TITLE = "document.title = 1 <= 1"
+SETTINGS = {"mutation": True, "mutation_operators": "comparison"}
+
+
+def project(script, *cases):
+    return pytest.mark.project({"index.html": BUTTON, "app.js": script}, *cases)
 
 
 @pytest.fixture
-def mutate(tmp_path):
-    def run(script, *cases, page=BUTTON, operators="comparison", files=None, **settings):
-        project = write_project(tmp_path / "p", {"1": cases}, {"index.html": page, "app.js": script, **(files or {})})
-        settings = {
-            "output": tmp_path / "out",
-            "offline": True,
-            "judge": "none",
-            "workers": 1,
-            "coverage": False,
-            "runner_timeout": 200,
-            **settings,
-        }
-        return evaluate(project, mutation_operators=operators, **settings)
+def mutate(evaluated):
+    """A run of its own, for a test that needs other settings or the whole report."""
+
+    def run(script, *cases, page=BUTTON, operators="comparison", **settings):
+        files = {"index.html": page, "app.js": script}
+        return evaluated(files, *cases, mutation=True, mutation_operators=operators, **settings)
 
     return run
 
@@ -32,13 +30,16 @@ def statuses(report):
     return [mutant.status for mutant in report.mutation_results["p"]]
 
 
-def test_boundary_mutants_die_only_at_the_boundary_and_unreached_ones_are_not_run(mutate):
-    script = "function adult(age) { return age >= 18 }\nfunction never(a) { return a < 1 }"
-    report = mutate(script, *(case(then=f"assert js('adult({age})') is {age >= 18}") for age in (17, 18, 19)))
+@project(
+    "function adult(age) { return age >= 18 }\nfunction never(a) { return a < 1 }",
+    *(case(then=f"assert js('adult({age})') is {age >= 18}") for age in (17, 18, 19)),
+)
+def test_boundary_mutants_die_only_at_the_boundary_and_unreached_ones_are_not_run(report):
+    below, at, above = (test.record_key for test in report.tests)
     boundary, unreached = report.mutation_results["p"]
 
-    assert boundary.killed_by_record_keys == boundary.assertion_killed_by_record_keys == ("p::1::2",)
-    assert boundary.survived_record_keys == ("p::1::1", "p::1::3")
+    assert boundary.killed_by_record_keys == boundary.assertion_killed_by_record_keys == (at,)
+    assert boundary.survived_record_keys == (below, above)
     assert (unreached.status, unreached.survived_record_keys) == ("survived", ())
     assert report.projects[0].mutation_score == 50
 
@@ -61,23 +62,23 @@ def test_the_instrument_keeps_awkward_code_as_it_is(mutate):
     assert statuses(report) == ["survived"] * 3 + ["killed"] * 3 + ["survived", "killed"]
 
 
-@pytest.mark.parametrize(
-    "when",
-    [
-        "d.refresh()",
-        SERVE + "d.refresh()",
-        "js('void open(location.href)'); WebDriverWait(d, 60).until(lambda _: len(d.window_handles) > 1)\n"
-        "d.switch_to.window((set(d.window_handles) - {d.current_window_handle}).pop())",
-    ],
-    ids=["reloaded", "served", "new tab"],
+NEW_PAGES = (
+    "d.refresh()",
+    SERVE + "d.refresh()",
+    "js('void open(location.href)'); WebDriverWait(d, 60).until(lambda _: len(d.window_handles) > 1)\n"
+    "d.switch_to.window((set(d.window_handles) - {d.current_window_handle}).pop())",
 )
-def test_a_mutant_is_there_from_the_start_of_every_page(mutate, when):
-    then = "WebDriverWait(d, 60).until(lambda _: d.title); assert d.title == 'true'"
-    assert statuses(mutate("document.title = 1 <= 1", case(when=when, then=then))) == ["killed"]
+HAS_THE_TITLE = "WebDriverWait(d, 60).until(lambda _: d.title); assert d.title == 'true'"
+
+
+@project(TITLE, *(case(when=when, then=HAS_THE_TITLE) for when in NEW_PAGES))
+def test_a_mutant_is_there_from_the_start_of_every_page(report):
+    [mutant] = report.mutation_results["p"]
+    assert mutant.killed_by_record_keys == tuple(test.record_key for test in report.tests)
 
 
 def test_mutants_run_on_the_plain_engine_too(mutate):
-    report = mutate("document.title = 1 <= 1", case(then="assert d.title == 'true'"), engine="plain")
+    report = mutate(TITLE, case(then="assert d.title == 'true'"), engine="plain")
     assert statuses(report) == ["killed"]
 
 
@@ -124,20 +125,20 @@ def test_a_request_is_an_effect_whatever_port_the_tests_server_has(mutate):
     assert (seen.fact, seen.original, seen.mutated) == ("requests > POST /save > 1 > @value", "true", "false")
 
 
-def test_a_test_that_depends_on_the_date_keeps_its_mutants(mutate):
-    then = "assert js('1e7 > Date.now() - ' + str(time.time() * 1000)) and d.title == 'true'"
-    assert statuses(mutate("document.title = 1 <= 1", case(then=then))) == ["killed"]
+@project(TITLE, case(then="assert js('1e7 > Date.now() - ' + str(time.time() * 1000)) and d.title == 'true'"))
+def test_a_test_that_depends_on_the_date_keeps_its_mutants(report):
+    assert statuses(report) == ["killed"]
 
 
-def test_a_pass_that_only_the_headless_shell_would_give_is_overruled(mutate):
-    report = mutate("", case(then="assert js('Notification.permission') == 'denied'"), mutation=False)
+@project("", case(then="assert js('Notification.permission') == 'denied'"))
+def test_a_pass_that_only_the_headless_shell_would_give_is_overruled(report):
     assert (report.tests[0].runtime.status, report.tests[0].runtime.engine) == ("fail", "plain")
 
 
-def test_a_test_that_notices_the_instrument_gets_no_mutation_score(mutate):
-    report = mutate("function go() { return 1 < 2 }", case(then="assert 'e2eval' not in js('go.toString()')"))
+@project("function go() { return 1 < 2 }", case(then="assert 'e2eval' not in js('go.toString()')"))
+def test_a_test_that_notices_the_instrument_gets_no_mutation_score(report):
     assert (report.tests[0].mutation, statuses(report)) == (None, ["skipped"])
-    assert "instrumented source" in report.runtime_warnings[0]
+    assert any("instrumented source" in text and report.tests[0].record_key in text for text in report.runtime_warnings)
 
 
 def test_survivors_are_explained_and_tripping_is_no_oracle(mutate, tmp_path):

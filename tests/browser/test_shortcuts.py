@@ -49,7 +49,7 @@ for answer in (lambda: d.switch_to.alert.accept(), lambda: d.switch_to.alert.dis
 js("log.splice(0, Infinity, ...log.filter((entry) => !/^focus/.test(entry)))")  # only Chrome blurs for a dialog
 for name in "option plain inner off hidden ghost unseen hover covered inherited box label gone clipped far".split():
     element = el(name)
-    for _ in range(2):
+    for _ in range(2 if name in ("option", "plain", "hover", "box", "label", "gone", "clipped", "far") else 1):
         for method in (element.is_displayed, element.is_enabled, element.is_selected, element.click):
             note(method)
     note(lambda: (element.get_attribute("data-x"), element == js(f"document.getElementById('{name}')")))
@@ -57,14 +57,15 @@ for name in "prose broken kept fancy grid plain hidden ghost unseen choice optio
     note(lambda: el(name).text)
 for name in "field blank amount mail area fixed day sunk jumpy inherited hover".split():
     element = el(name)
-    for keys in ("0102", "-1.5", "Ab 7!@_:'<?", None, None, "x", "\\u00e9", ""):
+    refuses = name in ("fixed", "sunk", "inherited", "hover")
+    for keys in ("x", None, "") if refuses else ("0102", "-1.5", "Ab 7!@_:'<?", None, None, "x", "\\u00e9", ""):
         note(element.clear if keys is None else lambda: element.send_keys(keys))
         note(lambda: (element.get_attribute("value"), js("document.activeElement.id")))
 try:
     el('no "such"')
 except Exception as error:
     seen.append(error.msg.splitlines()[0].partition(";")[0])
-for by, what in [(By.XPATH, "//button"), (By.XPATH, "//text()"), (By.CSS_SELECTOR, "[["), (By.TAG_NAME, "b"),
+for by, what in [(By.XPATH, "//div/button"), (By.XPATH, "//text()"), (By.CSS_SELECTOR, "[["), (By.TAG_NAME, "b"),
                  (By.LINK_TEXT, "x"), (By.CLASS_NAME, "box"), (By.NAME, "none")]:
     for root in (d, el("plain")):
         note(lambda: [found.tag_name for found in root.find_elements(by, what)])

@@ -1,12 +1,15 @@
 """The commands as a user types them, without a browser."""
 
 import json
+import os
 import subprocess
 import sys
 
 import pytest
 
 from e2eval import InputError, evaluate, load_evaluation
+from e2eval.flags import MAIN_OPTIONS
+from tests.forking import run_forked
 from tests.support import case, command, run_command, write_project
 
 
@@ -38,7 +41,7 @@ def test_the_original_command_keeps_its_defaults(project, tmp_path):
     config = load_evaluation(tmp_path / "reports/latest").config
     assert (config["mode"], config["mutation"], config["max_mutants"]) == ("basic", False, 30)
 
-    assert run_command("test-evaluator", cwd=tmp_path).returncode == 0
+    assert run_forked("test-evaluator", cwd=tmp_path).returncode == 0
     assert [folder.name for folder in (tmp_path / "reports/latest/projects").iterdir()] == ["tea-shop"]
 
 
@@ -52,7 +55,7 @@ def test_the_original_command_keeps_its_defaults(project, tmp_path):
     ],
 )
 def test_bad_input_exits_2_with_one_line_and_writes_nothing(project, tmp_path, arguments, words):
-    done = run_command("e2eval", "run", project, *arguments, cwd=tmp_path)
+    done = run_forked("e2eval", "run", project, *arguments, cwd=tmp_path)
     assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
     assert words in done.stderr
     assert not (tmp_path / "reports").exists()
@@ -74,10 +77,11 @@ def test_a_closed_stderr_does_not_end_the_run(project, tmp_path):
     assert load_evaluation(tmp_path / "reports/latest").complete
 
 
-def test_the_module_form_gives_help():
-    done = subprocess.run([sys.executable, "-m", "e2eval", "run", "--help"], capture_output=True, text=True)
-    assert done.returncode == 0
-    assert "--resume" in done.stdout
+def test_the_module_form_gives_help_whose_first_screen_has_the_main_options():
+    asking = [sys.executable, "-m", "e2eval", "run", "--help"]
+    done = subprocess.run(asking, capture_output=True, text=True, env=os.environ | {"COLUMNS": "80"}, check=True)
+    first_screen = "\n".join(done.stdout.splitlines()[:24])
+    assert [name for name in MAIN_OPTIONS if f"--{name.replace('_', '-')} " not in first_screen] == []
 
 
 def test_users_text_stays_text(tmp_path):
@@ -86,7 +90,7 @@ def test_users_text_stays_text(tmp_path):
     row = {"id": "../up", "req_id": 1, "test_id": 1, "fine_grained_reqs": ""}
     row |= {"excutable_test_test_case": gherkin, "excutable_test_step_code": code}
     (tmp_path / "a.jsonl").write_text(json.dumps(row))
-    done = run_command("e2eval", "run", "a.jsonl", "--output", "out", cwd=tmp_path)
+    done = run_forked("e2eval", "run", "a.jsonl", "--output", "out", cwd=tmp_path)
 
     assert "[bold]d" in done.stdout
     assert "\x1b" not in done.stdout

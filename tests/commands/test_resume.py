@@ -12,7 +12,8 @@ import psutil
 import pytest
 
 from e2eval import load_evaluation
-from tests.support import case, command, run_command, write_project
+from tests.forking import run_forked
+from tests.support import case, command, write_project
 
 
 def wait_for(condition):
@@ -41,7 +42,7 @@ def test_a_stopped_run_leaves_nothing_behind_and_resumes_where_it_was(tmp_path, 
     with tempfile.TemporaryDirectory() as scratch:
         first = subprocess.Popen(command("e2eval", *arguments, "--quiet"), env=os.environ | {"TMPDIR": scratch})
         wait_for(lambda: runs.exists() and runs.read_text() == "ab")
-        assert "Another run" in run_command("e2eval", *arguments, "--resume").stderr
+        assert "Another run" in run_forked("e2eval", *arguments, "--resume").stderr
         family = psutil.Process(first.pid).children(recursive=True)
         first.send_signal(stop)
         assert first.wait() == exit_code
@@ -51,18 +52,18 @@ def test_a_stopped_run_leaves_nothing_behind_and_resumes_where_it_was(tmp_path, 
 
     if stop == signal.SIGINT:
         assert [test.complete for test in load_evaluation(tmp_path / "out").tests] == [True, False]
-    assert "Add --resume" in run_command("e2eval", *arguments).stderr
-    assert run_command("e2eval", *arguments, "--resume").returncode == 0
+    assert "Add --resume" in run_forked("e2eval", *arguments).stderr
+    assert run_forked("e2eval", *arguments, "--resume").returncode == 0
     assert runs.read_text() == "abb"
     assert [test.runtime.status for test in load_evaluation(tmp_path / "out").tests] == ["pass", "pass"]
 
-    assert run_command("e2eval", *arguments, "--resume").returncode == 0
+    assert run_forked("e2eval", *arguments, "--resume").returncode == 0
     assert json.loads((tmp_path / "out/run_manifest.json").read_text())["jobs_run"] == 0
 
 
 def test_a_broken_browser_exits_3_and_blames_no_test(tmp_path):
     project = write_project(tmp_path / "p", {"1": [case(then="assert d")]}, {"index.html": "<p>"})
-    done = run_command("e2eval", "run", project, "--judge", "none", "--chrome", "false", "--output", tmp_path / "out")
+    done = run_forked("e2eval", "run", project, "--judge", "none", "--chrome", "false", "--output", tmp_path / "out")
     [test] = load_evaluation(tmp_path / "out").tests
 
     assert done.returncode == 3

@@ -8,8 +8,9 @@ from random import Random
 import pytest
 
 from e2eval import InputError, load_evaluation
+from tests.forking import run_forked
 from tests.judges.conftest import CHECK, completion, error, opinion
-from tests.support import case, run_command, write_project
+from tests.support import case, write_project
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("E2EVAL_TEST_ROUNDS", "4"))))
@@ -53,23 +54,23 @@ def test_a_cut_run_exits_0_with_whole_tests_of_every_project_and_goes_on_under_a
     arguments = ["run", tmp_path / "all", "--live", "--base-url", model.url, "--output", tmp_path / "out", "--resume"]
     arguments += ["--model-concurrency", 1, "--no-llm-cache"]
 
-    estimate = run_command("e2eval", *arguments, "--dry-run").stdout
+    estimate = run_forked("e2eval", *arguments, "--dry-run").stdout
     assert ("60 calls" in estimate, "Cost: about $" in estimate) == (True, True)
     assert (model.requests, (tmp_path / "out").exists()) == ([], False)
 
-    cut = run_command("e2eval", *arguments, "--max-model-tokens", 110_000)
+    cut = run_forked("e2eval", *arguments, "--max-model-tokens", 110_000)
     report = load_evaluation(tmp_path / "out")
     scored = [test for test in report.tests if test.test_quality_score is not None]
     assert (cut.returncode, report.complete, report.runtime_warnings) == (0, False, [])
     assert "It stopped at --max-model-tokens. Add --resume and a higher cap" in cut.stdout
     assert {test.project_id for test in scored} == set("abc")
     assert 3 * len(scored) >= len(model.requests) - 3 - 2  # all calls but the contracts and one test's
-    assert "Stopped: " in run_command("e2eval", "status", tmp_path / "out").stdout
+    assert "Stopped: " in run_forked("e2eval", "status", tmp_path / "out").stdout
 
     made = len(model.requests)
-    run_command("e2eval", *arguments, "--max-model-tokens", 110_000)
+    run_forked("e2eval", *arguments, "--max-model-tokens", 110_000)
     assert len(model.requests) == made
-    run_command("e2eval", *arguments, "--max-model-tokens", 1_000_000)
+    run_forked("e2eval", *arguments, "--max-model-tokens", 1_000_000)
     assert (load_evaluation(tmp_path / "out").complete, len(model.requests)) == (True, 60)
 
 

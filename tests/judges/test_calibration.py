@@ -6,6 +6,7 @@ import pytest
 
 from scoring.calibration import Comparison, calibrate
 from scoring.reviews import Finding, Review, Status
+from tests.forking import run_forked
 from tests.judges.test_rules_judge import REQUIREMENT, scenario
 from tests.support import run_command, write_project
 
@@ -46,14 +47,14 @@ def test_the_gate_needs_thirty_labels_and_the_kappa(tmp_path, count, wrong, exit
         for n in range(count)
     ]
     (tmp_path / "labels.json").write_text(json.dumps(labels))
-    done = run_command(
+    done = run_forked(
         "e2eval", "calibrate", "--golden", tmp_path / "labels.json", "--dataset", project, "--min-kappa", 0.6
     )
     assert (done.returncode, done.stdout.split()[0]) == (exit_code, str(count - wrong))
 
 
 def test_the_original_command_compares_the_demos_labels_and_skips_absent_tests(tmp_path):
-    run_command("test-evaluator", "--judge", "rules", "--limit", 2, cwd=tmp_path)
+    run_forked("test-evaluator", "--judge", "rules", "--limit", 2, cwd=tmp_path)
     done = run_command("test-evaluator-calibrate", "--evaluation", "reports/latest/evaluation.json", cwd=tmp_path)
     report = json.loads(done.stdout)
     assert (done.returncode, report["matched"], report["compared"], report["skipped"]) == (0, 6, 6, 24)
@@ -61,6 +62,6 @@ def test_the_original_command_compares_the_demos_labels_and_skips_absent_tests(t
 
 def test_a_bad_label_is_named(tmp_path):
     (tmp_path / "labels.json").write_text('[{"case_id": "a", "source_record_key": "k", "focus": "vibes"}]')
-    done = run_command("e2eval", "calibrate", "--golden", tmp_path / "labels.json")
+    done = run_forked("e2eval", "calibrate", "--golden", tmp_path / "labels.json")
     assert done.returncode == 2
     assert "label 1, focus" in done.stderr

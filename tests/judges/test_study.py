@@ -1,7 +1,8 @@
 import json
 
+from tests.forking import run_forked
 from tests.judges.conftest import agent_of, completion, opinion
-from tests.support import case, run_command, write_files, write_project
+from tests.support import case, write_files, write_project
 
 
 def write_arm(folder, then):
@@ -14,7 +15,7 @@ def write_arm(folder, then):
 def study(tmp_path, *flags):
     for name, then in {"own": "assert el('total').text == '32'", "weak": "pass"}.items():
         write_arm(tmp_path / name, then)
-    done = run_command(
+    done = run_forked(
         "e2eval", "study", "own", "twin=own", "weak", "--e2edev-root", "own", "--mode", "basic", *flags, cwd=tmp_path
     )
     assert done.returncode == 0, done.stderr
@@ -58,7 +59,7 @@ def test_task_folders_hold_no_test_and_no_history(tmp_path):
     leftovers = {".git/HEAD": "secret", "features/steps/s.py": "secret", "notes.json": '{"step_code": "secret"}'}
     write_files(tmp_path / "root/shop/source_projcet", leftovers)
 
-    assert [run_command("e2eval", "study", "prepare", "root", cwd=tmp_path).returncode for _ in "12"] == [0, 2]
+    assert [run_forked("e2eval", "study", "prepare", "root", cwd=tmp_path).returncode for _ in "12"] == [0, 2]
     files = {file.name: file.read_text() for file in (tmp_path / "tasks").rglob("*") if file.is_file()}
     assert sorted(files) == ["index.html", "requirment_with_tests.json"]
     assert "raises the total" in files["requirment_with_tests.json"] and "secret" not in str(files)
@@ -68,5 +69,5 @@ def test_code_that_does_not_load_counts_as_zero_and_stray_ids_are_named(tmp_path
     write_arm(tmp_path / "junk", "def (:")
     write_project(tmp_path / "junk/Other", {"1": [case()]})
     write_arm(tmp_path / "own", "pass")
-    done = run_command("e2eval", "study", "own", "junk", "--mode", "basic", cwd=tmp_path)
+    done = run_forked("e2eval", "study", "own", "junk", "--mode", "basic", cwd=tmp_path)
     assert "junk, 8 tests: quality 0.0" in done.stdout and "Other::1: left out" in done.stdout

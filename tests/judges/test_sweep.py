@@ -3,8 +3,9 @@ import json
 import pytest
 
 from e2eval import load_evaluation
+from tests.forking import run_forked
 from tests.judges.conftest import CHECK, agent_of
-from tests.support import case, run_command, write_files, write_project
+from tests.support import case, write_files, write_project
 
 VARIANTS = """
 input = "shop"
@@ -26,7 +27,7 @@ def sweep(model, tmp_path):
 
     def run(*flags, variants=VARIANTS):
         write_files(tmp_path, {"sweep.toml": variants, "stern/oracle_critic.md": "Be stern."})
-        return run_command(
+        return run_forked(
             "e2eval", "sweep", "sweep.toml", "--base-url", model.url, "--output", "out", *flags, cwd=tmp_path
         )
 

@@ -13,11 +13,13 @@ import pytest
 
 from e2eval import load_evaluation
 from tests.commands.test_resume import is_alive, wait_for
-from tests.support import command, run_command
+from tests.forking import run_forked
+from tests.support import command
 
 ROUNDS = int(os.environ.get("E2EVAL_TEST_ROUNDS", "3"))
 DEMO = ["demo", "--workers", 2, "--runner-timeout", 200, "--quiet", "--resume", "--coverage-method", "cdp"]
-DEMO += ["--requirements", 2, "--max-mutants", 8] if ROUNDS < 10 else []
+# A test that passes and one that fails go through every kind of job between them.
+DEMO += ["--requirements", 2, "--tests", "1,3", "--max-mutants", 4] if ROUNDS < 10 else []
 
 
 def scores(folder):
@@ -42,7 +44,7 @@ def family(run):
 @pytest.fixture(scope="module")
 def unbroken(tmp_path_factory):
     folder = tmp_path_factory.mktemp("unbroken")
-    run_command("e2eval", *DEMO, "--output", folder)
+    run_forked("e2eval", *DEMO, "--output", folder)
     return folder
 
 
@@ -58,7 +60,7 @@ def test_a_run_killed_at_random_moments_ends_as_an_unbroken_one(unbroken, tmp_pa
         run.wait()
         wait_for(lambda processes=processes: not any(map(is_alive, processes)))
 
-    assert run_command("e2eval", *DEMO, "--output", tmp_path).returncode == 0
+    assert run_forked("e2eval", *DEMO, "--output", tmp_path).returncode == 0
     assert scores(tmp_path) == scores(unbroken)
     assert sorted(answered(tmp_path)) == sorted(answered(unbroken))  # so no finished job ran twice
 
@@ -81,5 +83,5 @@ def test_a_full_disk_loses_no_finished_work(tmp_path):
     arguments = ["demo", "--mode", "basic", "--quiet", "--resume", "--output", tmp_path]
     full = subprocess.run(["prlimit", "--fsize=120000", *command("e2eval", *arguments)], capture_output=True, text=True)
     assert (full.returncode, full.stderr.count("\n"), "Make room, and add --resume" in full.stderr) == (3, 1, True)
-    assert run_command("e2eval", *arguments).returncode == 0
+    assert run_forked("e2eval", *arguments).returncode == 0
     assert load_evaluation(tmp_path).complete

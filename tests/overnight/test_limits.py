@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from e2eval import InputError, load_evaluation
-from tests.support import case, run_command, write_project
+from tests.forking import run_forked
+from tests.support import case, write_project
 
 PAGE = {"index.html": "<p>"}
 
@@ -74,7 +75,7 @@ def test_spent_time_budgets_start_no_more_work_and_the_log_alone_gives_the_repor
     project, out = write_project(tmp_path / "p", {"1": [case(), case(title="Two")]}, files), tmp_path / "out"
     arguments = ["run", project, "--output", out, "--resume", "--workers", 1, "--no-coverage"]
 
-    assert run_command("e2eval", *arguments, "--runtime-budget", 0.001, "--mutation-budget", 0).returncode == 0
+    assert run_forked("e2eval", *arguments, "--runtime-budget", 0.001, "--mutation-budget", 0).returncode == 0
     cut = load_evaluation(out)
     assert (cut.complete, [bool(test.runtime) for test in cut.tests]) == (False, [True, False])
     assert set(cut.run_health.budgets_spent) == {"--runtime-budget", "--mutation-budget"}
@@ -82,5 +83,5 @@ def test_spent_time_budgets_start_no_more_work_and_the_log_alone_gives_the_repor
     for file in (path for path in out.rglob("*") if path.is_file() and path.name != "events.sqlite"):
         file.unlink()
     Path(project).rename(tmp_path / "moved")
-    assert run_command("e2eval", "report", out).returncode == 0
+    assert run_forked("e2eval", "report", out).returncode == 0
     assert load_evaluation(out) == cut

@@ -49,7 +49,7 @@ def scored(project, tmp_path):
     """Gives the report, and its tests by id. Only baselines, against the files in `site/`, unless asked."""
 
     def run(files, **settings):
-        usual = {"app_command": STATIC_SERVER, "mutation": False, "coverage": False, "workers": 2, "judge": "none"}
+        usual = {"app_command": STATIC_SERVER, "mutation": False, "coverage": False, "workers": 1, "judge": "none"}
         report = evaluate(project(files), output=tmp_path / "out", offline=True, **usual | settings)
         return report, {test.test_id: test for test in report.tests}
 

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from e2eval import InputError
 from e2eval.inputs.behave.requirements import Requirements
-from tests.support import run_command, write_files
+from tests.forking import run_forked
+from tests.support import write_files
 
 CART = """
     Feature: Cart
@@ -192,16 +193,16 @@ def test_any_markdown_is_read_or_refused_in_one_line(tmp_path_factory, text):
     ],
 )
 def test_bad_settings_get_one_line_and_leave_nothing(project, tmp_path, flags, cure):
-    done = run_command("e2eval", "run", project({"features/cart.feature": CART}), *flags, cwd=tmp_path)
+    done = run_forked("e2eval", "run", project({"features/cart.feature": CART}), *flags, cwd=tmp_path)
     assert (done.returncode, done.stderr.count("\n"), cure in done.stderr) == (2, 1, True), done.stderr
     assert not (tmp_path / "reports").exists()
 
 
 def test_init_writes_settings_that_doctor_accepts(project):
     folder = project({"features/cart.feature": CART, "site/index.html": "<p>"})
-    before = run_command("e2eval", "doctor", "--chrome", "nowhere", cwd=folder)
-    wrote, again = run_command("e2eval", "init", cwd=folder), run_command("e2eval", "init", cwd=folder)
-    after = run_command("e2eval", "doctor", cwd=folder)
+    before = run_forked("e2eval", "doctor", "--chrome", "nowhere", cwd=folder)
+    wrote, again = run_forked("e2eval", "init", cwd=folder), run_forked("e2eval", "init", cwd=folder)
+    after = run_forked("e2eval", "doctor", cwd=folder)
 
     assert [done.returncode for done in (before, wrote, again, after)] == [1, 0, 2, 0]
     assert (

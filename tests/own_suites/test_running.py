@@ -123,7 +123,6 @@ def test_another_browser_is_named_with_the_flag_that_gives_chrome(scored, force_
             ),
         },
         force_chrome=force_chrome,
-        workers=1,
     )
     assert {test.runtime.status for test in tests.values()} == {"pass" if force_chrome else "env_error"}
     assert sum("--force-chrome" in warning for warning in report.runtime_warnings) == (0 if force_chrome else 2)
@@ -176,6 +175,7 @@ def test_a_shared_server_gets_one_test_at_a_time_and_spoiled_data_is_no_kill(sco
             else None,
             mutation=True,
             mutation_operators=["numeric_literal"],
+            workers=2,
         )
         server.shutdown()
 

@@ -8,7 +8,8 @@ from sandbox.mirroring import mirror
 from sandbox.mutation.responses import response_mutants
 from sandbox.source.scripts import read_source
 from scoring.recording import Served
-from tests.support import feature, run_command, write_files
+from tests.forking import run_forked
+from tests.support import feature, write_files
 
 SCRIPT = "add.onclick = () => { count.textContent = 2 + 3; };"
 INTEGRITY = "sha256-" + base64.b64encode(hashlib.sha256(SCRIPT.encode()).digest()).decode()
@@ -103,9 +104,9 @@ def test_bundles_map_back_and_seeded_faults_score_like_mutants(scored, tmp_path)
     assert (tests["one"].mutation.killed, tests["one"].mutation.survived) == (2, 1)
     assert "| bugs/missed.js | yes | yes | no |" in (tmp_path / "out/summary.md").read_text()
 
-    assert "killed" in run_command("e2eval", "replay", tmp_path / "out", "one", "--mutant", in_bundle.mutant_id).stdout
+    assert "killed" in run_forked("e2eval", "replay", tmp_path / "out", "one", "--mutant", in_bundle.mutant_id).stdout
     (tmp_path / "shop/features/steps/usual.py").write_text("")
-    assert "has changed" in run_command("e2eval", "replay", tmp_path / "out", "one").stderr
+    assert "has changed" in run_forked("e2eval", "replay", tmp_path / "out", "one").stderr
 
 
 def test_response_operators(tmp_path):

@@ -1,5 +1,7 @@
 """One real run of a small project whose every name is hostile, and one of a weakened copy."""
 
+import shutil
+
 import pytest
 from selenium import webdriver
 
@@ -31,7 +33,7 @@ def run_shop(root, name, then=TOTAL, script=SCRIPT, **settings):
         files,
         description=f"When I act and check, add raises the total. {HOSTILE}",
     )
-    usual = {"mutation_operators": "arithmetic,numeric_literal,dom_update", "coverage_method": "cdp", "workers": 2}
+    usual = {"mutation_operators": "arithmetic,numeric_literal,dom_update", "coverage_method": "cdp", "workers": 1}
     evaluate(project, output=root / name, offline=True, runner_timeout=200, **usual | settings)
     return root / name
 
@@ -43,7 +45,8 @@ def base(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def weakened(base):
-    return run_shop(base.parent, "weakened", then="el('total').text")
+    shutil.copytree(base, base.parent / "weakened")  # so that only the changed test runs
+    return run_shop(base.parent, "weakened", then="el('total').text", resume=True)
 
 
 @pytest.fixture(scope="module")

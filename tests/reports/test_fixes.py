@@ -3,32 +3,33 @@
 import pytest
 
 from e2eval import InputError, evaluate, load_evaluation
-from tests.support import case, run_command, write_project
+from tests.forking import run_forked
+from tests.support import case, write_project
 
 
 def test_the_gravest_come_first_and_a_shared_fault_stands_once(base):
     fixes = load_evaluation(base).fixes
     assert [fix.keys for fix in fixes if fix.rule == "fixed_sleep"] == [["shop::1::2", "shop::1::3"]]
     assert (fixes[0].severity, fixes[-1].severity) == ("critical", "minor")
-    assert run_command("e2eval", "report", base).stdout.startswith("Fix first\n\n1. shop::1::")
+    assert run_forked("e2eval", "report", base).stdout.startswith("Fix first\n\n1. shop::1::")
     assert (base / "summary.md").read_text(encoding="utf-8").split("\n")[2] == "## Fix first"
 
 
 def test_explain_gives_the_weights_the_cap_and_the_survivors(base):
-    shown = run_command("e2eval", "explain", base, "shop::1::2").stdout
+    shown = run_forked("e2eval", "explain", base, "shop::1::2").stdout
     assert "mutation_effectiveness      25  0.00" in shown
     assert "critical_oracle_gap makes the risk critical, and caps the score at 50" in shown
     assert "`#total` showed `-12`, not `12`" in shown
-    unknown = run_command("e2eval", "explain", base, "9")
+    unknown = run_forked("e2eval", "explain", base, "9")
     assert (unknown.returncode, "such as shop::1::1" in unknown.stderr) == (2, True)
 
 
 def test_replay_runs_a_test_again_with_or_without_a_mutant(base):
     minus = next(m.mutant_id for m in load_evaluation(base).mutation_results["shop"] if m.kills and m.original == "+")
     log = (base / "events.sqlite").read_bytes()
-    assert "shop::1::3: fail" in run_command("e2eval", "replay", base, "3").stdout
-    assert "`+` became `-`: killed" in run_command("e2eval", "replay", base, "1::1", "--mutant", minus[:8]).stdout
-    assert "showed `-12`, not `12`" in run_command("e2eval", "replay", base, "2", "--mutant", minus).stdout
+    assert "shop::1::3: fail" in run_forked("e2eval", "replay", base, "3").stdout
+    assert "`+` became `-`: killed" in run_forked("e2eval", "replay", base, "1::1", "--mutant", minus[:8]).stdout
+    assert "showed `-12`, not `12`" in run_forked("e2eval", "replay", base, "2", "--mutant", minus).stdout
     assert (base / "events.sqlite").read_bytes() == log
 
 
@@ -40,7 +41,7 @@ def project(tmp_path):
 
 def test_fail_under_and_a_waiver_that_moves_no_score(project, tmp_path):
     def run(*flags):
-        done = run_command("e2eval", "run", project, "--output", tmp_path / "out", "--quiet", *flags)
+        done = run_forked("e2eval", "run", project, "--output", tmp_path / "out", "--quiet", *flags)
         return done.returncode, done.stderr, load_evaluation(tmp_path / "out")
 
     code, _, plain = run("--fail-under", 10)

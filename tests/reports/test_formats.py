@@ -10,8 +10,8 @@ from markdown_it import MarkdownIt
 
 from e2eval import load_evaluation
 from e2eval.reports.files import json_of
+from tests.forking import run_forked
 from tests.reports.conftest import HOSTILE
-from tests.support import run_command
 
 ELEMENTS_SCHEMA = "node_modules/mutation-testing-report-schema/dist/src/mutation-testing-report-schema.json"
 
@@ -76,7 +76,7 @@ def test_markdown_and_the_terminal_show_a_hostile_name_as_text(base, tmp_path):
         ("compare", tmp_path / "empty.json", base, "--markdown", tmp_path / "c.md"),
     ]
     for arguments in commands:
-        shown = run_command("e2eval", *arguments).stdout
+        shown = run_forked("e2eval", *arguments).stdout
         assert "=1+1 <img" in shown and "\x1b" not in shown
     for file in (*base.rglob("*.md"), tmp_path / "c.md"):
         html = MarkdownIt().enable("table").render(file.read_text(encoding="utf-8"))

@@ -8,19 +8,19 @@ from pathlib import Path
 
 import yaml
 
+from tests.forking import run_forked
 from tests.reports.conftest import SCRIPT, run_shop
-from tests.support import run_command
 
 ROUNDS = int(os.environ.get("E2EVAL_TEST_ROUNDS", "0"))
 CHECKOUT = Path(__file__).parents[2]
 
 
 def gate(*arguments):
-    return run_command("e2eval", "compare", *arguments, "--fail-on-regression")
+    return run_forked("e2eval", "compare", *arguments, "--fail-on-regression")
 
 
 def test_reruns_and_a_harmless_edit_pass(base, tmp_path):
-    run_command("e2eval", "export", base, "--output", tmp_path / "baseline.json")
+    run_forked("e2eval", "export", base, "--output", tmp_path / "baseline.json")
     for number, script in enumerate([*[SCRIPT] * ROUNDS, f"// A comment.\nconst spare = 2 * 3;\n{SCRIPT}"]):
         done = gate(tmp_path / "baseline.json", run_shop(tmp_path, str(number), script=script))
         assert (done.returncode, "Tests: 3 unchanged." in done.stdout) == (0, True)
@@ -31,7 +31,7 @@ def test_a_lost_assertion_fails_unless_it_is_waived(base, weakened, tmp_path):
     assert (done.returncode, done.stderr) == (1, "Gate failed: shop::1::1 regressed.\n")
     assert "faults that it caught, such as app.js:2" in done.stdout
     assert json.loads(gate(weakened / "evaluation.json", base, "--json").stdout)["tests"][0]["change"] == "improved"
-    assert run_command("e2eval", "compare", base, weakened).returncode == 0
+    assert run_forked("e2eval", "compare", base, weakened).returncode == 0
     assert gate(base, weakened, "--significant-only").returncode == 0  # three mutants are too few
 
     (tmp_path / "w.toml").write_text("[[waive]]\nfinding = 'catches_less'\nreason = 'Moved elsewhere.'")
@@ -41,7 +41,7 @@ def test_a_lost_assertion_fails_unless_it_is_waived(base, weakened, tmp_path):
 def test_an_incomplete_run_neither_passes_nor_makes_a_baseline(base, tmp_path):
     cut = run_shop(tmp_path, "cut", max_time=0)
     assert "incomplete" in gate(base, cut).stderr
-    assert run_command("e2eval", "export", cut).returncode == 2
+    assert run_forked("e2eval", "export", cut).returncode == 2
 
 
 def test_a_file_that_is_no_baseline_is_refused(base, tmp_path):
@@ -54,7 +54,7 @@ def test_a_file_that_is_no_baseline_is_refused(base, tmp_path):
 def test_a_foreign_file_is_never_overwritten(base, tmp_path):
     (tmp_path / "notes").write_text("Mine.")
     for command in (("export", base, "--output"), ("compare", base, base, "--markdown")):
-        codes = [run_command("e2eval", *command, tmp_path / name).returncode for name in ("notes", *command[:1] * 2)]
+        codes = [run_forked("e2eval", *command, tmp_path / name).returncode for name in ("notes", *command[:1] * 2)]
         assert (codes, (tmp_path / "notes").read_text()) == ([2, 0, 0], "Mine.")
 
 

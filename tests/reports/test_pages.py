@@ -10,7 +10,8 @@ from selenium.webdriver import Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.ui import Select, WebDriverWait
 
-from tests.support import case, command, run_command, write_project
+from tests.forking import run_forked
+from tests.support import case, command, write_project
 
 
 def find(browser, selector):
@@ -109,7 +110,7 @@ def test_a_label_is_kept_for_calibrate(browser, address, base):
     find(browser, f"{button}[aria-pressed=true]")
     browser.refresh()
     find(browser, f"{button}[aria-pressed=true]")
-    done = run_command("e2eval", "calibrate", "--golden", base.parent / "labels.json", "--evaluation", base, "--json")
+    done = run_forked("e2eval", "calibrate", "--golden", base.parent / "labels.json", "--evaluation", base, "--json")
     assert json.loads(done.stdout)["matched"] == 1
 
 

@@ -1,7 +1,8 @@
 import json
 
 from e2eval import evaluate
-from tests.support import case, run_command, write_files, write_project
+from tests.forking import run_forked
+from tests.support import case, write_files, write_project
 
 PAGE = "<button id=add onclick='total.textContent = 5 + 7'>Add</button><p id=total>0</p><img id=logo src=logo.svg>"
 LOGO = "<svg xmlns='http://www.w3.org/2000/svg' width='9' height='9'/>"
@@ -23,11 +24,12 @@ def test_figures_trust_and_missing_applications(tmp_path):
         runner_timeout=200,
         mutation_operators="arithmetic",
         coverage=False,
+        workers=1,
     )
 
     def grade(*flags):
-        done = run_command(
-            "e2eval", "grade", *flags, "--e2edev-root", "root", "--runner-timeout", 200, "--workers", 2, cwd=tmp_path
+        done = run_forked(
+            "e2eval", "grade", *flags, "--e2edev-root", "root", "--runner-timeout", 200, "--workers", 1, cwd=tmp_path
         )
         assert done.returncode == 0, done.stderr
         return json.loads((tmp_path / "reports/grade/grade.json").read_text()), done.stdout

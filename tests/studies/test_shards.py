@@ -1,5 +1,6 @@
 from e2eval import evaluate, load_evaluation
-from tests.support import case, run_command, write_project
+from tests.forking import run_forked
+from tests.support import case, write_project
 
 PAGE = "<button id=add onclick='total.textContent = 5 + 7'>Add</button><p id=total>0</p>"
 
@@ -10,14 +11,14 @@ def test_merged_shards_give_a_single_runs_report(tmp_path):
         for n, then in enumerate(["pass", "assert el('total').text == '12'"])
     }
     project = write_project(tmp_path / "shop", cases, {"index.html": PAGE})
-    settings = {"offline": True, "coverage": False, "max_mutants": 2, "workers": 2}
+    settings = {"offline": True, "coverage": False, "max_mutants": 2, "workers": 1}
     single = evaluate(project, output=tmp_path / "single", **settings)
     for number in (1, 2):
         evaluate(project, output=tmp_path / str(number), shard=f"{number}/2", **settings)
     evaluate(project, output=tmp_path / "other", shard="2/2", mode="basic")
 
     def merge(*shards):
-        return run_command("e2eval", "merge", *shards, "--output", "whole", cwd=tmp_path)
+        return run_forked("e2eval", "merge", *shards, "--output", "whole", cwd=tmp_path)
 
     assert "Shard 1/2 is missing" in merge("2").stderr
     assert "differ in their" in merge("1", "other").stderr
