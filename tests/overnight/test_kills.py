@@ -18,8 +18,7 @@ from tests.support import command
 
 ROUNDS = int(os.environ.get("E2EVAL_TEST_ROUNDS", "3"))
 DEMO = ["demo", "--workers", 2, "--runner-timeout", 200, "--quiet", "--resume", "--coverage-method", "cdp"]
-# A test that passes and one that fails go through every kind of job between them.
-DEMO += ["--requirements", 2, "--tests", "1,3", "--max-mutants", 4] if ROUNDS < 10 else []
+DEMO += ["--requirements", 2, "--max-mutants", 8] if ROUNDS < 10 else []
 
 
 def scores(folder):
