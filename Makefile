@@ -8,7 +8,9 @@ E2EDEV ?= ../E2EDev
 demo: .venv/installed browser
 	$(BIN)/e2eval demo --output reports/demo --resume
 
+# Compiled first: a confined worker cannot write bytecode, nor can any process under PYTHONDONTWRITEBYTECODE.
 test: .venv/installed .venv/django/installed browser node_modules
+	$(BIN)/python -m compileall -q actors bus e2eval sandbox scoring
 	$(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder
 
 lint: .venv/installed
