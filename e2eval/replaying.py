@@ -17,9 +17,9 @@ from actors.trials import opening_of
 from bus.broker import Bus
 from e2eval.errors import InputError
 from e2eval.inspecting import find_test, require_unchanged
+from e2eval.machine import browser_conditions, find_machine
 from e2eval.run_folder import read_state
 from e2eval.settings import load_settings
-from e2eval.starting import browser_conditions, find_machine
 from scoring.dynamic.survivors import explain
 from scoring.evidence import TestEvidence
 from scoring.experiments import Factor, Variation

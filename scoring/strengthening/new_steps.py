@@ -48,7 +48,7 @@ def as_new_step(test: Surveyed, wanted: Wanted) -> Change | None:
 
 
 def _can_follow(test: Surveyed, moment: int) -> bool:
-    """The step has no table, leaves the browser open and no dialog, and is this test's alone, as one of an Outline is not."""
+    """The step has no table, leaves the page free to read, and is this test's alone, unlike one of an Outline."""
     step, project = test.steps[moment], test.test.behave_project
     definition, scenarios = test.analysis.bindings[step], scenarios_in(project.files[step.file], project.language)
     sharing = sum(other.line == step.line for scenario in scenarios for other in scenario.all_steps)

@@ -1,11 +1,13 @@
 """One real run of a small project whose every name is hostile, and one of a weakened copy."""
 
+import shutil
+
 import pytest
 from selenium import webdriver
 
 from e2eval import evaluate
+from e2eval.machine import find_browser
 from e2eval.settings import Settings
-from e2eval.starting import find_browser
 from tests.support import case, write_project
 
 HOSTILE = '=1+1 <img src=x onerror="document.title=1"></script><!-- **bold** [link](x) | {0} \x1b[2J'
@@ -31,7 +33,7 @@ def run_shop(root, name, then=TOTAL, script=SCRIPT, **settings):
         files,
         description=f"When I act and check, add raises the total. {HOSTILE}",
     )
-    usual = {"mutation_operators": "arithmetic,numeric_literal,dom_update", "coverage_method": "cdp", "workers": 2}
+    usual = {"mutation_operators": "arithmetic,numeric_literal,dom_update", "coverage_method": "cdp", "workers": 1}
     evaluate(project, output=root / name, offline=True, runner_timeout=200, **usual | settings)
     return root / name
 
@@ -43,7 +45,8 @@ def base(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def weakened(base):
-    return run_shop(base.parent, "weakened", then="el('total').text")
+    shutil.copytree(base, base.parent / "weakened")  # so that only the changed test runs
+    return run_shop(base.parent, "weakened", then="el('total').text", resume=True)
 
 
 @pytest.fixture(scope="module")
