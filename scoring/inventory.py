@@ -59,6 +59,12 @@ class Test(Value):
         """The scenario as Behave's command line names it."""
         return self.feature_file if self.line is None else f"{self.feature_file}:{self.line}"
 
+    def with_project(self, **changes: object) -> "Test":
+        """Made afresh, since a copy would keep the old digest."""
+        return self.model_copy(
+            update={"behave_project": BehaveProject.model_validate(dict(self.behave_project) | changes)}
+        )
+
 
 class Suite(NamedTuple):
     """The selected tests of one requirement."""

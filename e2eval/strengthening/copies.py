@@ -20,7 +20,7 @@ from e2eval.series import SHARED_RUN
 from e2eval.strengthening.drafting import workshop_key
 from e2eval.strengthening.starts import MODEL_RUN, Origin
 from sandbox.project import project_digest, survey_project
-from scoring.inventory import Application, BehaveProject, Inventory, Test
+from scoring.inventory import Application, Inventory, Test
 from scoring.strengthening.changes import Patched
 from scoring.strengthening.draft import Draft
 from scoring.strengthening.patches import Strengthening
@@ -89,10 +89,7 @@ class Copy:
                 project_id: Application(folder=str(self._folder), entry_page=None, digest=application.digest and digest)
                 for project_id, application in applications.items()
             }
-            moved = {"folder": str(self._folder)}
-            tests = [
-                Test(**dict(t) | {"behave_project": BehaveProject(**dict(t.behave_project) | moved)}) for t in tests
-            ]
+            tests = [test.with_project(folder=str(self._folder)) for test in tests]
         return Inventory(tests=tuple(tests), applications=applications)
 
     def write(self, drafts: Sequence[Draft]) -> None:
@@ -103,21 +100,19 @@ class Copy:
     def apply(self, drafts: Sequence[Draft]) -> list[Path]:
         """Returns the files that it changed."""
         Copy(self._origin, self.inventory.tests)  # they may have been edited meanwhile
-        touched = {test.project_id for draft in drafts for test in draft.tests()}
-        files = [self._tests_files[p] for p in touched] if not self._root else None
-        found = [
-            (own, content)
-            for own, _, content in self._contents(drafts)
-            if own.read_bytes() != content and (files is None or own in files)
-        ]
-        for own, content in found:
+        found = {own: content for own, _, content in self._contents(drafts) if own.read_bytes() != content}
+        done: dict[Path, bytes] = {}
+        for own, content in found.items():
             try:
-                own.write_bytes(content)  # in place, which keeps its mode and its links
-            except OSError as error:
-                raise InputError(
-                    f"Cannot change {own}: {error.strerror}. The patched files are in {self._folder}."
-                ) from error
-        return [own for own, _ in found]
+                earlier = own.read_bytes()
+                _replace(own, content)
+                done[own] = earlier
+            except OSError as error:  # a new step without its definition would be worse than nothing
+                for file, earlier in done.items():
+                    _replace(file, earlier)
+                cure = f"Nothing was changed. The patched files are in {self._folder}"
+                raise InputError(f"Cannot change {own}: {error.strerror}. {cure}.") from error
+        return list(found)
 
     def diff(self, draft: Draft) -> str:
         return (self._patched_on_disk(self._root, [draft]) if self._root else draft.patched).diff(draft.workshop.prefix)
@@ -148,6 +143,14 @@ class Copy:
             yield from now
 
 
+def _replace(file: Path, content: bytes) -> None:
+    """It keeps its mode, and a link stays a link."""
+    with file.open("r+b"):  # a read-only file is meant to stay
+        mode = file.stat().st_mode
+    write_atomically(file.resolve(), content)
+    file.chmod(mode)
+
+
 def _copy_project(source: Path, target: Path, output: Path) -> None:
     project = survey_project(source, output)
     for path in (*project.files, *project.linked):
@@ -160,7 +163,7 @@ def _copy_project(source: Path, target: Path, output: Path) -> None:
 
 
 def _with_records(file: Path, tests: Sequence[Test]) -> bytes:
-    """All else in the file stays, and so does its indentation."""
+    """In UTF-8. All else in the file stays, and so does its indentation."""
     text = read_text(file)
     content = json.loads(text)
     suites = {requirement_id.strip(): suite for requirement_id, suite in content["finegrained_rewith_test"].items()}
@@ -173,4 +176,6 @@ def _with_records(file: Path, tests: Sequence[Test]) -> bytes:
         case["step_code"] = files[STEPS_FILE]
     indent = re.search(r"\n([ \t]+)", text)
     written = json.dumps(content, indent=indent[1] if indent else None, ensure_ascii=text.isascii())
-    return (written.replace("\n", "\r\n" if "\r\n" in text else "\n") + text[len(text.rstrip()) :]).encode()
+    return (written.replace("\n", "\r\n" if "\r\n" in text else "\n") + text[len(text.rstrip()) :]).encode(
+        errors="backslashreplace"
+    )

@@ -14,7 +14,7 @@ from e2eval.inputs.text import read_text, unix_lines
 from e2eval.inspecting import looked_up
 from e2eval.strengthening.starts import Starts, StoppedError
 from sandbox.project import survey_project
-from scoring.inventory import BehaveProject, Inventory, Test
+from scoring.inventory import Inventory, Test
 from scoring.static.analysis import Analysis
 from scoring.static.gherkin import NoScenarioError, read_scenario, scenarios_in
 from scoring.static.modules import UnloadableError
@@ -106,10 +106,10 @@ def _all_scenarios(one: Test) -> Iterator[Test]:
     code = {path: text for path, text in project.files.items() if path != one.feature_file}
     for path in (file for file in survey_project(root).files if file.endswith(".feature")):
         text = unix_lines(read_text(root / path))
-        theirs = BehaveProject(**dict(project) | {"files": {path: text, **code}})
+        theirs = one.with_project(files={path: text, **code})
         with suppress(NoScenarioError):
             for scenario in scenarios_in(text, project.language):
-                yield Test(**dict(one) | {"behave_project": theirs, "feature_file": path, "line": scenario.line})
+                yield theirs.model_copy(update={"feature_file": path, "line": scenario.line})
 
 
 def _analyses(tests: Iterable[Test]) -> Iterator[Analysis]:

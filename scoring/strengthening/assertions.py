@@ -13,7 +13,7 @@ from scoring.strengthening.page import is_within
 from scoring.strengthening.phrasing import subject_of
 from scoring.strengthening.placing import placings
 from scoring.strengthening.probes import Aspect, Probe, probes_for, texts_in
-from scoring.strengthening.promises import speaks_of
+from scoring.strengthening.statements import speaks_of
 from scoring.strengthening.surveyed import Surveyed
 from scoring.strengthening.wanted import Wanted
 from scoring.strengthening.workshop import Workshop
@@ -153,7 +153,7 @@ class Assertions:
 
     def _is_doubtful(self, probe: Probe, moment: int, kills: frozenset[str]) -> bool:
         test, step = self._test, self._test.steps[moment]
-        answer, outcomes = probe.ask(test.pages[moment]), [test.steps[at] for at in test.outcomes_around(moment)]
+        answer, outcomes = probe.ask(test.pages[moment]), [test.steps[at].text for at in test.outcomes_around(moment)]
         broken = (found[0] for text in texts_in(answer) for found in LOOKS_BROKEN.finditer(text))
         if sentence := test.promises.contradiction(probe, answer, outcomes, midway=not outcomes):
             why = f"which may contradict this: {sentence}"

@@ -40,9 +40,12 @@ class Splice(NamedTuple):
     start: int
     end: int
     lines: tuple[str, ...] = ()
+    defines: str | None = None
+    """The pattern of a new step, which can have only one definition."""
 
     def overlaps(self, other: "Splice") -> bool:
-        return self != other and self.file == other.file and self.start < other.end and other.start < self.end
+        shares_lines = self.file == other.file and self.start < other.end and other.start < self.end
+        return self != other and (shares_lines or self.defines == other.defines is not None)
 
 
 Lines = list[tuple[int | Splice, str]]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from scoring.inventory import BehaveProject, Test
+from scoring.inventory import Test
 from scoring.static.gherkin import NoScenarioError, read_scenario
 from scoring.static.modules import UnloadableError
 from scoring.static.verifier import analyse
@@ -27,10 +27,13 @@ class Draft:
         self.workshop, self.originals, self._before = workshop, list(tests), before
         chosen = [each for each in workshop.surveyed if each.test.record_key in workshop.chosen]
         self._assertions = [Assertions(workshop, each) for each in chosen]
-        self._fixed = [*mends(workshop), *sleeps(workshop)]
-        self._written: dict[Change, Test] = {}
+        mended = list(mends(workshop))
+        self._fixed = [*(mend for mend in mended if isinstance(mend, Change)), *sleeps(workshop)]
+        self._written: dict[Change, list[Test]] = {}
+        """The model's changes. Tests that fail in a step which they share get the same one."""
         self._refused: dict[Change, str] = {}
-        self._unfit = [refusal for found in self._assertions for refusal in found.refusals[:1]]
+        self._unfit = [refusal for found in self._assertions for refusal in found.refusals]
+        self._unfit += [mend for mend in mended if isinstance(mend, Refusal)]
         self._tries = 0
         self.proof: Attempt | None = None
         self.changes = self._afresh()
@@ -57,14 +60,15 @@ class Draft:
             if isinstance(proposal, str):
                 raise UnfitProposalError(proposal)
             change = change_of(request, proposal)
-            if self.workshop.would_touch_the_unknown(change.splices):
+            if any(map(self.workshop.may_affect_the_unknown, change.splices)):
                 raise UnfitProposalError("The model would change code that scenarios outside this run use.")
             patched = Patched(self.workshop.files, [change])
             test = self._changed(request.test, patched, change)
             analysis = analyse(test, read_scenario(test))
             assert analysis
             pins = pins_of(test, analysis, change, patched)
-            self._written[replace(change, pins=pins)] = request.test
+            served = [*self._written.pop(change, ()), request.test]
+            self._written[replace(change, pins=pins, record_keys=tuple(test.record_key for test in served))] = served
         except (UnfitProposalError, UnloadableError, NoScenarioError) as error:
             self._unfit.append(
                 Refusal(record_key=request.test.record_key, kind=request.kind, place=None, reason=str(error))
@@ -74,12 +78,12 @@ class Draft:
     def tests(self) -> list[Test]:
         """With the changes made."""
         patched, written = self.patched, self._written_for
-        new = [self._written[change] for change in written.values() if change.kind is Kind.SCENARIO]
+        new = [self._written[change][0] for change in written.values() if change.kind is Kind.SCENARIO]
         return [self._changed(test, patched, written.get(test.record_key)) for test in (*self.originals, *new)]
 
     @property
     def _written_for(self) -> dict[str, Change]:
-        return {test.record_key: change for change, test in self._written.items() if change in self.changes}
+        return {test.record_key: change for change in self.changes for test in self._written.get(change, ())}
 
     def judge(self, after: Outcomes, *, in_full: bool) -> bool:
         """By a run of `tests`. False if some change fell."""
@@ -96,29 +100,25 @@ class Draft:
         return not faults
 
     def patches(self) -> list[Patch]:
-        proof, found = self.proof, []
-        for key in proof.record_keys if proof else ():
-            assert proof
-            before, after = self._before.tests.get(key), proof.after.tests[key]
-            if own := [change for change in self.changes if key in change.record_keys]:
-                diffs = [
-                    Patched(self.workshop.files, some).diff(self.workshop.prefix) for some in (own, *([c] for c in own))
-                ]
-                found.append(
-                    Patch(
-                        record_key=key,
-                        scenario_title=after.scenario_title,
-                        content_digest=before.content_digest if before else None,
-                        before=Scores.of(before) if before else None,
-                        after=Scores.of(after),
-                        changes=tuple(
-                            ProvedChange.of(c, proof.credits(c, key), diff)
-                            for c, diff in zip(own, diffs[1:], strict=True)
-                        ),
-                        diff=diffs[0],
-                    )
-                )
-        return found
+        """A test that only shares a changed step, and gains nothing by it, has none."""
+        proof = self.proof
+        return [self._patch(key, proof) for key in proof.record_keys if proof.gains(key)] if proof else []
+
+    def _patch(self, key: str, proof: Attempt) -> Patch:
+        def diff(changes: Sequence[Change]) -> str:
+            return Patched(self.workshop.files, changes).diff(self.workshop.prefix)
+
+        before, after = self._before.tests.get(key), proof.after.tests[key]
+        own = [change for change in self.changes if key in change.record_keys]
+        return Patch(
+            record_key=key,
+            scenario_title=after.scenario_title,
+            content_digest=before.content_digest if before else None,
+            before=Scores.of(before) if before else None,
+            after=Scores.of(after),
+            changes=tuple(ProvedChange.of(change, proof.credits(change, key), diff([change])) for change in own),
+            diff=diff(own),
+        )
 
     def _afresh(self) -> list[Change]:
         mended = [change for change in self._fixed if change.kind is Kind.MENDED_CHECK and change not in self._refused]
@@ -130,15 +130,11 @@ class Draft:
     def _changed(test: Test, patched: Patched, written: Change | None) -> Test:
         project, file = test.behave_project, test.feature_file
         line = test.line and patched.moved(file, test.line)
-        return Test(
-            **dict(test)
-            | {
-                "behave_project": BehaveProject(
-                    **dict(project) | {"files": {path: patched.files[path] for path in project.files}}
-                ),
-                "line": line_of_new_scenario(test, written, patched)
-                if written and written.kind is Kind.SCENARIO
-                else line,
+        if written and written.kind is Kind.SCENARIO:
+            line = line_of_new_scenario(test, written, patched)
+        return test.with_project(files={path: patched.files[path] for path in project.files}).model_copy(
+            update={
+                "line": line,
                 "earlier_lines": tuple(patched.moved(file, earlier) for earlier in test.earlier_lines),
             }
         )

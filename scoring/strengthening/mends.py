@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from scoring.flow.blindness import dropped_exceptions
-from scoring.flow.facts import Check, Flaw
+from scoring.flow.facts import Check, Flaw, StepFlow
 from scoring.static.modules import Function, Module, walk_scope
-from scoring.strengthening.changes import Change, Kind, Splice
-from scoring.strengthening.promises import is_negated, mentions
+from scoring.strengthening.changes import Change, Kind, Refusal, Splice
+from scoring.strengthening.statements import mentions, wants_an_absence
+from scoring.strengthening.step_body import polling_in
 from scoring.strengthening.style import Style
 from scoring.strengthening.surveyed import Surveyed
 from scoring.strengthening.workshop import Workshop, keys_of
@@ -24,7 +25,7 @@ class Site(NamedTuple):
     checks: Sequence[Check]
     """Those in the statement, as the Then steps run them."""
     expects_nothing: bool
-    """Some step that runs it says `no` or `not`."""
+    """Some step that runs it says `not`, `hidden` or the like."""
 
     def text(self, node: ast.AST) -> str:
         return ast.get_source_segment(self.style.module.source, node) or ""
@@ -52,6 +53,11 @@ def swallowed(site: Site) -> Mend | None:
         return None
     if node.body[0].lineno == node.lineno or (len(node.items) > 1 if isinstance(node, ast.With) else node.orelse):
         return None
+    handlers = node.handlers if isinstance(node, ast.Try) else []
+    if node in polling_in(site.function) or any(
+        isinstance(n, ast.Raise | ast.Assert) for h in handlers for n in ast.walk(h)
+    ):
+        return None
     reason, end = "Its failure was caught and dropped.", (node.body[-1].end_lineno or 0) + 1
     if isinstance(node, ast.Try) and node.finalbody:
         return Mend(reason, Splice(module.path, node.handlers[0].lineno, (node.handlers[-1].end_lineno or 0) + 1))
@@ -73,7 +79,7 @@ def in_a_tuple(site: Site) -> Mend | None:
 
 def never_called(site: Site) -> Mend | None:
     match site.node:
-        case ast.Assert(ast.Attribute(attr=name) as method) if name in QUESTIONS:
+        case ast.Assert(ast.Attribute(attr=name) as method) if name in QUESTIONS and not site.expects_nothing:
             called = site.text(site.node).replace(site.text(method), f"{site.text(method)}()", 1)
             return Mend("It asserted a method without calling it.", site.rewritten(called))
     return None
@@ -86,6 +92,8 @@ def dropped(site: Site) -> Mend | None:
     ):
         return None
     if site.expects_nothing and not isinstance(node.value, ast.Compare):  # the answer that is wanted may be `no`
+        return None
+    if isinstance(node, ast.Return) and node is not site.function.body[-1]:
         return None
     text = site.text(node.value)
     return Mend("Its result was dropped.", site.rewritten(f"assert ({text})" if "\n" in text else f"assert {text}"))
@@ -129,33 +137,43 @@ def _sets_a_flag(node: ast.AST) -> bool:
 MENDERS: tuple[Callable[[Site], Mend | None], ...] = (swallowed, in_a_tuple, never_called, dropped, empty_loop)
 
 
-def mends(workshop: Workshop) -> Iterator[Change]:
+def mends(workshop: Workshop) -> Iterator[Change | Refusal]:
     for module, function, tests in workshop.functions():
         for node in (node for node in walk_scope(function) if isinstance(node, ast.stmt)):
-            if not (used := _checks_in(node, module, tests)):
-                continue
-            checks = [check for check, _, _ in used]
-            site = Site(node, function, Style(module, ()), checks, any(is_negated(text) for _, text, _ in used))
-            for mend in filter(None, (mender(site) for mender in MENDERS)):
-                pins = [pin for check, _, each in used if check.flaw for pin in each.promises.pins_of(check)]
-                pins = [pin for pin in pins if pin.value not in _messages_in(node)]
-                place = Place(file=module.path, line=node.lineno)
-                reason = f"This check could not fail. {mend.reason}"
-                yield Change(
-                    Kind.MENDED_CHECK, place, (mend.splice,), reason, keys_of(tests), tuple(dict.fromkeys(pins))
-                )
+            if used := _checks_in(node, module, tests):
+                expects_nothing = any(wants_an_absence(step.text) for _, step, _ in used)
+                site = Site(node, function, Style(module, ()), [check for check, _, _ in used], expects_nothing)
+                for mend in filter(None, (mender(site) for mender in MENDERS)):
+                    yield _weighed(mend, site, [use for use in used if use[0].flaw], keys_of(tests))
+
+
+def _weighed(
+    mend: Mend, site: Site, woken: Sequence[tuple[Check, StepFlow, Surveyed]], keys: tuple[str, ...]
+) -> Change | Refusal:
+    """`woken` are the checks that it would let fail."""
+    place, pins = Place(file=site.style.module.path, line=site.node.lineno), []
+    for check, step, test in woken:
+        check = check.model_copy(
+            update={"literals": [text for text in check.literals if text not in _messages_in(site.node)]}
+        )
+        if sentence := test.promises.contradiction_of(check, step):
+            reason = f"This check cannot fail, and what it expects may contradict this: {sentence}"
+            return Refusal(record_key=test.test.record_key, kind=Kind.MENDED_CHECK, place=place, reason=reason)
+        pins += test.promises.pins_of(check)
+    reason = f"This check could not fail. {mend.reason}"
+    return Change(Kind.MENDED_CHECK, place, (mend.splice,), reason, keys, tuple(dict.fromkeys(pins)))
 
 
 def _messages_in(node: ast.stmt) -> list[str]:
     """What follows the test in a tuple was meant as its message."""
     rest = node.test.elts[1:] if isinstance(node, ast.Assert) and isinstance(node.test, ast.Tuple) else []
-    return [repr(part.value) for message in rest for part in ast.walk(message) if isinstance(part, ast.Constant)]
+    return [str(part.value) for message in rest for part in ast.walk(message) if isinstance(part, ast.Constant)]
 
 
-def _checks_in(node: ast.stmt, module: Module, tests: Sequence[Surveyed]) -> list[tuple[Check, str, Surveyed]]:
-    """Each with its step's text, and its test."""
+def _checks_in(node: ast.stmt, module: Module, tests: Sequence[Surveyed]) -> list[tuple[Check, StepFlow, Surveyed]]:
+    """Each with its step and its test."""
     return [
-        (check, step.text, each)
+        (check, step, each)
         for each in tests
         for step in each.analysis.flow.steps
         for check in step.checks

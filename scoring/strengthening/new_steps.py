@@ -41,7 +41,11 @@ def as_new_step(test: Surveyed, wanted: Wanted) -> Change | None:
         probe, answer
     )
     code, end = _definition(sentence, last, style, context, body), (last.function.end_lineno or 0) + 1
-    splices = (*_in_the_scenario(test, moment, sentence.text), *style.imports, Splice(last.module.path, end, end, code))
+    splices = (
+        *_in_the_scenario(test, moment, sentence.text),
+        *style.imports,
+        Splice(last.module.path, end, end, code, sentence.pattern),
+    )
     return wanted.change(
         test, Place(file=test.steps[moment].file, line=test.steps[moment].line), splices, keys_of([test])
     )

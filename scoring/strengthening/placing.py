@@ -40,7 +40,7 @@ def _within_step(workshop: Workshop, test: Surveyed, wanted: Wanted, *, spelled_
         is_general = (
             bool(texts_in(answer)) and set(texts_in(answer)) <= set(arguments) and not set(probe.names) & set(arguments)
         )
-        outcomes = [each.steps[at] for at in each.outcomes_around(moment)]
+        outcomes = [each.steps[at].text for at in each.outcomes_around(moment)]
         if body.is_parameterised and not (is_general or (spelled_out and len(uses) == 1)):
             return None
         if answer is None or not each.is_steady(probe, moment) or each.promises.contradiction(probe, answer, outcomes):

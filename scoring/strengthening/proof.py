@@ -73,6 +73,10 @@ class Attempt:
         kills = self.new_kills(record_key).items()
         return [m for m, failure in kills if change.kind.is_the_models or self.patched.wrote(change, failure.code)]
 
+    def gains(self, record_key: str) -> bool:
+        own = (change for change in self.changes if record_key in change.record_keys)
+        return any(change.kind is Kind.SLEEP or self.credits(change, record_key) for change in own)
+
     def _failures(self, record_key: str, *, in_full: bool) -> Iterator[tuple[Change, str]]:
         test = self.after.tests[record_key]
         runs = test.stability.attempts if test.stability else [test.runtime] if test.runtime else []
@@ -113,10 +117,11 @@ class Attempt:
         """An added check can hardly do harm anywhere but in its own lines."""
         own = [change for change in self.changes if record_key in change.record_keys]
         written = [change for change in self.changes if change.kind.is_the_models]
-        return written or [change for change in own if change.kind is Kind.SLEEP] or own or self.changes
+        sleeps = [change for change in own if change.kind is Kind.SLEEP]
+        return [change for change in own if change in written] or written or sleeps or own or self.changes
 
     def _pays(self, change: Change) -> bool:
         """A mended check is right in itself, so it is enough that its test gains."""
-        others = [other for other in self.changes if set(other.record_keys) & set(change.record_keys)]
-        earners = others if change.kind is Kind.MENDED_CHECK else [change]
-        return any(c.kind is Kind.SLEEP or any(self.credits(c, key) for key in c.record_keys) for c in earners)
+        if change.kind is Kind.MENDED_CHECK:
+            return any(map(self.gains, change.record_keys))
+        return change.kind is Kind.SLEEP or any(self.credits(change, key) for key in change.record_keys)

@@ -15,7 +15,8 @@ from scoring.static.analysis import Analysis
 from scoring.static.gherkin import scenarios_in
 from scoring.strengthening.changes import Change, Kind, Patched, Splice
 from scoring.strengthening.errands import Commission, Proposal
-from scoring.strengthening.promises import Pin, Promises, expected_by, is_negated
+from scoring.strengthening.promises import Pin, Promises, expected_by
+from scoring.strengthening.statements import is_negated
 from scoring.values import Place
 
 # Of the application's source, so that a call's cost has a bound.
@@ -136,7 +137,7 @@ def pins_of(test: Test, analysis: Analysis, change: Change, patched: Patched) ->
         ):
             raise UnfitProposalError(f"With the model's edit, the code does not check what the step says: {step.text}")
         for check in own:
-            if sentence := promises.contradiction_of(check):
+            if sentence := promises.contradiction_of(check, step):
                 raise UnfitProposalError(f"The model's check expects {expected_by(check)[0]!r}, against: {sentence}")
             pins += promises.pins_of(check)
     return tuple(dict.fromkeys(pins))

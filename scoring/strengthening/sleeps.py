@@ -11,8 +11,8 @@ from scoring.static.modules import Function, Module, walk_scope
 from scoring.strengthening.changes import Change, Kind, Splice
 from scoring.strengthening.page import DIALOGS, LOCATION, REQUESTS, TIMERS_SET, Page, is_within, split_fact
 from scoring.strengthening.probes import LONGEST_TEXT, Aspect, Probe, probes_for
-from scoring.strengthening.promises import is_negated
-from scoring.strengthening.step_body import StepBody, is_sleep
+from scoring.strengthening.statements import is_negated
+from scoring.strengthening.step_body import StepBody, is_sleep, polling_in
 from scoring.strengthening.style import CONDITIONS, WAIT, Style
 from scoring.strengthening.surveyed import Surveyed
 from scoring.strengthening.workshop import Workshop, keys_of
@@ -20,7 +20,7 @@ from scoring.strengthening.writing import LONGEST_LINE, Writer
 from scoring.values import Place
 
 # In such a step, the time that passes is the point.
-DURATION = re.compile(r"(\d|\b(a|one|two|three|five|ten|few|several) )\s*(ms|s|secs?|(milli)?seconds?|minutes?)\b")
+DURATION = re.compile(r"\d\s?m?s\b|\b(secs?|(milli)?seconds|minutes?)\b|(\d\W*|\b(a|one) )second\b", re.IGNORECASE)
 ABOUT_WAITING = re.compile(r"\s*#.*\b(wait|sleep|allow|pause|time|delay|let|give)", re.IGNORECASE)
 TIMERS = re.compile(r"set(Timeout|Interval)")
 
@@ -66,9 +66,7 @@ def sleeps(workshop: Workshop) -> Iterator[Change]:
 
 def _sleeps_in(function: Function, module: Module) -> Iterator[tuple[ast.stmt, list[ast.stmt]]]:
     """Each with its block. One that paces a loop which polls is no fixed sleep."""
-    loops = [node for node in walk_scope(function) if isinstance(node, ast.For | ast.While)]
-    polling = [loop for loop in loops if any(isinstance(n, ast.While | ast.Break | ast.Return) for n in ast.walk(loop))]
-    pacing = {inner for loop in polling for inner in ast.walk(loop)}
+    pacing = polling_in(function)
     for parent in (function, *walk_scope(function)):
         for block in (getattr(parent, field, None) for field in ("body", "orelse", "finalbody")):
             for node in block if isinstance(block, list) else ():

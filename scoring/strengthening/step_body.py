@@ -39,6 +39,13 @@ def is_sleep(node: ast.AST, module: Module) -> bool:
     )
 
 
+def polling_in(function: Function) -> set[ast.AST]:
+    """All that stands in a loop which tries until something holds."""
+    loops = [node for node in walk_scope(function) if isinstance(node, ast.For | ast.While)]
+    polling = [loop for loop in loops if any(isinstance(n, ast.While | ast.Break | ast.Return) for n in ast.walk(loop))]
+    return {inner for loop in polling for inner in ast.walk(loop)}
+
+
 class StepBody:
     def __init__(self, module: Module, function: Function) -> None:
         self._module, self._function = module, function

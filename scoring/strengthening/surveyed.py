@@ -60,8 +60,8 @@ class Surveyed:
     def is_steady(self, probe: Probe, moment: int) -> bool:
         """Its answer owes nothing to time or chance."""
         answer = probe.ask(self.pages[moment])
-        others = (pages[moment] for pages in self._other_pages if moment < len(pages))
-        return all(probe.ask(page) == answer for page in others) and not self.promises.shows_a_time(answer)
+        is_alike = all(moment < len(pages) and probe.ask(pages[moment]) == answer for pages in self._other_pages)
+        return is_alike and not self.promises.shows_a_time(answer)
 
     def outcomes_around(self, moment: int) -> list[int]:
         """The unbroken run of Then steps that this one is in, if any."""

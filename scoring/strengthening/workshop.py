@@ -21,13 +21,13 @@ class Workshop:
     prefix: str = ""
     """Where a diff shows the files. Those of a record are not on disk, so they stand under its key."""
 
-    def would_touch_the_unknown(self, splices: Iterable[Splice]) -> bool:
-        used = [(module.path, function) for scenario in self.unknown for function, module in scenario.functions.items()]
-        return any(
-            splice.file == path and splice.start <= (function.end_lineno or 0) and splice.end > function.lineno
-            for splice in splices
-            for path, function in used
-        )
+    def may_affect_the_unknown(self, splice: Splice) -> bool:
+        """Unless it adds a statement to a module, or stays within a function that they do not run."""
+        for module in (m for scenario in self.unknown[:1] for m in scenario.modules if m.path == splice.file):
+            around = [node for node in module.nodes if isinstance(node, Function) and _holds(node, splice)]
+            is_new = splice.start == splice.end and not "".join(splice.lines)[:1].isspace()
+            return any(runs(self.unknown, module, function) for function in around) if around else not is_new
+        return False
 
     def functions(self) -> Iterator[tuple[Module, Function, list[Surveyed]]]:
         """Those that a chosen test runs and that may be changed, each with all the tests that run it."""
@@ -53,6 +53,11 @@ class Workshop:
                 return None
             found += [(each, moment) for moment in own]
         return found
+
+
+def _holds(function: Function, splice: Splice) -> bool:
+    start = min([function.lineno, *(decorator.lineno for decorator in function.decorator_list)])
+    return start <= splice.start < (function.end_lineno or 0) + 1 >= splice.end
 
 
 def runs(scenarios: Iterable[Analysis], module: Module, function: Function) -> bool:

@@ -59,7 +59,10 @@ class Writer(NamedTuple):
         name = self._variable(probe.words, "found")
         lookup = f"{name} = {self.driver}.find_elements({self.style.locator(probe.selector)})"
         if not (isinstance(answer, tuple) and answer):
-            return [lookup, *self._equal(f"len({name})", self._expected(answer or 0), f"number of {probe.words}")]
+            return [
+                lookup,
+                *self._equal(f"len({name})", self.names.get(answer) or str(answer or 0), f"number of {probe.words}"),
+            ]
         values = self._variable((probe.detail or probe.aspect) + "s" * isinstance(answer[0], str), "found")
         expected = self._expected(answer)
         if len(set(answer)) == 1 and len(answer) > 2 and answer not in self.names:

@@ -36,7 +36,9 @@ def mended(body, step="I check"):
     runs = SurveyRuns(ControlRun(run=Run(engine=Engine.FAST, outcome=Outcome.PASS, seconds=0)), [], {})
     surveyed = Surveyed(test, analyse(test, read_scenario(test)), runs, "")
     workshop = Workshop(test.behave_project.files, [surveyed], frozenset([test.record_key]))
-    code = Patched(workshop.files, without_overlaps(mends(workshop))).files[STEPS]
+    code = Patched(
+        workshop.files, without_overlaps(mend for mend in mends(workshop) if isinstance(mend, Change))
+    ).files[STEPS]
     return dedent(code.partition("(context):\n")[2]).strip()
 
 
@@ -68,6 +70,13 @@ def test_a_check_that_cannot_fail_is_mended(blind, seeing):
     ("body", "step"),
     [
         (f"{TOTAL}.is_displayed()", "the total is not shown"),
+        (f"assert {TOTAL}.is_displayed", "the total is hidden"),
+        (f"assert ({TOTAL}.text == '13', 'wrong')", 'the total is "12"'),
+        (f"if ready:\n    return {TOTAL}.text == '1'\n{TOTAL}.click()", "I check"),
+        (
+            f"for _ in range(9):\n    with suppress(Exception):\n        assert {TOTAL}.text\n        return",
+            "I check",
+        ),
         (f"{ROWS}\nfor row in rows:\n    assert row.text != 'x'", "no row says x"),
         (f"{ROWS}\nassert len(rows) == 2\nfor row in rows:\n    assert row.text", "I check"),
         (f"{ROWS}\nfor row in rows:\n    if row.text:\n        assert row.text == 'a'\n        break", "I check"),
@@ -85,6 +94,10 @@ NOTICE, FIELD = Probe(Aspect.TEXT, "#notice"), Probe(Aspect.VALUE, "#task-input"
     [
         ('Saving makes the notice say "Saved".', "it worked", NOTICE, "Saved", False),
         ('Saving makes the notice say "Saved".', "it worked", NOTICE, "Failed", True),
+        ('The notice must never say "Failed".', "it worked", NOTICE, "Failed", True),
+        ('The notice must never say "Failed".', "it worked", NOTICE, "Done", False),
+        ('On saving, the notice shows "Saved", not "Failed".', "it worked", NOTICE, "Failed", True),
+        ('On saving, the notice shows "Saved", not "Failed".', "it worked", NOTICE, "Saved", False),
         ("Saving works.", 'the notice shows "Saved"', NOTICE, "Failed", True),
         ("Saving works.", 'the notice does not show "Failed"', NOTICE, "Failed", True),
         ("After saving, the notice shows 5.", "it worked", NOTICE, "6", True),
@@ -99,7 +112,7 @@ NOTICE, FIELD = Probe(Aspect.TEXT, "#notice"), Probe(Aspect.VALUE, "#task-input"
 )
 def test_a_value_is_held_against_what_was_promised(requirement, outcome, probe, answer, contradicts):
     steps = [GherkinStep("When", "when", "I save", "", 1), GherkinStep("Then", "then", outcome, "", 2)]
-    assert bool(Promises(requirement, steps, "Saved Failed").contradiction(probe, answer, steps[1:])) == contradicts
+    assert bool(Promises(requirement, steps, "Saved Failed").contradiction(probe, answer, [outcome])) == contradicts
 
 
 @pytest.mark.parametrize(
@@ -137,3 +150,14 @@ def test_splices_keep_all_other_lines_and_know_where_they_went(seed):
         assert line not in now if number in replaced else now[patched.moved("f", number) - 1] == line
     for change in changes:
         assert patched.wrote(change, Place(file="f", line=now.index(change.splices[0].lines[0]) + 1))
+
+
+def test_tests_that_fail_in_one_step_share_its_repair():
+    tests = [checking(f"assert {TOTAL}.txt == '12'").model_copy(update={"test_id": name}) for name in "ab"]
+    draft = Draft(Workshop(tests[0].behave_project.files, [], frozenset()), tests, None)
+    for test in tests:
+        request = Request(Kind.REPAIR, test, Commission(task="", requirement="", files={}, application={}))
+        draft.consider(
+            request, Proposal(reason="", replacements=[Replacement(file=STEPS, before=".txt", after=".text")])
+        )
+    assert [change.record_keys for change in draft.changes] == [("shop::1::a", "shop::1::b")]

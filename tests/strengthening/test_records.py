@@ -70,7 +70,7 @@ def text_of(name):
 CASES = [
     record("add", "the total is filled in", f"assert {text_of('total')}", sleeps=True),
     record("ask", "the answer is 42", f"assert ({text_of('answer')} == '42', 'wrong')", sleeps=True),
-    record("greet", "the greeting is there", f"{text_of('greeting')} == 'Hi'"),
+    record("greet", "the greeting is there", f"{text_of('greeting')} == 'Hello'"),
     record("add", 'the total is "12"', f"assert {text_of('total').replace('.text', '.txt')} == '12'"),
 ]
 
