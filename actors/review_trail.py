@@ -29,7 +29,7 @@ from scoring.studies.pairings import Pairing
 from scoring.values import digest
 
 # Part of the job keys. Raise one when a change of ours can alter the answers.
-RULES_VERSION = 2
+RULES_VERSION = 3
 MODEL_VERSION = 1  # of the message's layout and the validator; prompts and schemas are hashed
 
 

@@ -104,6 +104,31 @@ def test_a_check_that_lets_the_fault_through_never_passes(step, code):
     assert status_of(review(Agent.ORACLE_CRITIC, *scenario(then=(step, code), extra=conditions))).adverse
 
 
+@pytest.mark.parametrize(
+    ("step", "locator", "status"),
+    [
+        ("the total is displayed", "#total", "PASS"),
+        ("the total exists on the page", "#total", "PASS"),
+        ("I should see the total", "#total", "PASS"),
+        ('the total is "32"', "#total[value=32]", "PASS"),
+        ("the box is checked", "#box:checked", "PASS"),
+        ("the total is halved", "#total", "WARNING"),
+        ("the total is updated", "#total", "WARNING"),
+        ("the total shows 32", "#total", "WARNING"),
+        ("I see that the total has doubled", "#total", "WARNING"),
+        ("the total is not displayed", "#total", "WARNING"),
+    ],
+)
+def test_a_bare_lookup_shows_only_that_something_is_there(step, locator, status):
+    test = scenario(then=(step, f"print(d.find_element(By.CSS_SELECTOR, {locator!r}).text)"))
+    assert [status_of(review(agent, *test)) for agent in (Agent.ORACLE_CRITIC, Agent.STEP_CODE)] == [status] * 2
+
+
+def test_a_lookup_that_is_handed_to_unseen_code_is_unknown():
+    test = scenario(then=("the total is halved", "library.verify(el('total'))"))
+    assert status_of(review(Agent.ORACLE_CRITIC, *test)) == "UNKNOWN"
+
+
 def test_a_helper_that_always_says_yes_is_a_critical_gap():
     findings = review(
         Agent.ORACLE_CRITIC, *scenario(then=("the total is right", "assert fine(d)"), extra="def fine(d): return True")

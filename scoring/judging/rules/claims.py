@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from scoring.flow.facts import HOLE, Source
-from scoring.sentences import QUOTED, named_test_ids, unquoted
+from scoring.sentences import NEGATION, QUOTED, named_test_ids, unquoted
 
 # Results that do not show in the DOM, by the words that name them, and where they can be observed.
 CHANNELS = {
@@ -43,6 +43,10 @@ PROMISES_CONTENT = re.compile(
     r"\b(updated?s?|correct(ly)?|corresponding|match(es)?|calculated|converted|reflects?|(in|de)(creas|crement)\w*|sorted)\b"
 )
 CONTENT = re.compile(r"\b(list|table|grid|rows|entries|items|titles|details of|results contains?|consistent with)\b")
+PRESENCE = re.compile(
+    r"\b(displayed|present|exists?|visible|shown|shows|appears?|there)( (on|in|at) .*)?\W*$"
+    r"|\b(sees?|shows?|displays?|there (is|are|should be)) (?!.*\b(is|are|has|have)\b)"
+)
 ACTING = re.compile(
     r"((the |a )?(user|player|admin|visitor|customer)|i|they) (then )?"
     r"(click|tap|enter|type|fill|select|choose|drag|hover|press|submit|refresh|reload|wait|accept|dismiss|close|open"
@@ -101,6 +105,12 @@ class Claim:
     def promises_content(self) -> bool:
         """It says that something has the right content, without saying what that is."""
         return bool(PROMISES_CONTENT.search(self.words))
+
+    @property
+    def is_mere_presence(self) -> bool:
+        """It says that something is there, and nothing of its value or of a change."""
+        says_more = self.expected_values or self.state or self.promises_content or re.search(r"\b\d", self.words)
+        return bool(PRESENCE.search(self.words)) and not says_more and not NEGATION.search(self.words)
 
     @property
     def is_about_content(self) -> bool:

@@ -29,7 +29,8 @@ RULES = Rules[Result]()
 
 @RULES.add(Status.UNKNOWN, Severity.INFO, example=("the total is right", "library.verify(context)"))
 def out_of_sight(result: Result) -> Said | None:
-    is_unclear = (result.step.opaque and not result.checks) or result.sources == {Source.UNKNOWN}
+    shows_no_check = not result.checks or result.rests_on_a_lookup
+    is_unclear = (result.step.opaque and shows_no_check) or result.sources == {Source.UNKNOWN}
     if result.step.definition is None or is_unclear:
         return Said(f"What `{result.step.text}` checks is not in the code that can be read.", [result.step.evidence])
     return None

@@ -45,6 +45,15 @@ class Result:
         return [check for check in self.checks if check.kind is CheckKind.ASSERTION]
 
     @property
+    def rests_on_a_lookup(self) -> bool:
+        """It only finds elements, and claims more than that they are there."""
+        if self.claim.is_mere_presence or any(check.kind is not CheckKind.LOOKUP for check in self.checks):
+            return False
+        # A locator can hold the claim itself, as `//b[.='32']` and `input:checked` do.
+        asks_for_the_state = self.claim.state and any(":" in read.locator for read in self.reads)
+        return not (asks_for_the_state or any(map(self.compares, self.claim.expected_values)))
+
+    @property
     def sources(self) -> set[Source]:
         return {read.source for read in self.reads}
 

@@ -90,6 +90,18 @@ def state_not_observed(result: Result) -> Said | None:
 @RULES.add(
     Status.WARNING,
     Severity.MAJOR,
+    example=("the count is doubled", "print(el('count').text)"),
+    fix="Assert the result that the step names.",
+)
+def only_a_lookup(result: Result) -> Said | None:
+    if result.rests_on_a_lookup:
+        return Said(f"`{result.step.text}` finds an element, and asserts nothing about it.", result.quotes)
+    return None
+
+
+@RULES.add(
+    Status.WARNING,
+    Severity.MAJOR,
     example=("the total is updated", "assert el('total').text != ''"),
     fix="Assert the exact value, or compare it with the value before the action.",
 )
