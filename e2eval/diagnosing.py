@@ -9,7 +9,7 @@ import httpx
 
 from actors.browsers import Browsers, Machine
 from e2eval.errors import InputError
-from e2eval.hosting import find_interpreter
+from e2eval.hosting import find_interpreter, lacking_packages
 from e2eval.inputs.inventory import read_inventory
 from e2eval.judging import model_conditions
 from e2eval.machine import find_browser, find_machine, try_out
@@ -72,10 +72,16 @@ def _driver(settings: Settings) -> str:
 
 
 def _interpreter(settings: Settings) -> str:
-    folder = _read(settings).tests[0].behave_project.folder
-    if folder is None:
+    test = _read(settings).tests[0]
+    if (folder := test.behave_project.folder) is None:
         return "e2eval's own"
-    found = find_interpreter(settings, Path(folder), survey_project(Path(folder), settings.output))
+    project = survey_project(Path(folder), settings.output)
+    found = find_interpreter(settings, Path(folder), project)
+    if not test.task and (lacking := lacking_packages(settings, test, project, found)):
+        raise InputError(
+            f"The suite imports {', '.join(lacking)}, which {found.program} lacks. "
+            "Install the suite's packages there, or give another --python."
+        )
     return f"{found.program}: {found}"
 
 
@@ -84,9 +90,8 @@ def _application(settings: Settings) -> str:
     if not inventory.applications:
         if settings.mode is Mode.BASIC:
             return "Basic Mode needs none"
-        raise InputError(
-            "None is named, so tests are only read. Give --app-command or --app-url, or run `e2eval init`."
-        )
+        for_behave = "" if inventory.tests[0].task else ", or run `e2eval init`"
+        raise InputError(f"None is named, so tests are only read. Give --app-command or --app-url{for_behave}.")
     machine = find_machine(settings, inventory, notices)
     if machine.host:
         try_out(settings, machine, Browsers.try_application)

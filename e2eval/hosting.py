@@ -1,5 +1,6 @@
 """From the settings, how a user's own project is run: its interpreter, its launcher and its server."""
 
+import ast
 import os
 import re
 import shlex
@@ -17,10 +18,11 @@ from e2eval.inputs.text import read_text
 from e2eval.settings import Settings
 from sandbox.application import linked_from
 from sandbox.host import Host
-from sandbox.interpreter import Interpreter, UnfitInterpreterError, examine
+from sandbox.interpreter import Interpreter, UnfitInterpreterError, examine, missing_packages
 from sandbox.project import Project, survey_project
 from sandbox.runner.protocol import Hosting, is_outside
 from scoring.inventory import Test
+from scoring.static.modules import UnloadableError, parse_module
 
 # 4444 is Selenium Grid's.
 LOCAL_URL = re.compile(r"https?://(?:localhost|127\.0\.0\.1):(?!4444)\d{2,5}")
@@ -71,6 +73,27 @@ def find_interpreter(settings: Settings, folder: Path, project: Project) -> Inte
         return examine(settings.python or next(with_behave, sys.executable))
     except UnfitInterpreterError as error:
         raise InputError(f"{error}.") from error
+
+
+def lacking_packages(settings: Settings, test: Test, project: Project, interpreter: Interpreter) -> list[str]:
+    """Those that the launcher or the step code is sure to import, and that are not the project's own."""
+    launcher = _launcher(settings.behave_command or "behave", folder := Path(test.behave_project.folder or ""))
+    code = [text for path, text in test.behave_project.files.items() if path.endswith(".py")]
+    code.append(f"import {launcher[1]}" if launcher[0] == "-m" else read_text(folder / launcher[0]))
+    paths = (*(file for file in project.files if file.endswith(".py")), *project.linked)
+    own = {part.removesuffix(".py") for path in paths for part in Path(path).parts}
+    imported = {name.partition(".")[0] for text in code for name in _always_imported(text)}
+    return missing_packages(interpreter, imported - own - {"__main__"}, _variables(settings.env)[1])
+
+
+def _always_imported(text: str) -> Iterator[str]:
+    """An import within a `try`, an `if` or a function may never be needed."""
+    with suppress(UnloadableError, RecursionError):  # the Static Verifier will say so
+        for node in parse_module("", text).tree.body:
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                yield node.module
 
 
 def url_in_code(tests: Iterable[Test], folder: Path) -> str | None:

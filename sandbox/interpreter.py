@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -13,6 +14,11 @@ from pathlib import Path
 from sandbox.confinement import RUNNER
 
 OLDEST = {"python": "3.10", "behave": "1.2.6", "selenium": "4"}
+# Without the working folder on its path, so that none of the project's code runs.
+NAME_THE_MISSING = (
+    "import sys; sys.path = [path for path in sys.path if path]; from importlib.util import find_spec; "
+    "print(*(name for name in sys.argv[1:] if not find_spec(name)))"
+)
 
 
 class UnfitInterpreterError(Exception):
@@ -56,6 +62,14 @@ def examine(python: str) -> Interpreter:
             )
     paths = [] if program == sys.executable else [program, *said["paths"], lent_package().parent]
     return Interpreter(program, versions, tuple(map(Path, paths)))
+
+
+def missing_packages(interpreter: Interpreter, names: Iterable[str], variables: Mapping[str, str]) -> list[str]:
+    """Of these top-level names. It imports none of them."""
+    names = sorted(names)
+    command = [interpreter.program, "-B", "-c", NAME_THE_MISSING, *names]
+    said = subprocess.run(command, capture_output=True, text=True, env={**os.environ, **variables}, check=False).stdout
+    return [name for name in names if name in said.split()]
 
 
 def lent_package() -> Path:
