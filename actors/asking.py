@@ -13,7 +13,7 @@ from scoring.values import digest
 A = TypeVar("A", bound=Answer)
 
 # Part of the job's key. Raise it when a change of ours can alter the answers.
-STATIC_VERSION = 3
+STATIC_VERSION = 4
 
 
 class Asker:

@@ -18,6 +18,8 @@ class Frame:
     variables: dict[str, Known]
     active: tuple[str, ...] = ()
     """The names of the functions under way, outermost first."""
+    prepares: bool = False
+    """It runs for a Given or When step."""
     condition: Known = NOTHING
     """What decides whether the current statement runs."""
     branching: bool = False

@@ -20,6 +20,7 @@ from scoring.static.gherkin import GherkinStep, read_steps
 from scoring.static.modules import Function, Module
 
 QUESTION_CALL = re.compile(r"(is|has)_.+")
+WAIT_ARGUMENT = re.compile(r"wait|timeout")
 # Helpers are walked at each call, so these bound recursion and fan-out.
 DEEPEST_CALL = 6
 MOST_CALLS = 2000
@@ -45,7 +46,7 @@ class Interpreter(Expressions):
         collected = self.collected
         actions, checks, unseen = len(collected.browser.actions), len(collected.checks), collected.unseen_calls
         if definition:
-            self._run_step(step, definition, Frame(definition.module, {}))
+            self._run_step(step, definition, Frame(definition.module, {}, prepares=step.type != "then"))
         return StepFlow(
             type=step.type,
             text=step.text,
@@ -218,7 +219,8 @@ class Interpreter(Expressions):
             value = self.value(node.value, frame)
             asserted = any(c.kind is not CheckKind.LOOKUP for c in self.collected.checks[checks_before:])
             asks = isinstance(node.value, ast.Call) and QUESTION_CALL.fullmatch(frame.module.called_name(node.value))
-            if isinstance(node.value, ast.Compare) or (asks and not asserted):
+            waits = frame.prepares and _has_time_to_wait(node.value)
+            if isinstance(node.value, ast.Compare) or (asks and not asserted and not waits):
                 check(CheckKind.ASSERTION, node.value, value, frame, flaw=Flaw.DROPPED)
 
     def _branch(self, node: ast.If | ast.While | ast.For, frame: Frame) -> None:
@@ -256,6 +258,10 @@ class Interpreter(Expressions):
 
 def _assignments(scope: ast.Module | ast.ClassDef) -> list[ast.stmt]:
     return [node for node in scope.body if isinstance(node, ast.Assign | ast.AnnAssign)]
+
+
+def _has_time_to_wait(node: ast.expr) -> bool:
+    return isinstance(node, ast.Call) and any(WAIT_ARGUMENT.search(keyword.arg or "") for keyword in node.keywords)
 
 
 def _place_of(target: ast.expr, frame: Frame) -> str:

@@ -143,6 +143,16 @@ def test_wrappers_are_read_like_selenium(read, code, finding):
     assert finding in findings(tests["f::one"]) if finding else not findings(tests["f::one"])
 
 
+@pytest.mark.parametrize(
+    ("keyword", "wait", "is_dropped"),
+    [("When", "wait_time=5", False), ("When", "", True), ("Then", "wait_time=5", True)],
+)
+def test_a_question_with_time_to_wait_is_a_wait_outside_then(read, keyword, wait, is_dropped):
+    step = f"@{keyword.lower()}('it loads')\ndef _(context):\n    context.browser.is_text_present('Saved', {wait})"
+    _, tests = read({"features/f.feature": ONE.format(f"{keyword} it loads"), "features/steps/more.py": step})
+    assert ("dropped_result" in findings(tests["f::one"])) is is_dropped
+
+
 def test_a_broken_feature_file_spoils_only_itself(read):
     _, tests = read({"features/cart.feature": CART, "features/bad.feature": "Feature: F\n  Examples:\n"})
     assert [test.hard_gates for test in tests.values()] == [("scenario_missing",), (), (), ()]
@@ -209,3 +219,11 @@ def test_init_writes_settings_that_doctor_accepts(project):
         "FAIL Application" in before.stdout and "e2eval init" in before.stdout and "Mend Browser first" in before.stdout
     )
     assert "server answers at http://127.0.0.1:8123" in after.stdout
+
+
+def test_doctor_names_the_packages_that_the_suite_needs_and_lacks(project):
+    steps = "import helper, json, absent_b.deep\ntry:\n    import absent_c\nexcept ImportError:\n    pass"
+    files = {"start.py": "from absent_a import main", "features/steps/more.py": steps, "lib/helper.py": ""}
+    folder = project({"features/cart.feature": CART, **files})
+    done = run_forked("e2eval", "doctor", "--chrome", "nowhere", "--behave-command", "start.py", cwd=folder)
+    assert "FAIL Interpreter" in done.stdout and "imports absent_a, absent_b, which" in done.stdout
