@@ -84,6 +84,15 @@ def test_the_module_form_gives_help_whose_first_screen_has_the_main_options():
     assert [name for name in MAIN_OPTIONS if f"--{name.replace('_', '-')} " not in first_screen] == []
 
 
+def test_the_module_form_with_flags_alone_is_the_original_command(project, tmp_path):
+    flags = ["--mode", "basic", "--input", project, "--offline", "--output", tmp_path / "out"]
+    subprocess.run([sys.executable, "-m", "e2eval", *flags], capture_output=True, check=True)
+    assert load_evaluation(tmp_path / "out").judge == "none"
+    for file in ("summary.md", "projects/shop/project_summary.md"):
+        text = (tmp_path / "out" / file).read_text()
+        assert "| Score | Basic Evidence |" in text and "| N/A | 10% |" in text
+
+
 def test_users_text_stays_text(tmp_path):
     title = "<script>x</script> | [a](b) *c* [bold]d \x1b[31m"
     gherkin, code = case(title=title)
