@@ -11,7 +11,7 @@ from e2eval.errors import InputError
 from e2eval.inputs.e2edev import TESTS_FILE, find_tests_files, project_id, source_folder
 from e2eval.inputs.inventory import read_inventory
 from e2eval.running import Ending
-from e2eval.series import Part, run_in_turn, write_result
+from e2eval.series import Part, is_complete, refuse_folder_of_a_run, run_in_turn, write_result
 from e2eval.settings import PRESETS, Settings, read_config
 from sandbox.application import PAGE_SUFFIXES, files_of, read_application
 from sandbox.source.scripts import SCRIPT_SUFFIXES
@@ -27,6 +27,7 @@ def grading_parts(
     folders: Mapping[str, Path], settings: Settings, reference: Path | None, *, official: bool
 ) -> tuple[dict[str, Part], set[str] | None]:
     """And the keys of the trustworthy tests."""
+    refuse_folder_of_a_run(settings.output)  # before applications are staged in it
     benchmark = read_inventory(settings)
     if not benchmark.applications or benchmark.tests[0].behave_project.folder:
         raise InputError("--e2edev-root must hold the benchmark's tests with their reference applications.")
@@ -52,12 +53,7 @@ def grading_parts(
 def grade(parts: Mapping[str, Part], trusted: set[str] | None, *, official: bool) -> tuple[Grade, list[Ending]]:
     endings = run_in_turn(parts)
     runs = {name: ending.evaluation for name, ending in endings.items()}
-    found = grade_of(
-        runs,
-        trusted,
-        official=official,
-        complete=len(runs) == len(parts) and all(run.complete for run in runs.values()),
-    )
+    found = grade_of(runs, trusted, official=official, complete=is_complete(parts, endings))
     write_result(next(iter(parts.values())).settings.output, "grade", found)
     return found, list(endings.values())
 

@@ -49,6 +49,8 @@ def model_conditions(settings: Settings) -> ModelConditions | None:
 def own_prompts(settings: Settings) -> dict[str, str]:
     if settings.prompts is None:
         return {}
+    if not settings.prompts.is_dir():
+        raise InputError(f"--prompts {settings.prompts}: no such folder. Correct the path.")
     ours, found = sorted(file.name for file in PROMPTS.glob("*.md")), sorted(settings.prompts.glob("*.md"))
     if strays := [file for file in found if file.name not in ours] if found else [settings.prompts]:
         raise InputError(f"{strays[0]}: --prompts takes a folder with one or more of {', '.join(ours)}.")

@@ -18,6 +18,7 @@ from e2eval.reports.files import BASELINE, FOR_OTHER_TOOLS, MANIFEST, PAGE, RUN_
 
 LOG_FILE = "events.sqlite"
 LOCK_FILE = ".lock"
+SHARED_RUN = ".shared"
 # `e2eval status` holds the lock for a moment, to see whether a run does.
 SECONDS_FOR_THE_LOCK = 0.5
 
@@ -67,6 +68,8 @@ def _claim(folder: Path) -> AbstractContextManager[object]:
     """The system lets go of the lock when its process dies, however it does."""
     if folder.is_file():
         raise InputError(f"{folder} is a file. Give a folder as --output.")
+    if (folder / SHARED_RUN).is_dir() and not (folder / LOG_FILE).exists():
+        raise InputError(f"{folder} holds a sweep, study, grading or strengthening. Choose another --output.")
     if not any((folder / name).exists() for name in (LOG_FILE, MANIFEST)):
         for file in (
             folder / name

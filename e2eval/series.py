@@ -12,12 +12,12 @@ from e2eval.errors import InputError
 from e2eval.reports.files import json_of
 from e2eval.reports.page import render_page
 from e2eval.run_folder import LOG_FILE
+from e2eval.run_folder import SHARED_RUN as SHARED_RUN
 from e2eval.running import Ending, run
 from e2eval.settings import Settings
 from e2eval.starting import prepare
 from scoring.inventory import Inventory
 
-SHARED_RUN = ".shared"
 PART_NAME = re.compile(r"(?!(sweep|grade|study)\.)\w[\w.-]{0,59}")
 
 
@@ -35,6 +35,7 @@ def run_in_turn(parts: Mapping[str, Part]) -> dict[str, Ending]:
     """Once all are known to be sound. Each gets a copy of the run as it left it. An interruption ends the series."""
     began, first = time.monotonic(), next(iter(parts.values())).settings
     folder, endings = first.output, dict[str, Ending]()
+    refuse_folder_of_a_run(folder)
     for name, part in parts.items():
         if part.settings.shard:
             raise InputError("--shard is for `e2eval run`. Split this work with --projects instead.")
@@ -51,6 +52,15 @@ def run_in_turn(parts: Mapping[str, Part]) -> dict[str, Ending]:
         if endings[name].interrupted:
             break
     return endings
+
+
+def refuse_folder_of_a_run(folder: Path) -> None:
+    if (folder / LOG_FILE).exists() and not (folder / SHARED_RUN).is_dir():
+        raise InputError(f"{folder} holds a single run. Choose another --output.")
+
+
+def is_complete(parts: Mapping[str, object], endings: Mapping[str, Ending]) -> bool:
+    return len(endings) == len(parts) and all(ending.evaluation.complete for ending in endings.values())
 
 
 def write_result(folder: Path, name: str, result: object) -> None:

@@ -14,7 +14,7 @@ from e2eval.inputs.inventory import read_inventory
 from e2eval.inputs.selection import select
 from e2eval.run_folder import read_state
 from e2eval.running import Ending
-from e2eval.series import Part, run_in_turn, write_result
+from e2eval.series import Part, is_complete, run_in_turn, write_result
 from e2eval.settings import Settings
 from scoring.inventory import Inventory, Test
 from scoring.judging.briefs import Judge
@@ -62,9 +62,7 @@ def study(parts: Mapping[str, Part], reference: Inventory | None) -> tuple[Study
     inventories = {name: part.inventory for name, part in parts.items() if part.inventory}
     asked = [answer for name in runs for answer in anyio.run(_answers, folder / name)]
     choices = [(a.pairing, dict(zip("AB", a.pairing.arms, strict=True)).get(a.choice)) for a in asked if a.choice]
-    complete = (
-        len(runs) == len(parts) and all(run.complete for run in runs.values()) and not any(a.is_pending for a in asked)
-    )
+    complete = is_complete(parts, endings) and not any(a.is_pending for a in asked)
     found = study_of(runs, inventories, reference, choices, complete=complete).model_copy(
         update={
             "unanswered": Counter(a.why_not for a in asked if not a.choice),

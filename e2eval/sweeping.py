@@ -6,7 +6,7 @@ from typing import Any
 
 from e2eval.errors import InputError
 from e2eval.running import Ending
-from e2eval.series import PART_NAME, Part, run_in_turn, write_result
+from e2eval.series import PART_NAME, Part, is_complete, run_in_turn, write_result
 from e2eval.settings import Settings, load_settings, read_config
 from scoring.comparing.snapshot import snapshot_of
 from scoring.comparing.sweep import Sweep, variant_of
@@ -42,7 +42,7 @@ def sweep(variants: Mapping[str, Settings]) -> tuple[Sweep, list[Ending]]:
     endings = run_in_turn({name: Part(settings) for name, settings in variants.items()})
     first = snapshot_of(next(iter(endings.values())).evaluation)
     found = Sweep(
-        complete=len(endings) == len(variants) and all(each.evaluation.complete for each in endings.values()),
+        complete=is_complete(variants, endings),
         spent_usd=list(endings.values())[-1].evaluation.accounts.total.cost_usd,
         variants=tuple(variant_of(name, each.evaluation, first) for name, each in endings.items()),
     )

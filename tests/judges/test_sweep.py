@@ -54,8 +54,24 @@ def test_variants_share_one_budget_and_their_common_work(sweep, model, tmp_path)
         ("judg = 'none'", "Did you mean judge"),
         ("[variants.'../x']", "folder"),
         ("projects = 'none'", "none"),
+        ("[variants.lost]\nlive = true\nprompts = 'lost'", "no such folder"),
     ],
 )
 def test_a_mistake_in_the_last_variant_stops_the_first(sweep, model, tmp_path, mistake, said):
     done = sweep(variants=VARIANTS + mistake)
     assert (done.returncode, said in done.stderr, (tmp_path / "out").exists()) == (2, True, False)
+
+
+def test_a_run_and_a_series_keep_out_of_each_others_folders(tmp_path):
+    write_project(tmp_path / "shop", {"1": [case()]})
+    write_files(tmp_path, {"sweep.toml": "input = 'shop'\n[variants.rules]"})
+    run, sweep = ("run", "shop"), ("sweep", "sweep.toml")
+    for command, output in ((run, "one"), (sweep, "many")):
+        assert run_forked("e2eval", *command, "--output", output, cwd=tmp_path).returncode == 0
+    before = set(tmp_path.rglob("*"))
+
+    study, grade = ("study", "a=shop", "b=shop", "--mode", "basic"), ("grade", "shop", "--e2edev-root", "shop")
+    for command, output in ((run, "many"), (sweep, "one"), (study, "one"), (grade, "one")):
+        done = run_forked("e2eval", *command, "--output", output, cwd=tmp_path)
+        assert (done.returncode, done.stderr.count("\n"), f"{output} holds a" in done.stderr) == (2, 1, True)
+    assert set(tmp_path.rglob("*")) == before
