@@ -79,7 +79,9 @@ def find_cluster(settings: Settings, inventory: Inventory, machine: Machine) -> 
             "--executor ray runs static applications, with no window and no port of this machine. Drop it."
         )
     if find_spec("ray") is None:
-        raise InputError("--executor ray needs Ray. Run `pip install 'e2eval[ray]'` here and on every node.")
+        raise InputError(
+            "--executor ray needs Ray. Run `pip install '.[ray]'` in e2eval's checkout, here and on every node."
+        )
     from sandbox.cluster import Cluster, NodeNeeds, UnfitNodeError
 
     needs = NodeNeeds(settings.offline, machine.confinement is not None, machine.most_megabytes)

@@ -84,9 +84,9 @@ def _in_place(path: Path, settings: Settings) -> Inventory:
         warnings.append(f"{name_some(bare)}: {NO_REQUIREMENT}")
     is_full = settings.mode is Mode.FULL or (settings.mode is None and settings.names_an_application)
     if settings.mode is None and not is_full:
+        for_behave = ", or --mode full if they start their own server. `e2eval init` writes those settings"
         warnings.append(
-            "The tests were only read. To run them, give --app-command or --app-url, or --mode full if they start "
-            "their own server. `e2eval init` writes those settings."
+            f"The tests were only read. To run them, give --app-command or --app-url{'' if files else for_behave}."
         )
     return Inventory(
         tests=tuple(chosen),

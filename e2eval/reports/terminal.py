@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from rich import box
+from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Column, Table
 
@@ -21,6 +22,9 @@ from scoring.strengthening.patches import Strengthening
 
 MOST_ROWS = 20
 MOST_WARNINGS = 5
+NEVER_WRAPPED = ("Test", "Project", "Risk")
+# A longer run of letters is a URL, or a script without spaces, and may be broken.
+LONGEST_WORD = 20
 # Users' text could move the cursor, or forge a line.
 TEXTS = TEMPLATES.overlay(finalize=lambda value: re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(value)), cache_size=0)
 
@@ -29,7 +33,7 @@ def print_closing_table(evaluation: Evaluation, folder: Path, *, is_running: boo
     console = Console(markup=False, emoji=False, highlight=False)
     print_text("fixes", run=evaluation)
     is_short = len(evaluation.tests) <= MOST_ROWS
-    console.print(_tests_table(evaluation) if is_short else _projects_table(evaluation))
+    console.print(_tests_table(evaluation) if is_short else _projects_table(evaluation), crop=False)
     lines = [f"Risk: {wording.counts(test.risk for test in evaluation.tests)}."]
     if evaluation.mode is Mode.FULL:
         lines.append(f"Baselines: {wording.counts(t.runtime.status for t in evaluation.tests if t.runtime)}.")
@@ -126,16 +130,43 @@ def _projects_table(evaluation: Evaluation) -> Table:
 
 
 def table_of(headers: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> Table:
-    """Without the columns that are empty in this mode."""
-    columns = {name: cells for name, *cells in zip(headers, *rows, strict=True) if any(cells)}
+    """Without the columns that are empty in this mode. Rather than break words, it drops the scenarios' titles."""
+    columns = {
+        name: [wording.printable(cell, 70) for cell in cells]
+        for name, *cells in zip(headers, *rows, strict=True)
+        if any(cells)
+    }
+    room = Console().width
+    if _width_of(widths := _fitted(columns, room)) > room and "Scenario" in columns:
+        del columns["Scenario"]
+        widths = _fitted(columns, room)
     table = Table(
-        *(Column(name, overflow="fold", no_wrap=name in ("Test", "Project", "Risk")) for name in columns),
+        *(Column(name, overflow="fold", width=width) for name, width in widths.items()),
         box=box.SIMPLE_HEAD,
         pad_edge=False,
+        width=_width_of(widths),
     )
     for row in zip(*columns.values(), strict=True):
-        table.add_row(*(wording.printable(cell, 70) for cell in row))
+        table.add_row(*row)
     return table
+
+
+def _fitted(columns: dict[str, list[str]], room: int) -> dict[str, int]:
+    """Rich would narrow a column below its longest word."""
+    widths = {name: max(map(cell_len, [name, *cells])) for name, cells in columns.items()}
+    least = {
+        name: min(LONGEST_WORD, max(map(cell_len, " ".join([name, *cells]).split())))
+        for name, cells in columns.items()
+        if name not in NEVER_WRAPPED
+    }
+    while _width_of(widths) > room and (loose := [name for name in least if widths[name] > least[name]]):
+        widths[max(loose, key=widths.__getitem__)] -= 1
+    return widths
+
+
+def _width_of(widths: dict[str, int]) -> int:
+    """With three spaces between columns, and one at each edge."""
+    return sum(widths.values()) + 3 * len(widths) - 1
 
 
 def print_text(name: str, **values: object) -> None:
@@ -153,5 +184,7 @@ def print_sweep(sweep: Sweep, folder: Path) -> None:
         for number, variant in enumerate(sweep.variants)
     )
     headers = ("Variant", "Score", "Passing", "Mutants caught", "Its reviews", "Score against the first")
-    Console(markup=False, emoji=False, highlight=False).print(table_of(headers, rows))
+    Console(markup=False, emoji=False, highlight=False).print(table_of(headers, rows), crop=False)
+    if any(variant.reviews_usd for variant in sweep.variants):
+        print('"Its reviews" counts cached and shared answers too; "Spent in all" only the calls made.')
     print(f"Spent in all: {wording.dollars(sweep.spent_usd)}.", f"Report: {folder / 'sweep.html'}", sep="\n")

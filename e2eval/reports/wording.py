@@ -162,6 +162,10 @@ def rates(test: TestChange) -> str:
     return "" if test.p_value is None else f"{' → '.join(sides)}, {_chance(test.p_value)}"
 
 
+def changes(found: Iterable[TestChange]) -> str:
+    return counts(f"{test.change} but waived" if test.waived_because else test.change for test in found)
+
+
 def overall(change: OverallChange | None) -> str:
     if change is None:
         return "nothing to compare"
@@ -173,17 +177,20 @@ def difference(change: OverallChange | None, unit: str) -> str:
     if change is None:
         return "nothing to compare"
     size = " ".join(filter(None, [f"{change.points:+.1f}", interval(change.interval, "+.1f")]))
-    verdict = _verdict(change.is_significant) if 2 / 2**change.tests < SIGNIFICANT else "too few to tell"
+    verdict = _verdict(change.is_significant, change.tests)
     return f"{size} over {change.tests} {unit}{'s' * (change.tests != 1)}: {verdict} (p = {change.p_value:.2g})"
 
 
 def wins(contrast: Contrast) -> str:
     rate = contrast.win_rate
     is_clear = rate and rate.interval and not rate.interval[0] <= 50 <= rate.interval[1]
-    return f"wins {estimate(rate)} percent, with {contrast.ties} tied: {_verdict(bool(is_clear))}"
+    requirements = max((change.tests for change in contrast.differences.values() if change), default=0)
+    return f"wins {estimate(rate)} percent, with {contrast.ties} tied: {_verdict(bool(is_clear), requirements)}"
 
 
-def _verdict(is_real: bool) -> str:
+def _verdict(is_real: bool, pairs: int) -> str:
+    if 2 / 2**pairs >= SIGNIFICANT:  # the least p that so many pairs can give
+        return "too few to tell"
     return "a real difference" if is_real else "within the noise"
 
 

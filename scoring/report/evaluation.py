@@ -21,7 +21,7 @@ from scoring.report.runtime import RuntimeTrace, StabilityReport
 from scoring.report.scope import Mode, Scope
 from scoring.report.tests import TestReport, test_report
 from scoring.report.threshold import why_under
-from scoring.report.warnings import NOTHING_TO_MUTATE, idle_waivers, runtime_warnings
+from scoring.report.warnings import idle_waivers, runtime_warnings, why_nothing_was_mutated
 from scoring.reviews import Artifact
 from scoring.values import Value
 from scoring.waivers import Waiver
@@ -138,7 +138,11 @@ def evaluation_of(
             *inventory.warnings,
             *["This is one shard. A project's figures hold only after `e2eval merge`."] * bool(inventory.shard),
             *runtime_warnings(evidence, suites),
-            *(f"{p}: {NOTHING_TO_MUTATE}" for p, plan in plans.items() if plan.is_served and not plan.mutants),
+            *(
+                f"{p}: {why_nothing_was_mutated(by_project[p])}"
+                for p, plan in plans.items()
+                if plan.is_served and not plan.mutants
+            ),
             *idle_waivers(() if unfinished else scope.waivers, fixes),
         ],
         gate_failures=[] if threshold is None else why_under(threshold, tests, fixes, complete=not unfinished),

@@ -13,6 +13,12 @@ NOTHING_TO_MUTATE = (
     "nothing was mutated, as the tests' browsers got nothing from this machine or from --app-url that the operators "
     "and patterns allow."
 )
+NO_TEST_RAN = "nothing was mutated, as no test could be run."
+
+
+def why_nothing_was_mutated(evidence: Sequence[TestEvidence]) -> str:
+    ran = any(known.baseline and known.baseline.outcome is not Outcome.ENV_ERROR for known in evidence)
+    return NOTHING_TO_MUTATE if ran else NO_TEST_RAN
 
 
 def runtime_warnings(evidence: Sequence[TestEvidence], suites: Sequence[SuiteEvidence]) -> list[str]:

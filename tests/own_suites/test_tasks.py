@@ -60,3 +60,8 @@ def test_a_real_check_catches_its_bug_and_a_weak_one_does_not(tmp_path):
 def test_a_bad_task_is_refused_with_its_place(tmp_path, text, problem):
     with pytest.raises(InputError, match=problem):
         evaluate(write_files(tmp_path, {"task.yaml": text}) / "task.yaml", output=tmp_path / "out")
+
+
+def test_tasks_that_were_only_read_get_no_advice_for_behave(tmp_path):
+    report = evaluate(write_files(tmp_path, {"task.yaml": STRONG}) / "task.yaml", output=tmp_path / "out")
+    assert report.runtime_warnings == ["The tests were only read. To run them, give --app-command or --app-url."]
