@@ -11,8 +11,7 @@ from bus.files import write_atomically
 from e2eval.errors import InputError
 from e2eval.reports.files import json_of
 from e2eval.reports.page import render_page
-from e2eval.run_folder import LOG_FILE
-from e2eval.run_folder import SHARED_RUN as SHARED_RUN
+from e2eval.run_folder import LOG_FILE, SHARED_RUN
 from e2eval.running import Ending, run
 from e2eval.settings import Settings
 from e2eval.starting import prepare

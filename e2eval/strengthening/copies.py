@@ -16,7 +16,7 @@ from e2eval.inputs.text import read_text
 from e2eval.inspecting import require_unchanged
 from e2eval.reports.files import json_of
 from e2eval.reports.patches import RESULT_FILE
-from e2eval.series import SHARED_RUN
+from e2eval.run_folder import SHARED_RUN
 from e2eval.strengthening.drafting import workshop_key
 from e2eval.strengthening.starts import MODEL_RUN, Origin
 from sandbox.project import project_digest, survey_project

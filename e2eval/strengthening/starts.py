@@ -12,9 +12,8 @@ from actors.state import State
 from e2eval.errors import InputError
 from e2eval.inspecting import looked_up
 from e2eval.judging import model_conditions
-from e2eval.run_folder import LOG_FILE, is_running
+from e2eval.run_folder import LOG_FILE, SHARED_RUN, is_running
 from e2eval.running import run
-from e2eval.series import SHARED_RUN
 from e2eval.settings import Settings, load_settings
 from scoring.inventory import Inventory
 from scoring.judging.briefs import Judge
