@@ -74,7 +74,9 @@ def require_unchanged(application: Application, tests: Iterable[Test], output: P
     """Applications, and a project's tests, run from their folder and not from the log."""
     folder = Path(application.folder)
     if not (folder.is_dir() and _is_as_it_was(application, tests, output)):
-        raise InputError(f"{folder} has changed or gone since the run. Run it again with --resume first.")
+        raise InputError(
+            f"{folder} has changed or gone since the run, if only by a new file. Run it again with --resume."
+        )
 
 
 def _is_as_it_was(application: Application, tests: Iterable[Test], output: Path) -> bool:

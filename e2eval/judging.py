@@ -31,7 +31,9 @@ def model_conditions(settings: Settings) -> ModelConditions | None:
     if base_url and not re.fullmatch(URL, base_url):
         raise InputError("OPENAI_BASE_URL must look like http://127.0.0.1:8080/v1, with no password or query in it.")
     if not base_url and not os.environ.get("OPENAI_API_KEY"):
-        raise InputError("OPENAI_API_KEY is not set. Set it, give --base-url for a local server, or use --judge rules.")
+        raise InputError(
+            "OPENAI_API_KEY is not set. Set it, give --base-url for a local server, or go without a model."
+        )
     if settings.max_cost is not None and tariff_of(settings).cost(1, 1) is None:
         raise InputError(
             f"--max-cost needs the price of {settings.model}. Give --prices, or cap --max-model-tokens instead."

@@ -43,4 +43,4 @@ def strengthen_command(
         print_text("strengthen", done=done, apply=apply)
     if done.stop and done.stop.interrupted:
         return Exit.INTERRUPTED
-    return Exit.WORK_PENDING if done.stop and done.stop.so_far.run.run_health.outages else Exit.FINISHED
+    return Exit.WORK_PENDING if done.stop and (apply or done.stop.so_far.run.run_health.outages) else Exit.FINISHED

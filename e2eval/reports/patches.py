@@ -1,24 +1,30 @@
 """Proved patches in words: for the diff, the terminal and the page."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from e2eval.reports import wording
 from scoring.report.evaluation import Evaluation
-from scoring.strengthening.changes import Kind
+from scoring.strengthening.changes import Kind, Refusal
 from scoring.strengthening.patches import Patch, ProvedChange, Strengthening
 from scoring.strengthening.promises import Pin
 
 RESULT_FILE = "strengthen.json"
 DIFF_FILE = "strengthen.diff"
 PAGE_FILE = "strengthen.html"
-# By kind of change, the findings that it answers.
+# By rule, the kinds of change that answer its findings. A repair answers the others.
 ANSWERS = {
-    Kind.SLEEP: ("fixed_sleep",),
-    Kind.MENDED_CHECK: ("swallowed_check", "constant_assertion", "dropped_result", "may_be_skipped", "no_oracle"),
-    Kind.ASSERTION: ("mutation_score", "surviving_mutant", "only_incidental_kills"),
+    "fixed_sleep": (Kind.SLEEP,),
+    **dict.fromkeys(
+        ("swallowed_check", "constant_assertion", "dropped_result", "may_be_skipped"), (Kind.MENDED_CHECK,)
+    ),
+    **dict.fromkeys(
+        ("nothing_checked", "no_oracle", "mutation_score", "surviving_mutant", "only_incidental_kills", "no_kills"),
+        (Kind.MENDED_CHECK, Kind.ASSERTION),
+    ),
 }
 NAMED_BY = {
     "requirement": "the requirement names it",
@@ -27,19 +33,22 @@ NAMED_BY = {
 }
 
 
-def patches_for(folder: Path, run: Evaluation) -> dict[str, Patch]:
-    """By record key, those that were made for the tests as they are now. A report does without the others."""
+def stored_in(folder: Path) -> Strengthening:
+    """A report does without one that cannot be read."""
     try:
-        found = Strengthening.model_validate_json((folder / RESULT_FILE).read_bytes()).patches
+        return Strengthening.model_validate_json((folder / RESULT_FILE).read_bytes())
     except (OSError, ValidationError):
-        return {}
+        return Strengthening()
+
+
+def current(stored: Strengthening, run: Evaluation) -> dict[str, Patch]:
+    """By record key, the patches that were made for the tests as they are now."""
     contents = {test.record_key: test.content_digest for test in run.tests}
-    return {patch.record_key: patch for patch in found if patch.content_digest == contents.get(patch.record_key)}
+    return {p.record_key: p for p in stored.patches if p.content_digest == contents.get(p.record_key)}
 
 
 def answering(patch: Patch, rule: str) -> list[ProvedChange]:
-    """A repair answers whatever no other kind of change does."""
-    return patch.of_kind(next((kind for kind, rules in ANSWERS.items() if rule in rules), Kind.REPAIR))
+    return [change for change in patch.changes if change.kind in ANSWERS.get(rule, (Kind.REPAIR,))]
 
 
 def best_first(patches: Iterable[Patch]) -> list[Patch]:
@@ -79,14 +88,12 @@ def notes(patch: Patch) -> Iterator[str]:
         yield from (f"    {pinned(pin)}" for pin in change.pins)
 
 
-def diff_file(parts: Iterable[tuple[Sequence[Patch], str]]) -> bytes:
+def diff_file(parts: Iterable[tuple[Sequence[Patch], str]], refusals: Iterable[Refusal]) -> bytes:
     """Each diff under the notes on its patches. Tools that apply it skip those."""
-    return "\n".join(
-        "".join(
-            f"# {line[: len(line) - len(line.lstrip())]}{wording.printable(line, 1000)}\n"
-            for patch in patches
-            for line in notes(patch)
-        )
-        + diff
-        for patches, diff in parts
-    ).encode(errors="surrogateescape")
+    doubts = (f"CHECK {found.record_key}: {found.reason}" for found in refusals if found.doubts_the_application)
+    blocks = [_comment(doubts), *(_comment(chain(*map(notes, patches))) + diff for patches, diff in parts)]
+    return "\n".join(filter(None, blocks)).encode(errors="surrogateescape")
+
+
+def _comment(lines: Iterable[str]) -> str:
+    return "".join(f"# {line[: len(line) - len(line.lstrip())]}{wording.printable(line, 1000)}\n" for line in lines)

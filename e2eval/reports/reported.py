@@ -8,7 +8,7 @@ from pathlib import Path
 
 from actors.planning import own_tests, projects
 from actors.state import State
-from e2eval.reports.patches import patches_for
+from e2eval.reports.patches import current, stored_in
 from scoring.evidence import ProjectEvidence
 from scoring.inventory import Inventory, Test
 from scoring.report.evaluation import Evaluation
@@ -17,7 +17,7 @@ from scoring.report.fixes import Fix
 from scoring.report.requirements import RequirementReport
 from scoring.report.tests import TestReport
 from scoring.reviews import Field
-from scoring.strengthening.patches import Patch
+from scoring.strengthening.patches import Patch, Strengthening
 
 
 @dataclass(frozen=True)
@@ -61,8 +61,12 @@ class Reported:
         return f"{occurrence.key.replace('::', '/')}/{file or usual}"
 
     @cached_property
+    def strengthening(self) -> Strengthening:
+        return stored_in(self.folder)
+
+    @cached_property
     def patches(self) -> dict[str, Patch]:
-        return patches_for(self.folder, self.run)
+        return current(self.strengthening, self.run)
 
     @cached_property
     def _tests(self) -> dict[str, list[TestReport]]:

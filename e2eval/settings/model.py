@@ -153,7 +153,7 @@ class Settings(BaseModel):
     judge: Judge = Judge.RULES
     """Who reviews the tests: rules, model or none."""
     live: bool = False
-    """The same as --judge model."""
+    """Ask a model. In a run, it is the same as --judge model."""
     model: str = "gpt-6.1-terra"
     """The model to ask. Its key is read from OPENAI_API_KEY."""
     base_url: Annotated[str, _shaped(URL, "http://127.0.0.1:8080/v1, with no password or query")] | None = None

@@ -8,7 +8,7 @@ from bus.files import write_atomically
 from e2eval.inputs.selection import select
 from e2eval.inspecting import rewrite_page
 from e2eval.reports.files import PAGE, json_of
-from e2eval.reports.patches import DIFF_FILE, PAGE_FILE, RESULT_FILE, diff_file
+from e2eval.reports.patches import DIFF_FILE, PAGE_FILE, RESULT_FILE, diff_file, stored_in
 from e2eval.strengthening.copies import Copy
 from e2eval.strengthening.drafting import drafts_for, with_proposals
 from e2eval.strengthening.starts import Starts, StoppedError, read_origin
@@ -45,10 +45,12 @@ def strengthen(run: Path, flags: dict[str, Any], *, apply: bool) -> Strengthened
         stop = error
     proved = [draft for draft in drafts if draft.proof]
     copy.write(proved)
-    result = _result(drafts, before, {test.record_key for test in chosen}, starts, complete=stop is None)
-    write_atomically(settings.output / DIFF_FILE, diff_file((draft.patches(), copy.diff(draft)) for draft in proved))
-    for folder in (settings.output, run):
-        write_atomically(folder / RESULT_FILE, json_of(result))
+    keys = {test.record_key for test in chosen}
+    result = _result(drafts, before, keys, starts, complete=stop is None)
+    diffs = ((draft.patches(), copy.diff(draft)) for draft in proved)
+    write_atomically(settings.output / DIFF_FILE, diff_file(diffs, result.refusals))
+    write_atomically(settings.output / RESULT_FILE, json_of(result))
+    write_atomically(run / RESULT_FILE, json_of(result.added_to(stored_in(run), () if stop else keys)))
     rewrite_page(run)
     write_atomically(settings.output / PAGE_FILE, (run / PAGE).read_bytes())
     return Strengthened(result, settings.output, stop, copy.apply(proved) if apply and not stop else [], settings.quiet)
@@ -89,4 +91,5 @@ def _result(
         patches=patches,
         refusals=tuple(dict.fromkeys(refusal for draft in drafts for refusal in draft.refusals)),
         model_cost_usd=starts.model_cost_usd,
+        run_id=starts.origin.evaluation.run_id,
     )

@@ -74,6 +74,8 @@ class Copy:
                 shutil.rmtree(entry) if entry.is_dir() and not entry.is_symlink() else entry.unlink()
             if self._root:
                 _copy_project(self._root, folder, folder)
+                if folder.is_relative_to(self._root):
+                    write_atomically(folder / ".gitignore", "*\n")
             for project_id, file in self._tests_files.items():
                 _copy_project(file.parent, folder / project_id, folder)
         except OSError as error:

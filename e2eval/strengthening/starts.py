@@ -55,7 +55,7 @@ class StoppedError(Exception):
 def read_origin(folder: Path, flags: dict[str, Any]) -> Origin:
     started, evaluation = looked_up(folder, lambda state: (state.current, score(state)))
     if is_running(folder) or not evaluation.complete:
-        raise InputError(f"The run in {folder} is not finished. Let it end, or run it again with --resume.")
+        raise InputError(f"The run in {folder} has work left. Let it end, or run it again with --resume.")
     if started.mutation is None:
         raise InputError(f"The run in {folder} tried no mutants. Run it in Full Mode, with --mutation, first.")
     if started.inventory.tests[0].task:

@@ -6,7 +6,7 @@ from itertools import islice
 from math import prod
 from typing import NamedTuple
 
-from scoring.flow.facts import Check
+from scoring.flow.facts import Check, CheckKind
 from scoring.mutation.observations import differing
 from scoring.strengthening.changes import Change, Kind, Refusal
 from scoring.strengthening.page import is_within
@@ -144,16 +144,31 @@ class Assertions:
         """A scenario that ends where it began passes on a page that does nothing, unless it looks midway."""
         test, answer = self._test, probe.ask(self._test.pages[moment])
         later = (at for at, step in test.steps.items() if at > moment and step.type == "then")
-        is_checked_later = any(self._fit(probe, at) > 1 and probe.ask(test.pages[at]) != answer for at in later)
+        is_checked_later = any(self._is_checked(probe, at) and probe.ask(test.pages[at]) != answer for at in later)
         return (
             is_checked_later
             and probe.aspect not in (Aspect.CLASS, Aspect.ATTRIBUTE)
             and probe.ask(test.pages[0]) != answer
         )
 
+    def _is_checked(self, probe: Probe, moment: int) -> bool:
+        """A look midway must not lend a blind Then step a good score."""
+        checks = self._test.flow_at(moment).checks
+        compares = any(
+            check.kind is not CheckKind.LOOKUP and not check.flaw and "is not None" not in check.expression
+            for check in checks
+        )
+        return compares and self._fit(probe, moment) > 1
+
     def _is_doubtful(self, probe: Probe, moment: int, kills: frozenset[str]) -> bool:
         test, step = self._test, self._test.steps[moment]
         answer, outcomes = probe.ask(test.pages[moment]), [test.steps[at].text for at in test.outcomes_around(moment)]
+        text = probe._replace(aspect=Aspect.TEXT, detail="")
+        is_shown = probe.aspect in (Aspect.VISIBLE, Aspect.COUNT, Aspect.CLASS) and any(
+            texts_in(text.ask(test.pages[moment]))
+        )
+        if is_shown and self._is_doubtful(text, moment, kills):  # to assert anything else of it would hide the fault
+            return True
         broken = (found[0] for text in texts_in(answer) for found in LOOKS_BROKEN.finditer(text))
         if sentence := test.promises.contradiction(probe, answer, outcomes, midway=not outcomes):
             why = f"which may contradict this: {sentence}"
@@ -164,7 +179,16 @@ class Assertions:
         place, reason = Place(file=step.file, line=step.line), f"The {subject_of(probe)} is {answer!r}, {why}"
         if outcomes:  # midway, the requirement may not apply yet
             self._doubts.append(
-                (kills, Refusal(record_key=test.test.record_key, kind=Kind.ASSERTION, place=place, reason=reason))
+                (
+                    kills,
+                    Refusal(
+                        record_key=test.test.record_key,
+                        kind=Kind.ASSERTION,
+                        place=place,
+                        reason=reason,
+                        doubts_the_application=True,
+                    ),
+                )
             )
         return True
 

@@ -70,6 +70,7 @@ class Refusal(Value):
     kind: Kind
     place: Place | None
     reason: str
+    doubts_the_application: bool = False
 
 
 def without_overlaps(changes: Iterable[Change]) -> list[Change]:

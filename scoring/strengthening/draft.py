@@ -11,7 +11,7 @@ from scoring.strengthening.assertions import Assertions
 from scoring.strengthening.changes import Change, Kind, Patched, Refusal, without_overlaps
 from scoring.strengthening.errands import Proposal
 from scoring.strengthening.mends import mends
-from scoring.strengthening.patches import Patch, ProvedChange, Scores
+from scoring.strengthening.patches import Patch, ProvedChange, Scores, survivors_of
 from scoring.strengthening.proof import Attempt, Outcomes
 from scoring.strengthening.proposals import Request, UnfitProposalError, change_of, line_of_new_scenario, pins_of
 from scoring.strengthening.sleeps import sleeps
@@ -115,7 +115,7 @@ class Draft:
             scenario_title=after.scenario_title,
             content_digest=before.content_digest if before else None,
             before=Scores.of(before) if before else None,
-            after=Scores.of(after),
+            after=Scores.of(after, also_alive=survivors_of(before) - proof.after.kills[key].keys()),
             changes=tuple(ProvedChange.of(change, proof.credits(change, key), diff([change])) for change in own),
             diff=diff(own),
         )

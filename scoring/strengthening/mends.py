@@ -158,7 +158,13 @@ def _weighed(
         )
         if sentence := test.promises.contradiction_of(check, step):
             reason = f"This check cannot fail, and what it expects may contradict this: {sentence}"
-            return Refusal(record_key=test.test.record_key, kind=Kind.MENDED_CHECK, place=place, reason=reason)
+            return Refusal(
+                record_key=test.test.record_key,
+                kind=Kind.MENDED_CHECK,
+                place=place,
+                reason=reason,
+                doubts_the_application=True,
+            )
         pins += test.promises.pins_of(check)
     reason = f"This check could not fail. {mend.reason}"
     return Change(Kind.MENDED_CHECK, place, (mend.splice,), reason, keys, tuple(dict.fromkeys(pins)))

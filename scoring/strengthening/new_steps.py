@@ -1,4 +1,4 @@
-"""An assertion as a Then step of its own: one line in the scenario, and a definition."""
+"""An assertion as a Then step of its own: one line in the scenario and, if the suite has none, a definition."""
 
 import ast
 import re
@@ -7,6 +7,7 @@ from collections import Counter
 from scoring.static.binding import bind
 from scoring.static.definitions import Definition
 from scoring.static.gherkin import GherkinStep, scenarios_in
+from scoring.strengthening.borrowing import accessor_for, step_for
 from scoring.strengthening.changes import Change, Splice
 from scoring.strengthening.page import DIALOGS
 from scoring.strengthening.phrasing import Sentence, sentence_for
@@ -14,41 +15,44 @@ from scoring.strengthening.step_body import StepBody, ends_the_browser
 from scoring.strengthening.style import Style
 from scoring.strengthening.surveyed import Surveyed
 from scoring.strengthening.wanted import Wanted
-from scoring.strengthening.workshop import keys_of
+from scoring.strengthening.workshop import Workshop, keys_of
 from scoring.strengthening.writing import INDENT, Writer
 from scoring.values import Place
 
 
-def as_new_step(test: Surveyed, wanted: Wanted) -> Change | None:
-    probe, answer = wanted.probe, wanted.probe.ask(test.pages[wanted.moment])
+def as_existing_step(workshop: Workshop, test: Surveyed, wanted: Wanted) -> Change | None:
+    answer, moment = wanted.answer(test), _moment_for(test, wanted)
+    is_plain = isinstance(answer, str) and re.fullmatch(r'[^"\n]+', answer)
+    text = step_for(workshop, wanted.probe, str(answer)) if is_plain else None
+    return None if moment is None or text is None else _change(test, wanted, moment, text, ())
+
+
+def as_new_step(workshop: Workshop, test: Surveyed, wanted: Wanted) -> Change | None:
+    probe, answer, analysis = wanted.probe, wanted.answer(test), test.analysis
+    if (moment := _moment_for(test, wanted)) is None or (last := _last_outcome(test)) is None:
+        return None
+    style, context = Style(last.module, analysis.modules), StepBody(last.module, last.function).context or "context"
+    sentence, driver = sentence_for(probe, answer, style, analysis.scenario.steps), style.driver(context)
+    if not (sentence and driver) or bind(GherkinStep("", "then", sentence.text, "", 0), analysis.definitions.known):
+        return None
+    writer = Writer(style, driver, None, {answer: sentence.expected} if sentence.expected else {})
+    body = writer.assertion(probe, answer, accessor=accessor_for(workshop, probe, context))
+    code, end = _definition(sentence, last, style, context, body), (last.function.end_lineno or 0) + 1
+    splices = (*style.imports, Splice(last.module.path, end, end, code, sentence.pattern))
+    return _change(test, wanted, moment, sentence.text, splices)
+
+
+def _change(test: Surveyed, wanted: Wanted, moment: int, text: str, code: tuple[Splice, ...]) -> Change:
+    place = Place(file=test.steps[moment].file, line=test.steps[moment].line)
+    return wanted.change(test, place, (*_in_the_scenario(test, moment, text), *code), keys_of([test]))
+
+
+def _moment_for(test: Surveyed, wanted: Wanted) -> int | None:
+    """The last at which a step can be added and finds that answer."""
     outcomes = test.outcomes_around(wanted.moment)
     moments = [*[at for at in test.steps if at < outcomes[0]][-1:], *outcomes] if outcomes else [wanted.moment]
-    moment = next(
-        (at for at in reversed(moments) if probe.ask(test.pages[at]) == answer and _can_follow(test, at)), None
-    )
-    if moment is None or (last := _last_outcome(test)) is None or test.analysis.scenario.language != "en":
-        return None
-    style, context = (
-        Style(last.module, test.analysis.modules),
-        StepBody(last.module, last.function).context or "context",
-    )
-    sentence, driver = sentence_for(probe, answer, style, test.analysis.scenario.steps), style.driver(context)
-    if not (sentence and driver) or bind(
-        GherkinStep("", "then", sentence.text, "", 0), test.analysis.definitions.known
-    ):
-        return None
-    body = Writer(style, driver, None, {answer: sentence.expected} if sentence.expected else {}).assertion(
-        probe, answer
-    )
-    code, end = _definition(sentence, last, style, context, body), (last.function.end_lineno or 0) + 1
-    splices = (
-        *_in_the_scenario(test, moment, sentence.text),
-        *style.imports,
-        Splice(last.module.path, end, end, code, sentence.pattern),
-    )
-    return wanted.change(
-        test, Place(file=test.steps[moment].file, line=test.steps[moment].line), splices, keys_of([test])
-    )
+    fitting = (at for at in reversed(moments) if wanted.probe.ask(test.pages[at]) == wanted.answer(test))
+    return next((at for at in fitting if _can_follow(test, at) and test.analysis.scenario.language == "en"), None)
 
 
 def _can_follow(test: Surveyed, moment: int) -> bool:
@@ -72,9 +76,8 @@ def _in_the_scenario(test: Surveyed, moment: int, text: str) -> list[Splice]:
         Splice(above.file, above.line + 1, above.line + 1, line("And" if above.type == "then" else "Then", text))
     ]
     below = test.step_after(moment)
-    if (
-        above.type != "then" and below and below.type == "when" and below.keyword != "When"
-    ):  # after a Then, its And would be a Then too
+    # After a Then, its And would be a Then too.
+    if above.type != "then" and below and below.type == "when" and below.keyword != "When":
         splices.append(
             Splice(below.file, below.line, below.line + 1, line("When", lines[below.line - 1].split(None, 1)[1]))
         )

@@ -1,5 +1,7 @@
 """The content of `strengthen.json`."""
 
+from collections.abc import Collection, Iterable
+
 from scoring.report.tests import TestReport
 from scoring.strengthening.changes import Change, Kind, Refusal
 from scoring.strengthening.promises import Pin
@@ -8,21 +10,25 @@ from scoring.values import Place, Value
 FORMAT_VERSION = 1
 
 
+def survivors_of(test: TestReport | None) -> set[str]:
+    return {survivor.mutant.mutant_id for survivor in test.mutation.survivors} if test and test.mutation else set()
+
+
 class Scores(Value):
     test_quality_score: float | None
     mutation_score: float | None
     killed: int
     survivors: int
-    """Its own."""
+    """Its own. One that it had before counts until it is killed, whatever else becomes of it."""
     sleeps: int
 
     @classmethod
-    def of(cls, test: TestReport) -> "Scores":
+    def of(cls, test: TestReport, *, also_alive: Iterable[str] = ()) -> "Scores":
         return cls(
             test_quality_score=test.comparable_score,
             mutation_score=test.mutation_score,
             killed=test.mutation.killed if test.mutation else 0,
-            survivors=test.mutation.survived if test.mutation else 0,
+            survivors=len({*survivors_of(test), *also_alive}),
             sleeps=test.static_facts.sleep_count if test.static_facts else 0,
         )
 
@@ -75,6 +81,18 @@ class Strengthening(Value):
     patches: tuple[Patch, ...] = ()
     refusals: tuple[Refusal, ...] = ()
     model_cost_usd: float | None = 0
+    run_id: str = ""
+
+    def added_to(self, earlier: "Strengthening", record_keys: Collection[str]) -> "Strengthening":
+        """For the run's own report, which keeps what was found for other tests than these."""
+        keys = {*record_keys, *(patch.record_key for patch in self.patches)}
+        kept = earlier if earlier.run_id == self.run_id else Strengthening()
+        return self.model_copy(
+            update={
+                "patches": (*self.patches, *(patch for patch in kept.patches if patch.record_key not in keys)),
+                "refusals": (*self.refusals, *(found for found in kept.refusals if found.record_key not in keys)),
+            }
+        )
 
     @property
     def unnamed_pins(self) -> list[Pin]:

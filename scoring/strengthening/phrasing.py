@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from scoring.sentences import named_test_ids
+from scoring.sentences import named_test_ids, terms
 from scoring.static.gherkin import GherkinStep
 from scoring.strengthening.probes import Answer, Aspect, Probe, stored_data, texts_in
 from scoring.strengthening.style import Style
@@ -48,7 +48,7 @@ def _subject(probe: Probe, steps: Sequence[GherkinStep]) -> str:
     if probe.aspect is Aspect.STORED:
         return f"the {probe.words}" if probe.many else f'the {probe.detail} key "{probe.selector}"'
     anchor = re.fullmatch(r"#([\w-]+)|\[([\w-]+)='([\w-]+)'\]", probe.selector)
-    if anchor and any(named_test_ids(step.text) for step in steps):
+    if anchor and (any(named_test_ids(step.text) for step in steps) or not terms(probe.words)):
         return f'the element with {anchor[2] or "id"} "{probe.names[0]}"'
     return f"the {probe.words}"
 

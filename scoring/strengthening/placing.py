@@ -1,11 +1,12 @@
-"""Where an assertion goes: into the Then step that it belongs to or, if none can take it, into a new one."""
+"""Where an assertion goes: in a step that the suite has for it, into the Then that it belongs to, or in a new one."""
 
 from collections.abc import Iterator
 
 from scoring.static.definitions import Definition
 from scoring.static.gherkin import GherkinStep
+from scoring.strengthening.borrowing import accessor_for
 from scoring.strengthening.changes import Change, Splice
-from scoring.strengthening.new_steps import as_new_step
+from scoring.strengthening.new_steps import as_existing_step, as_new_step
 from scoring.strengthening.probes import Answer, texts_in
 from scoring.strengthening.step_body import StepBody
 from scoring.strengthening.style import Style
@@ -18,9 +19,10 @@ from scoring.values import Place
 
 def placings(workshop: Workshop, test: Surveyed, wanted: Wanted) -> Iterator[Change | None]:
     """The best first."""
+    yield as_existing_step(workshop, test, wanted)
     if wanted.belongs:
         yield _within_step(workshop, test, wanted, spelled_out=False)
-    yield as_new_step(test, wanted)
+    yield as_new_step(workshop, test, wanted)
     if test.steps[wanted.moment].type == "then":
         yield _within_step(workshop, test, wanted, spelled_out=True)
 
@@ -34,7 +36,7 @@ def _within_step(workshop: Workshop, test: Surveyed, wanted: Wanted, *, spelled_
     style = Style(module, test.analysis.modules)
     if not (driver := style.driver(body.context)) or (end := body.end_of_its_work()) is None:
         return None
-    versions = set()
+    versions, accessor = set(), accessor_for(workshop, probe, body.context)
     for each, moment in uses:
         answer, arguments = probe.ask(page := each.pages[moment]), _arguments(definition, each.steps[moment])
         is_general = (
@@ -48,7 +50,7 @@ def _within_step(workshop: Workshop, test: Surveyed, wanted: Wanted, *, spelled_
         element = (
             None if probe.many else body.variable_for(probe.places(page), page, {v: k for k, v in arguments.items()})
         )
-        lines = Writer(style, driver, function, arguments).assertion(probe, answer, element)
+        lines = Writer(style, driver, function, arguments).assertion(probe, answer, element, accessor)
         versions.add(tuple(end.indent + line for line in lines))
     if len(versions) > 1:
         return None

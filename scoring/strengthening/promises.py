@@ -12,6 +12,7 @@ from scoring.sentences import sentences, terms
 from scoring.static.gherkin import GherkinStep
 from scoring.strengthening.probes import Answer, Aspect, Probe, texts_in
 from scoring.strengthening.statements import (
+    NUMBER,
     affirmed,
     clauses,
     clauses_on,
@@ -113,7 +114,8 @@ class Promises:
         said = "\n".join(outcomes)
         if denial := next((whole for clause, whole in clauses_on(said, probe) if denies(clause, probe, answer)), None):
             return denial
-        if self.source_of(probe, answer):
+        numbers = [number for text in texts_in(answer) for number in NUMBER.findall(text)]
+        if self.source_of(probe, answer) or (numbers and set(numbers) <= set(NUMBER.findall(said))):
             return None
         actions = terms(" ".join(step.text for step in self.steps if step.type == "when"))
         about_it = {found: len(actions & terms(found[1])) for found in clauses_on(self.requirement, probe)}

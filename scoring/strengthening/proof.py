@@ -10,6 +10,7 @@ from scoring.report.tests import TestReport
 from scoring.runs import Engine, Failure
 from scoring.strengthening.changes import Change, Kind, Patched
 from scoring.strengthening.proposals import is_sound
+from scoring.values import Place
 
 PLAIN_PASSES = 3
 
@@ -71,11 +72,17 @@ class Attempt:
     def credits(self, change: Change, record_key: str) -> list[str]:
         """The ids of the mutants that the test now kills through that change."""
         kills = self.new_kills(record_key).items()
-        return [m for m, failure in kills if change.kind.is_the_models or self.patched.wrote(change, failure.code)]
+        return [m for m, failure in kills if change.kind.is_the_models or self._raised(change, failure)]
 
     def gains(self, record_key: str) -> bool:
         own = (change for change in self.changes if record_key in change.record_keys)
         return any(change.kind is Kind.SLEEP or self.credits(change, record_key) for change in own)
+
+    def _raised(self, change: Change, failure: Failure) -> bool:
+        """In its code, or in a Then step that it added."""
+        file, step = change.place.file, failure.step
+        is_a_step = file.endswith(".feature") and step and step.type == "then"
+        return self.patched.wrote(change, Place(file=file, line=step.line) if step and is_a_step else failure.code)
 
     def _failures(self, record_key: str, *, in_full: bool) -> Iterator[tuple[Change, str]]:
         test = self.after.tests[record_key]
@@ -93,7 +100,7 @@ class Attempt:
                 if failure
                 else f"With it, {record_key} does not pass every time."
             )
-            culprits = [change for change in self.changes if failure and self.patched.wrote(change, failure.code)]
+            culprits = [change for change in self.changes if failure and self._raised(change, failure)]
             yield from ((change, reason) for change in culprits or self._suspects(record_key))
 
     def _was_fast(self, record_key: str) -> bool:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from scoring.flow.facts import ActionKind, Check
+from scoring.flow.facts import ActionKind, Check, StepFlow
 from scoring.inventory import Test
 from scoring.mutation.observations import states
 from scoring.mutation.pairs import ControlRun
@@ -89,11 +89,12 @@ class Surveyed:
         """The moment before the first action."""
         return max(0, min((at for at, step in self.steps.items() if step.type == "when"), default=moment + 1) - 1)
 
+    def flow_at(self, moment: int) -> StepFlow:
+        return next(flow for flow in self.analysis.flow.steps if flow.evidence == self.steps[moment].evidence)
+
     def looks_at(self, moment: int, counts: Callable[[Check], bool] = lambda _: True) -> list[str]:
         """The places of the elements that the step's checks read."""
-        step, page = self.steps[moment], self.pages[moment]
-        flows = (flow for flow in self.analysis.flow.steps if flow.evidence == step.evidence)
-        checks = (check for flow in flows for check in flow.checks if counts(check))
+        page, checks = self.pages[moment], filter(counts, self.flow_at(moment).checks)
         locators = {read.locator for check in checks for read in check.reads if read.locator}
         return [place for found in locators for prefix in ("", "#", ".") for place in page.select(prefix + found)]
 

@@ -29,8 +29,12 @@ class Writer(NamedTuple):
     names: Mapping[Answer, str] = {}
     """Code that stands for a value, such as a step's parameter."""
 
-    def assertion(self, probe: Probe, answer: Answer, element: str | None = None) -> list[str]:
-        """`element` is a variable that holds it already."""
+    def assertion(
+        self, probe: Probe, answer: Answer, element: str | None = None, accessor: str | None = None
+    ) -> list[str]:
+        """`element` is a variable that holds it already, and `accessor` the suite's own code for the answer."""
+        if accessor:
+            return self._equal(accessor, self._expected(answer), probe.words)
         if probe.aspect is Aspect.STORED:
             return self._of_storage(probe, answer)
         if probe.many:
