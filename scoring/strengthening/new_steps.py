@@ -102,7 +102,7 @@ def _definition(sentence: Sentence, last: Definition, style: Style, context: str
     is_double = '"' not in sentence.pattern and re.search(r'^@\w+\("', module.source, re.MULTILINE)
     pattern = f'"{sentence.pattern}"' if is_double else repr(sentence.pattern)
     prefix = "".join(re.findall(r"^(?:step_then_|step_|then_)", function.name))
-    said = re.sub(r'^the |element with \S+ |should | (the )?"?\{.*|"', "", sentence.pattern)
+    said = re.sub(r'^the |element with \S+ | (the )?"?\{.*|"', "", sentence.pattern)
     said = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", said).lower()
     name = function.name if function.name == "step_impl" else style.variable(prefix + said, "too", None)
     indent = style.indent(function.body[0]) if function.body[0].lineno > function.lineno else INDENT

@@ -99,9 +99,10 @@ def _interval(test: Surveyed, sleep: Sleep, *, whole_action: bool) -> Interval:
             outset = Page(ends[earlier.steps_done].facts | earlier.before | earlier.during)
     news = differing(outset.facts, asleep.facts)
     fetched = sum(fact.startswith(REQUESTS) for fact in news) > (LOCATION in news)
-    is_racy = fetched or (TIMERS_SET in news and asleep.facts.get(TIMERS_SET) != "0")
-    after = Page(asleep.facts | sleep.during)
-    return Interval(test, done, outset if (is_racy or whole_action) and not sleep.during else asleep, after)
+    has_timers = TIMERS_SET in sleep.during or (TIMERS_SET in news and asleep.facts.get(TIMERS_SET) != "0")
+    asleep_only = Interval(test, done, asleep, Page(asleep.facts | sleep.during))
+    is_racy = (fetched or has_timers or whole_action) and not asleep_only.changed
+    return asleep_only._replace(before=outset) if is_racy else asleep_only
 
 
 def _may_guard_an_absence(interval: Interval) -> bool:

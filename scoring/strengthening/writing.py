@@ -46,7 +46,11 @@ class Writer(NamedTuple):
             return self._equal(f"{element}.text", self._expected(answer), probe.words)
         words = f"{probe.words} {probe.detail}".strip()
         name = self._variable(words, probe.aspect)
-        return [f"{name} = {self.read(probe, found)}", *self._equal(name, self._expected(answer), words)]
+        reading = [f"{name} = {self.read(probe, found)}"]
+        if len(INDENT + reading[0]) > LONGEST_LINE and not element:
+            element = self._variable("element", "found")
+            reading = [f"{element} = {found}", f"{name} = {self.read(probe, element)}"]
+        return [*reading, *self._equal(name, self._expected(answer), words)]
 
     def read(self, probe: Probe, element: str) -> str:
         strings = {"detail": probe.detail, "value": "value", "classes": "class"}
