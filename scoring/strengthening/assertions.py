@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from scoring.flow.facts import Check, CheckKind
 from scoring.mutation.observations import differing
+from scoring.sentences import terms
 from scoring.strengthening.changes import Change, Kind, Refusal
 from scoring.strengthening.page import is_within
 from scoring.strengthening.phrasing import subject_of
@@ -128,6 +129,8 @@ class Assertions:
             is_its_typing = probe.aspect is Aspect.VALUE and answer in test.typed
             return not is_its_typing and self._shows_what_is_later_undone(probe, moment)
         match probe.aspect:
+            case Aspect.ATTRIBUTE if probe.detail == "style":
+                return at_the_outset != answer and bool(terms(" ".join(texts_in(answer))) & terms(promises.requirement))
             case Aspect.ATTRIBUTE:
                 return promises.mention(probe.detail)
             case Aspect.CLASS:  # one that an element always has is no state
@@ -158,7 +161,7 @@ class Assertions:
             check.kind is not CheckKind.LOOKUP and not check.flaw and "is not None" not in check.expression
             for check in checks
         )
-        return compares and self._fit(probe, moment) > 1
+        return compares and self._fit(probe, moment) > 0
 
     def _is_doubtful(self, probe: Probe, moment: int, kills: frozenset[str]) -> bool:
         test, step = self._test, self._test.steps[moment]
@@ -198,6 +201,7 @@ class Assertions:
         drawbacks = (
             not source,
             not test.promises.speak_of(probe),
+            not source and probe.ask(test.pages[test.outset(moment)]) == answer and test.steps[moment].type == "then",
             test.steps[moment].type != "then",
             probe.selector.endswith(" div"),
             *[bool(re.search(r"\.\D+\d+$", probe.selector))] * 2,  # a numbered class says nothing to a reader

@@ -88,6 +88,9 @@ class Page:
     def has_a_name(self, place: str) -> bool:
         return any(self.select(found) == [place] for found in self._named(place))
 
+    def has_named_texts(self, place: str) -> bool:
+        return any(self.has_a_name(str(inner["~place"])) for inner in self.elements[place].select("[text]"))
+
     def selectors_for(self, place: str) -> list[str]:
         """Those that find this element alone, and never by its position. An item of a list counts as one of a row."""
         named = [found for found in self._named(place) if self.select(found) == [place]]

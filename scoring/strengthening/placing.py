@@ -39,17 +39,15 @@ def _within_step(workshop: Workshop, test: Surveyed, wanted: Wanted, *, spelled_
     versions, accessor = set(), accessor_for(workshop, probe, body.context)
     for each, moment in uses:
         answer, arguments = probe.ask(page := each.pages[moment]), _arguments(definition, each.steps[moment])
-        is_general = (
-            bool(texts_in(answer)) and set(texts_in(answer)) <= set(arguments) and not set(probe.names) & set(arguments)
-        )
+        values = {name: value for value, name in arguments.items()}
+        element = None if probe.many else body.variable_for(probe.places(page), page, values)
+        finds_it = bool(element) or not set(probe.names) & set(arguments)
+        is_general = finds_it and bool(texts_in(answer)) and set(texts_in(answer)) <= set(arguments)
         outcomes = [each.steps[at].text for at in each.outcomes_around(moment)]
         if body.is_parameterised and not (is_general or (spelled_out and len(uses) == 1)):
             return None
         if answer is None or not each.is_steady(probe, moment) or each.promises.contradiction(probe, answer, outcomes):
             return None
-        element = (
-            None if probe.many else body.variable_for(probe.places(page), page, {v: k for k, v in arguments.items()})
-        )
         lines = Writer(style, driver, function, arguments).assertion(probe, answer, element, accessor)
         versions.add(tuple(end.indent + line for line in lines))
     if len(versions) > 1:

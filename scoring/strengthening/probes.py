@@ -24,7 +24,7 @@ WORDS = {"btn": "button", "msg": "message", "tr": "row", "td": "cell", "a": "lin
 FIELDS = ("input", "select", "textarea")
 PLAIN_TAGS = ("li", "div", "span", "p")
 # A browser resolves or rewrites the others.
-PLAIN_ATTRIBUTE = re.compile(r"(data|aria)-[\w-]+|placeholder|title|alt|type|role|min|max")
+PLAIN_ATTRIBUTE = re.compile(r"(data|aria)-[\w-]+|placeholder|title|alt|type|role|min|max|style")
 
 
 class Aspect(StrEnum):
@@ -111,12 +111,23 @@ class Probe(NamedTuple):
                 is_joined = len(texts) > 1 and "".join(texts) == shown
                 element = page.elements[place]
                 has_controls = element.name in FIELDS or (len(texts) > 1 and element.find(["button", "select"]))
-                return len(texts) <= MOST_LINES and not (is_joined or has_controls) and (is_visible or not texts)
+                is_a_frame = (len(texts) > 1 or self.selector.endswith(" div")) and page.has_named_texts(place)
+                return (
+                    len(texts) <= MOST_LINES
+                    and not (is_joined or has_controls or is_a_frame)
+                    and (is_visible or not texts)
+                )
             case Aspect.VISIBLE:  # what is empty has no size, and is better called empty
                 return is_visible or bool(texts)
             case Aspect.VALUE:
                 return is_visible and page.get(place, "checked") is None
-        return is_visible or self.aspect is Aspect.CLASS
+            case Aspect.CLASS:  # an element's first class is better used to find it
+                return not (
+                    self.many and page.classes(place)[:1] == [self.detail] and self.selector.endswith(PLAIN_TAGS[1:])
+                )
+            case Aspect.ATTRIBUTE if self.detail == "style":  # lengths follow from the layout
+                return is_visible and not re.search(r"px|display|visibility|url\(", page.get(place, "style") or "")
+        return is_visible
 
     def _of(self, page: Page, place: str) -> str | bool | None:
         match self.aspect:

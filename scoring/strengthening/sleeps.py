@@ -168,13 +168,15 @@ def _conditions(interval: Interval) -> Iterator[tuple[Probe | None, object]]:
         probes, key=lambda probe: (not set(probe.places(after)) & set(read_later), probe.aspect is not Aspect.VISIBLE)
     ):
         old, new = probe.ask(before), probe.ask(after)
-        is_simple = probe.aspect is Aspect.COUNT or not (probe.many or probe.aspect is Aspect.STORED)
+        is_simple = probe.aspect is Aspect.COUNT or not (
+            probe.many or probe.aspect is Aspect.STORED or probe.detail == "style"
+        )
         old = bool(old) if probe.aspect is Aspect.VISIBLE else old
         has_changed = old is not None and old != (bool(new) if probe.aspect is Aspect.VISIBLE else new)
         can_be_said = not test.promises.shows_a_time(old) and len(str(old)) <= LONGEST_TEXT
         is_typed = probe.aspect is Aspect.VALUE and bool(new) and test.promises.mention(str(new))
         if is_simple and not is_typed and has_changed and can_be_said and test.is_steady(probe, interval.moment):
-            yield probe, old
+            yield probe, True if new == "" else old  # to be empty says it better than to be something else
 
 
 def _written(probe: Probe | None, old: object, writer: Writer) -> str:

@@ -22,6 +22,7 @@ STATES = {
     Aspect.SELECTED: {True: r"checked|selected|ticked", False: r"unchecked|(de|un)selected|unticked"},
 }
 EMPTY = r"empty|emptied|blank|clear(s|ed)?"
+IS_A_PATTERN = re.compile(r"\{|\w [NXY]\b")
 FORBIDDING = re.compile(r"\b(not|no|never|instead of|rather than)\b|n't")
 
 
@@ -98,7 +99,7 @@ def denies(sentence: str, probe: Probe, answer: Answer) -> bool:
 def stated_values(sentence: str, probe: Probe) -> list[str]:
     claim = Claim(sentence)
     values = claim.expected_values if VERB.search(claim.words) else [value for _, value in claim.quoted_values]
-    return [value for value in values if value.strip() and value not in probe.names and "{" not in value]
+    return [value for value in values if value.strip() and value not in probe.names and not IS_A_PATTERN.search(value)]
 
 
 def state_in(probe: Probe, answer: Answer) -> bool | None:
