@@ -94,7 +94,9 @@ class StepBody:
 def _selector_in(lookup: ast.expr, arguments: Mapping[str, Answer]) -> str | None:
     for node in ast.walk(lookup):
         match node:
-            case ast.Call(args=[ast.Attribute(attr=by), value]) | ast.Tuple([ast.Attribute(attr=by), value]):
+            case ast.Call(args=[ast.Attribute(attr=by), value]) | ast.Tuple([ast.Attribute(attr=by), value]) if (
+                by.isupper()
+            ):
                 parts = value.values if isinstance(value, ast.JoinedStr) else [value]
                 texts = (
                     p.value if isinstance(p, ast.Constant) else arguments.get(ast.unparse(getattr(p, "value", p)))

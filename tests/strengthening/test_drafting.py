@@ -8,14 +8,17 @@ import pytest
 from scoring.mutation.pairs import ControlRun
 from scoring.runs import Engine, Outcome, Run
 from scoring.static.gherkin import GherkinStep, read_scenario
+from scoring.static.modules import parse_module
 from scoring.static.verifier import analyse
 from scoring.strengthening.changes import Change, Kind, Patched, Splice, without_overlaps
 from scoring.strengthening.draft import Draft
 from scoring.strengthening.errands import Commission, Proposal, Replacement
 from scoring.strengthening.mends import mends
+from scoring.strengthening.page import Page
 from scoring.strengthening.probes import Aspect, Probe
 from scoring.strengthening.promises import Promises
 from scoring.strengthening.proposals import Request
+from scoring.strengthening.step_body import StepBody
 from scoring.strengthening.surveyed import Surveyed, SurveyRuns
 from scoring.strengthening.workshop import Workshop
 from scoring.values import Place
@@ -161,3 +164,12 @@ def test_tests_that_fail_in_one_step_share_its_repair():
             request, Proposal(reason="", replacements=[Replacement(file=STEPS, before=".txt", after=".text")])
         )
     assert [change.record_keys for change in draft.changes] == [("shop::1::a", "shop::1::b")]
+
+
+def test_an_element_that_a_step_has_waited_for_is_not_looked_up_again():
+    lookup = "WebDriverWait(context.driver, 9).until(EC.presence_of_element_located((By.ID, name)))"
+    module = parse_module(STEPS, f"def check(context, name):\n    found = {lookup}")
+    page = Page({"page > html > @~position": "0", "page > html > p#total > @id": "total"})
+    body = StepBody(module, module.tree.body[0])
+    assert body.variable_for(page.select("#total"), page, {"name": "total"}) == "found"
+    assert body.variable_for(page.select("#total"), page, {"name": "other"}) is None
