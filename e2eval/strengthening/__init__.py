@@ -46,7 +46,7 @@ def strengthen(run: Path, flags: dict[str, Any], *, apply: bool) -> Strengthened
     proved = [draft for draft in drafts if draft.proof]
     copy.write(proved)
     keys = {test.record_key for test in chosen}
-    result = _result(drafts, before, keys, starts, complete=stop is None)
+    result = _result(drafts, before, keys, starts, complete=stop is None and starts.asked_all)
     diffs = ((draft.patches(), copy.diff(draft)) for draft in proved)
     write_atomically(settings.output / DIFF_FILE, diff_file(diffs, result.refusals))
     write_atomically(settings.output / RESULT_FILE, json_of(result))

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from actors.asking import Asker
 from actors.planning import projects
-from actors.review_trail import follow_commission
 from actors.state import State
 from actors.survey_trail import follow_survey
 from e2eval.inputs.text import read_text, unix_lines
@@ -20,7 +19,7 @@ from scoring.static.gherkin import NoScenarioError, read_scenario, scenarios_in
 from scoring.static.modules import UnloadableError
 from scoring.static.verifier import analyse
 from scoring.strengthening.draft import Draft
-from scoring.strengthening.errands import Proposal, Survey
+from scoring.strengthening.errands import Survey
 from scoring.strengthening.proof import Outcomes
 from scoring.strengthening.proposals import requests
 from scoring.strengthening.surveyed import Surveyed
@@ -70,21 +69,11 @@ def with_proposals(
     existing = {test.record_key: draft for draft in drafts for test in draft.originals}
     shared = next((draft for draft in drafts if not draft.workshop.prefix), None)
     new = []
-    for request, answer in zip(wanted, starts.ask_model(inventory, _answers), strict=True):
+    for request, answer in zip(wanted, starts.ask_model(inventory), strict=True):
         if (draft := existing.get(request.test.record_key) or shared) is None:
             new.append(draft := Draft(_workshop([request.test], [], frozenset(), before), [], before))
         draft.consider(request, answer)
     return new
-
-
-def _answers(state: State) -> list[Proposal | str]:
-    """Each proposal, or why there is none."""
-    found: list[Proposal | str] = []
-    for commission in state.current.inventory.commissions:
-        opinion = follow_commission(asker := Asker(state), commission)
-        why_not = opinion.no_answer if opinion else next(iter(asker.outages), None)
-        found.append((opinion and opinion.proposal) or why_not or "The budget was spent before the model was asked.")
-    return found
 
 
 def _workshop(

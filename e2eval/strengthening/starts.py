@@ -3,12 +3,12 @@
 import shutil
 import sys
 import time
-from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
+from actors.asking import Asker
 from actors.planning import score
-from actors.state import State
+from actors.review_trail import follow_commission
 from e2eval.errors import InputError
 from e2eval.inspecting import looked_up
 from e2eval.judging import model_conditions
@@ -18,9 +18,8 @@ from e2eval.settings import Settings, load_settings
 from scoring.inventory import Inventory
 from scoring.judging.briefs import Judge
 from scoring.report.evaluation import Evaluation
+from scoring.strengthening.errands import Commission, Proposal
 from scoring.strengthening.proof import Outcomes
-
-T = TypeVar("T")
 
 USUAL_OUTPUT = Path("reports/strengthened")
 MODEL_RUN = ".proposals"
@@ -72,6 +71,8 @@ class Starts:
         self.origin, self._began = origin, time.monotonic()
         self.folder = origin.settings.output / SHARED_RUN
         self.model_cost_usd: float | None = 0
+        self.asked_all = True
+        """False if a cap or an outage kept the model from some commission."""
         if not (self.folder / LOG_FILE).exists():
             wanted = ("responses", "checkpoints", LOG_FILE, f"{LOG_FILE}-wal")
             shutil.copytree(
@@ -97,10 +98,15 @@ class Starts:
             raise StoppedError(Outcomes(ending.evaluation), interrupted=ending.interrupted)
         return Outcomes(ending.evaluation)
 
-    def ask_model(self, inventory: Inventory, look: Callable[[State], T]) -> T:
-        """In a log of its own, so that the caps count only what is spent here."""
+    def ask_model(self, inventory: Inventory) -> list[Proposal | str]:
+        """Each commission's proposal, or why there is none. With a log of its own, the caps count only this."""
         folder = self.origin.settings.output / MODEL_RUN
-        self.model_cost_usd = self.run(
-            "Asking the model", inventory, output=folder, judge=Judge.MODEL
-        ).run.accounts.total.cost_usd
-        return looked_up(folder, look)
+        asked = self.run("Asking the model", inventory, output=folder, judge=Judge.MODEL)
+        self.model_cost_usd = asked.run.accounts.total.cost_usd
+        return looked_up(folder, lambda state: [self._answer(Asker(state), each) for each in inventory.commissions])
+
+    def _answer(self, asker: Asker, commission: Commission) -> Proposal | str:
+        if opinion := follow_commission(asker, commission):
+            return opinion.proposal or str(opinion.no_answer)
+        self.asked_all = False
+        return next(iter(asker.outages), "The budget was spent before the model was asked.")

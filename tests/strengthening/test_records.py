@@ -143,7 +143,8 @@ def test_rules_and_a_model_give_proved_patches_and_nothing_else(scored, tmp_path
 
     asked = len(model.requests)
     capped = ["--live", "--base-url", model.url, "--no-llm-cache", "--max-model-tokens", 0, "--tests", 4]
-    assert strengthened(scored, tmp_path / "capped", *capped)[0]["patches"] == []
+    result, _ = strengthened(scored, tmp_path / "capped", *capped)
+    assert (result["patches"], result["complete"]) == ([], False)
     assert len(model.requests) == asked
 
     shutil.rmtree(scored / "shop/source_projcet")
