@@ -146,6 +146,7 @@ class RunControl(RunInstrumented):
 @dataclass(frozen=True)
 class RunSurvey(RunControl):
     probes: Probes
+    luck: float | None
 
 
 @dataclass(frozen=True)

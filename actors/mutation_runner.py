@@ -39,7 +39,7 @@ class MutationRunner(Actor[RunInstrumented]):
             return tuple(job.plan.mutants[probe].mutant_id for probe in probes)
 
         if isinstance(job, RunSurvey):
-            watch = await self._watch(job, job.probes) | Watch(survey=True)
+            watch = await self._watch(job, job.probes) | Watch(survey={"luck": job.luck})
         else:
             watch = await self._watch(job, NO_MUTANT)
         run, report = await self._browsers.run(job.trial, watch, clock_shift=job.clock_shift)

@@ -21,8 +21,8 @@ from scoring.values import digest
 SURVEY_VERSION = 1
 # Long enough for a clock that shows seconds to move on.
 SLOWER = Variation(factor=Factor.PAUSE, value="1.1")
-# With the three plain runs of the proof, a coin's toss passes for a result once in 2,048 times.
-OTHER_SEEDS = [Variation(factor=Factor.CHANCE, value=str(number)) for number in range(1, 9)]
+OTHER_SEEDS = [Variation(factor=Factor.CHANCE, value=str(number)) for number in range(1, 7)]
+BOTH_ENDS = (0.000001, 0.999999)
 
 
 def follow_survey(asker: Asker, survey: Survey) -> SurveyRuns | None:
@@ -33,9 +33,10 @@ def follow_survey(asker: Asker, survey: Survey) -> SurveyRuns | None:
     trial, plan = trail.trial, project.plan
     if not (trial and plan and (first := _ask(asker, trial, plan)) and first.run.passed):
         return None
-    seeds = OTHER_SEEDS if any(b"random" in content for content in project.files.values()) else []
     others = [_ask(asker, replace(trial, variation=SLOWER), plan, clock_shift=CLOCK_SHIFT)]
-    others += [_ask(asker, replace(trial, variation=seed), plan) for seed in seeds]
+    if any(b"random" in content for content in project.files.values()):
+        others += [_ask(asker, replace(trial, variation=seed), plan) for seed in OTHER_SEEDS]
+        others += [_ask(asker, trial, plan, luck=luck) for luck in BOTH_ENDS]
     mutated = {
         mutant.mutant_id: _ask(asker, trial, plan, probe=probe, loop_turns=first.loop_turns)
         for probe, mutant in enumerate(plan.mutants)
@@ -52,12 +53,20 @@ def _ask(
     plan: MutationPlan,
     *,
     clock_shift: float = 0,
+    luck: float | None = None,
     probe: int | None = None,
     loop_turns: int = 0,
 ) -> ControlRun | None:
-    key = digest("survey", SURVEY_VERSION, trial_key(asker.started, trial), plan.digest, clock_shift, probe)
+    key = digest(
+        "survey",
+        SURVEY_VERSION,
+        trial_key(asker.started, trial),
+        plan.digest,
+        clock_shift,
+        probe if luck is None else luck,
+    )
     probes = Probes(active=probe, usual_loop_turns=loop_turns)
-    ran = asker.ask(RunSurvey(key, asker.started.start, trial, plan, clock_shift, probes), ControlRan)
+    ran = asker.ask(RunSurvey(key, asker.started.start, trial, plan, clock_shift, probes, luck), ControlRan)
     if ran and ran.run.outage:
         asker.outages.append(str(ran.run.failure))
     return ran.result if ran and not ran.run.outage else None

@@ -160,6 +160,7 @@ class Drivers:
             "ahead": 1000 * (self.sleeper.skipped + self._job["clock_shift"]),
             "armed": self._is_armed,
             **self._job["watch"].get("probes", {}),
+            **self._job["watch"].get("survey", {}),
         }
 
     def _quit(self, driver: WebDriver) -> None:

@@ -100,6 +100,11 @@ class Probes(TypedDict):
     usual_loop_turns: int
 
 
+class Surveying(TypedDict):
+    luck: float | None
+    """What `Math.random` gives at first."""
+
+
 class Watch(TypedDict, total=False):
     """The evidence that a job is run for. Empty, it is a baseline's trace."""
 
@@ -109,7 +114,7 @@ class Watch(TypedDict, total=False):
     fault: str
     """The declarations of a bug script, where that is the active mutant."""
     probes: Probes
-    survey: bool
+    survey: Surveying
     counters: bool
     """Istanbul's."""
     profiled_files: list[str]

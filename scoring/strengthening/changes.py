@@ -96,7 +96,8 @@ class Patched:
         text = self._before[file].removeprefix(BYTE_ORDER_MARK)
         ending = found[0] if (found := re.search(r"\r+\n?|\n", text)) else "\n"
         lines: Lines = list(enumerate(LINE.findall(text), 1))
-        for splice in sorted(splices, key=lambda splice: (splice.start, splice.end))[::-1]:
+        # What ends a function goes before a new one that starts there.
+        for splice in sorted(splices, key=lambda splice: (splice.start, splice.end, bool(splice.defines)))[::-1]:
             lines[splice.start - 1 : splice.end - 1] = [(splice, line + ending) for line in splice.lines]
         lines = _with_and_for_then(lines) if file.endswith(".feature") else _without_idle_import(lines, text)
         ended = [line if line.endswith(("\r", "\n")) else line + ending for _, line in lines[:-1]]

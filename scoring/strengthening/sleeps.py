@@ -149,6 +149,8 @@ def _conditions(interval: Interval) -> Iterator[tuple[Probe | None, object]]:
     if any(fact.startswith(DIALOGS) for fact in interval.changed):
         yield None, None
     read_later = [place for moment in test.steps if moment >= interval.moment for place in test.looks_at(moment)]
+    if any(split_fact(fact)[1] == "~moving" and split_fact(fact)[0] in read_later for fact in interval.changed):
+        return  # no simple condition says that a transition has ended
     needed = [
         f
         for f in interval.changed

@@ -173,3 +173,11 @@ def test_an_element_that_a_step_has_waited_for_is_not_looked_up_again():
     body = StepBody(module, module.tree.body[0])
     assert body.variable_for(page.select("#total"), page, {"name": "total"}) == "found"
     assert body.variable_for(page.select("#total"), page, {"name": "other"}) is None
+
+
+def test_a_line_that_ends_a_function_stays_out_of_a_new_one():
+    splices = [Splice("f", 2, 2, ("def new():",), defines="new"), Splice("f", 2, 2, ("    last",))]
+    patched = Patched(
+        {"f": "def old():\n"}, [Change(Kind.ASSERTION, Place(file="f", line=1), (s,), "", ()) for s in splices]
+    )
+    assert patched.files["f"] == "def old():\n    last\ndef new():\n"

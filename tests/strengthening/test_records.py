@@ -18,7 +18,7 @@ PAGE = """
       const show = (id, text) => { document.getElementById(id).textContent = text; };
       function add() {
         show("total", 10 + 2);
-        show("luck", Math.round(Math.random()) + 5);
+        show("luck", (Math.random() < 0.001 ? 9 : 4) + 5);
         show("clock", new Date().getFullYear() + 0);
       }
       function ask() { setTimeout(() => show("answer", 40 + 2), 1200); }

@@ -18,6 +18,11 @@
     !element.matches(":hover, :focus") &&
     element.getAnimations().some((run) => run.playState === "running" && run.effect.getTiming().iterations < Infinity);
 
+  // A rare outcome mostly lies at one end of the range. Later draws are free, so that a loop which retries can end.
+  const { random } = Math;
+  let draws = 0;
+  Math.random = () => (draws++ < 3 ? __e2eval.settings.luck : undefined) ?? random();
+
   let timers = 0;
   __e2eval.after(globalThis, "setTimeout", () => timers++);
 
