@@ -109,6 +109,10 @@ class Attempt:
         return not (before and before.runtime and before.runtime.overruled_fast_status)
 
     def _losses(self, record_key: str) -> Iterator[tuple[Change, str]]:
+        """One more assertion cannot hide a fault. What a test loses with nothing but those, it had won in a race."""
+        felt = (c for c in self.changes if record_key in c.record_keys or c.kind.is_the_models)
+        if all(change.kind is Kind.ASSERTION for change in felt):
+            return
         before, after = self.before.tests.get(record_key), self.after.tests[record_key]
         tried = {mutant.mutant_id for mutant in self.after.run.mutation_results.get(after.project_id, ())}
         reason = None
