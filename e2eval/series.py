@@ -44,13 +44,19 @@ def run_in_turn(parts: Mapping[str, Part]) -> dict[str, Ending]:
                 f"{folder / name} is not from this command, and would be replaced. Choose another --output."
             )
     for name, part in parts.items():
-        time_left = None if first.max_time is None else max(0, first.max_time - (time.monotonic() - began))
-        endings[name] = run(part.in_the_shared_run.model_copy(update={"max_time": time_left}), part.inventory)
+        endings[name] = run(
+            part.in_the_shared_run.model_copy(update={"max_time": time_left(first, began)}), part.inventory
+        )
         shutil.rmtree(folder / name, ignore_errors=True)
         shutil.copytree(folder / SHARED_RUN, folder / name)
         if endings[name].interrupted:
             break
     return endings
+
+
+def time_left(settings: Settings, began: float) -> float | None:
+    """Of `--max-time`, which holds for all starts since that reading of the monotonic clock."""
+    return None if settings.max_time is None else max(0, settings.max_time - (time.monotonic() - began))
 
 
 def refuse_folder_of_a_run(folder: Path) -> None:

@@ -5,14 +5,13 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-import anyio
-
 from actors.asking import Asker
 from actors.review_trail import follow_pairing
+from actors.state import State
 from e2eval.errors import InputError
 from e2eval.inputs.inventory import read_inventory
 from e2eval.inputs.selection import select
-from e2eval.run_folder import read_state
+from e2eval.inspecting import looked_up
 from e2eval.running import Ending
 from e2eval.series import Part, is_complete, run_in_turn, write_result
 from e2eval.settings import Settings
@@ -60,7 +59,7 @@ def study(parts: Mapping[str, Part], reference: Inventory | None) -> tuple[Study
     endings, folder = run_in_turn(parts), next(iter(parts.values())).settings.output
     runs = {name: ending.evaluation for name, ending in endings.items()}
     inventories = {name: part.inventory for name, part in parts.items() if part.inventory}
-    asked = [answer for name in runs for answer in anyio.run(_answers, folder / name)]
+    asked = [answer for name in runs for answer in looked_up(folder / name, _answers)]
     choices = [(a.pairing, dict(zip("AB", a.pairing.arms, strict=True)).get(a.choice)) for a in asked if a.choice]
     complete = is_complete(parts, endings) and not any(a.is_pending for a in asked)
     found = study_of(runs, inventories, reference, choices, complete=complete).model_copy(
@@ -108,9 +107,8 @@ def _pairings(arm: str, read: Mapping[str, Inventory], requirements: Mapping[str
             yield pairing_of(key, requirements[key], {arm: anonymous(tests), other: anonymous(theirs[key])}, seed)
 
 
-async def _answers(run: Path) -> list[Asked]:
-    async with read_state(run) as state:
-        return [_asked(Asker(state), pairing) for pairing in state.current.inventory.pairings]
+def _answers(state: State) -> list[Asked]:
+    return [_asked(Asker(state), pairing) for pairing in state.current.inventory.pairings]
 
 
 def _asked(asker: Asker, pairing: Pairing) -> Asked:

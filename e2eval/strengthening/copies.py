@@ -42,13 +42,11 @@ class Copy:
         self._root = Path(folder) if (folder := tests[0].behave_project.folder) else None
         # With every application, so that the same mutants are chosen.
         self.inventory = Inventory(tests=tests, applications=whole.applications)
-        for project_id, application in whole.applications.items():
-            require_unchanged(application, [test for test in tests if test.project_id == project_id], origin.folder)
         given = origin.settings.e2edev_root or origin.settings.input
         name = given.name if given and given.suffix.lower() == ".json" else e2edev.TESTS_FILE
         projects = () if self._root else dict.fromkeys(test.project_id for test in tests)
         self._tests_files = {p: Path(whole.applications[p].folder).with_name(name) for p in projects}
-        self.record_keys = {test.record_key for test in whole.tests} | set(self._records_as_they_were())
+        self.record_keys = {test.record_key for test in whole.tests} | self._require_unchanged()
 
     def claim(self) -> None:
         folder, sources = (
@@ -101,7 +99,7 @@ class Copy:
 
     def apply(self, drafts: Sequence[Draft]) -> list[Path]:
         """Returns the files that it changed."""
-        Copy(self._origin, self.inventory.tests)  # they may have been edited meanwhile
+        self._require_unchanged()  # they may have been edited meanwhile
         found = {own: content for own, _, content in self._contents(drafts) if own.read_bytes() != content}
         done: dict[Path, bytes] = {}
         for own, content in found.items():
@@ -136,13 +134,19 @@ class Copy:
         texts = {path: (root / path).read_bytes().decode(errors=LOSSLESS) for path in paths}
         return Patched(texts, [change for draft in drafts for change in draft.changes])
 
-    def _records_as_they_were(self) -> Iterator[str]:
+    def _require_unchanged(self) -> set[str]:
+        """Returns the keys of all records in the files of tests, selected or not."""
+        for project_id, application in self.inventory.applications.items():
+            tests = [test for test in self.inventory.tests if test.project_id == project_id]
+            require_unchanged(application, tests, self._origin.folder)
+        keys = set[str]()
         for file in self._tests_files.values():
             now = {test.record_key: test.behave_project.files for test in tests_of(e2edev.read_tests_file(file))}
             own = (test for test in self.inventory.tests if self._tests_files[test.project_id] == file)
             if any(now.get(test.record_key) != test.behave_project.files for test in own):
                 raise InputError(f"{file} has changed since the run. Run it again with --resume first.")
-            yield from now
+            keys.update(now)
+        return keys
 
 
 def _replace(file: Path, content: bytes) -> None:

@@ -14,6 +14,7 @@ from e2eval.inspecting import looked_up
 from e2eval.judging import model_conditions
 from e2eval.run_folder import LOG_FILE, SHARED_RUN, is_running
 from e2eval.running import run
+from e2eval.series import time_left
 from e2eval.settings import Settings, load_settings
 from scoring.inventory import Inventory
 from scoring.judging.briefs import Judge
@@ -89,11 +90,8 @@ class Starts:
         settings = self.origin.settings
         if not settings.quiet and settings.log_format != "json" and sys.stderr.isatty():
             print(f"{purpose}.", file=sys.stderr)
-        time_left = None if settings.max_time is None else max(0, settings.max_time - (time.monotonic() - self._began))
-        ending = run(
-            settings.model_copy(update=OF_EVERY_START | {"output": self.folder, "max_time": time_left} | changes),
-            inventory,
-        )
+        own = {"output": self.folder, "max_time": time_left(settings, self._began)}
+        ending = run(settings.model_copy(update=OF_EVERY_START | own | changes), inventory)
         if ending.interrupted or not ending.evaluation.complete:
             raise StoppedError(Outcomes(ending.evaluation), interrupted=ending.interrupted)
         return Outcomes(ending.evaluation)

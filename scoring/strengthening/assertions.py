@@ -10,7 +10,7 @@ from scoring.flow.facts import Check, CheckKind
 from scoring.mutation.observations import differing
 from scoring.sentences import terms
 from scoring.strengthening.changes import Change, Kind, Refusal
-from scoring.strengthening.page import is_within
+from scoring.strengthening.page import are_nested
 from scoring.strengthening.phrasing import subject_of
 from scoring.strengthening.placing import placings
 from scoring.strengthening.probes import Aspect, Probe, probes_for, texts_in
@@ -97,9 +97,8 @@ class Assertions:
         if test.steps[ours.moment].type != "then" or test.steps[theirs.moment].type != "then":
             return test.steps[ours.moment].type != "then" and test.steps[theirs.moment].type != "then"
         read = [wanted.probe.places(test.pages[wanted.moment]) for wanted in (ours, theirs)]
-        is_nested = any(is_within(a, b) or is_within(b, a) for a in read[0] for b in read[1])
         is_alike = ours.probe.aspect is theirs.probe.aspect and ours.probe.detail == theirs.probe.detail
-        return is_nested and is_alike and ours.moment in test.outcomes_around(theirs.moment)
+        return are_nested(read[0], read[1]) and is_alike and ours.moment in test.outcomes_around(theirs.moment)
 
     def _find(self) -> Iterator[Candidate]:
         test = self._test
@@ -220,5 +219,4 @@ class Assertions:
         if probe.aspect is Aspect.STORED:
             return bool(ABOUT_STORAGE.search(text))
         looked_at, places = test.looks_at(moment), probe.places(test.pages[moment])
-        is_near = any(is_within(ours, theirs) or is_within(theirs, ours) for ours in places for theirs in looked_at)
-        return is_near + bool(set(places) & set(looked_at)) + 2 * speaks_of(text, probe)
+        return are_nested(places, looked_at) + bool(set(places) & set(looked_at)) + 2 * speaks_of(text, probe)

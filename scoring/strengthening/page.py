@@ -1,7 +1,7 @@
 """A page at one moment, rebuilt from a survey's facts, and the stable ways to find its elements."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 
 from bs4 import BeautifulSoup, Tag
@@ -27,8 +27,9 @@ def split_fact(fact: str) -> tuple[str, str]:
     return place, name
 
 
-def is_within(place: str, outer: str) -> bool:
-    return place == outer or place.startswith(outer + SEPARATOR)
+def are_nested(ours: Iterable[str], theirs: Collection[str]) -> bool:
+    """Some place of ours is one of theirs, lies within one, or holds one."""
+    return any(a == b or a.startswith(b + SEPARATOR) or b.startswith(a + SEPARATOR) for a in ours for b in theirs)
 
 
 def _is_stable(name: str) -> bool:

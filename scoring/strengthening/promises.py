@@ -68,6 +68,10 @@ class Promises:
     def scenario(self) -> str:
         return "\n".join(f"{step.text}\n{step.data}" for step in self.steps)
 
+    @property
+    def _texts(self) -> dict[Source, str]:
+        return {"requirement": self.requirement, "scenario": self.scenario}
+
     def mention(self, value: str) -> bool:
         return mentions(self.requirement, value) or mentions(self.scenario, value)
 
@@ -76,9 +80,8 @@ class Promises:
 
     def source_of(self, probe: Probe, answer: Answer) -> Source | None:
         """Which of them names the answer."""
-        both: dict[Source, str] = {"requirement": self.requirement, "scenario": self.scenario}
         values = [text for text in texts_in(answer) if text] or [str(answer)] * (probe.aspect is Aspect.COUNT)
-        for source, text in both.items():
+        for source, text in self._texts.items():
             about_it = [clause for clause, _ in clauses_on(text, probe)]
             if values:  # a short one turns up by chance, unless it is said of this element
                 is_named = all(_names(text if len(value) > 2 else "\n".join(about_it), value) for value in values)
@@ -92,12 +95,11 @@ class Promises:
 
     def pins_of(self, check: Check) -> list[Pin]:
         """For a check that was not written from a probe."""
-        both: dict[Source, str] = {"requirement": self.requirement, "scenario": self.scenario}
         return [
             Pin(
                 subject=", ".join(map(str, check.reads)),
                 value=repr(value),
-                named_by=next((source for source, text in both.items() if _names(text, value)), None),
+                named_by=next((source for source, text in self._texts.items() if _names(text, value)), None),
             )
             for value in expected_by(check)
         ]
@@ -122,10 +124,9 @@ class Promises:
         for (clause, sentence), likeness in about_it.items():
             # The others may be about other cases, as is any that promises an effect where the scenario expects none.
             applies = likeness == max(about_it.values()) and not is_negated(said) and not midway
-            is_never_shown = any(value not in self.application for value in stated_values(clause, probe))
-            forbids_it = any(
-                mentions(shown, value) for value in stated_values(clause, probe) for shown in texts_in(answer)
-            )
+            stated = stated_values(clause, probe)
+            is_never_shown = any(value not in self.application for value in stated)
+            forbids_it = any(mentions(shown, value) for value in stated for shown in texts_in(answer))
             if (forbids_it if is_negated(clause) else applies or is_never_shown) and denies(clause, probe, answer):
                 return sentence
         return None

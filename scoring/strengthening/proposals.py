@@ -72,10 +72,8 @@ def _test_to_be(sibling: Test, taken: set[str]) -> Test:
     if project.folder is None:
         text = project.files[sibling.feature_file]
         heading = re.split(r"^\s*(?:@.*\s*)*Scenario", text, maxsplit=1, flags=re.MULTILINE)[0].rstrip() + "\n"
-        project = type(project)(files=project.files | {sibling.feature_file: heading})
-    return Test(
-        **dict(sibling) | {"test_id": str(number), "behave_project": project, "line": None, "earlier_lines": ()}
-    )
+        sibling = sibling.with_project(files=project.files | {sibling.feature_file: heading})
+    return sibling.model_copy(update={"test_id": str(number), "line": None, "earlier_lines": ()})
 
 
 def change_of(request: Request, proposal: Proposal) -> Change:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from scoring.mutation.observations import Sleep, differing
 from scoring.static.modules import Function, Module, walk_scope
 from scoring.strengthening.changes import Change, Kind, Splice
-from scoring.strengthening.page import DIALOGS, LOCATION, REQUESTS, TIMERS_SET, Page, is_within, split_fact
+from scoring.strengthening.page import DIALOGS, LOCATION, REQUESTS, TIMERS_SET, Page, are_nested, split_fact
 from scoring.strengthening.probes import LONGEST_TEXT, Aspect, Probe, probes_for
 from scoring.strengthening.statements import is_negated
 from scoring.strengthening.step_body import StepBody, is_sleep, polling_in
@@ -151,11 +151,7 @@ def _conditions(interval: Interval) -> Iterator[tuple[Probe | None, object]]:
     read_later = [place for moment in test.steps if moment >= interval.moment for place in test.looks_at(moment)]
     if any(split_fact(fact)[1] == "~moving" and split_fact(fact)[0] in read_later for fact in interval.changed):
         return  # no simple condition says that a transition has ended
-    needed = [
-        f
-        for f in interval.changed
-        if any(is_within(split_fact(f)[0], p) or is_within(p, split_fact(f)[0]) for p in read_later)
-    ]
+    needed = [fact for fact in interval.changed if are_nested([split_fact(fact)[0]], read_later)]
     appeared = [
         split_fact(fact)[0] for fact in needed if split_fact(fact)[0] in after.elements.keys() - before.elements.keys()
     ]
