@@ -20,6 +20,7 @@ from sandbox.application import linked_from
 from sandbox.host import Host
 from sandbox.interpreter import Interpreter, UnfitInterpreterError, examine, missing_packages
 from sandbox.project import Project, survey_project
+from sandbox.python_path import joined, python_path
 from sandbox.runner.protocol import Hosting, is_outside
 from scoring.inventory import Test
 from scoring.static.modules import UnloadableError, parse_module
@@ -37,6 +38,9 @@ def find_host(settings: Settings, tests: Iterable[Test], folder: Path) -> Host:
     url, expected_port = _address(settings, url_in_code(tests, folder))
     if tests[0].task and not url:
         raise InputError("Tasks do not say where their application is. Give --app-url or --app-command.")
+    searched = python_path(variables, folder)
+    if searched:
+        variables["PYTHONPATH"] = joined(searched)
     hosting = Hosting(
         behave_command=_launcher(settings.behave_command or "behave", folder),
         app_command=settings.app_command,
@@ -51,6 +55,7 @@ def find_host(settings: Settings, tests: Iterable[Test], folder: Path) -> Host:
     )
     programs = [found for command in (settings.app_command, settings.reset_command) for found in _programs(command)]
     readable = (folder, *linked_from(folder, project.files + project.linked), *interpreter.paths, *programs)
+    readable += tuple(folder / entry for entry in searched)
     outside_reset = settings.reset_command if settings.shares_a_server else None
     return Host(folder, interpreter, hosting, passed, readable, settings.shares_a_server, outside_reset)
 
@@ -83,7 +88,9 @@ def lacking_packages(settings: Settings, test: Test, project: Project, interpret
     paths = (*(file for file in project.files if file.endswith(".py")), *project.linked)
     own = {part.removesuffix(".py") for path in paths for part in Path(path).parts}
     imported = {name.partition(".")[0] for text in code for name in _always_imported(text)}
-    return missing_packages(interpreter, imported - own - {"__main__"}, _variables(settings.env)[1])
+    _, variables = _variables(settings.env)
+    variables["PYTHONPATH"] = joined([folder / entry for entry in python_path(variables, folder)])
+    return missing_packages(interpreter, imported - own - {"__main__"}, variables)
 
 
 def _always_imported(text: str) -> Iterator[str]:

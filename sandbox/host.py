@@ -7,6 +7,7 @@ from pathlib import Path
 import anyio
 
 from sandbox.interpreter import Interpreter, lent_package
+from sandbox.python_path import joined, python_path
 from sandbox.runner.protocol import Hosting, Report, env_error, filled_in
 from sandbox.runner.server import START_SECONDS
 from scoring.values import digest
@@ -32,9 +33,18 @@ class Host:
 
     @property
     def environment(self) -> dict[str, str]:
-        """Commands find the suite's own `python` first, and write no bytecode into the user's folders."""
+        """What a worker starts with, since Python reads some variables only then.
+
+        Commands find the suite's own `python` first, and write no bytecode into the user's folders.
+        """
         path = os.pathsep.join([str(Path(self.interpreter.program).parent), os.environ.get("PATH", os.defpath)])
-        return {"PATH": path, "PYTHONDONTWRITEBYTECODE": "1", "E2EVAL_WEBSOCKET": str(lent_package())} | self.passed
+        ours = {"PATH": path, "PYTHONDONTWRITEBYTECODE": "1", "E2EVAL_WEBSOCKET": str(lent_package())}
+        found = ours | self.passed | self.hosting["variables"]
+        if "PYTHONPATH" in found:
+            # The others lead into the copy of the project, so each job adds them.
+            entries = python_path(found, self.folder)
+            found["PYTHONPATH"] = joined([entry for entry in entries if entry.is_absolute()])
+        return found
 
     async def reset_outside(self) -> Report | None:
         """The failure, if there is one."""

@@ -48,7 +48,7 @@ class Step(Value):
     line: int
 
 
-# In an after-hook, these are a teardown that found no button, not a check.
+# In an after-hook or a cleanup, these are a teardown that found no button, not a check.
 TRIPPING = re.compile(r"\w*(Element|Alert|Timeout|Javascript|WebDriver)")
 
 
@@ -57,6 +57,7 @@ class Failure(Value):
     message: str
     step: Step | None = None
     hook: str | None = None
+    """The hook's name, or `cleanup` for a cleanup function or a fixture's teardown."""
     exception: str | None = None
     """The name of the exception's class."""
     assertion: bool = False
@@ -74,9 +75,12 @@ class Failure(Value):
     @property
     def by_check(self) -> bool:
         """The test noticed something, as opposed to tripping on its way."""
+        if self.assertion:
+            return True
         if self.hook:
-            return self.assertion or (self.hook.startswith("after_") and not TRIPPING.match(self.exception or ""))
-        return self.assertion or (self.step is not None and self.step.type == "then")
+            comes_afterwards = self.hook == "cleanup" or self.hook.startswith("after_")
+            return comes_afterwards and not TRIPPING.match(self.exception or "")
+        return self.step is not None and self.step.type == "then"
 
 
 ErrorType = Literal[

@@ -31,6 +31,7 @@ class BehaveRun:
         self._watch(model.Scenario, "run", self._run_scenario)
         self._watch(runner.Runner, "load_hooks", self._load_hooks)
         self._watch(runner.Runner, "run", self._run_all)
+        self._watch(runner.Context, "_do_cleanups", self._run_cleanups)
         exit_code = None
         try:
             exit_code = self._start_behave()
@@ -136,6 +137,14 @@ class BehaveRun:
                 raise
 
         return watched
+
+    def _run_cleanups(self, run: Callable[..., None], context: Any) -> None:
+        """A fixture's teardown is a cleanup too. Behave raises their first error, unless the suite tells it not to."""
+        try:
+            run(context)
+        except Exception as error:
+            self._fail("hook", error, hook="cleanup")
+            raise
 
     def _fail(self, cause: str, error: BaseException, hook: str | None = None) -> None:
         """The first failure is the one that counts; later ones tend to follow from it."""

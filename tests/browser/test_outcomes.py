@@ -91,6 +91,40 @@ def test_a_hook_fails_apart_from_the_steps(run):
     assert (failure.cause, failure.hook, failure.step, failure.by_check) == ("hook", "after_scenario", None, True)
 
 
+@pytest.mark.parametrize(
+    ("hook", "teardown", "by_check"),
+    [
+        ("before_scenario", "assert 2 + 2 == 5", True),
+        ("before_feature", "raise ValueError('an order is left')", True),
+        ("before_all", "assert 2 + 2 == 5", True),
+        ("before_scenario", "raise NoSuchElementException('no way out')", False),
+    ],
+)
+def test_a_fixtures_teardown_fails_as_an_after_hook_does(run, hook, teardown, by_check):
+    environment = f"""\
+        from behave import fixture, use_fixture
+        from selenium.common.exceptions import NoSuchElementException
+
+        @fixture
+        def ledger(context):
+            yield
+            {teardown}
+
+        def {hook}(context, *_):
+            use_fixture(ledger, context)
+    """
+    result = run(test=make_test(*case(), files={"features/environment.py": environment}))
+    assert (result.outcome, result.cause, result.failure.hook) == ("fail", "hook", "cleanup")
+    assert (str(result.failure.code), result.failure.by_check) == ("features/environment.py:7", by_check)
+
+
+def test_a_cleanup_fails_the_test_unless_the_suite_says_otherwise(run):
+    add = "context.add_cleanup(int, 'many')"
+    assert run(when=add).failure.exception == "ValueError"
+    lenient = {"features/environment.py": "def before_all(context): context.fail_on_cleanup_errors = False"}
+    assert run(test=make_test(*case(when=add), files=lenient)).passed
+
+
 def test_only_the_chosen_outline_row_runs(run):
     gherkin = "Feature: F\n Scenario Outline: O\n  Then it is <n>\n  Examples:\n  | n |\n  | 1 |\n  | 2 |\n"
     code = "@then('it is {n:d}')\ndef _(context, n): assert n == 2"

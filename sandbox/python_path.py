@@ -1,0 +1,30 @@
+"""A suite's `PYTHONPATH`, which must lead into a worker's copy wherever it leads into the project."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+
+def python_path(variables: Mapping[str, str], project: Path) -> list[Path]:
+    """Entries within the project are relative to it, and all others are absolute.
+
+    A value that the user set for the suite is read from the project's folder, where Behave runs. Failing that, our
+    own is read from the working folder.
+    """
+    if "PYTHONPATH" in variables:
+        value, start = variables["PYTHONPATH"], project
+    else:
+        value, start = os.environ.get("PYTHONPATH", ""), Path.cwd()
+    if not value:
+        return []
+    entries = []
+    for entry in value.split(os.pathsep):
+        path = (start / entry).resolve()
+        if path.is_relative_to(project.resolve()):
+            path = path.relative_to(project.resolve())
+        entries.append(path)
+    return entries
+
+
+def joined(entries: list[Path]) -> str:
+    return os.pathsep.join(map(str, entries))
