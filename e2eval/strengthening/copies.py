@@ -23,10 +23,8 @@ from sandbox.project import project_digest, survey_project
 from scoring.inventory import Application, Inventory, Test
 from scoring.strengthening.changes import Patched
 from scoring.strengthening.draft import Draft
+from scoring.strengthening.encodings import LOSSLESS, patched_bytes
 from scoring.strengthening.patches import Strengthening
-
-# Bytes that are not UTF-8 come through as they were.
-LOSSLESS = "surrogateescape"
 
 
 class Copy:
@@ -131,8 +129,8 @@ class Copy:
 
     def _patched_on_disk(self, root: Path, drafts: Sequence[Draft]) -> Patched:
         paths = dict.fromkeys(path for test in self.inventory.tests for path in test.behave_project.files)
-        texts = {path: (root / path).read_bytes().decode(errors=LOSSLESS) for path in paths}
-        return Patched(texts, [change for draft in drafts for change in draft.changes])
+        contents = {path: (root / path).read_bytes() for path in paths}
+        return patched_bytes(contents, [change for draft in drafts for change in draft.changes])
 
     def _require_unchanged(self) -> set[str]:
         """Returns the keys of all records in the files of tests, selected or not."""

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from difflib import unified_diff
 from enum import StrEnum
 from itertools import pairwise
 from typing import NamedTuple
 
+from scoring.strengthening.diffs import diff_of
 from scoring.strengthening.promises import Pin
 from scoring.values import Place, Value
 
@@ -116,16 +116,7 @@ class Patched:
 
     def diff(self, prefix: str = "") -> str:
         """As `git apply` and `patch -p1` read it."""
-        return "".join(
-            line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n"
-            for file in self._origins
-            for line in unified_diff(
-                re.findall(r".*\n|.+", self._before[file]),
-                re.findall(r".*\n|.+", self.files[file]),
-                f"a/{prefix}{file}",
-                f"b/{prefix}{file}",
-            )
-        )
+        return "".join(diff_of(prefix + file, self._before[file], self.files[file]) for file in self._origins)
 
 
 def _with_and_for_then(lines: Lines) -> Lines:

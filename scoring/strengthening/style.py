@@ -93,7 +93,7 @@ class Style:
         line = (f"from {owner} import {name}" if owner else f"import {name}") + (f" as {alias}" if alias else "")
         alike = [node for node in imports if ("selenium" in ast.unparse(node)) == ("selenium" in dotted)]
         above = (alike or imports)[-1:] or self.module.tree.body[: bool(ast.get_docstring(self.module.tree))]
-        position = (above[0].end_lineno or 0) + 1 if above else 1
+        position = (above[0].end_lineno or 0) + 1 if above else self._first_free_line()
         self.imports.append(Splice(self.module.path, position, position, (line,)))
         return alias or name
 
@@ -109,6 +109,13 @@ class Style:
 
     def indent(self, node: ast.stmt) -> str:
         return self.module.lines[node.lineno - 1][: node.col_offset]
+
+    def _first_free_line(self) -> int:
+        """Python heeds the declaration of an encoding only in the first two lines, so nothing may go above it."""
+        for number, line in enumerate(self.module.lines[:2], 1):
+            if re.match(r"\s*#.*coding[:=]", line):
+                return number + 1
+        return 1
 
     def _is_decorator(self, call: ast.Call) -> bool:
         return self.module.lines[call.lineno - 1].lstrip().startswith("@")

@@ -1,0 +1,35 @@
+"""Changes to files as they are on disk, each in its own encoding."""
+
+import tokenize
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from scoring.strengthening.changes import Change, Patched, Splice
+
+# Bytes that are not UTF-8 come through as they were.
+LOSSLESS = "surrogateescape"
+
+
+def patched_bytes(contents: Mapping[str, bytes], changes: Sequence[Change]) -> Patched:
+    """Its files and its diff are the right bytes once they are encoded as UTF-8 with `LOSSLESS`.
+
+    Only new lines are encoded. All others keep their bytes, which a round trip through Shift JIS would not promise.
+    """
+
+    def encoded(splice: Splice) -> Splice:
+        encoding = _encoding(splice.file, contents[splice.file])
+        # A character that the encoding lacks becomes an escape, which means the same in a Python string.
+        lines = (line.encode(encoding, errors="backslashreplace") for line in splice.lines)
+        return splice._replace(lines=tuple(line.decode(errors=LOSSLESS) for line in lines))
+
+    texts = {path: content.decode(errors=LOSSLESS) for path, content in contents.items()}
+    return Patched(texts, [replace(change, splices=tuple(map(encoded, change.splices))) for change in changes])
+
+
+def _encoding(path: str, content: bytes) -> str:
+    """The encoding in which Behave will read the file."""
+    if not path.endswith(".py"):
+        return "utf-8"
+    # The declaration is in ASCII, though other text on its line need not be.
+    lines = (line.decode("ascii", errors="ignore").encode() for line in content.splitlines())
+    return tokenize.detect_encoding(lines.__next__)[0]
