@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack
 from typing import TYPE_CHECKING, Any
 
+from actors.agents.dialect import REASONING_MODELS
 from actors.agents.messages import PROMPTS
 from actors.coordinator import Notice
 from actors.events import Event, ModelConditions
@@ -20,8 +21,6 @@ from scoring.judging.briefs import Agent, Judge
 
 if TYPE_CHECKING:
     from actors.agents.prices import Tariff
-
-REASONING_MODELS = re.compile(r"gpt-([5-9]|\d\d)|o\d")
 
 
 def model_conditions(settings: Settings) -> ModelConditions | None:
@@ -79,6 +78,7 @@ async def judge_actors(
     from actors.agents.cache import AnswerCache
     from actors.agents.ledger import COST, TOKENS, Ledger
     from actors.agents.service import Service
+    from actors.agents.usefulness import Usefulness
 
     service = Service(
         model,
@@ -91,7 +91,13 @@ async def judge_actors(
     caps = {COST: settings.max_cost, TOKENS: settings.max_model_tokens}
     ledger = Ledger({name: cap for name, cap in caps.items() if cap is not None}, tariff_of(settings), state, record)
     cache = AnswerCache() if settings.llm_cache else None
+    earlier = (ended.call for ended in state.calls_ended.values() if ended.call)
+    usefulness = Usefulness(
+        has_answered=any(call.model == model.name and call.result == "answered" for call in earlier)
+    )
     return [
-        ModelAgent(bus, agent, service, at_once=settings.model_concurrency, ledger=ledger, cache=cache)
+        ModelAgent(
+            bus, agent, service, at_once=settings.model_concurrency, ledger=ledger, cache=cache, usefulness=usefulness
+        )
         for agent in Agent
     ]

@@ -1,15 +1,17 @@
 """One agent: asks the model, checks its quotes, and accounts for every call."""
 
 import anyio
-from openai.types.chat import ChatCompletion
-from pydantic import ValidationError
 from pydantic_core import to_json
 
-from actors.agents.answers import FORMATS, schema_of
 from actors.agents.cache import AnswerCache
+from actors.agents.dialect import Question
 from actors.agents.ledger import Ledger, Tab
 from actors.agents.messages import system_prompt, user_message
-from actors.agents.service import OutageError, PromptTooLongError, Service
+from actors.agents.parsing import opinion_in
+from actors.agents.problems import Kind, Problem
+from actors.agents.replies import Reply
+from actors.agents.service import OutageError, ProblemError, Service
+from actors.agents.usefulness import Usefulness
 from actors.events import JobDeferred, Judged
 from actors.jobs import AskModel
 from bus.actor import Actor
@@ -31,6 +33,9 @@ NO_ANSWER = {
     "malformed": "The model's answer was not in the required format.",
     "prompt_too_long": "The prompt does not fit the model's context. Use a model with a larger one.",
 }
+# The results that other settings would cure for every prompt.
+CURES = {"cut_off": "Raise --max-output-tokens", "malformed": "Choose a --model that can keep to a JSON schema"}
+HARMLESS_PROMPT = "There is nothing to read this time. Give the shortest answer that fits the format."
 
 
 class ModelAgent(Actor[AskModel]):
@@ -43,16 +48,19 @@ class ModelAgent(Actor[AskModel]):
         at_once: int,
         ledger: Ledger,
         cache: AnswerCache | None,
+        usefulness: Usefulness,
     ) -> None:
         super().__init__(bus, AskModel, at_once=at_once)
         self._agent, self._service, self._ledger, self._cache = agent, service, ledger, cache
         self._model = service.model
+        self._usefulness = usefulness
 
     def accepts(self, request: AskModel) -> bool:
         return request.agent is self._agent
 
     async def answer(self, request: AskModel) -> Judged | JobDeferred:
         if self._cache and (cached := self._cache.get(request.key)):
+            self._usefulness.has_answered = True
             return Judged(key=request.key, start=request.start, result=cached)
         brief, calls = request.brief(), list[Call]()
         try:
@@ -68,55 +76,103 @@ class ModelAgent(Actor[AskModel]):
 
     async def _ask(self, brief: Brief, calls: list[Call], rank: int) -> Opinion:
         """Adds each call to `calls`."""
-        messages = {"system": system_prompt(self._agent, self._model.prompts), "user": user_message(brief)}
-        room, result = self._model.max_output_tokens, "malformed"
+        question = Question(
+            agent=self._agent,
+            system=system_prompt(self._agent, self._model.prompts),
+            user=user_message(brief),
+            behaviors=len(brief.contract),
+            room=self._model.max_output_tokens,
+        )
+        result = "malformed"
         for _ in range(ATTEMPTS):
-            started, request = anyio.current_time(), self._request(brief, messages, room)
-            # No token is shorter than a byte.
-            worst = self._ledger.tariff.worst(len(to_json(request)) + FRAMING_TOKENS, room)
-            tab = Tab(self._ledger, worst, rank=rank)
             try:
-                completion = await self._service.complete(request, tab)
-            except PromptTooLongError:
-                return Opinion(no_answer=NO_ANSWER["prompt_too_long"])
-            usage = self._ledger.tariff.priced(completion.usage)
-            was_cut = (
-                0 < usage.input_tokens * MOST_CHARACTERS_PER_TOKEN < len(" ".join(" ".join(messages.values()).split()))
-            )
-            answer = "prompt_too_long" if was_cut else self._read(completion)
-            result = answer if isinstance(answer, str) else "answered"
-            seconds = anyio.current_time() - started
-            calls.append(Call(**dict(usage), agent=self._agent, model=self._model.name, seconds=seconds, result=result))
-            await tab.close(calls[-1])
+                answer = await self._call(question, calls, rank)
+            except ProblemError as refusal:
+                return Opinion(no_answer=await self._why_refused(refusal.problem, question, calls, rank))
             if isinstance(answer, Opinion):
+                self._usefulness.has_answered = True
                 return answer
-            if was_cut:
+            result = answer
+            if result == "prompt_too_long":
                 break
-            room *= 2 if result == "cut_off" else 1
+            if result == "cut_off":
+                question = question._replace(room=2 * question.room)
+            if result == "malformed":
+                question = question._replace(spells_out_format=True)
+        if result in CURES:
+            self._usefulness.failed_for.add(self._agent)
+            if self._usefulness.is_hopeless:
+                cause = "Every paid call has ended without a usable answer, so no more are made"
+                raise self._service.give_up(f"{cause}. {CURES[result]}", for_all=True)
         return Opinion(no_answer=NO_ANSWER[result])
 
-    def _request(self, brief: Brief, messages: dict[str, str], room: int) -> dict[str, object]:
-        is_elsewhere = "//api.openai.com" not in (self._model.base_url or "//api.openai.com")
-        schema = schema_of(self._agent, behaviors=len(brief.contract), bound_strings=is_elsewhere)
-        effort = {"reasoning_effort": self._model.reasoning_effort} if self._model.reasoning_effort else {}
-        return {
-            "messages": [{"role": role, "content": content} for role, content in messages.items()],
-            "response_format": {
-                "type": "json_schema",
-                "json_schema": {"name": self._agent, "schema": schema, "strict": True},
-            },
-            "max_completion_tokens": room,
-            **effort,
-        }
+    async def _why_refused(self, problem: Problem, question: Question, calls: list[Call], rank: int) -> str:
+        """Raises OutageError if the service would refuse any other prompt as well."""
+        if problem.kind is Kind.UNEXPLAINED:
+            try:
+                await self._call(
+                    question._replace(user=HARMLESS_PROMPT, room=self._model.max_output_tokens), calls, rank
+                )
+            except ProblemError as refusal:
+                raise self._give_up_over(refusal.problem) from refusal
+        if problem.kind is Kind.UNSUPPORTED:
+            raise self._give_up_over(problem)
+        if problem.kind is Kind.TOO_LONG and problem.status == 429:
+            return "The request does not fit the account's rate limit. Raise that, or lower --max-output-tokens."
+        if problem.kind is Kind.TOO_LONG:
+            return NO_ANSWER["prompt_too_long"]
+        return f"The service refused this prompt ({problem}). Reword the test, or use another service."
 
-    def _read(self, completion: ChatCompletion) -> Opinion | str:
-        """The opinion, or a key of NO_ANSWER."""
-        choice = completion.choices[0]
-        if getattr(choice.message, "refusal", None) or choice.finish_reason == "content_filter":
+    def _give_up_over(self, problem: Problem) -> OutageError:
+        cure = "Check OPENAI_API_KEY, --model and --base-url"
+        if "reasoning" in problem.words:
+            cure = "Change --reasoning-effort"
+        elif "_tokens" in problem.words:
+            cure = "Change --max-output-tokens"
+        return self._service.give_up(f"The service refuses every request ({problem}). {cure}", for_all=True)
+
+    async def _call(self, question: Question, calls: list[Call], rank: int) -> Opinion | str:
+        """One paid call. It gives the opinion, or a key of NO_ANSWER."""
+        started = anyio.current_time()
+        reply, tab = await self._send(question, rank)
+        answer = self._read(reply, question)
+        result = answer if isinstance(answer, str) else "answered"
+        if question.user == HARMLESS_PROMPT:
+            result = "probe"
+        usage = self._ledger.tariff.priced(reply.tokens)
+        if usage.output_tokens > question.room:
+            self._ledger.overrun = max(self._ledger.overrun, usage.output_tokens - question.room)
+            self._service.dialect = self._service.dialect.after_overrun()
+        seconds = anyio.current_time() - started
+        calls.append(Call(**dict(usage), agent=self._agent, model=self._model.name, seconds=seconds, result=result))
+        await tab.close(calls[-1])
+        return answer
+
+    async def _send(self, question: Question, rank: int) -> tuple[Reply, Tab]:
+        """In one dialect after another, for as long as the service objects to the form of the request."""
+        while True:
+            dialect = self._service.dialect
+            request = dialect.request(question)
+            # No token is shorter than a byte.
+            most_read = len(to_json(request)) + FRAMING_TOKENS
+            worst = self._ledger.tariff.worst(most_read, question.room + self._ledger.overrun)
+            tab = Tab(self._ledger, worst, rank=rank)
+            try:
+                return await self._service.complete(request, tab), tab
+            except ProblemError as refusal:
+                if refusal.problem.kind not in (Kind.UNSUPPORTED, Kind.UNEXPLAINED):
+                    raise
+                if self._service.dialect == dialect:  # otherwise another call has learnt better meanwhile
+                    self._service.dialect = dialect.after_refusal(refusal.problem)
+                if self._service.dialect == dialect:
+                    raise
+
+    def _read(self, reply: Reply, question: Question) -> Opinion | str:
+        characters = len(" ".join(f"{question.system} {question.user}".split()))
+        if reply.tokens and reply.tokens.read * MOST_CHARACTERS_PER_TOKEN < characters:
+            return "prompt_too_long"
+        if reply.is_refusal:
             return "refused"
-        if choice.finish_reason == "length":
+        if reply.is_cut_off:
             return "cut_off"
-        try:
-            return FORMATS[self._agent].model_validate_json(getattr(choice.message, "content", None) or "").opinion()
-        except ValidationError:
-            return "malformed"
+        return opinion_in(reply.text, self._agent, bound_strings=self._service.dialect.bounds_strings) or "malformed"

@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationInfo
 
 from scoring import reviews
 from scoring.judging.briefs import CHOOSERS, MOST_BEHAVIORS, Agent, Behavior
@@ -14,11 +14,27 @@ Verdict = Literal["PASS", "WARNING", "FAIL", "UNKNOWN"]
 # A small model that is free to ramble uses up its tokens inside one string.
 LONGEST_STRING = 300
 LONGEST_CODE = 1500
+MOST_FINDINGS = 6
 
 
 def _at_most(count: int) -> Any:
     """Asked of the model, but an answer with more is not thrown away."""
     return Field(json_schema_extra={"maxItems": count})
+
+
+def _first(count: int) -> AfterValidator:
+    """Not every service keeps to the limits in a schema, or takes them at all."""
+    return AfterValidator(lambda items: items[:count])
+
+
+def _shortened(text: str, validation: ValidationInfo) -> str:
+    if validation.context and validation.context["bound_strings"] and len(text) > LONGEST_STRING:
+        return text[: LONGEST_STRING - 1] + "…"
+    return text
+
+
+# A quote or an edit is never shortened, since that would change what it proves or does.
+Prose = Annotated[str, AfterValidator(_shortened)]
 
 
 class Strict(BaseModel):
@@ -34,13 +50,13 @@ class Quote(Strict):
 
 
 class Finding(Strict):
-    criterion: str
-    evidence: Annotated[list[Quote], _at_most(3)]
-    reasoning: str
+    criterion: Prose
+    evidence: Annotated[list[Quote], _at_most(3), _first(3)]
+    reasoning: Prose
     status: Verdict
     severity: Literal["info", "minor", "major", "critical"]
     confidence: float
-    suggested_fix: str | None
+    suggested_fix: Prose | None
 
     def finding(self) -> reviews.Finding:
         changes = {
@@ -50,8 +66,20 @@ class Finding(Strict):
         return reviews.Finding.model_validate(dict(self) | changes)
 
 
+def _gravest(findings: list[Finding]) -> list[Finding]:
+    """As many as are allowed, so that cutting the list cannot turn a failure into a pass."""
+    if len(findings) <= MOST_FINDINGS:
+        return findings
+
+    def gravity(finding: Finding) -> tuple[int, int]:
+        status = ("PASS", "UNKNOWN", "WARNING", "FAIL").index(finding.status)
+        return status, list(reviews.Severity).index(reviews.Severity(finding.severity))
+
+    return sorted(findings, key=gravity, reverse=True)[:MOST_FINDINGS]
+
+
 class Review(Strict):
-    findings: Annotated[list[Finding], _at_most(6)]
+    findings: Annotated[list[Finding], _at_most(MOST_FINDINGS), AfterValidator(_gravest)]
 
     def opinion(self) -> Opinion:
         return Opinion(findings=tuple(finding.finding() for finding in self.findings))
@@ -59,8 +87,8 @@ class Review(Strict):
 
 class Coverage(Strict):
     behavior_id: str
-    evidence: Annotated[list[Quote], _at_most(2)]
-    reasoning: str
+    evidence: Annotated[list[Quote], _at_most(2), _first(2)]
+    reasoning: Prose
     status: Verdict
 
 
@@ -77,18 +105,18 @@ class SuiteReview(Review):
 
 class Promise(Strict):
     quote: str
-    statement: str
+    statement: Prose
 
 
 class Contract(Strict):
-    behaviors: Annotated[list[Promise], _at_most(MOST_BEHAVIORS)]
+    behaviors: Annotated[list[Promise], _at_most(MOST_BEHAVIORS), _first(MOST_BEHAVIORS)]
 
     def opinion(self) -> Opinion:
         return Opinion(contract=tuple(Behavior(behavior_id="", **dict(promise)) for promise in self.behaviors))
 
 
 class Choice(Strict):
-    reasoning: str
+    reasoning: Prose
     choice: Literal["A", "B", "tie"]
 
     def opinion(self) -> Opinion:
@@ -102,7 +130,7 @@ class Edit(Strict):
 
 
 class Edits(Strict):
-    reason: str
+    reason: Prose
     replacements: Annotated[list[Edit], _at_most(6)]
 
     def opinion(self) -> Opinion:
@@ -125,4 +153,13 @@ def schema_of(agent: Agent, *, behaviors: int = 0, bound_strings: bool = False) 
     for field in fields + options:
         if bound_strings and field.get("type") == "string" and "enum" not in field:
             field["maxLength"] = LONGEST_CODE if field.get("title") in ("Before", "After") else LONGEST_STRING
+    return schema
+
+
+def without_limits(schema: Any) -> Any:
+    """A copy for a service that refuses limits on the length of lists and strings."""
+    if isinstance(schema, list):
+        return [without_limits(part) for part in schema]
+    if isinstance(schema, dict):
+        return {name: without_limits(part) for name, part in schema.items() if name not in ("maxItems", "maxLength")}
     return schema

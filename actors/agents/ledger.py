@@ -17,6 +17,8 @@ class Ledger:
         self, caps: Amounts, tariff: Tariff, state: State, record: Callable[[Sequence[Event]], Awaitable[None]]
     ) -> None:
         self.tariff, self.record = tariff, record
+        self.overrun = 0
+        """The most tokens by which an answer has passed its limit. Later calls reserve that many more."""
         charges = [self.amounts(usage) for usage in state.charges]
         self.budget = Budget(caps, {name: sum(charge[name] for charge in charges) for name in caps})
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from genai_prices import Usage as PricedUsage
 from genai_prices import calc_price
-from openai.types import CompletionUsage
 
+from actors.agents.replies import Tokens
 from scoring.judging.accounts import Usage
 
 
@@ -23,20 +23,15 @@ class Tariff:
     model: str
     own: Prices | None
 
-    def priced(self, reported: CompletionUsage | None) -> Usage:
-        """A server may leave out any part of its usage, whatever the SDK's types say."""
-        if reported is None:
+    def priced(self, tokens: Tokens | None) -> Usage:
+        if tokens is None:
             return Usage()
-        details = reported.prompt_tokens_details
-        read, written = reported.prompt_tokens or 0, reported.completion_tokens or 0
-        cached = min(read, getattr(details, "cached_tokens", None) or 0)
-        cache_writes = min(read - cached, getattr(details, "cache_write_tokens", None) or 0)
         return Usage(
-            input_tokens=read,
-            cached_input_tokens=cached,
-            output_tokens=written,
-            reasoning_tokens=getattr(reported.completion_tokens_details, "reasoning_tokens", None) or 0,
-            cost_usd=self.cost(read, written, cached=cached, cache_writes=cache_writes),
+            input_tokens=tokens.read,
+            cached_input_tokens=tokens.cached,
+            output_tokens=tokens.written,
+            reasoning_tokens=tokens.reasoning,
+            cost_usd=self.cost(tokens.read, tokens.written, cached=tokens.cached, cache_writes=tokens.cache_writes),
         )
 
     def worst(self, read: int, written: int) -> Usage:

@@ -14,6 +14,7 @@ NOTHING_TO_MUTATE = (
     "and patterns allow."
 )
 NO_TEST_RAN = "nothing was mutated, as no test could be run."
+NO_USABLE_ANSWER = "The model gave no usable answer at all, so it has judged nothing. The next warnings say why."
 
 
 def why_nothing_was_mutated(evidence: Sequence[TestEvidence]) -> str:
@@ -32,7 +33,16 @@ def runtime_warnings(evidence: Sequence[TestEvidence], suites: Sequence[SuiteEvi
             [*suite.outages, *filter(None, (opinion.no_answer for opinion in suite.opinions))]
         ):
             tests_of[warning].append(suite.suite.key)
-    return [f"{name_some(record_keys)}: {warning}" for warning, record_keys in tests_of.items()]
+    shared = [f"{name_some(record_keys)}: {warning}" for warning, record_keys in tests_of.items()]
+    if _was_never_answered(evidence, suites):
+        return [NO_USABLE_ANSWER, *shared]
+    return shared
+
+
+def _was_never_answered(evidence: Sequence[TestEvidence], suites: Sequence[SuiteEvidence]) -> bool:
+    opinions = [opinion for known in evidence for runs in known.opinions.values() for opinion in runs]
+    opinions += [opinion for suite in suites for opinion in suite.opinions]
+    return bool(opinions) and all(opinion.no_answer for opinion in opinions)
 
 
 def idle_waivers(waivers: Sequence[Waiver], fixes: Sequence[Fix]) -> Iterator[str]:

@@ -1,0 +1,97 @@
+"""What an error from a service means. Services agree on neither the status nor the code, so its words count too."""
+
+import math
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from enum import Enum, auto
+
+from actors.agents.replies import part_of
+
+NO_CREDIT = re.compile(
+    "insufficient_quota|credit.balance|billing_not_active|organization_usage_limit_exceeded|_spend_limit_exceeded"
+)
+TOO_LONG = re.compile(
+    "context.(length|size|window)|string_above_max_length|request.too.large|(prompt|input) is too long"
+)
+FLAGGED = re.compile("content.(filter|policy|management)|moderation|flagged|invalid_prompt")
+LONGEST_MESSAGE = 300
+
+
+class Kind(Enum):
+    NO_CREDIT = auto()
+    BAD_KEY = auto()
+    NO_MODEL = auto()
+    RATE_LIMIT = auto()
+    SERVER_FAULT = auto()
+    TOO_LONG = auto()
+    FLAGGED = auto()
+    UNSUPPORTED = auto()
+    """A parameter of the request, which all prompts share."""
+    UNEXPLAINED = auto()
+    """A refusal that may be of this prompt, or of all."""
+
+
+@dataclass(frozen=True)
+class Problem:
+    status: int
+    code: str
+    """The error's code and type."""
+    message: str
+    wait: float | None
+    """The seconds after which the service wants to be asked again."""
+
+    @property
+    def words(self) -> str:
+        return f"{self.code} {self.message}".lower()
+
+    @property
+    def kind(self) -> Kind:
+        if self.status == 401 or "invalid_api_key" in self.code:
+            return Kind.BAD_KEY
+        if self.status == 402 or NO_CREDIT.search(self.words):
+            return Kind.NO_CREDIT
+        if self.status == 404 or "model_not_found" in self.code:
+            return Kind.NO_MODEL
+        if self.status == 413 or TOO_LONG.search(self.words):
+            return Kind.TOO_LONG
+        if self.status == 429:
+            return Kind.RATE_LIMIT
+        if self.status >= 500 or self.status in (408, 409):
+            return Kind.SERVER_FAULT
+        if FLAGGED.search(self.words):
+            return Kind.FLAGGED
+        if "unsupported" in self.code:
+            return Kind.UNSUPPORTED
+        return Kind.UNEXPLAINED
+
+    def __str__(self) -> str:
+        return f"status {self.status}: {self.message[:LONGEST_MESSAGE]}"
+
+
+def problem_of(status: int, error: object, headers: Mapping[str, str], *, api_key: str) -> Problem:
+    """`error` is the reply's error object, or else its whole body. The key is taken out of what it says."""
+    error = part_of(error, 0, "error") or error  # Gemini wraps it in a list
+    # A router passes on what the model's own service said.
+    said = [part_of(error, "message") or error, part_of(error, "metadata", "raw")]
+    message = " ".join(str(part) for part in said if part).replace(api_key, "[key]")
+    return Problem(
+        status=status,
+        code=f"{part_of(error, 'code')} {part_of(error, 'type')}",
+        message=" ".join(message.encode(errors="replace").decode().split()),
+        wait=_asked_wait(headers),
+    )
+
+
+def _asked_wait(headers: Mapping[str, str]) -> float | None:
+    for header, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
+        with suppress(KeyError, ValueError):
+            seconds = float(headers[header]) / per_second
+            if 0 <= seconds < math.inf:
+                return seconds
+    with suppress(KeyError, ValueError, TypeError):
+        return max(0, (parsedate_to_datetime(headers["retry-after"]) - datetime.now(UTC)).total_seconds())
+    return None
