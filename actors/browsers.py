@@ -18,6 +18,8 @@ from scoring.runs import Cause, Engine, Run
 
 # Beyond a job's own timeout, which the worker enforces: enough to start a browser on a busy machine.
 WORKER_PATIENCE = 120
+# A page may open its next stream only once it has heard from the one before.
+MOST_RESTARTS_FOR_STREAMS = 3
 
 
 class AnyWorker(Protocol):
@@ -73,6 +75,7 @@ class Browsers:
         self._workers = Pool([machine.worker(chrome) for _ in range(size)])
         self._toolbar_height: int | None = None if installation.shell else 0
         self._measuring = anyio.Lock()
+        self._streams: set[str] = set()
 
     async def __aenter__(self) -> Self:
         return self
@@ -88,6 +91,12 @@ class Browsers:
         job = self._job(trial, watch or Watch(), clock_shift)
         job["records"] = records
         run, report = await self._until_nothing_breaks(job, alone=False)
+        for _ in range(MOST_RESTARTS_FOR_STREAMS):
+            if not report.get("streams"):
+                break
+            self._streams.update(report["streams"])  # we held these back from the page, so the run says nothing
+            job["streams"] = sorted(self._streams)
+            run, report = await self._until_nothing_breaks(job, alone=False)
         if run.cause is Cause.WALL_CLOCK:
             run, report = await self._until_nothing_breaks(job, alone=True)
         return run, report
@@ -158,6 +167,7 @@ class Browsers:
             records=False,
             recording=[cast(Exchange, dict(exchange)) for exchange in trial.recording],
             responses=str(self._store.responses),
+            streams=sorted(self._streams),
         )
         if trial.variation:
             _vary(job, trial.variation)

@@ -68,6 +68,11 @@ class MutationRunner(Actor[RunInstrumented]):
             if not unmutated.passed:
                 return MutantRun(run=unmutated, mutant_ran=False)
             run = run.model_copy(update={"failure": SERVER_ENDED}) if run.outage else run
+        if mutant.fault and run.outcome is Outcome.FAIL:
+            # The controls deliver all other mutants' responses unchanged, but each fault brings a script of its own.
+            idle, _ = await self._browsers.run(job.trial, watch | Watch(fault_is_idle=True))
+            if not idle.passed:
+                return MutantRun(run=idle, mutant_ran=False, delivery_failed=idle.failed)
         differences = job.controls.reference.differences(_observations(report)) if run.passed else ()
         return MutantRun(
             run=run,

@@ -80,7 +80,10 @@ class TestEvidence:
     def why_mutants_do_not_count(self) -> str | None:
         """For a test whose baseline passed."""
         if self.controls and not self.controls[0].run.passed:
-            return f"It does not pass on the instrumented source with no mutant on. {self.controls[0].run.failure}"
+            return (
+                "It does not pass with no mutant on, when e2eval delivers the instrumented source and unchanged "
+                f"responses in the way that mutants arrive. {self.controls[0].run.failure}"
+            )
         failed_again = any(
             (control.run.failed or control.run.retried) and not control.may_blame_the_date for control in self.controls
         )

@@ -20,10 +20,11 @@ from .flags import attach_options, launch_options
 from .interception import Interception
 from .other_browsers import intercept_other_browsers, stop_driver_downloads
 from .pages import Pages, page_script
-from .protocol import Chrome, Job, Report, env_error, language_variable, would_not_start
+from .protocol import Chrome, Job, Report, Watch, env_error, language_variable, would_not_start
 from .served import Responses
 from .shortcuts import QUERIES, atom_of
 from .sleeping import Sleeper
+from .streams import Streams
 from .tape import Tape
 from .warm import WarmAddresses
 from .warm_tab import BorrowedService, WarmTab
@@ -51,6 +52,7 @@ class Drivers:
         self._in_doubt = self._needs_own_browser = self._is_armed = False
         self.sleeper = Sleeper(self.open_pages)
         self._tape = Tape(job, has_own_server=lambda: bool(job["hosting"]) or self.sleeper.something_else_runs())
+        self._streams = Streams(job["streams"])
         self._served = Responses(job, witness.portable, witness.hear) if job["hosting"] else None
 
     def install(self) -> None:
@@ -75,7 +77,7 @@ class Drivers:
                 pages.evaluate("__e2eval.arm()")
 
     def report(self) -> Report:
-        found: Report = {"in_doubt": self._in_doubt, "recorded": self._tape.recorded}
+        found: Report = {"in_doubt": self._in_doubt, "recorded": self._tape.recorded, "streams": self._streams.found}
         return found | {"served": self._served.kept, "own_browser": self._needs_own_browser} if self._served else found
 
     def open_pages(self) -> list[Pages]:
@@ -132,11 +134,12 @@ class Drivers:
         steering = [] if job["seed"] is None else ["random", "clock", "busy"]
         is_shell = isinstance(browser, WarmTab) and self._chrome["shell"]
         scripts = [*steering, *(["unlike_chrome"] if is_shell else []), *stubs, *self._witness.scripts]
-        fault = job["watch"].get("fault")
-        seeding = f"{page_script('fault')}__e2eval.seed(() => {{{fault}\nreturn [isConditionMet, onConditionMet]; }});"
-        browser.pages = Pages(browser.devtools, scripts, self._page_settings, seeding if fault else "")
+        if self._served:
+            scripts += self._served.scripts
+        browser.pages = Pages(browser.devtools, scripts, self._page_settings, _seeding(job["watch"]))
         if self._served:
             browser.pages.on_tab(partial(self._served.open_the_way, browser.devtools))
+            browser.pages.on_service_worker(partial(self._served.prepare_service_worker, browser.devtools))
         browser.pages.on_report(self.sleeper.hear)
         browser.pages.on_report(self._note_doubt)
         self._all_pages.append(browser.pages)
@@ -146,6 +149,7 @@ class Drivers:
             job["watch"].get("replacements", []),
             self._tape,
             self._served,
+            self._streams,
             stubs_network="network" in job["stubs"],
         )
         browser.pages.attach()
@@ -169,6 +173,7 @@ class Drivers:
                 self._trouble = self._trouble or browser.trouble()
                 if browser.pages:
                     self._witness.leave(browser.pages)
+                self._streams.settle()
                 browser.release()
             with suppress(AttributeError):  # it never started
                 if browser is None or browser.has_session:
@@ -185,3 +190,11 @@ class Drivers:
         if driver_command not in QUERIES and not atom_of(driver_command, params or {}):
             self.sleeper.before_action()
         return self._witness.command(partial(browser.execute, execute), browser.pages, driver_command, params)
+
+
+def _seeding(watch: Watch) -> str:
+    """The code that seeds the job's fault in a page, if it has one."""
+    if "fault" not in watch:
+        return ""
+    effect = "() => {}" if watch.get("fault_is_idle") else "onConditionMet"
+    return f"{page_script('fault')}__e2eval.seed(() => {{{watch['fault']}\nreturn [isConditionMet, {effect}]; }});"

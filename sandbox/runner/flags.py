@@ -15,6 +15,13 @@ QUIET = (
     "--disable-sync",
     "--no-first-run",
 )
+# A page that we deliver comes from no address, so Chrome would take it for a public one and keep it from the loopback.
+LOCAL_NETWORK_CHECKS = (
+    "LocalNetworkAccessChecks",
+    "LocalNetworkAccessChecksWebRTC",
+    "LocalNetworkAccessChecksWebSockets",
+    "LocalNetworkAccessChecksWebTransport",
+)
 LOOPBACK = {"localhost": "localhost", "*.localhost": "localhost", "127.0.0.1": "127.0.0.1", "::1": "[::1]"}
 NO_PASSWORD_MANAGER = {
     "credentials_enable_service": False,
@@ -46,10 +53,21 @@ def arguments(chrome: Chrome, theirs: list[str]) -> list[str]:
         f"--lang={locale}",
         f"--accept-lang={locale},{locale.partition('-')[0]}",
         *(argument for argument in theirs if not argument.lstrip("-").startswith("headless")),
+        _disabled_features(theirs),
         *(["--headless=new"] if chrome["headless"] else []),
         *(["--no-sandbox"] if is_root or chrome["confined"] else []),  # it cannot set up its own inside ours
         *_network_arguments(chrome),
     ]
+
+
+def _disabled_features(theirs: list[str]) -> str:
+    """Chrome heeds only the last such argument, so ours repeats the features of theirs."""
+    features = list(LOCAL_NETWORK_CHECKS)
+    for argument in theirs:
+        name, _, value = argument.lstrip("-").partition("=")
+        if name == "disable-features":
+            features.append(value)
+    return f"--disable-features={','.join(features)}"
 
 
 def _network_arguments(chrome: Chrome) -> list[str]:

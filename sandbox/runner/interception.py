@@ -8,11 +8,13 @@ from urllib.parse import unquote, urlsplit
 from .devtools import DevTools, Message
 from .protocol import Replacement, is_outside
 from .served import Responses
+from .streams import DATA, Streams, header
 from .tape import Tape
 
 CODE = ("Document", "Script")
-DATA = ("Fetch", "XHR")
 WITHOUT_BODY = (204, *range(300, 400))
+# They describe the original's bytes, or demand the hashes that we take out.
+STALE_HEADERS = ("content-length", "content-encoding", "integrity-policy")
 STUB_BODY = base64.b64encode(b"{}").decode()
 STUB_HEADERS = [
     ("Content-Type", "application/json"),
@@ -29,11 +31,12 @@ class Interception:
         replacements: list[Replacement],
         tape: Tape,
         served: Responses | None,
+        streams: Streams,
         *,
         stubs_network: bool,
     ) -> None:
         self._devtools, self._replacements, self._tape = devtools, replacements, tape
-        self._served, self._stubs_network = served, stubs_network
+        self._served, self._streams, self._stubs_network = served, streams, stubs_network
         kinds = {"Document" if ".htm" in replacement["path"].lower() else "Script" for replacement in replacements}
         patterns = served.patterns if served else [{"resourceType": kind, "requestStage": "Response"} for kind in kinds]
         patterns += [{"urlPattern": "http*", "requestStage": "Response"}] * tape.records
@@ -48,8 +51,9 @@ class Interception:
             may_edit = (
                 self._served.wants(paused) if self._served else self._replacements and paused["resourceType"] in CODE
             )
-            if may_edit or self._tape.wants(paused):
+            if (may_edit or self._tape.wants(paused)) and not self._streams.is_stream(paused):
                 body = self._devtools.send("Fetch.getResponseBody", requestId=paused["requestId"])
+                self._streams.watch(paused, body)
                 body.add_done_callback(lambda answer: self._answered(paused, answer))
             else:
                 self._go_on(paused)
@@ -65,31 +69,49 @@ class Interception:
         content = base64.b64decode(body["body"]) if body["base64Encoded"] else body["body"].encode()
         if self._tape.wants(paused) and (not answer.exception() or paused["responseStatusCode"] in WITHOUT_BODY):
             self._tape.record(paused, content)
-        original = status, _ = paused.get("responseStatusCode", 200), content
+        status, edited = paused.get("responseStatusCode", 200), None
         if self._served and self._served.wants(paused) and (not answer.exception() or status == 204):
-            status, content = self._served.pass_through(paused, status, content)
-        sha256, path = hashlib.sha256(content).hexdigest(), unquote(urlsplit(paused["request"]["url"]).path)
-        if alike := [replacement for replacement in self._replacements if replacement["sha256"] == sha256]:
-            encoded = max(alike, key=lambda r: len(r["path"]) * path.endswith("/" + r["path"]))["base64"]
-        elif (status, content) != original:
-            encoded = base64.b64encode(content).decode()
+            edited = self._served.pass_through(paused, status, content)
+        if edited:
+            status, content = edited
+        replacement = self._replacement_of(content, paused["request"]["url"])
+        if replacement:
+            self._deliver(paused, status, base64.b64decode(replacement["base64"]))
+        elif edited:
+            self._deliver(paused, status, content)
         else:
             self._go_on(paused)
-            return
-        stale = ("content-length", "content-encoding")
-        headers = [(h["name"], h["value"]) for h in paused.get("responseHeaders", ()) if h["name"].lower() not in stale]
-        self._fulfil(paused, status, headers, encoded)
+
+    def _replacement_of(self, content: bytes, url: str) -> Replacement | None:
+        """Of files with the same content, the one whose path fits the address best."""
+        sha256, path = hashlib.sha256(content).hexdigest(), unquote(urlsplit(url).path)
+        alike = [replacement for replacement in self._replacements if replacement["sha256"] == sha256]
+        fitting = [replacement for replacement in alike if path.endswith("/" + replacement["path"])]
+        if fitting:
+            return max(fitting, key=lambda replacement: len(replacement["path"]))
+        return next(iter(alike), None)
+
+    def _deliver(self, paused: Message, status: int, content: bytes) -> None:
+        """Hands over that content in place of the response, which otherwise stays as it was."""
+        given = paused.get("responseHeaders", ())
+        headers = [(each["name"], each["value"]) for each in given if each["name"].lower() not in STALE_HEADERS]
+        if header(paused, "content-length"):
+            headers.append(("Content-Length", str(len(content))))
+        phrase = ""
+        if status == paused.get("responseStatusCode"):
+            phrase = paused.get("responseStatusText", "")
+        self._fulfil(paused, status, headers, base64.b64encode(content).decode(), phrase)
 
     def _go_on(self, paused: Message) -> None:
         self._devtools.send("Fetch.continueRequest", requestId=paused["requestId"])
 
-    def _fulfil(self, paused: Message, status: int, headers: list[tuple[str, str]], body: str) -> None:
+    def _fulfil(
+        self, paused: Message, status: int, headers: list[tuple[str, str]], body: str, phrase: str = ""
+    ) -> None:
+        """With no phrase, the status gets its usual one."""
         listed = [{"name": name, "value": value} for name, value in headers]
-        answer = self._devtools.send(
-            "Fetch.fulfillRequest",
-            requestId=paused["requestId"],
-            responseCode=status,
-            responseHeaders=listed,
-            body=body,
-        )
+        response = {"responseCode": status, "responseHeaders": listed, "body": body}
+        if phrase:
+            response["responsePhrase"] = phrase
+        answer = self._devtools.send("Fetch.fulfillRequest", requestId=paused["requestId"], **response)
         answer.add_done_callback(lambda _: self._go_on(paused) if answer.exception() else None)

@@ -34,6 +34,7 @@ class Pages:
         self._dialogs: set[str] = set()
         self._loading: dict[str, str] = {}
         self._on_tab: list[Callable[[str], None]] = []
+        self._on_service_worker: list[Callable[[str, str], None]] = []
         self.documents_opened = 0
         for event, handler in {
             "Target.attachedToTarget": self._attached,
@@ -64,6 +65,10 @@ class Pages:
     def on_tab(self, handler: Callable[[str], None]) -> None:
         """Gets the session of each tab and foreign frame, before any script of its own runs."""
         self._on_tab.append(handler)
+
+    def on_service_worker(self, handler: Callable[[str, str], None]) -> None:
+        """Gets the session and the target id of each service worker, before its own script runs."""
+        self._on_service_worker.append(handler)
 
     @property
     def sessions(self) -> list[str]:
@@ -153,6 +158,9 @@ class Pages:
             self._renew_settings(session)
             for handler in self._on_tab:
                 handler(session)
+        if params["targetInfo"]["type"] == "service_worker":
+            for prepare in self._on_service_worker:
+                prepare(session, params["targetInfo"]["targetId"])
         send("Runtime.runIfWaitingForDebugger", session)
 
     def _document_started(self, params: Message, session: str) -> None:

@@ -113,6 +113,8 @@ class Watch(TypedDict, total=False):
     responses: list[ResponseMutant]
     fault: str
     """The declarations of a bug script, where that is the active mutant."""
+    fault_is_idle: bool
+    """The fault is seeded and triggers as usual, but its effect is left out."""
     probes: Probes
     survey: Surveying
     counters: bool
@@ -149,6 +151,8 @@ class Job(TypedDict):
     recording: list[Exchange]
     responses: str
     """The folder with the recording's bodies."""
+    streams: list[str]
+    """The answers that are known to stay open, as `streams.py` names them."""
 
 
 class Trying(TypedDict):
@@ -193,6 +197,8 @@ class Report(TypedDict, total=False):
     in_doubt: bool
     own_browser: bool
     served: list[Served]
+    streams: list[str]
+    """Answers that the job held back although they stay open. If there are any, nothing else in the report holds."""
     delivered: list[int]
     toolbar_height: int
     reached: list[int]

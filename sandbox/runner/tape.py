@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from .credentials import exact_identity, kept_headers, request_identity
 from .devtools import Message
 from .protocol import Exchange, Job, is_outside
+from .streams import header
 
 LARGEST_BODY = 20 * 2**20
 MOST_RECORDED = 100 * 2**20
@@ -35,17 +36,14 @@ class Tape:
         self._own_hosts.add(urlsplit(url).netloc)
 
     def wants(self, paused: Message) -> bool:
-        """A stream never ends, so its body is not waited for."""
-        headers = {header["name"].lower(): header["value"] for header in paused.get("responseHeaders", ())}
-        length = headers.get("content-length", "")
+        length = header(paused, "content-length")
         is_endless = paused["resourceType"] == "Media" if not length.isdigit() else int(length) > LARGEST_BODY
-        is_stream = is_endless or "stream" in headers.get("content-type", "").replace("octet-stream", "")
         has_room = self.records and self._size < MOST_RECORDED and "responseStatusCode" in paused
-        return has_room and not is_stream and self._is_foreign(paused["request"]["url"])
+        return has_room and not is_endless and self._is_foreign(paused["request"]["url"])
 
     def record(self, paused: Message, content: bytes) -> None:
         method, url, sent, exact = _identity(paused["request"])
-        headers = kept_headers([(header["name"], header["value"]) for header in paused.get("responseHeaders", ())])
+        headers = kept_headers([(each["name"], each["value"]) for each in paused.get("responseHeaders", ())])
         body = base64.b64encode(content).decode()
         self._size += len(content)
         self.recorded.append(

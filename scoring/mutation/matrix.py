@@ -52,6 +52,8 @@ class Matrix:
     """More tests may yet turn out steady, and kill what has survived so far."""
     undelivered: frozenset[str] = frozenset()
     """Mutants that no browser got, and seeded faults that never triggered. No test had a chance at those."""
+    undeliverable: frozenset[str] = frozenset()
+    """Mutants that could be delivered only in a way that breaks the tests that reach them."""
 
     @cached_property
     def columns(self) -> Mapping[str, dict[str, MutantRun | None]]:
@@ -70,6 +72,8 @@ class Matrix:
         for mutant in self.mutants:
             pairs = self.columns[mutant.mutant_id].values()
             is_lost = untested is Verdict.SURVIVED and mutant.mutant_id in self.undelivered
+            if mutant.mutant_id in self.undeliverable and not self.awaits_rows:
+                is_lost = True
             seen = {
                 Verdict.INVALID if is_lost else untested,
                 *(pair.verdict if pair else Verdict.SKIPPED for pair in pairs),

@@ -1,6 +1,7 @@
 """One test against one mutant: the verdict, and what it means for the test."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -9,11 +10,15 @@ from scoring.mutation.observations import Difference, Observation, Reference, Sl
 from scoring.runs import Cause, Outcome, Run
 from scoring.values import Value
 
+FAULT_INTERFERES = (
+    "The test also fails when the fault is seeded with its effect left out, so that is no kill. "
+    "Seeding keeps its state in sessionStorage, and runs the fault's condition."
+)
 QUOTES = "\"'`\u2018\u2019\u201c\u201d"
 
 
 class ControlRun(Value):
-    """A run on the instrumented source with no mutant switched on."""
+    """A run with no mutant switched on, in which the browser gets everything in the way that mutants arrive."""
 
     run: Run
     clock_shift: float = 0
@@ -64,6 +69,17 @@ class Controls:
         return Reference(self.first.observations, *(other.observations for other in self.others))
 
 
+def undeliverable(controls_of_tests: Sequence[Sequence[ControlRun]]) -> frozenset[str]:
+    """The mutants that only such tests met as fail their first control. Nothing is known of whether they are caught."""
+    firsts = [controls[0] for controls in controls_of_tests if controls]
+    failed = [control for control in firsts if not control.run.passed]
+    passed = [control for control in firsts if control.run.passed]
+    reached = {m for control in failed for m in control.reached} - {m for control in passed for m in control.reached}
+    delivered = {m for control in failed for m in control.delivered}
+    delivered -= {m for control in passed for m in control.delivered}
+    return frozenset(reached | delivered)
+
+
 class Verdict(StrEnum):
     """In order of precedence, where a mutant's tests disagree."""
 
@@ -95,9 +111,13 @@ class MutantRun(Value):
     pruned: bool = False
     is_scenery: bool = False
     """It changed a page's fixed text, which comes with the page rather than from the action."""
+    delivery_failed: bool = False
+    """The run is that of a seeded fault with its effect left out, and the test failed even so."""
 
     @property
     def verdict(self) -> Verdict:
+        if self.delivery_failed:
+            return Verdict.INVALID
         if self.run.outcome is Outcome.TIMEOUT:
             return Verdict.TIMEOUT
         if self.mutant_ran and self.run.passed:
@@ -109,7 +129,7 @@ class MutantRun(Value):
     @property
     def failed_unmutated(self) -> bool:
         """The test failed before the mutant had a chance to matter."""
-        return self._step_or_hook_failed and not self.mutant_ran
+        return self._step_or_hook_failed and not self.mutant_ran and not self.delivery_failed
 
     @property
     def _step_or_hook_failed(self) -> bool:

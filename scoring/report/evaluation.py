@@ -12,6 +12,7 @@ from scoring.judging.accounts import Accounts
 from scoring.judging.briefs import Judge
 from scoring.mutation.matrix import Matrix, MutationScore
 from scoring.mutation.mutants import MutationPlan
+from scoring.mutation.pairs import undeliverable
 from scoring.report.faults import faults_of
 from scoring.report.fixes import Fix, fixes_of
 from scoring.report.mutants import MutantReport, mutant_report
@@ -191,6 +192,7 @@ def _matrix(plan: MutationPlan | None, evidence: Sequence[TestEvidence]) -> Matr
         undelivered=frozenset(m.mutant_id for m in plan.mutants) - delivered
         if plan and plan.is_served
         else frozenset(),
+        undeliverable=undeliverable([known.controls for known in evidence]),
         awaits_rows=any(known.pending and known.pairs is None for known in evidence),
     )
 

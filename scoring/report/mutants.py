@@ -8,7 +8,7 @@ from scoring.formulas import FEWEST_MUTANTS_FOR_A_TEST_SCORE, PASSING_MUTATION_S
 from scoring.mutation.matrix import Matrix, MutationScore
 from scoring.mutation.mutants import Mutant
 from scoring.mutation.observations import Difference
-from scoring.mutation.pairs import Standing, Verdict
+from scoring.mutation.pairs import FAULT_INTERFERES, MutantRun, Standing, Verdict
 from scoring.reviews import Finding, Review, Severity, Status
 from scoring.runs import Failure
 from scoring.values import Value
@@ -50,12 +50,12 @@ def mutant_report(mutant: Mutant, matrix: Matrix) -> MutantReport:
     pairs = {key: pair for key, pair in matrix.columns[mutant.mutant_id].items() if pair}
     failures = {key: pair.run.failure for key, pair in pairs.items() if pair.run.failure}
     kills = {key: failure for key, failure in failures.items() if pairs[key].verdict is Verdict.KILLED}
-    troubles = [
-        failures[key].message if key in failures else "The page never ran the mutated code."
-        for key, pair in pairs.items()
-        if pair.verdict in (Verdict.TIMEOUT, Verdict.INVALID)
-    ]
-    if matrix.verdicts[mutant.mutant_id] is Verdict.INVALID and mutant.mutant_id in matrix.undelivered:
+    troubles = [_trouble(pair) for pair in pairs.values() if pair.verdict in (Verdict.TIMEOUT, Verdict.INVALID)]
+    if any(pair.delivery_failed for pair in pairs.values()):
+        troubles = [FAULT_INTERFERES]
+    elif mutant.mutant_id in matrix.undeliverable:
+        troubles = ["The tests that reach it also fail when unchanged content is delivered in the same way."]
+    elif matrix.verdicts[mutant.mutant_id] is Verdict.INVALID and mutant.mutant_id in matrix.undelivered:
         troubles = ["No passing test triggered it." if mutant.fault else "No passing test's browser received it."]
     outcome = FaultOutcome(
         triggered=any(pair.mutant_ran for pair in pairs.values()),
@@ -73,6 +73,12 @@ def mutant_report(mutant: Mutant, matrix: Matrix) -> MutantReport:
         kills=kills,
         error_summary=troubles[0] if troubles else None,
     )
+
+
+def _trouble(pair: MutantRun) -> str:
+    if pair.run.failure:
+        return pair.run.failure.message
+    return "The page never ran the mutated code."
 
 
 def test_mutation_report(record_key: str, matrix: Matrix, checks: Sequence[Check]) -> TestMutationReport:

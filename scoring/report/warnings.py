@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from scoring.evidence import SuiteEvidence, TestEvidence
+from scoring.mutation.pairs import FAULT_INTERFERES
 from scoring.report.fixes import Fix
 from scoring.runs import Outcome
 from scoring.waivers import Waiver
@@ -68,6 +69,9 @@ def _warnings(known: TestEvidence) -> Iterator[str]:
         yield "Its Chrome options can change a page, so each run starts a browser of its own, as on the plain engine."
     if reason := known.why_mutants_do_not_count:
         yield f"{reason} No mutant counts for it."
+    for pair in (known.pairs or {}).values():
+        if pair and pair.delivery_failed:
+            yield f"{FAULT_INTERFERES} {pair.run.failure}"
 
 
 def name_some(record_keys: list[str]) -> str:

@@ -33,7 +33,9 @@ def test_a_hash_a_policy_and_a_service_worker_keep_no_mutant_out_and_an_after_ho
                 <script src="app.js" integrity="{INTEGRITY}"></script><script src="changing.js"></script>
             """,
             "site/app.js": SCRIPT,
-            "site/worker.js": f"onfetch = e => /app/.test(e.request.url) && e.respondWith(new Response({SCRIPT!r}))",
+            "site/worker.js": f"""
+                onfetch = (e) => {{ if (/app/.test(e.request.url)) e.respondWith(new Response({SCRIPT!r})); }};
+            """,
             "features/f.feature": feature('Given a worker\nAnd the page\nWhen I click "add"'),
             "features/steps/more.py": """
                 import time
