@@ -77,7 +77,9 @@ def problem_of(status: int, error: object, headers: Mapping[str, str], *, api_ke
     error = part_of(error, 0, "error") or error  # Gemini wraps it in a list
     # A router passes on what the model's own service said.
     said = [part_of(error, "message") or error, part_of(error, "metadata", "raw")]
-    message = " ".join(str(part) for part in said if part).replace(api_key, "[key]")
+    message = " ".join(str(part) for part in said if part)
+    # Only as a word of its own, since the key for a local server may be a single letter.
+    message = re.sub(rf"(?<!\w){re.escape(api_key)}(?!\w)", "[key]", message)
     return Problem(
         status=status,
         code=f"{part_of(error, 'code')} {part_of(error, 'type')}",

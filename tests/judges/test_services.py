@@ -209,6 +209,11 @@ def test_a_wait_may_be_given_as_a_date():
     assert [wait(odd) for odd in ("soon", "nan", "-1")] == [None] * 3
 
 
+def test_a_short_key_is_not_taken_out_of_other_words():
+    problem = problem_of(400, {"message": "x may not use maxItems"}, {}, api_key="x")
+    assert problem.message == "[key] may not use maxItems"
+
+
 def caps_sent(model):
     return [name for request in model.requests for name in request if name.endswith("_tokens")]
 
