@@ -63,8 +63,9 @@ def prepare(settings: Settings, inventory: Inventory | None = None) -> Start:
         notices.append(f"Tests run one at a time, since {reason}.")
     if machine and inventory.tests[0].task and settings.engine is Engine.FAST:
         notices.append("Tasks run on the plain engine, since Playwright drives the browser itself.")
+    recordings, lacking = read_har(settings.har, keep) if settings.har else ({}, [])
+    notices += lacking
     inventory = inventory.model_copy(update={"warnings": (*inventory.warnings, *notices)})
-    recordings = read_har(settings.har, keep) if settings.har else {}
     event = start_event(settings, inventory, machine).model_copy(
         update={"recordings": recordings, "inventory": shard_of(inventory, settings)}
     )

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from pathlib import Path
 
-from e2eval.inputs.har import HAR_FORMAT
+from e2eval.inputs.har_format import HAR_FORMAT
 from sandbox.runner.credentials import redacted
 from scoring.recording import ANY_TEST, Exchange, Recording
 

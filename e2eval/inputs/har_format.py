@@ -1,0 +1,53 @@
+"""The parts of HAR 1.2 that a replay needs, with the extensions that e2eval and Playwright write."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, Field, StringConstraints
+
+from scoring.recording import ANY_TEST
+
+HAR_FORMAT = 1
+
+
+class Pair(BaseModel):
+    name: str
+    value: str = ""
+
+
+class Content(BaseModel):
+    text: str | None = None
+    encoding: str | None = None
+    size: int | None = None
+    type: Annotated[str | None, Field(alias="mimeType")] = None
+    file: Annotated[str | None, Field(alias="_file")] = None
+    """Where the body is kept instead, from the HAR's folder."""
+    params: list[Pair] | None = None
+    """The fields of a posted form, which may stand for its text."""
+
+
+class Request(BaseModel):
+    method: Annotated[str, StringConstraints(strip_whitespace=True, to_upper=True, pattern=r"^[A-Za-z-]*$")]
+    url: str
+    body: Annotated[Content | None, Field(alias="postData")] = None
+    sent: Annotated[str | None, Field(alias="_bodyHash")] = None
+
+
+class Response(BaseModel):
+    status: int
+    headers: list[Pair] = []
+    content: Content = Content()
+
+
+class Entry(BaseModel):
+    request: Request
+    response: Response
+    test: Annotated[str, Field(alias="_test")] = ANY_TEST
+
+
+class Log(BaseModel):
+    entries: list[Entry]
+    format: Annotated[int, Field(alias="_format")] = HAR_FORMAT
+
+
+class Har(BaseModel):
+    log: Log
