@@ -16,7 +16,6 @@ from scoring.report.faults import Occurrence
 from scoring.report.fixes import Fix
 from scoring.report.requirements import RequirementReport
 from scoring.report.tests import TestReport
-from scoring.reviews import Field
 from scoring.strengthening.patches import Patch, Strengthening
 
 
@@ -44,21 +43,12 @@ class Reported:
         return self._fixes[key]
 
     def application_path(self, project_id: str, file: str) -> str:
-        return _from_here(Path(self.inventory.applications[project_id].folder, file))
-
-    def path_of(self, occurrence: Occurrence) -> str:
-        """The files of a test that came as a record are not on disk, so they stand under its key."""
-        place = occurrence.place
-        if place and place.file_path and place.field is Field.APPLICATION:
-            return self.application_path(occurrence.project_id, place.file_path)
-        test = self.inputs[
-            self.tests_of(occurrence.key)[0].record_key if occurrence.key in self._tests else occurrence.key
-        ]
-        file = place.file_path if place else None
-        if project := test.behave_project.folder:
-            return _from_here(Path(project, file if file and file in test.behave_project.files else test.feature_file))
-        usual = test.feature_file if occurrence.key in self.inputs else "requirement"
-        return f"{occurrence.key.replace('::', '/')}/{file or usual}"
+        """A response that is none of the project's files has only its copy in the run's folder."""
+        path = Path(self.inventory.applications[project_id].folder, file)
+        read = self.projects[project_id].application
+        if read and not path.is_file():
+            path = Path(read.folder, file).absolute()
+        return _from_here(path)
 
     @cached_property
     def strengthening(self) -> Strengthening:

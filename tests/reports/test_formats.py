@@ -42,14 +42,12 @@ def test_junit_fails_the_blind_and_the_broken_test(base):
     assert (root.get("tests"), root.get("failures"), "<img src=x" in cases[1].get("name")) == ("3", "2", True)
 
 
-def test_sarif_has_a_result_with_a_line_for_each_place(base):
+def test_sarif_puts_the_faults_of_a_record_in_the_file_that_holds_it(base):
     [run] = read_json(base / "results.sarif")["runs"]
     sleeps = [result for result in run["results"] if result["ruleId"] == "fixed_sleep"]
-    places = [result["locations"][0]["physicalLocation"] for result in sleeps]
-    assert [place["artifactLocation"]["uri"] for place in places] == [
-        f"shop/1/{n}/features/steps/steps.py" for n in (2, 3)
-    ]
-    assert all(place["region"]["startLine"] > 1 for place in places)
+    uris = {result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for result in sleeps}
+    assert (len(sleeps), uris) == (2, {(base.parent / ".base/shop/requirment_with_tests.json").as_uri()})
+    assert all("features/steps/steps.py:" in result["message"]["text"] for result in sleeps)
     assert {result["ruleId"] for result in run["results"]} == {rule["id"] for rule in run["tool"]["driver"]["rules"]}
 
 

@@ -1,51 +1,80 @@
-"""SARIF 2.1.0: one result for each place of each fix."""
+"""SARIF 2.1.0, with what GitHub's code scanning requires: one result for each place of each fix."""
 
 import re
+from collections import Counter, defaultdict
 from importlib.metadata import version
-from urllib.parse import quote
 
 from e2eval.reports import wording
+from e2eval.reports.formats.locations import Repository
 from e2eval.reports.reported import Reported
 from scoring.report.faults import Occurrence
 from scoring.report.fixes import Fix
 from scoring.reviews import Severity
 from scoring.values import digest
 
+SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 LEVELS = {Severity.CRITICAL: "error", Severity.MAJOR: "warning"}
+# GitHub refuses a file with more. The gravest come first.
+MOST_RESULTS = 25_000
+LONGEST_RULE = 200
+GENERAL_HELP = "Each alert ends with its cure. `e2eval explain RUN TEST` shows the evidence."
 
 
 def sarif(reported: Reported) -> dict[str, object]:
-    fixes = reported.run.fixes
-    rules = [{"id": rule} for rule in dict.fromkeys(fix.rule for fix in fixes)]
+    # GitHub ignores suppressions, and would show a waived finding as an open alert.
+    fixes = [fix for fix in reported.run.fixes if not fix.waived_because]
+    advice = defaultdict(set)
+    for fix in fixes:
+        advice[_rule_id(fix)].add(fix.advice)
+    repository, seen = Repository(reported), Counter[str]()
+    places = [(fix, here) for fix in fixes for here in fix.occurrences]
+    rules = [_rule(rule_id, cures) for rule_id, cures in advice.items()]
+    run = {
+        "tool": {"driver": {"name": "e2eval", "version": version("e2eval"), "rules": rules}},
+        "invocations": [{"executionSuccessful": reported.run.complete}],
+        "columnKind": "utf16CodeUnits",
+        "results": [_result(repository, fix, here, seen) for fix, here in places[:MOST_RESULTS]],
+    }
+    return {"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}
+
+
+def _rule_id(fix: Fix) -> str:
+    """A model names its own criteria, so one may be long or empty."""
+    return wording.printable(fix.rule, LONGEST_RULE).strip() or "finding"
+
+
+def _rule(rule_id: str, cures: set[str]) -> dict[str, object]:
+    title = rule_id.replace("_", " ").strip().capitalize() or "Finding"
+    help_text = GENERAL_HELP
+    if len(cures) == 1:
+        help_text = f"{min(cures)} {GENERAL_HELP}"
     return {
-        "version": "2.1.0",
-        "runs": [
-            {
-                "tool": {"driver": {"name": "e2eval", "version": version("e2eval"), "rules": rules}},
-                "invocations": [{"executionSuccessful": reported.run.complete}],
-                "results": [_result(reported, fix, here) for fix in fixes for here in fix.occurrences],
-            }
-        ],
+        "id": rule_id,
+        "shortDescription": {"text": _plain(title)},
+        "fullDescription": {"text": _plain(f"{title}: a weakness that e2eval found in the end-to-end tests.")},
+        "help": {"text": _plain(help_text)},
     }
 
 
-def _result(reported: Reported, fix: Fix, here: Occurrence) -> dict[str, object]:
-    path, quoted = reported.path_of(here), here.place.quote if here.place else None
-    region = {"startLine": (here.place and here.place.line_start) or 1} | (
-        {"snippet": {"text": quoted}} if quoted else {}
-    )
-    uri = ("file://" if path.startswith("/") else "") + quote(path)
-    location = {
-        "physicalLocation": {"artifactLocation": {"uri": uri}, "region": region},
-        "logicalLocations": [{"fullyQualifiedName": here.key}],
-    }
+def _result(repository: Repository, fix: Fix, here: Occurrence, seen: Counter[str]) -> dict[str, object]:
+    """`seen` counts the fingerprints so far, which keeps equal lines of one test apart."""
+    location = repository.locate(here)
+    quoted = here.place.quote if here.place else None
+    said = [f"{here.key}:", here.problem, here.proof]
+    if here.place and here.place.file_path and not location.is_exact:
+        said.append(f"It is at {here.place.file_path}:{here.place.line_start or 1}.")
+    fingerprint = digest(fix.rule, here.key, quoted)
+    seen[fingerprint] += 1
+    physical = {"artifactLocation": {"uri": repository.uri(location)}, "region": repository.region(location)}
     return {
-        "ruleId": fix.rule,
+        "ruleId": _rule_id(fix),
         "level": LEVELS.get(fix.severity, "note"),
-        "message": {"text": _plain(" ".join(filter(None, [f"{here.key}:", here.problem, here.proof, fix.advice])))},
-        "locations": [location],
-        "partialFingerprints": {"e2eval/v1": digest(fix.rule, here.key, quoted)},
-        "suppressions": [{"kind": "external", "justification": fix.waived_because}] if fix.waived_because else [],
+        "message": {"text": _plain(" ".join(filter(None, [*said, fix.advice])))},
+        "locations": [{"physicalLocation": physical, "logicalLocations": [{"fullyQualifiedName": here.key}]}],
+        "partialFingerprints": {
+            "e2eval/v1": fingerprint,
+            "primaryLocationLineHash": f"{fingerprint[:16]}:{seen[fingerprint]}",  # the only one that GitHub reads
+        },
     }
 
 
