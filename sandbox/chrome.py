@@ -1,9 +1,12 @@
 """Finding the Chrome that is installed, and a driver for it."""
 
+import os
 import re
 import shutil
 import subprocess
+import tempfile
 from dataclasses import dataclass
+from pathlib import Path
 
 CHROMES = (
     "chromium",
@@ -13,6 +16,8 @@ CHROMES = (
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
 )
+VERSION = re.compile(r"\d+(\.\d+)+")
+UNKNOWN = "unknown"
 SHELLS = ("chromium-headless-shell", "chrome-headless-shell")
 INSTALL = "on Debian: apt-get install chromium chromium-driver chromium-headless-shell chromium-l10n"
 
@@ -31,7 +36,7 @@ class Installation:
 
 def find_chrome(*, chrome: str | None, chromedriver: str | None, offline: bool) -> Installation:
     """A Chrome that the user names is the only one used; otherwise a matching headless shell helps out."""
-    binary = _first_on_path([chrome] if chrome else CHROMES)
+    binary = shutil.which(chrome) if chrome else _usable_chrome()
     if binary is None and chrome:
         raise NoBrowserError(f"--chrome {chrome}: no such program. Give the path of Chrome or Chromium.")
     if binary is None:
@@ -40,7 +45,9 @@ def find_chrome(*, chrome: str | None, chromedriver: str | None, offline: bool) 
     if driver is None and chromedriver:
         raise NoBrowserError(f"--chromedriver {chromedriver}: no such program. Give the path of chromedriver.")
     version = _version(binary)
-    shell = None if chrome else _first_on_path(SHELLS)
+    shell = None
+    if not chrome and version != UNKNOWN:
+        shell = next(iter(_on_path(SHELLS)), None)
     return Installation(
         binary=binary,
         shell=shell if shell and _version(shell) == version else None,
@@ -49,16 +56,53 @@ def find_chrome(*, chrome: str | None, chromedriver: str | None, offline: bool) 
     )
 
 
-def _first_on_path(names: tuple[str, ...] | list[str]) -> str | None:
-    return next(filter(None, map(shutil.which, names)), None)
+def _on_path(names: tuple[str, ...]) -> list[str]:
+    """Each program once, however many names it has."""
+    found: dict[Path, str] = {}
+    for program in filter(None, map(shutil.which, names)):
+        found.setdefault(Path(program).resolve(), program)
+    return list(found.values())
+
+
+def _usable_chrome() -> str | None:
+    """Of several, the first that starts. Ubuntu's AppArmor stops a Chromium that has no profile, but not Chrome."""
+    found = _on_path(CHROMES)
+    if len(found) > 1:
+        found = [next(filter(_starts, found), found[0])]
+    return next(iter(found), None)
+
+
+def _starts(binary: str) -> bool:
+    flags = ["--headless=new", "--no-first-run", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        flags.append("--no-sandbox")  # as for the tests themselves
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
+        command = [binary, *flags, f"--user-data-dir={profile}", "--dump-dom", "about:blank"]
+        try:
+            subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, timeout=30, check=True)
+        except subprocess.TimeoutExpired:
+            return True  # a busy machine must not change the browser, which would run every job again
+        except (OSError, subprocess.CalledProcessError):
+            return False
+    return True
 
 
 def _version(binary: str) -> str:
+    if binary.lower().endswith(".exe"):
+        return _version_on_windows(Path(binary))
     try:
         said = subprocess.run([binary, "--version"], capture_output=True, text=True, timeout=30, check=False).stdout
     except (OSError, subprocess.TimeoutExpired):
-        return "unknown"
-    return match[0] if (match := re.search(r"\d+(\.\d+)+", said)) else "unknown"
+        return UNKNOWN
+    match = VERSION.search(said)
+    return match[0] if match else UNKNOWN
+
+
+def _version_on_windows(binary: Path) -> str:
+    """There `--version` opens a window and prints nothing. A folder or a manifest beside it is named by the version."""
+    names = (entry.name.removesuffix(".manifest") for entry in binary.resolve().parent.iterdir())
+    versions = [name for name in names if VERSION.fullmatch(name)]
+    return max(versions, key=lambda version: [int(part) for part in version.split(".")], default=UNKNOWN)
 
 
 def _managed_driver(binary: str, *, offline: bool) -> str:

@@ -58,12 +58,13 @@ def confine(
         raise CannotConfineError("bubblewrap is not installed (on Debian: apt-get install bubblewrap)")
     wanted = {*_programs(installation), *paths_in_environment(), *readable}
     wanted |= {path for folder in applications for path in (folder, *linked_from(folder, files_of(folder)))}
+    size = _size_arguments(bwrap)
 
     def prefix(*hiding: Path) -> list[str]:
         return [
             *(bwrap, "--die-with-parent", "--cap-drop", "ALL", "--unshare-pid", "--unshare-ipc", "--unshare-uts"),
             *(["--unshare-net"] * offline),
-            *("--dev", "/dev", "--proc", "/proc", "--size", str(WORKSPACE_BYTES), "--tmpfs", WORKSPACE),
+            *("--dev", "/dev", "--proc", "/proc", *size, "--tmpfs", WORKSPACE),
             *_mounts(wanted, {folder.resolve() for folder in hiding if folder.exists()}),
             *("--remount-ro", "/", "--chdir", WORKSPACE),
         ]
@@ -76,6 +77,14 @@ def confine(
         if tried.returncode and subprocess.run(probe, capture_output=True, check=False).returncode == 0:
             raise CannotConfineError(f"{probe[0]} does not run under bubblewrap")
     return Confinement(partial(prefix, *home, hidden), tuple(ports) if offline else (), has_own_network=offline)
+
+
+def _size_arguments(bwrap: str) -> list[str]:
+    """Before bubblewrap 0.7 there is no `--size`, and the workspace has the kernel's limit of half the memory."""
+    usage = subprocess.run([bwrap, "--help"], capture_output=True, check=False).stdout
+    if b"--size" in usage:
+        return ["--size", str(WORKSPACE_BYTES)]
+    return []
 
 
 def _programs(installation: Installation) -> Iterator[Path]:
