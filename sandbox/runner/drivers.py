@@ -131,7 +131,7 @@ class Drivers:
         job = self._job
         stubs = [f"stub_{name}" for name in job["stubs"] if name != "network"]
         # The plain engine's baseline is the arbiter: its pages keep their own time and chance.
-        steering = [] if job["seed"] is None else ["random", "clock", "busy"]
+        steering = [] if job["seed"] is None else ["random", "clock", "readings", "busy"]
         is_shell = isinstance(browser, WarmTab) and self._chrome["shell"]
         scripts = [*steering, *(["unlike_chrome"] if is_shell else []), *stubs, *self._witness.scripts]
         if self._served:

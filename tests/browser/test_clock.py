@@ -46,6 +46,80 @@ def test_all_clocks_move_together_and_stay_moved_after_a_reload(run):
     assert run(when=steps) is None
 
 
+def test_every_way_for_a_page_to_read_the_time_moves(run):
+    page = """<p id=box><div id=host></div><script>
+        const style = { timeZone: "UTC", dateStyle: "medium", timeStyle: "long" };
+        const format = new Intl.DateTimeFormat("en", style);
+        const parsed = (text) => Date.parse(text.replace(/\\s/g, " "));
+        const spin = box.animate({ opacity: [0, 1] }, 1e8);
+        const shaded = host.attachShadow({ mode: "closed" }).appendChild(new Image()).animate({ opacity: [0, 1] }, 1e8);
+        const Now = globalThis.Temporal?.Now;  // an older Chrome lacks it
+        const early = new Event("early");
+        performance.mark("opened");
+        const moving = () => ({
+          format: parsed(format.format()),
+          parts: parsed(format.formatToParts().map((part) => part.value).join("")),
+          instant: Now?.instant().epochMilliseconds ?? Date.now(),
+          plain: Now?.plainDateTimeISO("UTC").toZonedDateTime("UTC").epochMilliseconds ?? Date.now(),
+          file: new File([], "a").lastModified,
+          mark: performance.mark("now").startTime,
+          built: new PerformanceMark("now").startTime,
+          whole: performance.measure("a").duration,
+          since: performance.measure("b", "opened").duration,
+          detailed: performance.measure("c", { start: "opened", detail: 1 }).duration,
+          between: performance.measure("d", "opened", "now").duration,
+          timeline: document.timeline.currentTime,
+          running: document.timeline.currentTime - spin.startTime,
+          shaded: shaded.currentTime,
+          stamp: new Event("late").timeStamp,
+        });
+        const fixed = () => [early.timeStamp, parsed(format.format(0)), performance.measure("e", { end: 5 }).duration];
+        const origins = () => [performance.timeOrigin, performance.timing.navigationStart];
+    </script>"""
+    steps = f"""
+        js("spin.ready.then(() => 0)")
+        before = js("moving()")
+        time.sleep({HOUR})
+        passed = {{name: (after - before[name]) / 1000 for name, after in js("moving()").items()}}
+        assert all({HOUR} - 200 < seconds < {HOUR} + 200 for seconds in passed.values()), passed
+        assert all(value < 200_000 for value in js("fixed()")), js("fixed()")
+        d.refresh()
+        assert all(abs(origin / 1000 - time.time()) < 200 for origin in js("origins()"))
+    """
+    assert run(page, when=steps) is None
+
+
+def test_every_way_for_a_test_to_read_the_time_moves(start_worker):
+    steps = """
+        import calendar, logging, os, pickle, timeit
+        from datetime import date, datetime, timezone
+
+        logging.Formatter.converter = time.gmtime
+        def read():
+            return {
+                "utcnow": datetime.utcnow().replace(tzinfo=timezone.utc).timestamp(),
+                "today": datetime.today().timestamp(),
+                "localtime": time.mktime(time.localtime()),
+                "gmtime": calendar.timegm(time.gmtime(None)),
+                "strftime": time.mktime(time.strptime(time.strftime("%c"))),
+                "ctime": time.mktime(time.strptime(time.ctime())),
+                "asctime": time.mktime(time.strptime(time.asctime())),
+                "converter": calendar.timegm(logging.Formatter().converter()),
+                "clock_gettime": time.clock_gettime_ns(time.CLOCK_MONOTONIC) / 1e9,
+                "timeit": timeit.default_timer(),
+                "times": os.times().elapsed,
+            }
+        before, used = read(), time.clock_gettime(time.CLOCK_PROCESS_CPUTIME_ID)
+        time.sleep(23 * 3600)
+        hours = {name: (after - before[name]) / 3600 for name, after in read().items()}
+        assert all(21 < passed < 25 for passed in hours.values()), hours  # summer time may begin or end
+        assert datetime.now().date() <= date.today() <= datetime.now().date()
+        assert time.gmtime(0).tm_year == 1970 and time.clock_gettime(time.CLOCK_PROCESS_CPUTIME_ID) - used < 200
+        assert isinstance(datetime.min, datetime) and pickle.loads(pickle.dumps(datetime.min)) == datetime.min
+    """
+    assert start_worker(runner_timeout=24 * HOUR)(when=steps).failure is None
+
+
 def test_a_wait_that_must_fail_expires(run):
     failure = run(then=f"WebDriverWait(d, {HOUR}, poll_frequency=600).until(lambda _: False)")
     assert failure.exception == "TimeoutException"
@@ -102,13 +176,15 @@ def test_work_that_no_clock_moves_is_waited_for(run):
     ("page", "when"),
     [
         ("<script>new Worker(URL.createObjectURL(new Blob([''])))</script>", "pass"),
+        ("<svg><rect><set attributeName=x to=1 begin=0.5s /></rect></svg>", "pass"),
+        ("<meta http-equiv=Refresh content=600>", "pass"),
         ("<p>", SERVE),
         ("<p>", "import subprocess; context.server = subprocess.Popen(['sleep', '100'])"),
     ],
 )
 def test_what_has_a_clock_of_its_own_gets_real_time(run, page, when):
     then = """
-        real = lambda: time.clock_gettime(time.CLOCK_MONOTONIC)
+        from _e2eval_runner.python_clock import real_monotonic as real
         before = real()
         time.sleep(1)
         assert real() - before >= 0.99

@@ -86,6 +86,7 @@ def test_a_server_in_behaves_own_process_keeps_real_time(scored):
             "features/f.feature": "Feature: F\n  Scenario: Slow\n    Then the work gets done\n",
             "features/steps/more.py": """
                 import threading, time
+                from _e2eval_runner.python_clock import real_monotonic
                 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
                 @then("the work gets done")
@@ -93,10 +94,10 @@ def test_a_server_in_behaves_own_process_keeps_real_time(scored):
                     server = HTTPServer(("127.0.0.1", 0), SimpleHTTPRequestHandler)
                     threading.Thread(target=server.serve_forever, daemon=True).start()
                     context.driver.get(f"http://127.0.0.1:{server.server_port}/")
-                    began = time.clock_gettime(time.CLOCK_REALTIME)
+                    began = real_monotonic()
                     time.sleep(0.5)
-                    assert time.clock_gettime(time.CLOCK_REALTIME) - began >= 0.5
-                    assert abs(time.time() - time.clock_gettime(time.CLOCK_REALTIME)) < 3600
+                    assert real_monotonic() - began >= 0.5
+                    assert abs(time.monotonic() - real_monotonic()) < 3600
             """,
         },
         app_command=None,

@@ -2,6 +2,8 @@
 {
   // Smooth scrolling moves the page at every frame, with no other sign that it is under way.
   const SCROLL_SILENCE = 100;
+  // The browser times these itself.
+  const SELF_TIMED = "animate, animateMotion, animateTransform, set, marquee, meta[http-equiv=refresh i]";
   const { after, real } = __e2eval;
   // Each answers true while its work goes on, and is forgotten once it answers false.
   const pending = new Set();
@@ -68,6 +70,7 @@
 
   __e2eval.isBusy = () => {
     for (const goesOn of pending) if (!goesOn()) pending.delete(goesOn);
+    if (document.querySelector(SELF_TIMED)) return true;
     const media = [...document.querySelectorAll("audio, video")];
     return pending.size > 0 || real.now() - lastScroll < SCROLL_SILENCE || media.some((m) => isPlaying(m) || m.seeking);
   };

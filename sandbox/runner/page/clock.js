@@ -1,4 +1,4 @@
-// The page's clocks. They run in real time, and `advance` moves them on besides.
+// The page's timers and animations. They run in real time, and `advance` moves them on besides.
 {
   const FRAME = 1000 / 60;
   // A frame that is not rendered, as in a hidden iframe, must not hold a sleep up.
@@ -7,34 +7,16 @@
   const realClearTimeout = clearTimeout.bind(globalThis);
   const realRequestFrame = requestAnimationFrame.bind(globalThis);
   const realCancelFrame = cancelAnimationFrame.bind(globalThis);
-  const realDateNow = Date.now;
   const RealPromise = Promise;
 
   let skipped = 0;
   const now = () => real.now() + skipped;
 
-  // Clocks
-
-  let readClock = false;
-  const wallNow = () => {
-    if (!readClock) report("read_clock");
-    readClock = true;
-    return Math.floor(realDateNow() + (__e2eval.settings.ahead ?? 0) + skipped);
-  };
-  Date.now = wallNow;
-  globalThis.Date = Date.prototype.constructor = new Proxy(Date, {
-    apply: (RealDate) => new RealDate(wallNow()).toString(),
-    construct: (RealDate, args, kind) => Reflect.construct(RealDate, args.length ? args : [wallNow()], kind),
-  });
-  Performance.prototype.now = now;
-  const stamps = new WeakMap();
-  const realStamp = Object.getOwnPropertyDescriptor(Event.prototype, "timeStamp").get;
-  Object.defineProperty(Event.prototype, "timeStamp", {
-    get() {
-      if (!stamps.has(this)) stamps.set(this, realStamp.call(this) + skipped);
-      return stamps.get(this);
-    },
-  });
+  // For each skip, the real time at which it happened and all that had been skipped by then.
+  const skips = [];
+  // What the page's clock showed at that real time.
+  const moved = (time) => time + (skips.findLast((skip) => skip.at <= time)?.skipped ?? 0);
+  __e2eval.clock = { now, moved, skipped: () => skipped };
 
   // Timers. Each is a real one too, so that a page behaves as usual between sleeps.
 
@@ -127,8 +109,14 @@
     await nextTask();
   }
 
+  // A document does not list the animations within its shadow trees.
+  const shadowRoots = [];
+  __e2eval.after(Element.prototype, "attachShadow", (_host, _args, root) => shadowRoots.push(root));
+
   const runningAnimations = () =>
-    document.getAnimations().filter((a) => a.playState === "running" && a.timeline === document.timeline);
+    [document, ...shadowRoots.filter((root) => root.isConnected)]
+      .flatMap((root) => root.getAnimations())
+      .filter((a) => a.playState === "running" && a.timeline === document.timeline);
 
   function timeLeft(animation) {
     const end = animation.playbackRate > 0 ? animation.effect.getComputedTiming().endTime : 0;
@@ -141,6 +129,7 @@
     const animations = runningAnimations();
     for (const animation of animations) animation.currentTime += milliseconds * animation.playbackRate;
     skipped += milliseconds;
+    skips.push({ at: real.now(), skipped });
     const due = [];
     for (const timer of [...timers.values()].sort((a, b) => a.due - b.due)) {
       disarm(timer);
