@@ -99,6 +99,51 @@ def test_both_ways_give_the_same_values_errors_and_events(run, tmp_path):
     assert_alike(run, tmp_path, PAGE, TOUR)
 
 
+def test_both_ways_agree_on_svg_and_mathml(run, tmp_path):
+    page = """
+        <div id=chart>Sales <svg id=root width=300 height=200 onclick="log.push(event.target.id)" viewBox="0 0 300 200">
+          <title id=tip>A tip</title><desc id=about>About</desc><style>.bar { fill: red }</style>
+          <defs><linearGradient id=fade /><clipPath id=clip><text id=unused>Unused</text></clipPath></defs>
+          <g id=group><rect id=bar class=bar width=40 height=40 disabled />
+            <text id=label y=60>One <tspan>two</tspan></text></g>
+          <text y=80>Three</text><text id=off display=none>Off</text><path id=line d="M0 90h90" stroke=red />
+          <a id=link href="#there"><text y=110><textPath id=bent href="#line">Bent</textPath></text></a>
+          <foreignObject id=island x=100 width=150 height=60>
+            <button id=inner>In</button><input id=field></foreignObject>
+        </svg> end</div>
+        <button id=icon>Save <svg width=9 height=9><path d="M0 0h9v9"/></svg> all</button>
+        <math id=sum><mi id=term>x</mi><mo>+</mo><mn>1</mn></math>
+        <script>
+          const log = [];
+          const made = document.createElementNS("http://www.w3.org/1999/xhtml", "oddCase");
+          document.body.append(Object.assign(made, { id: "made" }));
+        </script>
+    """
+    tour = """
+        seen = []
+        def note(name, question):
+            try:
+                seen.append((name, question()))
+            except Exception as error:
+                seen.append((name, type(error).__name__))
+
+        for name in js("[...document.querySelectorAll('[id]')].map((element) => element.id)"):
+            found = el(name)
+            for question in (lambda: found.tag_name, lambda: found.text, found.is_displayed, found.is_enabled):
+                note(name, question)
+            note(name, lambda: [found.is_selected(), *map(found.get_attribute, ("class", "viewBox", "href"))])
+        for what in ("linearGradient", "lineargradient", "foreignObject", "svg", "SVG", "a", "mi", "g > rect", "*"):
+            for by in (By.TAG_NAME, By.CSS_SELECTOR):
+                note(what, lambda: [found.get_attribute("id") for found in d.find_elements(by, what)])
+        for name in ("root", "bar", "label", "fade", "inner", "term", "icon"):
+            note(name, el(name).click)
+        note("field", lambda: (el("field").send_keys("a"), el("field").get_attribute("value"), js("log")))
+        open(OUTPUT, "w").write("\\n".join(map(repr, seen)))
+    """
+    assert_alike(run, tmp_path, page, tour)
+    assert "('fade', 'linearGradient')" in (tmp_path / "fast").read_text()
+
+
 def test_a_text_that_no_listener_hears_is_inserted_as_if_typed(run, tmp_path):
     page = PAGE.replace('"keydown", "keypress", "keyup", "beforeinput", "input", ', "")
     tour = """

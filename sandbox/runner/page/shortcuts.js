@@ -54,7 +54,8 @@
     },
     isDisplayed: (element) => [isDisplayed(element)],
     getAttribute: (element, name) => [getAttribute(element, name)],
-    tagName: (element) => [element.tagName.toLowerCase()],
+    // Versions of chromedriver differ on names with capitals or a prefix, such as SVG's `linearGradient`.
+    tagName: (element) => (element.localName === element.tagName.toLowerCase() ? [element.localName] : null),
     text: (element) => [shownText(element).replace(/\s*\n\s*/g, "\n").replace(/ +/g, " ").trim()],
     isEnabled: (element) => (element.matches("optgroup *, :disabled > option, optgroup, fieldset, :not(:defined)") ? null : [!element.matches(":disabled")]),
     isSelected: (element) => (element.matches("input[type=checkbox], input[type=radio]") ? [element.checked] : element.matches("option") ? [element.selected] : null),
