@@ -1,5 +1,6 @@
 """e2eval tells you whether your end-to-end tests are any good. These names are its whole public API."""
 
+from e2eval import own_packages  # noqa: F401
 from e2eval.api import evaluate, load_evaluation
 from e2eval.errors import InputError
 from scoring.report.evaluation import Evaluation

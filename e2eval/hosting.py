@@ -20,7 +20,7 @@ from sandbox.application import linked_from
 from sandbox.host import Host
 from sandbox.interpreter import Interpreter, UnfitInterpreterError, examine, missing_packages
 from sandbox.project import Project, survey_project
-from sandbox.python_path import joined, python_path
+from sandbox.python_path import hiding_path, joined, python_path
 from sandbox.runner.protocol import Hosting, is_outside
 from scoring.inventory import Test
 from scoring.static.modules import UnloadableError, parse_module
@@ -38,7 +38,7 @@ def find_host(settings: Settings, tests: Iterable[Test], folder: Path) -> Host:
     url, expected_port = _address(settings, url_in_code(tests, folder))
     if tests[0].task and not url:
         raise InputError("Tasks do not say where their application is. Give --app-url or --app-command.")
-    searched = python_path(variables, folder)
+    searched = hiding_path(project.files) + python_path(variables, folder)
     if searched:
         variables["PYTHONPATH"] = joined(searched)
     hosting = Hosting(
@@ -62,7 +62,7 @@ def find_host(settings: Settings, tests: Iterable[Test], folder: Path) -> Host:
 
 def doubts_about(host: Host, tests: Iterable[Test]) -> Iterator[str]:
     in_code, url = url_in_code(tests, host.folder), host.hosting["url"]
-    is_told = host.passed or host.hosting["variables"] or host.hosting["behave_command"][2:]
+    is_told = host.passed or host.hosting["variables"].keys() - {"PYTHONPATH"} or host.hosting["behave_command"][2:]
     if in_code and url and urlsplit(in_code).port != host.hosting["expected_port"] and not is_told:
         yield f"The tests name {in_code}, but --app-url is {url}. Make them agree, or tell the tests with --env."
     if host.shares_a_server and not host.outside_reset:

@@ -1,8 +1,11 @@
 """A suite's `PYTHONPATH`, which must lead into a worker's copy wherever it leads into the project."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
+
+from sandbox.confinement import RUNNER
+from sandbox.runner.hiding import OUR_PACKAGES
 
 
 def python_path(variables: Mapping[str, str], project: Path) -> list[Path]:
@@ -24,6 +27,14 @@ def python_path(variables: Mapping[str, str], project: Path) -> list[Path]:
             path = path.relative_to(project.resolve())
         entries.append(path)
     return entries
+
+
+def hiding_path(files: Iterable[str]) -> list[Path]:
+    """The entry that hides our packages from a project's server too, if one of its modules has a name of theirs."""
+    for file in files:
+        if file.endswith(".py") and set(file.removesuffix(".py").split("/")) & set(OUR_PACKAGES):
+            return [RUNNER / "startup"]
+    return []
 
 
 def joined(entries: list[Path]) -> str:

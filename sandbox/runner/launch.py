@@ -1,7 +1,7 @@
 """`launch.py MODULE ARGUMENT` calls `main(ARGUMENT)` in a module of this package.
 
-The package gets a private name and its folder leaves the path, so nothing of ours can shadow a module
-of the user's.
+The package gets a private name, its folder leaves the path and our other packages are hidden, so nothing of ours can
+shadow a module of the user's.
 """
 
 import importlib
@@ -24,6 +24,7 @@ if __name__ == "__main__":
     here = Path(__file__).resolve().parent
     sys.path[:] = [entry for entry in sys.path if Path(entry).resolve() != here]
     load(PRIVATE_NAME, here / "__init__.py")
+    importlib.import_module(f"{PRIVATE_NAME}.hiding").hide_our_packages()
     if importlib.util.find_spec("websocket") is None:  # an older Selenium does not bring it
         load("websocket", Path(os.environ["E2EVAL_WEBSOCKET"]))
     importlib.import_module(f"{PRIVATE_NAME}.{sys.argv[1]}").main(sys.argv[2])
