@@ -45,6 +45,8 @@ def worker_environment(folder: str, chrome: Chrome) -> dict[str, str]:
         "HOME": folder,
         "TMPDIR": folder,
         **language_variable(chrome),
+        # With no proxy variable at all, urllib asks macOS for its settings, after which a fork is not safe.
+        "NO_PROXY": "e2eval.invalid",
         "PYTHONUSERBASE": site.getuserbase(),
         "PYTHONHASHSEED": "0",
         "SE_AVOID_STATS": "true",

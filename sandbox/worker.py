@@ -1,29 +1,34 @@
 """The coordinator's end of one worker: a process tree that is started by one command and spoken to in messages."""
 
 import json
-import os
 import secrets
 import shutil
-import subprocess
 import sys
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 
 import anyio
-import psutil
 from anyio.abc import Process
 from anyio.streams.buffered import BufferedByteReceiveStream
 
 from sandbox.bridge import Bridge
 from sandbox.confinement import RUNNER, WORKSPACE, Confinement
+from sandbox.descendants import Descendants
 from sandbox.environment import worker_environment
 from sandbox.host import Host
-from sandbox.runner.processes import end_group
+from sandbox.runner.crashes import how_it_ended
 from sandbox.runner.protocol import Chrome, Report, Setup, encode, env_error
 
 LARGEST_REPORT = 256 * 2**20
 SECONDS_BETWEEN_WEIGHINGS = 1
+# The first two cover a timeout, and a line that is no report.
+SIGNS_OF_A_LOST_WORKER = (
+    OSError,
+    ValueError,
+    anyio.BrokenResourceError,
+    anyio.IncompleteRead,
+    anyio.DelimiterNotFound,
+)
 
 
 class Worker:
@@ -41,10 +46,12 @@ class Worker:
                 process = self._process or await self._start()
                 assert process.stdin
                 await process.stdin.send(encode(message))
-                report = await self._report(process)
-        except (OSError, anyio.BrokenResourceError, anyio.IncompleteRead, anyio.DelimiterNotFound) as error:
-            report = env_error("runner", f"The worker was lost ({type(error).__name__}).")
+                report = await self._report()
+        except SIGNS_OF_A_LOST_WORKER as error:
+            report = env_error("runner", f"The worker was lost ({type(error).__name__}). {await self._ending(error)}")
             await self.stop()
+        if self._process and self._host and not self._confinement:
+            self._descendants.look()  # so that its server can be ended even if the worker dies
         return report
 
     async def stop(self) -> None:
@@ -52,17 +59,26 @@ class Worker:
         if process is None:
             return
         with anyio.CancelScope(shield=True):
-            _end_session(process.pid)
+            self._descendants.end()
             await process.aclose()
+            self._errors.close()
             if not self._confinement:
                 shutil.rmtree(self._folder, ignore_errors=True)
 
-    async def _report(self, process: Process) -> Report:
+    async def _ending(self, error: Exception) -> str:
+        if self._process is None:  # it could not be started
+            return str(error)
+        with anyio.move_on_after(1):  # its output closes a moment before it has said all and ended
+            await self._process.wait()
+        self._errors.seek(0)
+        return how_it_ended(self._process.returncode, self._errors.read())
+
+    async def _report(self) -> Report:
         while True:
             with anyio.move_on_after(SECONDS_BETWEEN_WEIGHINGS):
                 report: Report = json.loads(await self._reports.receive_until(b"\n", LARGEST_REPORT))
                 return report
-            if _megabytes(process.pid) > self._most_megabytes:
+            if self._descendants.megabytes() > self._most_megabytes:
                 await self.stop()
                 return env_error("out_of_memory", f"The test and its browser took over {self._most_megabytes} MB.")
 
@@ -83,39 +99,20 @@ class Worker:
         )
         prefix = self._confinement.prefix() if self._confinement else []
         python, own = (self._host.interpreter.program, self._host.environment) if self._host else (sys.executable, {})
+        self._errors = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the worker
         try:
             with anyio.CancelScope(shield=True):
                 process = self._process = await anyio.open_process(
                     [*prefix, python, RUNNER / "launch.py", "worker", json.dumps(setup)],
-                    stderr=subprocess.DEVNULL,
+                    stderr=self._errors,
                     env=worker_environment(self._folder, self._chrome) | own,
                     start_new_session=True,
                     pass_fds=descriptors,
                 )
+                self._descendants = Descendants(process.pid)
         finally:
             for end in bridge:
                 end.close()
         assert process.stdout
         self._reports = BufferedByteReceiveStream(process.stdout)
         return process
-
-
-def _megabytes(root: int) -> float:
-    """Of a process tree, less the libraries that its processes share."""
-    total = 0
-    with suppress(psutil.Error):
-        for process in psutil.Process(root).children(recursive=True):
-            with suppress(psutil.Error):
-                memory = process.memory_info()
-                total += memory.rss - getattr(memory, "shared", 0)
-    return total / 2**20
-
-
-def _end_session(leader: int) -> None:
-    """A worker's browsers and jobs have process groups of their own, all within its session."""
-    end_group(leader)
-    if sys.platform != "win32":
-        for pid in psutil.pids():
-            with suppress(OSError):
-                if os.getsid(pid) == leader:
-                    end_group(os.getpgid(pid))

@@ -8,6 +8,7 @@ from typing import NoReturn
 
 from .behave_run import BehaveRun
 from .coverage import CounterWitness, ProfileWitness
+from .crashes import noting_a_crash
 from .drivers import Drivers
 from .failures import Listener
 from .network import forward_ports
@@ -25,7 +26,12 @@ from .workspace import Workspace
 def main(job_file: str) -> None:
     job, chrome = json.loads(Path(job_file).read_bytes())
     forward_ports(chrome["forwarded"])
-    JobRun(job, chrome, Path(job_file).parent, warm=None).run()
+    run_job(job, chrome, Path(job_file).parent, warm=None)
+
+
+def run_job(job: Job, chrome: Chrome, folder: Path, warm: WarmAddresses | None) -> None:
+    with Workspace(folder, job).crash.open("wb") as crash, noting_a_crash(crash.fileno()):
+        JobRun(job, chrome, folder, warm).run()
 
 
 class JobRun:

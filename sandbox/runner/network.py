@@ -6,7 +6,7 @@ import ssl
 from http.client import HTTPException
 from typing import Any
 from urllib.error import HTTPError
-from urllib.request import HTTPSHandler, ProxyHandler, build_opener
+from urllib.request import HTTPSHandler, ProxyHandler, Request, build_opener
 
 # Below those that the system hands out, so that nothing takes one between two starts of a server.
 PORTS = range(15000, 32000)
@@ -24,8 +24,8 @@ def forward_ports(forwarded: list[tuple[int, int]]) -> None:
         socket.socket.connect = connect_elsewhere  # type: ignore[method-assign,assignment]
 
 
-def fetch(url: str) -> Any:
-    """A server for tests seldom has a certificate that anyone trusts."""
+def fetch(url: str | Request) -> Any:
+    """It uses no proxy and checks no certificate: a server for tests seldom has one that anyone trusts."""
     trusting = HTTPSHandler(context=ssl._create_unverified_context())
     return build_opener(ProxyHandler({}), trusting).open(url, timeout=10)
 

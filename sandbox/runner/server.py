@@ -4,13 +4,15 @@ import os
 import socket
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
 from .copies import Copies
 from .network import forward_ports, free_port, status_of
+from .orphans import children, end_children
 from .processes import OWN_GROUP, end_group
 from .protocol import Hosting, filled_in
 
@@ -34,6 +36,7 @@ class Server:
         self.hosting["variables"] = {name: fill(value) for name, value in hosting["variables"].items()}
         self._log, self._copies = folder / "server.log", Copies(folder, hosting)
         self._process: subprocess.Popen[bytes] | None = None
+        self._daemons: set[int] = set()
         os.environ.update(self.hosting["variables"])
         forward_ports(self.forwarded)
 
@@ -43,12 +46,14 @@ class Server:
         if not (self._process and reset and self._is_listening()):
             self.stop()
             self._copy = self._copies.pristine(project)
-            if command:
-                self._start(command)
-            if self.hosting["url"]:
-                self._wait_until_ready(self.hosting["url"])
+            with self._noting_daemons():
+                if command:
+                    self._start(command)
+                if self.hosting["url"]:
+                    self._wait_until_ready(self.hosting["url"])
         if reset:
-            self._reset(reset)
+            with self._noting_daemons():
+                self._reset(reset)
         return self._copy
 
     @property
@@ -57,10 +62,23 @@ class Server:
 
     def stop(self) -> None:
         process, self._process = self._process, None
+        others = children() - self._daemons
+        self._daemons = set()
         if process:
             end_group(process.pid)
             process.wait()
+        end_children(spared=others)
+        if process:
             _wait(lambda: not self._is_listening(), 5)
+
+    @contextmanager
+    def _noting_daemons(self) -> Iterator[None]:
+        """The children that the worker gains meanwhile are the application's. See `orphans.py`."""
+        before = children()
+        try:
+            yield
+        finally:
+            self._daemons |= children() - before
 
     def _start(self, command: str) -> None:
         if self._is_listening():

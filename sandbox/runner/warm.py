@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any
-from urllib.request import Request, urlopen
+from urllib.request import Request
 
 from selenium.webdriver import ChromeOptions, Remote
 from selenium.webdriver.common.utils import free_port, is_connectable
 
 from .flags import arguments
+from .network import fetch
 from .processes import OWN_GROUP, end_group
 from .protocol import Chrome
 from .tab import ELEMENT_ID
@@ -42,7 +43,6 @@ LEAN = [
     "--in-process-gpu",
 ]
 START_SECONDS = 60
-PATIENCE_SECONDS = 10
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ class WarmBrowser:
         assert self._addresses
         try:
             for url in (f"{self._addresses.debugger}/json/version", f"127.0.0.1:{self._addresses.driver_port}/status"):
-                urlopen(f"http://{url}", timeout=PATIENCE_SECONDS).close()
+                fetch(f"http://{url}").close()
         except OSError:
             return False
         return True
@@ -106,7 +106,7 @@ class WarmBrowser:
         raise OSError(f"{binary} or its driver did not start")
 
     def _try_a_session(self, debugger: str, socket_path: str, driver_port: int) -> WarmAddresses:
-        urlopen(Request(f"http://{debugger}/json/new", method="PUT"), timeout=PATIENCE_SECONDS).close()
+        fetch(Request(f"http://{debugger}/json/new", method="PUT")).close()
         options = ChromeOptions()
         options.debugger_address = debugger
         with Remote(f"http://127.0.0.1:{driver_port}", options=options) as driver:

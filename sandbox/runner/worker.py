@@ -24,9 +24,11 @@ from selenium.webdriver.chrome.service import Service
 from urllib3.exceptions import HTTPError
 
 from .copies import Copies
+from .crashes import how_it_ended, noting_a_crash
 from .deferred_session import TOO_LATE
 from .flags import launch_options
-from .job import JobRun
+from .job import run_job
+from .orphans import adopt_orphans, children, end_children, forget_ended_children
 from .processes import OWN_GROUP, end_group
 from .protocol import MEASURE_TOOLBAR, Job, Report, Setup, Trying, encode, env_error, would_not_start
 from .server import ApplicationError, Server
@@ -46,20 +48,27 @@ USUAL_IMPORTS = (
 def main(setup: str) -> None:
     """Serves jobs until its input ends, which it also does when the coordinator is killed."""
     jobs, reports = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", buffering=0)
+    errors = os.dup(2)
     nowhere = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
         os.dup2(nowhere, descriptor)
+    with noting_a_crash(errors):
+        _prepare()
+        server = JobServer(json.loads(setup), channels=[jobs.fileno(), reports.fileno(), errors])
+        try:
+            for line in jobs:
+                reports.write(encode(server.answer(json.loads(line))))
+        finally:
+            server.close()
+
+
+def _prepare() -> None:
+    adopt_orphans()
     for module in USUAL_IMPORTS:
         importlib.import_module(module)
     configuration.setup_parser = cache(configuration.setup_parser)  # it costs a tenth of a short test's Python
     configuration.setup_parser()
     gc.freeze()
-    server = JobServer(json.loads(setup), channels=[jobs.fileno(), reports.fileno()])
-    try:
-        for line in jobs:
-            reports.write(encode(server.answer(json.loads(line))))
-    finally:
-        server.close()
 
 
 class SessionTooLateError(Exception):
@@ -84,9 +93,11 @@ class JobServer:
         if self._server:
             self._server.stop()
         self._warm.stop()
+        end_children(spared=set())
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def answer(self, message: Any) -> Report:
+        forget_ended_children()
         try:
             if message == MEASURE_TOOLBAR:
                 return self._measure_toolbar()
@@ -131,16 +142,20 @@ class JobServer:
         started = time.monotonic()
         with TemporaryDirectory(dir=self._folder, prefix="", ignore_cleanup_errors=True) as name:
             folder = Path(name)
-            in_time = self._fork(job, folder, warm) if warm else self._spawn(job, folder)
-            file = Workspace(folder, job).report
-            report: Report = json.loads(file.read_bytes()) if file.exists() else {}
+            earlier = children()
+            status = self._fork(job, folder, warm) if warm else self._spawn(job, folder)
+            end_children(spared=earlier)  # such as a server that the test started in a session of its own
+            workspace = Workspace(folder, job)
+            report: Report = json.loads(_content(workspace.report) or b"{}")
+            crash = _content(workspace.crash)
         if "outcome" not in report:
-            hangs = warm is not None and not self._warm.answers()
-            report = (
-                env_error("browser", "The browser stopped answering.")
-                if hangs
-                else _cut_short(report, in_time, job["timeout"])
-            )
+            if warm and not self._warm.answers():
+                report = env_error("browser", "The browser stopped answering.")
+            elif status is None:
+                report = _timed_out(report, job["timeout"])
+            else:
+                ending = how_it_ended(status, crash)
+                report = env_error("runner", f"The process that ran the test ended without a result. {ending}")
             self._warm.stop()  # a page of that job may still be open in it, or spinning
         elif (report.get("failure") or {}).get("cause") in ("browser", "tab_crashed"):
             self._warm.stop()
@@ -154,12 +169,14 @@ class JobServer:
         job["hosting"] = self._server.hosting
         return self._server.prepare(job["application"])
 
-    def _fork(self, job: Job, folder: Path, warm: WarmAddresses) -> bool:
+    def _fork(self, job: Job, folder: Path, warm: WarmAddresses) -> int | None:
+        """Gives the job's exit status, or None if it had to be ended."""
+
         def in_child() -> None:
             os.setpgid(0, 0)
             for channel in self._channels:
                 os.close(channel)
-            JobRun(job, self._chrome, folder, warm).run()
+            run_job(job, self._chrome, folder, warm)
 
         child = multiprocessing.get_context("fork").Process(target=in_child)
         child.start()
@@ -170,17 +187,17 @@ class JobServer:
         child.join()
         if child.exitcode == TOO_LATE and warm.defers_sessions:
             raise SessionTooLateError
-        return in_time
+        return child.exitcode if in_time else None
 
-    def _spawn(self, job: Job, folder: Path) -> bool:
+    def _spawn(self, job: Job, folder: Path) -> int | None:
         job_file = folder / "job.json"
         job_file.write_bytes(encode([job, self._chrome]))
         launch = Path(__file__).with_name("launch.py")
         child = subprocess.Popen([sys.executable, launch, "job", job_file], **OWN_GROUP)
         in_time = self._wait(job, lambda seconds: time.sleep(seconds / 10), has_ended=lambda: child.poll() is not None)
         end_group(child.pid)
-        child.wait()
-        return in_time
+        status = child.wait()
+        return status if in_time else None
 
     def _wait(self, job: Job, pause: Callable[[float], None], has_ended: Callable[[], bool]) -> bool:
         """False at the timeout, and as soon as the coordinator is gone."""
@@ -197,9 +214,11 @@ def _hand_out_listeners(bridge: int, ports: list[int]) -> None:
     channel.detach()  # it stays open for as long as we live
 
 
-def _cut_short(progress: Report, in_time: bool, timeout: float) -> Report:
-    if in_time:
-        return env_error("runner", "The process that ran the test ended without a result.")
+def _content(file: Path) -> bytes:
+    return file.read_bytes() if file.exists() else b""
+
+
+def _timed_out(progress: Report, timeout: float) -> Report:
     step = (progress.get("failure") or {}).get("step")
     message = f"Still running after {timeout:g} s."
     return {"outcome": "timeout", "failure": {"cause": "wall_clock", "message": message, "step": step}}

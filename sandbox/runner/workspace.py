@@ -17,6 +17,7 @@ class Workspace:
         self.application = Path(job["application"])
         self.project = self.application if job["hosting"] else folder / "suite"
         self.report = folder / "report.json"
+        self.crash = folder / "crash.txt"
 
     def enter(self) -> None:
         """Fills the folder, and moves this process into the application."""

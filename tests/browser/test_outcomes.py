@@ -5,7 +5,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support import case, feature, make_test
+from tests.support import case, feature, make_test, write_files
 
 BOTH_ENGINES = pytest.mark.parametrize("engine", ["fast", "plain"])
 KILL_CHROME = """
@@ -78,6 +78,38 @@ def test_a_lost_worker_is_replaced_and_its_job_tried_again(start_worker, tmp_pat
     """
     assert start_worker(retries=1)(when=once).outcome == "pass"
     assert (tmp_path / "tried").exists()
+
+
+def test_a_crash_of_ours_comes_with_its_last_output(run):
+    in_worker = run(when="import os, signal; os.kill(os.getppid(), signal.SIGSEGV); os._exit(0)").failure.message
+    assert in_worker.startswith("The worker was lost")
+    assert "signal 11" in in_worker
+    assert 'worker.py", line' in in_worker
+
+    in_job = run(when="import _e2eval_runner.job as job; del job.JobRun._finish").failure.message
+    assert "ended without a result" in in_job
+    assert "AttributeError: 'JobRun' object has no attribute '_finish'" in in_job
+
+
+def test_a_worker_that_cannot_start_says_why(start_worker, tmp_path, monkeypatch):
+    (tmp_path / "behave.py").write_text("raise RuntimeError('half installed')")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+    assert "RuntimeError: half installed" in start_worker()().failure.message
+
+
+def test_a_worker_never_asks_the_system_for_proxies_before_it_forks(start_worker, tmp_path, monkeypatch):
+    like_macos = f"""
+        import urllib.request
+
+        def ask_the_system():
+            open({str(tmp_path / "asked")!r}, "w").close()
+            return {{}}
+
+        urllib.request.getproxies = lambda: urllib.request.getproxies_environment() or ask_the_system()
+    """
+    monkeypatch.setenv("PYTHONPATH", str(write_files(tmp_path, {"sitecustomize.py": like_macos})))
+    assert start_worker()(then="import sitecustomize; sitecustomize.ask_the_system").passed
+    assert not (tmp_path / "asked").exists()
 
 
 def test_code_that_does_not_load_or_bind(run):
