@@ -31,3 +31,8 @@ class Place(Value):
 def digest(*parts: object) -> str:
     """A hash of JSON-like content that is the same on every machine and in every run."""
     return hashlib.sha256(to_json(parts)).hexdigest()[:32]
+
+
+def storable(text: str) -> str:
+    """Spells out each lone surrogate, which UTF-8 cannot hold. Python reads a Latin-1 file name with some."""
+    return text.encode(errors="backslashreplace").decode()

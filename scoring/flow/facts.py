@@ -51,6 +51,17 @@ class Flaw(StrEnum):
     SWALLOWED = "swallowed"
     DROPPED = "dropped"
     """It asks a question and ignores the answer."""
+    UNFINISHED = "unfinished"
+    """It names the subject of a fluent assertion, and nothing that should hold of it."""
+    LIST_OF_ANSWERS = "list_of_answers"
+    """It asserts a list of comparisons, which is true whatever they give."""
+    NO_MATCHER = "no_matcher"
+    """It gives a plain value where a matcher belongs, and the library takes that for the message."""
+
+    @property
+    def may_fail(self) -> bool:
+        """Such a check compares nothing, but it still fails where there is nothing at all."""
+        return self in (Flaw.LIST_OF_ANSWERS, Flaw.NO_MATCHER)
 
 
 class CheckKind(StrEnum):
@@ -59,6 +70,10 @@ class CheckKind(StrEnum):
     WAIT = "wait"
     LOOKUP = "lookup"
     """`find_element`, which raises if there is none."""
+    TEXT_LOOKUP = "text_lookup"
+    """A lookup that asks for the very text that its Then step expects."""
+    RECORD = "record"
+    """A Then step keeps what it saw, and a later step or a teardown checks that."""
 
 
 class Check(Value):
@@ -73,6 +88,12 @@ class Check(Value):
     """It stands in a loop over elements that may be none, or in an `if` with no `else`."""
     loose: bool = False
     """It uses `in` so that wrong values pass: 1 is also in 10, and the empty text is in any."""
+    denies: str | None = None
+    """The text that it asserts a reading not to be, or not to hold."""
+    spans_a_pause: bool = False
+    """It reads one thing twice, and time passes in between."""
+    compares_with_itself: bool = False
+    """Both sides of its `==` read the same thing, and nothing happens in between."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -111,6 +132,8 @@ class ActionKind(StrEnum):
     SCRIPT = "script"
     DIALOG = "dialog"
     WINDOW = "window"
+    SWITCH = "switch"
+    """The test turns to another frame or window."""
 
 
 class Action(Value):
@@ -133,16 +156,21 @@ class StepFlow(Value):
     checks: tuple[Check, ...] = ()
     opaque: bool = False
     """It calls code that is not in sight, which may act or check."""
+    keeps_something: bool = False
+    """It stores something that a later step can read."""
+    table: tuple[str, ...] = ()
+    """The cells below the headings of its table."""
 
 
 class DataFlow(Value):
     steps: tuple[StepFlow, ...] = ()
     hook_checks: tuple[Check, ...] = ()
+    """Those of after-hooks, cleanups and the teardowns of fixtures."""
 
     @property
     def checks(self) -> list[Check]:
-        """Waits and raises count only where a result is expected, and lookups not at all."""
-        expected = (CheckKind.WAIT, CheckKind.RAISE)
+        """Waits and raises count only where a result is expected, and plain lookups not at all."""
+        expected = (CheckKind.WAIT, CheckKind.RAISE, CheckKind.TEXT_LOOKUP)
         return [
             check
             for step_type, checks in [*((step.type, step.checks) for step in self.steps), ("then", self.hook_checks)]

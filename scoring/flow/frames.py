@@ -1,12 +1,12 @@
-"""Where the interpreter is, and what it has collected."""
+"""Where the interpreter is."""
 
 import ast
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
 
-from scoring.flow.abstract import NOTHING, UNSEEN, Known, depending_on, join
-from scoring.flow.blindness import ANY_EXCEPTION
-from scoring.flow.facts import Check, CheckKind, Flaw
-from scoring.flow.wrappers import AnyBrowser
+from scoring.flow.abstract import NOTHING, Known, Scope, join
+from scoring.flow.blindness import Handlers
 from scoring.static.modules import Function, Module
 
 
@@ -15,67 +15,73 @@ class Frame:
     """One call of one function."""
 
     module: Module
-    variables: dict[str, Known]
-    active: tuple[str, ...] = ()
-    """The names of the functions under way, outermost first."""
-    prepares: bool = False
-    """It runs for a Given or When step."""
+    scope: Scope
+    active: tuple[Function | ast.Lambda, ...] = ()
+    """The functions under way, outermost first."""
+    step_type: str = ""
+    """That of the scenario's step for which it runs. A hook has none."""
+
+    # These are inherited from the caller.
     condition: Known = NOTHING
     """What decides whether the current statement runs."""
     branching: bool = False
     skippable: bool = False
-    swallowed: frozenset[str] = frozenset()
+    catching: tuple[Handlers, ...] = ()
+    """Those of each `try` around the current statement."""
+    passed: frozenset[int] = frozenset()
+    """The held checks that must have passed for the current statement to run."""
+    failed: frozenset[int] = frozenset()
+    """The held checks whose failure is being handled."""
+
     exits: Known = NOTHING
-    """What decided an earlier `return` or `break`, and so decides all that follows."""
+    """What decided an earlier `return`, and so decides all that follows."""
+    loop_exits: Known = NOTHING
+    """Likewise for a `break` or a `continue`, until its loop ends."""
+    may_have_left: bool = False
+    """An earlier `return` may have skipped the current statement."""
     returned: list[Known] = field(default_factory=list)
+    declared: dict[str, dict[str, Known]] = field(default_factory=dict)
+    """For each global and nonlocal name, the variables that have it."""
+    expressions: dict[str, ast.expr] = field(default_factory=dict)
+    """For each variable that one assignment decides, the expression that was assigned."""
+    at_yield: "Callable[[Known, Frame], None] | None" = None
+    """What happens at the `yield` of a context manager or a fixture."""
+    postponed: list[ast.stmt] | None = None
+    """Once a fixture has yielded, the statements of its teardown."""
 
     @property
     def guard(self) -> Known:
-        return join([self.condition, self.exits])
+        return join([self.condition, self.exits, self.loop_exits])
 
+    def variable(self, name: str) -> Known | None:
+        variables = self.declared.get(name) or self.scope.holding(name)
+        return variables.get(name) if variables else None
 
-@dataclass
-class Collected:
-    browser: AnyBrowser = field(default_factory=AnyBrowser)
-    checks: list[Check] = field(default_factory=list)
-    calls: dict[ast.Call, tuple[str, Module]] = field(default_factory=dict)
-    """Every call that the scenario may come to, with its dotted name."""
-    functions: dict[Function, Module] = field(default_factory=dict)
-    """Those of the project that it may come to."""
-    locators: list[str] = field(default_factory=list)
-    unseen_calls: int = 0
-
-    def failure(self, kind: CheckKind, node: ast.expr | ast.stmt, frame: Frame, raises: str) -> None:
-        """Code that fails whenever it is reached checks whatever leads there."""
-        self.check(kind, node, frame.guard if frame.guard.reads else UNSEEN, replace(frame, skippable=False), raises)
-
-    def check(
-        self,
-        kind: CheckKind,
-        node: ast.expr | ast.stmt,
-        value: Known,
-        frame: Frame,
-        *raises: str,
-        flaw: Flaw | None = None,
-    ) -> None:
-        if flaw is None and frame.swallowed & {*raises, *ANY_EXCEPTION}:
-            if kind in (CheckKind.WAIT, CheckKind.LOOKUP):
-                return  # catching these is the usual way to ask whether something is absent
-            flaw = Flaw.SWALLOWED
-        if frame.guard.reads:
-            value = depending_on(value, frame.guard)
-        if flaw is None and not value.reads:
-            flaw = Flaw.CONSTANT
-        evidence = frame.module.evidence(node)
-        self.checks.append(
-            Check(
-                kind=kind,
-                expression=ast.unparse(node)[:200] if kind is CheckKind.ASSERTION else evidence.quote or "",
-                evidence=evidence,
-                reads=tuple(sorted(value.reads)),
-                literals=tuple(sorted(text[:300] for text in value.literals)),
-                flaw=flaw,
-                skippable=frame.skippable,
-                loose=value.loose,
-            )
+    def calling(self, module: Module, function: Function | ast.Lambda, scope: Scope) -> "Frame":
+        """Returns the frame of a function that is called from here."""
+        return Frame(
+            module,
+            scope,
+            active=(*self.active, function),
+            step_type=self.step_type,
+            condition=self.guard,
+            branching=self.branching,
+            skippable=self.skippable,
+            catching=self.catching,
+            passed=self.passed,
+            failed=self.failed,
         )
+
+    @contextmanager
+    def within(self, **changes: object) -> Iterator[None]:
+        before = {name: getattr(self, name) for name in changes}
+        vars(self).update(changes)
+        yield
+        vars(self).update(before)
+
+    @contextmanager
+    def decided_by(self, decider: Known, **changes: object) -> Iterator[None]:
+        """The code in this block runs only for some values of the decider."""
+        condition = join([self.condition, decider]) if decider.reads else self.condition
+        with self.within(condition=condition, branching=True, **changes):
+            yield

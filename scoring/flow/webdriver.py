@@ -12,12 +12,13 @@ ACTIONS = {
     ActionKind.CLICK: "click double_click context_click submit",
     ActionKind.TYPE: "send_keys send_keys_to_element key_down key_up",
     ActionKind.CLEAR: "clear",
-    ActionKind.SELECT: "select_by_index select_by_value select_by_visible_text",
+    ActionKind.SELECT: "select_by_index select_by_value select_by_visible_text deselect_all",
     ActionKind.POINTER: "click_and_hold drag_and_drop drag_and_drop_by_offset move_by_offset move_to_element "
     "move_to_element_with_offset release scroll_by_amount scroll_to_element",
     ActionKind.OPEN: "get refresh back forward",
     ActionKind.DIALOG: "accept dismiss",
     ActionKind.WINDOW: "set_window_size set_window_rect maximize_window execute_cdp_cmd set_network_conditions",
+    ActionKind.SWITCH: "frame parent_frame default_content window new_window",
 }
 ACTION_KINDS = {name: kind for kind, names in ACTIONS.items() for name in names.split()}
 ASPECTS = {
@@ -48,7 +49,7 @@ CONDITIONS = {
     "url": "url",
     "window": "windows",
 }
-HARMLESS = {"quit", "close", "implicitly_wait", "perform", "pause", "save_screenshot", "frame", "window"}
+HARMLESS = {"quit", "close", "implicitly_wait", "perform", "pause", "save_screenshot", "screenshot"}
 STORAGE_KEY = re.compile(r"setItem\(\s*([^,]+),")
 DIALOG = "the dialog"
 
@@ -59,6 +60,19 @@ class Browser:
     def __init__(self) -> None:
         self.actions: list[Action] = []
         self.reads: list[Read] = []
+        self.pauses = 0
+        self._last_script = ""
+        """The script that was the last action, unless something else may have happened since."""
+        self._lists: set[str] = set()
+
+    def note_unseen_call(self) -> None:
+        self.pauses += 1
+        self._last_script = ""
+
+    def is_one_element(self, locator: str) -> bool:
+        """Whether each reading at this locator is certain to be of the same element."""
+        is_vague = HOLE in locator or " | " in locator
+        return not is_vague and not any(locator.startswith(listed) for listed in self._lists)
 
     def attribute(self, owner: Known, name: str) -> Known | None:
         if name == "alert":
@@ -69,13 +83,17 @@ class Browser:
             return self._read(owner, ASPECTS[name])
         return None
 
-    def function(self, dotted: str, arguments: Sequence[Known]) -> Known:
+    def function(self, dotted: str, arguments: Sequence[Known], evidence: Evidence) -> Known:
         """Something imported from Selenium."""
         name = dotted.rpartition(".")[2]
         if name in ("Alert", "alert_is_present"):
             return self._dialog()
-        if "expected_conditions" not in dotted or name in ("all_of", "any_of", "none_of"):
-            return join(arguments) if name in ("Select", "all_of", "any_of", "none_of") else DRIVER
+        if name in ("Select", "all_of", "any_of", "none_of") or ".Color" in dotted:
+            return join(arguments)
+        if "expected_conditions" not in dotted:
+            return DRIVER
+        if name.startswith("frame_to_be"):
+            self.actions.append(Action(kind=ActionKind.SWITCH, evidence=evidence))
         target = arguments[0] if arguments else NOTHING
         aspect = next((aspect for word, aspect in CONDITIONS.items() if word in name), "presence")
         expected = join(arguments[target.locator is not None :])
@@ -104,6 +122,7 @@ class Browser:
     def _act(self, kind: ActionKind, owner: Known, arguments: Sequence[Known], evidence: Evidence) -> None:
         texts = [argument.text for argument in arguments if argument.locator is None]
         locator = join([owner, *arguments]).locator
+        self._last_script = ""
         self.actions.append(
             Action(
                 kind=kind, evidence=evidence, locator=HOLE if locator is None else locator, text="".join(texts) or None
@@ -112,14 +131,16 @@ class Browser:
 
     def _find(self, owner: Known, what: Known, *, many: bool) -> Known:
         locator = " ".join(filter(None, [owner.locator, what.locator or what.text]))
+        if many:
+            self._lists.add(locator)
         found = self._read(Known(locator=locator), "count" if many else "presence")
         return found._replace(locator=locator, many=many)
 
     def _script(self, script: Known, arguments: Known, evidence: Evidence) -> Known:
-        last_script = (self.actions[-1].text or "") if self.actions else ""
-        written_keys = set() if ".click(" in last_script else set(STORAGE_KEY.findall(last_script))
+        written_keys = set() if ".click(" in self._last_script else set(STORAGE_KEY.findall(self._last_script))
         if script_acts(script.text):
             text = " ".join([script.text, *sorted(arguments.literals)])[:2000]
+            self._last_script = text
             self.actions.append(
                 Action(kind=ActionKind.SCRIPT, evidence=evidence, locator=arguments.locator or "", text=text)
             )
@@ -141,5 +162,6 @@ class Browser:
         return self._observed(Source.DIALOG, DIALOG, "presence")._replace(locator=DIALOG)
 
     def _observed(self, source: Source, locator: str = "", aspect: str = "") -> Known:
-        self.reads.append(Read(source, locator, aspect, len(self.actions)))
-        return Known(reads=frozenset(self.reads[-1:]))
+        read = Read(source, locator, aspect, len(self.actions))
+        self.reads.append(read)
+        return Known(reads=frozenset({read}), timings=frozenset({(read, self.pauses)}))

@@ -15,6 +15,7 @@ SELENIUM_NAMES = {
     "select_by_value": "select select_by_text select_option",
     "move_to_element": "hover mouse_over mouse_out drag_to scroll_to scroll_into_view_if_needed",
     "execute_script": "evaluate evaluate_script",
+    "frame": "get_iframe",
 }
 SAME_AS = {theirs: ours for ours, names in SELENIUM_NAMES.items() for theirs in names.split()}
 FINDS = re.compile(
@@ -38,7 +39,7 @@ QUESTIONS = {
     "title": "title",
     "url": "url",
 }
-ASKS = re.compile(r"is_\w+|has_class|(all_)?(inner_|text_content)\w*|input_value|aria_snapshot|count")
+ASKS = re.compile(r"is_\w+|has_class|(all_)?(inner_|text_content)\w*|input_value|aria_snapshot|count|wait_for(_url)?")
 PROPERTIES = {"url": "url", "html": "text", "value": "value", "visible": "visible", "checked": "selected"}
 
 

@@ -28,6 +28,7 @@ class Analysis:
         self.locators = tuple(dict.fromkeys(interpreter.collected.locators))
         self.functions = interpreter.collected.functions
         self._calls = interpreter.collected.calls
+        self.fixed_sleeps = interpreter.collected.fixed_sleeps
 
     def calls_to(self, name: str) -> list[Evidence]:
         """Calls of anything whose dotted name ends so, once for each place in the code."""

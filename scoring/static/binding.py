@@ -20,6 +20,14 @@ def bind(step: GherkinStep, definitions: Sequence[Definition]) -> Definition | N
     return None
 
 
+def is_in_doubt(step: GherkinStep, chosen: Definition, definitions: Sequence[Definition]) -> bool:
+    """Whether a type that is not fully known decides between this definition and another."""
+    if not chosen.approximate:
+        return False
+    others = [definition for definition in definitions if definition.function is not chosen.function]
+    return bind(step, others) is not None
+
+
 def bind_as_older_behave(step: GherkinStep, definitions: Sequence[Definition]) -> Definition | None:
     fitting = (found for found in definitions if found.type in (step.type, "step") and found.older_match(step.text))
     return next(fitting, None)

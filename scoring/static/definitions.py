@@ -11,22 +11,19 @@ from importlib.util import find_spec
 from typing import Any
 
 import behave
-import parse
-from behave.matchers import ParseMatcher, StepMatcherFactory
+from behave.matchers import ParseMatcher
 
 from scoring.reviews import Evidence
+from scoring.static.custom_types import CustomType, custom_types
+from scoring.static.matching import CUCUMBER, MATCHERS, matcher_for
 from scoring.static.modules import Function, Module, UnloadableError, walk_scope
 
 STEP_TYPES = ("given", "when", "then", "step")
-MATCHERS = StepMatcherFactory.make_step_matcher_class_mapping()
+CHOOSE_A_MATCHER = ("use_step_matcher", "step_matcher", "use_default_step_matcher")
+CHOOSES_CUCUMBER = "use_step_matcher_for_cucumber_expressions"
 
 # With these, code can load steps from anywhere.
 LOADERS = re.compile(r"\b(import_module|__import__|exec_file|load_step_modules|walk_packages|iter_modules)\b")
-# A custom type's converter cannot be run, so it accepts any text.
-ANY_TEXT = parse.with_pattern(r".*?")(lambda text: text)
-
-CustomTypes = tuple[str, ...]
-"""The names given to `register_type`."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,12 +35,13 @@ class Definition:
     module: Module
     function: Function
     decorator: ast.Call
-    types: CustomTypes = ()
+    types: tuple[CustomType, ...] = ()
 
     @property
     def approximate(self) -> bool:
-        """The pattern uses a custom type, so the matcher may accept more than Behave's would."""
-        return any(f":{name}" in self.pattern for name in self.types)
+        """The pattern uses a type that is not fully known, so the matcher may accept more than Behave's would."""
+        unknown = [found.name for found in self.types if found.pattern is None]
+        return any(f":{name}" in self.pattern or f"{{{name}}}" in self.pattern for name in unknown)
 
     def __str__(self) -> str:
         return f"@{self.type}({self.pattern!r})"
@@ -79,12 +77,15 @@ class Definitions:
 @lru_cache(maxsize=8)
 def find_definitions(modules: tuple[Module, ...]) -> Definitions:
     """Raises UnloadableError where the code names a step decorator that does not exist."""
-    types = tuple(name for module in modules for name in _custom_types(module))
+    registered = {module: {found.name: found for found in custom_types(module, modules)} for module in modules}
+    types = {name: found for module in modules for name, found in registered[module].items()}
+    default_matcher = _default_matcher(modules)
     known: list[Definition] = []
     for module in modules:
         _check_names(module)
-        known += _definitions(module, types, _default_matcher(modules))
-    registrations = sum(1 for module in modules for call in module.calls if _step_type(module, call))
+        types |= registered[module]  # a name means what was last registered under it
+        known += _definitions(module, tuple(types.values()), default_matcher)
+    registrations = sum(1 for module in modules for call in module.calls if step_type_of(module, call))
     own_names = {"", *(part for module in modules for part in module.path.removesuffix(".py").split("/"))}
     is_in_sight = registrations <= len(known) and not any(_may_add_steps(module, own_names) for module in modules)
     return Definitions(tuple(known), open_ended=not is_in_sight)
@@ -92,53 +93,47 @@ def find_definitions(modules: tuple[Module, ...]) -> Definitions:
 
 def _default_matcher(modules: Sequence[Module]) -> str | None:
     """The one that is chosen while the hooks load holds for every module."""
-    choices = [
-        module.string(call.args[0])
-        for module in modules
-        if module.name.endswith("environment")
-        for call in module.calls
-        if call.args and module.called_name(call) in ("use_step_matcher", "step_matcher", "use_default_step_matcher")
-    ]
-    return choices[-1] if choices else "parse"
+    name: str | None = "parse"
+    for module in modules:
+        is_a_helper = not any(step_type_of(module, call) for call in module.calls)
+        for node in walk_scope(module.tree) if is_a_helper or module.name.endswith("environment") else ():
+            if isinstance(node, ast.Call) and _chooses_a_matcher(node, module):
+                # A helper's choice holds for whichever module imports it first.
+                name = _matcher_chosen(node, module) if module.name.endswith("environment") else None
+    return name
 
 
-def _definitions(module: Module, types: CustomTypes, matcher_name: str | None) -> Iterator[Definition]:
+def _chooses_a_matcher(call: ast.Call, module: Module) -> bool:
+    name = module.called_name(call)
+    return name == CHOOSES_CUCUMBER or (name in CHOOSE_A_MATCHER and bool(call.args))
+
+
+def _matcher_chosen(call: ast.Call, module: Module) -> str | None:
+    return module.string(call.args[0]) if call.args else CUCUMBER
+
+
+def _definitions(module: Module, types: tuple[CustomType, ...], matcher_name: str | None) -> Iterator[Definition]:
     for node in walk_scope(module.tree):
-        if isinstance(node, ast.Call) and module.called_name(node) in ("use_step_matcher", "step_matcher"):
-            matcher_name = module.string(node.args[0]) if node.args else None
+        if isinstance(node, ast.Call) and _chooses_a_matcher(node, module):
+            matcher_name = _matcher_chosen(node, module)
         elif isinstance(node, Function) and matcher_name in MATCHERS:
             for decorator in reversed(node.decorator_list):
-                step_type = _step_type(module, decorator)
+                step_type = step_type_of(module, decorator)
                 if not (step_type and isinstance(decorator, ast.Call) and decorator.args):
                     continue
                 if (pattern := module.string(decorator.args[0])) is not None:
                     matcher = matcher_for(matcher_name, pattern, types)
+                    if matcher is None and matcher_name == CUCUMBER:
+                        continue  # it may use a type that a library defines
                     yield Definition(step_type, pattern, matcher, module, node, decorator, types)
 
 
-def _step_type(module: Module, node: ast.AST) -> str | None:
+def step_type_of(module: Module, node: ast.AST) -> str | None:
     if not isinstance(node, ast.Call):
         return None
     owner, _, name = module.dotted_name(node.func).rpartition(".")
     from_behave = owner.partition(".")[0] == "behave" or (not owner and isinstance(node.func, ast.Name))
     return name.lower() if from_behave and name in behave.__all__ and name.lower() in STEP_TYPES else None
-
-
-@lru_cache(maxsize=4096)
-def matcher_for(name: str, pattern: str, types: CustomTypes, *, ignore_case: bool = False) -> Any:
-    kind = MATCHERS[name]
-    kind = type(kind.__name__, (kind,), {"CASE_SENSITIVE": False}) if ignore_case else kind
-    options = {"custom_types": dict.fromkeys(types, ANY_TEXT)} if issubclass(kind, ParseMatcher) else {}
-    try:
-        return kind(None, pattern, **options).compile()
-    except (ValueError, LookupError, NotImplementedError, re.error):
-        return None
-
-
-def _custom_types(module: Module) -> Iterator[str]:
-    for call in module.calls:
-        if call.keywords and module.called_name(call) == "register_type":
-            yield from (keyword.arg for keyword in call.keywords if keyword.arg)
 
 
 def _may_add_steps(module: Module, own_names: set[str]) -> bool:
@@ -148,7 +143,7 @@ def _may_add_steps(module: Module, own_names: set[str]) -> bool:
         and (dotted.endswith("*") or "step" in dotted.lower())
         for dotted in module.imports.values()
     )
-    changes_matching = re.search(r"register_type\(\s*\*\*|cucumber_expression|_register_type", module.source)
+    changes_matching = re.search(r"register_type\(\s*\*\*|_register_type", module.source)
     return imports_some or bool(changes_matching or LOADERS.search(module.source))
 
 

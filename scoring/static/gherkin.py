@@ -27,6 +27,8 @@ class GherkinStep:
     """The step's table and docstring."""
     written: str = ""
     """Its line, where the file is not Gherkin."""
+    cells: tuple[str, ...] = ()
+    """Those below the headings of its table."""
 
     def __str__(self) -> str:
         return f"{self.keyword} {self.text}"
@@ -114,8 +116,9 @@ def read_steps(text: str, file: str, language: str | None) -> list[GherkinStep]:
 
 def _step(step: Any, file: str) -> GherkinStep:
     cells = [cell for row in step.table or () for cell in row.cells]
-    data = "\n".join([*cells, step.text or ""])
-    return GherkinStep(step.keyword.strip(), step.step_type, step.name, file, step.line, data)
+    headings = step.table.headings if step.table else []
+    data = "\n".join([*headings, *cells, step.text or ""])
+    return GherkinStep(step.keyword.strip(), step.step_type, step.name, file, step.line, data, cells=tuple(cells))
 
 
 def _one_line(error: ParserError) -> str:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from scoring.reviews import Evidence, Field
+from scoring.values import storable
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 LEAVES = (ast.Name, ast.Constant)
@@ -80,7 +81,7 @@ class Module:
                 if isinstance(statement, ast.Assign) and ast.unparse(statement.targets[0]) == node.id
             ]
             node = values[0] if len(values) == 1 else node
-        return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
+        return storable(node.value) if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
 
     def evidence(self, node: ast.stmt | ast.expr) -> Evidence:
         """A line that only opens a bracket says too little, so the next goes with it."""
@@ -92,10 +93,11 @@ class Module:
 
 
 @lru_cache(maxsize=512)
-def parse_module(path: str, source: str) -> Module:
+def parse_module(path: str, source: str, *, is_a_record: bool = False) -> Module:
+    """A project's file was decoded as it declares. A record is saved as UTF-8, whatever it declares."""
     try:
         with warnings.catch_warnings(action="ignore"):
-            tree = ast.parse(source.encode(), path)  # as Behave reads it, byte order mark and all
+            tree = ast.parse(source.encode() if is_a_record else source.removeprefix("\ufeff"), path)
             # Some errors, such as `return` outside a function, are found only by the compiler.
             compile(tree, path, "exec", dont_inherit=True)
     except (SyntaxError, ValueError, MemoryError) as error:

@@ -25,6 +25,21 @@ FLAWS = {
         "The result is True or False, and nothing looks at it.",
         "Put `assert` before it.",
     ),
+    Flaw.UNFINISHED: (
+        "unfinished_assertion",
+        "The assertion names its subject, and nothing that should hold of it.",
+        "Call a method that compares, such as `is_equal_to`.",
+    ),
+    Flaw.LIST_OF_ANSWERS: (
+        "list_of_answers",
+        "A list of comparisons is true whatever they give, unless it is empty.",
+        "Put `all(...)` or `any(...)` around it.",
+    ),
+    Flaw.NO_MATCHER: (
+        "missing_matcher",
+        "The expected value is taken for the message, so nothing is compared with it.",
+        "Put a matcher around it, such as `equal_to(...)`.",
+    ),
 }
 
 
@@ -83,14 +98,25 @@ def no_then_step(test: Analysis) -> Iterator[Finding]:
 
 
 def no_oracle(test: Analysis) -> Iterator[Finding]:
-    outcomes = [step.evidence for step in test.scenario.steps if step.type == "then"]
-    if outcomes and not test.unbound and all(check.flaw for check in test.flow.checks):
+    outcomes = [step for step in test.flow.steps if step.type == "then"]
+    if not outcomes or test.unbound or any(not check.flaw or check.flaw.may_fail for check in test.flow.checks):
+        return
+    unclear = [step.evidence for step in outcomes if step.opaque]
+    if unclear:
+        yield Finding(
+            criterion="no_oracle",
+            status=Status.UNKNOWN,
+            severity=Severity.INFO,
+            reasoning="No check is in sight, but a Then step calls code that cannot be read.",
+            evidence=tuple(unclear),
+        )
+    else:
         yield warning(
             Severity.MAJOR,
             "no_oracle",
             "The scenario's code has no check that can fail.",
             "Assert the expected result in the Then step.",
-            *outcomes,
+            *(step.evidence for step in outcomes),
         )
 
 
@@ -116,13 +142,13 @@ def self_supplied_payload(test: Analysis) -> Iterator[Finding]:
 
 
 def fixed_sleeps(test: Analysis) -> Iterator[Finding]:
-    if sleeps := test.calls_to("time.sleep"):
+    if test.fixed_sleeps:
         yield warning(
             Severity.MINOR,
             "fixed_sleep",
             "A fixed sleep is too long on a fast machine and too short on a busy one.",
             "Wait for the condition with WebDriverWait.",
-            *sleeps,
+            *test.fixed_sleeps,
         )
 
 

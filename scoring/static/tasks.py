@@ -2,8 +2,9 @@
 
 import ast
 
-from scoring.static.definitions import Definition, matcher_for
+from scoring.static.definitions import Definition
 from scoring.static.gherkin import GherkinStep, Scenario
+from scoring.static.matching import matcher_for
 from scoring.static.modules import Module, UnloadableError, line_evidence
 from scoring.tasks import Snippet, Task, TaskStep
 

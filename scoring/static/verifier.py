@@ -72,7 +72,10 @@ def analyse(test: Test, scenario: Scenario | None) -> Analysis | None:
         return Analysis(
             scenario, [code.module for code in bound.values()][:1], Definitions((), open_ended=False), bound
         )
-    modules = tuple(parse_module(path, text) for path, text in files.items() if path.endswith(".py"))
+    is_a_record = test.behave_project.folder is None
+    modules = tuple(
+        parse_module(path, text, is_a_record=is_a_record) for path, text in files.items() if path.endswith(".py")
+    )
     definitions = find_definitions(modules)
     if scenario is None:
         return None
@@ -93,7 +96,7 @@ def _with_code_facts(facts: StaticFacts, test: Analysis) -> StaticFacts:
             "assertion_count": len(test.flow.assertions),
             "trivial_assertion_count": sum(check.flaw is Flaw.CONSTANT for check in test.flow.assertions),
             "data_flow": test.flow,
-            "sleep_count": len(test.calls_to("time.sleep")),
+            "sleep_count": len(test.fixed_sleeps),
             "webdriver_wait_count": len(test.calls_to("WebDriverWait")),
         }
     )

@@ -12,12 +12,13 @@ from tests.support import case, feature, make_test, write_project
 
 REQUIREMENT = "Adding a tea raises the total and the count, checks the box, saves the name and marks each row."
 CLICK = "context.total_before_the_click = el('total').text\nel('add').click()"
+CLOSING = "@when('I close the note')\ndef _(context): context.total_after_the_click = el('total').text; el('x').click()"
 
 
 def scenario(when=("I add a tea", CLICK), then=('the total is "32"', "assert el('total').text == '32'"), extra=""):
     gherkin, code = case(when=when[1], then=then[1])
     for old, new in (("I act", when[0]), ("I check", then[0])):
-        gherkin, code = gherkin.replace(old, new), code.replace(repr(old), repr(new))
+        gherkin, code = gherkin.replace(old, new), code.replace(repr(old), repr(new.partition("\n")[0]))
     return gherkin, code + extra
 
 
@@ -37,7 +38,8 @@ def fired(rule, findings):
 
 @by_name(results.RULES)
 def test_rules_on_results(rule):
-    assert fired(rule, review(Agent.ORACLE_CRITIC, *scenario(then=rule.example)))
+    gherkin, code = scenario(then=rule.example, extra=CLOSING)
+    assert fired(rule, review(Agent.ORACLE_CRITIC, gherkin.replace("Then", "And I close the note\nThen"), code))
 
 
 @by_name(step_code.RULES)

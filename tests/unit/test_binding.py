@@ -18,6 +18,22 @@ def steps(*decorators, before=""):
 
 
 DONE = "@then('done')"
+TYPES = """
+import parse
+from behave import register_type
+from parse_type import TypeBuilder
+@parse.with_pattern(r"\\d+")
+def count(text): return int(text)
+def word(text): return text
+word.pattern = "[a-z]+"
+register_type(Count=count, Word=word, Size=TypeBuilder.make_choice(["S", "L"]), Free=lambda text: text)
+"""
+UNREADABLE_TYPE = f"{TYPES}register_type(Odd=parse.with_pattern('[' + '13]')(lambda text: text))"
+CUCUMBER = """
+from behave.cucumber_expression import ParameterType, define_parameter_type, use_step_matcher_for_cucumber_expressions
+use_step_matcher_for_cucumber_expressions()
+define_parameter_type(ParameterType("size", "S|L", str))
+"""
 OUTLINE = "Feature: F\n Scenario Outline: O\n  Then I see <n>\n  Examples:\n  | n |\n  | 1 |\n  | {} |\n"
 SITUATIONS = {
     "description": ("Feature: F\n When it rains\n Scenario: S\n  Then done", steps(DONE), None),
@@ -50,6 +66,16 @@ SITUATIONS = {
         steps("@then('a {n:Count}')", before="from behave import register_type\nregister_type(Count=lambda t: t)"),
         None,
     ),
+    "types apart": (feature("Then a 1"), steps("@then('a {w:Word}')", "@then('a {n:Count}')", before=TYPES), None),
+    "type refuses": (feature("Then a one"), steps("@then('a {n:Count}')", before=TYPES), MISSING),
+    "choice refuses": (feature("Then a M"), steps("@then('a {s:Size}')", before=TYPES), MISSING),
+    "free type first": (feature("Then a 1"), steps("@then('a {f:Free}')", "@then('a 1')", before=TYPES), MISSING),
+    "cucumber": (
+        feature('Then 2 pies cost "7" in L'),
+        steps("@then('{word} pies')", "@then('{int} pie(s) cost/are {string} in {size}')", before=CUCUMBER),
+        None,
+    ),
+    "cucumber miss": (feature("Then two pies"), steps("@then('{int} pies')", before=CUCUMBER), MISSING),
     "byte order mark": (feature("Then done"), "\ufeff" + steps(DONE), None),
     "either branch": (feature("Then done"), f"if 1:\n {DONE}\n def a(c): 1\nelse:\n {DONE}\n def a(c): 1", None),
     "syntax": (feature("Then done"), "def broken(:", UNLOADABLE),
@@ -84,6 +110,12 @@ def test_gates_agree_with_behave(name, tmp_path):
 )
 def test_a_missing_step_names_its_cure(name, words):
     assert words in finding(name).suggested_fix
+
+
+def test_where_an_unreadable_type_decides_between_definitions_the_step_is_unknown():
+    code = f"{UNREADABLE_TYPE}\n@then('a {{n:Odd}}')\ndef _(context, n): pass" + steps("@then('a {n:Count}')")
+    result = verify(make_test(feature("Then a 2"), code))
+    assert [(found.criterion, found.status) for found in result.findings] == [("no_oracle", "UNKNOWN")]
 
 
 def test_an_ambiguous_definition_gives_both_places():

@@ -9,7 +9,11 @@ from scoring.sentences import NEGATION, QUOTED, named_test_ids, unquoted
 
 # Results that do not show in the DOM, by the words that name them, and where they can be observed.
 CHANNELS = {
-    "browser storage": (r"local ?storage|session ?storage|\bcookies?\b|indexeddb", {Source.STORAGE}),
+    "browser storage": (
+        r"local ?storage|session ?storage|indexeddb|\b(in|as) (a|the|browser) (\w+ )?cookies?\W*$"
+        r"""|\bcookies? ("" )?(is|are|was|should|must) (not )?(be )?(set|stored|saved|cleared|exist|expire)""",
+        {Source.STORAGE},
+    ),
     "the clipboard": (r"(to|the|system) clipboard(?! (button|icon))", {Source.CLIPBOARD}),
     "speech": (r"\baloud\b|\bspeaks?\b|\bspoken\b", {Source.SPEECH}),
     "sound or playback": (
@@ -105,6 +109,11 @@ class Claim:
     def promises_content(self) -> bool:
         """It says that something has the right content, without saying what that is."""
         return bool(PROMISES_CONTENT.search(self.words))
+
+    @property
+    def is_concrete(self) -> bool:
+        """It names a value or a place. A step such as "the system fetches the rate" only leads up to the result."""
+        return bool(self.channel or self.expected_values) and not NEGATION.search(self.words)
 
     @property
     def is_mere_presence(self) -> bool:

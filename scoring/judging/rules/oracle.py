@@ -14,7 +14,7 @@ RULES = Rules[Brief]()
 @RULES.add(Status.FAIL, Severity.CRITICAL, example=("When I look", "pass"), fix="End it with a Then step that checks.")
 def nothing_expected(brief: Brief) -> Said | None:
     flow = brief.facts.data_flow if brief.facts else None
-    if flow and flow.steps and not flow.checks and all(step.type != "then" for step in flow.steps):
+    if flow and flow.steps and not flow.checks and all(step.type != "then" and not step.opaque for step in flow.steps):
         return Said("The scenario has no Then step, and its code no check.", [flow.steps[-1].evidence])
     return None
 

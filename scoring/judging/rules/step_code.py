@@ -24,6 +24,13 @@ VERBS = {
     "press": (r"press(es)?|submits?", {ActionKind.TYPE, ActionKind.CLICK, ActionKind.POINTER}),
     "reload": (r"refresh(es)?|reloads?", {ActionKind.OPEN}),
 }
+# Whatever the verb, a sentence with these words may be carried out by this kind of action.
+OBJECTS = {
+    ActionKind.SWITCH: r"\b(enters?|i?frames?|windows?|tabs?|pop-?ups?)\b",
+    ActionKind.OPEN: r"\b(back|forward|refresh|reload|f5|url|address)\b|\benters? (the|a|an|my) [^\"]*$",
+    ActionKind.DIALOG: r"\b(ok|cancel|yes|alert|dialog|confirm\w*|prompt|pop-?up)\b",
+}
+TYPES_NOTHING = re.compile(r"\b(no|nothing|empty|blank)\b")
 SUBJECT = (
     r"^(?:(?:the |a )?(?:user|player|admin|visitor|customer|i|they) )?(?:\w+ly |then |(?:attempts?|tries|try) to )?"
 )
@@ -60,16 +67,23 @@ RULES = Rules[Deed]()
 
 @RULES.add(Status.FAIL, Severity.CRITICAL, example=("the user clicks Save", "pass"), fix="Perform the action.")
 def action_missing(deed: Deed) -> Said | None:
-    if deed.verb and deed.step.definition and not deed.step.actions and not deed.step.opaque:
-        return Said(f"`{deed.step.text}` does nothing to the page.", deed.quotes)
-    return None
+    if not deed.verb or not deed.step.definition or deed.step.actions or deed.step.opaque:
+        return None
+    if deed.verb == "type" and (TYPES_NOTHING.search(deed.claim.words) or '""' in deed.step.text):
+        return None
+    if deed.verb in ("type", "choose") and deed.step.keeps_something:  # a later step may fill the whole form
+        return None
+    return Said(f"`{deed.step.text}` does nothing to the page.", deed.quotes)
 
 
 @RULES.add(
     Status.FAIL, Severity.MAJOR, example=("the user drags the card", "el('card').click()"), fix="Do what the step says."
 )
 def other_action(deed: Deed) -> Said | None:
-    if deed.verb and deed.kinds and not deed.step.opaque and not deed.kinds & {ActionKind.SCRIPT, *VERBS[deed.verb][1]}:
+    if not deed.verb or not deed.kinds or deed.step.opaque:
+        return None
+    named = {kind for kind, words in OBJECTS.items() if re.search(words, deed.step.text, re.IGNORECASE)}
+    if not deed.kinds & {ActionKind.SCRIPT, *VERBS[deed.verb][1], *named}:
         return Said(
             f"The step says to {deed.verb}, but the code does only this: {', '.join(sorted(deed.kinds))}.", deed.quotes
         )

@@ -8,7 +8,6 @@ from scoring.judging.rules.claims import Claim
 from scoring.judging.rules.results import blind, weak
 from scoring.judging.rules.results.result import Result
 from scoring.reviews import Finding, Severity, Status
-from scoring.sentences import NEGATION
 
 # Examples are a Then step and its code, after a click.
 RULES = Rules[Result]([*blind.RULES, *weak.RULES])
@@ -27,6 +26,4 @@ def result_findings(flow: DataFlow) -> list[Finding]:
 
 def _is_critical(findings: Sequence[Finding], first: Result) -> bool:
     all_blind = all(finding.status is Status.FAIL for finding in findings)
-    # A first step such as "the system fetches the rate" only leads up to the result.
-    is_concrete = bool(first.claim.channel or first.claim.expected_values) and not NEGATION.search(first.claim.words)
-    return all_blind or (findings[0].status is Status.FAIL and is_concrete)
+    return all_blind or (findings[0].status is Status.FAIL and first.claim.is_concrete)

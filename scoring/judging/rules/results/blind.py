@@ -1,27 +1,30 @@
 """Rules for a Then step whose check cannot be read, or says nothing of its result."""
 
 import re
-from itertools import takewhile
 
 from scoring.flow.facts import (
     ActionKind,
-    CheckKind,
     Flaw,
     Source,
 )
 from scoring.judging.rules.base import Rules, Said
-from scoring.judging.rules.results.result import ONLY_THAT_IT_IS_THERE, Result
+from scoring.judging.rules.results.result import Result
 from scoring.reviews import Severity, Status
-from scoring.sentences import NEGATION
+from scoring.sentences import NEGATION, terms
 
 WRITES_TEXT = re.compile(r"\.(textContent|innerText|innerHTML)\s*=[^=]")
 HIDDEN = re.compile(r"\b(hidden|invisible|disappears?|not (be )?(visible|displayed|shown))\b")
-ABSENCE = r"\b(remov|delet|gone|lose|lost|differ|other|clear|chang)"
+ABSENCE = r"\b(remov|delet|gone|lose|lost|differ|other|clear|chang|replac|instead|leav|left)"
 SHOWN = re.compile(r"\b(is|are|be) (visible|displayed|shown)\b")
 FLAWS = {
     Flaw.CONSTANT: "its check cannot fail, whatever the application does",
     Flaw.SWALLOWED: "a handler swallows the failure of its check",
     Flaw.DROPPED: "the answer to its question is dropped",
+    Flaw.UNFINISHED: "its assertion names a subject and says nothing of it",
+}
+COMPARING_NOTHING = {
+    Flaw.LIST_OF_ANSWERS: "a list of comparisons is true whatever they give",
+    Flaw.NO_MATCHER: "the expected value stands where a matcher belongs, and is taken for the message",
 }
 
 RULES = Rules[Result]()
@@ -29,7 +32,8 @@ RULES = Rules[Result]()
 
 @RULES.add(Status.UNKNOWN, Severity.INFO, example=("the total is right", "library.verify(context)"))
 def out_of_sight(result: Result) -> Said | None:
-    shows_no_check = not result.checks or result.rests_on_a_lookup
+    has_a_dud = any(check.flaw for check in result.step.checks)
+    shows_no_check = not result.checks or result.rests_on_a_lookup or (has_a_dud and result.only_looks_up)
     is_unclear = (result.step.opaque and shows_no_check) or result.sources == {Source.UNKNOWN}
     if result.step.definition is None or is_unclear:
         return Said(f"What `{result.step.text}` checks is not in the code that can be read.", [result.step.evidence])
@@ -37,12 +41,27 @@ def out_of_sight(result: Result) -> Said | None:
 
 
 @RULES.add(
+    Status.FAIL,
+    Severity.MAJOR,
+    example=('each row is "done"', "assert [row.text == 'done' for row in d.find_elements(By.TAG_NAME, 'li')]"),
+    fix="Assert the comparison itself.",
+)
+def compares_nothing(result: Result) -> Said | None:
+    if result.only_looks_up and not result.claim.is_mere_presence:
+        for check in result.step.checks:
+            if check.flaw in COMPARING_NOTHING:
+                reasoning = f"`{result.step.text}` passes for wrong values: {COMPARING_NOTHING[check.flaw]}."
+                return Said(reasoning, [check.evidence, result.step.evidence])
+    return None
+
+
+@RULES.add(
     Status.FAIL, Severity.MAJOR, example=("the total is right", "assert True"), fix="Assert the result on the page."
 )
 def nothing_checked(result: Result) -> Said | None:
-    flawed = [check for check in result.step.checks if check.flaw]
+    flawed = [check for check in result.step.checks if check.flaw in FLAWS]
     # Finding an element is some check, but not where the step's real check beside it is a dud.
-    if any(check.kind is not CheckKind.LOOKUP for check in result.checks) or (result.checks and not flawed):
+    if not result.only_looks_up or (result.checks and not flawed):
         return None
     why = FLAWS[flawed[0].flaw] if flawed and flawed[0].flaw else "its code has no check"
     evidence = flawed[0].evidence if flawed else result.step.definition
@@ -76,7 +95,9 @@ def looks_in_the_wrong_place(result: Result) -> Said | None:
     may_show_it = result.sources & {*sources, Source.SCRIPT, Source.UNKNOWN} or "script" in result.aspects
     pastes = Source.CLIPBOARD in sources and any(action.kind is ActionKind.TYPE for action in result.step.actions)
     media_properties = Source.MEDIA in sources and result.aspects & {"paused", "currentTime", "ended"}
-    if may_show_it or pastes or media_properties:
+    # What the page shows after it is opened again has been through the storage.
+    reloads = Source.STORAGE in sources and result.has_reopened
+    if may_show_it or pastes or media_properties or reloads:
         return None
     return Said(f"`{result.step.text}` is about {name}, but the check reads only {result.observed}.", result.quotes)
 
@@ -88,10 +109,8 @@ def looks_in_the_wrong_place(result: Result) -> Said | None:
     fix="Read the value again after the action.",
 )
 def read_before_the_action(result: Result) -> Said | None:
-    earlier = takewhile(lambda step: step is not result.step, result.flow.steps)
-    acting = [step for step in earlier if step.type == "when" and step.actions]
-    is_stale = acting and all(read.moment <= acting[-1].moment for read in result.reads)
-    if is_stale and Source.UNKNOWN not in result.sources and not result.aspects <= ONLY_THAT_IT_IS_THERE:
+    acting = result.acting_steps
+    if acting and result.was_read_before(acting[0]):
         return Said(f"`{result.step.text}` checks {result.observed} as it was before the action.", result.quotes)
     return None
 
@@ -104,10 +123,9 @@ def read_before_the_action(result: Result) -> Said | None:
 )
 def compares_with_itself(result: Result) -> Said | None:
     is_about_change = re.search(r"\b(unchanged|the same|not change)\b", result.claim.words)
-    if len(result.assertions) == 1 and is_about_change and "==" in (check := result.assertions[0]).expression:
-        is_one_reading = len(check.reads) == 1 and check.reads[0].source is Source.PAGE
-        if is_one_reading and not check.literals and check.reads[0].aspect in ("text", "value"):
-            return Said(f"`{result.step.text}` compares two readings of the same moment.", result.quotes)
+    check = result.sole_assertion
+    if is_about_change and check and check.compares_with_itself and not check.literals:
+        return Said(f"`{result.step.text}` compares two readings of the same moment.", result.quotes)
     return None
 
 
@@ -118,15 +136,28 @@ def compares_with_itself(result: Result) -> Said | None:
     fix="Turn the check round, or correct the step.",
 )
 def checks_the_opposite(result: Result) -> Said | None:
-    if len(result.assertions) != 1 or re.search(r"\b(and|or|if)\b", expression := result.assertions[0].expression):
+    check = result.sole_assertion
+    if check is None:
         return None
     words = result.claim.words
-    denies = expression.startswith("not ") != bool(re.search(r" (!=|not in) ", expression))
-    if expression.endswith(".is_displayed()"):
-        says_hidden, says_shown = HIDDEN.search(words), SHOWN.search(words)
-        is_plain = not NEGATION.search(HIDDEN.sub("", words))
-        is_opposite = is_plain and bool(says_shown and not says_hidden if denies else says_hidden)
+    if re.fullmatch(r"(not )?(?!.*\b(and|or|if|not)\b).*\.is_displayed\(\)", check.expression):
+        is_opposite = _is_of_the_named_element(result) and _denies_visibility(words, check.expression)
     else:
-        states_it = any(value in result.assertions[0].literals for value in result.claim.expected_values)
-        is_opposite = denies and states_it and not re.search(ABSENCE, words) and not NEGATION.search(words)
+        is_plain = not re.search(ABSENCE, words) and not NEGATION.search(words) and not HIDDEN.search(words)
+        is_opposite = is_plain and result.claim.expected_values == [check.denies]
     return Said(f"The check is the opposite of `{result.step.text}`.", result.quotes) if is_opposite else None
+
+
+def _is_of_the_named_element(result: Result) -> bool:
+    """That the spinner is hidden is a fair sign that the results are shown."""
+    return any(terms(read.locator) & terms(result.step.text) for read in result.reads if read.aspect == "visible")
+
+
+def _denies_visibility(words: str, expression: str) -> bool:
+    if NEGATION.search(HIDDEN.sub("", words)):
+        return False
+    says_hidden = bool(HIDDEN.search(words))
+    says_shown = bool(SHOWN.search(HIDDEN.sub("", words)))
+    if expression.startswith("not "):
+        return says_shown and not says_hidden
+    return says_hidden and not says_shown

@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 from scoring.flow.facts import (
+    ActionKind,
     Check,
     CheckKind,
     DataFlow,
@@ -45,9 +47,43 @@ class Result:
         return [check for check in self.checks if check.kind is CheckKind.ASSERTION]
 
     @property
+    def sole_assertion(self) -> Check | None:
+        """The step's assertion, if it has no other, and no code that could turn its sense round."""
+        is_alone = len(self.assertions) == 1 and all(check.kind is not CheckKind.RAISE for check in self.checks)
+        return self.assertions[0] if is_alone and not self.step.opaque else None
+
+    @property
+    def only_looks_up(self) -> bool:
+        return all(check.kind is CheckKind.LOOKUP for check in self.checks)
+
+    @property
+    def acting_steps(self) -> list[StepFlow]:
+        """The When steps before this one that do something to the page."""
+        earlier = takewhile(lambda step: step is not self.step, self.flow.steps)
+        return [
+            step
+            for step in earlier
+            if step.type == "when" and any(action.kind is not ActionKind.SWITCH for action in step.actions)
+        ]
+
+    @property
+    def has_reopened(self) -> bool:
+        """A page was opened between the first action of a When step and the check's last reading."""
+        actions = [action for step in self.flow.steps for action in step.actions]
+        first = self.acting_steps[0].moment if self.acting_steps else len(actions)
+        last = max((read.moment for read in self.reads), default=0)
+        return any(action.kind is ActionKind.OPEN for action in actions[first + 1 : last])
+
+    def was_read_before(self, step: StepFlow) -> bool:
+        """A dialog has to be read before it is closed, and an element that was found may be asked later."""
+        if self.sources & {Source.UNKNOWN, Source.DIALOG} or self.aspects <= ONLY_THAT_IT_IS_THERE:
+            return False
+        return not self.step.opaque and all(read.moment <= step.moment for read in self.reads)
+
+    @property
     def rests_on_a_lookup(self) -> bool:
         """It only finds elements, and claims more than that they are there."""
-        if self.claim.is_mere_presence or any(check.kind is not CheckKind.LOOKUP for check in self.checks):
+        if self.claim.is_mere_presence or not self.only_looks_up:
             return False
         # A locator can hold the claim itself, as `//b[.='32']` and `input:checked` do.
         asks_for_the_state = self.claim.state and any(":" in read.locator for read in self.reads)

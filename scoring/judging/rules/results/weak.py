@@ -11,6 +11,7 @@ from scoring.flow.facts import (
     Source,
 )
 from scoring.judging.rules.base import Rules, Said
+from scoring.judging.rules.claims import resembles
 from scoring.judging.rules.results.result import ONLY_THAT_IT_IS_THERE, Result
 from scoring.reviews import Severity, Status
 from scoring.sentences import NEGATION
@@ -54,6 +55,21 @@ def value_not_compared(result: Result) -> Said | None:
         return Said(
             f"The step expects `{values[0]}`, but no check of {result.observed} compares with it.", result.quotes
         )
+    return None
+
+
+@RULES.add(
+    Status.WARNING,
+    Severity.MAJOR,
+    example=("the cart has\n| item |\n| Tea |", "assert el('cart').text"),
+    fix="Compare each row of `context.table` with the page.",
+)
+def table_not_compared(result: Result) -> Said | None:
+    cells = [cell for cell in result.step.table if cell]
+    is_unclear = result.step.opaque or Source.UNKNOWN in result.sources or any(HOLE in r.locator for r in result.reads)
+    compared = [text for check in result.checks for text in check.literals]
+    if cells and not is_unclear and not any(resembles(cell, text) for cell in cells for text in compared):
+        return Said(f"`{result.step.text}` comes with a table, and no check compares with it.", result.quotes)
     return None
 
 
@@ -107,11 +123,25 @@ def only_a_lookup(result: Result) -> Said | None:
 )
 def any_value_passes(result: Result) -> Said | None:
     literals = {text for check in result.checks for text in check.literals} - {"", "0", "True", "False"}
-    reads_once = len({(read.locator, read.moment) for read in result.reads if read.aspect in ("text", "value")}) <= 1
+    readings = {(read.locator, read.moment) for read in result.reads if read.aspect in ("text", "value")}
+    reads_once = len(readings) <= 1 and not any(check.spans_a_pause for check in result.checks)
     is_shallow = result.aspects <= {*ONLY_THAT_IT_IS_THERE, "text", "value"} and not literals and reads_once
     is_exact = result.claim.expected_values or NEGATION.search(result.claim.words)
     if is_shallow and result.claim.promises_content and not is_exact:
         return Said(f"`{result.step.text}` passes for any content of {result.observed}.", result.quotes)
+    return None
+
+
+@RULES.add(
+    Status.WARNING,
+    Severity.MINOR,
+    example=('the total is "32"', "assert context.total_after_the_click == '32'"),
+    fix="Read the value again, unless it is gone by then.",
+)
+def read_before_the_last_action(result: Result) -> Said | None:
+    acting = result.acting_steps
+    if acting and result.was_read_before(acting[-1]):
+        return Said(f"`{result.step.text}` checks {result.observed} as it was before the last action.", result.quotes)
     return None
 
 
