@@ -8,6 +8,7 @@ from scoring.attribution.origins import Origin
 from scoring.coverage import Coverage, CoverageMap, coverage_of
 from scoring.diagnostics.readiness import StaticMutation, mutation_readiness
 from scoring.dynamic.oracle import dynamic_oracle_review
+from scoring.dynamic.overruling import overruled_by_kills
 from scoring.evidence import TestEvidence
 from scoring.formulas import BASIC_TEST_QUALITY, FULL_TEST_QUALITY, Gate, Score, full_test_quality
 from scoring.gates import gates_of
@@ -93,6 +94,8 @@ def test_report(evidence: TestEvidence, matrix: Matrix, coverage_map: CoverageMa
     mutation = None
     if test.record_key in matrix.rows:
         mutation = test_mutation_report(test.record_key, matrix, facts.data_flow.checks if facts else ())
+        if facts:
+            reviews = overruled_by_kills(reviews, facts.data_flow, matrix.rows[test.record_key])
         static_oracle = status_in(reviews, "oracle_strength")
         reviews += [
             mutation_review(test.record_key, mutation),
