@@ -73,6 +73,11 @@ class Failure(Value):
         return ": ".join(filter(None, [place, self.exception, self.first_line]))
 
     @property
+    def is_in_setup(self) -> bool:
+        """A hook failed that runs before the steps."""
+        return (self.hook or "").startswith("before_")
+
+    @property
     def by_check(self) -> bool:
         """The test noticed something, as opposed to tripping on its way."""
         if self.assertion:

@@ -33,6 +33,11 @@ def words_in(text: str) -> list[str]:
     return re.findall(r"[\w-]+", text)
 
 
+def _is_among(name: str, words: frozenset[str]) -> bool:
+    stems = {name[: found.end()] for found in re.finditer(r"[-_]|[A-Za-z](?=\d)", name)}  # as in "row-" + number
+    return set(words_in(name)) <= words or bool(stems & words)
+
+
 class Anchor(Place):
     anchor: str
     """An ellipsis stands for a part that a script computes."""
@@ -83,6 +88,8 @@ class SourceModel(Value):
     script_words: tuple[str, ...] = ()
     """Of the strings in every script, libraries included."""
     styled_classes: tuple[str, ...] = ()
+    template_words: tuple[str, ...] = ()
+    """Of a served application's templates, whether or not a run showed them."""
 
     def uses(self, api: str) -> bool:
         return any(use.api == api for use in self.outside_apis)
@@ -95,10 +102,11 @@ class SourceModel(Value):
     def might_make(self, anchor: str) -> bool:
         """A script could give an element this name, in a way that cannot be read off."""
         is_library_class = anchor.startswith("class=") and self.uses("script")
-        name = name_of(anchor)
-        stems = {name[: found.end()] for found in re.finditer(r"[-_]|[A-Za-z](?=\d)", name)}  # as in "row-" + number
-        is_mentioned = set(words_in(name)) <= self._words or bool(stems & self._words)
+        is_mentioned = _is_among(name_of(anchor), self._words)
         return is_library_class or is_mentioned or any(pattern.fullmatch(anchor) for _, pattern in self._patterns)
+
+    def is_in_a_template(self, anchor: str) -> bool:
+        return bool(self.template_words) and _is_among(name_of(anchor), self._template_words)
 
     def words_behind(self, stack: Iterable[Frame], *, ends_script: bool) -> set[str]:
         """Those of the code on a call stack, and of all that it uses. `ends_script` adds what was still to run."""
@@ -123,6 +131,10 @@ class SourceModel(Value):
     @cached_property
     def _words(self) -> frozenset[str]:
         return frozenset(self.script_words)
+
+    @cached_property
+    def _template_words(self) -> frozenset[str]:
+        return frozenset(self.template_words)
 
     @cached_property
     def _by_anchor(self) -> dict[str, Anchor]:

@@ -4,11 +4,12 @@ import re
 from pathlib import Path
 
 from sandbox.application import PAGE_SUFFIXES, files_of
+from sandbox.mirroring import TEMPLATES
 from sandbox.source import effects
 from sandbox.source.anchors import anchors_in_page, anchors_in_script
 from sandbox.source.regions import declared_names, regions_of, string_words
 from sandbox.source.scripts import Source, parse_html, scripts_in
-from scoring.source import SourceModel
+from scoring.source import SourceModel, words_in
 
 CLASS_SELECTOR = re.compile(rb"\.(-?[A-Za-z_][\w-]*)")
 
@@ -25,6 +26,7 @@ def model_source(folder: Path, source: Source) -> SourceModel:
     libraries = [script for file in source.left_alone for script in scripts_in(file, (folder / file).read_bytes())]
     styles = [(folder / file).read_bytes() for file in files_of(folder) if file.lower().endswith(".css")]
     styles += [style for page, _ in pages for style in re.findall(rb"(?is)<style.*?</style", source.contents[page])]
+    templates = (folder / TEMPLATES).read_text("utf-8", "replace") if (folder / TEMPLATES).is_file() else ""
     return SourceModel(
         anchors=tuple(anchors),
         handlers=tuple(handlers),
@@ -35,4 +37,5 @@ def model_source(folder: Path, source: Source) -> SourceModel:
         declared_names=tuple(sorted(declared)),
         script_words=tuple(sorted({word for s in [*source.scripts, *libraries] for word in string_words(s.tree)})),
         styled_classes=tuple(sorted({name.decode() for style in styles for name in CLASS_SELECTOR.findall(style)})),
+        template_words=tuple(sorted(set(words_in(templates)))),
     )

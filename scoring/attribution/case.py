@@ -43,7 +43,8 @@ class Case:
 
     @cached_property
     def selectors(self) -> tuple[GroundedSelector, ...]:
-        return ground_selectors(self.facts, self.test.requirement, self.source, self.run)
+        is_served = self.test.behave_project.folder is not None
+        return ground_selectors(self.facts, self.test.requirement, self.source, self.run, is_served=is_served)
 
     @cached_property
     def step(self) -> StepFlow | None:

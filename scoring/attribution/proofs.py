@@ -159,3 +159,13 @@ def invented_locator(case: Case) -> Found | None:
         reasoning = f"The test looks for `{anchor}`, which is not in the source, the page or the requirement."
         return Found(reasoning, "Use a locator that the application has.", [first_mention(case.test, name_of(anchor))])
     return None
+
+
+@AFTER_CONFIRMATION.add(Origin.ENVIRONMENT_ISSUE, PROVED)
+def setup_failed(case: Case) -> Found | None:
+    """The hook is shared, and often needs something of the machine, so the scenario is not blamed."""
+    if not case.failure.is_in_setup:
+        return None
+    error = ": ".join(filter(None, [case.failure.exception, case.failure.first_line]))
+    reasoning = f"The hook `{case.failure.hook}` failed with `{error}`, so the scenario could not run."
+    return Found(reasoning, f"Mend `{case.failure.hook}` first: {error}", [observed(case.failure)])

@@ -37,16 +37,22 @@ class GroundedSelector(Value):
 
 
 def ground_selectors(
-    facts: StaticFacts, requirement: str, source: SourceModel, run: TracedRun
+    facts: StaticFacts, requirement: str, source: SourceModel, run: TracedRun, *, is_served: bool
 ) -> tuple[GroundedSelector, ...]:
     """A run that passed shows which locators are really used. Otherwise, those in the code count too."""
     seen, found = set(run.trace.anchors), {(lookup.using, lookup.value) for lookup in run.trace.lookups if lookup.found}
+    used = [Locator(lookup.using, lookup.value) for lookup in run.trace.lookups]
+    asked = {anchor for locator in used for anchors in locator.alternatives for anchor in anchors}
+    # Of a served application, only the pages that some run came to are known.
+    was_cut_short = run.failure is not None and (is_served or run.failure.is_in_setup)
 
     def ground_of(anchor: str) -> Ground:
         if anchor in seen:
             return Ground.IN_DOM
         if source.place_of(anchor):
             return Ground.IN_SOURCE
+        if source.is_in_a_template(anchor) or (was_cut_short and anchor not in asked):
+            return Ground.UNCHECKABLE
         # What did not load, or was cut short by an error, might have made it.
         if HOLE in anchor or source.might_make(anchor) or run.trace.lacking or run.trace.errors:
             return Ground.UNRESOLVED
@@ -69,7 +75,6 @@ def ground_selectors(
             stability_reason=locator.stability[1],
         )
 
-    used = [Locator(lookup.using, lookup.value) for lookup in run.trace.lookups]
     written = [] if run.passed else [Locator.from_static(selector) for selector in facts.selectors]
     test_ids = dict.fromkeys(name for step in facts.gherkin_steps for name in named_test_ids(step))
     return (

@@ -33,6 +33,8 @@ class Fault(NamedTuple):
     likeness: object
     """Faults of one rule with the same likeness are one thing to fix."""
     occurrence: Occurrence
+    blocks_the_run: bool = False
+    """Nothing more can be learnt of its tests until it is mended."""
 
 
 def faults_of(
@@ -57,12 +59,14 @@ def _failure(test: TestReport) -> Iterator[Fault]:
         return
     cause = test.runtime_trace.failure_attribution
     rule, problem = cause.signals[0], f"It fails ({cause.origin.replace('_', ' ')}). {cause.reasoning}"
+    is_in_setup = test.runtime.failure.is_in_setup
     yield Fault(
         rule,
-        Severity.CRITICAL if cause.origin in OWN_DEFECTS else Severity.MAJOR,
+        Severity.CRITICAL if cause.origin in OWN_DEFECTS or is_in_setup else Severity.MAJOR,
         cause.advice or "Read its trace and its screenshot.",
         (test.project_id, cause.advice),
         _occurrence(test, problem, _place(cause.evidence), str(test.runtime.failure)),
+        blocks_the_run=is_in_setup,
     )
 
 

@@ -26,25 +26,22 @@ class Fix(Value):
 
 
 def fixes_of(faults: Iterable[Fault], waivers: Sequence[Waiver]) -> list[Fix]:
-    """The gravest first, then the most widely shared. Waived ones come last."""
+    """What keeps tests from running comes first, then the gravest and the most widely shared. Waived ones come last."""
     groups = defaultdict(list)
     for fault in faults:
-        groups[
-            fault.rule, fault.severity, fault.likeness, why_waived(waivers, fault.rule, fault.occurrence.key)
-        ].append(fault)
-    fixes = (
-        Fix(
+        reason = why_waived(waivers, fault.rule, fault.occurrence.key)
+        groups[fault.rule, fault.severity, fault.likeness, reason].append(fault)
+    ranks = {}
+    for (rule, severity, _, reason), alike in groups.items():
+        fix = Fix(
             rule=rule,
             severity=severity,
             advice=alike[0].advice,
             occurrences=tuple(dict.fromkeys(fault.occurrence for fault in alike)),
             waived_because=reason,
         )
-        for (rule, severity, _, reason), alike in groups.items()
-    )
-    return sorted(
-        fixes, key=lambda fix: (bool(fix.waived_because), -list(Severity).index(fix.severity), -len(fix.keys))
-    )
+        ranks[fix] = (bool(reason), not alike[0].blocks_the_run, -list(Severity).index(severity), -len(fix.keys))
+    return sorted(ranks, key=ranks.__getitem__)
 
 
 def first_fixes(fixes: Iterable[Fix], most: int) -> list[Fix]:
