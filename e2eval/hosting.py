@@ -13,7 +13,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from e2eval.errors import InputError
-from e2eval.inputs.behave.layout import SETTINGS_FILES
+from e2eval.inputs.behave.layout import SETTINGS_FILES, STAGE_VARIABLE
 from e2eval.inputs.text import read_text
 from e2eval.settings import Settings
 from sandbox.application import linked_from
@@ -163,6 +163,8 @@ def _launcher(command: str, folder: Path) -> list[str]:
 def _variables(given: Iterable[str]) -> tuple[dict[str, str], dict[str, str]]:
     """Those that are passed by name, and those that are set."""
     passed, variables = dict[str, str](), dict[str, str]()
+    if STAGE_VARIABLE in os.environ:  # it chose the steps that were read
+        passed[STAGE_VARIABLE] = os.environ[STAGE_VARIABLE]
     for name, is_set, value in (entry.partition("=") for entry in given):
         if not name or not (is_set or name in os.environ):
             raise InputError(f"--env {name}: no such variable is set. Export it, or write NAME=VALUE.")

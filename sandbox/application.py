@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path, PurePosixPath
 
 from scoring.inventory import Application
-from scoring.values import digest
+from scoring.values import digest, is_storable
 
 PAGE_SUFFIXES = (".html", ".htm")
 MOST_FILES = 100_000
@@ -36,7 +36,7 @@ def linked_from(folder: Path, paths: Iterable[str]) -> set[Path]:
 def read_application(folder: Path) -> Application | None:
     """None if there is no page. The entry is the shallowest `index.html`, or else the shallowest page."""
     files = files_of(folder)
-    pages = [PurePosixPath(file) for file in files if file.lower().endswith(PAGE_SUFFIXES)]
+    pages = [PurePosixPath(file) for file in files if file.lower().endswith(PAGE_SUFFIXES) and is_storable(file)]
     if not pages:
         return None
     entry_page = min(pages, key=lambda page: (page.name != "index.html", len(page.parts)))

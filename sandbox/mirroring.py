@@ -13,7 +13,7 @@ from sandbox.project import survey_project
 from sandbox.source.scripts import SCRIPT_SUFFIXES, VENDOR_FOLDERS, VENDOR_NAME
 from scoring.inventory import Mirror
 from scoring.recording import Served
-from scoring.values import digest
+from scoring.values import digest, is_storable
 
 SUFFIXES = {"page": PAGE_SUFFIXES, "script": SCRIPT_SUFFIXES, "data": (".json",)}
 TEMPLATE_SUFFIXES = (*PAGE_SUFFIXES, ".jinja", ".jinja2", ".j2", ".erb", ".ejs", ".hbs", ".twig", ".php")
@@ -26,7 +26,7 @@ MOST_FILES = 500
 
 def mirror(served: Sequence[Served], project: Path, body_of: Callable[[Served], bytes], folder: Path) -> Mirror:
     """A response that is one of the project's files gets its name. Others go under `served/`, by their address."""
-    own = survey_project(project).files
+    own = list(filter(is_storable, survey_project(project).files))
     same_as = {
         (project / file).read_bytes(): file for file in own[::-1] if file.endswith(PAGE_SUFFIXES + SCRIPT_SUFFIXES)
     }

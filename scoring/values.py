@@ -36,3 +36,7 @@ def digest(*parts: object) -> str:
 def storable(text: str) -> str:
     """Spells out each lone surrogate, which UTF-8 cannot hold. Python reads a Latin-1 file name with some."""
     return text.encode(errors="backslashreplace").decode()
+
+
+def is_storable(text: str) -> bool:
+    return storable(text) == text

@@ -1,5 +1,6 @@
 """E2EDev's own layout: a folder for each project, with a JSON file of tests and the application's source."""
 
+import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
@@ -53,10 +54,12 @@ def source_folder(file: Path) -> Path | None:
 
 def read_tests_file(file: Path) -> Iterator[Record]:
     try:
-        content = TestsFile.model_validate_json(read_text(file))
+        content = TestsFile.model_validate(json.loads(read_text(file)))
     except ValidationError as error:
         location, problem = first_problem(error)
         raise InputError(f"{_place(file, location)}: {problem}. Give it the shape of E2EDev's {TESTS_FILE}.") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{file}: not valid JSON ({error}). Give it the shape of E2EDev's {TESTS_FILE}.") from error
     summary = " ".join(map(str, content.summary.values())) if isinstance(content.summary, dict) else content.summary
     for requirement_id, suite in content.finegrained_rewith_test.items():
         for number, case in enumerate(suite.test_cases, 1):

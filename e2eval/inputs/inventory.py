@@ -6,15 +6,17 @@ from e2eval.errors import InputError
 from e2eval.inputs import e2edev, webtestpilot
 from e2eval.inputs.behave.layout import find_layout
 from e2eval.inputs.behave.suite import read_suite
+from e2eval.inputs.file_names import about_names, well_named
 from e2eval.inputs.records import tests_of
 from e2eval.inputs.selection import partial_suites, select
 from e2eval.inputs.tables import read_csv, read_jsonl
 from e2eval.settings import Settings
-from sandbox.application import read_application
+from sandbox.application import files_of, read_application
 from sandbox.project import project_digest, survey_project
 from scoring.inventory import Application, Inventory, Test
 from scoring.report.scope import Mode
 from scoring.report.warnings import name_some
+from scoring.values import is_storable, storable
 
 READERS = {
     ".csv": read_csv,
@@ -28,6 +30,7 @@ NO_REQUIREMENT = (
     "there is no requirement, so its scenarios' alignment and its coverage are not judged. "
     "Write a description under the Feature, or link one by a tag (--requirements-file)."
 )
+NOT_ANALYSED = "the browser gets the file, but it is not analysed or mutated"
 NO_SOURCE = f"Put each application, with an HTML page, in {e2edev.SOURCE_FOLDERS[1]}/ beside its {e2edev.TESTS_FILE}"
 
 
@@ -38,6 +41,8 @@ def read_inventory(settings: Settings) -> Inventory:
         raise InputError(f"Nothing to evaluate. {KINDS}")
     if not path.exists():
         raise InputError(f"{path}: no such file or folder. {KINDS}")
+    if not is_storable(str(path.resolve())):
+        raise InputError(f"{storable(str(path.resolve()))}: the path is not UTF-8. Rename it.")
     files = e2edev.find_tests_files(path) if path.is_dir() else [path] * (path.suffix.lower() in READERS)
     try:
         return _of_records(path, files, settings) if files else _in_place(path, settings)
@@ -48,6 +53,7 @@ def read_inventory(settings: Settings) -> Inventory:
 def _of_records(path: Path, files: list[Path], settings: Settings) -> Inventory:
     if settings.names_an_application:
         raise InputError(f"{path}: these tests bring their own application. Drop the flags that name another.")
+    files, warnings = well_named(files)
     tests = tests_of(record for file in files for record in READERS[file.suffix.lower()](file))
     chosen = _chosen(path, tests, settings)
     projects = dict.fromkeys(test.project_id for test in chosen)
@@ -56,18 +62,23 @@ def _of_records(path: Path, files: list[Path], settings: Settings) -> Inventory:
     if settings.mode is Mode.FULL and not applications:
         raise InputError(f"{path}: Full Mode needs application source. {NO_SOURCE}, or use --mode basic.")
     lacking = [project for project in projects if applications and project not in applications]
+    warnings += [f"{project}: not run, as it has no application. {NO_SOURCE}." for project in lacking]
+    for application in applications.values():
+        folder = Path(application.folder)
+        warnings += about_names([folder / file for file in files_of(folder)], NOT_ANALYSED)
     return Inventory(
         tests=tuple(chosen),
         applications=applications,
         partial_suites=partial_suites(tests, chosen),
-        warnings=tuple(f"{project}: not run, as it has no application. {NO_SOURCE}." for project in lacking),
+        warnings=tuple(warnings),
     )
 
 
 def _in_place(path: Path, settings: Settings) -> Inventory:
     if files := webtestpilot.find_task_files(path):
-        tests, warnings = [webtestpilot.read_task(f, settings.setup, settings.project_name) for f in files], list[str]()
-    elif layout := find_layout(path):
+        files, warnings = well_named(files)
+        tests = [webtestpilot.read_task(file, settings.setup, settings.project_name) for file in files]
+    elif layout := find_layout(path, settings.env):
         tests, warnings = read_suite(layout, settings)
     else:
         problem = (

@@ -1,15 +1,15 @@
 """E2EDev's record, a scenario with its own step code, as a test in a Behave project of two files."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 from e2eval.errors import InputError
-from e2eval.inputs.text import unix_lines
+from e2eval.inputs.text import LONGEST_TEXT, unix_lines
 from scoring.inventory import BehaveProject, Test
+from scoring.values import storable
 
 FEATURE_FILE = "features/test.feature"
 STEPS_FILE = "features/steps/steps.py"
-LONGEST_TEXT = 5_000_000
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,8 @@ class Record:
 
 def tests_of(records: Iterable[Record]) -> list[Test]:
     tests, places = [], dict[str, str]()
-    for record in records:
+    for raw in records:
+        record = Record(*map(storable, astuple(raw)))  # JSON can spell half a surrogate pair
         if max(map(len, (record.gherkin, record.step_code, record.requirement))) > LONGEST_TEXT:
             raise InputError(f"{record.place}: a text of this test is over {LONGEST_TEXT:,} characters. Shorten it.")
         files = {FEATURE_FILE: unix_lines(record.gherkin), STEPS_FILE: unix_lines(record.step_code)}

@@ -2,12 +2,11 @@
 
 import csv
 import io
+import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, starmap
 from pathlib import Path
-
-from pydantic_core import from_json
 
 from e2eval.errors import InputError
 from e2eval.inputs.records import Record
@@ -56,8 +55,8 @@ def read_jsonl(file: Path) -> Iterator[Record]:
             continue
         place = f"{file}, line {number}"
         try:
-            row = from_json(line)
-        except ValueError as error:
+            row = json.loads(line.rstrip())
+        except (ValueError, RecursionError) as error:
             problem = str(error).replace(" line 1 ", " ")
             raise InputError(
                 f"{place}: not valid JSON ({problem}). Write each test as one object on one line."

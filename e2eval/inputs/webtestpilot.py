@@ -13,6 +13,7 @@ from e2eval.inputs.text import read_text, slug, unix_lines
 from sandbox.source.syntax import parse
 from scoring.inventory import BehaveProject, Test
 from scoring.tasks import Snippet, Task, TaskStep
+from scoring.values import storable
 
 TASKS_FOLDER = "test_cases"
 BUGS_FOLDER = "bugs"
@@ -112,13 +113,13 @@ def _fields(file: Path, node: yaml.Node | None, *required: str) -> Fields:
 
 
 def _text(node: yaml.Node | None) -> str:
-    return node.value.strip() if isinstance(node, yaml.ScalarNode) and not node.tag.endswith(":null") else ""
+    return storable(node.value).strip() if isinstance(node, yaml.ScalarNode) and not node.tag.endswith(":null") else ""
 
 
 def _step(kind: str, prose: yaml.Node, code: list[yaml.Node | None]) -> TaskStep:
     snippets = (
         # A block's text starts on the line below its sign.
-        Snippet(code=node.value, line=node.start_mark.line + 1 + (node.style in ("|", ">")))
+        Snippet(code=storable(node.value), line=node.start_mark.line + 1 + (node.style in ("|", ">")))
         for node in code
         if isinstance(node, yaml.ScalarNode) and _text(node)
     )

@@ -24,6 +24,7 @@ from scoring.strengthening.proof import Outcomes
 from scoring.strengthening.proposals import requests
 from scoring.strengthening.surveyed import Surveyed
 from scoring.strengthening.workshop import Workshop
+from scoring.values import is_storable
 
 
 def workshop_key(test: Test) -> str:
@@ -93,7 +94,7 @@ def _all_scenarios(one: Test) -> Iterator[Test]:
     """Of its project, whatever the run selected."""
     project, root = one.behave_project, Path(one.behave_project.folder or "")
     code = {path: text for path, text in project.files.items() if path != one.feature_file}
-    for path in (file for file in survey_project(root).files if file.endswith(".feature")):
+    for path in (file for file in survey_project(root).files if file.endswith(".feature") and is_storable(file)):
         text = unix_lines(read_text(root / path))
         theirs = one.with_project(files={path: text, **code})
         with suppress(NoScenarioError):

@@ -14,6 +14,7 @@ from sandbox.application import PAGE_SUFFIXES, files_of
 from sandbox.source.source_maps import SourceMap
 from sandbox.source.syntax import depth_of, parse, text, walk
 from scoring.inventory import Application
+from scoring.values import is_storable
 
 HTML = Language(tree_sitter_html.language())
 SCRIPT_SUFFIXES = (".js", ".mjs")
@@ -72,7 +73,7 @@ class Source:
 
 def read_source(application: Application) -> Source:
     folder, own, left_alone = Path(application.folder), {}, {}
-    for file in files_of(folder):
+    for file in filter(is_storable, files_of(folder)):
         if file.lower().endswith(PAGE_SUFFIXES + SCRIPT_SUFFIXES):
             if VENDOR_FOLDERS.intersection(PurePosixPath(file).parts):
                 left_alone[file] = "vendored"

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import os
 
 import pytest
 from hypothesis import given
@@ -157,3 +158,25 @@ def test_what_is_past_the_limits_is_refused(tmp_path):
     for name, words in {"deep.jsonl": "line 1", "huge.csv": "500 MB", "long": "test 1: a text"}.items():
         with pytest.raises(InputError, match=words):
             read_inventory(Settings(input=tmp_path / name))
+
+
+def test_half_a_surrogate_pair_in_json_is_spelled_out_as_python_would(tmp_path):
+    code = "assert title == '\ud83d'"
+    row = dict(zip(HEADER, [*ROWS[0][:5], code], strict=True))
+    write_project(tmp_path / "shop", {"1": [(GHERKIN, code)]}, description="Half \ud83d")
+
+    tests = read(tmp_path, "a.jsonl", json.dumps(row)) + read_inventory(Settings(input=tmp_path / "shop")).tests
+    assert [test.behave_project.files["features/steps/steps.py"] for test in tests] == ["assert title == '\\ud83d'"] * 2
+
+
+def test_names_that_are_not_utf8_are_named_and_set_aside(tmp_path):
+    odd = os.fsdecode(b"caf\xe9")
+    write_project(tmp_path / odd, {"1": [case()]}, PAGE)
+    write_project(tmp_path / "shop", {"1": [case()]}, PAGE | {f"{odd}.js": "1", f"{odd}.html": "<p>"})
+    inventory = read_inventory(Settings(input=tmp_path))
+
+    assert list(inventory.applications) == ["shop"]
+    assert [test.project_id for test in inventory.tests] == ["shop"]
+    assert ["caf\\udce9" in warning for warning in inventory.warnings] == [True, True]
+    with pytest.raises(InputError, match="not UTF-8"):
+        read_inventory(Settings(input=tmp_path / odd))

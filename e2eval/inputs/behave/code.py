@@ -6,9 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from e2eval.inputs.behave.layout import Layout
-from e2eval.inputs.text import read_text, unix_lines
+from e2eval.inputs.text import read_test_text
 from scoring.static.definitions import LOADERS
 from scoring.static.modules import UnloadableError, parse_module
+from scoring.values import storable
 
 # Step code may import the whole application. What lies deeper than this says little about a test.
 DEEPEST_IMPORT = 5
@@ -24,7 +25,8 @@ def read_code(layout: Layout) -> dict[str, str]:
         if file in seen or not file.is_file() or depth > DEEPEST_IMPORT or (depth and len(seen) > MOST_HELPERS):
             return
         seen.add(file)
-        path, text = file.relative_to(layout.root).as_posix(), unix_lines(read_text(file))
+        path = storable(file.relative_to(layout.root).as_posix())
+        text = read_test_text(file)
         for imported in _imported_files(file, text, layout):
             load(imported, depth + 1)
         found[path] = text

@@ -1,7 +1,9 @@
 """Where a project keeps its features and steps, and what its Behave settings say."""
 
 import configparser
+import os
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +18,7 @@ from sandbox.project import survey_project
 SETTINGS_FILES = ("behave.ini", ".behaverc", "setup.cfg", "tox.ini", "pyproject.toml")
 MARKS_A_ROOT = (*SETTINGS_FILES, "e2eval.toml", "manage.py", "requirements.txt", ".git")
 MOST_LEVELS_UP = 3
+STAGE_VARIABLE = "BEHAVE_STAGE"
 
 
 @dataclass(frozen=True)
@@ -36,11 +39,14 @@ class Layout:
         return self.base / _staged("environment.py", self.settings)
 
 
-def find_layout(path: Path) -> Layout | None:
-    """The path is a project, a folder of its features, or one feature file. None if there is no feature."""
+def find_layout(path: Path, variables: Iterable[str] = ()) -> Layout | None:
+    """The path is a project, a folder of its features, or one feature file. None if there is no feature.
+
+    The variables are those given with --env.
+    """
     path = path.resolve()
     root = _root_of(path)
-    settings = _read_settings(root)
+    settings = {"stage": _stage_in(variables)} | _read_settings(root)
     usual = [root / "features"] if (root / "features").is_dir() else [root]
     places = [path] if path != root else [Path(place) for place in settings.get("paths") or usual]
     features = [file for place in places for file in _features_in(place) if _is_wanted(file, root, settings)]
@@ -59,10 +65,20 @@ def find_layout(path: Path) -> Layout | None:
     return Layout(root, outermost[0], list(dict.fromkeys(features)), settings)
 
 
+def _stage_in(variables: Iterable[str]) -> str | None:
+    given = dict(entry.split("=", 1) for entry in variables if "=" in entry)
+    return given.get(STAGE_VARIABLE, os.environ.get(STAGE_VARIABLE))
+
+
+def _has_steps(folder: Path) -> bool:
+    """The settings that name the stage are only found from here, so the steps of any stage count."""
+    return (folder / "steps").is_dir() or any(found.is_dir() for found in folder.glob("*_steps"))
+
+
 def _root_of(path: Path) -> Path:
     folder = path if path.is_dir() else path.parent
     upwards = [folder, *folder.parents]
-    base = next((found for found in upwards[: MOST_LEVELS_UP + 1] if (found / "steps").is_dir()), None)
+    base = next((found for found in upwards[: MOST_LEVELS_UP + 1] if _has_steps(found)), None)
     if base is None or (folder / "features").is_dir():
         return folder if path.is_dir() or folder.name != "features" else folder.parent
     above = [base, *base.parents][: MOST_LEVELS_UP + 1]
@@ -83,7 +99,18 @@ def _read_settings(root: Path) -> dict[str, Any]:
         except (configparser.Error, ConfigError, ValueError) as error:
             reason = " ".join(str(error).split())
             raise InputError(f"{file}: Behave cannot read it ({reason}). Correct it, and save it as UTF-8.") from error
+        _check_patterns(file, settings)
     return settings
+
+
+def _check_patterns(file: Path, settings: dict[str, Any]) -> None:
+    patterns = {name: settings.get(name) or "" for name in ("include_re", "exclude_re")}
+    patterns["name"] = "|".join(settings.get("name") or ())
+    for name, pattern in patterns.items():
+        try:
+            re.compile(pattern)
+        except (re.error, TypeError, OverflowError) as error:
+            raise InputError(f"{file}: its `{name}` is no regular expression ({error}). Correct it.") from error
 
 
 def _features_in(place: Path) -> list[Path]:

@@ -15,7 +15,8 @@ from e2eval.errors import InputError
 from e2eval.inputs.behave.code import read_code
 from e2eval.inputs.behave.layout import Layout
 from e2eval.inputs.behave.requirements import Requirement, Requirements
-from e2eval.inputs.text import read_text, slug, unix_lines
+from e2eval.inputs.file_names import well_named
+from e2eval.inputs.text import read_test_text, slug
 from e2eval.settings import Settings
 from scoring.inventory import BehaveProject, Test
 from scoring.report.warnings import name_some
@@ -24,16 +25,19 @@ from scoring.values import digest
 
 REQUIREMENTS_FILES = ("requirements.md", "requirements.csv", "docs/requirements.md")
 LONGEST_ID = 100
+CONFIGURED_TAGS = "{config.tags}"
 
 
 def read_suite(layout: Layout, settings: Settings) -> tuple[list[Test], list[str]]:
-    """The tests, and warnings about their requirements."""
+    """The tests, and warnings about their files and requirements."""
     usual = (folder / name for folder in (layout.root, layout.base) for name in REQUIREMENTS_FILES)
     file = settings.requirements_file or next(filter(Path.is_file, usual), None)
     requirements, code, is_selected = Requirements(file), read_code(layout), _selection(layout, settings)
     tests, taken = [], Counter[tuple[str, str]]()
-    for feature in layout.features:
-        path, text = feature.relative_to(layout.root).as_posix(), unix_lines(read_text(feature))
+    features, warnings = well_named(layout.features)
+    for feature in features:
+        path = feature.relative_to(layout.root).as_posix()
+        text = read_test_text(feature)
         project = BehaveProject(
             files={path: text, **code},
             folder=str(layout.root),
@@ -64,7 +68,9 @@ def read_suite(layout: Layout, settings: Settings) -> tuple[list[Test], list[str
     unlinked = [found.id for found, *_ in requirements.by_tag.values() if found.id not in linked]
     if file and settings.requirements_file and not requirements.by_tag:
         raise InputError(f"{file}: it has no requirement. Start a heading or a row with an id, as in `## REQ-1 Login`.")
-    return tests, [f"{name_some(unlinked)}: no scenario has this as its first requirement tag."] * bool(unlinked)
+    if unlinked:
+        warnings.append(f"{name_some(unlinked)}: no scenario has this as its first requirement tag.")
+    return tests, warnings
 
 
 def _scenarios(text: str, language: str | None) -> list[Any]:
@@ -78,7 +84,9 @@ def _scenarios(text: str, language: str | None) -> list[Any]:
 def _selection(layout: Layout, settings: Settings) -> Callable[[Any], bool]:
     own = layout.settings
     try:
-        tags = make_tag_expression(list(settings.tags) or own.get("config_tags") or own.get("default_tags") or "")
+        configured = make_tag_expression(own.get("config_tags") or own.get("default_tags") or "")
+        given = [text.replace(CONFIGURED_TAGS, str(configured)) for text in settings.tags]
+        tags = make_tag_expression(given) if given else configured
     except TagExpressionError as error:
         place = "--tags" if settings.tags else f"{layout.root}: the tags in Behave's settings"
         raise InputError(f"{place}: {str(error).splitlines()[0]} Write it like `@smoke and not @wip`.") from error
