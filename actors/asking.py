@@ -6,20 +6,18 @@ from typing import TypeVar
 from actors.events import Answer, JobDeferred, StaticChecked
 from actors.jobs import CheckStatically, Job
 from actors.state import State
-from scoring.inventory import Test
+from scoring.inventory import Application, Test
 from scoring.static.facts import StaticResult
-from scoring.values import digest
 
 A = TypeVar("A", bound=Answer)
-
-# Part of the job's key. Raise it when a change of ours can alter the answers.
-STATIC_VERSION = 4
 
 
 class Asker:
     def __init__(self, state: State) -> None:
         self.state = state
         self.started = state.current
+        self.keys = state.derived.keys
+        self.order = state.derived.order
         self.jobs: list[Job] = []
         """Ready to run, and not yet answered."""
         self._refused: list[Job] = []
@@ -41,9 +39,9 @@ class Asker:
             self.outages.append(answer.reason)
         return answer if isinstance(answer, kind) else None
 
-    def static_key(self, test: Test) -> str:
-        return digest("static", STATIC_VERSION, self.started.interpreter, test.behave_project.digest, test.location)
+    def application(self, project_id: str) -> Application | None:
+        return self.state.snapshots.get(project_id) or self.started.inventory.applications.get(project_id)
 
     def static(self, test: Test) -> StaticResult | None:
-        checked = self.ask(CheckStatically(self.static_key(test), self.started.start, test), StaticChecked)
+        checked = self.ask(CheckStatically(self.keys.static(test), self.started.start, test), StaticChecked)
         return checked.result if checked else None

@@ -5,19 +5,18 @@ from dataclasses import replace
 from actors.asking import Asker
 from actors.events import ControlRan, CoverageRan, MutantRan
 from actors.jobs import RunControl, RunCoverage, RunMutant, Trial
-from actors.project_trail import COVERAGE_VERSION, follow_project
-from actors.trials import Opening, ask_baseline, opening_of, trial_key
+from actors.project_trail import follow_project
+from actors.trials import Opening, ask_baseline, ask_suite, opening_of
 from scoring.attribution import needs_confirmation, needs_experiments
 from scoring.attribution.experiments import is_progress, variations
 from scoring.coverage import CoverageMethod
-from scoring.evidence import ProjectEvidence, TestEvidence
+from scoring.evidence import Dependence, ProjectEvidence, TestEvidence
 from scoring.experiments import Experiment
-from scoring.inventory import Test
+from scoring.inventory import ScenarioPlace, Test
 from scoring.mutation.mutants import Mutant, MutationPlan
 from scoring.mutation.pairs import ControlRun, Controls
-from scoring.runs import Engine, Run
+from scoring.runs import Cause, Engine, Run
 from scoring.trace import TracedRun
-from scoring.values import digest
 
 # A day, an hour, a minute and a second, so that any time which a page shows comes out different.
 CLOCK_SHIFT = 25 * 3600 + 61.0
@@ -38,16 +37,8 @@ class BrowserTrail:
             self._follow_runs(opening, project)
 
     def _follow_runs(self, opening: Opening, project: ProjectEvidence) -> None:
-        known, trial = self._evidence, replace(opening.trial, mirror=project.application)
-        baseline = self._settle_baseline(trial, opening.alone)
-        if (
-            baseline
-            and baseline.failed
-            and opening.in_order
-            and self._usable(opening.in_order)
-            and opening.in_order.passed
-        ):
-            known.failed_alone, baseline, trial = baseline, opening.in_order, replace(trial, in_order=True)
+        known = self._evidence
+        trial, baseline = self._settle_order(opening, replace(opening.trial, mirror=project.application))
         known.baseline = baseline
         if baseline is None or not self._usable(baseline):
             return
@@ -63,6 +54,31 @@ class BrowserTrail:
             self._follow_experiments(trial, baseline)
         elif baseline.passed and project.plan and project.plan.mutants:
             self._follow_mutants(trial, project.plan)
+
+    def _settle_order(self, opening: Opening, alone: Trial) -> tuple[Trial, TracedRun | None]:
+        """The test's baseline and how it was run: after other scenarios, if it ends otherwise there than alone."""
+        known, in_order = self._evidence, replace(alone, after=opening.after)
+        baseline = self._settle_baseline(alone, opening.alone)
+        if baseline is None:
+            return alone, None
+        if opening.in_order and opening.depends_on_order and baseline.passed == opening.alone.passed:
+            confirmed = (
+                opening.in_order if opening.in_order.passed else self._settle_baseline(in_order, opening.in_order)
+            )
+            if confirmed is None or confirmed.outage:
+                return in_order, confirmed
+            if confirmed.passed != baseline.passed:
+                known.dependence = Dependence(baseline, tuple(map(self._name_of, opening.after)))
+                return in_order, confirmed
+        in_suite, suite = opening.in_suite, ask_suite(self._asker)
+        if in_suite and in_suite.passed != baseline.passed and not known.overruled:
+            known.unrepeated = TracedRun(**dict(in_suite))
+        if suite and in_suite is None and suite.run.cause not in (Cause.LOADING, Cause.MISSING_PACKAGE, Cause.HOOK):
+            known.suite_stopped = suite.run.failure if baseline.passed or baseline.failed else None
+        return alone, baseline
+
+    def _name_of(self, place: ScenarioPlace) -> str:
+        return self._asker.order.record_keys.get(place) or f"{place.file}:{place.line}"
 
     def _settle_baseline(self, trial: Trial, first: TracedRun) -> TracedRun | None:
         """What does not clearly pass on the fast engine is confirmed on the plain one, unless the cause is proved."""
@@ -99,7 +115,7 @@ class BrowserTrail:
                 return
 
     def _follow_coverage(self, trial: Trial, method: CoverageMethod) -> None:
-        key = digest("covered", COVERAGE_VERSION, self._key(trial), method)
+        key = self._asker.keys.coverage(trial, method)
         ran = self._asker.ask(RunCoverage(key, self._started.start, trial.source, method, trial), CoverageRan)
         self._evidence.coverage = ran.result if ran and self._usable(ran.run) else None
 
@@ -111,13 +127,13 @@ class BrowserTrail:
         known.controls = list(filter(None, wanted)) if all(wanted) else []
         if not known.controls or known.why_mutants_do_not_count:
             return
-        controls, key_of_trial = Controls(known.controls[0], tuple(known.controls[1:])), self._key(trial)
+        controls = Controls(known.controls[0], tuple(known.controls[1:]))
         known.pairs = {}
         for probe, mutant in enumerate(plan.mutants):
             if mutant.mutant_id in controls.reached and mutant.mutant_id not in controls.infected:
                 known.pairs[mutant.mutant_id] = controls.pruned
             elif mutant.mutant_id in controls.reached or _may_trigger(mutant, trial.test):
-                key = digest("mutant", key_of_trial, mutant.shared_effect or mutant.mutant_id)
+                key = self._asker.keys.mutant(trial, mutant)
                 ran = self._asker.ask(RunMutant(key, self._started.start, trial, plan, probe, controls), MutantRan)
                 pair = ran.result if ran and self._usable(ran.run) else None
                 if not (mutant.fault and pair and pair.run.passed and not pair.mutant_ran):  # else it was not reached
@@ -127,12 +143,9 @@ class BrowserTrail:
         return ask_baseline(self._asker, trial, repeat)
 
     def _control(self, trial: Trial, plan: MutationPlan, clock_shift: float, repeat: int = 0) -> ControlRun | None:
-        key = digest("control", self._key(trial), plan.digest, clock_shift, repeat)
+        key = self._asker.keys.control(trial, plan, clock_shift, repeat)
         ran = self._asker.ask(RunControl(key, self._started.start, trial, plan, clock_shift), ControlRan)
         return ran.result if ran and self._usable(ran.run) else None
-
-    def _key(self, trial: Trial) -> str:
-        return trial_key(self._started, trial)
 
     def _usable(self, run: Run) -> bool:
         if run.outage and run.failure:

@@ -11,7 +11,7 @@ from bus.limits import Pool
 from sandbox.chrome import Installation
 from sandbox.confinement import Confinement
 from sandbox.host import Host
-from sandbox.runner.protocol import MEASURE_TOOLBAR, Chrome, Exchange, Job, Report, Trying, Watch
+from sandbox.runner.protocol import MEASURE_TOOLBAR, Chrome, Exchange, Job, Report, ScenarioPlace, Trying, Watch
 from sandbox.worker import Worker
 from scoring.experiments import Factor, Variation
 from scoring.runs import Cause, Engine, Run
@@ -20,6 +20,8 @@ from scoring.runs import Cause, Engine, Run
 WORKER_PATIENCE = 120
 # A page may open its next stream only once it has heard from the one before.
 MOST_RESTARTS_FOR_STREAMS = 3
+# In the suite's own run, one chosen scenario may be an Outline with many rows.
+MOST_ROWS = 100
 
 
 class AnyWorker(Protocol):
@@ -90,6 +92,15 @@ class Browsers:
         """A broken browser gets the job again. A timeout is tried again alone, so that load cannot cause it."""
         job = self._job(trial, watch or Watch(), clock_shift)
         job["records"] = records
+        return await self._run(job)
+
+    async def run_suite(self, trial: Trial) -> tuple[Run, Report]:
+        """Runs only the scenarios in `trial.after`."""
+        job = self._job(trial, Watch(), 0)
+        job["is_suite_run"] = job["records"] = True
+        return await self._run(job)
+
+    async def _run(self, job: Job) -> tuple[Run, Report]:
         run, report = await self._until_nothing_breaks(job, alone=False)
         for _ in range(MOST_RESTARTS_FOR_STREAMS):
             if not report.get("streams"):
@@ -127,7 +138,7 @@ class Browsers:
             report = report or (await self._host.reset_outside() if self._host else None)
             if report is None:
                 job["toolbar_height"] = self._toolbar_height or 0
-                report = await worker.ask(job, patience=job["timeout"] + WORKER_PATIENCE)
+                report = await worker.ask(job, patience=_most_seconds(job) + WORKER_PATIENCE)
         return Run.model_validate({"engine": job["engine"], "seconds": 0, **report}), report
 
     async def _measure_toolbar(self, worker: AnyWorker) -> Report | None:
@@ -143,19 +154,19 @@ class Browsers:
     def _job(self, trial: Trial, watch: Watch, clock_shift: float) -> Job:
         is_arbiter = trial.engine is Engine.PLAIN and not watch and not trial.variation
         test = trial.test
-        earlier_lines = list(test.earlier_lines) if trial.in_order else []
         job = Job(
             engine=trial.engine,
             files={} if self._host and not test.task else test.behave_project.files,
             base=test.behave_project.base,
             feature_file=test.feature_file,
-            line=test.line,
-            earlier_lines=earlier_lines,
+            scenario=cast(ScenarioPlace, dict(trial.place)) if trial.place else None,
+            earlier=[cast(ScenarioPlace, dict(place)) for place in trial.after],
+            is_suite_run=False,
             task=test.task.model_dump() if test.task else None,
             hosting=None,
             application=trial.application.folder,
             entry_page=trial.application.entry_page,
-            timeout=self._conditions.timeout * (1 + len(earlier_lines)),
+            timeout=self._conditions.timeout,
             seed=None if is_arbiter else self._conditions.seed,
             locale=self._conditions.locale,
             viewport=list(self._conditions.viewport),
@@ -172,6 +183,14 @@ class Browsers:
         if trial.variation:
             _vary(job, trial.variation)
         return job
+
+
+def _most_seconds(job: Job) -> float:
+    """The timeout is for each scenario."""
+    scenarios = 1 + len(job["earlier"])
+    if job["is_suite_run"]:
+        scenarios *= MOST_ROWS
+    return job["timeout"] * scenarios
 
 
 def _vary(job: Job, variation: Variation) -> None:

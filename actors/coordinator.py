@@ -1,21 +1,26 @@
 """The one actor that writes the log: commit, fold, plan, dispatch."""
 
+import errno
 from collections import Counter, deque
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, cast
 
 import anyio
+from pydantic_core import PydanticSerializationError
 
 from actors.events import Answer, AnyAnswer, Event, JobDeferred, Settled
 from actors.jobs import Job, Lane
-from actors.ordering import fair_order, settled_key
-from actors.planning import plan
+from actors.ordering import fair_order
+from actors.planning import Subject, plan, revised_start
 from actors.state import State
+from bus.actor import Crash
 from bus.broker import Bus, receive_batch
 from bus.budget import Stopwatch
 from bus.journal import Journal
 from bus.limits import Backlog
+from bus.log import UnwritableLogError
+from scoring.crashes import crash_reason
 
 # Analysis is quick, so many are let through at once and their answers share a commit.
 ANALYSES_IN_FLIGHT = 32
@@ -26,6 +31,7 @@ TIMED_LANES = {
 }
 # A large run is planned in slices of so many seconds, so that its work starts at once.
 PLANNING_SLICE = 0.2
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Count(NamedTuple):
@@ -66,8 +72,8 @@ class Coordinator:
     ) -> None:
         """The stopwatches are by the names in TIMED_LANES."""
         self._bus, self._journal, self._stopwatches = bus, journal, stopwatches
-        self._answers = bus.subscribe(Answer)
-        self._subjects = fair_order(journal.state.current)
+        self._answers = bus.subscribe(Answer, Crash)
+        self._subjects: list[Subject] = []
         self._open: dict[str, OpenJob] = {}
         self._open_by_rank: Counter[int] = Counter()
         self._backlog = Backlog[Job](
@@ -81,23 +87,44 @@ class Coordinator:
 
     async def run(self) -> None:
         """Until nothing may start and nothing is in flight. Cancelling loses only the jobs in flight."""
+        with self._answers:
+            await self._work()
+            while revised := revised_start(self._journal.state):
+                await self.record([revised])
+                self._open_by_rank.clear()
+                for job in self._open.values():  # those that a budget has stopped
+                    job.ranks.clear()
+                await self._work()
+
+    async def _work(self) -> None:
+        self._subjects = fair_order(self._journal.state.current)
         is_settled = [bool(self._journal.state.answer(self._settled_key(rank))) for rank in range(len(self._subjects))]
         unplanned = deque(sorted(range(len(is_settled)), key=is_settled.__getitem__))
-        with self._answers:
-            while True:
-                deadline = anyio.current_time() + PLANNING_SLICE
-                while unplanned and anyio.current_time() < deadline:
-                    self._plan([unplanned.popleft()])
-                self._dispatch()
-                if not (unplanned or self._backlog.in_flight):
-                    return
-                answers = []
-                with anyio.move_on_after(PLANNING_SLICE / 10 if unplanned else None):
-                    answers = cast(list[AnyAnswer], await receive_batch(self._answers))
-                await self._take(answers)
+        while True:
+            deadline = anyio.current_time() + PLANNING_SLICE
+            while unplanned and anyio.current_time() < deadline:
+                self._plan([unplanned.popleft()])
+            self._dispatch()
+            if not (unplanned or self._backlog.in_flight):
+                return
+            messages = []
+            with anyio.move_on_after(PLANNING_SLICE / 10 if unplanned else None):
+                messages = await receive_batch(self._answers)
+            await self._take([_answer_in(message) for message in messages])
+
+    async def _commit(self, answers: list[AnyAnswer]) -> None:
+        """An answer that the log cannot hold costs only its own job."""
+        try:
+            await self.record(answers)
+        except PydanticSerializationError as error:
+            if len(answers) == 1:
+                await self.record([_set_aside(self._open[answers[0].key].job, error)])
+                return
+            for answer in answers:
+                await self._commit([answer])
 
     async def _take(self, answers: list[AnyAnswer]) -> None:
-        await self.record(answers)
+        await self._commit(answers)
         done = [self._close_job(answer) for answer in answers]
         self._plan({rank for job in done if job.job.leads_on for rank in job.ranks})
         settled = {rank for job in done for rank in job.ranks if not self._open_by_rank[rank]}
@@ -136,7 +163,8 @@ class Coordinator:
 
     def _stop(self, budget: str, lanes: Iterable[Lane]) -> None:
         self._backlog.close(lanes)
-        self.budgets_spent += [budget] * (budget not in self.budgets_spent)
+        if budget not in self.budgets_spent:
+            self.budgets_spent.append(budget)
 
     def _time(self, job: Job, change: int) -> None:
         for budget, stopwatch in self._stopwatches.items():
@@ -144,4 +172,19 @@ class Coordinator:
                 stopwatch.count(change)
 
     def _settled_key(self, rank: int) -> str:
-        return settled_key(self._journal.state.current, self._subjects[rank])
+        return self._journal.state.derived.keys.settled(self._subjects[rank])
+
+
+def _answer_in(message: object) -> AnyAnswer:
+    """A crash sets its job aside, unless it shows that nothing more can be written."""
+    if not isinstance(message, Crash):
+        return cast(AnyAnswer, message)
+    error = message.error
+    if isinstance(error, UnwritableLogError) or (isinstance(error, OSError) and error.errno in NO_ROOM):
+        raise error
+    return _set_aside(cast(Job, message.request), error)
+
+
+def _set_aside(job: Job, error: Exception) -> JobDeferred:
+    reason = crash_reason(f"doing the job {type(job).__name__}", error)
+    return JobDeferred(key=job.key, start=job.start, reason=reason)

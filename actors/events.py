@@ -1,7 +1,6 @@
 """What the event log holds. Users keep these logs: change a field only with a new format and a migration."""
 
 from datetime import datetime
-from functools import cached_property
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter
@@ -20,8 +19,9 @@ from scoring.report.scope import Scope
 from scoring.runs import Engine, Outcome, Run
 from scoring.source import SourceModel
 from scoring.static.facts import StaticResult
+from scoring.suite_run import SuiteRun
 from scoring.trace import TracedRun
-from scoring.values import Value, digest
+from scoring.values import Value
 
 
 class BrowserConditions(Value):
@@ -42,6 +42,8 @@ class BrowserConditions(Value):
     allowed_ports: tuple[int, ...]
     host: str | None = None
     """A hash of how the user's own project is run."""
+    outside_files: str | None = None
+    """A hash of the files outside the application that the settings name."""
 
 
 class ModelConditions(Value):
@@ -55,6 +57,26 @@ class ModelConditions(Value):
     """The user's own, by name, in place of ours."""
 
 
+class Versions(Value):
+    """Of each part of e2eval that decides answers. See `keys.py`."""
+
+    layout: int
+    """Of what the keys hash, and which jobs a test goes through."""
+    static: int
+    rules: int
+    model: int
+    """Of the message's layout and the validator."""
+    engine: int
+    source: int
+    operators: int
+    coverage: int
+    survey: int
+    scores: int
+    """Of the way from answers to the report. No key holds it."""
+    prompts: dict[str, str] = {}
+    """A hash of each agent's prompt and schema."""
+
+
 class RunStarted(Value):
     """Each start says in full what is wanted now. Whatever the log already answers is not done again."""
 
@@ -62,6 +84,10 @@ class RunStarted(Value):
     start: int
     epoch: int = 1
     """The last start that found no unfinished run. A server that is not ours may have changed by then."""
+    revision: int = 0
+    """A start is recorded again when the suite's own run shows other tests than the files do."""
+    versions: Versions | None = None
+    """None in a start from a log of format 1."""
     run_id: str
     at: datetime
     inventory: Inventory
@@ -78,14 +104,6 @@ class RunStarted(Value):
     """The user's own, by record key."""
     config: dict[str, Any]
     """For the reader; nothing depends on it."""
-
-    @cached_property
-    def recordings_digest(self) -> str:
-        return digest(self.recordings)
-
-    @cached_property
-    def mutation_digest(self) -> str:
-        return digest(self.mutation)
 
 
 class RunEnded(Value):
@@ -211,6 +229,15 @@ class BaselineRan(Answer):
         return self.result
 
 
+class SuiteRan(Answer):
+    kind: Literal["suite_ran"] = "suite_ran"
+    result: SuiteRun
+
+    @property
+    def run(self) -> Run:
+        return self.result.run
+
+
 class ControlRan(Answer):
     kind: Literal["control_ran"] = "control_ran"
     result: ControlRun
@@ -230,7 +257,9 @@ class MutantRan(Answer):
 
 
 Analysed = StaticChecked | SourceMirrored | SourceModelled | MutantsPlanned | CoverageMapped
-AnyAnswer = Settled | Judged | JobDeferred | Analysed | BaselineRan | CoverageRan | ControlRan | MutantRan
+Ran = SuiteRan | BaselineRan | CoverageRan | ControlRan | MutantRan
+AnyAnswer = Settled | Judged | JobDeferred | Analysed | Ran
 Event = RunStarted | RunEnded | CallSent | CallEnded | AnyAnswer
 EVENTS: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
-LOG = LogFormat[Event](1, EVENTS, key_of=lambda event: event.key if isinstance(event, Answer) else None)
+# Format 2 only adds fields and kinds, so the events of format 1 are read as they are.
+LOG = LogFormat[Event](2, EVENTS, key_of=lambda event: event.key if isinstance(event, Answer) else None)

@@ -8,7 +8,7 @@ from typing import ClassVar
 from sandbox.runner.protocol import Probes
 from scoring.coverage import CoverageMethod
 from scoring.experiments import Variation
-from scoring.inventory import Application, Test
+from scoring.inventory import Application, ScenarioPlace, Test
 from scoring.judging.briefs import Agent, Brief
 from scoring.mutation.mutants import MutationPlan, MutationPolicy
 from scoring.mutation.pairs import Controls
@@ -80,6 +80,8 @@ class ApplyRules(Consult):
 @dataclass(frozen=True)
 class AskModel(Consult):
     lane = Lane.MODEL
+    repeat: int
+    """Which of the runs of a review it is."""
 
 
 @dataclass(frozen=True)
@@ -91,13 +93,23 @@ class Trial:
     engine: Engine
     variation: Variation | None = None
     recording: Recording = ()
-    in_order: bool = False
-    """The scenarios before it in its file run first."""
+    place: ScenarioPlace | None = None
+    """None stands for everything in the test's file."""
+    after: tuple[ScenarioPlace, ...] = ()
+    """These scenarios run first."""
     mirror: Application | None = None
 
     @property
     def source(self) -> Application:
         return self.mirror or self.application
+
+
+@dataclass(frozen=True)
+class RunSuite(Job):
+    """Runs the scenarios in `trial.after`. The trial's test only lends its project."""
+
+    lane = Lane.BASELINES
+    trial: Trial
 
 
 @dataclass(frozen=True)

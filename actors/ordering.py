@@ -2,7 +2,6 @@
 
 from actors.events import RunStarted
 from actors.planning import Subject
-from scoring.inventory import Suite, Test
 from scoring.mutation.mutants import spread
 from scoring.values import digest
 
@@ -16,13 +15,3 @@ def fair_order(started: RunStarted) -> list[Subject]:
     for test in spread(started.inventory.tests, group=lambda t: t.project_id, rank=lambda t: places[t.suite_key]):
         order += [test, last_tests[test.record_key]] if test.record_key in last_tests else [test]
     return [*order, *started.inventory.errands]
-
-
-def settled_key(started: RunStarted, subject: Subject) -> str:
-    """A subject that was once settled is planned last. That is only a hint, so the key need not hash everything."""
-    if not isinstance(subject, Test | Suite):
-        return digest("settled", subject)
-    tests = subject.tests if isinstance(subject, Suite) else (subject,)
-    application = started.inventory.applications.get(tests[0].project_id)
-    contents = [(test.record_key, test.behave_project.digest) for test in tests]
-    return digest("settled", type(subject).__name__, contents, application and application.digest)

@@ -8,13 +8,15 @@ from collections.abc import Sequence
 
 from actors.asking import Asker
 from actors.browser_trail import BrowserTrail
+from actors.events import RunStarted
 from actors.jobs import Job
 from actors.project_trail import follow_project
 from actors.review_trail import follow_commission, follow_pairing, follow_reviews, follow_suite
 from actors.state import State
 from actors.survey_trail import follow_survey
-from actors.trials import opening_of
-from scoring.evidence import ProjectEvidence, TestEvidence
+from actors.trials import opening_of, revised_inventory
+from scoring.crashes import crash_reason
+from scoring.evidence import ProjectEvidence, SuiteEvidence, TestEvidence
 from scoring.inventory import Suite, Test
 from scoring.judging.accounts import Accounts, accounts_of
 from scoring.recording import Recording
@@ -34,7 +36,7 @@ def plan(state: State, subject: Subject) -> list[Job]:
     """The jobs that are ready and unanswered. It takes one subject, so that an answer costs one test's planning."""
     asker = Asker(state)
     if isinstance(subject, Suite):
-        follow_suite(asker, subject)
+        _follow_suite(asker, subject)
     elif isinstance(subject, Pairing):
         follow_pairing(asker, subject)
     elif isinstance(subject, Survey):
@@ -44,6 +46,14 @@ def plan(state: State, subject: Subject) -> list[Job]:
     else:
         _follow_test(asker, subject)
     return asker.jobs
+
+
+def revised_start(state: State) -> RunStarted | None:
+    """The start as it should be recorded again, if the suite's own run has shown other tests than the files do."""
+    inventory = revised_inventory(Asker(state))
+    if inventory is None:
+        return None
+    return state.current.model_copy(update={"inventory": inventory, "revision": state.current.revision + 1})
 
 
 def evidence_of(state: State, test: Test) -> TestEvidence:
@@ -73,7 +83,7 @@ def score(state: State, budgets_spent: Sequence[str] = (), *, project_id: str | 
     return evaluation_of(
         [_follow_test(Asker(state), test) for test in started.inventory.tests if project_id in (None, test.project_id)],
         [
-            follow_suite(Asker(state), s)
+            _follow_suite(Asker(state), s)
             for s in started.inventory.suites
             if project_id in (None, s.tests[0].project_id)
         ],
@@ -95,8 +105,22 @@ def _accounts(state: State) -> Accounts:
 
 
 def _follow_test(asker: Asker, test: Test) -> TestEvidence:
-    known = TestEvidence(test, asker.static(test))
-    known.opinions = follow_reviews(asker, test, known.static)
-    BrowserTrail(asker, known).follow()
+    known = TestEvidence(test)
+    try:
+        if not test.has_no_rows:
+            known.static = asker.static(test)
+            known.opinions = follow_reviews(asker, test, known.static)
+        BrowserTrail(asker, known).follow()
+    except Exception as error:  # noqa: BLE001 - one test must not end the run
+        known = TestEvidence(test)
+        asker.outages.append(crash_reason("planning the test's jobs", error))
     known.pending, known.outages = asker.pending, asker.outages
     return known
+
+
+def _follow_suite(asker: Asker, suite: Suite) -> SuiteEvidence:
+    try:
+        return follow_suite(asker, suite)
+    except Exception as error:  # noqa: BLE001 - one requirement must not end the run
+        asker.outages.append(crash_reason("planning the requirement's review", error))
+        return SuiteEvidence(suite, (), [], asker.pending, asker.outages)

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from functools import partial
 
-from actors.agents.messages import prompt_digest
 from actors.asking import Asker
 from actors.events import Judged
-from actors.jobs import ApplyRules, AskModel
+from actors.jobs import ApplyRules, AskModel, Consult
+from actors.keys import shown_commission, shown_contract, shown_gherkin
 from scoring.evidence import SuiteEvidence
 from scoring.inventory import Suite, Test
 from scoring.judging.briefs import (
@@ -26,11 +26,6 @@ from scoring.judging.opinions import Opinion
 from scoring.static.facts import StaticResult
 from scoring.strengthening.errands import Commission
 from scoring.studies.pairings import Pairing
-from scoring.values import digest
-
-# Part of the job keys. Raise one when a change of ours can alter the answers.
-RULES_VERSION = 3
-MODEL_VERSION = 1  # of the message's layout and the validator; prompts and schemas are hashed
 
 
 def follow_reviews(asker: Asker, test: Test, static: StaticResult | None) -> dict[Agent, list[Opinion]]:
@@ -42,9 +37,9 @@ def follow_reviews(asker: Asker, test: Test, static: StaticResult | None) -> dic
     for agent in TEST_REVIEWERS:
         if agent is Agent.BDD_TRACEABILITY and not test.requirement:
             continue
-        shown = _gherkin(test) if agent is Agent.BDD_TRACEABILITY else asker.static_key(test)
+        shown = shown_gherkin(test) if agent is Agent.BDD_TRACEABILITY else asker.keys.static(test)
         brief = partial(test_brief, agent, static.narrowed(test), static.facts, contract)
-        if opinions := _opinions(asker, agent, brief, test.requirement, contract, shown):
+        if opinions := _opinions(asker, agent, brief, test.requirement, shown_contract(contract), shown):
             found[agent] = opinions
     return found
 
@@ -58,9 +53,9 @@ def follow_suite(asker: Asker, suite: Suite) -> SuiteEvidence:
         members.append((static.narrowed(test), static.facts))
     opinions = []
     if contract is not None and first.requirement and len(members) == len(suite.tests):
-        shown = [(test.test_id, _gherkin(test)) for test in suite.tests]
+        shown = [(test.test_id, shown_gherkin(test)) for test in suite.tests]
         brief = partial(suite_brief, members, contract)
-        opinions = _opinions(asker, Agent.SUITE_COVERAGE, brief, first.requirement, contract, shown)
+        opinions = _opinions(asker, Agent.SUITE_COVERAGE, brief, first.requirement, shown_contract(contract), shown)
     return SuiteEvidence(suite, contract or (), opinions, asker.pending, asker.outages)
 
 
@@ -70,7 +65,8 @@ def follow_pairing(asker: Asker, pairing: Pairing) -> Opinion | None:
 
 
 def follow_commission(asker: Asker, commission: Commission) -> Opinion | None:
-    return next(iter(_opinions(asker, Agent.TEST_WRITER, partial(commission_brief, commission), commission)), None)
+    brief = partial(commission_brief, commission)
+    return next(iter(_opinions(asker, Agent.TEST_WRITER, brief, shown_commission(commission))), None)
 
 
 def _contract(asker: Asker, test: Test) -> Contract | None:
@@ -87,17 +83,12 @@ def _contract(asker: Asker, test: Test) -> Contract | None:
 
 def _opinions(asker: Asker, agent: Agent, brief: Callable[[], Brief], *shown: object) -> list[Opinion]:
     """`shown` is all that the brief is made from."""
-    started, model = asker.started, asker.started.model
-    if model is None:
-        jobs = [ApplyRules(digest("rules", RULES_VERSION, agent, shown), started.start, agent, brief)]
-        answers = [asker.ask(job, Judged) for job in jobs]
+    started, keys = asker.started, asker.keys
+    jobs: list[Consult] = []
+    if started.model is None:
+        jobs.append(ApplyRules(keys.rules(agent, shown), started.start, agent, brief))
     else:
-        repeats = range(started.scope.review_runs if agent in DIMENSIONS else 1)
-        conditions = prompt_digest(agent, model.prompts), model.model_dump(exclude={"prompts"})
-        keys = (digest("model", MODEL_VERSION, conditions, shown, n) for n in repeats)
-        answers = [asker.ask(AskModel(key, started.start, agent, brief), Judged) for key in keys]
+        for repeat in range(started.scope.review_runs if agent in DIMENSIONS else 1):
+            jobs.append(AskModel(keys.model(agent, shown, repeat), started.start, agent, brief, repeat))
+    answers = [asker.ask(job, Judged) for job in jobs]
     return [answer.result for answer in answers if answer] if all(answers) else []
-
-
-def _gherkin(test: Test) -> tuple[str, str]:
-    return test.behave_project.files[test.feature_file], test.location

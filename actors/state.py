@@ -1,12 +1,17 @@
 """The fold: what a log amounts to."""
 
+from dataclasses import dataclass
 from typing import Protocol, TypeVar, runtime_checkable
 
 from pydantic import BaseModel, Field
 
 from actors.events import Answer, AnyAnswer, CallEnded, CallSent, Event, RunEnded, RunStarted
+from actors.keys import Keys
+from actors.older_logs import versions_of_format_1
+from scoring.inventory import Application
 from scoring.judging.accounts import Usage
 from scoring.recording import Served
+from scoring.suite_run import SuiteOrder
 
 Stamped = TypeVar("Stamped", bound=RunStarted | RunEnded | AnyAnswer)
 
@@ -20,6 +25,16 @@ class Answers(Protocol):
     def __setitem__(self, key: str, answer: AnyAnswer, /) -> None: ...
 
 
+@dataclass
+class Derived:
+    """What follows from a start and its answers, but is too slow to work out for each test."""
+
+    keys: Keys
+    order: SuiteOrder
+    mirror: tuple[str, tuple[Served, ...]] | None = None
+    """The key of the mirror's job, and all that the tests' first runs were served."""
+
+
 class State(BaseModel, arbitrary_types_allowed=True):
     started: RunStarted | None = None
     ended: RunEnded | None = None
@@ -27,8 +42,17 @@ class State(BaseModel, arbitrary_types_allowed=True):
     calls_sent: dict[str, CallSent] = {}
     calls_ended: dict[str, CallEnded] = {}
     """Money stays spent when an answer is replaced, or no longer wanted."""
-    surveys: dict[int, tuple[str, tuple[Served, ...]]] = Field(default_factory=dict, exclude=True)
-    """By start, all that its first runs were served, with a hash. It follows from the answers, but slowly."""
+    snapshots: dict[str, Application] = Field(default_factory=dict, exclude=True)
+    """While a start works, the copies that its jobs use in place of the inventory's applications."""
+    last_derived: Derived | None = Field(default=None, exclude=True)
+
+    @property
+    def derived(self) -> Derived:
+        started = self.current
+        if self.last_derived is None or self.last_derived.keys.started is not started:
+            versions = started.versions or versions_of_format_1(started, self.answers.get)
+            self.last_derived = Derived(Keys(started, versions), SuiteOrder(started.inventory.tests))
+        return self.last_derived
 
     @property
     def charges(self) -> list[Usage]:
@@ -75,8 +99,12 @@ def fold(state: State, event: Event) -> State:
 
 
 def _later(known: Stamped | None, event: Stamped) -> Stamped:
-    if known is None or known.start < event.start or known == event:
+    if known is None or _age(known) < _age(event) or known == event:
         return event
-    if known.start > event.start:
+    if _age(known) > _age(event):
         return known
     return max(known, event, key=lambda either: either.model_dump_json())  # content breaks a tie, as arrival must not
+
+
+def _age(event: RunStarted | RunEnded | AnyAnswer) -> tuple[int, int]:
+    return event.start, event.revision if isinstance(event, RunStarted) else 0

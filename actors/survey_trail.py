@@ -7,7 +7,6 @@ from actors.browser_trail import CLOCK_SHIFT, BrowserTrail
 from actors.events import ControlRan
 from actors.jobs import RunSurvey, Trial
 from actors.project_trail import follow_project
-from actors.trials import trial_key
 from sandbox.runner.protocol import Probes
 from scoring.evidence import TestEvidence
 from scoring.experiments import Factor, Variation
@@ -15,10 +14,7 @@ from scoring.mutation.mutants import MutationPlan
 from scoring.mutation.pairs import ControlRun
 from scoring.strengthening.errands import Survey
 from scoring.strengthening.surveyed import SurveyRuns
-from scoring.values import digest
 
-# Part of the job keys. Raise it when a change of ours can alter the answers.
-SURVEY_VERSION = 1
 # Long enough for a clock that shows seconds to move on.
 SLOWER = Variation(factor=Factor.PAUSE, value="1.1")
 OTHER_SEEDS = [Variation(factor=Factor.CHANCE, value=str(number)) for number in range(1, 7)]
@@ -57,14 +53,7 @@ def _ask(
     probe: int | None = None,
     loop_turns: int = 0,
 ) -> ControlRun | None:
-    key = digest(
-        "survey",
-        SURVEY_VERSION,
-        trial_key(asker.started, trial),
-        plan.digest,
-        clock_shift,
-        probe if luck is None else luck,
-    )
+    key = asker.keys.survey(trial, plan, clock_shift, probe if luck is None else luck)
     probes = Probes(active=probe, usual_loop_turns=loop_turns)
     ran = asker.ask(RunSurvey(key, asker.started.start, trial, plan, clock_shift, probes, luck), ControlRan)
     if ran and ran.run.outage:

@@ -1,6 +1,7 @@
 """An actor answers one kind of request."""
 
 from abc import ABC, abstractmethod
+from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 import anyio
@@ -8,6 +9,14 @@ import anyio
 from bus.broker import Bus
 
 R = TypeVar("R")
+
+
+@dataclass(frozen=True)
+class Crash:
+    """Published in place of the answer to a request that raised."""
+
+    request: object
+    error: Exception
 
 
 class Actor(ABC, Generic[R]):
@@ -19,7 +28,7 @@ class Actor(ABC, Generic[R]):
 
     @abstractmethod
     async def answer(self, request: R) -> object:
-        """The message to publish. An exception is a bug, and ends the run."""
+        """The message to publish. An exception is published as a `Crash`, and the actor goes on."""
 
     def accepts(self, request: R) -> bool:
         """Actors that share a kind of request divide it among themselves by this."""
@@ -34,4 +43,8 @@ class Actor(ABC, Generic[R]):
 
     async def _serve(self, request: R) -> None:
         async with self._semaphore:
-            self._bus.publish(await self.answer(request))
+            try:
+                message = await self.answer(request)
+            except Exception as error:  # noqa: BLE001 - whoever asked decides what it means
+                message = Crash(request, error)
+            self._bus.publish(message)

@@ -13,21 +13,23 @@ class Bus:
     """Each subscriber has its own stream, and publishing never waits, so no subscriber holds another back."""
 
     def __init__(self) -> None:
-        self._subscribers: list[tuple[type, MemoryObjectSendStream[Any], MemoryObjectReceiveStream[Any]]] = []
+        self._subscribers: list[
+            tuple[tuple[type, ...], MemoryObjectSendStream[Any], MemoryObjectReceiveStream[Any]]
+        ] = []
 
-    def subscribe(self, kind: type[M], *, keep: float = math.inf) -> MemoryObjectReceiveStream[M]:
-        """Messages of this class and its subclasses, in order, until the bus closes.
+    def subscribe(self, kind: type[M], *others: type, keep: float = math.inf) -> MemoryObjectReceiveStream[M]:
+        """Messages of these classes and their subclasses, in order, until the bus closes.
 
         With `keep`, a subscriber that is so many messages behind loses the oldest. Without it nothing is
         lost, and it is for publishers to bound what is outstanding.
         """
         send, receive = anyio.create_memory_object_stream[M](keep)
-        self._subscribers.append((kind, send, receive))
+        self._subscribers.append(((kind, *others), send, receive))
         return receive
 
     def publish(self, message: object) -> None:
-        for kind, send, receive in self._subscribers:
-            if isinstance(message, kind):
+        for kinds, send, receive in self._subscribers:
+            if isinstance(message, kinds):
                 try:
                     send.send_nowait(message)
                 except anyio.WouldBlock:

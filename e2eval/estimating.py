@@ -10,7 +10,8 @@ import anyio
 
 from actors.agents.messages import system_prompt, user_message
 from actors.events import AnyAnswer, Judged, RunStarted
-from actors.jobs import AskModel, Job, Lane, RunBaseline
+from actors.jobs import AskModel, Job, Lane, RunBaseline, RunSuite
+from actors.keys import prompt_key
 from actors.planning import plan, projects, subjects
 from actors.rules_judge import RulesJudge
 from actors.state import Answers, State, fold
@@ -61,7 +62,7 @@ async def _estimate(settings: Settings, started: RunStarted) -> Estimate:
             state.answers = Overlay(state.answers)
         jobs = await _jobs_in_sight(fold(state, following(started, state)))
         found = Estimate(len(started.inventory.tests))
-        _add_calls(found, [job for job in jobs if isinstance(job, AskModel)], settings)
+        _add_calls(found, [job for job in jobs if isinstance(job, AskModel) and not _is_paid(job, state)], settings)
         _add_browser_jobs(found, jobs, state, settings)
     # A call is sent only if its longest answer fits under the cap.
     reserve = settings.max_output_tokens * bool(found.calls)
@@ -98,6 +99,11 @@ async def _jobs_in_sight(state: State) -> list[Job]:
     return list(jobs.values())
 
 
+def _is_paid(job: AskModel, state: State) -> bool:
+    assert state.current.model
+    return bool(state.answer(prompt_key(state.current.model, job.agent, user_message(job.brief()), job.repeat)))
+
+
 def _add_calls(found: Estimate, calls: list[AskModel], settings: Settings) -> None:
     if not calls:
         return
@@ -123,6 +129,8 @@ def _add_browser_jobs(found: Estimate, jobs: list[Job], state: State, settings: 
             )
             usual += 1 + settings.coverage + 2 * bool(mutants) + PAIRS_RUN_PER_TEST_AND_MUTANT * mutants
             arbiter += RERUNS_PER_TEST + settings.stability_runs - 1
+        elif isinstance(job, RunSuite):
+            usual += found.tests
         elif job.lane not in (Lane.ANALYSIS, Lane.MODEL):
             usual, arbiter = usual + (job.lane is not Lane.RERUNS), arbiter + (job.lane is Lane.RERUNS)
     work = usual * CORE_SECONDS[state.current.engine] + arbiter * CORE_SECONDS[Engine.PLAIN]

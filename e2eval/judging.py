@@ -90,7 +90,7 @@ async def judge_actors(
     await stack.enter_async_context(service)
     caps = {COST: settings.max_cost, TOKENS: settings.max_model_tokens}
     ledger = Ledger({name: cap for name, cap in caps.items() if cap is not None}, tariff_of(settings), state, record)
-    cache = AnswerCache() if settings.llm_cache else None
+    cache = AnswerCache(state, record, across_runs=settings.llm_cache)
     earlier = (ended.call for ended in state.calls_ended.values() if ended.call)
     usefulness = Usefulness(
         has_answered=any(call.model == model.name and call.result == "answered" for call in earlier)

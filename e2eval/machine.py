@@ -12,12 +12,14 @@ from actors.events import BrowserConditions
 from actors.store import Store
 from e2eval.errors import InputError
 from e2eval.hosting import doubts_about, find_host
+from e2eval.outside_files import outside_files_digest
 from e2eval.settings import Settings
 from sandbox.chrome import Installation, NoBrowserError, find_chrome
 from sandbox.confinement import CannotConfineError, Confinement, confine
 from sandbox.environment import has_a_screen, screen_paths, telling_variables
 from sandbox.host import Host
 from sandbox.runner.protocol import Report
+from sandbox.snapshots import snapshots_in
 from scoring.experiments import Stub
 from scoring.inventory import Inventory
 from scoring.runs import Cause
@@ -49,6 +51,7 @@ def _confinement(
             hidden=settings.output,
             readable=[
                 Store(settings.output).responses,
+                snapshots_in(settings.output),
                 *settings.allow_read,
                 *(host.readable if host else ()),
                 *([] if settings.headless else screen_paths()),
@@ -73,7 +76,7 @@ def find_browser(settings: Settings) -> Installation:
     return found if settings.headless else replace(found, shell=None)
 
 
-def find_cluster(settings: Settings, inventory: Inventory, machine: Machine) -> WorkerSource:
+def find_cluster(settings: Settings, machine: Machine) -> WorkerSource:
     if machine.host or not settings.headless or settings.allow_ports:
         raise InputError(
             "--executor ray runs static applications, with no window and no port of this machine. Drop it."
@@ -86,7 +89,7 @@ def find_cluster(settings: Settings, inventory: Inventory, machine: Machine) -> 
 
     needs = NodeNeeds(settings.offline, machine.confinement is not None, machine.most_megabytes)
     try:
-        return Cluster(settings.ray_address, inventory.applications.values(), machine.installation, needs)
+        return Cluster(settings.ray_address, machine.installation, needs)
     except UnfitNodeError as error:
         raise InputError(f"--executor ray: {error}") from error
     except (ConnectionError, ValueError) as error:
@@ -124,6 +127,7 @@ def browser_conditions(settings: Settings, machine: Machine) -> BrowserCondition
         confined=machine.confinement is not None,
         allowed_ports=machine.confinement.bridged_ports if machine.confinement else (),
         host=machine.host.digest if machine.host else None,
+        outside_files=outside_files_digest(settings, machine.host),
     )
 
 

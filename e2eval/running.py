@@ -5,7 +5,8 @@ import signal
 import sys
 import threading
 import time
-from contextlib import AsyncExitStack
+from collections.abc import Iterator
+from contextlib import AsyncExitStack, contextmanager
 from datetime import UTC, datetime
 from importlib.util import find_spec
 from typing import Any, NamedTuple
@@ -26,18 +27,20 @@ from actors.source_modeller import SourceModeller
 from actors.state import State
 from actors.static_verifier import StaticVerifier
 from actors.store import Store
+from actors.suite_runner import SuiteRunner
 from bus.actor import Actor
 from bus.broker import Bus
 from bus.budget import Stopwatch
 from bus.journal import Journal
 from bus.log import UnwritableLogError
-from e2eval.errors import CannotWriteError
+from e2eval.errors import CannotWriteError, InputError
 from e2eval.judging import judge_actors
 from e2eval.progress import ProgressFile, progress_display
 from e2eval.reports.files import write_reports
 from e2eval.run_folder import open_journal
 from e2eval.settings import Settings
 from e2eval.starting import Start, following, prepare
+from sandbox.snapshots import ChangedMeanwhileError, snapshots_of
 from scoring.inventory import Inventory
 from scoring.report.evaluation import Evaluation
 
@@ -116,6 +119,7 @@ async def _work(bus: Bus, coordinator: Coordinator, state: State, settings: Sett
     async with AsyncExitStack() as stack:
         actors += await judge_actors(bus, settings, state, coordinator.record, stack)
         if start.machine and state.current.browser:
+            stack.enter_context(_on_snapshots(state, settings))
             for body in start.responses:
                 store.keep_response(body)
             store.responses.mkdir(exist_ok=True)
@@ -125,6 +129,7 @@ async def _work(bus: Bus, coordinator: Coordinator, state: State, settings: Sett
             await stack.enter_async_context(browsers)
             actors += [
                 SourceMirror(bus, store),
+                SuiteRunner(bus, browsers),
                 BaselineRunner(bus, browsers, store),
                 CoverageCollector(bus, browsers),
                 MutationRunner(bus, browsers),
@@ -139,6 +144,18 @@ async def _work(bus: Bus, coordinator: Coordinator, state: State, settings: Sett
         for warning in start.notices:
             bus.publish(Notice(warning))
         await coordinator.run()
+
+
+@contextmanager
+def _on_snapshots(state: State, settings: Settings) -> Iterator[None]:
+    """Reports name the user's own folders, so the state has the copies only while jobs are planned."""
+    try:
+        with snapshots_of(state.current.inventory.applications, settings.output) as state.snapshots:
+            yield
+    except ChangedMeanwhileError as folder:
+        raise InputError(f"{folder} changed while the run was starting. Run it again with --resume.") from folder
+    finally:
+        state.snapshots = {}
 
 
 async def _cancel_on_signal(scope: anyio.CancelScope, *, task_status: TaskStatus[None]) -> None:

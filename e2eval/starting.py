@@ -10,6 +10,7 @@ from uuid import uuid4
 
 from actors.browsers import Browsers, Machine
 from actors.events import RunStarted
+from actors.keys import current_versions
 from actors.state import State
 from actors.store import response_name
 from e2eval.errors import InputError
@@ -56,7 +57,7 @@ def prepare(settings: Settings, inventory: Inventory | None = None) -> Start:
     if inventory.applications:
         machine = find_machine(settings, inventory, notices)
     if machine and settings.executor == "ray" and not settings.dry_run:
-        machine = machine._replace(cluster=find_cluster(settings, inventory, machine))
+        machine = machine._replace(cluster=find_cluster(settings, machine))
     workers = settings.workers
     if machine and workers > 1 and (reason := reason_to_take_turns(machine)):
         workers = 1
@@ -81,6 +82,7 @@ def start_event(settings: Settings, inventory: Inventory, machine: Machine | Non
     suite_keys = {suite.key for suite in inventory.suites}
     return RunStarted(
         start=1,
+        versions=current_versions(model),
         run_id=uuid4().hex,
         at=datetime.now(UTC),
         inventory=inventory,

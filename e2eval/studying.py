@@ -18,8 +18,8 @@ from e2eval.settings import Settings
 from scoring.inventory import Inventory, Test
 from scoring.judging.briefs import Judge
 from scoring.judging.opinions import Opinion
+from scoring.naming import name_some
 from scoring.report.scope import Mode
-from scoring.report.warnings import name_some
 from scoring.studies.arms import Study, study_of
 from scoring.studies.pairings import REFERENCE, Pairing, pairing_of
 from scoring.studies.structure import anonymous

@@ -5,7 +5,6 @@ import os
 import platform
 import shutil
 import tempfile
-from collections.abc import Iterable
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -22,7 +21,7 @@ from sandbox.confinement import Confinement, confine
 from sandbox.environment import telling_variables
 from sandbox.runner.protocol import Chrome, Job, Report, env_error
 from sandbox.worker import Worker
-from scoring.inventory import Application
+from scoring.values import digest
 
 # For placing a worker and sending it a job's files.
 EXTRA_PATIENCE = 60
@@ -43,7 +42,7 @@ class UnfitNodeError(Exception):
 
 
 class Cluster:
-    def __init__(self, address: str, applications: Iterable[Application], ours: Installation, needs: NodeNeeds) -> None:
+    def __init__(self, address: str, ours: Installation, needs: NodeNeeds) -> None:
         """Raises ConnectionError if there is none. It never starts one."""
         os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
         ray.init(address=address, ignore_reinit_error=True, log_to_driver=False, logging_level=logging.ERROR)
@@ -52,7 +51,6 @@ class Cluster:
         for node in alive:
             _check(node, _versions(ours), needs)
         self._nodes: list[str] = [node["NodeID"] for node in alive]
-        self._digests = {application.folder: application.digest for application in applications}
         self._sent: Parcels = {}
 
     def worker(self, chrome: Chrome) -> "RemoteWorker":
@@ -66,7 +64,7 @@ class Cluster:
 
     def pack(self, job: Job) -> tuple[Job, Parcels]:
         """The job with its paths as names of parcels, and those parcels."""
-        folder, name = Path(job["application"]), self._digests[job["application"]]
+        folder, name = Path(job["application"]), digest(job["application"])
         if name not in self._sent:
             self._sent[name] = ray.put({f"{name}/{file}": (folder / file).read_bytes() for file in files_of(folder)})
         bodies = [file for each in job["recording"] if (file := Path(job["responses"], each["body"])).exists()]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from scoring.attribution.case import Case
 from scoring.coverage import CoverageMap, CoverageRun
@@ -12,10 +13,16 @@ from scoring.judging.opinions import Opinion
 from scoring.mutation.matrix import Row
 from scoring.mutation.mutants import MutationPlan
 from scoring.mutation.pairs import ControlRun, MutantRun
-from scoring.runs import Outcome
+from scoring.runs import Failure, Outcome
 from scoring.source import SourceModel
 from scoring.static.facts import StaticResult
 from scoring.trace import TracedRun
+
+
+class Dependence(NamedTuple):
+    alone: TracedRun
+    names: tuple[str, ...]
+    """The scenarios that it was run after: their record keys, or their places if they are not selected."""
 
 
 @dataclass
@@ -27,8 +34,12 @@ class TestEvidence:
     """Where the plain engine was asked to confirm a failure, its answer."""
     overruled: TracedRun | None = None
     """The fast engine's run, if the plain engine found otherwise."""
-    failed_alone: TracedRun | None = None
-    """Set if it passes only after the scenarios before it. All its other runs then come after those."""
+    dependence: Dependence | None = None
+    """Set if it ends otherwise alone than after other scenarios. All its other runs then come after those."""
+    unrepeated: TracedRun | None = None
+    """Its ending in the suite's own run, if no other run has ended so."""
+    suite_stopped: Failure | None = None
+    """Why the suite's own run did not come to it."""
     repeats: list[TracedRun] = field(default_factory=list)
     experiments: list[Experiment] = field(default_factory=list)
     awaits_experiments: bool = False
@@ -42,6 +53,10 @@ class TestEvidence:
     """By kind, the jobs known to be still to do. Others may follow from them."""
     outages: list[str] = field(default_factory=list)
     """Why some of those could not be done."""
+
+    def set_aside(self, reason: str) -> None:
+        self.outages.append(reason)
+        self.pending["set_aside"] += 1
 
     @property
     def own_test(self) -> Test:
@@ -59,14 +74,14 @@ class TestEvidence:
     @property
     def attempts(self) -> list[TracedRun]:
         """Those that the suite itself repeated are among them."""
-        return [
-            attempt
-            for run in ([self.baseline, *self.repeats] if self.baseline else [])
-            for attempt in (
-                *(TracedRun(engine=run.engine, outcome=Outcome.FAIL, seconds=0, failure=f) for f in run.retried),
-                run,
-            )
-        ]
+        if self.baseline is None:
+            return []
+        attempts = []
+        for run in filter(None, [self.baseline, *self.repeats, self.unrepeated]):
+            for failure in run.retried:
+                attempts.append(TracedRun(engine=run.engine, outcome=Outcome.FAIL, seconds=0, failure=failure))
+            attempts.append(run)
+        return attempts
 
     @property
     def traced_runs(self) -> list[TracedRun]:

@@ -29,6 +29,28 @@ class BehaveProject(Value):
         return digest(sorted(self.files.items()), self.language)
 
 
+class ScenarioPlace(Value):
+    """A scenario by its line, or an Outline's row by the Outline's line and the row's position from 0."""
+
+    file: str
+    line: int
+    row: int | None = None
+
+    @property
+    def whole(self) -> "ScenarioPlace":
+        """For a row, the place of its Outline."""
+        return ScenarioPlace(file=self.file, line=self.line)
+
+
+class HookRow(Value):
+    """A row of an Outline whose Examples a hook has changed."""
+
+    number: int
+    among: int
+    """How many rows the Outline then has."""
+    values: dict[str, str]
+
+
 class Test(Value):
     """A scenario's place in a Behave project, and the requirement that it is meant to check."""
 
@@ -43,6 +65,10 @@ class Test(Value):
     """Where the scenario or its Outline row starts. None stands for everything in the feature file."""
     earlier_lines: tuple[int, ...] = ()
     """Likewise, of the scenarios that Behave runs before it in that file."""
+    row: HookRow | None = None
+    """Where this is set, `line` is the Outline's."""
+    has_no_rows: bool = False
+    """It is an Outline with empty Examples, and stands for the rows that a hook may add."""
     task: Task | None = None
     """Set where the feature file is a WebTestPilot task, which holds its own code."""
 

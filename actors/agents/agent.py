@@ -14,6 +14,7 @@ from actors.agents.service import OutageError, ProblemError, Service
 from actors.agents.usefulness import Usefulness
 from actors.events import JobDeferred, Judged
 from actors.jobs import AskModel
+from actors.keys import prompt_key
 from bus.actor import Actor
 from bus.broker import Bus
 from bus.budget import BudgetSpentError
@@ -47,7 +48,7 @@ class ModelAgent(Actor[AskModel]):
         *,
         at_once: int,
         ledger: Ledger,
-        cache: AnswerCache | None,
+        cache: AnswerCache,
         usefulness: Usefulness,
     ) -> None:
         super().__init__(bus, AskModel, at_once=at_once)
@@ -59,10 +60,12 @@ class ModelAgent(Actor[AskModel]):
         return request.agent is self._agent
 
     async def answer(self, request: AskModel) -> Judged | JobDeferred:
-        if self._cache and (cached := self._cache.get(request.key)):
-            self._usefulness.has_answered = True
-            return Judged(key=request.key, start=request.start, result=cached)
         brief, calls = request.brief(), list[Call]()
+        key = prompt_key(self._model, self._agent, user_message(brief), request.repeat)
+        known = self._cache.get(key)
+        if known:
+            self._usefulness.has_answered = True
+            return Judged(key=request.key, start=request.start, result=known)
         try:
             opinion = await self._ask(brief, calls, request.rank)
         except OutageError as outage:
@@ -70,8 +73,8 @@ class ModelAgent(Actor[AskModel]):
         except BudgetSpentError as cap:
             return JobDeferred(key=request.key, start=request.start, reason=f"{cap} is spent.", budget=str(cap))
         opinion = validate(opinion, brief).model_copy(update={"cost_usd": cost_of(call.cost_usd for call in calls)})
-        if self._cache and not opinion.no_answer:
-            self._cache.put(request.key, opinion)
+        if not opinion.no_answer:
+            await self._cache.put(key, opinion)
         return Judged(key=request.key, start=request.start, result=opinion)
 
     async def _ask(self, brief: Brief, calls: list[Call], rank: int) -> Opinion:
@@ -135,11 +138,12 @@ class ModelAgent(Actor[AskModel]):
         """One paid call. It gives the opinion, or a key of NO_ANSWER."""
         started = anyio.current_time()
         reply, tab = await self._send(question, rank)
-        answer = self._read(reply, question)
+        with tab.abandoned_on_a_crash():
+            answer = self._read(reply, question)
+            usage = self._ledger.tariff.priced(reply.tokens)
         result = answer if isinstance(answer, str) else "answered"
         if question.user == HARMLESS_PROMPT:
             result = "probe"
-        usage = self._ledger.tariff.priced(reply.tokens)
         if usage.output_tokens > question.room:
             self._ledger.overrun = max(self._ledger.overrun, usage.output_tokens - question.room)
             self._service.dialect = self._service.dialect.after_overrun()
@@ -158,7 +162,8 @@ class ModelAgent(Actor[AskModel]):
             worst = self._ledger.tariff.worst(most_read, question.room + self._ledger.overrun)
             tab = Tab(self._ledger, worst, rank=rank)
             try:
-                return await self._service.complete(request, tab), tab
+                with tab.abandoned_on_a_crash():
+                    return await self._service.complete(request, tab), tab
             except ProblemError as refusal:
                 if refusal.problem.kind not in (Kind.UNSUPPORTED, Kind.UNEXPLAINED):
                     raise

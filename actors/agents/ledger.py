@@ -1,6 +1,7 @@
 """Every call is in the log before it is sent, at its worst case. So a cap holds even if the run is killed."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
 from uuid import uuid4
 
 from actors.agents.prices import Tariff
@@ -36,10 +37,12 @@ class Tab:
     def __init__(self, ledger: Ledger, worst: Usage, *, rank: int) -> None:
         self._ledger, self._worst, self._rank = ledger, worst, rank
         self._call_id = ""
+        self._is_open = False
 
     async def open(self) -> None:
         """Raises BudgetSpentError if the call might pass a cap."""
         await self._ledger.budget.reserve(self._ledger.amounts(self._worst), rank=self._rank)
+        self._is_open = True
         self._call_id = uuid4().hex
         await self._ledger.record([CallSent(call_id=self._call_id, worst=self._worst)])
 
@@ -53,5 +56,16 @@ class Tab:
         """The service may have done the work, though no answer came."""
         self._settle(self._worst)
 
+    @contextmanager
+    def abandoned_on_a_crash(self) -> Iterator[None]:
+        """Other calls may be waiting for what this one has reserved."""
+        try:
+            yield
+        except Exception:
+            if self._is_open:
+                self.abandon()
+            raise
+
     def _settle(self, charge: Usage) -> None:
+        self._is_open = False
         self._ledger.budget.settle(self._ledger.amounts(self._worst), self._ledger.amounts(charge))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from e2eval.errors import InputError
-from scoring.report.warnings import name_some
+from scoring.naming import name_some
 from scoring.values import is_storable, storable
 
 

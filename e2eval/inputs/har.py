@@ -14,8 +14,8 @@ from e2eval.errors import InputError, first_problem
 from e2eval.inputs.har_format import HAR_FORMAT, Content, Entry, Har, Log, Request, Response
 from e2eval.inputs.text import read_text
 from sandbox.runner.credentials import kept_headers, request_identity
+from scoring.naming import name_some
 from scoring.recording import Exchange, Recording
-from scoring.report.warnings import name_some
 
 CURE = "Give a run's recording.har, or a HAR that a browser saved with its content."
 NOT_MODIFIED = 304

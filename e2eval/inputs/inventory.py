@@ -14,8 +14,8 @@ from e2eval.settings import Settings
 from sandbox.application import files_of, read_application
 from sandbox.project import project_digest, survey_project
 from scoring.inventory import Application, Inventory, Test
+from scoring.naming import name_some
 from scoring.report.scope import Mode
-from scoring.report.warnings import name_some
 from scoring.values import is_storable, storable
 
 READERS = {
@@ -30,6 +30,7 @@ NO_REQUIREMENT = (
     "there is no requirement, so its scenarios' alignment and its coverage are not judged. "
     "Write a description under the Feature, or link one by a tag (--requirements-file)."
 )
+NO_ROWS = "the Outline's Examples have no rows. If a hook fills them, run in Full Mode to have its rows scored."
 NOT_ANALYSED = "the browser gets the file, but it is not analysed or mutated"
 NO_SOURCE = f"Put each application, with an HTML page, in {e2edev.SOURCE_FOLDERS[1]}/ beside its {e2edev.TESTS_FILE}"
 
@@ -87,13 +88,17 @@ def _in_place(path: Path, settings: Settings) -> Inventory:
             else "not a kind of file that e2eval reads"
         )
         raise InputError(f"{path}: {problem}. {KINDS}")
+    is_full = settings.mode is Mode.FULL or (settings.mode is None and settings.names_an_application)
+    without_rows = [test.record_key for test in tests if test.has_no_rows]
+    if without_rows and not is_full:
+        warnings.append(f"{name_some(without_rows)}: {NO_ROWS}")
+        tests = [test for test in tests if not test.has_no_rows]
     chosen = _chosen(path, tests, settings)
     output, root = settings.output.resolve(), Path(chosen[0].behave_project.folder or "")
     if output.is_relative_to(root) and (root / chosen[0].feature_file).is_relative_to(output):
         raise InputError(f"--output {settings.output} holds the tests themselves. Choose a folder of its own.")
     if bare := list(dict.fromkeys(test.suite_key for test in chosen if not test.requirement and not test.task)):
         warnings.append(f"{name_some(bare)}: {NO_REQUIREMENT}")
-    is_full = settings.mode is Mode.FULL or (settings.mode is None and settings.names_an_application)
     if settings.mode is None and not is_full:
         for_behave = ", or --mode full if they start their own server. `e2eval init` writes those settings"
         warnings.append(

@@ -49,8 +49,3 @@ def read_test_text(file: Path) -> str:
 
 def unix_lines(text: str) -> str:
     return re.sub(r"\r+\n?", "\n", text)
-
-
-def slug(text: str) -> str:
-    """Fit for an id: it has no comma and no colon."""
-    return re.sub(r"\W+", "-", text.casefold()).strip("-")

@@ -9,9 +9,10 @@ from pathlib import Path
 import yaml
 
 from e2eval.errors import InputError
-from e2eval.inputs.text import read_text, slug, unix_lines
+from e2eval.inputs.text import read_text, unix_lines
 from sandbox.source.syntax import parse
 from scoring.inventory import BehaveProject, Test
+from scoring.naming import slug
 from scoring.tasks import Snippet, Task, TaskStep
 from scoring.values import storable
 

@@ -10,6 +10,7 @@ from typing import Any
 from behave import model, runner
 from behave.__main__ import main as behave_main
 
+from .behave_scenarios import Scenarios, is_among
 from .failures import Listener, failed_report, failure_of
 from .protocol import Failure, Job, Report, Step
 
@@ -24,11 +25,15 @@ class BehaveRun:
         self._retried: list[Failure] = []
         self._step: Step | None = None
         self._scenarios: list[Any] = []
+        self._all = Scenarios(project)
         self._is_in_an_earlier_scenario = False
+        self._is_in_an_earlier_file = False
 
     def run(self) -> Report:
         self._watch(model.Step, "run", self._run_step)
         self._watch(model.Scenario, "run", self._run_scenario)
+        self._watch(model.ScenarioOutline, "run", self._run_outline)
+        self._watch(model.Feature, "run", self._run_feature)
         self._watch(runner.Runner, "load_hooks", self._load_hooks)
         self._watch(runner.Runner, "run", self._run_all)
         self._watch(runner.Context, "_do_cleanups", self._run_cleanups)
@@ -46,8 +51,11 @@ class BehaveRun:
         for kind in (kind for kind in vars(model).values() if hasattr(kind, "should_run_with_tags")):
             kind.should_run_with_tags = lambda *_: True  # the scenario has been chosen, perhaps by other tags
         self._watch(runner.Runner, "setup_paths", self._find_steps)
+        files = [place["file"] for place in self._job["earlier"]]
+        if not self._job["is_suite_run"]:
+            files.append(feature)
         try:
-            _launch([*hosting["behave_command"], feature])
+            _launch([*hosting["behave_command"], *dict.fromkeys(files)])
         except SystemExit as ending:
             return ending.code or 0
         return 0
@@ -55,6 +63,10 @@ class BehaveRun:
     def _outcome(self, exit_code: object) -> Report:
         if self._failure:
             return failed_report(self._failure)
+        if self._job["is_suite_run"] and self._all.noted:
+            return {"outcome": "pass"}
+        if any(earlier.get("outcome") == "fail" for earlier in self._all.noted) and exit_code == 1:
+            exit_code = 0  # that says nothing about this scenario
         ran = [scenario for scenario in self._scenarios if scenario.status.name == "passed"]
         if exit_code == 0 and ran and len(ran) == len(self._scenarios):
             return {"outcome": "pass"}
@@ -71,6 +83,7 @@ class BehaveRun:
         features, behave_runner.config.paths = behave_runner.config.paths, [self._job["base"]]
         setup_paths(behave_runner)
         behave_runner.config.paths = features
+        behave_runner.config.stop = False  # every chosen scenario is to have an outcome
 
     def _run_all(self, run: Callable[..., bool], behave_runner: Any) -> bool:
         try:
@@ -82,16 +95,36 @@ class BehaveRun:
     def _stopped_by(self, error: BaseException) -> None:
         """Once scenarios run, Behave catches the test's exceptions, so one that gets here is Behave's or ours."""
         running = "runner" if isinstance(error, Exception) else "unfinished"
-        self._fail(running if self._scenarios else "loading", error)
+        self._fail(running if self._scenarios or self._all.noted else "loading", error)
+
+    def _run_feature(self, run: Callable[..., bool], feature: Any, behave_runner: Any) -> bool:
+        if self._job["earlier"]:
+            is_own_file = self._all.file_of(feature) == self._job["feature_file"]
+            self._is_in_an_earlier_file = self._job["is_suite_run"] or not is_own_file
+        try:
+            return run(feature, behave_runner)
+        finally:
+            self._is_in_an_earlier_file = False
+
+    def _run_outline(self, run: Callable[..., bool], outline: Any, behave_runner: Any) -> bool:
+        self._all.note_rows(outline)
+        return run(outline, behave_runner)
+
+    def _run_earlier(self, run: Callable[..., bool], scenario: Any, behave_runner: Any) -> bool:
+        self._is_in_an_earlier_scenario = True
+        has_failed = run(scenario, behave_runner)
+        self._is_in_an_earlier_scenario = False
+        self._all.note_ending(scenario)
+        self._listener.after_earlier_scenario(self._all.noted)
+        return has_failed
 
     def _run_scenario(self, run: Callable[..., bool], scenario: Any, behave_runner: Any) -> bool:
         """Behave's own `file:line` falls back to the nearest scenario, so the choice is made here."""
-        if scenario.line in self._job["earlier_lines"]:
-            self._is_in_an_earlier_scenario = True
-            run(scenario, behave_runner)
-            self._is_in_an_earlier_scenario = False
-            return False
-        if self._job["line"] not in (None, scenario.line):
+        place, own = self._all.place_of(scenario), self._job["scenario"]
+        if place != own and is_among(place, self._job["earlier"]):
+            return self._run_earlier(run, scenario, behave_runner)
+        is_own = own is None or (place["line"], place["row"]) == (own["line"], own["row"])
+        if self._is_in_an_earlier_file or not is_own:
             scenario.mark_skipped()
             return False
         if any(scenario is earlier for earlier in self._scenarios):  # the suite retries it
@@ -148,7 +181,7 @@ class BehaveRun:
 
     def _fail(self, cause: str, error: BaseException, hook: str | None = None) -> None:
         """The first failure is the one that counts; later ones tend to follow from it."""
-        if not self._is_in_an_earlier_scenario:
+        if not (self._is_in_an_earlier_scenario or self._is_in_an_earlier_file):
             self._failure = self._failure or failure_of(cause, error, self._project, self._step, hook)
             self._listener.failed()
 

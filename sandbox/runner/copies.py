@@ -36,23 +36,28 @@ class Copies:
 
     def _copy(self, source: str) -> tuple[Path, Signature]:
         copy = Path(mkdtemp(dir=self._folder, prefix="app"))
-        skipped = {Path(source, path) for path in (*self._linked, *self._left_out)}
-        shutil.copytree(
-            source,
-            copy,
-            ignore=lambda folder, names: [name for name in names if name == ".git" or Path(folder, name) in skipped],
-            copy_function=_copy_file,
-            ignore_dangling_symlinks=True,
-            dirs_exist_ok=True,
-        )
-        for folder, _, _ in os.walk(copy):
-            Path(folder).chmod(0o700)  # the original may be read-only
-        for path in self._linked:
-            (copy / path).symlink_to(Path(source, path))
+        copy_application(source, copy, linked=self._linked, left_out=self._left_out)
         return copy, _signature(copy)
 
     def _discard(self, source: str) -> None:
         shutil.rmtree(self._copies.pop(source)[0], ignore_errors=True)
+
+
+def copy_application(source: str, copy: Path, *, linked: list[str], left_out: list[str]) -> None:
+    """The paths are relative. Those in `linked` become links to the originals."""
+    skipped = {Path(source, path) for path in (*linked, *left_out)}
+    shutil.copytree(
+        source,
+        copy,
+        ignore=lambda folder, names: [name for name in names if name == ".git" or Path(folder, name) in skipped],
+        copy_function=_copy_file,
+        ignore_dangling_symlinks=True,
+        dirs_exist_ok=True,
+    )
+    for folder, _, _ in os.walk(copy):
+        Path(folder).chmod(0o700)  # the original may be read-only
+    for path in linked:
+        (copy / path).symlink_to(Path(source, path))
 
 
 def _copy_file(source: str, copy: str) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from traceback import walk_tb
 from typing import NamedTuple
 
-from .protocol import Failure, Place, Report, Step
+from .protocol import Failure, Place, Report, ScenarioRun, Step
 
 LONGEST_MESSAGE = 1000
 
@@ -16,6 +16,7 @@ class Listener(NamedTuple):
     before_step: Callable[[Step], None]
     after_step: Callable[[Step], None]
     failed: Callable[[], None]
+    after_earlier_scenario: Callable[[list[ScenarioRun]], None]
 
 
 def failure_of(cause: str, error: BaseException, project: Path, step: Step | None, hook: str | None) -> Failure:

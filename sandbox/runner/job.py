@@ -12,7 +12,7 @@ from .crashes import noting_a_crash
 from .drivers import Drivers
 from .failures import Listener
 from .network import forward_ports
-from .protocol import Chrome, Job, Report, Step, encode, env_error
+from .protocol import Chrome, Job, Report, ScenarioRun, Step, encode, env_error
 from .python_clock import move_python_clocks, real_monotonic
 from .recorder import Recorder
 from .surveyor import Surveyor
@@ -58,9 +58,8 @@ class JobRun:
             move_python_clocks(lambda: self._drivers.sleeper.skipped + self._job["clock_shift"])
         self._witness.watch_sleeps(self._workspace.project, self._drivers.open_pages)
         kind = TaskRun if self._job["task"] else BehaveRun
-        report = kind(
-            self._job, self._workspace.project, Listener(self._before_step, self._after_step, self._failed)
-        ).run()
+        listener = Listener(self._before_step, self._after_step, self._failed, self._after_earlier_scenario)
+        report = kind(self._job, self._workspace.project, listener).run()
         self._stop_if_overdue(at_the_end=True)
         self._finish(report)
 
@@ -71,6 +70,10 @@ class JobRun:
         self._drivers.arm_fault()
         if self._job["pause"]:
             time.sleep(self._job["pause"])
+
+    def _after_earlier_scenario(self, scenarios: list[ScenarioRun]) -> None:
+        self._started = real_monotonic()
+        _replace(self._workspace.scenarios, scenarios)
 
     def _failed(self) -> None:
         self._witness.failed(self._drivers.open_pages())
@@ -104,13 +107,19 @@ class JobRun:
         os._exit(0)  # a thread that the step code left running must not keep the job alive
 
     def _save(self, report: Report) -> None:
-        draft = self._workspace.report.with_suffix(".draft")
-        draft.write_bytes(encode(report))
-        draft.replace(self._workspace.report)
+        _replace(self._workspace.report, report)
+
+
+def _replace(file: Path, content: object) -> None:
+    draft = file.with_suffix(".draft")
+    draft.write_bytes(encode(content))
+    draft.replace(file)
 
 
 def _witness(job: Job, application: Path) -> Witness:
     watch = job["watch"]
+    if job["is_suite_run"]:
+        return Witness(application)
     if "probes" in watch:
         return Surveyor(application) if "survey" in watch else Recorder(application)
     if "profiled_files" in watch:

@@ -122,20 +122,32 @@ class Watch(TypedDict, total=False):
     profiled_files: list[str]
 
 
+class ScenarioPlace(TypedDict):
+    """As in `scoring/inventory.py`."""
+
+    file: str
+    line: int
+    row: int | None
+
+
 class Job(TypedDict):
     engine: str
     files: dict[str, str]
     base: str | None
     feature_file: str
-    line: int | None
-    earlier_lines: list[int]
-    """Of scenarios to run first, whatever comes of them."""
+    scenario: ScenarioPlace | None
+    """None stands for everything in the feature file."""
+    earlier: list[ScenarioPlace]
+    """The scenarios to run first, whatever comes of them."""
+    is_suite_run: bool
+    """Only those are run."""
     task: dict[str, Any] | None
     """As in `scoring/tasks.py`."""
     hosting: Hosting | None
     application: str
     entry_page: str | None
     timeout: float
+    """For each scenario."""
     seed: int | None
     """None leaves `Math.random` as it is."""
     locale: str
@@ -182,6 +194,15 @@ class Failure(TypedDict, total=False):
     code: Place | None
 
 
+class ScenarioRun(TypedDict, total=False):
+    """As in `scoring/suite_run.py`."""
+
+    place: ScenarioPlace
+    values: dict[str, str]
+    outcome: str
+    failure: Failure | None
+
+
 class ProfiledScript(TypedDict):
     path: str
     source: str
@@ -194,6 +215,7 @@ class Report(TypedDict, total=False):
     failure: Failure | None
     seconds: float
     retried: list[Failure]
+    scenarios: list[ScenarioRun]
     in_doubt: bool
     own_browser: bool
     served: list[Served]

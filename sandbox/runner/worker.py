@@ -30,7 +30,7 @@ from .flags import launch_options
 from .job import run_job
 from .orphans import adopt_orphans, children, end_children, forget_ended_children
 from .processes import OWN_GROUP, end_group
-from .protocol import MEASURE_TOOLBAR, Job, Report, Setup, Trying, encode, env_error, would_not_start
+from .protocol import MEASURE_TOOLBAR, Job, Report, ScenarioRun, Setup, Trying, encode, env_error, would_not_start
 from .server import ApplicationError, Server
 from .warm import WarmAddresses, WarmBrowser
 from .workspace import Workspace
@@ -148,6 +148,7 @@ class JobServer:
             workspace = Workspace(folder, job)
             report: Report = json.loads(_content(workspace.report) or b"{}")
             crash = _content(workspace.crash)
+            scenarios: list[ScenarioRun] = json.loads(_content(workspace.scenarios) or b"[]")
         if "outcome" not in report:
             if warm and not self._warm.answers():
                 report = env_error("browser", "The browser stopped answering.")
@@ -161,7 +162,7 @@ class JobServer:
             self._warm.stop()
         if report["outcome"] != "pass" and self._server and self._server.is_lost:
             report = env_error("application", "The application's server ended during the test.")
-        return report | {"seconds": time.monotonic() - started}
+        return report | {"seconds": time.monotonic() - started, "scenarios": scenarios}
 
     def _fresh_application(self, job: Job) -> Path:
         if self._server is None:
@@ -181,7 +182,7 @@ class JobServer:
         child = multiprocessing.get_context("fork").Process(target=in_child)
         child.start()
         assert child.pid
-        in_time = self._wait(job, child.join, has_ended=lambda: not child.is_alive())
+        in_time = self._wait(job, folder, child.join, has_ended=lambda: not child.is_alive())
         end_group(child.pid)
         child.kill()
         child.join()
@@ -194,16 +195,21 @@ class JobServer:
         job_file.write_bytes(encode([job, self._chrome]))
         launch = Path(__file__).with_name("launch.py")
         child = subprocess.Popen([sys.executable, launch, "job", job_file], **OWN_GROUP)
-        in_time = self._wait(job, lambda seconds: time.sleep(seconds / 10), has_ended=lambda: child.poll() is not None)
+        in_time = self._wait(
+            job, folder, lambda seconds: time.sleep(seconds / 10), has_ended=lambda: child.poll() is not None
+        )
         end_group(child.pid)
         status = child.wait()
         return status if in_time else None
 
-    def _wait(self, job: Job, pause: Callable[[float], None], has_ended: Callable[[], bool]) -> bool:
+    def _wait(self, job: Job, folder: Path, pause: Callable[[float], None], has_ended: Callable[[], bool]) -> bool:
         """False at the timeout, and as soon as the coordinator is gone."""
         deadline = time.monotonic() + job["timeout"]
+        scenarios, last_seen = Workspace(folder, job).scenarios, b""
         while not has_ended() and time.monotonic() < deadline and os.getppid() == self._coordinator:
             pause(0.2)
+            if job["earlier"] and _content(scenarios) != last_seen:
+                deadline, last_seen = time.monotonic() + job["timeout"], _content(scenarios)
         return has_ended()
 
 

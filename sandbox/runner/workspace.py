@@ -17,6 +17,8 @@ class Workspace:
         self.application = Path(job["application"])
         self.project = self.application if job["hosting"] else folder / "suite"
         self.report = folder / "report.json"
+        self.scenarios = folder / "scenarios.json"
+        """How the earlier scenarios have ended. Each new version gives the job its time anew."""
         self.crash = folder / "crash.txt"
 
     def enter(self) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from scoring.coverage import Coverage, CoverageMap, coverage_of
+from scoring.crashes import crash_reason
 from scoring.dynamic.predictions import MutationCalibration, mutation_calibration, outcomes_of
 from scoring.evidence import ProjectEvidence, SuiteEvidence, TestEvidence
 from scoring.inventory import Application, Inventory
@@ -98,9 +99,7 @@ def evaluation_of(
     maps = {project: known.coverage_map for project, known in projects.items()}
     matrices = {project: _matrix(plans.get(project), found) for project, found in by_project.items()}
     analyses = {project: matrices[project].project_score() for project in by_project if project in plans}
-    tests = [
-        test_report(known, matrices[known.test.project_id], maps[known.test.project_id], scope) for known in evidence
-    ]
+    tests = [_report_or_set_aside(known, matrices, maps, scope) for known in evidence]
     in_suite = _grouped(tests, lambda test: test.suite_key)
     requirements = [
         requirement_report(
@@ -166,6 +165,18 @@ def evaluation_of(
             dict.fromkeys(a for known in evidence for run in known.traced_runs for a in run.trace.artifacts)
         ),
     )
+
+
+def _report_or_set_aside(
+    known: TestEvidence, matrices: Mapping[str, Matrix], maps: Mapping[str, CoverageMap | None], scope: Scope
+) -> TestReport:
+    """A test that cannot be scored is reported as unfinished, with the reason."""
+    project_id = known.test.project_id
+    try:
+        return test_report(known, matrices[project_id], maps[project_id], scope)
+    except Exception as error:  # noqa: BLE001 - one test must not cost the others their report
+        known.set_aside(crash_reason("scoring the test", error))
+        return test_report(TestEvidence(known.test, pending=known.pending), _matrix(None, ()), None, scope)
 
 
 def _coverage(everything: CoverageMap | None, evidence: Sequence[TestEvidence]) -> Coverage | None:

@@ -2,8 +2,9 @@
 
 from scoring.attribution.case import Case
 from scoring.attribution.origins import Attribution
-from scoring.evidence import TestEvidence
+from scoring.evidence import Dependence, TestEvidence
 from scoring.experiments import Variation
+from scoring.naming import name_some
 from scoring.reviews import Artifact, Evidence, Field, Finding, Review, Severity, Status
 from scoring.runs import Engine, ErrorType, Failure, Outcome
 from scoring.statistics import wilson_interval
@@ -21,6 +22,9 @@ class RuntimeReport(Value):
     artifacts: tuple[Artifact, ...]
     overruled_fast_status: Outcome | None = None
     """Set where the engines differ. The test then stays on the plain one."""
+    status_alone: Outcome | None = None
+    """Set where it ends otherwise alone than after the scenarios in `depends_on`."""
+    depends_on: tuple[str, ...] = ()
 
 
 class ExperimentReport(Variation):
@@ -42,7 +46,9 @@ class StabilityReport(Value):
     attempts: tuple[RuntimeReport, ...]
 
 
-def runtime_report(run: TracedRun, overruled: TracedRun | None = None) -> RuntimeReport:
+def runtime_report(
+    run: TracedRun, overruled: TracedRun | None = None, dependence: Dependence | None = None
+) -> RuntimeReport:
     return RuntimeReport(
         status=run.outcome,
         engine=run.engine,
@@ -52,6 +58,8 @@ def runtime_report(run: TracedRun, overruled: TracedRun | None = None) -> Runtim
         failure=run.failure,
         artifacts=tuple(run.trace.artifacts),
         overruled_fast_status=overruled.outcome if overruled else None,
+        status_alone=dependence.alone.outcome if dependence else None,
+        depends_on=dependence.names if dependence else (),
     )
 
 
@@ -74,17 +82,26 @@ def stability_report(evidence: TestEvidence, requested_runs: int) -> StabilityRe
     )
 
 
-def order_review(evidence: TestEvidence, failed_alone: TracedRun) -> Review:
-    case = evidence.case(failed_alone)
+def order_review(evidence: TestEvidence, baseline: TracedRun, dependence: Dependence) -> Review:
+    earlier = name_some(dependence.names)
+    if baseline.passed:
+        failed = dependence.alone
+        reasoning = f"It passes only after {earlier}, and fails alone."
+        suggested_fix = "Make what it needs in a Given step or the Background."
+    else:
+        failed = baseline
+        reasoning = f"It passes alone, and fails after {earlier}, as it does in the suite's own run."
+        suggested_fix = "If what that leaves behind shows a bug, mend the application. If not, reset it between tests."
+    case = evidence.case(failed)
     finding = Finding(
         criterion="depends_on_order",
         status=Status.WARNING,
         severity=Severity.MAJOR,
-        reasoning="It passes only after the scenarios before it in its file, and fails alone.",
-        suggested_fix="Make what it needs in a Given step or the Background.",
+        reasoning=reasoning,
+        suggested_fix=suggested_fix,
         evidence=(
             *(case.failure_evidence if case else ()),
-            Evidence(field=Field.RUNTIME, quote=str(failed_alone.failure)),
+            Evidence(field=Field.RUNTIME, quote=str(failed.failure)),
         ),
     )
     return Review(

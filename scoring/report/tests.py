@@ -90,7 +90,8 @@ def test_report(evidence: TestEvidence, matrix: Matrix, coverage_map: CoverageMa
     trace = runtime_trace(case, attribute(case)) if case else None
     origin = trace.failure_attribution.origin if trace else None
     reviews += [grounding_review(evidence.own_test, case.selectors)] if case else []
-    reviews += [order_review(evidence, evidence.failed_alone)] if evidence.failed_alone else []
+    if baseline and evidence.dependence:
+        reviews.append(order_review(evidence, baseline, evidence.dependence))
     mutation = None
     if test.record_key in matrix.rows:
         mutation = test_mutation_report(test.record_key, matrix, facts.data_flow.checks if facts else ())
@@ -147,12 +148,12 @@ def test_report(evidence: TestEvidence, matrix: Matrix, coverage_map: CoverageMa
         static_facts=facts,
         static_mutation=readiness,
         mutation_readiness=readiness.readiness_score if readiness else None,
-        runtime=runtime_report(baseline, evidence.overruled) if baseline else None,
+        runtime=runtime_report(baseline, evidence.overruled, evidence.dependence) if baseline else None,
         runtime_trace=trace,
         selectors=case.selectors if case else (),
         coverage=coverage,
         stability=stability_report(evidence, scope.stability_runs)
-        if baseline and (scope.stability_runs > 1 or baseline.retried)
+        if baseline and (scope.stability_runs > 1 or baseline.retried or evidence.unrepeated)
         else None,
         mutation=mutation,
     )

@@ -5,15 +5,16 @@ from collections.abc import Iterator, Sequence
 
 from scoring.evidence import SuiteEvidence, TestEvidence
 from scoring.mutation.pairs import FAULT_INTERFERES
+from scoring.naming import name_some
 from scoring.report.fixes import Fix
 from scoring.runs import Outcome
 from scoring.waivers import Waiver
 
-MOST_TESTS_NAMED = 5
 NOTHING_TO_MUTATE = (
     "nothing was mutated, as the tests' browsers got nothing from this machine or from --app-url that the operators "
     "and patterns allow."
 )
+NO_ROWS = "The Outline's Examples have no rows, and no hook was seen to add any, so there is nothing to run."
 NO_TEST_RAN = "nothing was mutated, as no test could be run."
 NO_USABLE_ANSWER = "The model gave no usable answer at all, so it has judged nothing. The next warnings say why."
 
@@ -54,10 +55,22 @@ def idle_waivers(waivers: Sequence[Waiver], fixes: Sequence[Fix]) -> Iterator[st
 
 
 def _warnings(known: TestEvidence) -> Iterator[str]:
+    yield from _about_missing_runs(known)
+    yield from _about_results(known)
+
+
+def _about_missing_runs(known: TestEvidence) -> Iterator[str]:
     for run in known.attempts:
         if run.failure and run.outcome is Outcome.ENV_ERROR:
             yield run.failure.message
     yield from known.outages
+    if known.test.has_no_rows:
+        yield NO_ROWS
+    if known.suite_stopped:
+        yield f"The suite's own run stopped before it ended, so it is known only alone. {known.suite_stopped}"
+
+
+def _about_results(known: TestEvidence) -> Iterator[str]:
     yield from filter(None, (opinion.no_answer for runs in known.opinions.values() for opinion in runs))
     if any(opinion.quotes_invented for runs in known.opinions.values() for opinion in runs):
         yield "The judge gave quotes that are not in the test. Findings with no other evidence are UNKNOWN."
@@ -72,8 +85,3 @@ def _warnings(known: TestEvidence) -> Iterator[str]:
     for pair in (known.pairs or {}).values():
         if pair and pair.delivery_failed:
             yield f"{FAULT_INTERFERES} {pair.run.failure}"
-
-
-def name_some(record_keys: list[str]) -> str:
-    named, others = ", ".join(record_keys[:MOST_TESTS_NAMED]), len(record_keys) - MOST_TESTS_NAMED
-    return f"{named} and {others} more" if others > 0 else named

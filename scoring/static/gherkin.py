@@ -11,6 +11,7 @@ from behave.parser import ParserError, parse_feature, parse_steps
 
 from scoring.inventory import Test
 from scoring.reviews import Evidence, Field
+from scoring.static.outlines import outlines_in, with_one_row
 
 # Its parser would print remarks on untidy tables among our progress.
 logging.getLogger("behave").addHandler(logging.NullHandler())
@@ -79,8 +80,10 @@ def scenarios_in(text: str, language: str | None) -> list[Any]:
 
 
 def read_scenario(test: Test) -> Scenario:
-    found = scenarios_in(test.behave_project.files[test.feature_file], test.behave_project.language)
-    chosen = [scenario for scenario in found if test.line in (None, scenario.line)]
+    text, language = test.behave_project.files[test.feature_file], test.behave_project.language
+    chosen = [scenario for scenario in scenarios_in(text, language) if test.line in (None, scenario.line)]
+    if test.row and test.line:
+        chosen = [with_one_row(outlines_in(text, language)[test.line], test.row.values)]
     if not chosen:
         raise NoScenarioError("The Gherkin holds no scenario to run.")
     steps = (_step(step, test.feature_file) for scenario in chosen for step in scenario.all_steps)

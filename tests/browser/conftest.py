@@ -13,6 +13,7 @@ from e2eval.machine import browser_conditions, find_browser
 from e2eval.settings import Settings
 from sandbox.application import read_application
 from scoring.runs import Engine
+from scoring.suite_run import SuiteOrder
 from scoring.values import digest
 from tests.support import case, make_test, write_files, write_project
 
@@ -42,7 +43,8 @@ def start_worker(tmp_path_factory):
         def run(page="<p>", *, engine="fast", files=None, test=None, **steps):
             contents = {"index.html": page, **(files or {})}
             folder = write_files(root / digest(contents), contents)
-            trial = Trial(test or make_test(*case(**steps)), read_application(folder), Engine(engine))
+            test = test or make_test(*case(**steps))
+            trial = Trial(test, read_application(folder), Engine(engine), place=SuiteOrder([test]).place_of(test))
             return portal.call(browsers.run, trial)[0]
 
         return run

@@ -34,7 +34,7 @@ def test_order_rows_retries_and_variables(scored, monkeypatch):
                   Scenario: Unsteady
                     Then it passes the second time
                   Scenario Outline: Row
-                    Then only row <n> has run
+                    Then row <n> runs once
                     Examples:
                       | n |
                       | 1 |
@@ -60,10 +60,10 @@ def test_order_rows_retries_and_variables(scored, monkeypatch):
                     context.ran.append("try")
                     assert len(context.ran) == 2
 
-                @then("only row {n} has run")
+                @then("row {n} runs once")
                 def only_row(context, n):
                     context.ran.append(n)
-                    assert context.ran == [n]
+                    assert context.ran.count(n) == 1
                     assert "SHOP_PASSWORD" in os.environ and "OTHER_SECRET" not in os.environ
                     assert urllib.request.urlopen(os.environ["HOME_PAGE"]).status == 200
             """,

@@ -11,7 +11,8 @@ from markdown_it import MarkdownIt
 
 from e2eval.errors import InputError
 from e2eval.inputs.tables import identifier, rows_of
-from e2eval.inputs.text import read_text, slug, unix_lines
+from e2eval.inputs.text import read_text, unix_lines
+from scoring.naming import slug
 
 COLUMNS = ("id", "requirement")
 ALIASES = dict.fromkeys(("req_id", "requirement_id", "tag", "key"), "id") | dict.fromkeys(

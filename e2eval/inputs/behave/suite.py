@@ -16,15 +16,14 @@ from e2eval.inputs.behave.code import read_code
 from e2eval.inputs.behave.layout import Layout
 from e2eval.inputs.behave.requirements import Requirement, Requirements
 from e2eval.inputs.file_names import well_named
-from e2eval.inputs.text import read_test_text, slug
+from e2eval.inputs.text import read_test_text
 from e2eval.settings import Settings
 from scoring.inventory import BehaveProject, Test
-from scoring.report.warnings import name_some
+from scoring.naming import LONGEST_ID, name_some, row_id, slug
 from scoring.static.gherkin import NoScenarioError, scenarios_in
-from scoring.values import digest
+from scoring.static.outlines import outlines_in
 
 REQUIREMENTS_FILES = ("requirements.md", "requirements.csv", "docs/requirements.md")
-LONGEST_ID = 100
 CONFIGURED_TAGS = "{config.tags}"
 
 
@@ -61,6 +60,7 @@ def read_suite(layout: Layout, settings: Settings) -> tuple[list[Test], list[str
                         feature_file=path,
                         line=scenario.line if scenario else None,
                         earlier_lines=tuple(earlier),
+                        has_no_rows=isinstance(scenario, ScenarioOutline),
                     )
                 )
                 earlier += [scenario.line] if scenario else []
@@ -74,11 +74,16 @@ def read_suite(layout: Layout, settings: Settings) -> tuple[list[Test], list[str
 
 
 def _scenarios(text: str, language: str | None) -> list[Any]:
-    """A file that does not parse is one test, None, whose finding says why."""
+    """A file that does not parse is one test, None, whose finding says why.
+
+    An Outline with no rows stands for those that a hook may give it.
+    """
     try:
-        return scenarios_in(text, language)
+        scenarios = scenarios_in(text, language)
     except NoScenarioError:
         return [None]
+    without_rows = [outline for outline in outlines_in(text, language).values() if not outline.scenarios]
+    return sorted([*scenarios, *without_rows], key=lambda scenario: scenario.line)
 
 
 def _selection(layout: Layout, settings: Settings) -> Callable[[Any], bool]:
@@ -118,7 +123,4 @@ def _id_of(scenario: Any) -> str:
         return "unreadable"
     if not isinstance(outline := scenario.parent, ScenarioOutline):
         return slug(scenario.name)[:LONGEST_ID] or "untitled"
-    rows = {tuple(row._row.cells): slug(" ".join(row._row.cells))[:LONGEST_ID] for row in outline.scenarios}
-    values = rows[cells := tuple(scenario._row.cells)]
-    has_a_twin = list(rows.values()).count(values) > 1  # as 1 has in -1
-    return f"{slug(outline.name)[:LONGEST_ID]}.{values}" + f"~{digest(cells)[:4]}" * has_a_twin
+    return row_id(outline.name, scenario._row.cells, [row._row.cells for row in outline.scenarios])

@@ -1,0 +1,51 @@
+"""A hash of the files outside the project that its tests or its server use, so that editing them runs tests again."""
+
+import shlex
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from e2eval.settings import Settings
+from sandbox.application import digest_of_files
+from sandbox.host import Host
+from sandbox.project import survey_project
+from sandbox.python_path import python_path
+from scoring.values import digest, storable
+
+
+def outside_files_digest(settings: Settings, host: Host | None) -> str | None:
+    """None if the settings name no such file."""
+    paths = [path.resolve() for path in settings.allow_read]
+    if host:
+        named = [*_named_in(settings.app_command), *_named_in(settings.reset_command)]
+        named += python_path(host.hosting["variables"], host.folder)
+        paths += [path for path in named if path.is_absolute()]
+        paths = [path for path in paths if not path.is_relative_to(host.folder)]
+    if not paths:
+        return None
+    return digest([(storable(path.name), _content_of(path, settings.output)) for path in paths])
+
+
+def _named_in(command: str | None) -> Iterator[Path]:
+    """The files and folders that a command names in full. A script brings the modules beside it."""
+    words = []
+    with suppress(ValueError):
+        words = shlex.split(command or "")
+    for word in words:
+        path = Path(word.rpartition("=")[2])
+        if not path.is_absolute() or len(path.parts) <= 2:  # such as the URL path `/` or `/tmp`
+            continue
+        if path.suffix in (".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".php"):
+            yield from sorted(path.parent.glob(f"*{path.suffix}"))
+        elif path.is_dir() or path.suffix == ".sh":
+            yield path
+
+
+def _content_of(path: Path, output: Path) -> str | None:
+    """None for what is missing, or too large to hash."""
+    with suppress(OSError):
+        if path.is_dir():
+            return digest_of_files(path, survey_project(path, output).files)
+        if path.is_file():
+            return digest_of_files(path.parent, [path.name])
+    return None

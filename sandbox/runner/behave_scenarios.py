@@ -1,0 +1,59 @@
+"""Which of Behave's scenarios a job runs, and how those before the job's own one ended."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from .failures import failure_of
+from .protocol import Failure, ScenarioPlace, ScenarioRun, Step
+
+OUTCOMES = {"passed": "pass", "skipped": "skipped", "untested": "skipped"}
+
+
+class Scenarios:
+    def __init__(self, project: Path) -> None:
+        self._project = project
+        self._rows: dict[int, ScenarioPlace] = {}
+        self._noted: dict[tuple[str, int, int | None], ScenarioRun] = {}
+
+    @property
+    def noted(self) -> list[ScenarioRun]:
+        """In the order in which Behave came to them."""
+        return list(self._noted.values())
+
+    def file_of(self, part: Any) -> str:
+        return Path(os.path.relpath(self._project / part.filename, self._project)).as_posix()
+
+    def place_of(self, scenario: Any) -> ScenarioPlace:
+        """A row is known by its position, since one that a hook has made has no line of its own."""
+        return self._rows.get(id(scenario)) or ScenarioPlace(file=self.file_of(scenario), line=scenario.line, row=None)
+
+    def note_rows(self, outline: Any) -> None:
+        for number, scenario in enumerate(outline.scenarios):
+            self._rows[id(scenario)] = ScenarioPlace(file=self.file_of(outline), line=outline.line, row=number)
+            cells = zip(scenario._row.headings, scenario._row.cells, strict=False)
+            self._entry(scenario)["values"] = {str(heading): str(cell) for heading, cell in cells}
+
+    def note_ending(self, scenario: Any) -> None:
+        """Where the suite tries a scenario again, the last attempt stands."""
+        entry = self._entry(scenario)
+        entry["outcome"] = OUTCOMES.get(scenario.status.name, "fail")
+        entry["failure"] = self._failure_of(scenario) if entry["outcome"] == "fail" else None
+
+    def _entry(self, scenario: Any) -> ScenarioRun:
+        place = self.place_of(scenario)
+        return self._noted.setdefault((place["file"], place["line"], place["row"]), ScenarioRun(place=place))
+
+    def _failure_of(self, scenario: Any) -> Failure:
+        for step in scenario.all_steps:
+            written = Step(type=step.step_type, text=step.name, line=step.line)
+            if step.exception:
+                return failure_of("step", step.exception, self._project, written, None)
+            if step.status.name == "undefined":
+                return {"cause": "undefined_step", "message": "No definition matches.", "step": written}
+        return {"cause": "hook", "message": "A hook failed."}
+
+
+def is_among(place: ScenarioPlace, chosen: list[ScenarioPlace]) -> bool:
+    """An Outline's place with no row stands for all its rows."""
+    return place in chosen or {**place, "row": None} in chosen

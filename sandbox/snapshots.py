@@ -1,0 +1,51 @@
+"""One copy of each application for each start, so that an edit during a run cannot change its results."""
+
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from sandbox.application import digest_of_files, files_of
+from sandbox.project import Project, project_digest, survey_project
+from sandbox.runner.copies import copy_application
+from scoring.inventory import Application
+
+
+class ChangedMeanwhileError(Exception):
+    """The message is the application's folder."""
+
+
+def snapshots_in(output: Path) -> Path:
+    return output.resolve() / ".e2eval" / "snapshots"
+
+
+@contextmanager
+def snapshots_of(applications: Mapping[str, Application], output: Path) -> Iterator[dict[str, Application]]:
+    """Gives the applications as copies, which last as long as the block. The output folder must be locked.
+
+    Raises ChangedMeanwhileError if an application is no longer what its hash says.
+    """
+    folder = snapshots_in(output)
+    shutil.rmtree(folder, ignore_errors=True)  # those of a start that was killed
+    folder.mkdir(parents=True)
+    try:
+        yield {
+            project_id: _snapshot(application, folder / str(number), output)
+            for number, (project_id, application) in enumerate(applications.items())
+        }
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _snapshot(application: Application, copy: Path, output: Path) -> Application:
+    project = survey_project(Path(application.folder), output) if application.is_served else Project([], [], [])
+    copy_application(application.folder, copy, linked=project.linked, left_out=project.left_out)
+    if application.digest and application.digest != _digest_of(application, copy):
+        raise ChangedMeanwhileError(application.folder)
+    return application.model_copy(update={"folder": str(copy)})
+
+
+def _digest_of(application: Application, copy: Path) -> str:
+    if application.is_served:
+        return project_digest(copy, survey_project(copy))
+    return digest_of_files(copy, files_of(copy))

@@ -1,0 +1,35 @@
+"""Scenario Outlines and their rows: those that a file has, and those that a hook gives them as the suite runs."""
+
+import copy
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import Any
+
+from behave.model import Examples, ScenarioOutline, Table
+from behave.parser import ParserError, parse_feature
+
+
+@lru_cache(maxsize=16)
+def outlines_in(text: str, language: str | None) -> dict[int, Any]:
+    """Behave's own, by line. A file that does not parse has none."""
+    try:
+        feature = parse_feature(text, language)
+    except (ParserError, KeyError):
+        return {}
+    parts = feature.walk_scenarios(with_outlines=True) if feature else ()
+    return {part.line: part for part in parts if isinstance(part, ScenarioOutline)}
+
+
+def values_of(scenario: Any) -> dict[str, str]:
+    """The cells of a row's scenario, by their headings."""
+    return dict(zip(scenario._row.headings, scenario._row.cells, strict=False))
+
+
+def with_one_row(outline: Any, values: Mapping[str, str]) -> Any:
+    """The scenario that Behave makes of the Outline and this row. It has the Outline's line."""
+    table = Table(list(values), line=outline.line)
+    table.add_row(list(values.values()), line=outline.line)
+    alone = copy.copy(outline)
+    alone.examples = [Examples(outline.filename, outline.line, "Examples", "", table=table)]
+    alone._scenarios = []
+    return alone.scenarios[0]
