@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sandbox.application import MOST_FILES, digest_of_files
 
-NOT_NEEDED = {".git", ".hg", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".tox", "__pycache__"}
+NOT_NEEDED = {".e2eval", ".git", ".hg", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".tox", "__pycache__"}
 MARKS_A_RUN = {"events.sqlite", "run_manifest.json", "sweep.json", "strengthen.json"}
 MARKS_AN_ENVIRONMENT = {"pyvenv.cfg", "conda-meta"}
 
