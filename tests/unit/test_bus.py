@@ -133,3 +133,18 @@ async def test_a_log_of_a_later_format_is_refused(tmp_path):
     with pytest.raises(UnreadableLogError, match="format 2"):
         async with open_log(tmp_path / "log", numbers(1)):
             pass
+
+
+async def test_writing_raises_a_logs_format_and_reading_changes_nothing(tmp_path):
+    async with open_log(tmp_path / "log", numbers(1)) as log:
+        await log.append([7])
+    stored = (tmp_path / "log").read_bytes()
+    async with open_log(tmp_path / "log", numbers(2), read_only=True) as log:
+        assert [event async for event in log.read_all()] == [7]
+    assert (tmp_path / "log").read_bytes() == stored
+
+    async with open_log(tmp_path / "log", numbers(2)) as log:
+        assert log.length == 1
+    with pytest.raises(UnreadableLogError, match="format 2"):
+        async with open_log(tmp_path / "log", numbers(1), read_only=True):
+            pass
