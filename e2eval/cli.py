@@ -3,15 +3,17 @@
 import gc
 import io
 import sys
+import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.metadata import version
-from typing import NoReturn
+from typing import Any, NoReturn, TextIO
 
 from cyclopts import App, CycloptsError
 
 from e2eval.commands import calibrating, comparing, inspecting, running, setting_up, strengthening, studying
 from e2eval.commands.base import Exit
-from e2eval.errors import CannotWriteError, InputError
+from e2eval.errors import CannotWriteError, InputError, plain_errors
 from e2eval.reports.wording import printable
 
 COMMANDS: dict[str, Callable[..., Exit]] = {
@@ -49,22 +51,61 @@ test_evaluator.default(running.original_command)
 original_calibrate.default(calibrating.original_calibrate_command)
 
 
+class _Outlet(io.FileIO):
+    """Drops what nobody reads any more, so that a closed pipe changes neither the work nor the exit code."""
+
+    has_failed = False
+
+    def write(self, content: Any, /) -> int:
+        if self.has_failed:  # else Python's last flush would fail too, and set an exit code of its own
+            return len(content)
+        try:
+            return super().write(content)
+        except BrokenPipeError:
+            return len(content)
+        except OSError:
+            self.has_failed = True
+            raise
+
+
+def _tolerant(stream: TextIO, errors: str) -> TextIO:
+    if not isinstance(stream, io.TextIOWrapper):
+        return stream
+    if stream.isatty():
+        stream.reconfigure(errors=errors)
+        return stream
+    outlet = io.BufferedWriter(_Outlet(stream.fileno(), "w", closefd=False))
+    by_line = stream.line_buffering or stream.write_through
+    return io.TextIOWrapper(outlet, stream.encoding, errors, line_buffering=by_line)
+
+
+def _exit_of(app: App) -> Exit | None:
+    """Python's own code for an exception is 1, which would pass for a failed gate."""
+    try:
+        with plain_errors("the disk"):
+            ending: Exit | None = app(exit_on_error=False, print_error=False, result_action="return_value")
+            print(end="", flush=True)
+            return ending
+    except (InputError, CycloptsError) as error:
+        ending, message = Exit.BAD_INPUT, printable(error, 1000)
+    except CannotWriteError as error:
+        ending, message = Exit.WORK_PENDING, printable(error, 1000)
+    except KeyboardInterrupt:
+        return Exit.INTERRUPTED
+    except Exception:  # noqa: BLE001
+        ending, message = Exit.WORK_PENDING, f"This is a fault of e2eval's own.\n{traceback.format_exc().rstrip()}"
+    with suppress(OSError):
+        print(f"{app.name[0]}: {message}", file=sys.stderr)
+    return ending
+
+
 def _main(app: App) -> Callable[[], NoReturn]:
     def main() -> NoReturn:
         gc.freeze()  # else each full collection walks all the imported modules again
         gc.set_threshold(20_000, 20)  # a report is millions of small objects, and none is garbage
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(errors="replace")
-        try:
-            sys.exit(app(exit_on_error=False, print_error=False, result_action="return_value"))
-        except (InputError, CycloptsError) as error:
-            print(f"{app.name[0]}: {printable(error, 1000)}", file=sys.stderr)
-            sys.exit(Exit.BAD_INPUT)
-        except CannotWriteError as error:
-            print(f"{app.name[0]}: {error}", file=sys.stderr)
-            sys.exit(Exit.WORK_PENDING)
-        except KeyboardInterrupt:
-            sys.exit(Exit.INTERRUPTED)
+        sys.stdout = _tolerant(sys.stdout, "replace")
+        sys.stderr = _tolerant(sys.stderr, "backslashreplace")
+        sys.exit(_exit_of(app))
 
     return main
 

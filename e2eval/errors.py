@@ -1,6 +1,14 @@
 """What users are told when they must change something."""
 
+import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from pydantic import ValidationError
+
+from bus.log import UnwritableLogError
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class InputError(Exception):
@@ -8,7 +16,35 @@ class InputError(Exception):
 
 
 class CannotWriteError(OSError):
-    """The output folder has no room. Finished work is kept; the message says how to go on."""
+    """There is no room, or a file of the user's is in the way. Finished work is kept; the message says how to go on."""
+
+
+def is_lack_of_room(error: BaseException) -> bool:
+    return isinstance(error, UnwritableLogError) or (isinstance(error, OSError) and error.errno in NO_ROOM)
+
+
+@contextmanager
+def plain_errors(place: object, way_on: str = "give the same command again") -> Iterator[None]:
+    """Turns a full disk into CannotWriteError, and takes what is meant for the user out of its exception group."""
+    try:
+        yield
+    except (OSError, BaseExceptionGroup) as raised:
+        for error in _members(raised):
+            if isinstance(error, InputError | CannotWriteError | KeyboardInterrupt):
+                raise error from None
+            if is_lack_of_room(error):
+                why = getattr(error, "strerror", None) or error
+                cure = f"Finished work is kept. Make room, and {way_on}"
+                raise CannotWriteError(f"Cannot write to {place}: {why}. {cure}.") from error
+        raise
+
+
+def _members(error: BaseException) -> Iterator[BaseException]:
+    if isinstance(error, BaseExceptionGroup):
+        for member in error.exceptions:
+            yield from _members(member)
+    else:
+        yield error
 
 
 def first_problem(error: ValidationError) -> tuple[tuple[int | str, ...], str]:
