@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from scoring.static.modules import Function, Module, walk_scope
@@ -26,12 +26,44 @@ def handlers_of(node: ast.Try | ast.TryStar | ast.With | ast.AsyncWith, module: 
     if isinstance(node, ast.With | ast.AsyncWith):
         calls = [item.context_expr for item in node.items if isinstance(item.context_expr, ast.Call)]
         return tuple(Handler(_names(call.args, module)) for call in calls if module.called_name(call) == "suppress")
+    if _returns_finally(node):
+        return (Handler(ANY_EXCEPTION),)
     found = []
     for handler in node.handlers:
         kinds = handler.type or ast.Name("BaseException")
         names = _names(kinds.elts if isinstance(kinds, ast.Tuple) else [kinds], module)
-        found.append(Handler(names, passes_on=any(_fails(inner, module) for inner in ast.walk(handler))))
+        may_fail = any(_fails(inner, module) for inner in ast.walk(handler))
+        found.append(Handler(names, passes_on=may_fail and not settles_for_less(handler, module)))
     return tuple(found)
+
+
+def settles_for_less(handler: ast.ExceptHandler, module: Module) -> bool:
+    """Whether it answers a failed assertion by asserting only that something is displayed."""
+    if handler.type is None or module.dotted_name(handler.type) != "AssertionError":
+        return False
+    match handler.body:
+        case [ast.Assert(test=ast.Call(ast.Attribute(attr="is_displayed"), []))]:
+            return True
+    return False
+
+
+def ends_in_failure(statements: Sequence[ast.stmt], module: Module) -> bool:
+    match statements:
+        case [*_, ast.Raise()]:
+            return True
+        case [*_, ast.Assert(test=test)]:
+            return always_false(test)
+        case [*_, ast.Expr(ast.Call() as call)]:
+            return always_fails(call, module)
+    return False
+
+
+def repeats_its_condition(node: ast.If) -> bool:
+    """Whether the `if` starts by asserting what it has just found to hold."""
+    first = node.body[0]
+    if not isinstance(first, ast.Assert) or ast.dump(first.test) != ast.dump(node.test):
+        return False
+    return not any(isinstance(part, ast.Call) for part in ast.walk(node.test))  # a second call may differ
 
 
 def handlers_of_exit(method: Function) -> Handlers:
@@ -49,7 +81,9 @@ def handlers_of_exit(method: Function) -> Handlers:
 
 
 def dropped_exceptions(node: ast.Try | ast.With, module: Module) -> frozenset[str]:
-    """Those that a `try` or a `with suppress` catches, and does not raise again."""
+    """Those that a `try` or a `with suppress` catches, and does not raise again. A `finally` is no handler."""
+    if isinstance(node, ast.Try) and _returns_finally(node):
+        return frozenset()
     return frozenset(kind for handler in handlers_of(node, module) if not handler.passes_on for kind in handler.kinds)
 
 
@@ -60,6 +94,11 @@ def is_caught(raises: Collection[str], catching: Iterable[Handlers]) -> bool:
         if fitting and not fitting[0].passes_on:
             return True
     return False
+
+
+def _returns_finally(node: ast.Try | ast.TryStar) -> bool:
+    """A `return` in a `finally` drops any exception."""
+    return any(isinstance(statement, ast.Return) for statement in node.finalbody)
 
 
 def _names(kinds: Iterable[ast.expr], module: Module) -> frozenset[str]:
@@ -90,13 +129,6 @@ def is_a_question(node: ast.expr, module: Module) -> bool:
                 return module.dotted_name(node.func) in ("re.match", "re.search", "all", "any")
             return bool(QUESTION.fullmatch(name))
     return False
-
-
-def is_a_list_of_answers(test: ast.expr, module: Module) -> bool:
-    """Such a list is true whatever the answers are, unless it is empty."""
-    if not isinstance(test, ast.ListComp | ast.SetComp):
-        return False
-    return is_a_question(test.elt, module) and not any(loop.ifs for loop in test.generators)
 
 
 def always_true(test: ast.expr, module: Module, *, is_an_element: bool) -> bool:

@@ -71,6 +71,8 @@ class Calls(LibraryCalls):
         positional = [*callee.positional, *positional]
         named = {**callee.named, **named}
         self._calls_made += 1
+        if caller.active[-1:] == (function,) and caller.guard.reads:  # it polls by calling itself
+            del self.collected.sleeps[caller.first_sleep :]
         is_recursive = caller.active.count(function) > 1
         if len(caller.active) >= DEEPEST_CALL or self._calls_made > MOST_CALLS or is_recursive:
             self.collected.note_unseen_call(caller, join(positional))
@@ -79,6 +81,7 @@ class Calls(LibraryCalls):
         if decorated:
             return self._apply(decorated, positional, named, caller, at_yield)
         frame = caller.calling(module, function, Scope({}, callee.closure))
+        frame.first_sleep = len(self.collected.sleeps)
         self._bind(function.args, positional, named, frame)
         if isinstance(function, ast.Lambda):
             return self.value(function.body, frame)

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Sequence
 
 from scoring.flow.abstract import NOTHING, UNSEEN, Known, join
-from scoring.flow.blindness import Handlers, handlers_of, handlers_of_exit
+from scoring.flow.blindness import Handlers, handlers_of, handlers_of_exit, settles_for_less
 from scoring.flow.checking import Checking
 from scoring.flow.facts import CheckKind
 from scoring.flow.frames import Frame
@@ -14,12 +14,15 @@ from scoring.flow.matchers import EXPECTS_AN_ERROR
 class Catching(Checking):
     def try_statement(self, node: ast.Try | ast.TryStar, frame: Frame) -> None:
         handlers = handlers_of(node, frame.module)
+        outer_condition = frame.condition
         with frame.within(condition=frame.condition, branching=frame.branching or bool(handlers)):
             caught = self._attempt(node.body, handlers, frame)
             for handler in node.handlers if frame.postponed is None else ():
                 if handler.name:
                     frame.scope.variables[handler.name] = frame.guard if frame.guard.reads else UNSEEN
-                with frame.within(failed=frame.failed | caught.held):
+                # A weaker assertion in its place does not report the failure that was caught.
+                condition = outer_condition if settles_for_less(handler, frame.module) else frame.condition
+                with frame.within(failed=frame.failed | caught.held, condition=condition):
                     self.run(handler.body, frame)
             with frame.within(passed=frame.passed | caught.held):
                 self.run(node.orelse, frame)

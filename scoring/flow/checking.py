@@ -4,10 +4,11 @@ import ast
 import re
 
 from scoring.flow.abstract import Known, join
-from scoring.flow.blindness import always_false, always_true, is_a_list_of_answers, is_a_question
+from scoring.flow.blindness import always_false, is_a_question
 from scoring.flow.calls import Calls
 from scoring.flow.facts import HOLE, CheckKind, Flaw, Source
 from scoring.flow.frames import Frame
+from scoring.flow.truth import flaw_by_shape, widest_alternative, without_bare_values
 
 WAIT_ARGUMENT = re.compile(r"wait|timeout")
 
@@ -17,15 +18,12 @@ class Checking(Calls):
         if always_false(test):
             self.collected.failure(CheckKind.ASSERTION, test, frame, "AssertionError")
             return
-        value = self.value(test, frame)
-        shape = frame.expressions.get(test.id, test) if isinstance(test, ast.Name) else test
-        flaw = None
-        if not value.reads or always_true(test, frame.module, is_an_element=value.locator not in (None, "")):
+        value = self._asserted(test, frame)
+        flaw = flaw_by_shape(test, frame, self.symbols, is_an_element=value.locator not in (None, ""))
+        if not value.reads:
             flaw = Flaw.CONSTANT
-        elif is_a_list_of_answers(shape, frame.module):
-            flaw = Flaw.LIST_OF_ANSWERS
-            presence = frozenset(read._replace(aspect="count") for read in value.reads)
-            self.collected.check(CheckKind.LOOKUP, test, Known(presence), frame, "AssertionError")
+        elif flaw is Flaw.LIST_OF_ANSWERS:
+            self.collected.check_not_empty(test, value, frame)
         with frame.within(skippable=frame.skippable or frame.may_have_left):
             self.collected.check(
                 CheckKind.ASSERTION,
@@ -50,6 +48,8 @@ class Checking(Calls):
 
     def lone_expression(self, node: ast.expr, frame: Frame) -> None:
         """An answer that nothing looks at is a check that cannot fail, unless getting it checks or waits."""
+        if self._never_runs(node, frame):
+            return
         first = len(self.collected.checks)
         value = self.value(node, frame)
         prepares = frame.step_type in ("given", "when")
@@ -61,6 +61,28 @@ class Checking(Calls):
             self.collected.check(CheckKind.ASSERTION, node, value, frame, flaw=Flaw.UNFINISHED)
         elif is_a_question(node, frame.module) and not (prepares and _has_time_to_wait(node)):
             self.collected.check(CheckKind.ASSERTION, node, value._replace(held=frozenset()), frame, flaw=Flaw.DROPPED)
+
+    def _asserted(self, test: ast.expr, frame: Frame) -> Known:
+        """Returns the part of the value that decides whether the assertion holds."""
+        value = self.value(without_bare_values(test, frame), frame)
+        widest = widest_alternative(test)
+        if widest is not None:
+            return self.value(widest, frame)
+        if isinstance(test, ast.Call) and frame.module.called_name(test) == "find":
+            # Of a text, it gives -1 for "not found", which is true.
+            return value._replace(loose=all(read.aspect in ("text", "value") for read in value.reads))
+        return value
+
+    def _never_runs(self, node: ast.expr, frame: Frame) -> bool:
+        """A generator that nothing reads, and a coroutine that nothing awaits, do nothing."""
+        if isinstance(node, ast.GeneratorExp):
+            return True
+        if not isinstance(node, ast.Call) or not isinstance(node.func, ast.Name):
+            return False
+        callee = self.read_name(node.func.id, frame)
+        if not callee.functions or callee.is_unknown:
+            return False
+        return all(isinstance(one.function, ast.AsyncFunctionDef) and not one.decorators for one in callee.functions)
 
     def _sides(self, node: ast.expr) -> tuple[ast.cmpop, Known, Known] | None:
         """Returns the sign and the two sides, if the node is the plain comparison that was just evaluated."""

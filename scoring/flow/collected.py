@@ -104,6 +104,11 @@ class Collected:
             )
         )
 
+    def check_not_empty(self, node: ast.expr, collection: Known, frame: Frame) -> None:
+        """Asserting a collection shows that something was found, and no more."""
+        presence = frozenset(read._replace(aspect="count") for read in collection.reads)
+        self.check(CheckKind.LOOKUP, node, Known(presence), frame, "AssertionError")
+
     def record(self, node: ast.expr, value: Known, frame: Frame) -> Known:
         """A Then step may keep what it saw for a later check. Returns the value, marked so that one releases it."""
         self.things_kept += 1

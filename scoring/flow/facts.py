@@ -159,7 +159,7 @@ class StepFlow(Value):
     keeps_something: bool = False
     """It stores something that a later step can read."""
     table: tuple[str, ...] = ()
-    """The cells below the headings of its table."""
+    """The cells below the headings of its table, or the lines of its doc string."""
 
 
 class DataFlow(Value):

@@ -39,6 +39,8 @@ class Frame:
     """Likewise for a `break` or a `continue`, until its loop ends."""
     may_have_left: bool = False
     """An earlier `return` may have skipped the current statement."""
+    first_sleep: int = 0
+    """How many sleeps came before this call."""
     returned: list[Known] = field(default_factory=list)
     declared: dict[str, dict[str, Known]] = field(default_factory=dict)
     """For each global and nonlocal name, the variables that have it."""

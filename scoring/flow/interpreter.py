@@ -137,7 +137,7 @@ class Interpreter(Statements):
             actions=tuple(collected.browser.actions[actions_before:]),
             opaque=collected.unseen_calls > unseen_before,
             keeps_something=collected.things_kept > kept_before,
-            table=step.cells,
+            table=step.cells or _lines_of_the_text(step),
         )
         return flow, range(checks_before, len(collected.checks))
 
@@ -178,6 +178,13 @@ class Interpreter(Statements):
 
 def _assignments(scope: ast.Module | ast.ClassDef) -> list[ast.stmt]:
     return [node for node in scope.body if isinstance(node, ast.Assign | ast.AnnAssign)]
+
+
+def _lines_of_the_text(step: GherkinStep) -> tuple[str, ...]:
+    """The doc string comes last in a step's data, so data that ends in a line break has none."""
+    if step.data.endswith("\n"):
+        return ()
+    return tuple(filter(str.strip, step.data.split("\n")))
 
 
 def _text_of(argument: Any) -> str:

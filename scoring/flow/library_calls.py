@@ -13,7 +13,7 @@ from scoring.flow.abstract import DRIVER, NOTHING, UNSEEN, Known, depending_on, 
 from scoring.flow.blindness import always_fails
 from scoring.flow.collected import Sleep
 from scoring.flow.expressions import Expressions, is_imported, item_at
-from scoring.flow.facts import HOLE, CheckKind
+from scoring.flow.facts import HOLE, CheckKind, Flaw
 from scoring.flow.frames import Frame
 from scoring.flow.symbols import CHANGE_IN_PLACE
 
@@ -58,7 +58,7 @@ class LibraryCalls(Expressions):
         if matchers.starts_a_chain(call, frame.module, is_chained=is_chained):
             return arguments[0]._replace(fluent=True)
         if matchers.ASSERTING_CALL.fullmatch(name) or always_fails(call, frame.module):
-            matchers.assert_by_call(call, owner, arguments, self.step_values, frame, self.collected)
+            matchers.assert_by_call(call, owner, arguments, self.step_values, frame, self.collected, self.symbols)
             return NOTHING
         if dotted.startswith("selenium."):
             conditions = [self._asked(argument, frame) if argument.functions else argument for argument in arguments]
@@ -98,6 +98,8 @@ class LibraryCalls(Expressions):
             return made_from(*arguments, UNSEEN)
         if dotted == "functools.partial" and given.positional and given.positional[0].functions:
             return _partial(given)
+        if dotted == "len" and arguments and self._is_the_table(arguments[0]):
+            return NOTHING  # to count its rows compares none of its cells
         if dotted == "textwrap.dedent" and arguments:
             return strings.dedented(arguments[0])
         is_pure = root in PURE_MODULES or root in matchers.LIBRARIES or dotted == "pytest.approx"
@@ -108,11 +110,15 @@ class LibraryCalls(Expressions):
             self._search(call, name, result, frame)
         return result if name in KEEP_TEXT else self.new_container(result)
 
+    def _is_the_table(self, value: Known) -> bool:
+        table = self.shared.get("context.table", NOTHING)
+        return bool(table.literals) and value.literals == table.literals and not value.reads
+
     def _method(self, call: ast.Call, method: ast.Attribute, owner: Known, given: Arguments, frame: Frame) -> Known:
         name = method.attr
         arguments = given.written
         if name in ("until", "until_not") and arguments:
-            return self._wait(call, arguments[0], frame)
+            return self._wait(call, given.named.get("method", arguments[0]), frame)
         is_of_a_container = bool(owner.containers) and owner.many and name in PLAIN_METHODS
         result = None if is_of_a_container else self._browser_method(call, name, owner, arguments, frame)
         if result is not None:
@@ -155,7 +161,8 @@ class LibraryCalls(Expressions):
     def _wait(self, call: ast.Call, condition: Known, frame: Frame) -> Known:
         self.collected.browser.pauses += 1
         answer = self._asked(condition, frame)
-        self.collected.check(CheckKind.WAIT, call, answer, frame, *WAIT_ERRORS)
+        flaw = Flaw.CONSTANT if _only_makes_a_condition(condition) else None
+        self.collected.check(CheckKind.WAIT, call, answer, frame, *WAIT_ERRORS, flaw=flaw)
         return answer
 
     def _asked(self, condition: Known, frame: Frame) -> Known:
@@ -179,6 +186,17 @@ class LibraryCalls(Expressions):
             inputs = [depending_on(answers, item) if function == "map" else depending_on(join(inputs), answers)]
         result = made_from(*inputs)
         return result._replace(many=function in GIVE_MANY or (result.many and function not in ("join", "len")))
+
+
+def _only_makes_a_condition(condition: Known) -> bool:
+    """A lambda that returns an expected condition, and does not call it, is true at once."""
+    if len(condition.functions) != 1 or condition.is_unknown:
+        return False
+    [callee] = condition.functions
+    match callee.function:
+        case ast.Lambda(body=ast.Call(func=ast.Attribute() | ast.Name() as function)):
+            return ".expected_conditions." in callee.module.dotted_name(function)
+    return False
 
 
 def _found_by(element: Known, arguments: Sequence[Known]) -> Known:

@@ -10,9 +10,12 @@ from scoring.flow.blindness import always_fails, is_a_question
 from scoring.flow.collected import Collected
 from scoring.flow.facts import CheckKind, Flaw
 from scoring.flow.frames import Frame
+from scoring.flow.symbols import Symbols
+from scoring.flow.truth import flaw_by_shape, is_never_none
 from scoring.static.modules import Module
 
-ASSERTING_CALL = re.compile(r"assert([A-Z_].*)?|should(_.*)?|expect|fail")
+# Assertpy's `assert_warn` only logs.
+ASSERTING_CALL = re.compile(r"(?!assert_warn$)assert([A-Z_].*)?|should(_.*)?|expect|fail")
 # Written without case or underscores, since nose has the same under other spellings.
 COMPARE_ONLY_THEIR_ARGUMENTS = {name.replace("_", "").lower() for name in dir(TestCase)} | {"assertthat", "expect"}
 TAKE_ONE_VALUE = {"asserttrue", "assertfalse", "assertisnone", "assertisnotnone"}
@@ -65,6 +68,7 @@ def assert_by_call(
     step_values: Collection[str],
     frame: Frame,
     collected: Collected,
+    symbols: Symbols,
 ) -> None:
     if always_fails(call, frame.module):
         collected.failure(CheckKind.ASSERTION, call, frame, "AssertionError")
@@ -79,6 +83,12 @@ def assert_by_call(
         collected.check(CheckKind.LOOKUP, call, checked, frame, "AssertionError")
     else:
         checked = join(arguments[: 1 if name in TAKE_ONE_VALUE else 2])
+        if name == "asserttrue" and call.args:
+            flaw = flaw_by_shape(call.args[0], frame, symbols, is_an_element=checked.locator not in (None, ""))
+        elif name == "assertisnotnone" and call.args and is_never_none(call.args[0], frame):
+            flaw = Flaw.CONSTANT
+        if flaw is Flaw.LIST_OF_ANSWERS:
+            collected.check_not_empty(call, checked, frame)
     collected.check(CheckKind.ASSERTION, call, checked, frame, "AssertionError", flaw=flaw)
 
 

@@ -4,7 +4,9 @@ import ast
 from collections.abc import Sequence
 
 from scoring.flow.abstract import NOTHING, Known, callable_of, depending_on, item_of, join, made_from
+from scoring.flow.blindness import ends_in_failure, repeats_its_condition
 from scoring.flow.catching import Catching
+from scoring.flow.facts import CheckKind, Flaw
 from scoring.flow.frames import Frame
 
 Loop = ast.While | ast.For | ast.AsyncFor
@@ -99,8 +101,17 @@ class Statements(Catching):
             self.run(node.orelse, frame)
             return
         decider = self.value(node.test, frame)
+        statements = [*node.body, *node.orelse]
+        is_repeated = repeats_its_condition(node)
+        if is_repeated:
+            del statements[0]
+        if ends_in_failure(node.body, frame.module) or ends_in_failure(node.orelse, frame.module):
+            # The branch that fails is the check, and the other only marks success.
+            statements = [statement for statement in statements if not _asserts_true(statement)]
+        elif is_repeated:
+            self.collected.check(CheckKind.ASSERTION, node.body[0], decider, frame, flaw=Flaw.CONSTANT)
         with frame.decided_by(decider, skippable=_may_skip(node, decider, frame)):
-            self.run([*node.body, *node.orelse], frame)
+            self.run(statements, frame)
 
     def _run_match(self, node: ast.Match, frame: Frame) -> None:
         subject = self.value(node.subject, frame)
@@ -140,6 +151,8 @@ class Statements(Catching):
         else:
             decider = self.value(node.iter, frame)
             self.assign(node.target, item_of(decider), frame)
+            if _makes_attempts(node):
+                decider = NOTHING
         with frame.decided_by(decider, skippable=_may_skip(node, decider, frame)):
             self.run(node.body, frame)
             if isinstance(node, ast.While):
@@ -168,3 +181,15 @@ class Statements(Catching):
 
 def _may_skip(node: ast.If | Loop, decider: Known, frame: Frame) -> bool:
     return frame.skippable or (bool(decider.reads) and not node.orelse)
+
+
+def _makes_attempts(node: Loop) -> bool:
+    """A retry library's `for attempt in ...: with attempt:` always makes the first."""
+    match node:
+        case ast.For(target=ast.Name(name), body=[ast.With(items=[ast.withitem(ast.Name(manager))])]):
+            return name == manager
+    return False
+
+
+def _asserts_true(statement: ast.stmt) -> bool:
+    return isinstance(statement, ast.Assert) and ast.unparse(statement.test) == "True"

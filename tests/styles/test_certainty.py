@@ -122,11 +122,29 @@ def test_a_sleep_that_polls_for_nothing_is_fixed(body):
         ("assert [r.text for r in rows(context)] == [row[1] for row in getattr(context, 'table')]", set()),
         ("assert price(context) == '7.50'", set()),
         ("print(context.table)\nassert price(context)", {"table_not_compared"}),
+        ("assert len(rows(context)) == len(context.table.rows)", {"table_not_compared"}),
     ],
 )
 def test_a_table_must_reach_a_check(body, expected):
     steps = "Then the order shows\n| field | text |\n| cost | 7.50 |"
     assert faults(body, steps=steps, pattern="the order shows") == expected
+
+
+def test_a_table_of_headings_alone_expects_no_cell():
+    assert not faults("assert not rows(context)", steps="Then the order shows\n| field |", pattern="the order shows")
+
+
+def test_a_doc_string_must_reach_a_check():
+    step = {"steps": 'Then the order shows\n"""\n7 euros\n"""', "pattern": "the order shows"}
+    assert not faults("assert price(context) == context.text", **step)
+    assert faults("assert price(context)", **step) == {"table_not_compared"}
+
+
+@pytest.mark.parametrize("pattern", ["the price is {wanted}", 'I see the price "{wanted}"'])
+def test_a_value_at_the_end_of_a_sentence_must_reach_a_check(pattern):
+    step = {"steps": f"Then {pattern.format(wanted=7)}", "pattern": pattern}
+    assert not faults("assert price(context) == wanted", **step)
+    assert faults("assert price(context)", **step) == {"value_not_compared"}
 
 
 @pytest.mark.parametrize(

@@ -364,6 +364,110 @@ STYLES = {
     "next": Style(
         "next(row for row in rows(context) if row.text == wanted)", ("if row.text == wanted)", "if row)\nassert 1")
     ),
+    "wait with keywords": Style(
+        "WebDriverWait(context.driver, 2).until(message='late', method=lambda _: price(context) == wanted)",
+        ("price(context) == wanted", "wanted"),
+    ),
+    "expected condition in a lambda": Style(
+        "WebDriverWait(context.driver, 2).until(lambda d: EC.text_to_be_present_in_element(PRICE, wanted)(d))",
+        ("wanted)(d)", "wanted)"),
+        "PRICE = (By.ID, 'price')",
+    ),
+    "assert True or else False": Style(
+        "if price(context) == wanted:\n    assert True\nelse:\n    assert False, 'wrong'",
+        ("assert False, 'wrong'", "print('wrong')"),
+    ),
+    "assertion of its own condition": Style(
+        "seen = price(context)\nif seen == wanted:\n    assert seen == wanted\nelse:\n    raise ValueError(seen)",
+        ("raise ValueError", "print"),
+    ),
+    "attempts of a retry library": Style(
+        "for attempt in Retrying():\n    with attempt:\n        assert price(context) == wanted",
+        ("price(context) == wanted", "price(context), wanted"),
+        "from tenacity import Retrying",
+        "value_not_compared",
+    ),
+    "retry by recursion": Style(
+        "compare(context, wanted)",
+        ("raise", "return"),
+        """
+        def compare(context, text, tries=3):
+            try:
+                assert price(context) == text
+            except AssertionError:
+                if not tries:
+                    raise
+                time.sleep(0.1)
+                compare(context, text, tries - 1)
+        """,
+        "unknown",
+    ),
+    "answer and reason": Style(
+        "right, reason = compare(context, wanted)\nassert right, reason",
+        ("assert right, reason", "assert compare(context, wanted)"),
+        "def compare(context, text): return price(context) == text, 'wrong'",
+    ),
+    "answers in a list": Style(
+        "answers = []\nfor row in rows(context):\n    answers.append(row.text == wanted)\n"
+        "assert answers\nassert all(answers)",
+        ("assert all(answers)", "print(answers)"),
+    ),
+    "answers in a comprehension": Style(
+        "answers = [row.text == wanted for row in rows(context)]\nassert answers, answers\nassert all(answers)",
+        ("assert all(answers)", ""),
+    ),
+    "answers in a dictionary": Style(
+        "answers = {'price': price(context) == wanted}\nassert all(answers.values())", (".values()", "")
+    ),
+    "answers for assertTrue": Style(
+        "context.test.assertTrue(all([row.text == wanted for row in rows(context)]))", ("(all(", "((")
+    ),
+    "answer for assertIsNotNone": Style(
+        "context.test.assertTrue(price(context) == wanted)", ("assertTrue", "assertIsNotNone")
+    ),
+    "matches that are not None": Style(
+        "found = re.search(wanted, price(context))\nassert found is not None", ("re.search", "re.findall")
+    ),
+    "count": Style("assert price(context).count(wanted) >= 1", (">= 1", ">= 0")),
+    "find": Style("assert price(context).find(wanted) != -1", (" != -1", ""), found="loose_containment"),
+    "message by format": Style(
+        "assert price(context) == wanted, 'not {}'.format(price(context))", ("price(context) == wanted, ", "")
+    ),
+    "sorted lists": Style(
+        "seen = [row.text for row in rows(context)]\nassert sorted(seen) == sorted([wanted])",
+        ("sorted(seen) == sorted([wanted])", "seen.sort() == [wanted].sort()"),
+    ),
+    "either of two texts": Style(
+        "seen = price(context)\nassert seen == wanted or seen == wanted + ' euros'",
+        ("seen == wanted + ' euros'", "seen != wanted"),
+    ),
+    "either of two readings": Style(
+        "box = el(context, 'price')\nassert box.text == wanted or box.get_attribute('value') == wanted",
+        ("box.get_attribute('value') == wanted", "box.is_displayed()"),
+        found="value_not_compared",
+    ),
+    "both of two texts": Style(
+        "assert wanted and price(context) == wanted + ' euros'",
+        ("== wanted + ' euros'", "!= ''"),
+        found="value_not_compared",
+    ),
+    "second try in a handler": Style(
+        "try:\n    assert price(context) == wanted\n"
+        "except AssertionError:\n    assert el(context, 'price').get_attribute('value') == wanted",
+        ("get_attribute('value') == wanted", "is_displayed()"),
+        found="swallowed_check value_not_compared",
+    ),
+    "finally": Style("try:\n    assert price(context) == wanted\nfinally:\n    print('done')", ("print", "return ")),
+    "coroutine": Style(
+        "asyncio.run(compare(context, wanted))",
+        ("asyncio.run", ""),
+        "import asyncio\nasync def compare(context, text): assert price(context) == text",
+    ),
+    "assertpy's warnings": Style(
+        "assert_that(price(context)).is_equal_to(wanted)",
+        ("assert_that(", "assert_warn("),
+        "from assertpy import assert_that, assert_warn",
+    ),
 }
 
 

@@ -38,6 +38,8 @@ STATES = {
 VERB = re.compile(
     r"\b(should|must|shall|will|is|are|has|have|(display|show|contain|list|read|say|become|equal|remain)s)\b"
 )
+# A quote is blanked with underscores. One that more words follow may only say which thing is seen.
+SEES_A_VALUE = re.compile(r"\bsees?\b(?=[^_]*_+\W*$)")
 NAMES_AN_ELEMENT = re.compile(r"(test-?id|data-\w+|\bid|\bkey|labell?ed|named|selector)`?( of| is)?\s*[=:]?\s*$", re.I)
 IS_A_LABEL = re.compile(
     r"\s*(input|field|button|dropdown|tab|section|column|element|checkbox|link|page|form|area|box|table|list)\b", re.I
@@ -87,7 +89,7 @@ class Claim:
     def expected_values(self) -> list[str]:
         """What stands after the verb. Before it, a quote only says which thing is meant."""
         blanked = QUOTED.sub(lambda match: "_" * len(match[0]), self.text).lower()
-        verb = VERB.search(blanked)
+        verb = VERB.search(blanked) or SEES_A_VALUE.search(blanked)
         if verb is None:
             return []
         # In a list or range of test ids, only the first follows the word itself.

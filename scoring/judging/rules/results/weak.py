@@ -17,6 +17,8 @@ from scoring.reviews import Severity, Status
 from scoring.sentences import NEGATION
 
 HEADING = re.compile(r"(heading|h[1-6])( |$)")
+# Zero is left out, since a check may ask for nothing instead.
+ENDS_IN_A_NUMBER = re.compile(r"\b(?:is|be|equals?|shows?|reads?) [$€£]?([1-9]\d*(?:\.\d+)?)\W*$")
 TYPING = (ActionKind.TYPE, ActionKind.CLEAR)
 
 
@@ -49,6 +51,8 @@ def echoes_its_typing(result: Result) -> Said | None:
 def value_not_compared(result: Result) -> Said | None:
     counts = re.findall(r"\b(?:has|have|contains?|lists?|shows?) (?:exactly )?([1-9]\d*) ", result.claim.words)
     values = result.claim.expected_values or (counts if result.aspects <= {"count", "presence"} else [])
+    if not values and result.aspects <= {*ONLY_THAT_IT_IS_THERE, "text", "value"}:
+        values = ENDS_IN_A_NUMBER.findall(result.claim.words)
     is_computed = Source.UNKNOWN in result.sources or ("style" in result.aspects and result.claim.state)
     is_refusal = re.search(r"\bnot\b", result.claim.words)  # the check may name what stands there instead
     if values and not (is_computed or is_refusal) and not any(map(result.compares, values)):
@@ -62,14 +66,14 @@ def value_not_compared(result: Result) -> Said | None:
     Status.WARNING,
     Severity.MAJOR,
     example=("the cart has\n| item |\n| Tea |", "assert el('cart').text"),
-    fix="Compare each row of `context.table` with the page.",
+    fix="Compare each row of `context.table`, or `context.text`, with the page.",
 )
 def table_not_compared(result: Result) -> Said | None:
     cells = [cell for cell in result.step.table if cell]
     is_unclear = result.step.opaque or Source.UNKNOWN in result.sources or any(HOLE in r.locator for r in result.reads)
     compared = [text for check in result.checks for text in check.literals]
     if cells and not is_unclear and not any(resembles(cell, text) for cell in cells for text in compared):
-        return Said(f"`{result.step.text}` comes with a table, and no check compares with it.", result.quotes)
+        return Said(f"`{result.step.text}` comes with a table or a text, and no check compares with it.", result.quotes)
     return None
 
 
