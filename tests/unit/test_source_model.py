@@ -72,7 +72,7 @@ def test_grounding(model, using, value, ground):
     trace = Trace(lookups=[Lookup(step=0, using=using, value=value, found=False)], anchors=["id=only-at-run-time"])
     run = TracedRun(engine="fast", outcome="pass", seconds=1, trace=trace)
     facts = StaticFacts(python_parseable=True, scenario_present=True, gherkin_steps=['When data-testid "tea-name"'])
-    found = ground_selectors(facts, "It shows receipt-total, and goes nowhere.", model, run)
+    found = ground_selectors(facts, "It shows receipt-total, and goes nowhere.", model, run, is_served=False)
     assert [(selector.kind, selector.ground) for selector in found] == [
         ("locator", ground),
         ("gherkin_test_id", "in_source"),
