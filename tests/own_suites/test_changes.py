@@ -29,7 +29,7 @@ def test_a_wider_selection_runs_only_the_new_mutants(scored, tmp_path):
     scored(files, tests=["one"], **settings)
     _, tests = scored(files, resume=True, **settings)
 
-    assert [test.mutation_score for test in tests.values()] == [100, 100]
+    assert [test.mutation.killed for test in tests.values()] == [2, 2]
     assert [len(answers(tmp_path / "out", "mutant_ran", start)) for start in (1, 2)] == [2, 2]
 
 

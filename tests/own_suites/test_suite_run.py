@@ -30,9 +30,9 @@ STEPS = """
     def small(context, number):
         assert number < 10
 
-    @step("it hangs")
+    @step("it hangs if there is stock")
     def hangs(context):
-        time.sleep(600)
+        time.sleep(600 if stock() else 0)
 """
 
 
@@ -81,9 +81,10 @@ def test_an_earlier_files_failures_are_not_the_tests_own(suite):
     assert (tests["needs"].runtime.status, tests["needs"].runtime.depends_on) == ("pass", ("shop::a::tea",))
 
 
-def test_a_scenario_that_hangs_costs_one_timeout_and_the_rest_are_run_alone(suite):
-    report, tests = suite({"features/a.feature": feature(hangs="it hangs", later="1 is small")}, runner_timeout=8)
-    assert (tests["hangs"].runtime.status, tests["later"].runtime.status) == ("timeout", "pass")
+def test_where_the_suites_own_run_hangs_the_rest_are_known_only_alone(suite):
+    scenarios = feature(tea='I store "tea"', hangs="it hangs if there is stock", later="1 is small")
+    report, tests = suite({"features/a.feature": scenarios}, runner_timeout=6)
+    assert tests["later"].runtime.status == "pass"
     assert any("shop::a::later" in warning and "own run stopped" in warning for warning in report.runtime_warnings)
 
 
@@ -115,7 +116,7 @@ def test_the_rows_that_a_hook_makes_are_the_tests(suite, tmp_path, rows):
     assert outcomes == {"size.4": "pass", "size.99": "fail", "size.5": "pass", "next": "pass"}
     assert tests["size.99"].static_facts.gherkin_steps == ("Then 99 is small",)
     assert report.complete
-    assert not tests["size.4"].hard_gates
+    assert not tests["size.4"].static_facts.missing_step_definitions
 
     assert run_forked("e2eval", "report", tmp_path / "out").returncode == 0
     assert load_evaluation(tmp_path / "out").tests == report.tests
