@@ -17,12 +17,13 @@ from scoring.flow.abstract import (
     literal,
     made_from,
 )
-from scoring.flow.facts import HOLE, CheckKind
+from scoring.flow.facts import HOLE, CheckKind, Source
 from scoring.flow.frames import Frame
 from scoring.flow.memory import Memory, bound, is_a_property, or_a_browser
 from scoring.flow.strings import PERCENT_FIELD, concatenated, percent_formatted
 from scoring.static.modules import children
 
+ITEM_ERRORS = ("IndexError", "KeyError", "LookupError", "TypeError", "ValueError")
 BARE_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 
@@ -50,6 +51,12 @@ class Expressions(Memory):
         if is_locator:
             self.collected.locators.append(f"{ast.unparse(nodes[0]).rpartition('.')[2].lower()}={values[1].text}")
         return is_locator
+
+    def take_apart(self, node: ast.expr, whole: Known, frame: Frame) -> None:
+        """Taking an item from a list of elements, or from what is stored, fails where there is none."""
+        is_stored = {read.source for read in whole.reads} == {Source.STORAGE}
+        if frame.step_type == "then" and whole.reads and (is_stored or (whole.many and whole.locator)):
+            self.collected.check(CheckKind.LOOKUP, node, Known(whole.reads), frame, *ITEM_ERRORS)
 
     def _mixed(self, node: ast.AST, frame: Frame) -> Known:
         return made_from(*(self.value(child, frame) for child in children(node)))
@@ -149,6 +156,8 @@ class Expressions(Memory):
             getter = self.method_of(whole, "__getitem__")
             if getter:
                 return self.invoke(getter, frame, index)
+        if not isinstance(node.slice, ast.Slice):
+            self.take_apart(node, whole, frame)
         item = item_at(whole, index)._replace(many=whole.many and isinstance(node.slice, ast.Slice))
         return depending_on(item, index) if index.reads else item
 

@@ -13,12 +13,13 @@ from scoring.flow.abstract import DRIVER, NOTHING, UNSEEN, Known, depending_on, 
 from scoring.flow.blindness import always_fails
 from scoring.flow.collected import Sleep
 from scoring.flow.expressions import Expressions, is_imported, item_at
-from scoring.flow.facts import HOLE, CheckKind, Flaw
+from scoring.flow.facts import HOLE, CheckKind, Flaw, Read, Source
 from scoring.flow.frames import Frame
 from scoring.flow.symbols import CHANGE_IN_PLACE
 
 WAIT_ERRORS = ("TimeoutException", "TimeoutError", "WebDriverException")
 LOOKUP_ERRORS = ("NoSuchElementException", "TimeoutException", "WebDriverException")
+SWITCH_ERRORS = ("NoSuchFrameException", "NoSuchWindowException", "WebDriverException")
 WAITS_FOR_THE_PAGE = re.compile(r"wait_for(_selector|_url)?")
 # These raise where what they look for is not there.
 SEARCH_ERRORS = {"index": "ValueError", "next": "StopIteration", "group": "AttributeError"}
@@ -156,6 +157,11 @@ class LibraryCalls(Expressions):
             self._wait(call, depending_on(result, join(arguments)), frame)
         elif name.startswith(("execute_", "evaluate")) and arguments and re.search(r"\bthrow\b", arguments[0].text):
             self.collected.note_unseen_call(frame)  # the script is the check
+        elif name in ("frame", "window") and frame.step_type == "then":
+            there = Known(reads=frozenset({Read(Source.PAGE, name, "presence", len(self.collected.browser.actions))}))
+            self.collected.check(CheckKind.LOOKUP, call, there, frame, *SWITCH_ERRORS)
+        elif frame.step_type == "when" and _calls_the_application(result, arguments):
+            self.collected.note_unseen_call(frame)
         return result
 
     def _wait(self, call: ast.Call, condition: Known, frame: Frame) -> Known:
@@ -185,7 +191,21 @@ class LibraryCalls(Expressions):
             answers = self.invoke(join(callbacks), frame, item, item)
             inputs = [depending_on(answers, item) if function == "map" else depending_on(join(inputs), answers)]
         result = made_from(*inputs)
+        if function == "sorted":
+            result = depending_on(result, _order_of(result))
+        elif function == "sort":
+            self.add_to(inputs[0], _order_of(result))
         return result._replace(many=function in GIVE_MANY or (result.many and function not in ("join", "len")))
+
+
+def _order_of(items: Known) -> Known:
+    """A list that is compared with its sorted self is read only once, and still has its order checked."""
+    return Known(reads=frozenset(read._replace(aspect="order") for read in items.reads if read.source is Source.PAGE))
+
+
+def _calls_the_application(result: Known, arguments: Sequence[Known]) -> bool:
+    """A script that returns what a function of the application's gives may act as well."""
+    return any(read.source is Source.SCRIPT for read in result.reads) and bool(arguments) and "(" in arguments[0].text
 
 
 def _only_makes_a_condition(condition: Known) -> bool:

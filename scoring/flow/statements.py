@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Sequence
+from copy import copy
 
 from scoring.flow.abstract import NOTHING, Known, callable_of, depending_on, item_of, join, made_from
 from scoring.flow.blindness import ends_in_failure, repeats_its_condition
@@ -29,6 +30,8 @@ class Statements(Catching):
             return
         value = self.value(node.value, frame)
         for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+            if isinstance(target, ast.Tuple | ast.List) and not value.entries:
+                self.take_apart(node.value, value, frame)
             self.assign(target, value, frame)
             if isinstance(target, ast.Name) and not frame.branching:
                 frame.expressions[target.id] = node.value
@@ -70,6 +73,14 @@ class Statements(Catching):
         self.lone_expression(node.value, frame)
 
     def _run_try(self, node: ast.Try | ast.TryStar, frame: Frame) -> None:
+        blocks = [node.body, node.orelse, *(handler.body for handler in node.handlers)]
+        if any(ends_in_failure(block, frame.module) for block in blocks):
+            node = copy(node)
+            node.body = _without_marks(node.body)
+            node.orelse = _without_marks(node.orelse)
+            node.handlers = [copy(handler) for handler in node.handlers]
+            for handler in node.handlers:
+                handler.body = _without_marks(handler.body)
         self.try_statement(node, frame)
 
     _run_trystar = _run_try
@@ -106,8 +117,7 @@ class Statements(Catching):
         if is_repeated:
             del statements[0]
         if ends_in_failure(node.body, frame.module) or ends_in_failure(node.orelse, frame.module):
-            # The branch that fails is the check, and the other only marks success.
-            statements = [statement for statement in statements if not _asserts_true(statement)]
+            statements = _without_marks(statements)
         elif is_repeated:
             self.collected.check(CheckKind.ASSERTION, node.body[0], decider, frame, flaw=Flaw.CONSTANT)
         with frame.decided_by(decider, skippable=_may_skip(node, decider, frame)):
@@ -153,6 +163,8 @@ class Statements(Catching):
             self.assign(node.target, item_of(decider), frame)
             if _makes_attempts(node):
                 decider = NOTHING
+        if isinstance(node, ast.While) or ast.unparse(node.iter).startswith("range("):
+            self.collected.browser.pauses += 1  # its turns take time, even with no sleep
         with frame.decided_by(decider, skippable=_may_skip(node, decider, frame)):
             self.run(node.body, frame)
             if isinstance(node, ast.While):
@@ -191,5 +203,6 @@ def _makes_attempts(node: Loop) -> bool:
     return False
 
 
-def _asserts_true(statement: ast.stmt) -> bool:
-    return isinstance(statement, ast.Assert) and ast.unparse(statement.test) == "True"
+def _without_marks(statements: Sequence[ast.stmt]) -> list[ast.stmt]:
+    """Where another branch fails, that is the check, and `assert True` only marks success."""
+    return [node for node in statements if not (isinstance(node, ast.Assert) and ast.unparse(node.test) == "True")]

@@ -114,6 +114,11 @@ class Browser:
             return self._observed(Source.CONSOLE if name == "get_log" else Source.STORAGE)
         if owner.locator is None and owner is not UNSEEN:
             return None
+        if name == "pause":
+            self.pauses += 1
+        if name == "execute_cdp_cmd" and first.text.startswith(("Input.", "Runtime.", "Page.")):
+            self._act(ActionKind.SCRIPT, owner, arguments, evidence)
+            return owner
         if name in ACTION_KINDS:
             self._act(ACTION_KINDS[name], owner, arguments, evidence)
             return owner

@@ -91,11 +91,30 @@ def test_a_later_step_may_report_what_an_earlier_one_noted():
 
 @pytest.mark.parametrize(
     ("between", "expected"),
-    [("time.sleep(2)", set()), ("context.clock.tick(60)", set()), ("pass", {"compares_with_itself"})],
+    [
+        ("time.sleep(2)", set()),
+        ("context.clock.tick(60)", set()),
+        ("ActionChains(context.driver).pause(2).perform()", set()),
+        ("pass", {"compares_with_itself"}),
+    ],
 )
 def test_two_readings_show_that_nothing_changes_only_if_time_passes(between, expected):
     body = f"before = price(context)\n{between}\nassert price(context) == before"
-    assert faults(body, steps="Then the price stays the same", pattern="the price stays the same") == expected
+    step = {"steps": "Then the price stays the same", "pattern": "the price stays the same"}
+    assert faults(body, beside="from selenium.webdriver import ActionChains", **step) == expected
+
+
+@pytest.mark.parametrize(
+    "check", ["assert seen == sorted(seen)", "right = list(seen)\nright.sort()\nassert seen == right"]
+)
+def test_a_list_that_equals_its_sorted_self_is_checked(check):
+    body = f"seen = [row.text for row in rows(context)]\n{check}"
+    assert not faults(body, steps="Then the prices are sorted", pattern="the prices are sorted")
+
+
+def test_assert_true_beside_a_branch_that_fails_is_no_fault():
+    body = "try:\n    price(context)\n    assert False\nexcept NoSuchElementException:\n    assert True"
+    assert not faults(body, steps="Then the price is gone", pattern="the price is gone")
 
 
 def test_two_elements_of_one_list_are_not_one_reading():
@@ -177,6 +196,14 @@ def test_a_lookup_is_a_check_of_the_text_that_its_locator_holds(sentence, locato
         ("I enter no name", "pass"),
         ("I choose a large pie", "context.size = 'large'"),
         ("I submit an order by the API", "urllib.request.urlopen('http://localhost/orders', b'')"),
+        ("I select a size", "context.driver.execute_script('return window.selectSize(2)')"),
+        ("I type a name", "context.driver.execute_cdp_cmd('Input.insertText', {'text': 'Ada'})"),
+        ("I refresh the list", "el(context, 'refresh').click()"),
+        ("I drop the course", "el(context, 'drop').click()"),
+        ("I check that the search box is shown", "assert el(context, 'search').is_displayed()"),
+        ("input fields are shown", "assert el(context, 'name').is_displayed()"),
+        ("I choose not to tip", "pass"),
+        ("I select no topping", "pass"),
         ("I type my name", "Form(context).name = 'Ada'"),
     ],
 )
@@ -204,6 +231,18 @@ class Form:
         ("the price is kept in local storage", "context.driver.refresh()\nassert price(context) == '7'"),
         ("the price is displayed", "assert Label(context).is_displayed"),
         ("an alert about the price is shown", "context.driver.switch_to.alert.accept()"),
+        ("the price is displayed", "assert not el(context, 'price-error').is_displayed()"),
+        ('the price is more than "7"', "assert price(context) != '7'"),
+        ('the price should omit "tax"', "assert 'tax' not in price(context)"),
+        ('the price should stop showing "tax"', "assert 'tax' not in price(context)"),
+        ('nobody sees the price "7"', "assert '7' not in price(context)"),
+        ('the price becomes "7"', "assert price(context) != '7'\ncontext.wait.until(lambda _: price(context) == '7')"),
+        ("the price shows a message about copying to the clipboard", "assert 'Copied' in price(context)"),
+        ("the price is unchanged", "old = price(context)\nfor _ in range(500):\n    assert price(context) == old"),
+        ("there is exactly one price", "[row] = rows(context)"),
+        ("a price is listed", "rows(context)[0]"),
+        ("the price cookie is set", "context.driver.get_cookie('price')['value']"),
+        ("the price opens in a new tab", "context.driver.switch_to.window(context.driver.window_handles[1])"),
     ],
 )
 def test_a_guess_from_words_or_shapes_is_never_critical(sentence, body):

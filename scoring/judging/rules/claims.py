@@ -29,6 +29,8 @@ CHANNELS = {
     ),
     "the console": (r"\b(in|to) the (browser )?console\b", {Source.CONSOLE}),
 }
+# What such a notice is about is not itself the result.
+SHOWS_A_NOTICE = re.compile(r"\b(message|toast|notice|notification|tooltip) (about|that|saying|says|confirm\w*)\b")
 STATES = {
     "checked or selected": r"\b(be|is|are|remains?|becomes?) (un)?checked\b",
     "enabled or disabled": r"\b(be|is|are|remains?|becomes?) (en|dis)abled\b",
@@ -99,6 +101,8 @@ class Claim:
 
     @cached_property
     def channel(self) -> tuple[str, set[Source]] | None:
+        if SHOWS_A_NOTICE.search(self.words):
+            return None
         return next(
             ((name, sources) for name, (words, sources) in CHANNELS.items() if re.search(words, self.words)), None
         )

@@ -19,10 +19,16 @@ VERBS = {
         r"enters?|types?|inputs?|fills?",
         {ActionKind.TYPE, ActionKind.CLEAR, ActionKind.SELECT, ActionKind.CLICK},
     ),
-    "choose": (r"selects?|chooses?|(un)?checks?(?=.*box)", set(ActionKind) - {ActionKind.OPEN}),
-    "drag or hover": (r"drags?|drops?|hovers?", {ActionKind.POINTER, ActionKind.TYPE}),
+    "choose": (
+        r"selects?|chooses?|(un)?checks?(?=.*box)(?!.*\b(that|if|whether|is|are|has)\b)",
+        set(ActionKind) - {ActionKind.OPEN},
+    ),
+    "drag or hover": (
+        r"drags?|drops?(?=.* (on|onto|in|into|at|over|to) )|hovers?",
+        {ActionKind.POINTER, ActionKind.TYPE},
+    ),
     "press": (r"press(es)?|submits?", {ActionKind.TYPE, ActionKind.CLICK, ActionKind.POINTER}),
-    "reload": (r"refresh(es)?|reloads?", {ActionKind.OPEN}),
+    "reload": (r"refresh(es)?|reloads?", {ActionKind.OPEN, ActionKind.CLICK, ActionKind.TYPE}),
 }
 # Whatever the verb, a sentence with these words may be carried out by this kind of action.
 OBJECTS = {
@@ -31,6 +37,9 @@ OBJECTS = {
     ActionKind.DIALOG: r"\b(ok|cancel|yes|alert|dialog|confirm\w*|prompt|pop-?up)\b",
 }
 TYPES_NOTHING = re.compile(r"\b(no|nothing|empty|blank)\b")
+DECLINES = re.compile(r"\b(chooses?|selects?|clicks?|press(es)?) (no (?!button|in |on )|not |nothing|none)")
+# With no subject, a first word such as "input" or "types" may be a noun.
+STARTS_WITH_A_NOUN = re.compile(r"(input|type|select|drop|press)s? (?!the |an? |\"\").*\b(is|are|has|have)\b")
 SUBJECT = (
     r"^(?:(?:the |a )?(?:user|player|admin|visitor|customer|i|they) )?(?:\w+ly |then |(?:attempts?|tries|try) to )?"
 )
@@ -48,6 +57,8 @@ class Deed:
 
     @cached_property
     def verb(self) -> str | None:
+        if STARTS_WITH_A_NOUN.match(self.claim.words):
+            return None
         return next(
             (name for name, (words, _) in VERBS.items() if re.match(rf"{SUBJECT}({words})\b", self.claim.words)), None
         )
@@ -70,6 +81,8 @@ def action_missing(deed: Deed) -> Said | None:
     if not deed.verb or not deed.step.definition or deed.step.actions or deed.step.opaque:
         return None
     if deed.verb == "type" and (TYPES_NOTHING.search(deed.claim.words) or '""' in deed.step.text):
+        return None
+    if DECLINES.search(deed.claim.words):
         return None
     if deed.verb in ("type", "choose") and deed.step.keeps_something:  # a later step may fill the whole form
         return None

@@ -14,8 +14,16 @@ from scoring.sentences import NEGATION, terms
 
 WRITES_TEXT = re.compile(r"\.(textContent|innerText|innerHTML)\s*=[^=]")
 HIDDEN = re.compile(r"\b(hidden|invisible|disappears?|not (be )?(visible|displayed|shown))\b")
-ABSENCE = r"\b(remov|delet|gone|lose|lost|differ|other|clear|chang|replac|instead|leav|left)"
+ABSENCE = (
+    r"\b(remov|delet|gone|lose|lost|differ|other|clear|chang|replac|instead|leav|left|fail|stop|refus|nobody|n?either)"
+)
+# Any other word before the value, as in "is more than" or "should omit", may turn the sense round.
+AFFIRMS_A_VALUE = re.compile(
+    r"\b(is|are|be|has|have|(become|contain|display|equal|include|list|read|say|see|show)s?)"
+    r'( (the|a|an)( \w+){1,2})? ""'
+)
 SHOWN = re.compile(r"\b(is|are|be) (visible|displayed|shown)\b")
+KINDS_OF_ELEMENT = terms("btn button class container div input section span wrapper")
 FLAWS = {
     Flaw.CONSTANT: "its check cannot fail, whatever the application does",
     Flaw.SWALLOWED: "a handler swallows the failure of its check",
@@ -144,13 +152,16 @@ def checks_the_opposite(result: Result) -> Said | None:
         is_opposite = _is_of_the_named_element(result) and _denies_visibility(words, check.expression)
     else:
         is_plain = not re.search(ABSENCE, words) and not NEGATION.search(words) and not HIDDEN.search(words)
-        is_opposite = is_plain and result.claim.expected_values == [check.denies]
+        is_opposite = (
+            is_plain and bool(AFFIRMS_A_VALUE.search(words)) and result.claim.expected_values == [check.denies]
+        )
     return Said(f"The check is the opposite of `{result.step.text}`.", result.quotes) if is_opposite else None
 
 
 def _is_of_the_named_element(result: Result) -> bool:
-    """That the spinner is hidden is a fair sign that the results are shown."""
-    return any(terms(read.locator) & terms(result.step.text) for read in result.reads if read.aspect == "visible")
+    """That the spinner is hidden is a fair sign that the results are shown, and so is a hidden `results-error`."""
+    names = [terms(read.locator) - KINDS_OF_ELEMENT for read in result.reads if read.aspect == "visible"]
+    return any(name and name <= terms(result.step.text) for name in names)
 
 
 def _denies_visibility(words: str, expression: str) -> bool:

@@ -50,7 +50,11 @@ class Result:
     def sole_assertion(self) -> Check | None:
         """The step's assertion, if it has no other, and no code that could turn its sense round."""
         is_alone = len(self.assertions) == 1 and all(check.kind is not CheckKind.RAISE for check in self.checks)
-        return self.assertions[0] if is_alone and not self.step.opaque else None
+        if not is_alone or self.step.opaque:
+            return None
+        # Before a wait, it may only say how things start.
+        later = self.step.checks[self.step.checks.index(self.assertions[0]) :]
+        return None if any(check.kind is CheckKind.WAIT for check in later) else self.assertions[0]
 
     @property
     def only_looks_up(self) -> bool:
