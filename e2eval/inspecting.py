@@ -6,7 +6,6 @@ from typing import NamedTuple, TypeVar
 
 import anyio
 
-from actors.planning import score
 from actors.state import State
 from bus.files import write_atomically
 from e2eval.errors import InputError
@@ -14,6 +13,7 @@ from e2eval.inputs.text import read_text, unix_lines
 from e2eval.reports.files import PAGE, write_reports
 from e2eval.reports.page import page_in_pieces
 from e2eval.reports.reported import Reported
+from e2eval.results import results_of
 from e2eval.run_folder import is_running, read_state
 from sandbox.application import read_application
 from sandbox.project import project_digest, survey_project
@@ -38,7 +38,7 @@ def looked_up(folder: Path, look: Callable[[State], T]) -> T:
 
 def inspect_run(folder: Path, *, write: bool = False) -> Inspection:
     def inspect(state: State) -> Inspection:
-        running, evaluation = is_running(folder), score(state, state.budgets_spent)
+        running, evaluation = is_running(folder), results_of(folder, state)
         if write:
             write_reports(folder, evaluation, state)
         return Inspection(Reported.of(folder, evaluation, state), running)
@@ -55,7 +55,7 @@ def report_on(folder: Path, wanted: str) -> TestReport:
 
     def report(state: State) -> TestReport:
         test = find_test(state.current.inventory, wanted)
-        evaluation = score(state, project_id=test.project_id)
+        evaluation = results_of(folder, state, project_id=test.project_id)
         return next(found for found in evaluation.tests if found.record_key == test.record_key)
 
     return looked_up(folder, report)

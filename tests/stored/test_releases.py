@@ -129,3 +129,13 @@ def test_a_recording_still_answers(stored):
 )
 def test_the_results_of_a_series_are_read_whole(stored, file, kind):
     assert holds(kind.model_validate_json((stored / file).read_bytes()).model_dump(mode="json"), content(stored / file))
+
+
+def test_a_finished_run_keeps_the_findings_that_its_own_release_gave(stored):
+    assert "the scenarios before it in its file" in e2eval(stored, "explain", "served", "another-tea")
+
+
+def test_a_test_and_a_mutant_are_replayed(stored):
+    mutant = next(found for found in load_evaluation(stored / "full").mutation_results["shop"] if found.kills)
+    said = e2eval(stored, "replay", "full", "shop::1::1", "--headless", "--mutant", mutant.mutant_id)
+    assert "killed" in said.lower()
