@@ -4,7 +4,11 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-DRAFTS = ".*.draft"
+
+def remove_drafts(folder: Path, pattern: str) -> None:
+    """Removes what a killed process left of the files whose names fit the pattern."""
+    for draft in folder.glob(f".{pattern}.[0-9]*.draft"):
+        draft.unlink(missing_ok=True)
 
 
 def write_atomically(path: Path, content: str | bytes | Iterator[str | bytes]) -> None:

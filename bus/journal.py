@@ -9,7 +9,7 @@ from typing import Generic, TypeVar
 import anyio
 from pydantic import BaseModel, ValidationError
 
-from bus.files import write_atomically
+from bus.files import remove_drafts, write_atomically
 from bus.log import EventLog
 
 E = TypeVar("E")
@@ -73,6 +73,11 @@ class Journal(Generic[S, E]):
         latest = self._checkpoints / f"{self._log.id}-{self._log.length}.json"
         write_atomically(latest, self.state.model_dump_json())
         self._checkpointed = self._log.length
-        for file in self._checkpoints.glob("?" * len(self._log.id) + "-*.json"):
-            if file != latest:
+        self.remove_checkpoints(but=latest)
+
+    def remove_checkpoints(self, *, but: Path | None = None) -> None:
+        """Removes only this log's own, since the folder may hold other files."""
+        remove_drafts(self._checkpoints, f"{self._log.id}-*.json")
+        for file in self._checkpoints.glob(f"{self._log.id}-*.json"):
+            if file != but:
                 file.unlink()

@@ -82,7 +82,7 @@ def calibration_report(labels_file: Path, evaluations: Sequence[Path], dataset: 
 
 def _judged_by_rules(dataset: Path | None) -> Evaluation:
     with TemporaryDirectory() as folder:
-        tests = dataset or write_demo_project(Path(folder, "input"))
+        tests = dataset or write_demo_project(Path(folder))
         return evaluate(tests, mode="basic", judge="rules", output=Path(folder, "run"))
 
 

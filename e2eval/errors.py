@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from bus.log import UnwritableLogError
 
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+AGAIN = "give the same command again"
 
 
 class InputError(Exception):
@@ -24,7 +25,7 @@ def is_lack_of_room(error: BaseException) -> bool:
 
 
 @contextmanager
-def plain_errors(place: object, way_on: str = "give the same command again") -> Iterator[None]:
+def plain_errors(place: object, way_on: str = AGAIN) -> Iterator[None]:
     """Turns a full disk into CannotWriteError, and takes what is meant for the user out of its exception group."""
     try:
         yield

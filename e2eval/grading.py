@@ -2,16 +2,18 @@
 
 import re
 import shutil
-import tempfile
 from collections.abc import Mapping
+from contextlib import nullcontext
 from pathlib import Path, PurePosixPath
 
 from e2eval.api import load_evaluation
-from e2eval.errors import InputError
+from e2eval.errors import InputError, is_lack_of_room
 from e2eval.inputs.e2edev import TESTS_FILE, find_tests_files, project_id, source_folder
 from e2eval.inputs.inventory import read_inventory
+from e2eval.owned_folder import OwnedFolder
+from e2eval.run_folder import owned, refuse_folder_of_a_run
 from e2eval.running import Ending
-from e2eval.series import Part, is_complete, refuse_folder_of_a_run, run_in_turn, write_result
+from e2eval.series import Part, is_complete, run_in_turn, series_folder, write_result
 from e2eval.settings import PRESETS, Settings, read_config
 from sandbox.application import PAGE_SUFFIXES, files_of, read_application
 from sandbox.source.scripts import SCRIPT_SUFFIXES
@@ -41,20 +43,23 @@ def grading_parts(
                 f"{folder}: it has no project's folder, such as {benchmark.tests[0].project_id}. Name each so."
             )
     tests, parts = _as_official(benchmark.tests) if official else benchmark.tests, {}
-    for name, folder in folders.items():
-        supplied = {p: _supplied(folder / p, own, settings) for p, own in benchmark.applications.items()}
-        applications = {project: found for project, found in supplied.items() if found}
-        parts[name] = Part(
-            settings, Inventory(tests=tests, applications=applications, partial_suites=benchmark.partial_suites)
-        )
+    output = None if settings.dry_run else owned(settings.output)
+    with output.in_use() if output else nullcontext():
+        for name, folder in folders.items():
+            supplied = {p: _supplied(folder / p, own, output) for p, own in benchmark.applications.items()}
+            applications = {project: found for project, found in supplied.items() if found}
+            parts[name] = Part(
+                settings, Inventory(tests=tests, applications=applications, partial_suites=benchmark.partial_suites)
+            )
     return parts, trusted
 
 
 def grade(parts: Mapping[str, Part], trusted: set[str] | None, *, official: bool) -> tuple[Grade, list[Ending]]:
-    endings = run_in_turn(parts)
-    runs = {name: ending.evaluation for name, ending in endings.items()}
-    found = grade_of(runs, trusted, official=official, complete=is_complete(parts, endings))
-    write_result(next(iter(parts.values())).settings.output, "grade", found)
+    with series_folder("grade", parts) as folder:
+        endings = run_in_turn(parts)
+        runs = {name: ending.evaluation for name, ending in endings.items()}
+        found = grade_of(runs, trusted, official=official, complete=is_complete(parts, endings))
+        write_result(folder, "grade", found)
     return found, list(endings.values())
 
 
@@ -83,13 +88,15 @@ def _as_official(tests: tuple[Test, ...]) -> tuple[Test, ...]:
     return tuple(test if test.project_id in preset["keep_their_sleeps"] else shortened(test) for test in tests)
 
 
-def _supplied(given: Path, reference: Application, settings: Settings) -> Application | None:
-    """A copy, with the reference's assets that it lacks. None if there is no page."""
+def _supplied(given: Path, reference: Application, output: OwnedFolder | None) -> Application | None:
+    """Returns a copy in `output`, with the reference's assets that it lacks, or None if there is no page."""
     folder = source_folder(given / TESTS_FILE) or given
     try:
         bare = read_application(folder)
-        return bare if bare is None or settings.dry_run else _staged(_files(bare, reference), settings.output / STAGED)
+        return bare if bare is None or output is None else _staged(_files(bare, reference), output)
     except OSError as error:
+        if is_lack_of_room(error):
+            raise
         raise InputError(f"{error.filename}: {error.strerror}. Keep only readable files in {given}.") from error
 
 
@@ -105,16 +112,18 @@ def _files(bare: Application, reference: Application) -> dict[str, Path]:
     }
 
 
-def _staged(files: Mapping[str, Path], stage: Path) -> Application | None:
-    """Under its content's hash, so that nothing changes beneath a run that is going."""
-    stage.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=stage) as scratch:
-        draft = Path(scratch, "draft")
-        for file, source in files.items():
-            (draft / file).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, draft / file)
-        if (found := read_application(draft)) is None:
-            return None
-        if not (final := stage.resolve() / found.digest).exists():
-            draft.rename(final)
+def _staged(files: Mapping[str, Path], output: OwnedFolder) -> Application | None:
+    """Keeps the files under their content's hash, so that nothing there is ever replaced."""
+    output.make_folders([STAGED])
+    draft = output.scratch()
+    for file, source in files.items():
+        (draft / file).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, draft / file)
+    if (found := read_application(draft)) is None:
+        return None
+    final = output.path.resolve() / STAGED / found.digest
+    if final.exists():
+        shutil.rmtree(draft)
+    else:
+        draft.rename(final)
     return found.model_copy(update={"folder": str(final)})

@@ -11,6 +11,7 @@ from e2eval.hosting import url_in_code
 from e2eval.inputs.behave.layout import find_layout
 from e2eval.inputs.behave.suite import read_suite
 from e2eval.inputs.text import read_text
+from e2eval.owned_folder import write_named_file
 from e2eval.settings import PROJECT_SETTINGS, Settings
 from sandbox.project import survey_project
 from scoring.inventory import Test
@@ -43,10 +44,8 @@ def write_settings(path: Path) -> tuple[Path, list[Test]]:
     if not tests:
         raise InputError(f"{path}: there is no scenario that Behave would run. Write one first.")
     heading = "# Settings for `e2eval run .`. Any flag may stand here; `e2eval doctor` tries them.\n"
-    try:
-        file.write_text("\n".join([heading, *map(str, _entries(layout.root, tests))]), encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"Cannot write {file}: {error.strerror}. Give the settings as flags instead.") from error
+    text = "\n".join([heading, *map(str, _entries(layout.root, tests))])
+    write_named_file(file, text.encode(), is_ours=lambda _: False)
     return file, tests
 
 

@@ -7,14 +7,12 @@ from typing import NamedTuple, TypeVar
 import anyio
 
 from actors.state import State
-from bus.files import write_atomically
-from e2eval.errors import InputError
+from e2eval.errors import InputError, plain_errors
 from e2eval.inputs.text import read_text, unix_lines
-from e2eval.reports.files import PAGE, write_reports
-from e2eval.reports.page import page_in_pieces
+from e2eval.reports.files import write_reports
 from e2eval.reports.reported import Reported
 from e2eval.results import results_of
-from e2eval.run_folder import is_running, read_state
+from e2eval.run_folder import is_running, owned, read_state, require_log
 from sandbox.application import read_application
 from sandbox.project import project_digest, survey_project
 from scoring.inventory import Application, Inventory, Test
@@ -36,18 +34,27 @@ def looked_up(folder: Path, look: Callable[[State], T]) -> T:
     return anyio.run(read)
 
 
-def inspect_run(folder: Path, *, write: bool = False) -> Inspection:
-    def inspect(state: State) -> Inspection:
-        running, evaluation = is_running(folder), results_of(folder, state)
-        if write:
-            write_reports(folder, evaluation, state)
-        return Inspection(Reported.of(folder, evaluation, state), running)
-
-    return looked_up(folder, inspect)
+def inspect_run(folder: Path) -> Inspection:
+    return looked_up(folder, lambda state: _inspection(folder, state))
 
 
-def rewrite_page(folder: Path) -> None:
-    write_atomically(folder / PAGE, page_in_pieces("report", reported=inspect_run(folder).reported, served=False))
+def rewrite_reports(folder: Path) -> Inspection:
+    """The log is read under the lock, so that a run that ends meanwhile has the last word."""
+
+    def rewrite(state: State) -> Inspection:
+        inspection = _inspection(folder, state)
+        write_reports(output, inspection.reported.run, state)
+        return inspection
+
+    require_log(folder)
+    output = owned(folder)
+    with plain_errors(folder), output.writing():
+        return looked_up(folder, rewrite)
+
+
+def _inspection(folder: Path, state: State) -> Inspection:
+    running = is_running(folder)
+    return Inspection(Reported.of(folder, results_of(folder, state), state), running)
 
 
 def report_on(folder: Path, wanted: str) -> TestReport:

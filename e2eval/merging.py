@@ -1,8 +1,8 @@
 """`e2eval merge`: the answers of all shards in one log, which is then a run like any other."""
 
-import shutil
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
@@ -11,17 +11,25 @@ import anyio
 from actors.events import LOG, Answer, Event, RunEnded, RunStarted
 from actors.planning import score
 from actors.state import State
-from actors.store import Store
 from bus.journal import Journal
-from bus.log import open_log
+from bus.log import COMPANIONS, copy_log, open_log
 from e2eval.errors import InputError
-from e2eval.reports.files import write_reports
-from e2eval.run_folder import LOG_FILE, is_running, open_journal, read_state
+from e2eval.owned_folder import OwnedFolder
+from e2eval.reports.files import foresee_reports, write_reports
+from e2eval.run_folder import (
+    EVENTS_AT_ONCE,
+    LOG_FILE,
+    is_running,
+    journal_in,
+    owned,
+    read_state,
+    refuse_folder_of_a_series,
+    stored_files,
+)
 from scoring.inventory import Inventory, Shard
 from scoring.report.evaluation import Evaluation
 
 MUST_AGREE = ("scope", "engine", "interpreter", "browser", "mutation", "model", "contracts", "recordings")
-EVENTS_AT_ONCE = 500
 
 
 def merge(folders: Sequence[Path], output: Path) -> Evaluation:
@@ -36,15 +44,23 @@ async def _merge(folders: Sequence[Path], output: Path) -> Evaluation:
         async with read_state(folder) as state:
             starts[folder] = state.current
     _check_that_they_belong_together(starts)
-    if (output / LOG_FILE).exists():
-        raise InputError(f"{output} holds a run already. Delete it, or choose another --output.")
-    async with open_journal(output, resume=False) as journal:
-        await journal.record([_whole(list(starts.values()), output)])
-        for folder, started in starts.items():
-            await _take_over(folder, started, journal, output)
-        evaluation = score(journal.state)
-        await journal.record([RunEnded(start=1, at=datetime.now(UTC), complete=evaluation.complete)])
-        write_reports(output, evaluation, journal.state)
+    whole, merged = _whole(list(starts.values()), output), owned(output)
+    refuse_folder_of_a_series(output)
+    with merged.in_use():
+        if (output / LOG_FILE).exists():
+            raise InputError(f"{output} holds a run already. Delete it, or choose another --output.")
+        merged.foresee(f"{LOG_FILE}{ending}" for ending in COMPANIONS)
+        foresee_reports(merged, whole.inventory, whole.config)
+        # The log comes into place last, so that the same command can follow a merge that was cut short.
+        scratch = merged.scratch()
+        async with journal_in(scratch) as journal:
+            await journal.record([whole])
+            for folder, started in starts.items():
+                await _take_over(folder, started, journal, merged)
+            evaluation = score(journal.state)
+            await journal.record([RunEnded(start=1, at=datetime.now(UTC), complete=evaluation.complete)])
+            write_reports(merged, evaluation, journal.state)
+        merged.write([(LOG_FILE, partial(copy_log, scratch / LOG_FILE))])
     return evaluation
 
 
@@ -80,11 +96,9 @@ def _whole(starts: list[RunStarted], output: Path) -> RunStarted:
     return first.model_copy(update={"start": 1, "run_id": uuid4().hex, "inventory": inventory, "config": config})
 
 
-async def _take_over(folder: Path, started: RunStarted, journal: Journal[State, Event], output: Path) -> None:
+async def _take_over(folder: Path, started: RunStarted, journal: Journal[State, Event], output: OwnedFolder) -> None:
     """Files go first, as in a run. Spending is kept whole, and an answer only if it still stood."""
-    for name in Store.FOLDERS:
-        if (folder / name).is_dir():
-            shutil.copytree(folder / name, output / name, dirs_exist_ok=True)
+    output.write(stored_files(folder))
     batch: list[Event] = []
     async with open_log(folder / LOG_FILE, LOG, read_only=True) as log:
         async for event in log.read_all():

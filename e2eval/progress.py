@@ -16,6 +16,7 @@ from actors.coordinator import BROWSER_LANES, Count, Notice, Progress
 from actors.jobs import Lane
 from bus.broker import Bus
 from bus.files import write_atomically
+from e2eval.owned_folder import OWN_FOLDER
 from scoring.values import Value
 
 LABELS = {
@@ -27,7 +28,7 @@ LABELS = {
     Lane.CONTROLS: "Controls",
     Lane.MUTANTS: "Mutants",
 }
-PROGRESS_FILE = ".progress.json"
+PROGRESS_FILE = f"{OWN_FOLDER}/progress.json"
 SECONDS_BETWEEN_LINES = 2
 # A rerun starts a browser and takes real time: about so many fast jobs.
 RERUN_COST = 8

@@ -1,100 +1,189 @@
-"""The event log in an output folder: who may write it, and when it may be replaced."""
+"""A run's folder: who may write its log, when that may be replaced, and what becomes of a damaged one."""
 
-from collections.abc import AsyncIterator
-from contextlib import AbstractContextManager, AsyncExitStack, asynccontextmanager, suppress
+import os
+import shutil
+import sys
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from functools import partial
+from itertools import count, islice
 from pathlib import Path
 from typing import cast
 
-from filelock import FileLock, Timeout
-
-from actors.events import LOG, Event
+from actors.events import LOG, Answer, Event, RunEnded, RunStarted
 from actors.state import Answers, State, fold
 from actors.store import Store
-from bus.files import DRAFTS
 from bus.journal import Journal, Shelf
-from bus.log import UnreadableLogError, open_log
+from bus.log import COMPANIONS, DamagedLogError, UnreadableLogError, check_log, copy_log, open_log, surviving_events
 from e2eval.errors import InputError
-from e2eval.reports.files import BASELINE, FOR_OTHER_TOOLS, MANIFEST, PAGE, RUN_FILES, TABLES
+from e2eval.owned_folder import Content, OwnedFolder
+from e2eval.released_folders import LOG_FILE as LOG_FILE
+from e2eval.released_folders import SHARED_RUN as SHARED_RUN
+from e2eval.released_folders import mirrored_files, released_files
 
-LOG_FILE = "events.sqlite"
-LOCK_FILE = ".lock"
-SHARED_RUN = ".shared"
-# `e2eval status` holds the lock for a moment, to see whether a run does.
-SECONDS_FOR_THE_LOCK = 0.5
+CHECKPOINTS = "checkpoints"
+EVENTS_AT_ONCE = 500
+
+
+def owned(folder: Path, inputs: Sequence[Path] = ()) -> OwnedFolder:
+    return OwnedFolder(folder, released_files, inputs)
+
+
+def is_running(folder: Path) -> bool:
+    return owned(folder).is_in_use
+
+
+def refuse_folder_of_a_series(folder: Path) -> None:
+    if (folder / SHARED_RUN).is_dir() and not (folder / LOG_FILE).exists():
+        raise InputError(f"{folder} holds a sweep, study, grading or strengthening. Choose another --output.")
+
+
+def refuse_folder_of_a_run(folder: Path) -> None:
+    if (folder / LOG_FILE).exists() and not (folder / SHARED_RUN).is_dir():
+        raise InputError(f"{folder} holds a single run. Choose another --output.")
 
 
 @asynccontextmanager
-async def open_journal(folder: Path, *, resume: bool) -> AsyncIterator[Journal[State, Event]]:
-    """Without `resume`, a finished run's log makes way for an empty one. An unfinished run's never does."""
-    with _claim(folder):
-        for draft in folder.rglob(DRAFTS):  # of a start that was killed
-            draft.unlink(missing_ok=True)
-        if not resume:
-            async with _open(folder) as earlier:
-                if earlier.state.is_unfinished:
-                    raise InputError(
-                        f"{folder} holds an unfinished run. Add --resume to go on with it, or choose another --output."
-                    )
-            for file in folder.glob(f"{LOG_FILE}*"):
-                if file.name.removeprefix(LOG_FILE) in ("", "-wal", "-shm"):
-                    file.unlink()
-            Store(folder).clear()
-        async with _open(folder) as journal:
-            yield journal
+async def open_journal(folder: OwnedFolder, *, resume: bool) -> AsyncIterator[Journal[State, Event]]:
+    """Opens the log of a folder that is in use, for writing.
+
+    Without `resume`, a finished run's log makes way for an empty one. An unfinished run's never does.
+    """
+    store = Store(folder.path)
+    if not os.path.lexists(folder.path / LOG_FILE):
+        _remove_companions(folder)
+    elif resume:
+        await _mend(folder)
+    else:
+        await _clear(folder)
+    store.remove_drafts()
+    folder.note(changing=[LOG_FILE])
+    mirrored = mirrored_files(folder.path)
+    async with journal_in(folder.path) as journal:
+        yield journal
+    folder.note(written=[file.relative_to(folder.path).as_posix() for file in mirrored_files(folder.path) - mirrored])
 
 
 @asynccontextmanager
 async def read_state(folder: Path) -> AsyncIterator[State]:
-    """As the log stands now, even while a run writes to it."""
-    if not (folder / LOG_FILE).is_file():
-        raise InputError(f"{folder} is no folder with {LOG_FILE} in it. Give the --output folder of a run.")
-    async with _open(folder, read_only=True) as journal:
+    """Gives the state as the log stands now, even while a run writes to it."""
+    require_log(folder)
+    async with journal_in(folder, read_only=True) as journal:
         if journal.state.started is None:
-            raise InputError(f"The run in {folder} has not started yet. Try again once it has.")
+            cure = "Try again once it has" if is_running(folder) else "Start it again, with --resume"
+            raise InputError(f"The run in {folder} has not started yet. {cure}.")
         yield journal.state
 
 
-def is_running(folder: Path) -> bool:
-    with suppress(OSError):
-        try:
-            with FileLock(folder / LOCK_FILE).acquire(blocking=False):
-                return False
-        except Timeout:
-            return True
-    return False
+def require_log(folder: Path) -> None:
+    if not (folder / LOG_FILE).is_file():
+        raise InputError(f"{folder} is no folder with {LOG_FILE} in it. Give the --output folder of a run.")
 
 
-def _claim(folder: Path) -> AbstractContextManager[object]:
-    """The system lets go of the lock when its process dies, however it does."""
-    if folder.is_file():
-        raise InputError(f"{folder} is a file. Give a folder as --output.")
-    if (folder / SHARED_RUN).is_dir() and not (folder / LOG_FILE).exists():
-        raise InputError(f"{folder} holds a sweep, study, grading or strengthening. Choose another --output.")
-    if not any((folder / name).exists() for name in (LOG_FILE, MANIFEST)):
-        for file in (
-            folder / name
-            for name in (*RUN_FILES, PAGE, BASELINE, *FOR_OTHER_TOOLS, *TABLES)
-            if (folder / name).exists()
-        ):
-            raise InputError(f"{file} is not from a run, and would be overwritten. Choose another --output.")
-    try:
-        for name in ("checkpoints", "projects"):
-            (folder / name).mkdir(parents=True, exist_ok=True)
-        return FileLock(folder / LOCK_FILE).acquire(timeout=SECONDS_FOR_THE_LOCK)
-    except Timeout as error:
-        raise InputError(f"Another run is using {folder}. Wait for it, or choose another --output.") from error
-    except OSError as error:
-        raise InputError(f"Cannot write to {error.filename}: {error.strerror}. Choose another --output.") from error
+def require_sound_log(folder: Path) -> None:
+    with _explaining(folder):
+        check_log(folder / LOG_FILE, LOG)
 
 
 @asynccontextmanager
-async def _open(folder: Path, *, read_only: bool = False) -> AsyncIterator[Journal[State, Event]]:
+async def journal_in(folder: Path, *, read_only: bool = False) -> AsyncIterator[Journal[State, Event]]:
     async with AsyncExitStack() as stack:
-        try:
+        with _explaining(folder):
             log = await stack.enter_async_context(open_log(folder / LOG_FILE, LOG, read_only=read_only))
-        except UnreadableLogError as error:
-            raise InputError(f"Cannot use {folder / LOG_FILE}: {error}. Choose another folder.") from error
-        journal = Journal[State, Event](log, State(), fold, folder / "checkpoints")
+        journal = Journal[State, Event](log, State(), fold, folder / CHECKPOINTS)
         await journal.catch_up()
         journal.state.answers = cast(Answers, Shelf(log.latest))
         yield journal
+
+
+def log_files(folder: Path) -> Iterator[tuple[str, Content]]:
+    """Gives copies of the log and of the files that its events name. The log comes last, as it does in a run."""
+    yield from stored_files(folder)
+    yield LOG_FILE, partial(copy_log, folder / LOG_FILE)
+
+
+def stored_files(folder: Path) -> Iterator[tuple[str, Content]]:
+    for file in Store(folder).files():
+        yield file.relative_to(folder).as_posix(), partial(shutil.copyfile, file)
+
+
+@contextmanager
+def _explaining(folder: Path) -> Iterator[None]:
+    """Turns an unreadable log into one line, whose advice is sure to lead on."""
+    file = folder / LOG_FILE
+    try:
+        yield
+    except DamagedLogError as error:
+        if not _had_a_log(folder):
+            raise InputError(f"{file} is no log of e2eval's. Move it away, or give another folder.") from error
+        cure = f"To save what is left and go on, run its tests again with --output {folder} --resume"
+        raise InputError(f"{file} is damaged: {error}. {cure}.") from error
+    except UnreadableLogError as error:
+        raise InputError(f"Cannot use {file}: {error}. Give another folder.") from error
+
+
+def _had_a_log(folder: Path) -> bool:
+    return LOG_FILE in owned(folder).ledger().files or any(folder.glob(f"{CHECKPOINTS}/{'[0-9a-f]' * 32}-*.json"))
+
+
+def _remove_companions(folder: OwnedFolder) -> None:
+    """SQLite would take the files beside a log that is gone for the next one's."""
+    names = [f"{LOG_FILE}{ending}" for ending in COMPANIONS]
+    if not _had_a_log(folder.path):
+        folder.foresee(names)
+    for name in names:
+        (folder.path / name).unlink(missing_ok=True)
+
+
+async def _clear(folder: OwnedFolder) -> None:
+    async with journal_in(folder.path, read_only=True) as earlier:
+        if earlier.state.is_unfinished:
+            raise InputError(
+                f"{folder.path} holds an unfinished run. Add --resume to go on with it, or choose another --output."
+            )
+    folder.note(changing=[LOG_FILE])
+    earlier.remove_checkpoints()
+    (folder.path / LOG_FILE).unlink()
+    _remove_companions(folder)
+    Store(folder.path).clear()
+    folder.write([], outdated=lambda name: name.startswith("mirrors/"))
+
+
+async def _mend(folder: OwnedFolder) -> None:
+    """Puts a damaged log aside, and a new one with its surviving events in its place."""
+    file = folder.path / LOG_FILE
+    with _explaining(folder.path):
+        try:
+            check_log(file, LOG)
+            return
+        except DamagedLogError:
+            if not _had_a_log(folder.path):
+                raise
+    saved, events = folder.scratch() / LOG_FILE, _worth_keeping(surviving_events(file, LOG))
+    async with open_log(saved, LOG) as log:
+        while batch := list(islice(events, EVENTS_AT_ONCE)):
+            await log.append(batch)
+    names = (file.with_name(f"events.damaged-{number}.sqlite") for number in count(1))
+    aside = next(name for name in names if not any(folder.path.glob(f"{name.name}*")))
+    for ending in ("", *COMPANIONS):
+        if Path(f"{file}{ending}").exists():
+            Path(f"{file}{ending}").rename(f"{aside}{ending}")
+    saved.rename(file)
+    print(
+        f"{file} was damaged, and is kept as {aside.name}. {log.length} events were saved. "
+        "Lost work is done again, and lost spending no longer counts against a cap.",
+        file=sys.stderr,
+    )
+
+
+def _worth_keeping(events: Iterator[Event]) -> Iterator[Event]:
+    """An answer must not be of a later start than the log knows, or no new answer could ever replace it."""
+    start = 0
+    for event in events:
+        if isinstance(event, RunStarted):
+            start = event.start
+        if isinstance(event, Answer):
+            if not event.provisional:
+                yield event.model_copy(update={"start": min(event.start, start)})
+        elif not isinstance(event, RunEnded):
+            yield event

@@ -1,6 +1,5 @@
 """One start of a run: wires the actors to the bus, lets them work, and writes the reports."""
 
-import errno
 import signal
 import sys
 import threading
@@ -32,19 +31,19 @@ from bus.actor import Actor
 from bus.broker import Bus
 from bus.budget import Stopwatch
 from bus.journal import Journal
-from bus.log import UnwritableLogError
-from e2eval.errors import CannotWriteError, InputError
+from e2eval.errors import InputError
 from e2eval.judging import judge_actors
+from e2eval.owned_folder import OwnedFolder
 from e2eval.progress import ProgressFile, progress_display
-from e2eval.reports.files import write_reports
-from e2eval.run_folder import open_journal
+from e2eval.reports.files import foresee_reports, write_reports
+from e2eval.run_folder import CHECKPOINTS, open_journal, owned, refuse_folder_of_a_series
 from e2eval.settings import Settings
 from e2eval.starting import Start, following, prepare
 from sandbox.snapshots import ChangedMeanwhileError, snapshots_of
 from scoring.inventory import Inventory
 from scoring.report.evaluation import Evaluation
 
-NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+WAY_ON = "go on with --resume"
 
 
 class Ending(NamedTuple):
@@ -54,29 +53,24 @@ class Ending(NamedTuple):
 
 def run(settings: Settings, inventory: Inventory | None = None) -> Ending:
     began = time.monotonic()
+    folder = owned(settings.output, settings.inputs)
+    folder.require_free()  # preparing may start the application, and reset its data
+    refuse_folder_of_a_series(folder.path)
     start = prepare(settings, inventory)
     settings = settings.model_copy(update={"workers": start.workers})
-    try:
-        return anyio.run(_run, settings, start, began, backend_options={"use_uvloop": find_spec("uvloop") is not None})
-    except (OSError, ExceptionGroup) as error:
-        if cause := _lack_of_room(error):
-            cure = "Finished work is kept. Make room, and add --resume"
-            raise CannotWriteError(f"Cannot write to {settings.output}: {cause.strerror or cause}. {cure}.") from error
-        raise
+    with folder.in_use(WAY_ON):
+        foresee_reports(folder, start.event.inventory, start.event.config)
+        folder.make_folders([CHECKPOINTS, "projects", *(Store.FOLDERS if start.machine else ())])
+        options = {"use_uvloop": find_spec("uvloop") is not None}
+        return anyio.run(_run, folder, settings, start, began, backend_options=options)
 
 
-def _lack_of_room(error: Exception) -> OSError | None:
-    if isinstance(error, ExceptionGroup):
-        return next(filter(None, map(_lack_of_room, error.exceptions)), None)
-    is_one = isinstance(error, OSError) and (isinstance(error, UnwritableLogError) or error.errno in NO_ROOM)
-    return error if is_one and isinstance(error, OSError) else None
-
-
-async def _run(settings: Settings, start: Start, began: float) -> Ending:
-    async with open_journal(settings.output, resume=settings.resume) as journal, anyio.create_task_group() as tasks:
+async def _run(folder: OwnedFolder, settings: Settings, start: Start, began: float) -> Ending:
+    async with open_journal(folder, resume=settings.resume) as journal, anyio.create_task_group() as tasks:
         started, work, bus = following(start.event, journal.state), anyio.CancelScope(), Bus()
         await tasks.start(_cancel_on_signal, work)
         await journal.record([started])
+        folder.note(ran_here=True)
         coordinator = _coordinator(bus, journal, settings)
         with work, anyio.move_on_after(_time_for_work(settings, len(started.inventory.tests), began)) as timer:
             await _work(bus, coordinator, journal.state, settings, start)
@@ -89,7 +83,7 @@ async def _run(settings: Settings, start: Start, began: float) -> Ending:
         )
         evaluation = score(journal.state, ended.budgets_spent)
         await journal.record([ended.model_copy(update={"complete": evaluation.complete})])
-        write_reports(settings.output, evaluation, journal.state)
+        write_reports(folder, evaluation, journal.state, WAY_ON)
         journal.checkpoint()
         tasks.cancel_scope.cancel()
     return Ending(evaluation, work.cancelled_caught)

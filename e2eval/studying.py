@@ -13,7 +13,7 @@ from e2eval.inputs.inventory import read_inventory
 from e2eval.inputs.selection import select
 from e2eval.inspecting import looked_up
 from e2eval.running import Ending
-from e2eval.series import Part, is_complete, run_in_turn, write_result
+from e2eval.series import Part, is_complete, run_in_turn, series_folder, write_result
 from e2eval.settings import Settings
 from scoring.inventory import Inventory, Test
 from scoring.judging.briefs import Judge
@@ -56,20 +56,27 @@ def study_parts(arms: Mapping[str, Path], settings: Settings) -> tuple[dict[str,
 
 
 def study(parts: Mapping[str, Part], reference: Inventory | None) -> tuple[Study, list[Ending]]:
-    endings, folder = run_in_turn(parts), next(iter(parts.values())).settings.output
+    with series_folder("study", parts) as folder:
+        endings = run_in_turn(parts)
+        found = _study_of(parts, endings, reference, folder.path)
+        write_result(folder, "study", found)
+    return found, list(endings.values())
+
+
+def _study_of(
+    parts: Mapping[str, Part], endings: Mapping[str, Ending], reference: Inventory | None, folder: Path
+) -> Study:
     runs = {name: ending.evaluation for name, ending in endings.items()}
     inventories = {name: part.inventory for name, part in parts.items() if part.inventory}
     asked = [answer for name in runs for answer in looked_up(folder / name, _answers)]
     choices = [(a.pairing, dict(zip("AB", a.pairing.arms, strict=True)).get(a.choice)) for a in asked if a.choice]
     complete = is_complete(parts, endings) and not any(a.is_pending for a in asked)
-    found = study_of(runs, inventories, reference, choices, complete=complete).model_copy(
+    return study_of(runs, inventories, reference, choices, complete=complete).model_copy(
         update={
             "unanswered": Counter(a.why_not for a in asked if not a.choice),
             "outages": sum(a.is_outage for a in asked),
         }
     )
-    write_result(folder, "study", found)
-    return found, list(endings.values())
 
 
 def _read(path: Path, settings: Settings) -> Inventory:

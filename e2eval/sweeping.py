@@ -6,7 +6,7 @@ from typing import Any
 
 from e2eval.errors import InputError
 from e2eval.running import Ending
-from e2eval.series import PART_NAME, Part, is_complete, run_in_turn, write_result
+from e2eval.series import PART_NAME, Part, is_complete, run_in_turn, series_folder, write_result
 from e2eval.settings import Settings, load_settings, read_config
 from scoring.comparing.snapshot import snapshot_of
 from scoring.comparing.sweep import Sweep, variant_of
@@ -39,12 +39,14 @@ def read_variants(file: Path, flags: Mapping[str, Any], defaults: Mapping[str, A
 
 
 def sweep(variants: Mapping[str, Settings]) -> tuple[Sweep, list[Ending]]:
-    endings = run_in_turn({name: Part(settings) for name, settings in variants.items()})
-    first = snapshot_of(next(iter(endings.values())).evaluation)
-    found = Sweep(
-        complete=is_complete(variants, endings),
-        spent_usd=list(endings.values())[-1].evaluation.accounts.total.cost_usd,
-        variants=tuple(variant_of(name, each.evaluation, first) for name, each in endings.items()),
-    )
-    write_result(next(iter(variants.values())).output, "sweep", found)
+    parts = {name: Part(settings) for name, settings in variants.items()}
+    with series_folder("sweep", parts) as folder:
+        endings = run_in_turn(parts)
+        first = snapshot_of(next(iter(endings.values())).evaluation)
+        found = Sweep(
+            complete=is_complete(variants, endings),
+            spent_usd=list(endings.values())[-1].evaluation.accounts.total.cost_usd,
+            variants=tuple(variant_of(name, each.evaluation, first) for name, each in endings.items()),
+        )
+        write_result(folder, "sweep", found)
     return found, list(endings.values())

@@ -6,11 +6,11 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from bus.files import write_atomically
 from e2eval.commands.base import Exit, Run, Switch, gate
 from e2eval.errors import InputError
 from e2eval.inputs.snapshots import read_snapshot
 from e2eval.inputs.text import read_text
+from e2eval.owned_folder import write_named_file
 from e2eval.reports.files import json_of
 from e2eval.reports.markdown import render
 from e2eval.reports.terminal import print_text
@@ -27,7 +27,10 @@ def export_command(
     snapshot = read_snapshot(run)
     if not snapshot.complete:
         raise InputError(f"The run in {run} is incomplete, so nothing could pass against it. Finish it with --resume.")
-    _write(output, json_of(snapshot), mark=snapshot.format)
+    if output:
+        _write(output, json_of(snapshot), mark=snapshot.format, inputs=[run])
+    else:
+        sys.stdout.buffer.write(json_of(snapshot))
     return Exit.FINISHED
 
 
@@ -49,7 +52,8 @@ def compare_command(
     is_gate = fail_on_regression or significant_only
     failures = comparison.gate_failures(significant_only=significant_only) if is_gate else []
     if markdown:
-        _write(markdown, render("comparison.md", comparison=comparison, failures=failures).encode(), mark="# e2eval:")
+        text = render("comparison.md", comparison=comparison, failures=failures)
+        _write(markdown, text.encode(), mark="# e2eval:", inputs=[base, head, *filter(None, [config])])
     if json:
         sys.stdout.buffer.write(json_of(comparison))
     else:
@@ -57,11 +61,6 @@ def compare_command(
     return gate(failures)
 
 
-def _write(file: Path | None, content: bytes, *, mark: str) -> None:
+def _write(file: Path, content: bytes, *, mark: str, inputs: list[Path]) -> None:
     """A file of our own has `mark` near its start."""
-    try:
-        if file and file.is_file() and file.stat().st_size and mark not in read_text(file)[:100]:
-            raise InputError(f"{file} holds something else, and would be overwritten. Choose another file.")
-        write_atomically(file, content) if file else sys.stdout.buffer.write(content)
-    except OSError as error:
-        raise InputError(f"Cannot write {file}: {error.strerror}. Choose another file.") from error
+    write_named_file(file, content, is_ours=lambda earlier: mark in read_text(earlier)[:100], inputs=inputs)

@@ -6,7 +6,7 @@ from typing import Annotated
 from cyclopts import Parameter, validators
 
 from e2eval.commands.base import Exit, Run, Switch
-from e2eval.inspecting import inspect_run, report_on
+from e2eval.inspecting import inspect_run, report_on, rewrite_reports
 from e2eval.replaying import replay
 from e2eval.reports.terminal import print_closing_table, print_status, print_text
 
@@ -22,7 +22,7 @@ def status_command(run: Run, /) -> Exit:
 
 def report_command(run: Run, /) -> Exit:
     """Write a run's reports from its log, as far as it has got."""
-    reported, is_running = inspect_run(run, write=True)
+    reported, is_running = rewrite_reports(run)
     print_closing_table(reported.run, run, is_running=is_running)
     return Exit.FINISHED
 

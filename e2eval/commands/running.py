@@ -87,7 +87,7 @@ def print_estimates(parts: Mapping[str, Part]) -> Exit:
 
 
 def _on_the_demo(settings: Settings) -> Settings:
-    return settings.model_copy(update={"input": write_demo_project(settings.output / "input"), "e2edev_root": None})
+    return settings.model_copy(update={"input": write_demo_project(settings.output), "e2edev_root": None})
 
 
 def _show_one_fix(settings: Settings, evaluation: Evaluation) -> None:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from bus.files import write_atomically
 from e2eval.inputs.labels import Focus, Label, LabelledStatus, read_labels
+from e2eval.owned_folder import write_named_file
 from e2eval.reports.files import json_of
 
 
@@ -24,4 +24,5 @@ def keep_choice(file: Path, choice: Choice) -> None:
     labels = {(label.source_record_key, label.focus): label.model_dump(exclude_unset=True) for label in labels_in(file)}
     key = choice.source_record_key, choice.focus
     labels[key] = labels.get(key, {"case_id": "/".join(key)}) | choice.model_dump()
-    write_atomically(file, json_of([label for label in labels.values() if label["expected_status"]]))
+    kept = [label for label in labels.values() if label["expected_status"]]
+    write_named_file(file, json_of(kept), is_ours=lambda _: True)  # it was just read as labels, and all of them stay

@@ -6,16 +6,13 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-import anyio
 from pydantic import BaseModel, ValidationError
 
-from actors.events import LOG
-from bus.log import UnreadableLogError, open_log
 from e2eval.errors import InputError
 from e2eval.inputs.snapshots import read_snapshot
 from e2eval.progress import PROGRESS_FILE, ProgressNote
 from e2eval.reports.files import BASELINE, MANIFEST
-from e2eval.run_folder import LOG_FILE, is_running
+from e2eval.run_folder import LOG_FILE, is_running, require_sound_log
 from scoring.comparing.overview import Overview, overview_of
 
 
@@ -30,6 +27,8 @@ class ListedRun(NamedTuple):
     subject: str = ""
     """Runs of the same projects make a trend."""
     overview: Overview | None = None
+    problem: str | None = None
+    """Why its log cannot be read, and the cure."""
 
 
 def run_folders(root: Path) -> dict[str, Path]:
@@ -48,10 +47,15 @@ def _listed(name: str, folder: Path) -> ListedRun:
     run = ListedRun(name, datetime.fromtimestamp(folder.stat().st_mtime, UTC).astimezone(), None)
     with suppress(OSError, ValidationError):
         progress = ProgressNote.model_validate_json((folder / PROGRESS_FILE).read_bytes())
-        return run._replace(progress=progress if is_running(folder) else None)  # else it was killed
+        if is_running(folder):
+            return run._replace(progress=progress)
+    if not is_running(folder):
+        run = run._replace(problem=_problem(folder, state_of_log(folder)))
+    if (folder / PROGRESS_FILE).exists():  # it was killed, and its reports are of an earlier start
+        return run
     with suppress(OSError, ValidationError, InputError):
         started_at = Manifest.model_validate_json((folder / MANIFEST).read_bytes()).started_at.astimezone()
-        if not _is_readable(folder / LOG_FILE, state_of_log(folder)):  # its figures could lead to no report
+        if run.problem:  # its figures could lead to no report
             return run._replace(started_at=started_at)
         return ListedRun(name, started_at, None, *_summary(folder / BASELINE, (folder / BASELINE).stat().st_mtime_ns))
     return run
@@ -64,14 +68,12 @@ def state_of_log(folder: Path) -> object:
 
 
 @lru_cache(maxsize=1000)
-def _is_readable(log: Path, _state: object) -> bool:
-    async def opens() -> bool:
-        with suppress(UnreadableLogError):
-            async with open_log(log, LOG, read_only=True):
-                return True
-        return False
-
-    return anyio.run(opens)
+def _problem(folder: Path, _state_of_its_log: object) -> str | None:
+    try:
+        require_sound_log(folder)
+    except InputError as error:
+        return str(error)
+    return None
 
 
 @lru_cache(maxsize=1000)

@@ -4,24 +4,29 @@ import json
 import tomllib
 from pathlib import Path
 
-from bus.files import write_atomically
-from e2eval.errors import InputError
 from e2eval.inputs.e2edev import SOURCE_FOLDERS, TESTS_FILE
+from e2eval.run_folder import owned, refuse_folder_of_a_series
 
 HERE = Path(__file__).parent
 DEMO_LABELS = HERE / "labels.json"
+PROJECT = "input/tea-shop"
 
 
-def write_demo_project(root: Path) -> Path:
-    """Returns the project's folder, which `e2eval run` accepts."""
-    project = root / "tea-shop"
-    files = {f"{SOURCE_FOLDERS[1]}/{file.name}": file.read_bytes() for file in (HERE / "app").iterdir()}
-    try:
-        for name, content in {TESTS_FILE: _tests_file().encode(), **files}.items():
-            write_atomically(project / name, content)
-    except OSError as error:
-        raise InputError(f"Cannot write to {root}: {error.strerror}. Choose another --output.") from error
-    return project
+def write_demo_project(output: Path) -> Path:
+    """Writes the project into a run's output folder, and returns its own folder, which `e2eval run` accepts."""
+    files = {f"{PROJECT}/{SOURCE_FOLDERS[1]}/{file.name}": file.read_bytes() for file in (HERE / "app").iterdir()}
+    files[f"{PROJECT}/{TESTS_FILE}"] = _tests_file().encode()
+    folder = owned(output)
+    refuse_folder_of_a_series(output)
+    with folder.in_use():
+        # A folder without a ledger may hold these very files.
+        folder.foresee(name for name, content in files.items() if not _holds(output / name, content))
+        folder.write(files.items())
+    return output / PROJECT
+
+
+def _holds(file: Path, content: bytes) -> bool:
+    return file.is_file() and file.read_bytes() == content
 
 
 def _tests_file() -> str:

@@ -1,10 +1,11 @@
 """The output folder. Each file is replaced whole, never written in place."""
 
+import os
 import re
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import to_json
@@ -13,8 +14,9 @@ from actors.events import LOG
 from actors.planning import recordings
 from actors.state import State
 from actors.store import Store
-from bus.files import write_atomically
+from e2eval.errors import AGAIN
 from e2eval.inputs.contracts import CONTRACTS_FILE, ContractsFile
+from e2eval.owned_folder import Content, OwnedFolder
 from e2eval.reports.formats.har import HAR_FILE, har_of
 from e2eval.reports.formats.junit import junit
 from e2eval.reports.formats.lcov import lcov
@@ -25,6 +27,7 @@ from e2eval.reports.markdown import render
 from e2eval.reports.page import page_in_pieces
 from e2eval.reports.reported import Reported
 from scoring.comparing.snapshot import snapshot_of
+from scoring.inventory import Inventory
 from scoring.report.evaluation import SCHEMA_VERSION, Evaluation
 from scoring.report.requirements import RequirementReport
 from scoring.report.tests import TestReport
@@ -51,14 +54,45 @@ PROJECT_FILES = (
 )
 
 
-def write_reports(folder: Path, evaluation: Evaluation, state: State) -> None:
-    def write(name: str, content: object) -> str:
-        write_atomically(folder / name, content if isinstance(content, str | bytes | Iterator) else json_of(content))
-        return name
+def foresee_reports(folder: OwnedFolder, inventory: Inventory, config: Mapping[str, Any]) -> None:
+    """Raises InputError if a file of the user's lies where this run may write one."""
+    given = given_back(folder.path, config)
+    if CONTRACTS_FILE not in given:
+        folder.foresee([CONTRACTS_FILE], "Give it to the run as --contracts, or move it away")
+    names = [MANIFEST, *RUN_FILES, PAGE, BASELINE, *FOR_OTHER_TOOLS, *TABLES]
+    if inventory.applications:
+        names += [CALIBRATION, HAR_FILE]
+    for project_id in dict.fromkeys(test.project_id for test in inventory.tests):
+        names += [f"projects/{folder_name(project_id)}/{name}" for name in PROJECT_FILES]
+    folder.foresee(name for name in names if name not in given)
 
-    written = {write(name, content) for name, content in _contents(folder, evaluation, state) if content}
-    write(MANIFEST, _manifest(evaluation, state, sorted(written)))
-    _remove_outdated(folder, written)
+
+def given_back(folder: Path, config: Mapping[str, Any]) -> set[str]:
+    """Names the folder's files that the run takes as input. They stay, since they may hold more than it selected."""
+    # The settings' paths start from the run's working folder, which need not be ours.
+    places = {folder.resolve(), Path(config["output"]).resolve()}
+    names = set()
+    for setting, name in (("contracts", CONTRACTS_FILE), ("har", HAR_FILE)):
+        if config[setting] and Path(config[setting]).resolve() in {*places, *(place / name for place in places)}:
+            names.add(name)
+    return names
+
+
+def write_reports(folder: OwnedFolder, evaluation: Evaluation, state: State, way_on: str = AGAIN) -> None:
+    def files() -> Iterator[tuple[str, Content]]:
+        given, written = given_back(folder.path, evaluation.config), []
+        for name, content in _contents(folder.path, evaluation, state):
+            if content and name not in given:
+                written.append(name)
+                yield name, content if isinstance(content, str | bytes | Iterator) else json_of(content)
+        yield MANIFEST, json_of(_manifest(evaluation, state, sorted(written)))
+
+    folder.write(files(), outdated=_is_of_one_start, way_on=way_on)
+
+
+def _is_of_one_start(name: str) -> bool:
+    """Such a file of an earlier start would pass for this one's."""
+    return name in (CALIBRATION, *FOR_OTHER_TOOLS, *TABLES) or name.startswith("projects/")
 
 
 def json_of(content: object) -> bytes:
@@ -89,13 +123,11 @@ def _contents(folder: Path, evaluation: Evaluation, state: State) -> Iterator[tu
     summary = render("summary.md", run=evaluation, folders=folders)
     yield from zip(RUN_FILES, (_in_pieces(evaluation), evaluation.config, evaluation.inventories, summary), strict=True)
     contracts = {suite.suite_key: suite.behaviors for suite in evaluation.requirements if suite.behaviors}
-    # The file that the user gave may be this very one, and may hold more than this run selected.
-    given = evaluation.config["contracts"]
-    if contracts and not (given and Path(given).resolve() in (folder.resolve(), (folder / CONTRACTS_FILE).resolve())):
+    if contracts:
         yield CONTRACTS_FILE, ContractsFile(contracts=contracts)
     reported = Reported.of(folder, evaluation, state)
     root = state.current.inventory.tests[0].behave_project.folder
-    if root and folder.resolve().is_relative_to(root) and not (folder / ".gitignore").exists():
+    if root and folder.resolve().is_relative_to(root) and not os.path.lexists(folder / ".gitignore"):
         yield ".gitignore", "*\n"
     yield PAGE, page_in_pieces("report", reported=reported, served=False)
     yield BASELINE, snapshot_of(evaluation)
@@ -150,15 +182,3 @@ def _manifest(evaluation: Evaluation, state: State, files: list[str]) -> dict[st
         "browser": started.browser,
         "files": files,
     }
-
-
-def _remove_outdated(folder: Path, written: set[str]) -> None:
-    """An earlier run's project files would pass for this one's. Files of any other name are the user's."""
-    for name in {CALIBRATION, *FOR_OTHER_TOOLS, *TABLES} - written:
-        (folder / name).unlink(missing_ok=True)
-    for project in folder.glob("projects/*/"):
-        for name in PROJECT_FILES:
-            if f"projects/{project.name}/{name}" not in written:
-                (project / name).unlink(missing_ok=True)
-        with suppress(OSError):
-            project.rmdir()

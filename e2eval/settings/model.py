@@ -247,6 +247,12 @@ class Settings(BaseModel):
     """Show no progress and no closing table."""
 
     @property
+    def inputs(self) -> list[Path]:
+        """The files and folders that a run reads."""
+        tests = (self.input, self.e2edev_root, self.requirements_file, self.setup)
+        return [path for path in (*tests, self.contracts, self.prompts, self.faults, self.har) if path]
+
+    @property
     def names_an_application(self) -> bool:
         return bool(self.app_command or self.app_url or self.behave_command)
 

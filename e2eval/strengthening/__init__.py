@@ -4,14 +4,16 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from bus.files import write_atomically
 from e2eval.inputs.selection import select
-from e2eval.inspecting import rewrite_page
+from e2eval.inspecting import inspect_run
 from e2eval.reports.files import PAGE, json_of
+from e2eval.reports.page import page_in_pieces
 from e2eval.reports.patches import DIFF_FILE, PAGE_FILE, RESULT_FILE, diff_file, stored_in
-from e2eval.strengthening.copies import Copy
+from e2eval.run_folder import owned
+from e2eval.strengthening.copies import Copy, require_own_project
 from e2eval.strengthening.drafting import drafts_for, with_proposals
-from e2eval.strengthening.starts import Starts, StoppedError, read_origin
+from e2eval.strengthening.starts import Origin, Starts, StoppedError, read_origin
+from scoring.inventory import Test
 from scoring.strengthening.draft import Draft
 from scoring.strengthening.patches import Strengthening
 from scoring.strengthening.proof import PLAIN_PASSES, Outcomes
@@ -30,9 +32,17 @@ class Strengthened(NamedTuple):
 
 def strengthen(run: Path, flags: dict[str, Any], *, apply: bool) -> Strengthened:
     origin = read_origin(run, flags)
-    settings, chosen = origin.settings, select(origin.inventory.tests, origin.settings)
+    chosen = select(origin.inventory.tests, origin.settings)
+    require_own_project(origin, apply=apply)
     copy = Copy(origin, chosen)
-    copy.claim()
+    with owned(run).writing():
+        owned(run).foresee([RESULT_FILE, PAGE], "Move it away")
+    with copy.claimed():
+        return _strengthen(origin, chosen, copy, apply=apply)
+
+
+def _strengthen(origin: Origin, chosen: Sequence[Test], copy: Copy, *, apply: bool) -> Strengthened:
+    settings = origin.settings
     starts, inventory = Starts(origin), copy.inventory
     drafts, before, stop = list[Draft](), None, None
     try:
@@ -48,11 +58,12 @@ def strengthen(run: Path, flags: dict[str, Any], *, apply: bool) -> Strengthened
     keys = {test.record_key for test in chosen}
     result = _result(drafts, before, keys, starts, complete=stop is None and starts.asked_all)
     diffs = ((draft.patches(), copy.diff(draft)) for draft in proved)
-    write_atomically(settings.output / DIFF_FILE, diff_file(diffs, result.refusals))
-    write_atomically(settings.output / RESULT_FILE, json_of(result))
-    write_atomically(run / RESULT_FILE, json_of(result.added_to(stored_in(run), () if stop else keys)))
-    rewrite_page(run)
-    write_atomically(settings.output / PAGE_FILE, (run / PAGE).read_bytes())
+    copy.output.write([(DIFF_FILE, diff_file(diffs, result.refusals)), (RESULT_FILE, json_of(result))])
+    run = owned(origin.folder)
+    with run.writing():
+        run.write([(RESULT_FILE, json_of(result.added_to(stored_in(run.path), () if stop else keys)))])
+        run.write([(PAGE, page_in_pieces("report", reported=inspect_run(run.path).reported, served=False))])
+        copy.output.write([(PAGE_FILE, (run.path / PAGE).read_bytes())])
     return Strengthened(result, settings.output, stop, copy.apply(proved) if apply and not stop else [], settings.quiet)
 
 

@@ -1,22 +1,26 @@
 """The patched copy, in the input's own layout, and the same changes in the user's own files."""
 
 import json
+import os
 import re
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from bus.files import write_atomically
-from e2eval.errors import InputError
+from e2eval.errors import CannotWriteError, InputError, is_lack_of_room
 from e2eval.inputs import e2edev
 from e2eval.inputs.records import FEATURE_FILE, STEPS_FILE, tests_of
 from e2eval.inputs.text import read_text
 from e2eval.inspecting import require_unchanged
+from e2eval.owned_folder import Content, OwnedFolder, replace_content
+from e2eval.released_folders import holds_a_strengthening
 from e2eval.reports.files import json_of
-from e2eval.reports.patches import RESULT_FILE
-from e2eval.run_folder import SHARED_RUN
+from e2eval.reports.patches import DIFF_FILE, PAGE_FILE, RESULT_FILE
+from e2eval.run_folder import LOG_FILE, SHARED_RUN, owned
 from e2eval.strengthening.drafting import workshop_key
 from e2eval.strengthening.starts import MODEL_RUN, Origin
 from sandbox.project import project_digest, survey_project
@@ -45,37 +49,57 @@ class Copy:
         projects = () if self._root else dict.fromkeys(test.project_id for test in tests)
         self._tests_files = {p: Path(whole.applications[p].folder).with_name(name) for p in projects}
         self.record_keys = {test.record_key for test in whole.tests} | self._require_unchanged()
+        self.output = OwnedFolder(origin.settings.output, self._released, origin.settings.inputs)
 
-    def claim(self) -> None:
-        folder, sources = (
-            self._folder,
-            [self._origin.folder, *map(Path, (a.folder for a in self.inventory.applications.values()))],
-        )
-        is_ours = (folder / RESULT_FILE).is_file() and (folder / SHARED_RUN).is_dir()
-        is_taken = folder.is_file() or (any(folder.glob("*")) and not is_ours)
-        if is_taken or any(source.resolve().is_relative_to(folder) for source in sources):
-            raise InputError(
-                f"{self._origin.settings.output} holds other files. Give a new or empty folder as --output."
-            )
-        if not self._root and any(folder.is_relative_to(source) for source in sources[1:]):
-            raise InputError(
-                f"--output {self._origin.settings.output} lies inside an application. Choose a folder outside it."
-            )
-        try:
-            (folder / SHARED_RUN).mkdir(parents=True, exist_ok=True)
-            write_atomically(folder / RESULT_FILE, json_of(Strengthening()))
-            for entry in (
-                entry for entry in folder.iterdir() if entry.name not in (SHARED_RUN, MODEL_RUN, RESULT_FILE)
-            ):
-                shutil.rmtree(entry) if entry.is_dir() and not entry.is_symlink() else entry.unlink()
-            if self._root:
-                _copy_project(self._root, folder, folder)
-                if folder.is_relative_to(self._root):
-                    write_atomically(folder / ".gitignore", "*\n")
-            for project_id, file in self._tests_files.items():
-                _copy_project(file.parent, folder / project_id, folder)
-        except OSError as error:
-            raise InputError(f"Cannot copy to {folder}: {error.strerror}. Choose another --output.") from error
+    @contextmanager
+    def claimed(self) -> Iterator[None]:
+        """Keeps other commands out of the output folder, and lays a fresh copy there."""
+        self._require_a_fit_folder()
+        with self.output.in_use():
+            files = self._files()
+            self.output.foresee([*files, DIFF_FILE, PAGE_FILE])
+            self._refuse_strangers()
+            try:
+                self.output.write(files.items(), outdated=lambda _: True)
+            except PermissionError as error:
+                raise InputError(f"Cannot copy {error.filename}: {error.strerror}. Change its permissions.") from error
+            yield
+
+    def _require_a_fit_folder(self) -> None:
+        folder, given = self._folder, self.output.path
+        applications = [Path(application.folder) for application in self.inventory.applications.values()]
+        self.output.require_free()
+        is_ours = RESULT_FILE in self.output.ledger().files and not (folder / LOG_FILE).exists()
+        holds_a_source = any(source.resolve().is_relative_to(folder) for source in (self._origin.folder, *applications))
+        if holds_a_source or not (is_ours or self.output.is_empty):
+            raise InputError(f"{given} holds other files. Give a new or empty folder as --output.")
+        if not self._root and any(folder.is_relative_to(application) for application in applications):
+            raise InputError(f"--output {given} lies inside an application. Choose a folder outside it.")
+
+    def _refuse_strangers(self) -> None:
+        """A project's tests run in the copy, where any further file could take part in the proof."""
+        if not self._root:
+            return
+        ours = self.output.ledger().files
+        for name in survey_project(self._folder).files:
+            if name not in ours and not name.startswith((f"{SHARED_RUN}/", f"{MODEL_RUN}/")):
+                raise InputError(f"{self.output.path / name} is no file of the project. Move it out of the copy.")
+
+    def _files(self) -> dict[str, Content]:
+        """Returns the files of an unchanged copy."""
+        files: dict[str, Content] = {}
+        if self._root:
+            files |= _project_files(self._root, "", self._folder)
+            if self._folder.is_relative_to(self._root):
+                files[".gitignore"] = "*\n"
+        for project_id, file in self._tests_files.items():
+            files |= _project_files(file.parent, f"{project_id}/", self._folder)
+        return files | {RESULT_FILE: json_of(Strengthening())}
+
+    def _released(self, folder: Path) -> list[str]:
+        if not ((folder / SHARED_RUN).is_dir() and holds_a_strengthening(folder)):
+            return []
+        return [*self._files(), *(name for _, name, _ in self._contents([])), DIFF_FILE, PAGE_FILE]
 
     def changed(self, drafts: Sequence[Draft]) -> Inventory:
         """A project's tests run from its folder, so that is written first."""
@@ -92,8 +116,8 @@ class Copy:
 
     def write(self, drafts: Sequence[Draft]) -> None:
         """Whatever an earlier draft changed is as it was again."""
-        for _, copied, content in self._contents(drafts):
-            copied.write_bytes(content)
+        contents = self._contents(drafts)
+        self.output.write((name, partial(_copy_file, own, content=content)) for own, name, content in contents)
 
     def apply(self, drafts: Sequence[Draft]) -> list[Path]:
         """Returns the files that it changed."""
@@ -103,29 +127,30 @@ class Copy:
         for own, content in found.items():
             try:
                 earlier = own.read_bytes()
-                _replace(own, content)
+                replace_content(own, content)
                 done[own] = earlier
             except OSError as error:  # a new step without its definition would be worse than nothing
                 for file, earlier in done.items():
-                    _replace(file, earlier)
+                    replace_content(file, earlier)
                 cure = f"Nothing was changed. The patched files are in {self._folder}"
-                raise InputError(f"Cannot change {own}: {error.strerror}. {cure}.") from error
+                kind = CannotWriteError if is_lack_of_room(error) else InputError
+                raise kind(f"Cannot change {own}: {error.strerror}. {cure}.") from error
         return list(found)
 
     def diff(self, draft: Draft) -> str:
         return (self._patched_on_disk(self._root, [draft]) if self._root else draft.patched).diff(draft.workshop.prefix)
 
-    def _contents(self, drafts: Sequence[Draft]) -> Iterator[tuple[Path, Path, bytes]]:
-        """Each file of tests, its copy, and what they should hold."""
+    def _contents(self, drafts: Sequence[Draft]) -> Iterator[tuple[Path, str, bytes]]:
+        """Gives each file of tests, its copy's name, and what they should hold."""
         if self._root:
             for path, text in self._patched_on_disk(self._root, drafts).files.items():
-                yield self._root / path, self._folder / path, text.encode(errors=LOSSLESS)
+                yield self._root / path, path, text.encode(errors=LOSSLESS)
         changed = defaultdict(list)
         for test in (test for draft in drafts for test in draft.tests()):
             changed[test.project_id].append(test)
         for project_id, file in self._tests_files.items():
             content = _with_records(file, changed[project_id]) if changed[project_id] else file.read_bytes()
-            yield file, self._folder / project_id / e2edev.TESTS_FILE, content
+            yield file, f"{project_id}/{e2edev.TESTS_FILE}", content
 
     def _patched_on_disk(self, root: Path, drafts: Sequence[Draft]) -> Patched:
         paths = dict.fromkeys(path for test in self.inventory.tests for path in test.behave_project.files)
@@ -147,23 +172,48 @@ class Copy:
         return keys
 
 
-def _replace(file: Path, content: bytes) -> None:
-    """It keeps its mode, and a link stays a link."""
-    with file.open("r+b"):  # a read-only file is meant to stay
-        mode = file.stat().st_mode
-    write_atomically(file.resolve(), content)
-    file.chmod(mode)
+def require_own_project(origin: Origin, *, apply: bool) -> None:
+    """Raises InputError if the run was copied or moved along with its project. Its log names the original's files."""
+    here = origin.folder.resolve()
+    if owned(here).ledger().ran_in == here.as_uri():
+        return
+    for project_id, application in origin.inventory.applications.items():
+        project = Path(application.folder)
+        test = next((test for test in origin.inventory.tests if test.project_id == project_id), None)
+        mark = test.feature_file if test and test.behave_project.folder else application.entry_page
+        nearest = _nearest_like(project, mark, here) if mark else None
+        if nearest and nearest != project and (apply or not project.exists()):
+            raise InputError(
+                f"The run in {origin.folder} was made for {project}, but now lies with {nearest}. "
+                "Run it again with --resume on the one that you mean, which repeats no work."
+            )
 
 
-def _copy_project(source: Path, target: Path, output: Path) -> None:
+def _nearest_like(project: Path, mark: str, run: Path) -> Path | None:
+    """Finds the folder nearest to the run that holds the file `mark`, as the project does, under the same names."""
+    for parent in run.parents:
+        for start in range(1, len(project.parts) + 1):
+            candidate = parent.joinpath(*project.parts[start:])
+            if os.path.isfile(candidate / mark):  # noqa: PTH113, since a closed folder is no error here
+                return candidate.resolve()
+    return None
+
+
+def _project_files(source: Path, prefix: str, output: Path) -> dict[str, Content]:
     project = survey_project(source, output)
-    for path in (*project.files, *project.linked):
-        (target / path).parent.mkdir(parents=True, exist_ok=True)
-        if path in project.linked:
-            (target / path).symlink_to((source / path).resolve(), target_is_directory=True)
-        elif path != RESULT_FILE:
-            shutil.copy(source / path, target / path)
-            (target / path).chmod((target / path).stat().st_mode | 0o200)
+    files: dict[str, Content] = {f"{prefix}{path}": partial(_copy_file, source / path) for path in project.files}
+    for path in project.linked:
+        files[f"{prefix}{path}"] = partial(os.symlink, (source / path).resolve(), target_is_directory=True)
+    return files
+
+
+def _copy_file(source: Path, target: Path, content: bytes | None = None) -> None:
+    """The copy has the source's mode, but can always be written."""
+    if content is None:
+        shutil.copyfile(source, target)
+    else:
+        target.write_bytes(content)
+    target.chmod(source.stat().st_mode | 0o200)
 
 
 def _with_records(file: Path, tests: Sequence[Test]) -> bytes:

@@ -1,6 +1,5 @@
 """The run that is strengthened, and the further starts of it. They go on in a copy of its log."""
 
-import shutil
 import sys
 import time
 from pathlib import Path
@@ -12,7 +11,7 @@ from actors.review_trail import follow_commission
 from e2eval.errors import InputError
 from e2eval.inspecting import looked_up
 from e2eval.judging import model_conditions
-from e2eval.run_folder import LOG_FILE, SHARED_RUN, is_running
+from e2eval.run_folder import LOG_FILE, SHARED_RUN, is_running, log_files, owned
 from e2eval.running import run
 from e2eval.series import time_left
 from e2eval.settings import Settings, load_settings
@@ -75,15 +74,9 @@ class Starts:
         self.asked_all = True
         """False if a cap or an outage kept the model from some commission."""
         if not (self.folder / LOG_FILE).exists():
-            wanted = ("responses", "checkpoints", LOG_FILE, f"{LOG_FILE}-wal")
-            shutil.copytree(
-                origin.folder,
-                self.folder,
-                ignore=lambda parent, names: [
-                    name for name in names if Path(parent) == origin.folder and name not in wanted
-                ],
-                dirs_exist_ok=True,
-            )
+            shared = owned(self.folder)
+            with shared.in_use():
+                shared.write(log_files(origin.folder))
 
     def run(self, purpose: str, inventory: Inventory, **changes: object) -> Outcomes:
         """Raises StoppedError unless all tests get done."""

@@ -17,3 +17,5 @@ def test_a_run_whose_log_is_damaged_shows_no_figures(tmp_path, damage):
 
     assert sound.overview.complete
     assert (damaged.overview, damaged.started_at) == (None, sound.started_at)
+    assert sound.problem is None
+    assert "--resume" in damaged.problem
