@@ -80,3 +80,9 @@ def test_a_feature_whose_name_is_not_utf8_is_named_and_left_out(read, project):
     assert [key.split("::")[0] for key in tests] == ["well"]
     assert "caf\\\\udce9.feature: the path is not UTF-8" in report.model_dump_json()
     assert len(write_settings(project(files))[1]) == 1
+
+
+def test_settings_that_select_nothing_are_named(read):
+    files = {"behave.ini": "[behave]\ndefault_tags = @none", "features/f.feature": "Feature: F\n  Scenario: A\n"}
+    with pytest.raises(InputError, match="default_tags"):
+        read(files)

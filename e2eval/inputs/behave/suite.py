@@ -64,6 +64,9 @@ def read_suite(layout: Layout, settings: Settings) -> tuple[list[Test], list[str
                     )
                 )
                 earlier += [scenario.line] if scenario else []
+    if taken and not tests and not settings.tags:
+        cure = "Correct `default_tags` or `name` there, with no quotes or comment on the line, or give --tags"
+        raise InputError(f"{layout.root}: Behave's settings select none of its scenarios. {cure}.")
     linked = {requirement_id for requirement_id, _ in taken}
     unlinked = [found.id for found, *_ in requirements.by_tag.values() if found.id not in linked]
     if file and settings.requirements_file and not requirements.by_tag:
