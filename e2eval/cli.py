@@ -38,7 +38,13 @@ COMMANDS: dict[str, Callable[..., Exit]] = {
 
 
 def _app(name: str, description: str) -> App:
-    return App(name=name, help=description, version=lambda: version("e2eval"), help_format="plaintext")
+    return App(
+        name=name,
+        help=description,
+        version=lambda: version("e2eval"),
+        help_format="plaintext",
+        suppress_keyboard_interrupt=False,
+    )
 
 
 e2eval = _app("e2eval", "Tells you whether your end-to-end tests are any good.")
@@ -92,7 +98,7 @@ def _exit_of(app: App) -> Exit | None:
         ending, message = Exit.WORK_PENDING, printable(error, 1000)
     except KeyboardInterrupt:
         return Exit.INTERRUPTED
-    except Exception:  # noqa: BLE001
+    except BaseException:  # noqa: BLE001, since a library may also exit with a code of its own
         ending, message = Exit.WORK_PENDING, f"This is a fault of e2eval's own.\n{traceback.format_exc().rstrip()}"
     with suppress(OSError):
         print(f"{app.name[0]}: {message}", file=sys.stderr)

@@ -7,7 +7,7 @@ from contextlib import nullcontext
 from pathlib import Path, PurePosixPath
 
 from e2eval.api import load_evaluation
-from e2eval.errors import InputError, is_lack_of_room
+from e2eval.errors import InputError
 from e2eval.inputs.e2edev import TESTS_FILE, find_tests_files, project_id, source_folder
 from e2eval.inputs.inventory import read_inventory
 from e2eval.owned_folder import OwnedFolder
@@ -93,11 +93,11 @@ def _supplied(given: Path, reference: Application, output: OwnedFolder | None) -
     folder = source_folder(given / TESTS_FILE) or given
     try:
         bare = read_application(folder)
-        return bare if bare is None or output is None else _staged(_files(bare, reference), output)
     except OSError as error:
-        if is_lack_of_room(error):
-            raise
         raise InputError(f"{error.filename}: {error.strerror}. Keep only readable files in {given}.") from error
+    if bare is None or output is None:
+        return bare
+    return _staged(_files(bare, reference), output)
 
 
 def _files(bare: Application, reference: Application) -> dict[str, Path]:

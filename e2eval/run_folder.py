@@ -58,6 +58,8 @@ async def open_journal(folder: OwnedFolder, *, resume: bool) -> AsyncIterator[Jo
         await _clear(folder)
     store.remove_drafts()
     folder.note(changing=[LOG_FILE])
+    if not (folder.path / LOG_FILE).exists():  # it comes into place whole, since an empty file counts as damaged
+        (await _new_log(folder, iter(()))).rename(folder.path / LOG_FILE)
     mirrored = mirrored_files(folder.path)
     async with journal_in(folder.path) as journal:
         yield journal
@@ -159,10 +161,7 @@ async def _mend(folder: OwnedFolder) -> None:
         except DamagedLogError:
             if not _had_a_log(folder.path):
                 raise
-    saved, events = folder.scratch() / LOG_FILE, _worth_keeping(surviving_events(file, LOG))
-    async with open_log(saved, LOG) as log:
-        while batch := list(islice(events, EVENTS_AT_ONCE)):
-            await log.append(batch)
+    saved = await _new_log(folder, _worth_keeping(surviving_events(file, LOG)))
     names = (file.with_name(f"events.damaged-{number}.sqlite") for number in count(1))
     aside = next(name for name in names if not any(folder.path.glob(f"{name.name}*")))
     for ending in ("", *COMPANIONS):
@@ -170,10 +169,20 @@ async def _mend(folder: OwnedFolder) -> None:
             Path(f"{file}{ending}").rename(f"{aside}{ending}")
     saved.rename(file)
     print(
-        f"{file} was damaged, and is kept as {aside.name}. {log.length} events were saved. "
+        f"{file} was damaged, and is kept as {aside.name}. The events that were still whole are saved. "
         "Lost work is done again, and lost spending no longer counts against a cap.",
         file=sys.stderr,
     )
+
+
+async def _new_log(folder: OwnedFolder, events: Iterator[Event]) -> Path:
+    """Returns a log of the events, in one file that is ready to be moved into place."""
+    scratch = folder.scratch()
+    async with open_log(scratch / LOG_FILE, LOG) as log:
+        while batch := list(islice(events, EVENTS_AT_ONCE)):
+            await log.append(batch)
+    copy_log(scratch / LOG_FILE, scratch / "whole")  # on a full disk, closing leaves commits beside the log
+    return scratch / "whole"
 
 
 def _worth_keeping(events: Iterator[Event]) -> Iterator[Event]:

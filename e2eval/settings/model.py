@@ -250,7 +250,10 @@ class Settings(BaseModel):
     def inputs(self) -> list[Path]:
         """The files and folders that a run reads."""
         tests = (self.input, self.e2edev_root, self.requirements_file, self.setup)
-        return [path for path in (*tests, self.contracts, self.prompts, self.faults, self.har) if path]
+        contracts = self.contracts
+        if contracts and contracts.is_dir():
+            contracts /= "contracts.json"
+        return [path for path in (*tests, contracts, self.prompts, self.faults, self.har) if path]
 
     @property
     def names_an_application(self) -> bool:

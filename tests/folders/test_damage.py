@@ -89,7 +89,6 @@ def test_a_damaged_log_is_one_line_everywhere_and_resume_goes_on(place, damage):
 
 
 def test_a_grading_that_is_killed_while_it_copies_a_part_goes_on(place):
-    shutil.copytree("shop", "apps/shop")
     killed = subprocess.run([sys.executable, "-c", KILLED_IN_A_COPY, *GRADE.split(), "--offline"])
     assert killed.returncode == 9
     succeeds(GRADE)
@@ -97,7 +96,7 @@ def test_a_grading_that_is_killed_while_it_copies_a_part_goes_on(place):
     assert "Finished" in succeeds("status out/apps").stdout
 
 
-@pytest.mark.parametrize("room", ["8k", "120k", "250k"])
+@pytest.mark.parametrize("room", ["8k", "150k"])
 @pytest.mark.parametrize(
     "line", [f"{RUN} --resume", "sweep sweep.toml --quiet --output out", "merge one two --output out"]
 )

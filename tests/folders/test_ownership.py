@@ -19,6 +19,7 @@ RELEASE = Path(__file__).parents[1] / "stored/3de6e10"
 STUDY = "study a=shop b=shop --mode basic --quiet --output out"
 SWEEP = "sweep sweep.toml --quiet --output out"
 DEMO = "demo --mode basic --limit 1 --quiet --output out"
+GRADE = "grade apps --e2edev-root shop --max-time 0 --quiet --output out"
 MERGE = "merge one two --output out"
 PREPARE = "study prepare shop --output out"
 EXPORT = "export one --output out/baseline.json"
@@ -26,6 +27,7 @@ COMPARE = "compare one one --markdown out/summary.md"
 NAMES = (
     *("contracts.json", "run_manifest.json", "events.sqlite", "events.sqlite-wal", "summary.md", "baseline.json"),
     *("lcov.info", "recording.har", "study.json", "sweep.html", "strengthen.json", "a/tests.csv", "b/notes.txt"),
+    *("grade.json", "apps/summary.md", ".applications/a/index.html"),
     *("projects/x/coverage.json", "projects/shop/coverage.json", "input/tea-shop/requirment_with_tests.json"),
     *(".a.draft", ".summary.md.1.draft", ".lock", ".progress.json", ".gitignore", ".shared/config.json"),
     *("artifacts/0123456789abcdef.png", "mirrors/0123456789abcdef/a.js", f"checkpoints/{'x' * 32}-1.json"),
@@ -39,7 +41,7 @@ def make_shards():
 
 
 @pytest.mark.parametrize(
-    "command", [RUN, f"{RUN} --resume", "report out", STUDY, SWEEP, DEMO, MERGE, PREPARE, EXPORT, COMPARE]
+    "command", [RUN, f"{RUN} --resume", "report out", STUDY, SWEEP, GRADE, DEMO, MERGE, PREPARE, EXPORT, COMPARE]
 )
 def test_whatever_a_folder_held_each_file_is_intact_or_was_ours(place, command):
     chance, out, ends = random.Random(command), place / "out", set()
@@ -160,15 +162,12 @@ def test_a_write_that_is_cut_short_leaves_only_files_that_are_known_as_ours(tmp_
     assert contents(tmp_path) == {tmp_path / "a": b"mine"}
 
 
-@pytest.mark.parametrize(
-    "command", [RUN, STUDY, SWEEP, DEMO, MERGE, PREPARE, "grade shop --e2edev-root shop --output out"]
-)
+@pytest.mark.parametrize("command", [RUN, STUDY, SWEEP, DEMO, MERGE, PREPARE, GRADE])
 def test_a_folder_in_use_is_refused_before_anything_is_written(place, command):
     if command == MERGE:
         make_shards()
-    shutil.copytree("shop", "apps/shop")
     with owned(place / "out").in_use():
-        assert "Another run is using out" in refusal(command.replace("grade shop", "grade apps"))
+        assert "Another run is using out" in refusal(command)
     assert contents(place / "out") == {}
 
 
@@ -176,6 +175,23 @@ def test_a_run_of_the_users_own_is_not_replaced_by_a_part(place):
     succeeds(STUDY)
     succeeds("run shop --mode basic --output out/c")
     assert "out/c/events.sqlite" in refusal(STUDY.replace("b=", "c="))
+
+
+def test_a_series_takes_the_contracts_of_one_of_its_parts(place):
+    succeeds(SWEEP)
+    file = place / "out/a/contracts.json"
+    file.write_text(file.read_text() + "\n")
+    edited = file.read_text()
+    succeeds(f"{SWEEP} --contracts out/a")
+    assert file.read_text() == edited
+
+
+def test_init_leaves_a_link_that_leads_nowhere_a_link(tmp_path):
+    project = shutil.copytree(RELEASE / "input/till", tmp_path / "till", ignore=shutil.ignore_patterns("e2eval.toml"))
+    (project / "e2eval.toml").symlink_to(tmp_path / "settings.toml")
+    succeeds("init", cwd=project)
+    assert (project / "e2eval.toml").is_symlink()
+    assert "exists already" in refusal("init", cwd=project)
 
 
 def test_export_never_replaces_its_input(place):

@@ -68,3 +68,9 @@ def test_what_the_user_adds_to_the_copy_or_edits_there_stays(original, tmp_path)
     (tmp_path / "out" / TESTS).write_text("Mine.")
     assert "has changed since" in refusal(f"{STRENGTHEN} --output {tmp_path / 'out'}", cwd=original)
     assert (tmp_path / "out" / TESTS).read_text() == "Mine."
+
+
+def test_a_strengthening_of_the_release_goes_on_in_its_folder(original, tmp_path):
+    shutil.copytree(RELEASE / "strengthened", tmp_path / "out")
+    succeeds(f"{STRENGTHEN} --output {tmp_path / 'out'}", cwd=original)
+    assert json.loads((tmp_path / "out/strengthen.json").read_text())["complete"]

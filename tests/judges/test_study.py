@@ -59,10 +59,13 @@ def test_task_folders_hold_no_test_and_no_history(tmp_path):
     leftovers = {".git/HEAD": "secret", "features/steps/s.py": "secret", "notes.json": '{"step_code": "secret"}'}
     write_files(tmp_path / "root/shop/source_projcet", leftovers)
 
-    assert [run_forked("e2eval", "study", "prepare", "root", cwd=tmp_path).returncode for _ in "12"] == [0, 2]
-    files = {file.name: file.read_text() for file in (tmp_path / "tasks").rglob("*") if file.is_file()}
+    assert run_forked("e2eval", "study", "prepare", "root", cwd=tmp_path).returncode == 0
+    files = {file.name: file.read_text() for file in (tmp_path / "tasks/shop").rglob("*") if file.is_file()}
     assert sorted(files) == ["index.html", "requirment_with_tests.json"]
     assert "raises the total" in files["requirment_with_tests.json"] and "secret" not in str(files)
+
+    (tmp_path / "tasks/shop/requirment_with_tests.json").write_text("A writer's tests.")
+    assert run_forked("e2eval", "study", "prepare", "root", cwd=tmp_path).returncode == 2
 
 
 def test_code_that_does_not_load_counts_as_zero_and_stray_ids_are_named(tmp_path):
