@@ -31,7 +31,7 @@ from bus.actor import Actor
 from bus.broker import Bus
 from bus.budget import Stopwatch
 from bus.journal import Journal
-from e2eval.errors import InputError
+from e2eval.errors import AGAIN, InputError
 from e2eval.judging import judge_actors
 from e2eval.owned_folder import OwnedFolder
 from e2eval.progress import ProgressFile, progress_display
@@ -42,8 +42,6 @@ from e2eval.starting import Start, following, prepare
 from sandbox.snapshots import ChangedMeanwhileError, snapshots_of
 from scoring.inventory import Inventory
 from scoring.report.evaluation import Evaluation
-
-WAY_ON = "go on with --resume"
 
 
 class Ending(NamedTuple):
@@ -58,11 +56,16 @@ def run(settings: Settings, inventory: Inventory | None = None) -> Ending:
     refuse_folder_of_a_series(folder.path)
     start = prepare(settings, inventory)
     settings = settings.model_copy(update={"workers": start.workers})
-    with folder.in_use(WAY_ON):
+    with folder.in_use(_way_on(settings)):
         foresee_reports(folder, start.event.inventory, start.event.config)
         folder.make_folders([CHECKPOINTS, "projects", *(Store.FOLDERS if start.machine else ())])
         options = {"use_uvloop": find_spec("uvloop") is not None}
         return anyio.run(_run, folder, settings, start, began, backend_options=options)
+
+
+def _way_on(settings: Settings) -> str:
+    """Series and strengthenings always resume, and `strengthen` has no such flag."""
+    return AGAIN if settings.resume else "add --resume"
 
 
 async def _run(folder: OwnedFolder, settings: Settings, start: Start, began: float) -> Ending:
@@ -83,7 +86,7 @@ async def _run(folder: OwnedFolder, settings: Settings, start: Start, began: flo
         )
         evaluation = score(journal.state, ended.budgets_spent)
         await journal.record([ended.model_copy(update={"complete": evaluation.complete})])
-        write_reports(folder, evaluation, journal.state, WAY_ON)
+        write_reports(folder, evaluation, journal.state, _way_on(settings))
         journal.checkpoint()
         tasks.cancel_scope.cancel()
     return Ending(evaluation, work.cancelled_caught)

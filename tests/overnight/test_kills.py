@@ -81,6 +81,6 @@ def test_a_full_disk_loses_no_finished_work(tmp_path):
     """A cap on the size of files makes each write fail as a full disk would."""
     arguments = ["demo", "--mode", "basic", "--quiet", "--resume", "--output", tmp_path]
     full = subprocess.run(["prlimit", "--fsize=120000", *command("e2eval", *arguments)], capture_output=True, text=True)
-    assert (full.returncode, full.stderr.count("\n"), "Make room, and add --resume" in full.stderr) == (3, 1, True)
+    assert (full.returncode, full.stderr.count("\n"), "give the same command again" in full.stderr) == (3, 1, True)
     assert run_forked("e2eval", *arguments).returncode == 0
     assert load_evaluation(tmp_path).complete

@@ -4,6 +4,7 @@ import pytest
 
 from e2eval import evaluate
 from e2eval.dashboard.runs import listed_runs
+from e2eval.reports.page import render_page
 from tests.support import case, write_project
 
 
@@ -18,4 +19,4 @@ def test_a_run_whose_log_is_damaged_shows_no_figures(tmp_path, damage):
     assert sound.overview.complete
     assert (damaged.overview, damaged.started_at) == (None, sound.started_at)
     assert sound.problem is None
-    assert "--resume" in damaged.problem
+    assert "--resume" in render_page("live", served=True, runs=[damaged])
