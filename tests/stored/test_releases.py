@@ -2,7 +2,9 @@
 
 import json
 import shutil
+import sqlite3
 import subprocess
+from contextlib import closing
 from pathlib import Path
 
 import httpx
@@ -135,7 +137,9 @@ def test_a_finished_run_keeps_the_findings_that_its_own_release_gave(stored):
     assert "the scenarios before it in its file" in e2eval(stored, "explain", "served", "another-tea")
 
 
-def test_a_test_and_a_mutant_are_replayed(stored):
+def test_a_mutant_is_replayed(stored):
+    with closing(sqlite3.connect(stored / "full/events.sqlite")) as log, log:  # the inputs lie elsewhere now
+        log.execute("UPDATE events SET event = replace(event, '\"/stored/', ?)", [f'"{stored}/'])
     mutant = next(found for found in load_evaluation(stored / "full").mutation_results["shop"] if found.kills)
     said = e2eval(stored, "replay", "full", "shop::1::1", "--headless", "--mutant", mutant.mutant_id)
     assert "killed" in said.lower()
