@@ -17,7 +17,7 @@ class Asker:
         self.state = state
         self.started = state.current
         self.keys = state.derived.keys
-        self.order = state.derived.order
+        self.order = self.keys.order
         self.jobs: list[Job] = []
         """Ready to run, and not yet answered."""
         self._refused: list[Job] = []

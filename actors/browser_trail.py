@@ -62,20 +62,29 @@ class BrowserTrail:
         if baseline is None:
             return alone, None
         if opening.in_order and opening.depends_on_order and baseline.passed == opening.alone.passed:
-            confirmed = (
-                opening.in_order if opening.in_order.passed else self._settle_baseline(in_order, opening.in_order)
-            )
+            confirmed: TracedRun | None = opening.in_order
+            if opening.in_order.failed:
+                confirmed = self._settle_baseline(in_order, opening.in_order)
             if confirmed is None or confirmed.outage:
                 return in_order, confirmed
             if confirmed.passed != baseline.passed:
                 known.dependence = Dependence(baseline, tuple(map(self._name_of, opening.after)))
                 return in_order, confirmed
-        in_suite, suite = opening.in_suite, ask_suite(self._asker)
-        if in_suite and in_suite.passed != baseline.passed and not known.overruled:
-            known.unrepeated = TracedRun(**dict(in_suite))
-        if suite and in_suite is None and suite.run.cause not in (Cause.LOADING, Cause.MISSING_PACKAGE, Cause.HOOK):
-            known.suite_stopped = suite.run.failure if baseline.passed or baseline.failed else None
+        self._note_the_suites_ending(opening, baseline)
         return alone, baseline
+
+    def _note_the_suites_ending(self, opening: Opening, baseline: TracedRun) -> None:
+        """For a test that depends on no other, notes it if the suite's own run ended otherwise or did not reach it."""
+        known = self._evidence
+        if self._asker.outages or not (baseline.passed or baseline.failed):
+            return
+        if opening.in_suite:
+            if opening.in_suite.passed != baseline.passed and not known.overruled:
+                known.unrepeated = TracedRun(**dict(opening.in_suite))
+            return
+        suite = ask_suite(self._asker)
+        if suite and suite.run.cause not in (Cause.LOADING, Cause.MISSING_PACKAGE, Cause.HOOK):
+            known.suite_stopped = suite.run.failure
 
     def _name_of(self, place: ScenarioPlace) -> str:
         return self._asker.order.record_keys.get(place) or f"{place.file}:{place.line}"

@@ -1,6 +1,5 @@
 """The one actor that writes the log: commit, fold, plan, dispatch."""
 
-import errno
 from collections import Counter, deque
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -19,7 +18,7 @@ from bus.broker import Bus, receive_batch
 from bus.budget import Stopwatch
 from bus.journal import Journal
 from bus.limits import Backlog
-from bus.log import UnwritableLogError
+from bus.log import is_lack_of_room
 from scoring.crashes import crash_reason
 
 # Analysis is quick, so many are let through at once and their answers share a commit.
@@ -31,7 +30,6 @@ TIMED_LANES = {
 }
 # A large run is planned in slices of so many seconds, so that its work starts at once.
 PLANNING_SLICE = 0.2
-NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 class Count(NamedTuple):
@@ -179,10 +177,9 @@ def _answer_in(message: object) -> AnyAnswer:
     """A crash sets its job aside, unless it shows that nothing more can be written."""
     if not isinstance(message, Crash):
         return cast(AnyAnswer, message)
-    error = message.error
-    if isinstance(error, UnwritableLogError) or (isinstance(error, OSError) and error.errno in NO_ROOM):
-        raise error
-    return _set_aside(cast(Job, message.request), error)
+    if is_lack_of_room(message.error):
+        raise message.error
+    return _set_aside(cast(Job, message.request), message.error)
 
 
 def _set_aside(job: Job, error: Exception) -> JobDeferred:

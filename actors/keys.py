@@ -19,6 +19,7 @@ from scoring.mutation.mutants import Mutant, MutationPlan
 from scoring.recording import Served
 from scoring.strengthening.errands import Commission, Survey
 from scoring.studies.pairings import Pairing
+from scoring.suite_run import SuiteOrder
 from scoring.values import digest
 
 # Raise one when a change of ours can alter the answers of its jobs.
@@ -66,7 +67,6 @@ class Keys:
     def __init__(self, started: RunStarted, versions: Versions) -> None:
         self.started = started
         self.versions = versions
-        self._suite_run: str | None = None
 
     def static(self, test: Test) -> str:
         written = (test.behave_project.digest, *_place_of(test))
@@ -99,14 +99,17 @@ class Keys:
             content = {project_id: mirror.digest for project_id, mirror in mirrors.items()}
         return digest("plan", self.versions.operators, content, self._policy)
 
-    def suite_run(self, trial: Trial) -> str:
-        """A start has one such run, so its key is worked out once."""
-        if self._suite_run is None:
-            files = sorted({test.behave_project.digest for test in self.started.inventory.tests})
-            content = trial.application.digest or self.started.epoch
-            run = _places(trial.after), trial.engine, self._conditions
-            self._suite_run = digest("suite", self.versions.engine, files, content, run)
-        return self._suite_run
+    @cached_property
+    def suite_run(self) -> str:
+        started = self.started
+        files = sorted({test.behave_project.digest for test in started.inventory.tests})
+        contents = [application.digest or started.epoch for application in started.inventory.applications.values()]
+        run = _places(self.order.chosen), started.engine, self._conditions
+        return digest("suite", self.versions.engine, files, contents, run)
+
+    @cached_property
+    def order(self) -> SuiteOrder:
+        return SuiteOrder(self.started.inventory.tests)
 
     def baseline(self, trial: Trial, repeat: int) -> str:
         return digest("baseline", self._trial(trial, needs_source=False), repeat)

@@ -11,7 +11,6 @@ from actors.older_logs import versions_of_format_1
 from scoring.inventory import Application
 from scoring.judging.accounts import Usage
 from scoring.recording import Served
-from scoring.suite_run import SuiteOrder
 
 Stamped = TypeVar("Stamped", bound=RunStarted | RunEnded | AnyAnswer)
 
@@ -30,7 +29,6 @@ class Derived:
     """What follows from a start and its answers, but is too slow to work out for each test."""
 
     keys: Keys
-    order: SuiteOrder
     mirror: tuple[str, tuple[Served, ...]] | None = None
     """The key of the mirror's job, and all that the tests' first runs were served."""
 
@@ -51,7 +49,7 @@ class State(BaseModel, arbitrary_types_allowed=True):
         started = self.current
         if self.last_derived is None or self.last_derived.keys.started is not started:
             versions = started.versions or versions_of_format_1(started, self.answers.get)
-            self.last_derived = Derived(Keys(started, versions), SuiteOrder(started.inventory.tests))
+            self.last_derived = Derived(Keys(started, versions))
         return self.last_derived
 
     @property

@@ -8,9 +8,12 @@ from actors.events import BaselineRan, SuiteRan
 from actors.jobs import RerunBaseline, RunBaseline, RunSuite, Trial
 from scoring.inventory import Application, Inventory, ScenarioPlace, Test
 from scoring.recording import recording_for
-from scoring.runs import Outcome, Run
+from scoring.runs import Cause, Outcome, Run
 from scoring.suite_run import SuiteRun
 from scoring.trace import TracedRun
+
+# Alone, their failure is the test's. In the suite's own run, Behave may hold it against no scenario.
+HOOKS_BEYOND_A_SCENARIO = ("after_all", "after_feature", "after_rule", "after_tag", "cleanup")
 
 
 class Opening(NamedTuple):
@@ -41,7 +44,7 @@ def opening_of(asker: Asker, test: Test) -> Opening | None:
     alone = ask_baseline(asker, trial)
     if alone is None or (suite is None and has_a_suite_run(asker)):
         return None
-    opening = _with_dependence(asker, Opening(trial, alone, _ending_in(suite, trial.place)), suite)
+    opening = _with_dependence(asker, Opening(trial, alone, _ending_in(suite, trial.place, alone)), suite)
     if opening is None:
         return None
     recorded = alone.recording
@@ -64,8 +67,15 @@ def ask_suite(asker: Asker) -> SuiteRun | None:
     trial = Trial(
         started.inventory.tests[0], application, started.engine, recording=recording, after=asker.order.chosen
     )
-    ran = asker.ask(RunSuite(asker.keys.suite_run(trial), started.start, trial), SuiteRan)
-    return ran.result if ran else None
+    key = asker.keys.suite_run
+    ran = asker.ask(RunSuite(key, started.start, trial), SuiteRan)
+    if ran:
+        if ran.run.failure and ran.run.cause in (Cause.BROWSER, Cause.RUNNER):
+            asker.outages.append(f"The suite's own run could not be made. {ran.run.failure.message}")
+        return ran.result
+    if asker.state.answer(key):  # it was set aside, and the tests go on alone
+        return SuiteRun(run=Run(engine=started.engine, outcome=Outcome.ENV_ERROR, seconds=0))
+    return None
 
 
 def revised_inventory(asker: Asker) -> Inventory | None:
@@ -90,9 +100,11 @@ def _served(asker: Asker) -> Application | None:
     return application if application and application.is_served else None
 
 
-def _ending_in(suite: SuiteRun | None, place: ScenarioPlace | None) -> Run | None:
+def _ending_in(suite: SuiteRun | None, place: ScenarioPlace | None, alone: Run) -> Run | None:
     scenario = suite.by_place.get(place) if suite and place else None
     if suite is None or scenario is None or scenario.outcome not in (Outcome.PASS, Outcome.FAIL):
+        return None
+    if scenario.outcome is Outcome.PASS and alone.failure and alone.failure.hook in HOOKS_BEYOND_A_SCENARIO:
         return None
     return Run(engine=suite.run.engine, outcome=scenario.outcome, seconds=0, failure=scenario.failure)
 
@@ -101,7 +113,7 @@ def _with_dependence(asker: Asker, opening: Opening, suite: SuiteRun | None) -> 
     """Looks for the earlier scenarios after which the test ends otherwise than alone. None while a run is to come."""
     trial, in_suite = opening.trial, opening.in_suite
     if suite and trial.place and in_suite and _end_otherwise(opening.alone, in_suite):
-        return _with_fewest_earlier(asker, opening, suite.ended_before(trial.place))
+        return _with_few_earlier(asker, opening, suite.ended_before(trial.place))
     if not opening.alone.failed:
         return opening
     # It may need a scenario that was not selected, or that the suite's own run did not reach.
@@ -111,7 +123,7 @@ def _with_dependence(asker: Asker, opening: Opening, suite: SuiteRun | None) -> 
     return opening
 
 
-def _with_fewest_earlier(asker: Asker, opening: Opening, earlier: tuple[ScenarioPlace, ...]) -> Opening | None:
+def _with_few_earlier(asker: Asker, opening: Opening, earlier: tuple[ScenarioPlace, ...]) -> Opening | None:
     """Tries the test's own file, then all earlier scenarios, and halves them for as long as one half is enough."""
     own_file = tuple(place for place in earlier if place.file == opening.trial.test.feature_file)
     candidates = [places for places in dict.fromkeys([own_file, earlier]) if places]
@@ -129,6 +141,8 @@ def _tried_after(asker: Asker, opening: Opening, after: tuple[ScenarioPlace, ...
     in_order = ask_baseline(asker, replace(opening.trial, after=after))
     if in_order is None:
         return None
+    if in_order.outage and in_order.failure:
+        asker.outages.append(in_order.failure.message)
     return opening._replace(after=after, in_order=in_order)
 
 

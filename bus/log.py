@@ -1,5 +1,6 @@
 """An append-only log of typed events in SQLite. An event may have a key, by which its latest is looked up."""
 
+import errno
 import shutil
 import sqlite3
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
@@ -16,6 +17,7 @@ from pydantic import TypeAdapter, ValidationError
 
 E = TypeVar("E")
 
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
@@ -44,6 +46,10 @@ class DamagedLogError(UnreadableLogError):
 
 class UnwritableLogError(OSError):
     """The disk took no more."""
+
+
+def is_lack_of_room(error: BaseException) -> bool:
+    return isinstance(error, UnwritableLogError) or (isinstance(error, OSError) and error.errno in NO_ROOM)
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,12 @@
 """What users are told when they must change something."""
 
-import errno
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from pydantic import ValidationError
 
-from bus.log import UnwritableLogError
+from bus.log import is_lack_of_room
 
-NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 AGAIN = "give the same command again"
 
 
@@ -18,10 +16,6 @@ class InputError(Exception):
 
 class CannotWriteError(OSError):
     """There is no room, or a file of the user's is in the way. Finished work is kept; the message says how to go on."""
-
-
-def is_lack_of_room(error: BaseException) -> bool:
-    return isinstance(error, UnwritableLogError) or (isinstance(error, OSError) and error.errno in NO_ROOM)
 
 
 @contextmanager

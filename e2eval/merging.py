@@ -29,7 +29,7 @@ from e2eval.run_folder import (
 from scoring.inventory import Inventory, Shard
 from scoring.report.evaluation import Evaluation
 
-MUST_AGREE = ("scope", "engine", "interpreter", "browser", "mutation", "model", "contracts", "recordings")
+MUST_AGREE = ("versions", "scope", "engine", "interpreter", "browser", "mutation", "model", "contracts", "recordings")
 
 
 def merge(folders: Sequence[Path], output: Path) -> Evaluation:

@@ -1,6 +1,7 @@
 """A hash of the files outside the project that its tests or its server use, so that editing them runs tests again."""
 
 import shlex
+import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -11,6 +12,8 @@ from sandbox.host import Host
 from sandbox.project import survey_project
 from sandbox.python_path import python_path
 from scoring.values import digest, storable
+
+SCRIPT_SUFFIXES = (".cjs", ".jar", ".js", ".mjs", ".php", ".py", ".rb", ".sh", ".ts")
 
 
 def outside_files_digest(settings: Settings, host: Host | None) -> str | None:
@@ -27,17 +30,16 @@ def outside_files_digest(settings: Settings, host: Host | None) -> str | None:
 
 
 def _named_in(command: str | None) -> Iterator[Path]:
-    """The files and folders that a command names in full. A script brings the modules beside it."""
+    """The folders that a command names in full, and the folder of each script that it names so."""
     words = []
     with suppress(ValueError):
         words = shlex.split(command or "")
+    shared = (Path("/"), Path(tempfile.gettempdir()), Path.home())  # they hold much else
     for word in words:
         path = Path(word.rpartition("=")[2])
-        if not path.is_absolute() or len(path.parts) <= 2:  # such as the URL path `/` or `/tmp`
-            continue
-        if path.suffix in (".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".php"):
-            yield from sorted(path.parent.glob(f"*{path.suffix}"))
-        elif path.is_dir() or path.suffix == ".sh":
+        if path.suffix in SCRIPT_SUFFIXES:
+            yield path if path.parent in shared else path.parent
+        elif path.is_dir() and path not in shared:
             yield path
 
 

@@ -13,7 +13,8 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from bus.files import write_atomically
-from e2eval.errors import AGAIN, CannotWriteError, InputError, is_lack_of_room, plain_errors
+from bus.log import is_lack_of_room
+from e2eval.errors import AGAIN, CannotWriteError, InputError, plain_errors
 
 OWN_FOLDER = ".e2eval"
 LEDGER_FORMAT = 1

@@ -75,7 +75,7 @@ def _trial(state: State, known: TestEvidence, *, headless: bool) -> Trial:
         state.current.engine if headless and not known.overruled else Engine.PLAIN,
         variation=None if headless else PAUSE_TO_WATCH,
         recording=opening.trial.recording if opening else (),
-        place=state.derived.order.place_of(known.test),
+        place=state.derived.keys.order.place_of(known.test),
         after=opening.after if opening and known.dependence else (),
         mirror=projects(state)[known.test.project_id].application if application.is_served else None,
     )

@@ -61,9 +61,13 @@ async def open_journal(folder: OwnedFolder, *, resume: bool) -> AsyncIterator[Jo
     if not (folder.path / LOG_FILE).exists():  # it comes into place whole, since an empty file counts as damaged
         (await _new_log(folder, iter(()))).rename(folder.path / LOG_FILE)
     mirrored = mirrored_files(folder.path)
-    async with journal_in(folder.path) as journal:
-        yield journal
-    folder.note(written=[file.relative_to(folder.path).as_posix() for file in mirrored_files(folder.path) - mirrored])
+    try:
+        async with journal_in(folder.path) as journal:
+            yield journal
+    finally:
+        written = mirrored_files(folder.path) - mirrored
+        if written:
+            folder.note(written=[file.relative_to(folder.path).as_posix() for file in written])
 
 
 @asynccontextmanager

@@ -4,8 +4,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import AsyncExitStack, contextmanager
+from contextlib import AsyncExitStack
 from datetime import UTC, datetime
 from importlib.util import find_spec
 from typing import Any, NamedTuple
@@ -31,15 +30,16 @@ from bus.actor import Actor
 from bus.broker import Bus
 from bus.budget import Stopwatch
 from bus.journal import Journal
-from e2eval.errors import AGAIN, InputError
+from e2eval.errors import AGAIN
 from e2eval.judging import judge_actors
+from e2eval.machine import try_out
 from e2eval.owned_folder import OwnedFolder
 from e2eval.progress import ProgressFile, progress_display
 from e2eval.reports.files import foresee_reports, write_reports
 from e2eval.run_folder import CHECKPOINTS, open_journal, owned, refuse_folder_of_a_series
 from e2eval.settings import Settings
-from e2eval.starting import Start, following, prepare
-from sandbox.snapshots import ChangedMeanwhileError, snapshots_of
+from e2eval.starting import Start, following, on_snapshots, prepare
+from sandbox.snapshots import snapshots_of
 from scoring.inventory import Inventory
 from scoring.report.evaluation import Evaluation
 
@@ -52,15 +52,20 @@ class Ending(NamedTuple):
 def run(settings: Settings, inventory: Inventory | None = None) -> Ending:
     began = time.monotonic()
     folder = owned(settings.output, settings.inputs)
-    folder.require_free()  # preparing may start the application, and reset its data
+    folder.require_free()
     refuse_folder_of_a_series(folder.path)
     start = prepare(settings, inventory)
     settings = settings.model_copy(update={"workers": start.workers})
-    with folder.in_use(_way_on(settings)):
+    with (
+        folder.in_use(_way_on(settings)),
+        snapshots_of(start.event.inventory.applications, settings.output) as snapshots,
+    ):
         foresee_reports(folder, start.event.inventory, start.event.config)
+        if start.machine and start.machine.host:  # this resets the application's data, so it needs the lock
+            try_out(settings, start.machine, Browsers.try_application)
         folder.make_folders([CHECKPOINTS, "projects", *(Store.FOLDERS if start.machine else ())])
         options = {"use_uvloop": find_spec("uvloop") is not None}
-        return anyio.run(_run, folder, settings, start, began, backend_options=options)
+        return anyio.run(_run, folder, settings, on_snapshots(start, snapshots), began, backend_options=options)
 
 
 def _way_on(settings: Settings) -> str:
@@ -116,7 +121,8 @@ async def _work(bus: Bus, coordinator: Coordinator, state: State, settings: Sett
     async with AsyncExitStack() as stack:
         actors += await judge_actors(bus, settings, state, coordinator.record, stack)
         if start.machine and state.current.browser:
-            stack.enter_context(_on_snapshots(state, settings))
+            state.snapshots = dict(start.snapshots)
+            stack.callback(state.snapshots.clear)  # reports name the user's own folders
             for body in start.responses:
                 store.keep_response(body)
             store.responses.mkdir(exist_ok=True)
@@ -141,18 +147,6 @@ async def _work(bus: Bus, coordinator: Coordinator, state: State, settings: Sett
         for warning in start.notices:
             bus.publish(Notice(warning))
         await coordinator.run()
-
-
-@contextmanager
-def _on_snapshots(state: State, settings: Settings) -> Iterator[None]:
-    """Reports name the user's own folders, so the state has the copies only while jobs are planned."""
-    try:
-        with snapshots_of(state.current.inventory.applications, settings.output) as state.snapshots:
-            yield
-    except ChangedMeanwhileError as folder:
-        raise InputError(f"{folder} changed while the run was starting. Run it again with --resume.") from folder
-    finally:
-        state.snapshots = {}
 
 
 async def _cancel_on_signal(scope: anyio.CancelScope, *, task_status: TaskStatus[None]) -> None:

@@ -2,13 +2,14 @@
 
 import os
 import platform
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
 from uuid import uuid4
 
-from actors.browsers import Browsers, Machine
+from actors.browsers import Machine
 from actors.events import RunStarted
 from actors.keys import current_versions
 from actors.state import State
@@ -20,12 +21,12 @@ from e2eval.inputs.inventory import read_inventory
 from e2eval.inputs.selection import shard_of
 from e2eval.inputs.webtestpilot import BUGS_FOLDER, read_faults
 from e2eval.judging import model_conditions
-from e2eval.machine import browser_conditions, find_cluster, find_machine, reason_to_take_turns, try_out
+from e2eval.machine import browser_conditions, find_cluster, find_machine, reason_to_take_turns
 from e2eval.settings import Settings
 from sandbox.coverage.istanbul import has_istanbul
 from sandbox.mutation.operators import SEEDED_FAULT
 from scoring.coverage import CoverageMethod
-from scoring.inventory import Inventory
+from scoring.inventory import Application, Inventory
 from scoring.judging.briefs import Judge
 from scoring.mutation.mutants import MutationPolicy
 from scoring.report.scope import Mode, Scope
@@ -39,6 +40,8 @@ class Start(NamedTuple):
     """The bodies of the user's recording."""
     notices: list[str]
     workers: int
+    snapshots: Mapping[str, Application] = {}
+    """The copies of the applications that its jobs use."""
 
 
 def prepare(settings: Settings, inventory: Inventory | None = None) -> Start:
@@ -70,9 +73,18 @@ def prepare(settings: Settings, inventory: Inventory | None = None) -> Start:
     event = start_event(settings, inventory, machine).model_copy(
         update={"recordings": recordings, "inventory": shard_of(inventory, settings)}
     )
-    if machine and machine.host and not settings.dry_run:
-        try_out(settings, machine, Browsers.try_application)
     return Start(event, machine, responses, notices, workers)
+
+
+def on_snapshots(start: Start, snapshots: Mapping[str, Application]) -> Start:
+    """The start with the hashes of the copies, which are what its results will be about."""
+    inventory = start.event.inventory
+    applications = {
+        project_id: application.model_copy(update={"digest": snapshots[project_id].digest})
+        for project_id, application in inventory.applications.items()
+    }
+    inventory = Inventory(**dict(inventory) | {"applications": applications})
+    return start._replace(event=start.event.model_copy(update={"inventory": inventory}), snapshots=snapshots)
 
 
 def start_event(settings: Settings, inventory: Inventory, machine: Machine | None) -> RunStarted:

@@ -45,6 +45,6 @@ def read_application(folder: Path) -> Application | None:
 
 def digest_of_files(folder: Path, files: list[str]) -> str:
     if sum((folder / file).stat().st_size for file in files) > MOST_BYTES:
-        raise OSError(errno.EFBIG, f"It is over {MOST_BYTES // 2**30} GB", str(folder))
+        raise OSError(errno.E2BIG, f"It is over {MOST_BYTES // 2**30} GB", str(folder))
     contents = [(os.fsencode(file).hex(), hashlib.sha256((folder / file).read_bytes()).hexdigest()) for file in files]
     return digest(contents)

@@ -11,10 +11,6 @@ from sandbox.runner.copies import copy_application
 from scoring.inventory import Application
 
 
-class ChangedMeanwhileError(Exception):
-    """The message is the application's folder."""
-
-
 def snapshots_in(output: Path) -> Path:
     return output.resolve() / ".e2eval" / "snapshots"
 
@@ -23,7 +19,7 @@ def snapshots_in(output: Path) -> Path:
 def snapshots_of(applications: Mapping[str, Application], output: Path) -> Iterator[dict[str, Application]]:
     """Gives the applications as copies, which last as long as the block. The output folder must be locked.
 
-    Raises ChangedMeanwhileError if an application is no longer what its hash says.
+    Each has the hash of its copy, since the original may have changed after it was read.
     """
     folder = snapshots_in(output)
     shutil.rmtree(folder, ignore_errors=True)  # those of a start that was killed
@@ -39,10 +35,9 @@ def snapshots_of(applications: Mapping[str, Application], output: Path) -> Itera
 
 def _snapshot(application: Application, copy: Path, output: Path) -> Application:
     project = survey_project(Path(application.folder), output) if application.is_served else Project([], [], [])
-    copy_application(application.folder, copy, linked=project.linked, left_out=project.left_out)
-    if application.digest and application.digest != _digest_of(application, copy):
-        raise ChangedMeanwhileError(application.folder)
-    return application.model_copy(update={"folder": str(copy)})
+    copy_application(application.folder, copy, linked=project.linked, left_out=project.left_out, keeps_git_files=True)
+    content = _digest_of(application, copy) if application.digest else ""
+    return application.model_copy(update={"folder": str(copy), "digest": content})
 
 
 def _digest_of(application: Application, copy: Path) -> str:

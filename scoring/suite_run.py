@@ -114,7 +114,9 @@ class SuiteOrder:
         replacements: dict[str, list[Test]] = {}
         warnings = []
         for outline, tests in self._rows_of.items():
-            if tests[0].row or not (self._is_changed(outline, suite) or (suite.run.passed and tests[0].has_no_rows)):
+            stayed_empty = tests[0].has_no_rows and suite.run.passed
+            needs_replacing = stayed_empty or self._is_changed(outline, suite)
+            if tests[0].row or not needs_replacing:
                 continue
             replacements |= {test.record_key: [] for test in tests}
             replacements[tests[0].record_key] = self._real_rows(outline, suite.rows.get(outline, []))

@@ -1,13 +1,13 @@
 """A file's text, however it was saved."""
 
+import codecs
 import re
-import tokenize
-from io import TextIOWrapper
 from pathlib import Path
 
 from bs4 import UnicodeDammit
 
 from e2eval.errors import InputError
+from scoring.python_text import python_encoding
 
 LARGEST_FILE = 500 * 2**20
 LONGEST_TEXT = 5_000_000
@@ -30,13 +30,11 @@ def read_text(file: Path) -> str:
 
 
 def _read_python(file: Path) -> str:
+    content = file.read_bytes().removeprefix(codecs.BOM_UTF8)
     try:
-        with tokenize.open(file) as stream:
-            assert isinstance(stream, TextIOWrapper)
-            stream.reconfigure(errors="replace", newline="")  # Behave lets stray bytes in a comment pass
-            return stream.read()
+        return content.decode(python_encoding(content), errors="replace")  # Behave lets stray bytes in a comment pass
     except (SyntaxError, LookupError) as error:
-        raise InputError(f"{file}: Python cannot decode it. Save it as UTF-8, or correct its `coding` line.") from error
+        raise InputError(f"{file}: Python knows no such encoding. Correct its `coding` line.") from error
 
 
 def read_test_text(file: Path) -> str:

@@ -185,7 +185,7 @@ def require_own_project(origin: Origin, *, apply: bool) -> None:
         if nearest and nearest != project and (apply or not project.exists()):
             raise InputError(
                 f"The run in {origin.folder} was made for {project}, but now lies with {nearest}. "
-                "Run it again with --resume on the one that you mean, which repeats no work."
+                "Run it again with --resume on the one that you mean."
             )
 
 

@@ -43,13 +43,24 @@ class Copies:
         shutil.rmtree(self._copies.pop(source)[0], ignore_errors=True)
 
 
-def copy_application(source: str, copy: Path, *, linked: list[str], left_out: list[str]) -> None:
-    """The paths are relative. Those in `linked` become links to the originals."""
+def copy_application(
+    source: str, copy: Path, *, linked: list[str], left_out: list[str], keeps_git_files: bool = False
+) -> None:
+    """The paths are relative. Those in `linked` become links to the originals.
+
+    In a worktree, `.git` is a file. It is part of the application's hash, but would lead a test to the real repository.
+    """
     skipped = {Path(source, path) for path in (*linked, *left_out)}
+
+    def is_skipped(path: Path) -> bool:
+        if path.name == ".git":
+            return path.is_dir() or not keeps_git_files
+        return path in skipped
+
     shutil.copytree(
         source,
         copy,
-        ignore=lambda folder, names: [name for name in names if name == ".git" or Path(folder, name) in skipped],
+        ignore=lambda folder, names: [name for name in names if is_skipped(Path(folder, name))],
         copy_function=_copy_file,
         ignore_dangling_symlinks=True,
         dirs_exist_ok=True,

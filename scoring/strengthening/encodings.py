@@ -1,9 +1,9 @@
 """Changes to files as they are on disk, each in its own encoding."""
 
-import tokenize
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from scoring.python_text import python_encoding
 from scoring.strengthening.changes import Change, Patched, Splice
 
 # Bytes that are not UTF-8 come through as they were.
@@ -30,6 +30,4 @@ def _encoding(path: str, content: bytes) -> str:
     """The encoding in which Behave will read the file."""
     if not path.endswith(".py"):
         return "utf-8"
-    # The declaration is in ASCII, though other text on its line need not be.
-    lines = (line.decode("ascii", errors="ignore").encode() for line in content.splitlines())
-    return tokenize.detect_encoding(lines.__next__)[0]
+    return python_encoding(content)

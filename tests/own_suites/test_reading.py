@@ -86,3 +86,9 @@ def test_settings_that_select_nothing_are_named(read):
     files = {"behave.ini": "[behave]\ndefault_tags = @none", "features/f.feature": "Feature: F\n  Scenario: A\n"}
     with pytest.raises(InputError, match="default_tags"):
         read(files)
+
+
+def test_a_stray_byte_in_a_first_comment_is_no_reason_to_refuse(read):
+    steps = b"# caf\xe9\nfrom behave import given\n@given('tea')\ndef tea(context): pass\n"
+    _, tests = read({"features/steps/more.py": steps, "features/f.feature": "Feature: F\n Scenario: A\n  Given tea"})
+    assert not tests["f::a"].static_facts.missing_step_definitions

@@ -131,3 +131,16 @@ def test_an_outline_that_nothing_fills_is_no_test(suite, read):
     report, tests = read(files)
     assert tests.keys() == {"f::next"}
     assert any("shop::f::size" in warning and "no rows" in warning for warning in report.runtime_warnings)
+
+
+def test_a_hook_that_always_fails_makes_no_test_flaky(suite):
+    files = {"features/a.feature": feature(one="1 is small", two="2 is small"), ".git": "gitdir: elsewhere"}
+    report, _ = suite(files, hooks="def after_feature(context, feature):\n    assert False\n")
+    assert [(test.runtime.status, test.stability) for test in report.tests] == [("fail", None)] * 2
+
+
+def test_without_the_suites_own_run_the_tests_are_still_run_alone(suite, monkeypatch):
+    monkeypatch.delattr("actors.browsers.Browsers.run_suite")
+    report, _ = suite({"features/a.feature": feature(one="1 is small", two="11 is small")})
+    assert [test.runtime.status for test in report.tests] == ["pass", "fail"]
+    assert not report.complete

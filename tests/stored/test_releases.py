@@ -138,6 +138,7 @@ def test_a_finished_run_keeps_the_findings_that_its_own_release_gave(stored):
 
 
 def test_a_mutant_is_replayed(stored):
+    shutil.rmtree(stored / "full/checkpoints")
     with closing(sqlite3.connect(stored / "full/events.sqlite")) as log, log:  # the inputs lie elsewhere now
         log.execute("UPDATE events SET event = replace(event, '\"/stored/', ?)", [f'"{stored}/'])
     mutant = next(found for found in load_evaluation(stored / "full").mutation_results["shop"] if found.kills)
