@@ -17,7 +17,7 @@ from pydantic import TypeAdapter, ValidationError
 
 E = TypeVar("E")
 
-NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+NO_ROOM_ERRNOS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 SCHEMA = """
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = NORMAL;
@@ -49,7 +49,7 @@ class UnwritableLogError(OSError):
 
 
 def is_lack_of_room(error: BaseException) -> bool:
-    return isinstance(error, UnwritableLogError) or (isinstance(error, OSError) and error.errno in NO_ROOM)
+    return isinstance(error, UnwritableLogError) or (isinstance(error, OSError) and error.errno in NO_ROOM_ERRNOS)
 
 
 @dataclass(frozen=True)

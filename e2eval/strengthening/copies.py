@@ -11,7 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from e2eval.errors import CannotWriteError, InputError, is_lack_of_room
+from bus.log import is_lack_of_room
+from e2eval.errors import CannotWriteError, InputError
 from e2eval.inputs import e2edev
 from e2eval.inputs.records import FEATURE_FILE, STEPS_FILE, tests_of
 from e2eval.inputs.text import read_text
