@@ -15,7 +15,7 @@ from scoring.experiments import Experiment
 from scoring.inventory import ScenarioPlace, Test
 from scoring.mutation.mutants import Mutant, MutationPlan
 from scoring.mutation.pairs import ControlRun, Controls
-from scoring.runs import Cause, Engine, Run
+from scoring.runs import Cause, Engine, Outcome, Run
 from scoring.trace import TracedRun
 
 # A day, an hour, a minute and a second, so that any time which a page shows comes out different.
@@ -61,13 +61,13 @@ class BrowserTrail:
         baseline = self._settle_baseline(alone, opening.alone)
         if baseline is None:
             return alone, None
-        if opening.in_order and opening.depends_on_order and baseline.passed == opening.alone.passed:
+        if opening.in_order and opening.depends_on_order and baseline.ending is opening.alone.ending:
             confirmed: TracedRun | None = opening.in_order
-            if opening.in_order.failed:
+            if not opening.in_order.passed:
                 confirmed = self._settle_baseline(in_order, opening.in_order)
             if confirmed is None or confirmed.outage:
                 return in_order, confirmed
-            if confirmed.passed != baseline.passed:
+            if confirmed.ending is not baseline.ending:
                 known.dependence = Dependence(baseline, tuple(map(self._name_of, opening.after)))
                 return in_order, confirmed
         self._note_the_suites_ending(opening, baseline)
@@ -79,7 +79,7 @@ class BrowserTrail:
         if self._asker.outages or not (baseline.passed or baseline.failed):
             return
         if opening.in_suite:
-            if opening.in_suite.passed != baseline.passed and not known.overruled:
+            if {opening.in_suite.ending, baseline.ending} == {Outcome.PASS, Outcome.FAIL} and not known.overruled:
                 known.unrepeated = TracedRun(**dict(opening.in_suite))
             return
         suite = ask_suite(self._asker)

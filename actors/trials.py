@@ -21,7 +21,7 @@ class Opening(NamedTuple):
     """The test alone, with what the first runs recorded."""
     alone: TracedRun
     in_suite: Run | None = None
-    """How it ended in the suite's own run, if it passed or failed there."""
+    """How it ended in the suite's own run, if that came to it."""
     after: tuple[ScenarioPlace, ...] = ()
     in_order: TracedRun | None = None
     """Its run after those scenarios, if that was tried."""
@@ -102,7 +102,7 @@ def _served(asker: Asker) -> Application | None:
 
 def _ending_in(suite: SuiteRun | None, place: ScenarioPlace | None, alone: Run) -> Run | None:
     scenario = suite.by_place.get(place) if suite and place else None
-    if suite is None or scenario is None or scenario.outcome not in (Outcome.PASS, Outcome.FAIL):
+    if suite is None or scenario is None or scenario.outcome is None:
         return None
     if scenario.outcome is Outcome.PASS and alone.failure and alone.failure.hook in HOOKS_BEYOND_A_SCENARIO:
         return None
@@ -147,4 +147,4 @@ def _tried_after(asker: Asker, opening: Opening, after: tuple[ScenarioPlace, ...
 
 
 def _end_otherwise(one: Run, other: Run) -> bool:
-    return (one.passed and other.failed) or (one.failed and other.passed)
+    return bool(one.ending and other.ending) and one.ending is not other.ending

@@ -30,7 +30,10 @@ class BehaveProject(Value):
 
 
 class ScenarioPlace(Value):
-    """A scenario by its line, or an Outline's row by the Outline's line and the row's position from 0."""
+    """A scenario by its line, or an Outline's row by the Outline's line and the row's position from 0.
+
+    With no row, the line of an Outline or of its Examples stands for all their rows.
+    """
 
     file: str
     line: int
@@ -67,10 +70,14 @@ class Test(Value):
     """Likewise, of the scenarios that Behave runs before it in that file."""
     row: HookRow | None = None
     """Where this is set, `line` is the Outline's."""
-    has_no_rows: bool = False
-    """It is an Outline with empty Examples, and stands for the rows that a hook may add."""
+    empty_tables: tuple[int, ...] = ()
+    """The lines of an Outline's selected Examples that have no rows. The test stands for those that a hook may add."""
     task: Task | None = None
     """Set where the feature file is a WebTestPilot task, which holds its own code."""
+
+    @property
+    def has_no_rows(self) -> bool:
+        return bool(self.empty_tables)
 
     @property
     def suite_key(self) -> str:

@@ -132,6 +132,13 @@ class Run(Value):
         return self.outcome in (Outcome.FAIL, Outcome.TIMEOUT)
 
     @property
+    def ending(self) -> Outcome | None:
+        """Passed, failed or skipped. None if the test could not be run."""
+        if self.outcome is Outcome.ENV_ERROR:
+            return None
+        return Outcome.FAIL if self.failed else self.outcome
+
+    @property
     def cause(self) -> Cause | None:
         return self.failure.cause if self.failure else None
 

@@ -6,16 +6,17 @@ It says which tests exist, since a hook may fill an Outline's Examples, and how 
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 from scoring.inventory import HookRow, Inventory, ScenarioPlace, Test
 from scoring.naming import name_some, row_id
 from scoring.runs import Failure, Outcome, Run
-from scoring.static.outlines import outlines_in, values_of
+from scoring.static.outlines import outlines_in, tables_of, values_of
 from scoring.values import Value
 
 ROWS_LEFT_OUT = (
     "a hook changes the Outline's Examples, and only some of its written rows are selected, "
-    "so the rows that the hook makes were left out. Select the whole Outline."
+    "so the rows that the hook makes were left out. Select whole tables."
 )
 
 
@@ -25,6 +26,8 @@ class ScenarioRun(Value):
     place: ScenarioPlace
     values: dict[str, str] = {}
     """The cells of an Outline's row, by their headings."""
+    table: int | None = None
+    """The line of the row's Examples."""
     outcome: Outcome | None = None
     """None if it was not chosen, or the run stopped before its end."""
     failure: Failure | None = None
@@ -40,12 +43,12 @@ class SuiteRun(Value):
         return {scenario.place: scenario for scenario in self.scenarios}
 
     @cached_property
-    def rows(self) -> dict[ScenarioPlace, list[dict[str, str]]]:
+    def rows(self) -> dict[ScenarioPlace, list[ScenarioRun]]:
         """The rows that each Outline had when its turn came."""
         rows = defaultdict(list)
         for place, scenario in self.by_place.items():
             if place.row is not None:
-                rows[place.whole].append(scenario.values)
+                rows[place.whole].append(scenario)
         return dict(rows)
 
     def ended_before(self, place: ScenarioPlace) -> tuple[ScenarioPlace, ...]:
@@ -59,13 +62,13 @@ class SuiteOrder:
     def __init__(self, tests: Sequence[Test]) -> None:
         self._tests = [test for test in tests if test.line is not None and not test.task]
         self._written: dict[ScenarioPlace, list[dict[str, str]]] = {}
-        self._outline_names: dict[ScenarioPlace, str] = {}
+        self._outlines: dict[ScenarioPlace, Any] = {}
         self._row_places: dict[tuple[str, int], ScenarioPlace] = {}
         for file, project in {test.feature_file: test.behave_project for test in self._tests}.items():
             for line, outline in outlines_in(project.files[file], project.language).items():
                 whole = ScenarioPlace(file=file, line=line)
                 self._written[whole] = [values_of(row) for row in outline.scenarios]
-                self._outline_names[whole] = outline.name
+                self._outlines[whole] = outline
                 for number, row in enumerate(outline.scenarios):
                     self._row_places[file, row.line] = ScenarioPlace(file=file, line=line, row=number)
         self._rows_of: dict[ScenarioPlace, list[Test]] = defaultdict(list)
@@ -90,10 +93,32 @@ class SuiteOrder:
 
     @cached_property
     def chosen(self) -> tuple[ScenarioPlace, ...]:
-        """What the suite's own run takes. An Outline with all its rows selected goes in whole."""
-        whole = {outline for outline in self._rows_of if self._is_wholly_selected(outline)}
-        places = (place for place in self.record_keys if place)
-        return tuple(dict.fromkeys(place.whole if place.whole in whole else place for place in places))
+        """What the suite's own run takes. An Outline or a table with all its rows selected goes in whole."""
+        chosen: dict[ScenarioPlace, None] = {}
+        for place in filter(None, self.record_keys):
+            if place.whole in self._rows_of:
+                chosen |= dict.fromkeys(self._chosen_of[place.whole])
+            else:
+                chosen[place] = None
+        return tuple(chosen)
+
+    @cached_property
+    def _chosen_of(self) -> dict[ScenarioPlace, list[ScenarioPlace]]:
+        return {outline: self._chosen_in(outline) for outline in self._rows_of}
+
+    def _chosen_in(self, outline: ScenarioPlace) -> list[ScenarioPlace]:
+        tests = self._rows_of[outline]
+        rows = {place.row: place for place in map(self.place_of, tests) if place and place.row is not None}
+        if tests[0].row:
+            return [outline] if len(rows) == tests[0].row.among else list(rows.values())
+        tables = tables_of(self._outlines[outline])
+        whole = [line for test in tests for line in test.empty_tables]
+        whole += [line for line, numbers in tables.items() if numbers and rows.keys() >= set(numbers)]
+        if len(whole) == len(tables):
+            return [outline]
+        in_those = {number for line in whole for number in tables[line]}
+        single_rows = [place for number, place in rows.items() if number not in in_those]
+        return [*(ScenarioPlace(file=outline.file, line=line) for line in whole), *single_rows]
 
     @property
     def needs_a_run(self) -> bool:
@@ -105,7 +130,7 @@ class SuiteOrder:
         place = self.place_of(test)
         if place is None or test.row or place.whole not in self._written:
             return False
-        if suite is None or not self._written[place.whole]:
+        if suite is None or test.has_no_rows:
             return True
         return self._is_changed(place.whole, suite)
 
@@ -114,47 +139,41 @@ class SuiteOrder:
         replacements: dict[str, list[Test]] = {}
         warnings = []
         for outline, tests in self._rows_of.items():
-            stayed_empty = tests[0].has_no_rows and suite.run.passed
-            needs_replacing = stayed_empty or self._is_changed(outline, suite)
-            if tests[0].row or not needs_replacing:
+            if tests[0].row:
                 continue
-            replacements |= {test.record_key: [] for test in tests}
-            replacements[tests[0].record_key] = self._real_rows(outline, suite.rows.get(outline, []))
-            if not self._is_wholly_selected(outline):
-                warnings.append(f"{name_some([test.record_key for test in tests])}: {ROWS_LEFT_OUT}")
+            if self._is_changed(outline, suite):
+                replacements |= {test.record_key: [] for test in tests}
+                replacements[tests[0].record_key] = self._real_rows(outline, suite.rows[outline])
+                if any(place.row is not None for place in self._chosen_of[outline]):
+                    warnings.append(f"{name_some([test.record_key for test in tests])}: {ROWS_LEFT_OUT}")
+            elif suite.run.passed:
+                replacements |= {test.record_key: [] for test in tests if test.has_no_rows}
         tests = [new for test in inventory.tests for new in replacements.get(test.record_key, [test])]
         if not replacements or not tests:
             return None
         changes = {"tests": _with_distinct_ids(tests), "warnings": (*inventory.warnings, *warnings)}
         return Inventory(**dict(inventory) | changes)
 
-    def _real_rows(self, outline: ScenarioPlace, rows: list[dict[str, str]]) -> list[Test]:
-        tests, written = self._rows_of[outline], self._written[outline]
-        wanted = rows
-        if not self._is_wholly_selected(outline):
-            wanted = [written[place.row] for place in map(self.place_of, tests) if place and place.row is not None]
-        cells = [list(values.values()) for values in rows]
-        return [
-            tests[0].model_copy(
-                update={
-                    "test_id": row_id(self._outline_names[outline], cells[number], cells),
+    def _real_rows(self, outline: ScenarioPlace, rows: list[ScenarioRun]) -> list[Test]:
+        """Those of the chosen tables, and those that equal a written row which was chosen by itself."""
+        chosen = self._chosen_of[outline]
+        tables = {place.line for place in chosen if place.row is None}
+        single_rows = [self._written[outline][place.row] for place in chosen if place.row is not None]
+        cells = [list(row.values.values()) for row in rows]
+        tests = []
+        for number, row in enumerate(rows):
+            if outline.line in tables or row.table in tables or row.values in single_rows:
+                changes = {
+                    "test_id": row_id(self._outlines[outline].name, cells[number], cells),
                     "line": outline.line,
-                    "row": HookRow(number=number, among=len(rows), values=values),
-                    "has_no_rows": False,
+                    "row": HookRow(number=number, among=len(rows), values=row.values),
+                    "empty_tables": (),
                 }
-            )
-            for number, values in enumerate(rows)
-            if values in wanted
-        ]
+                tests.append(self._rows_of[outline][0].model_copy(update=changes))
+        return tests
 
     def _is_changed(self, outline: ScenarioPlace, suite: SuiteRun) -> bool:
-        return outline in suite.rows and suite.rows[outline] != self._written[outline]
-
-    def _is_wholly_selected(self, outline: ScenarioPlace) -> bool:
-        tests = self._rows_of[outline]
-        if tests[0].row:
-            return len(tests) == tests[0].row.among
-        return len(tests) >= len(self._written[outline])
+        return outline in suite.rows and [row.values for row in suite.rows[outline]] != self._written[outline]
 
     def _place_at(self, file: str, line: int) -> ScenarioPlace:
         return self._row_places.get((file, line)) or ScenarioPlace(file=file, line=line)

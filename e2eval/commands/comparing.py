@@ -1,22 +1,29 @@
 """The commands of a gate in CI."""
 
+import re
 import sys
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
+from pydantic import ValidationError
 
 from e2eval.commands.base import Exit, Run, Switch, gate
 from e2eval.errors import InputError
 from e2eval.inputs.snapshots import read_snapshot
-from e2eval.inputs.text import read_text
+from e2eval.inputs.text import read_text, unix_lines
 from e2eval.owned_folder import write_named_file
 from e2eval.reports.files import json_of
 from e2eval.reports.markdown import render
 from e2eval.reports.terminal import print_text
 from e2eval.settings import load_settings
 from scoring.comparing.comparison import compare
+from scoring.comparing.snapshot import Snapshot
+from scoring.values import digest
 
+SEAL = "<!-- e2eval "
+# Release 0.1.0 wrote no seal.
+UNSEALED_HEADING = re.compile(r"# e2eval: \d+ (regressed|improved|flaky|new|removed|not.{1,2}comparable|unchanged)")
 Side = Annotated[Path, Parameter(help="A run's folder, or a baseline file.")]
 
 
@@ -28,7 +35,7 @@ def export_command(
     if not snapshot.complete:
         raise InputError(f"The run in {run} is incomplete, so nothing could pass against it. Finish it with --resume.")
     if output:
-        _write(output, json_of(snapshot), mark=snapshot.format, inputs=[run])
+        write_named_file(output, json_of(snapshot), is_ours=_is_a_baseline, inputs=[run])
     else:
         sys.stdout.buffer.write(json_of(snapshot))
     return Exit.FINISHED
@@ -53,7 +60,8 @@ def compare_command(
     failures = comparison.gate_failures(significant_only=significant_only) if is_gate else []
     if markdown:
         text = render("comparison.md", comparison=comparison, failures=failures)
-        _write(markdown, text.encode(), mark="# e2eval:", inputs=[base, head, *filter(None, [config])])
+        inputs = [base, head, *filter(None, [config])]
+        write_named_file(markdown, _sealed(text).encode(), is_ours=_is_an_unedited_comparison, inputs=inputs)
     if json:
         sys.stdout.buffer.write(json_of(comparison))
     else:
@@ -61,6 +69,21 @@ def compare_command(
     return gate(failures)
 
 
-def _write(file: Path, content: bytes, *, mark: str, inputs: list[Path]) -> None:
-    """A file of our own has `mark` near its start."""
-    write_named_file(file, content, is_ours=lambda earlier: mark in read_text(earlier)[:100], inputs=inputs)
+def _is_a_baseline(file: Path) -> bool:
+    try:
+        Snapshot.model_validate_json(read_text(file), extra="forbid")
+    except ValidationError:
+        return False
+    return True
+
+
+def _sealed(text: str) -> str:
+    """The text with its hash in a comment, by which a later command knows that nobody has edited it."""
+    return f"{text}\n{SEAL}{digest(text)[:12]} -->\n"
+
+
+def _is_an_unedited_comparison(file: Path) -> bool:
+    text = unix_lines(read_text(file))
+    if SEAL in text:
+        return text == _sealed(text.partition(f"\n{SEAL}")[0])
+    return bool(UNSEALED_HEADING.match(text))

@@ -10,7 +10,7 @@ from typing import Any
 from behave import model, runner
 from behave.__main__ import main as behave_main
 
-from .behave_scenarios import Scenarios, is_among
+from .behave_scenarios import Scenarios
 from .failures import Listener, failed_report, failure_of
 from .protocol import Failure, Job, Report, Step
 
@@ -121,7 +121,7 @@ class BehaveRun:
     def _run_scenario(self, run: Callable[..., bool], scenario: Any, behave_runner: Any) -> bool:
         """Behave's own `file:line` falls back to the nearest scenario, so the choice is made here."""
         place, own = self._all.place_of(scenario), self._job["scenario"]
-        if place != own and is_among(place, self._job["earlier"]):
+        if place != own and self._all.is_among(scenario, self._job["earlier"]):
             return self._run_earlier(run, scenario, behave_runner)
         is_own = own is None or (place["line"], place["row"]) == (own["line"], own["row"])
         if self._is_in_an_earlier_file or not is_own:

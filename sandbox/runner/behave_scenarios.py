@@ -29,10 +29,20 @@ class Scenarios:
         return self._rows.get(id(scenario)) or ScenarioPlace(file=self.file_of(scenario), line=scenario.line, row=None)
 
     def note_rows(self, outline: Any) -> None:
+        tables = {id(row): examples.line for examples in outline.examples for row in examples.table or ()}
         for number, scenario in enumerate(outline.scenarios):
             self._rows[id(scenario)] = ScenarioPlace(file=self.file_of(outline), line=outline.line, row=number)
             cells = zip(scenario._row.headings, scenario._row.cells, strict=False)
             self._entry(scenario)["values"] = {str(heading): str(cell) for heading, cell in cells}
+            self._entry(scenario)["table"] = tables.get(id(scenario._row))
+
+    def is_among(self, scenario: Any, chosen: list[ScenarioPlace]) -> bool:
+        """A row is chosen by itself, with its Examples or with its Outline."""
+        place = self.place_of(scenario)
+        if place in chosen or place["row"] is None:
+            return place in chosen
+        lines = place["line"], self._entry(scenario).get("table")
+        return any({"file": place["file"], "line": line, "row": None} in chosen for line in lines)
 
     def note_ending(self, scenario: Any) -> None:
         """Where the suite tries a scenario again, the last attempt stands."""
@@ -52,8 +62,3 @@ class Scenarios:
             if step.status.name == "undefined":
                 return {"cause": "undefined_step", "message": "No definition matches.", "step": written}
         return {"cause": "hook", "message": "A hook failed."}
-
-
-def is_among(place: ScenarioPlace, chosen: list[ScenarioPlace]) -> bool:
-    """An Outline's place with no row stands for all its rows."""
-    return place in chosen or {**place, "row": None} in chosen

@@ -199,6 +199,7 @@ class ScenarioRun(TypedDict, total=False):
 
     place: ScenarioPlace
     values: dict[str, str]
+    table: int | None
     outcome: str
     failure: Failure | None
 

@@ -11,6 +11,8 @@ from scoring.statistics import wilson_interval
 from scoring.trace import Trace, TracedRun
 from scoring.values import Value
 
+ENDINGS: dict[Outcome | None, str] = {Outcome.PASS: "passes", Outcome.FAIL: "fails", Outcome.SKIPPED: "is skipped"}
+
 
 class RuntimeReport(Value):
     status: Outcome
@@ -84,13 +86,14 @@ def stability_report(evidence: TestEvidence, requested_runs: int) -> StabilityRe
 
 def order_review(evidence: TestEvidence, baseline: TracedRun, dependence: Dependence) -> Review:
     earlier = name_some(dependence.names)
+    alone = ENDINGS[dependence.alone.ending]
     if baseline.passed:
         failed = dependence.alone
-        reasoning = f"It passes only after {earlier}, and fails alone."
+        reasoning = f"It passes only after {earlier}, and {alone} alone."
         suggested_fix = "Make what it needs in a Given step or the Background."
     else:
         failed = baseline
-        reasoning = f"It passes alone, and fails after {earlier}, as it does in the suite's own run."
+        reasoning = f"It {alone} alone, and {ENDINGS[baseline.ending]} after {earlier}, as in the suite's own run."
         suggested_fix = "If what that leaves behind shows a bug, mend the application. If not, reset it between tests."
     case = evidence.case(failed)
     finding = Finding(

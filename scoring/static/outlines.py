@@ -20,6 +20,16 @@ def outlines_in(text: str, language: str | None) -> dict[int, Any]:
     return {part.line: part for part in parts if isinstance(part, ScenarioOutline)}
 
 
+def tables_of(outline: Any) -> dict[int, list[int]]:
+    """By the line of each Examples, the positions of its rows. With no Examples, the Outline's line stands in."""
+    tables, position = {}, 0
+    for examples in outline.examples:
+        count = len(examples.table.rows) if examples.table else 0
+        tables[examples.line] = list(range(position, position + count))
+        position += count
+    return tables or {outline.line: []}
+
+
 def values_of(scenario: Any) -> dict[str, str]:
     """The cells of a row's scenario, by their headings."""
     return dict(zip(scenario._row.headings, scenario._row.cells, strict=False))

@@ -144,3 +144,22 @@ def test_without_the_suites_own_run_the_tests_are_still_run_alone(suite, monkeyp
     report, _ = suite({"features/a.feature": feature(one="1 is small", two="11 is small")})
     assert [test.runtime.status for test in report.tests] == ["pass", "fail"]
     assert not report.complete
+
+
+def test_tags_choose_among_the_tables_that_a_hook_fills(suite):
+    rows = "@wip\n        Examples:\n          | n |\n          | 77 |\n        Examples:\n          | n |\n          | 7 |"
+    _, tests = suite({"features/f.feature": OUTLINE.format(rows=rows)}, FILLING, tags=["not @wip"])
+    outcomes = {name: test.runtime.status for name, test in tests.items()}
+    assert outcomes == {"size.4": "pass", "size.99": "fail", "size.5": "pass", "size.7": "pass", "next": "pass"}
+
+
+def test_a_scenario_that_is_skipped_alone_has_its_outcome_in_the_suite(suite):
+    hooks = """
+        import os
+
+        def before_scenario(context, scenario):
+            if scenario.name == "later" and not os.path.exists("stock"):
+                scenario.skip()
+    """
+    runtime = suite({"features/a.feature": feature(tea='I store "tea"', later="1 is small")}, hooks)[1]["later"].runtime
+    assert (runtime.status, runtime.status_alone, runtime.depends_on) == ("pass", "skipped", ("shop::a::tea",))

@@ -58,6 +58,15 @@ def test_a_foreign_file_is_never_overwritten(base, tmp_path):
         assert (codes, (tmp_path / "notes").read_text()) == ([2, 0, 0], "Mine.")
 
 
+def test_a_comparison_with_notes_in_it_or_a_summary_is_never_overwritten(base, tmp_path):
+    run_forked("e2eval", "compare", base, base, "--markdown", tmp_path / "noted.md")
+    (tmp_path / "noted.md").write_text((tmp_path / "noted.md").read_text() + "Mine.")
+    (tmp_path / "summary.md").write_text((base / "summary.md").read_text() + "Mine.")
+    for file in (tmp_path / "noted.md", tmp_path / "summary.md"):
+        assert run_forked("e2eval", "compare", base, base, "--markdown", file).returncode == 2
+        assert file.read_text().endswith("Mine.")
+
+
 def test_the_action_stops_a_weaker_suite_and_writes_the_summary(base, weakened, tmp_path):
     """All but its installing and uploading."""
     action = yaml.safe_load((CHECKOUT / "action.yml").read_text())

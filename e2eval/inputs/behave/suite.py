@@ -21,10 +21,13 @@ from e2eval.settings import Settings
 from scoring.inventory import BehaveProject, Test
 from scoring.naming import LONGEST_ID, name_some, row_id, slug
 from scoring.static.gherkin import NoScenarioError, scenarios_in
-from scoring.static.outlines import outlines_in
+from scoring.static.outlines import outlines_in, tables_of
 
 REQUIREMENTS_FILES = ("requirements.md", "requirements.csv", "docs/requirements.md")
 CONFIGURED_TAGS = "{config.tags}"
+
+# Whether a scenario with this name and these tags is selected.
+Selection = Callable[[str, set[str]], bool]
 
 
 def read_suite(layout: Layout, settings: Settings) -> tuple[list[Test], list[str]]:
@@ -48,7 +51,13 @@ def read_suite(layout: Layout, settings: Settings) -> tuple[list[Test], list[str
             requirement = requirements.linked_by(_tags(scenario)) or _described(scenario, name)
             test_id = _id_of(scenario)
             taken[requirement.id, test_id] += 1  # before selection, which must not change an id
-            if scenario is None or is_selected(scenario):
+            if isinstance(scenario, ScenarioOutline):
+                empty_tables = _selected_empty_tables(scenario, is_selected)
+                is_wanted = bool(empty_tables)
+            else:
+                empty_tables = ()
+                is_wanted = scenario is None or is_selected(scenario.name, scenario.effective_tags)
+            if is_wanted:
                 number = taken[requirement.id, test_id]
                 tests.append(
                     Test(
@@ -60,10 +69,11 @@ def read_suite(layout: Layout, settings: Settings) -> tuple[list[Test], list[str
                         feature_file=path,
                         line=scenario.line if scenario else None,
                         earlier_lines=tuple(earlier),
-                        has_no_rows=isinstance(scenario, ScenarioOutline),
+                        empty_tables=empty_tables,
                     )
                 )
-                earlier += [scenario.line] if scenario else []
+                if scenario and not empty_tables:
+                    earlier.append(scenario.line)
     if taken and not tests and not settings.tags:
         cure = "Correct `default_tags` or `name` there, with no quotes or comment on the line, or give --tags"
         raise InputError(f"{layout.root}: Behave's settings select none of its scenarios. {cure}.")
@@ -79,17 +89,17 @@ def read_suite(layout: Layout, settings: Settings) -> tuple[list[Test], list[str
 def _scenarios(text: str, language: str | None) -> list[Any]:
     """A file that does not parse is one test, None, whose finding says why.
 
-    An Outline with no rows stands for those that a hook may give it.
+    An Outline with empty Examples is among them too, and stands for the rows that a hook may add.
     """
     try:
         scenarios = scenarios_in(text, language)
     except NoScenarioError:
         return [None]
-    without_rows = [outline for outline in outlines_in(text, language).values() if not outline.scenarios]
+    without_rows = [outline for outline in outlines_in(text, language).values() if not all(tables_of(outline).values())]
     return sorted([*scenarios, *without_rows], key=lambda scenario: scenario.line)
 
 
-def _selection(layout: Layout, settings: Settings) -> Callable[[Any], bool]:
+def _selection(layout: Layout, settings: Settings) -> Selection:
     own = layout.settings
     try:
         configured = make_tag_expression(own.get("config_tags") or own.get("default_tags") or "")
@@ -99,7 +109,13 @@ def _selection(layout: Layout, settings: Settings) -> Callable[[Any], bool]:
         place = "--tags" if settings.tags else f"{layout.root}: the tags in Behave's settings"
         raise InputError(f"{place}: {str(error).splitlines()[0]} Write it like `@smoke and not @wip`.") from error
     names = "|".join(own.get("name") or ())
-    return lambda scenario: bool(tags.check(scenario.effective_tags) and re.search(names, scenario.name))
+    return lambda name, its_tags: bool(tags.check(its_tags) and re.search(names, name))
+
+
+def _selected_empty_tables(outline: Any, is_selected: Selection) -> tuple[int, ...]:
+    tags = {examples.line: examples.tags for examples in outline.examples}
+    empty = [line for line, rows in tables_of(outline).items() if not rows]
+    return tuple(line for line in empty if is_selected(outline.name, {*outline.effective_tags, *tags.get(line, ())}))
 
 
 def _lineage(scenario: Any) -> Iterator[Any]:
