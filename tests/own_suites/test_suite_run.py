@@ -147,7 +147,7 @@ def test_without_the_suites_own_run_the_tests_are_still_run_alone(suite, monkeyp
 
 
 def test_tags_choose_among_the_tables_that_a_hook_fills(suite):
-    rows = "@wip\n        Examples:\n          | n |\n          | 77 |\n        Examples:\n          | n |\n          | 7 |"
+    rows = "\n          ".join(["@wip", "Examples:", "| n |", "| 77 |", "Examples:", "| n |", "| 7 |"])
     _, tests = suite({"features/f.feature": OUTLINE.format(rows=rows)}, FILLING, tags=["not @wip"])
     outcomes = {name: test.runtime.status for name, test in tests.items()}
     assert outcomes == {"size.4": "pass", "size.99": "fail", "size.5": "pass", "size.7": "pass", "next": "pass"}
