@@ -18,6 +18,7 @@ from scoring.comparing.sweep import Sweep
 from scoring.report.evaluation import Evaluation
 from scoring.report.scope import Mode
 from scoring.risk import Risk
+from scoring.runs import Outcome
 from scoring.strengthening.patches import Strengthening
 
 MOST_ROWS = 20
@@ -37,8 +38,11 @@ def print_closing_table(evaluation: Evaluation, folder: Path, *, is_running: boo
     lines = [f"Risk: {wording.counts(test.risk for test in evaluation.tests)}."]
     if evaluation.mode is Mode.FULL:
         lines.append(f"Baselines: {wording.counts(t.runtime.status for t in evaluation.tests if t.runtime)}.")
-    if any(test.runtime and test.runtime.failure for test in evaluation.tests):
-        lines.append(f"Causes of failure: {wording.failures(test.origin for test in evaluation.tests)}.")
+    failed = [
+        t for t in evaluation.tests if t.runtime and t.runtime.failure and t.runtime.status is not Outcome.SKIPPED
+    ]
+    if failed:
+        lines.append(f"Causes of failure: {wording.failures(test.origin for test in failed)}.")
     if evaluation.mutation_results:
         statuses = (mutant.status for mutants in evaluation.mutation_results.values() for mutant in mutants)
         lines.append(f"Mutants: {wording.counts(statuses)}.")

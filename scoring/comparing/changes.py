@@ -94,7 +94,7 @@ def _passing(pair: Pair) -> Iterator[Ruling]:
     is_steady = all(passes in (0, attempts) for passes, attempts in rates)
     if _rise(rates) and (is_steady or fisher_exact(*rates) < SIGNIFICANT):
         if _rise(rates) < 0:
-            yield Ruling(Change.REGRESSED, "now_fails", "It passed, and now fails.", rates)
+            yield Ruling(Change.REGRESSED, "now_fails", f"It passed, and now {_how_it_ends(pair.head)}.", rates)
         else:
             yield Ruling(Change.IMPROVED, "now_passes", "It failed, and now passes.", rates)
     elif not is_steady and pair.was_edited and rates[0][0] == rates[0][1]:
@@ -103,6 +103,11 @@ def _passing(pair: Pair) -> Iterator[Ruling]:
         yield Ruling(Change.FLAKY, "flaky", "It passes only some of the time.", rates)
     elif pair.shared_mutants and (pair.base.caught is None) != (pair.head.caught is None):
         yield Ruling(Change.FLAKY, "flaky", "In one run it did not pass steadily enough to face mutants.")
+
+
+def _how_it_ends(test: TestSnapshot) -> str:
+    """A snapshot does not record a skip. Only a score shows that the test ran and failed."""
+    return "fails or is skipped" if test.score is None else "fails"
 
 
 def _catching(pair: Pair) -> Iterator[Ruling]:

@@ -52,6 +52,7 @@ class Calls(LibraryCalls):
         if result is not None:
             return result
         callee = self._callee(node.func, owner, frame)
+        self.collected.callees.setdefault(node, []).append(callee or UNSEEN)
         if callee is None:
             return self.call_library(node, owner, given, frame, is_chained)
         return self._apply(callee, given.positional, given.named, frame, at_yield)

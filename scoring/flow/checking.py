@@ -7,6 +7,7 @@ from scoring.flow.abstract import Known, join
 from scoring.flow.blindness import always_false, is_a_question
 from scoring.flow.calls import Calls
 from scoring.flow.facts import HOLE, CheckKind, Flaw, Source
+from scoring.flow.foregone import Origins, is_foregone, only_shows_an_element
 from scoring.flow.frames import Frame
 from scoring.flow.truth import flaw_by_shape, widest_alternative, without_bare_values
 
@@ -18,9 +19,17 @@ class Checking(Calls):
         if always_false(test):
             self.collected.failure(CheckKind.ASSERTION, test, frame, "AssertionError")
             return
+        first = len(self.collected.checks)
         value = self._asserted(test, frame)
         flaw = flaw_by_shape(test, frame, self.symbols, is_an_element=value.locator not in (None, ""))
+        origins = Origins(frame, self.collected)
         if not value.reads:
+            flaw = Flaw.CONSTANT
+        elif flaw is None and only_shows_an_element(test, value, origins):
+            return  # the lookup is all that can fail, and it is noted already
+        elif flaw is None and is_foregone(test, value, origins):
+            if self.collected.may_fail_since(first):
+                return  # likewise for a lookup within the assertion
             flaw = Flaw.CONSTANT
         elif flaw is Flaw.LIST_OF_ANSWERS:
             self.collected.check_not_empty(test, value, frame)

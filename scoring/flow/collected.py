@@ -30,6 +30,8 @@ class Collected:
     checks: list[Check] = field(default_factory=list)
     calls: dict[ast.Call, tuple[str, Module]] = field(default_factory=dict)
     """Every call that the scenario may come to, with its dotted name."""
+    callees: dict[ast.Call, list[Known]] = field(default_factory=dict)
+    """What each call called, each time that it was followed. A library's function is unseen."""
     functions: dict[Function, Module] = field(default_factory=dict)
     """Those of the project that it may come to."""
     locators: list[str] = field(default_factory=list)
@@ -119,6 +121,10 @@ class Collected:
 
     def is_held(self, number: int) -> bool:
         return number in self._held
+
+    def may_fail_since(self, first: int) -> bool:
+        """Returns whether any check from this number on can fail the test."""
+        return any(not check.flaw and not self.is_held(n) for n, check in enumerate(self.checks[first:], first))
 
     def caught_since(self, first: int) -> Known:
         """Returns what decides whether the held checks from this number on fail."""

@@ -8,6 +8,7 @@ from scoring.flow.facts import DataFlow
 from scoring.report.requirements import RequirementReport
 from scoring.report.tests import TestReport
 from scoring.reviews import Evidence, Field, Finding, Review, Severity
+from scoring.runs import Outcome
 from scoring.values import Value
 
 # The mutation review says the same, with the survivors.
@@ -59,6 +60,8 @@ def _failure(test: TestReport) -> Iterator[Fault]:
         return
     cause = test.runtime_trace.failure_attribution
     rule, problem = cause.signals[0], f"It fails ({cause.origin.replace('_', ' ')}). {cause.reasoning}"
+    if test.runtime.status is Outcome.SKIPPED:
+        problem = "It is skipped, by a hook or by one of its steps."
     is_in_setup = test.runtime.failure.is_in_setup
     yield Fault(
         rule,

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable, Iterator
 
-from scoring.flow.facts import HOLE, Flaw, Source
+from scoring.flow.facts import HOLE, Flaw, Source, StepFlow
 from scoring.reviews import Evidence, Finding, Severity, Status
 from scoring.sentences import named_test_ids
 from scoring.static.analysis import Analysis
 from scoring.static.binding import explain_unbound
 
+NAMES_A_DIALOG = re.compile(r"\b(alert|dialog|confirm|prompt|pop-?up)", re.IGNORECASE)
 FLAWS = {
     Flaw.CONSTANT: (
         "constant_assertion",
@@ -101,6 +102,8 @@ def no_oracle(test: Analysis) -> Iterator[Finding]:
     outcomes = [step for step in test.flow.steps if step.type == "then"]
     if not outcomes or test.unbound or any(not check.flaw or check.flaw.may_fail for check in test.flow.checks):
         return
+    if any(_expects_a_dialog(step) for step in outcomes):
+        return
     unclear = [step.evidence for step in outcomes if step.opaque]
     if unclear:
         yield Finding(
@@ -118,6 +121,12 @@ def no_oracle(test: Analysis) -> Iterator[Finding]:
             "Assert the expected result in the Then step.",
             *(step.evidence for step in outcomes),
         )
+
+
+def _expects_a_dialog(step: StepFlow) -> bool:
+    """Turning to a dialog raises where there is none, which checks a step that speaks of one."""
+    turns_to_one = any(Source.DIALOG in check.sources and not check.flaw for check in step.checks)
+    return turns_to_one and bool(NAMES_A_DIALOG.search(step.text))
 
 
 def flawed_checks(test: Analysis) -> Iterator[Finding]:

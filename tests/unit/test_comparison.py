@@ -78,6 +78,13 @@ def test_only_shared_mutants_count():
     assert compare(run({}), run(EDITED | {"caught": "a x"}, mutants="a c x")).tests[0].change == "unchanged"
 
 
+@pytest.mark.parametrize(("score", "said"), [(40, "fails"), (None, "fails or is skipped")])
+def test_a_test_that_may_be_skipped_is_not_said_to_fail(score, said):
+    found = compare(run({}), run({"passes": 0, "caught": None, "score": score}))
+    assert found.tests[0].detail == f"It passed, and now {said}."
+    assert found.gate_failures(significant_only=False)
+
+
 def test_another_judge_hides_reviews_but_not_failures():
     found = compare(run({}, {}), run({"passes": 0}, EDITED | {"basic_score": 0}, judge="model:m"))
     assert [test.change for test in found.tests] == ["regressed", "not_comparable"]

@@ -47,7 +47,7 @@ def started(count=1, previous=None, edited=None, then="assert el('a')", **settin
 
 
 def answer(job, outcome):
-    cause = {"fail": "step", "timeout": "wall_clock", "env_error": "browser"}.get(outcome)
+    cause = {"fail": "step", "timeout": "wall_clock", "env_error": "browser", "skipped": "unfinished"}.get(outcome)
     stamp = {"key": job.key, "start": job.start}
     if isinstance(job, jobs.CheckStatically):
         return events.StaticChecked(**stamp, result=verify(job.test))

@@ -1,4 +1,4 @@
-"""JUnit XML. A test fails if it has a critical finding or does not pass, unless that is waived."""
+"""JUnit XML. A test fails if it has a critical finding or a failed run, unless that is waived."""
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
@@ -7,6 +7,7 @@ from e2eval.reports.reported import Reported
 from scoring.report.tests import TestReport
 from scoring.reviews import Severity
 from scoring.risk import Risk
+from scoring.runs import Outcome
 
 
 def junit(reported: Reported) -> bytes:
@@ -35,12 +36,19 @@ def _case(reported: Reported, test: TestReport) -> Element:
         for fix, here in found
     ]
     cause = test.runtime_trace.failure_attribution.signals[0] if test.runtime_trace else None
-    grave = [(fix, here) for fix, here in found if fix.severity is Severity.CRITICAL or fix.rule == cause]
+    is_skipped = test.runtime is not None and test.runtime.status is Outcome.SKIPPED
+    grave = [
+        (fix, here)
+        for fix, here in found
+        if fix.severity is Severity.CRITICAL or (fix.rule == cause and not is_skipped)
+    ]
     if grave:
         fix, here = grave[0]
         kind = "failure" if fix.severity is Severity.CRITICAL else "error"
         SubElement(case, kind, type=wording.printable(fix.rule), message=wording.printable(here.problem))
         case[0].text = "\n".join(lines)
+    elif is_skipped:
+        SubElement(case, "skipped", message="A hook or one of its steps skipped it.")
     elif not test.complete or test.risk is Risk.UNKNOWN:
         SubElement(case, "skipped", message="There is too little evidence for a verdict.")
     SubElement(case, "system-out").text = "\n".join([f"Score {wording.test_score(test)}, risk {test.risk}.", *lines])
