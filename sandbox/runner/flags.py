@@ -22,6 +22,15 @@ LOCAL_NETWORK_CHECKS = (
     "LocalNetworkAccessChecksWebSockets",
     "LocalNetworkAccessChecksWebTransport",
 )
+# Chrome would load pages for its own address bar and toolbar, which takes over half of its start.
+OWN_PAGES = (
+    "InitialWebUI",
+    "PreloadTopChromeWebUI",
+    "WebUIOmniboxAimPopup",
+    "WebUIOmniboxFullPopup",
+    "WebUIOmniboxPopup",
+    "WebUIReloadButton",
+)
 LOOPBACK = {"localhost": "localhost", "*.localhost": "localhost", "127.0.0.1": "127.0.0.1", "::1": "[::1]"}
 NO_PASSWORD_MANAGER = {
     "credentials_enable_service": False,
@@ -62,7 +71,7 @@ def arguments(chrome: Chrome, theirs: list[str]) -> list[str]:
 
 def _disabled_features(theirs: list[str]) -> str:
     """Chrome heeds only the last such argument, so ours repeats the features of theirs."""
-    features = list(LOCAL_NETWORK_CHECKS)
+    features = [*LOCAL_NETWORK_CHECKS, *OWN_PAGES]
     for argument in theirs:
         name, _, value = argument.lstrip("-").partition("=")
         if name == "disable-features":
