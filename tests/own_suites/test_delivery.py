@@ -145,9 +145,10 @@ def test_mutants_count_behind_streams_a_service_worker_and_hashes(scored):
         USUAL
         | scenarios(
             streams=['Given I open "streams.html"', 'Then the page comes to say "5"'],
-            worker=['Given I open "install.html"', 'Then the page comes to say "made up 41 51"'],
             data=['Given I open "data.html"', 'Then the page comes to say "200 OK"'],
             hashes=['Given I open "hashes.html"', 'Then the page comes to say "21 31"'],
+            # Last, since the scenarios share a browser and this service worker answers for the whole site.
+            worker=['Given I open "install.html"', 'Then the page comes to say "made up 41 51"'],
         )
         | {
             "site/streams.html": "<script src=streams.js></script>",
