@@ -41,7 +41,8 @@ def _verify(test: Test) -> StaticResult:
     except UnloadableError as error:
         syntax_error = str(error)
         reasoning = f"Behave cannot load the step code. {error}."
-        findings.append(failure("step_code_not_parseable", reasoning, "Correct this line.", error.evidence))
+        cure = "Save the file as UTF-8." if "null bytes" in syntax_error else "Correct this line."
+        findings.append(failure("step_code_not_parseable", reasoning, cure, error.evidence))
 
     facts = StaticFacts(
         python_parseable=syntax_error is None,

@@ -205,7 +205,8 @@ def test_any_markdown_is_read_or_refused_in_one_line(tmp_path_factory, text):
 def test_bad_settings_get_one_line_and_leave_nothing(project, tmp_path, flags, cure):
     done = run_forked("e2eval", "run", project({"features/cart.feature": CART}), *flags, cwd=tmp_path)
     assert (done.returncode, done.stderr.count("\n"), cure in done.stderr) == (2, 1, True), done.stderr
-    assert not (tmp_path / "reports").exists()
+    lock = ["use.lock"] if "--app-command" in flags else []  # the application is started only under the lock
+    assert [file.name for file in tmp_path.glob("reports/**/*") if file.is_file()] == lock
 
 
 def test_init_writes_settings_that_doctor_accepts(project):

@@ -57,11 +57,16 @@ def test_step_code_may_spell_half_a_surrogate_pair(read):
     assert [test.static_facts.gates for test in tests.values()] == [[]]
 
 
+def test_step_code_in_utf16_cannot_load_as_under_behave_and_the_cure_is_named(read):
+    report, tests = read(WELL | {"features/steps/own.py": "pass".encode("utf-16")})
+    assert gates(tests) == ["step_code_not_parseable"]
+    assert "Save the file as UTF-8" in report.model_dump_json()
+
+
 @pytest.mark.parametrize(
     ("files", "message"),
     [
-        ({"features/steps/own.py": "# coding: klingon"}, "own.py: Python cannot decode it"),
-        ({"features/steps/own.py": "pass".encode("utf-16")}, "own.py: Python cannot decode it"),
+        ({"features/steps/own.py": "# coding: klingon"}, "own.py: Python knows no such encoding"),
         ({"features/steps/own.py": "#" * 2001}, "own.py: it is over 2,000 characters"),
         ({"behave.ini": "[behave]\nexclude_re = *draft"}, "behave.ini: its `exclude_re` is no regular expression"),
         ({"setup.cfg": "[behave]\nname = ("}, "setup.cfg: its `name` is no regular expression"),
