@@ -8,18 +8,18 @@ from typing import NamedTuple, cast
 import anyio
 from pydantic_core import PydanticSerializationError
 
-from actors.events import Answer, AnyAnswer, Event, JobDeferred, Settled
 from actors.jobs import Job, Lane
-from actors.ordering import fair_order
-from actors.planning import Subject, plan, revised_start
-from actors.state import State
+from actors.log.events import Answer, AnyAnswer, Event, JobDeferred, Settled
+from actors.log.state import State
+from actors.planning.ordering import fair_order
+from actors.planning.plan import Subject, plan, revised_start
 from bus.actor import Crash
 from bus.broker import Bus, receive_batch
 from bus.budget import Stopwatch
 from bus.journal import Journal
 from bus.limits import Backlog
 from bus.log import is_lack_of_room
-from scoring.crashes import crash_reason
+from scoring.model.crashes import crash_reason
 
 # Analysis is quick, so many are let through at once and their answers share a commit.
 ANALYSES_IN_FLIGHT = 32

@@ -5,15 +5,17 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import ClassVar
 
-from sandbox.runner.protocol import Probes
-from scoring.coverage import CoverageMethod
-from scoring.experiments import Variation
-from scoring.inventory import Application, ScenarioPlace, Test
-from scoring.judging.briefs import Agent, Brief
-from scoring.mutation.mutants import MutationPlan, MutationPolicy
-from scoring.mutation.pairs import Controls
-from scoring.recording import Recording, Served
-from scoring.runs import Engine
+from sandbox.protocol import Probes
+from scoring.judging.briefs import Brief
+from scoring.model.agents import Agent
+from scoring.model.applications import Application
+from scoring.model.coverage import CoverageMethod
+from scoring.model.experiments import Variation
+from scoring.model.inventory import ScenarioPlace, Test
+from scoring.model.mutants import MutationPlan, MutationPolicy
+from scoring.model.pairs import Controls
+from scoring.model.recording import Recording, Served
+from scoring.model.runs import Engine
 
 
 class Lane(StrEnum):
@@ -156,7 +158,7 @@ class RunControl(RunInstrumented):
 
 
 @dataclass(frozen=True)
-class RunSurvey(RunControl):
+class RunInspection(RunControl):
     probes: Probes
     luck: float | None
 

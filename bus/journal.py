@@ -20,7 +20,7 @@ FEWEST_EVENTS_PER_CHECKPOINT = 1000
 MOST_EVENTS_IN_MEMORY = 4000
 
 
-class Shelf(Generic[E]):
+class LoggedAnswers(Generic[E]):
     """Stands in for a dictionary of a log's latest event by key. What is put here must be in the log already."""
 
     def __init__(self, look_up: Callable[[str], E | None]) -> None:

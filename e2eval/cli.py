@@ -11,29 +11,48 @@ from typing import Any, NoReturn, TextIO
 
 from cyclopts import App, CycloptsError
 
-from e2eval.commands import calibrating, comparing, inspecting, running, setting_up, strengthening, studying
+from e2eval.commands import (
+    calibrate,
+    compare,
+    demo,
+    doctor,
+    explain,
+    export,
+    grade,
+    init,
+    merge,
+    original,
+    replay,
+    report,
+    run,
+    serve,
+    status,
+    strengthen,
+    study,
+    sweep,
+)
 from e2eval.commands.base import Exit
 from e2eval.errors import CannotWriteError, InputError, plain_errors
 from e2eval.reports.wording import printable
 
 COMMANDS: dict[str, Callable[..., Exit]] = {
-    "run": running.run_command,
-    "demo": running.demo_command,
-    "init": setting_up.init_command,
-    "doctor": setting_up.doctor_command,
-    "strengthen": strengthening.strengthen_command,
-    "explain": inspecting.explain_command,
-    "replay": inspecting.replay_command,
-    "compare": comparing.compare_command,
-    "export": comparing.export_command,
-    "serve": inspecting.serve_command,
-    "status": inspecting.status_command,
-    "report": inspecting.report_command,
-    "sweep": running.sweep_command,
-    "grade": studying.grade_command,
-    "study": studying.study_command,
-    "merge": studying.merge_command,
-    "calibrate": calibrating.calibrate_command,
+    "run": run.run_command,
+    "demo": demo.demo_command,
+    "init": init.init_command,
+    "doctor": doctor.doctor_command,
+    "strengthen": strengthen.strengthen_command,
+    "explain": explain.explain_command,
+    "replay": replay.replay_command,
+    "compare": compare.compare_command,
+    "export": export.export_command,
+    "serve": serve.serve_command,
+    "status": status.status_command,
+    "report": report.report_command,
+    "sweep": sweep.sweep_command,
+    "grade": grade.grade_command,
+    "study": study.study_command,
+    "merge": merge.merge_command,
+    "calibrate": calibrate.calibrate_command,
 }
 
 
@@ -52,9 +71,9 @@ test_evaluator = _app("test-evaluator", "`e2eval run` with the defaults of the o
 original_calibrate = _app("test-evaluator-calibrate", "`e2eval calibrate --json`, with the original's default files.")
 for position, (name, command) in enumerate(COMMANDS.items()):
     e2eval.command(command, name=name, sort_key=position)
-e2eval["study"].command(studying.prepare_command, name="prepare")
-test_evaluator.default(running.original_command)
-original_calibrate.default(calibrating.original_calibrate_command)
+e2eval["study"].command(study.prepare_command, name="prepare")
+test_evaluator.default(original.original_command)
+original_calibrate.default(original.original_calibrate_command)
 
 
 class _Outlet(io.FileIO):

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from textwrap import dedent, indent
 
-from scoring.inventory import BehaveProject, Test
+from scoring.model.inventory import ProjectText, Test
 
 IMPORTS = """\
 import time
@@ -26,12 +26,13 @@ def make_test(gherkin, code, *, files=None, line=None, key="shop::1::1", require
     project_id, requirement_id, test_id = key.split("::")
     contents = {"features/test.feature": gherkin, "features/steps/steps.py": code, **(files or {})}
     return Test(
+        runner="behave",
         project_id=project_id,
         requirement_id=requirement_id,
         test_id=test_id,
         requirement=requirement,
-        behave_project=BehaveProject(files={name: dedent(text) for name, text in contents.items()}),
-        feature_file="features/test.feature",
+        project=ProjectText(files={name: dedent(text) for name, text in contents.items()}),
+        file="features/test.feature",
         line=line,
     )
 

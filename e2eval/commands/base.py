@@ -9,6 +9,7 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from e2eval.reports.wording import printable
+from e2eval.run.wiring import Ending
 from e2eval.settings import Settings, load_settings
 
 Run = Annotated[Path, Parameter(help="A run's output folder.")]
@@ -32,3 +33,17 @@ def gate(failures: Sequence[str]) -> Exit:
     for reason in failures:
         print(f"Gate failed: {printable(reason, 1000)}.", file=sys.stderr)
     return Exit.GATE_FAILED if failures else Exit.FINISHED
+
+
+def exit_of(ending: Ending) -> Exit:
+    failed = gate(ending.evaluation.gate_failures)
+    if ending.interrupted:
+        return Exit.INTERRUPTED
+    return Exit.WORK_PENDING if ending.evaluation.run_health.outages else failed
+
+
+TestKey = Annotated[str, Parameter(help="A test's key, or its end, such as 2::1.")]
+
+Project = Annotated[Path, Parameter(help="A Behave project's folder.")]
+
+NOT_FOR_SERIES = ("input", "shard", "fail_under")

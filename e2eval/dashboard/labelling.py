@@ -4,12 +4,12 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from e2eval.files.owned_folder import write_named_file
 from e2eval.inputs.labels import Focus, Label, LabelledStatus, read_labels
-from e2eval.owned_folder import write_named_file
 from e2eval.reports.files import json_of
 
 
-class Choice(BaseModel):
+class LabelChoice(BaseModel):
     source_record_key: str
     focus: Focus
     expected_status: LabelledStatus | None
@@ -20,7 +20,7 @@ def labels_in(file: Path) -> list[Label]:
     return read_labels(file, may_be_empty=True) if file.exists() else []
 
 
-def keep_choice(file: Path, choice: Choice) -> None:
+def keep_choice(file: Path, choice: LabelChoice) -> None:
     labels = {(label.source_record_key, label.focus): label.model_dump(exclude_unset=True) for label in labels_in(file)}
     key = choice.source_record_key, choice.focus
     labels[key] = labels.get(key, {"case_id": "/".join(key)}) | choice.model_dump()

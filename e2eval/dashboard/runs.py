@@ -9,10 +9,10 @@ from typing import NamedTuple
 from pydantic import BaseModel, ValidationError
 
 from e2eval.errors import InputError
-from e2eval.inputs.snapshots import read_snapshot
-from e2eval.progress import PROGRESS_FILE, ProgressNote
 from e2eval.reports.files import BASELINE, MANIFEST
-from e2eval.run_folder import LOG_FILE, is_running, require_sound_log
+from e2eval.run.baselines import read_snapshot
+from e2eval.run.folder import LOG_FILE, is_running, require_sound_log
+from e2eval.run.progress import PROGRESS_FILE, ProgressNote
 from scoring.comparing.overview import Overview, overview_of
 
 

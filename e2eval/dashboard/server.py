@@ -14,15 +14,15 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import Route
 
-from e2eval.dashboard.labelling import Choice, keep_choice, labels_in
+from e2eval.dashboard.labelling import LabelChoice, keep_choice, labels_in
 from e2eval.dashboard.runs import listed_runs, run_folders, state_of_log
 from e2eval.errors import InputError
-from e2eval.inspecting import inspect_run
 from e2eval.reports.files import json_of
 from e2eval.reports.page import render_page
 from e2eval.reports.reported import Reported
+from e2eval.run.reading import read_run
+from scoring.comparing.baseline import snapshot_of
 from scoring.comparing.comparison import compare
-from scoring.comparing.snapshot import snapshot_of
 
 LOOPBACK = "127.0.0.1"
 # In a frame of another site, a click could be steered onto a label.
@@ -80,7 +80,7 @@ class Dashboard:
         """On the event loop, so that two writes cannot cross."""
         if request.headers.get("origin") != f"http://{request.headers['host']}":
             raise HTTPException(403, "Only the dashboard's own pages may write labels.")
-        keep_choice(self._labels, Choice.model_validate_json(await request.body()))
+        keep_choice(self._labels, LabelChoice.model_validate_json(await request.body()))
         return Response(status_code=204)
 
     def _reported(self, name: str) -> Reported:
@@ -91,7 +91,7 @@ class Dashboard:
 
 @lru_cache(maxsize=4)
 def _scored(folder: Path, _state_of_its_log: object) -> Reported:
-    return inspect_run(folder).reported
+    return read_run(folder).reported
 
 
 def _page(name: str, **values: object) -> Response:

@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 
 from e2eval.inputs.e2edev import SOURCE_FOLDERS, TESTS_FILE
-from e2eval.run_folder import owned, refuse_folder_of_a_series
+from e2eval.run.folder import owned, refuse_folder_of_a_series
 
 HERE = Path(__file__).parent
 DEMO_LABELS = HERE / "labels.json"

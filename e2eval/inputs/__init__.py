@@ -1,1 +1,1 @@
-"""Readers that turn the files users have into tests."""
+"""One reader for each format of file that users give."""

@@ -5,8 +5,8 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from e2eval.errors import InputError, first_problem
-from e2eval.inputs.text import read_text
-from scoring.judging.briefs import Contract
+from e2eval.files.text import read_text
+from scoring.model.agents import Contract
 
 CONTRACTS_FILE = "contracts.json"
 CONTRACTS_FORMAT = 1

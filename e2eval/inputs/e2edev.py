@@ -8,8 +8,8 @@ from typing import Annotated
 from pydantic import BaseModel, BeforeValidator, ValidationError
 
 from e2eval.errors import InputError, first_problem
+from e2eval.files.text import read_text
 from e2eval.inputs.records import Record
-from e2eval.inputs.text import read_text
 
 # The benchmark spells them so.
 TESTS_FILE = "requirment_with_tests.json"
@@ -17,23 +17,23 @@ SOURCE_FOLDERS = ("source_projcet", "source_project", "source_code")
 DATA_FOLDER = "E2EDev_data"
 
 
-class Case(BaseModel):
+class WrittenCase(BaseModel):
     test_case: Annotated[str, BeforeValidator(lambda v: v[0] if isinstance(v, list) and v else v)]
     step_code: str
 
 
-class Requirement(BaseModel):
+class WrittenRequirement(BaseModel):
     description: str
 
 
-class Suite(BaseModel):
-    requirement: Requirement
-    test_cases: list[Case]
+class WrittenSuite(BaseModel):
+    requirement: WrittenRequirement
+    test_cases: list[WrittenCase]
 
 
 class TestsFile(BaseModel):
     summary: dict[str, object] | str | None = None
-    finegrained_rewith_test: dict[str, Suite]
+    finegrained_rewith_test: dict[str, WrittenSuite]
 
 
 def find_tests_files(folder: Path) -> list[Path]:

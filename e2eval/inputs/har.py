@@ -11,11 +11,11 @@ from urllib.parse import urlencode
 from pydantic import ValidationError
 
 from e2eval.errors import InputError, first_problem
-from e2eval.inputs.har_format import HAR_FORMAT, Content, Entry, Har, Log, Request, Response
-from e2eval.inputs.text import read_text
-from sandbox.runner.credentials import kept_headers, request_identity
-from scoring.naming import name_some
-from scoring.recording import Exchange, Recording
+from e2eval.files.text import read_text
+from e2eval.inputs.har_format import HAR_FORMAT, Content, Har, HarEntry, HarRequest, Log, Response
+from sandbox.browser.credentials import kept_headers, request_identity
+from scoring.model.naming import name_some
+from scoring.model.recording import Exchange, Recording
 
 CURE = "Give a run's recording.har, or a HAR that a browser saved with its content."
 NOT_MODIFIED = 304
@@ -77,7 +77,7 @@ def _log_in(file: Path) -> Log:
     return log
 
 
-def _request_body(request: Request, folder: Path) -> str:
+def _request_body(request: HarRequest, folder: Path) -> str:
     if request.body is None:
         return ""
     content = _bytes_of(request.body, folder)
@@ -86,7 +86,7 @@ def _request_body(request: Request, folder: Path) -> str:
     return urlencode([(field.name, field.value) for field in request.body.params or ()])
 
 
-def _response_body(entry: Entry, folder: Path) -> bytes | None:
+def _response_body(entry: HarEntry, folder: Path) -> bytes | None:
     """None if the response had one that the HAR lacks, or may have had."""
     response, content = entry.response, entry.response.content
     body = _bytes_of(content, folder)

@@ -4,12 +4,12 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, StringConstraints
 
-from scoring.recording import ANY_TEST
+from scoring.model.recording import ANY_TEST
 
 HAR_FORMAT = 1
 
 
-class Pair(BaseModel):
+class HarPair(BaseModel):
     name: str
     value: str = ""
 
@@ -21,11 +21,11 @@ class Content(BaseModel):
     type: Annotated[str | None, Field(alias="mimeType")] = None
     file: Annotated[str | None, Field(alias="_file")] = None
     """Where the body is kept instead, from the HAR's folder."""
-    params: list[Pair] | None = None
+    params: list[HarPair] | None = None
     """The fields of a posted form, which may stand for its text."""
 
 
-class Request(BaseModel):
+class HarRequest(BaseModel):
     method: Annotated[str, StringConstraints(strip_whitespace=True, to_upper=True, pattern=r"^[A-Za-z-]*$")]
     url: str
     body: Annotated[Content | None, Field(alias="postData")] = None
@@ -34,18 +34,18 @@ class Request(BaseModel):
 
 class Response(BaseModel):
     status: int
-    headers: list[Pair] = []
+    headers: list[HarPair] = []
     content: Content = Content()
 
 
-class Entry(BaseModel):
-    request: Request
+class HarEntry(BaseModel):
+    request: HarRequest
     response: Response
     test: Annotated[str, Field(alias="_test")] = ANY_TEST
 
 
 class Log(BaseModel):
-    entries: list[Entry]
+    entries: list[HarEntry]
     format: Annotated[int, Field(alias="_format")] = HAR_FORMAT
 
 

@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator, TypeAdapter, ValidationError
 
 from e2eval.errors import InputError, first_problem
-from e2eval.inputs.text import read_text
+from e2eval.files.text import read_text
 
 
 def _tidied(value: object) -> object:

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 
 from e2eval.errors import InputError
-from e2eval.inputs.text import LONGEST_TEXT, unix_lines
-from scoring.inventory import BehaveProject, Test
-from scoring.values import storable
+from e2eval.files.text import LONGEST_TEXT, unix_lines
+from scoring.model.inventory import ProjectText, Test
+from scoring.model.values import storable
 
 FEATURE_FILE = "features/test.feature"
 STEPS_FILE = "features/steps/steps.py"
@@ -33,13 +33,14 @@ def tests_of(records: Iterable[Record]) -> list[Test]:
             raise InputError(f"{record.place}: a text of this test is over {LONGEST_TEXT:,} characters. Shorten it.")
         files = {FEATURE_FILE: unix_lines(record.gherkin), STEPS_FILE: unix_lines(record.step_code)}
         test = Test(
+            runner="behave",
             project_id=record.project_id,
             requirement_id=record.requirement_id,
             test_id=record.test_id,
             requirement=unix_lines(record.requirement).strip(),
             requirement_summary=unix_lines(record.summary).strip(),
-            behave_project=BehaveProject(files=files),
-            feature_file=FEATURE_FILE,
+            project=ProjectText(files=files),
+            file=FEATURE_FILE,
         )
         if earlier := places.get(test.record_key):
             raise InputError(

@@ -6,8 +6,8 @@ from difflib import get_close_matches
 
 from e2eval.errors import InputError
 from e2eval.settings import Settings
-from scoring.inventory import Inventory, Shard, Test
-from scoring.values import digest
+from scoring.model.inventory import Inventory, Shard, Test
+from scoring.model.values import digest
 
 
 def select(tests: Sequence[Test], settings: Settings) -> list[Test]:
@@ -54,6 +54,6 @@ def shard_of(whole: Inventory, settings: Settings) -> Inventory:
         )
     own = {suite.key for suite in whole.suites[number - 1 :: count]}
     positions = tuple(position for position, test in enumerate(whole.tests) if test.suite_key in own)
-    contents = [(test.record_key, test.requirement, test.behave_project.digest) for test in whole.tests]
+    contents = [(test.record_key, test.requirement, test.project.digest) for test in whole.tests]
     shard = Shard(number=number, count=count, whole=digest(contents, whole.applications_digest), positions=positions)
     return Inventory(**dict(whole) | {"tests": [whole.tests[position] for position in positions], "shard": shard})

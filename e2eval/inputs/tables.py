@@ -9,8 +9,8 @@ from itertools import islice, starmap
 from pathlib import Path
 
 from e2eval.errors import InputError
+from e2eval.files.text import read_text
 from e2eval.inputs.records import Record
-from e2eval.inputs.text import read_text
 
 ID_COLUMNS = ("id", "req_id", "test_id")
 TEXT_COLUMNS = ("fine_grained_reqs", "excutable_test_test_case", "excutable_test_step_code")

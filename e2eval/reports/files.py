@@ -10,13 +10,13 @@ from typing import Any
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import to_json
 
-from actors.events import LOG
-from actors.planning import recordings
-from actors.state import State
-from actors.store import Store
+from actors.log.events import LOG
+from actors.log.state import State
+from actors.log.store import Store
+from actors.planning.plan import recordings
 from e2eval.errors import AGAIN
+from e2eval.files.owned_folder import Content, OwnedFolder
 from e2eval.inputs.contracts import CONTRACTS_FILE, ContractsFile
-from e2eval.owned_folder import Content, OwnedFolder
 from e2eval.reports.formats.har import HAR_FILE, har_of
 from e2eval.reports.formats.junit import junit
 from e2eval.reports.formats.lcov import lcov
@@ -26,12 +26,12 @@ from e2eval.reports.formats.tables import tables
 from e2eval.reports.markdown import render
 from e2eval.reports.page import page_in_pieces
 from e2eval.reports.reported import Reported
-from scoring.comparing.snapshot import snapshot_of
-from scoring.inventory import Inventory
+from scoring.comparing.baseline import snapshot_of
+from scoring.model.inventory import Inventory
+from scoring.model.values import digest
 from scoring.report.evaluation import SCHEMA_VERSION, Evaluation
 from scoring.report.requirements import RequirementReport
 from scoring.report.tests import TestReport
-from scoring.values import digest
 
 MANIFEST = "run_manifest.json"
 RUN_FILES = ("evaluation.json", "config.json", "inventory.json", "summary.md")
@@ -126,8 +126,8 @@ def _contents(folder: Path, evaluation: Evaluation, state: State) -> Iterator[tu
     if contracts:
         yield CONTRACTS_FILE, ContractsFile(contracts=contracts)
     reported = Reported.of(folder, evaluation, state)
-    root = state.current.inventory.tests[0].behave_project.folder
-    if root and folder.resolve().is_relative_to(root) and not os.path.lexists(folder / ".gitignore"):
+    roots = {test.project.folder for test in state.current.inventory.tests if test.project.folder}
+    if any(map(folder.resolve().is_relative_to, roots)) and not os.path.lexists(folder / ".gitignore"):
         yield ".gitignore", "*\n"
     yield PAGE, page_in_pieces("report", reported=reported, served=False)
     yield BASELINE, snapshot_of(evaluation)

@@ -5,8 +5,8 @@ import re
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from e2eval.reports import patches, wording
-from scoring import formulas
 from scoring.report.fixes import first_fixes
+from scoring.scores import formulas
 
 # An underscore inside a word, as in most ids, is plain text already.
 SPECIAL = re.compile(r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])|(?<=:)/(?=/)|(?<=www)\.")

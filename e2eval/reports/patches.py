@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from e2eval.reports import wording
 from scoring.report.evaluation import Evaluation
-from scoring.strengthening.changes import Kind, Refusal
+from scoring.strengthening.changes import ChangeKind, Refusal
 from scoring.strengthening.patches import Patch, ProvedChange, Strengthening
 from scoring.strengthening.promises import Pin
 
@@ -17,13 +17,13 @@ DIFF_FILE = "strengthen.diff"
 PAGE_FILE = "strengthen.html"
 # By rule, the kinds of change that answer its findings. A repair answers the others.
 ANSWERS = {
-    "fixed_sleep": (Kind.SLEEP,),
+    "fixed_sleep": (ChangeKind.SLEEP,),
     **dict.fromkeys(
-        ("swallowed_check", "constant_assertion", "dropped_result", "may_be_skipped"), (Kind.MENDED_CHECK,)
+        ("swallowed_check", "constant_assertion", "dropped_result", "may_be_skipped"), (ChangeKind.MENDED_CHECK,)
     ),
     **dict.fromkeys(
         ("nothing_checked", "no_oracle", "mutation_score", "surviving_mutant", "only_incidental_kills", "no_kills"),
-        (Kind.MENDED_CHECK, Kind.ASSERTION),
+        (ChangeKind.MENDED_CHECK, ChangeKind.ASSERTION),
     ),
 }
 NAMED_BY = {
@@ -48,7 +48,7 @@ def current(stored: Strengthening, run: Evaluation) -> dict[str, Patch]:
 
 
 def answering(patch: Patch, rule: str) -> list[ProvedChange]:
-    return [change for change in patch.changes if change.kind in ANSWERS.get(rule, (Kind.REPAIR,))]
+    return [change for change in patch.changes if change.kind in ANSWERS.get(rule, (ChangeKind.REPAIR,))]
 
 
 def best_first(patches: Iterable[Patch]) -> list[Patch]:

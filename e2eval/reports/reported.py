@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from actors.planning import own_tests, projects
-from actors.state import State
+from actors.log.state import State
+from actors.planning.plan import own_tests, projects
 from e2eval.reports.patches import current, stored_in
-from scoring.evidence import ProjectEvidence
-from scoring.inventory import Inventory, Test
+from scoring.model.inventory import Inventory, Test
 from scoring.report.evaluation import Evaluation
 from scoring.report.faults import Occurrence
 from scoring.report.fixes import Fix
 from scoring.report.requirements import RequirementReport
 from scoring.report.tests import TestReport
+from scoring.scores.evidence import ProjectEvidence
 from scoring.strengthening.patches import Patch, Strengthening
 
 

@@ -10,15 +10,14 @@ from rich.cells import cell_len
 from rich.console import Console
 from rich.table import Column, Table
 
-from e2eval.estimating import Estimate
 from e2eval.reports import patches, wording
 from e2eval.reports.files import PAGE
 from e2eval.reports.markdown import TEMPLATES
 from scoring.comparing.sweep import Sweep
+from scoring.model.runs import Outcome
+from scoring.model.scope import Mode
 from scoring.report.evaluation import Evaluation
-from scoring.report.scope import Mode
-from scoring.risk import Risk
-from scoring.runs import Outcome
+from scoring.scores.risk import Risk
 from scoring.strengthening.patches import Strengthening
 
 MOST_ROWS = 20
@@ -70,25 +69,6 @@ def print_status(evaluation: Evaluation, is_running: bool) -> None:
     if not evaluation.complete:
         lines.append(f"Incomplete: {wording.work_left(evaluation, is_running=is_running)}")
     print(*(wording.printable(line, 1000) for line in lines), sep="\n")
-
-
-def print_estimate(found: Estimate) -> None:
-    print(f"A rough estimate for {wording.tests(found.tests)}. Nothing was run or sent.")
-    if found.calls:
-        read, written = found.tokens["read"], found.tokens["written"]
-        print(f"Model: {found.calls:,} calls, about {read:,} tokens in and {written:,} out.")
-        most = f", and {wording.dollars(found.most_cost)} if every answer is as long as allowed"
-        print(
-            "Cost: unknown; give --prices."
-            if found.cost is None
-            else f"Cost: about {wording.dollars(found.cost)}{most}."
-        )
-    else:
-        print("Model: 0 calls, $0.")
-    print(f"Browser: about {found.browser_jobs:,} runs.")
-    print(f"Time: about {wording.duration(found.seconds)}.")
-    if found.caps_in_the_way:
-        print(f"It would probably stop early, at {' or '.join(found.caps_in_the_way)}.")
 
 
 def _tests_table(evaluation: Evaluation) -> Table:

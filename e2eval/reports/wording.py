@@ -5,19 +5,19 @@ from collections.abc import Iterable, Mapping
 from datetime import timedelta
 from typing import Any
 
-from scoring.attribution.origins import Origin
+from scoring.causes.attribution.origins import Origin
 from scoring.comparing.comparison import OverallChange, TestChange
 from scoring.comparing.overview import Estimate
-from scoring.coverage import Shares
-from scoring.dynamic.survivors import edit_of
-from scoring.judging.briefs import Judge
-from scoring.mutation.matrix import MutationScore
+from scoring.model.agents import Judge
+from scoring.model.coverage import Shares
 from scoring.report.evaluation import Evaluation
 from scoring.report.faults import Occurrence
 from scoring.report.fixes import Fix
 from scoring.report.projects import ProjectReport
 from scoring.report.tests import TestReport
-from scoring.statistics import SIGNIFICANT
+from scoring.scores.dynamic.survivors import edit_of
+from scoring.scores.matrix import MutationScore
+from scoring.scores.statistics import SIGNIFICANT
 from scoring.studies.arms import Contrast
 
 PLURAL_ENDINGS = dict.fromkeys(("defect", "error", "issue", "kill", "survivor"), "s") | {"mismatch": "es"}

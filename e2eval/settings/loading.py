@@ -10,9 +10,9 @@ from typing import Any
 from pydantic import ValidationError
 
 from e2eval.errors import InputError, first_problem
-from e2eval.inputs.text import read_text
+from e2eval.files.text import read_text
 from e2eval.settings.model import Settings
-from scoring.judging.briefs import Judge
+from scoring.model.agents import Judge
 
 PROJECT_SETTINGS = "e2eval.toml"
 ONLY_BY_THE_USER = ("allow_remote_app", "base_url", "confine")

@@ -9,12 +9,13 @@ from typing import Annotated, Literal
 import psutil
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
-from sandbox.mutation.operators import ALL_OPERATORS
-from scoring.experiments import Stub
-from scoring.judging.briefs import Judge
-from scoring.report.scope import Mode
-from scoring.runs import Engine
-from scoring.waivers import Waiver
+from sandbox.targets import ALL_OPERATORS
+from scoring.model.agents import Judge
+from scoring.model.applications import ApplicationKind
+from scoring.model.experiments import Stub
+from scoring.model.runs import Engine
+from scoring.model.scope import Mode
+from scoring.model.waivers import Waiver
 
 URL = r"https?://[^\s@?/][^\s@?]*"
 
@@ -260,6 +261,10 @@ class Settings(BaseModel):
         return bool(self.app_command or self.app_url or self.behave_command)
 
     @property
-    def shares_a_server(self) -> bool:
-        """One that e2eval does not start."""
-        return bool(self.app_url and not self.app_command)
+    def application_kind(self) -> ApplicationKind:
+        """How the application of a user's own project starts."""
+        if self.app_command:
+            return ApplicationKind.STARTED_BY_US
+        if self.app_url:
+            return ApplicationKind.ALREADY_RUNNING
+        return ApplicationKind.STARTED_BY_THE_SUITE

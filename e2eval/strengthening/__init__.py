@@ -5,21 +5,21 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from e2eval.inputs.selection import select
-from e2eval.inspecting import inspect_run
 from e2eval.reports.files import PAGE, json_of
 from e2eval.reports.page import page_in_pieces
 from e2eval.reports.patches import DIFF_FILE, PAGE_FILE, RESULT_FILE, diff_file, stored_in
-from e2eval.run_folder import owned
+from e2eval.run.folder import owned
+from e2eval.run.reading import read_run
 from e2eval.strengthening.copies import Copy, require_own_project
 from e2eval.strengthening.drafting import drafts_for, with_proposals
-from e2eval.strengthening.starts import Origin, Starts, StoppedError, read_origin
-from scoring.inventory import Test
+from e2eval.strengthening.starts import OriginalRun, Starts, StoppedError, read_original_run
+from scoring.model.inventory import Test
 from scoring.strengthening.draft import Draft
 from scoring.strengthening.patches import Strengthening
 from scoring.strengthening.proof import PLAIN_PASSES, Outcomes
 
-ONLY_WHETHER_THEY_PASS = {"mutation": False, "coverage": False}
-IN_FULL = {"stability_runs": 1 + PLAIN_PASSES}
+ONLY_WHETHER_THEY_PASS: dict[str, Any] = {"mutation": False, "coverage": False}
+IN_FULL: dict[str, Any] = {"stability_runs": 1 + PLAIN_PASSES}
 
 
 class Strengthened(NamedTuple):
@@ -31,7 +31,7 @@ class Strengthened(NamedTuple):
 
 
 def strengthen(run: Path, flags: dict[str, Any], *, apply: bool) -> Strengthened:
-    origin = read_origin(run, flags)
+    origin = read_original_run(run, flags)
     chosen = select(origin.inventory.tests, origin.settings)
     require_own_project(origin, apply=apply)
     copy = Copy(origin, chosen)
@@ -41,7 +41,7 @@ def strengthen(run: Path, flags: dict[str, Any], *, apply: bool) -> Strengthened
         return _strengthen(origin, chosen, copy, apply=apply)
 
 
-def _strengthen(origin: Origin, chosen: Sequence[Test], copy: Copy, *, apply: bool) -> Strengthened:
+def _strengthen(origin: OriginalRun, chosen: Sequence[Test], copy: Copy, *, apply: bool) -> Strengthened:
     settings = origin.settings
     starts, inventory = Starts(origin), copy.inventory
     drafts, before, stop = list[Draft](), None, None
@@ -62,7 +62,7 @@ def _strengthen(origin: Origin, chosen: Sequence[Test], copy: Copy, *, apply: bo
     run = owned(origin.folder)
     with run.writing():
         run.write([(RESULT_FILE, json_of(result.added_to(stored_in(run.path), () if stop else keys)))])
-        run.write([(PAGE, page_in_pieces("report", reported=inspect_run(run.path).reported, served=False))])
+        run.write([(PAGE, page_in_pieces("report", reported=read_run(run.path).reported, served=False))])
         copy.output.write([(PAGE_FILE, (run.path / PAGE).read_bytes())])
     return Strengthened(result, settings.output, stop, copy.apply(proved) if apply and not stop else [], settings.quiet)
 

@@ -13,19 +13,20 @@ from typing import Any
 
 from bus.log import is_lack_of_room
 from e2eval.errors import CannotWriteError, InputError
+from e2eval.files.owned_folder import Content, OwnedFolder, replace_content
+from e2eval.files.text import read_text
 from e2eval.inputs import e2edev
 from e2eval.inputs.records import FEATURE_FILE, STEPS_FILE, tests_of
-from e2eval.inputs.text import read_text
-from e2eval.inspecting import require_unchanged
-from e2eval.owned_folder import Content, OwnedFolder, replace_content
-from e2eval.released_folders import holds_a_strengthening
 from e2eval.reports.files import json_of
 from e2eval.reports.patches import DIFF_FILE, PAGE_FILE, RESULT_FILE
-from e2eval.run_folder import LOG_FILE, SHARED_RUN, owned
-from e2eval.strengthening.drafting import workshop_key
-from e2eval.strengthening.starts import MODEL_RUN, Origin
-from sandbox.project import project_digest, survey_project
-from scoring.inventory import Application, Inventory, Test
+from e2eval.run.folder import LOG_FILE, SHARED_RUN, owned
+from e2eval.run.reading import require_unchanged
+from e2eval.run.released_folders import holds_a_strengthening
+from e2eval.strengthening.drafting import group_key
+from e2eval.strengthening.starts import MODEL_RUN, OriginalRun
+from sandbox.applications.content import as_it_is_in
+from sandbox.applications.project import list_project
+from scoring.model.inventory import Inventory, Test
 from scoring.strengthening.changes import Patched
 from scoring.strengthening.draft import Draft
 from scoring.strengthening.encodings import LOSSLESS, patched_bytes
@@ -33,16 +34,16 @@ from scoring.strengthening.patches import Strengthening
 
 
 class Copy:
-    def __init__(self, origin: Origin, chosen: Sequence[Test]) -> None:
+    def __init__(self, origin: OriginalRun, chosen: Sequence[Test]) -> None:
         """Raises InputError if the input is no longer what the run saw."""
-        whole, wanted = origin.inventory, set(map(workshop_key, chosen))
+        whole, wanted = origin.inventory, set(map(group_key, chosen))
         tests = tuple(
-            test for test in whole.tests if workshop_key(test) in wanted and test.project_id in whole.applications
+            test for test in whole.tests if group_key(test) in wanted and test.project_id in whole.applications
         )
         if not tests:
             raise InputError("None of the selected tests has an application. Select others.")
         self._origin, self._folder = origin, origin.settings.output.resolve()
-        self._root = Path(folder) if (folder := tests[0].behave_project.folder) else None
+        self._root = Path(folder) if (folder := tests[0].project.folder) else None
         # With every application, so that the same mutants are chosen.
         self.inventory = Inventory(tests=tests, applications=whole.applications)
         given = origin.settings.e2edev_root or origin.settings.input
@@ -82,7 +83,7 @@ class Copy:
         if not self._root:
             return
         ours = self.output.ledger().files
-        for name in survey_project(self._folder).files:
+        for name in list_project(self._folder).files:
             if name not in ours and not name.startswith((f"{SHARED_RUN}/", f"{MODEL_RUN}/")):
                 raise InputError(f"{self.output.path / name} is no file of the project. Move it out of the copy.")
 
@@ -107,9 +108,8 @@ class Copy:
         tests, applications = [test for draft in drafts for test in draft.tests()], self.inventory.applications
         if self._root:
             self.write(drafts)
-            digest = project_digest(self._folder, survey_project(self._folder, self._folder / SHARED_RUN))
             applications = {
-                project_id: Application(folder=str(self._folder), entry_page=None, digest=application.digest and digest)
+                project_id: as_it_is_in(self._folder, application, self._folder / SHARED_RUN)
                 for project_id, application in applications.items()
             }
             tests = [test.with_project(folder=str(self._folder)) for test in tests]
@@ -139,7 +139,7 @@ class Copy:
         return list(found)
 
     def diff(self, draft: Draft) -> str:
-        return (self._patched_on_disk(self._root, [draft]) if self._root else draft.patched).diff(draft.workshop.prefix)
+        return (self._patched_on_disk(self._root, [draft]) if self._root else draft.patched).diff(draft.group.prefix)
 
     def _contents(self, drafts: Sequence[Draft]) -> Iterator[tuple[Path, str, bytes]]:
         """Gives each file of tests, its copy's name, and what they should hold."""
@@ -154,7 +154,7 @@ class Copy:
             yield file, f"{project_id}/{e2edev.TESTS_FILE}", content
 
     def _patched_on_disk(self, root: Path, drafts: Sequence[Draft]) -> Patched:
-        paths = dict.fromkeys(path for test in self.inventory.tests for path in test.behave_project.files)
+        paths = dict.fromkeys(path for test in self.inventory.tests for path in test.project.files)
         contents = {path: (root / path).read_bytes() for path in paths}
         return patched_bytes(contents, [change for draft in drafts for change in draft.changes])
 
@@ -165,15 +165,15 @@ class Copy:
             require_unchanged(application, tests, self._origin.folder)
         keys = set[str]()
         for file in self._tests_files.values():
-            now = {test.record_key: test.behave_project.files for test in tests_of(e2edev.read_tests_file(file))}
+            now = {test.record_key: test.project.files for test in tests_of(e2edev.read_tests_file(file))}
             own = (test for test in self.inventory.tests if self._tests_files[test.project_id] == file)
-            if any(now.get(test.record_key) != test.behave_project.files for test in own):
+            if any(now.get(test.record_key) != test.project.files for test in own):
                 raise InputError(f"{file} has changed since the run. Run it again with --resume first.")
             keys.update(now)
         return keys
 
 
-def require_own_project(origin: Origin, *, apply: bool) -> None:
+def require_own_project(origin: OriginalRun, *, apply: bool) -> None:
     """Raises InputError if the run was copied or moved along with its project. Its log names the original's files."""
     here = origin.folder.resolve()
     if owned(here).ledger().ran_in == here.as_uri():
@@ -181,7 +181,7 @@ def require_own_project(origin: Origin, *, apply: bool) -> None:
     for project_id, application in origin.inventory.applications.items():
         project = Path(application.folder)
         test = next((test for test in origin.inventory.tests if test.project_id == project_id), None)
-        mark = test.feature_file if test and test.behave_project.folder else application.entry_page
+        mark = test.file if test and not test.is_record else application.entry_page
         nearest = _nearest_like(project, mark, here) if mark else None
         if nearest and nearest != project and (apply or not project.exists()):
             raise InputError(
@@ -201,7 +201,7 @@ def _nearest_like(project: Path, mark: str, run: Path) -> Path | None:
 
 
 def _project_files(source: Path, prefix: str, output: Path) -> dict[str, Content]:
-    project = survey_project(source, output)
+    project = list_project(source, output)
     files: dict[str, Content] = {f"{prefix}{path}": partial(_copy_file, source / path) for path in project.files}
     for path in project.linked:
         files[f"{prefix}{path}"] = partial(os.symlink, (source / path).resolve(), target_is_directory=True)
@@ -225,7 +225,7 @@ def _with_records(file: Path, tests: Sequence[Test]) -> bytes:
     for test in tests:
         cases: list[dict[str, Any]] = suites[test.requirement_id]["test_cases"]
         cases += [{"test_case": [""]}] * (int(test.test_id) > len(cases))
-        case, files = cases[min(int(test.test_id), len(cases)) - 1], test.behave_project.files
+        case, files = cases[min(int(test.test_id), len(cases)) - 1], test.project.files
         said = case["test_case"]
         case["test_case"] = [files[FEATURE_FILE], *said[1:]] if isinstance(said, list) else files[FEATURE_FILE]
         case["step_code"] = files[STEPS_FILE]

@@ -2,23 +2,25 @@
 
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from actors.asking import Asker
-from actors.planning import score
-from actors.review_trail import follow_commission
+from actors.planning.lookup import AnswerLookup
+from actors.planning.plan import score
+from actors.planning.reviews import follow_writing_request
 from e2eval.errors import InputError
-from e2eval.inspecting import looked_up
-from e2eval.judging import model_conditions
-from e2eval.run_folder import LOG_FILE, SHARED_RUN, is_running, log_files, owned
-from e2eval.running import run
-from e2eval.series import time_left
+from e2eval.project.model import model_conditions
+from e2eval.run.folder import LOG_FILE, SHARED_RUN, is_running, log_files, owned
+from e2eval.run.reading import read_from_log
+from e2eval.run.series import time_left
+from e2eval.run.wiring import run
+from e2eval.runners import reader_of
 from e2eval.settings import Settings, load_settings
-from scoring.inventory import Inventory
-from scoring.judging.briefs import Judge
+from scoring.model.agents import Judge
+from scoring.model.extra_work import ExtraWork, Proposal, WritingRequest
+from scoring.model.inventory import Inventory
 from scoring.report.evaluation import Evaluation
-from scoring.strengthening.errands import Commission, Proposal
 from scoring.strengthening.proof import Outcomes
 
 USUAL_OUTPUT = Path("reports/strengthened")
@@ -33,7 +35,7 @@ NOT_INHERITED = (
 OF_EVERY_START = {"resume": True, "judge": Judge.RULES, "experiments": False}
 
 
-class Origin(NamedTuple):
+class OriginalRun(NamedTuple):
     folder: Path
     inventory: Inventory
     evaluation: Evaluation
@@ -51,23 +53,24 @@ class StoppedError(Exception):
         self.so_far, self.interrupted = so_far, interrupted
 
 
-def read_origin(folder: Path, flags: dict[str, Any]) -> Origin:
-    started, evaluation = looked_up(folder, lambda state: (state.current, score(state)))
+def read_original_run(folder: Path, flags: dict[str, Any]) -> OriginalRun:
+    started, evaluation = read_from_log(folder, lambda state: (state.current, score(state)))
     if is_running(folder) or not evaluation.complete:
         raise InputError(f"The run in {folder} has work left. Let it end, or run it again with --resume.")
     if started.mutation is None:
         raise InputError(f"The run in {folder} tried no mutants. Run it in Full Mode, with --mutation, first.")
-    if started.inventory.tests[0].task:
-        raise InputError(f"The run in {folder} is of WebTestPilot tasks. Only Behave step code can be strengthened.")
+    reader = reader_of(started.inventory.tests[0])
+    if not reader.can_be_strengthened:
+        raise InputError(f"The run in {folder} is of {reader.noun}. Only Behave step code can be strengthened.")
     inherited = {name: value for name, value in started.config.items() if name not in NOT_INHERITED}
     given = {name: value for name, value in flags.items() if name != "config"}
     settings = load_settings(given, config=flags.get("config"), defaults=inherited | {"output": USUAL_OUTPUT})
     model_conditions(settings)  # a missing key is better found now
-    return Origin(folder, started.inventory, evaluation, settings)
+    return OriginalRun(folder, started.inventory, evaluation, settings)
 
 
 class Starts:
-    def __init__(self, origin: Origin) -> None:
+    def __init__(self, origin: OriginalRun) -> None:
         self.origin, self._began = origin, time.monotonic()
         self.folder = origin.settings.output / SHARED_RUN
         self.model_cost_usd: float | None = 0
@@ -78,26 +81,28 @@ class Starts:
             with shared.in_use():
                 shared.write(log_files(origin.folder))
 
-    def run(self, purpose: str, inventory: Inventory, **changes: object) -> Outcomes:
+    def run(
+        self, purpose: str, inventory: Inventory, extra_work: Sequence[ExtraWork] = (), **changes: object
+    ) -> Outcomes:
         """Raises StoppedError unless all tests get done."""
         settings = self.origin.settings
         if not settings.quiet and settings.log_format != "json" and sys.stderr.isatty():
             print(f"{purpose}.", file=sys.stderr)
         own = {"output": self.folder, "max_time": time_left(settings, self._began)}
-        ending = run(settings.model_copy(update=OF_EVERY_START | own | changes), inventory)
+        ending = run(settings.model_copy(update=OF_EVERY_START | own | changes), inventory, extra_work)
         if ending.interrupted or not ending.evaluation.complete:
             raise StoppedError(Outcomes(ending.evaluation), interrupted=ending.interrupted)
         return Outcomes(ending.evaluation)
 
-    def ask_model(self, inventory: Inventory) -> list[Proposal | str]:
+    def ask_model(self, requests: Sequence[WritingRequest]) -> list[Proposal | str]:
         """Each commission's proposal, or why there is none. With a log of its own, the caps count only this."""
         folder = self.origin.settings.output / MODEL_RUN
-        asked = self.run("Asking the model", inventory, output=folder, judge=Judge.MODEL)
+        asked = self.run("Asking the model", Inventory(tests=()), requests, output=folder, judge=Judge.MODEL)
         self.model_cost_usd = asked.run.accounts.total.cost_usd
-        return looked_up(folder, lambda state: [self._answer(Asker(state), each) for each in inventory.commissions])
+        return read_from_log(folder, lambda state: [self._answer(AnswerLookup(state), each) for each in requests])
 
-    def _answer(self, asker: Asker, commission: Commission) -> Proposal | str:
-        if opinion := follow_commission(asker, commission):
+    def _answer(self, lookup: AnswerLookup, writing_request: WritingRequest) -> Proposal | str:
+        if opinion := follow_writing_request(lookup, writing_request):
             return opinion.proposal or str(opinion.no_answer)
         self.asked_all = False
-        return next(iter(asker.outages), "The budget was spent before the model was asked.")
+        return next(iter(lookup.outages), "The budget was spent before the model was asked.")

@@ -3,8 +3,8 @@
 from sandbox.coverage.istanbul import Istanbul
 from sandbox.coverage.profiler import Profiler
 from sandbox.source.scripts import read_source
-from scoring.coverage import CoverageMethod
-from scoring.inventory import Application
+from scoring.model.applications import Application
+from scoring.model.coverage import CoverageMethod
 
 Meter = Istanbul | Profiler
 

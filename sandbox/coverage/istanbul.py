@@ -7,10 +7,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from sandbox.runner.protocol import Report, Watch
+from sandbox.protocol import Report, Watch
 from sandbox.source.rewriting import rewritten
-from sandbox.source.scripts import Script, Source
-from scoring.coverage import CoverageMap, CoverageMethod, Unit
+from sandbox.source.scripts import ApplicationSource, Script
+from scoring.model.coverage import CoverageMap, CoverageMethod, Unit
 
 INSTRUMENT = Path(__file__).with_name("instrument.cjs")
 
@@ -27,7 +27,7 @@ def has_istanbul() -> bool:
 
 
 class Istanbul:
-    def __init__(self, source: Source, scripts: Sequence[Script]) -> None:
+    def __init__(self, source: ApplicationSource, scripts: Sequence[Script]) -> None:
         files: dict[str, list[Unit]] = defaultdict(list)
         self._places, codes = [], {}
         # Bytes that are not UTF-8 go through Node.js as they are, for the browser to decode as it would have.

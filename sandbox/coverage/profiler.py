@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from sandbox.runner.protocol import ProfiledScript, Report, Watch
+from sandbox.protocol import ProfiledScript, Report, Watch
 from sandbox.source.scripts import Script
 from sandbox.source.syntax import FUNCTIONS, field, function_name, is_logical, parse, walk
-from scoring.coverage import CoverageMap, CoverageMethod, Unit, UnitKind
+from scoring.model.coverage import CoverageMap, CoverageMethod, Unit, UnitKind
 
 NOT_RUN = ("empty_statement", "export_statement", "import_statement")
 DECLARATIONS = ("lexical_declaration", "variable_declaration")

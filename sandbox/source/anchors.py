@@ -8,8 +8,8 @@ from tree_sitter import Node
 
 from sandbox.source.scripts import Script, attributes_of, parse_html
 from sandbox.source.syntax import arguments, called_name, field, last_name, receiver_name, text, walk
-from scoring.flow.facts import HOLE
-from scoring.source import ANCHOR_KINDS, Anchor, anchors_from
+from scoring.model.data_flow import HOLE
+from scoring.model.source import ANCHOR_KINDS, Anchor, anchors_from
 
 PROPERTIES = {"id": "id", "className": "class", "name": "name"}
 TEXTS = ("string", "template_string", "binary_expression")

@@ -19,7 +19,7 @@ from sandbox.source.syntax import (
     text,
     walk,
 )
-from scoring.source import ApiUse, Handler, Variable
+from scoring.model.source import ApiUse, Handler, Variable
 
 STORAGE = "localStorage sessionStorage indexedDB cookie"
 APIS = {

@@ -3,18 +3,18 @@
 import re
 from pathlib import Path
 
-from sandbox.application import PAGE_SUFFIXES, files_of
-from sandbox.mirroring import TEMPLATES
+from sandbox.applications.files import PAGE_SUFFIXES, files_of
 from sandbox.source import effects
 from sandbox.source.anchors import anchors_in_page, anchors_in_script
+from sandbox.source.mirroring import TEMPLATES
 from sandbox.source.regions import declared_names, regions_of, string_words
-from sandbox.source.scripts import Source, parse_html, scripts_in
-from scoring.source import SourceModel, words_in
+from sandbox.source.scripts import ApplicationSource, parse_html, scripts_in
+from scoring.model.source import SourceModel, words_in
 
 CLASS_SELECTOR = re.compile(rb"\.(-?[A-Za-z_][\w-]*)")
 
 
-def model_source(folder: Path, source: Source) -> SourceModel:
+def model_source(folder: Path, source: ApplicationSource) -> SourceModel:
     pages = [(file, parse_html(page)) for file, page in source.contents.items() if file.lower().endswith(PAGE_SUFFIXES)]
     declared = {name for script in source.scripts for name in declared_names(script)}
     uses = [use for script in source.scripts for use in effects.api_uses(script)]

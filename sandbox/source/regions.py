@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from sandbox.source.scripts import Script
 from sandbox.source.syntax import FUNCTIONS, field, function_name, last_name, text, walk
-from scoring.source import Region, words_in
+from scoring.model.source import Region, words_in
 
 BINDINGS = ("identifier", "shorthand_property_identifier_pattern")
 

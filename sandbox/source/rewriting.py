@@ -4,12 +4,12 @@ import base64
 import hashlib
 from collections.abc import Mapping
 
-from sandbox.application import PAGE_SUFFIXES
-from sandbox.runner.protocol import Patch, Replacement, Watch
-from sandbox.source.scripts import Script, Source
+from sandbox.applications.files import PAGE_SUFFIXES
+from sandbox.protocol import FileReplacement, PagePatch, Watch
+from sandbox.source.scripts import ApplicationSource, Script
 
 
-def rewritten(source: Source, codes: Mapping[Script, bytes], probes: Mapping[Script, list[int]]) -> Watch:
+def rewritten(source: ApplicationSource, codes: Mapping[Script, bytes], probes: Mapping[Script, list[int]]) -> Watch:
     """A served page is never the same twice, so its scripts are replaced within it."""
     inline = {script for script in codes if source.is_served and script.file.lower().endswith(PAGE_SUFFIXES)}
     return Watch(
@@ -20,21 +20,21 @@ def rewritten(source: Source, codes: Mapping[Script, bytes], probes: Mapping[Scr
     )
 
 
-def _patch(source: Source, script: Script, code: bytes, probes: list[int]) -> Patch:
+def _patch(source: ApplicationSource, script: Script, code: bytes, probes: list[int]) -> PagePatch:
     """With the signs on either side, so that `save()` is not taken for a part of `autosave()`."""
     before = source.contents[script.file][script.offsets[0] - 1 : script.offsets[-1] + 1]
     after = before[:1] + script.escape(code) + before[-1:]
-    return Patch(before=before.decode("latin-1"), after=after.decode("latin-1"), probes=probes)
+    return PagePatch(before=before.decode("latin-1"), after=after.decode("latin-1"), probes=probes)
 
 
-def _replacements(source: Source, codes: Mapping[Script, bytes]) -> list[Replacement]:
+def _replacements(source: ApplicationSource, codes: Mapping[Script, bytes]) -> list[FileReplacement]:
     contents = dict(source.contents)
     for script in reversed(source.scripts):  # from the end, so that offsets still hold
         if script in codes:
             content, code = contents[script.file], script.escape(codes[script])
             contents[script.file] = content[: script.offsets[0]] + code + content[script.offsets[-1] :]
     return [
-        Replacement(path=file, sha256=hashlib.sha256(original).hexdigest(), base64=base64.b64encode(new).decode())
+        FileReplacement(path=file, sha256=hashlib.sha256(original).hexdigest(), base64=base64.b64encode(new).decode())
         for file, original in source.contents.items()
         if (new := contents[file]) != original
     ]

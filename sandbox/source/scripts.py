@@ -10,11 +10,11 @@ from pathlib import Path, PurePosixPath
 import tree_sitter_html
 from tree_sitter import Language, Node, Parser, Point
 
-from sandbox.application import PAGE_SUFFIXES, files_of
+from sandbox.applications.files import PAGE_SUFFIXES, files_of
 from sandbox.source.source_maps import SourceMap
 from sandbox.source.syntax import depth_of, parse, text, walk
-from scoring.inventory import Application
-from scoring.values import is_storable
+from scoring.model.applications import Application
+from scoring.model.values import is_storable
 
 HTML = Language(tree_sitter_html.language())
 SCRIPT_SUFFIXES = (".js", ".mjs")
@@ -64,14 +64,14 @@ class Script:
 
 
 @dataclass(frozen=True)
-class Source:
+class ApplicationSource:
     contents: dict[str, bytes]
     scripts: list[Script]
     left_alone: dict[str, str]
     is_served: bool
 
 
-def read_source(application: Application) -> Source:
+def read_source(application: Application) -> ApplicationSource:
     folder, own, left_alone = Path(application.folder), {}, {}
     for file in filter(is_storable, files_of(folder)):
         if file.lower().endswith(PAGE_SUFFIXES + SCRIPT_SUFFIXES):
@@ -87,7 +87,7 @@ def read_source(application: Application) -> Source:
                 left_alone[file] = reason
             else:  # a template puts one script into many served pages
                 scripts.setdefault((script.code, script.unsafe) if application.is_served else script, script)
-    return Source(own, list(scripts.values()), left_alone, application.is_served)
+    return ApplicationSource(own, list(scripts.values()), left_alone, application.is_served)
 
 
 def _with_source_map(script: Script, file: Path) -> Script:

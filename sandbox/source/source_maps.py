@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import accumulate
 from string import ascii_lowercase, ascii_uppercase, digits
 
-from scoring.values import Place
+from scoring.model.values import Place
 
 DIGITS = {digit: value for value, digit in enumerate(f"{ascii_uppercase}{ascii_lowercase}{digits}+/")}
 

@@ -6,15 +6,15 @@ from enum import StrEnum
 from functools import cached_property
 from typing import NamedTuple
 
-from scoring.comparing.snapshot import TestSnapshot
-from scoring.formulas import Gate
-from scoring.statistics import SIGNIFICANT, fisher_exact
+from scoring.comparing.baseline import TestSnapshot
+from scoring.model.gates import Gate
+from scoring.scores.statistics import SIGNIFICANT, fisher_exact
 
 # These follow from runs, which are compared directly.
 GATES_OF_RUNS = {Gate.BASELINE_TEST_FAILED, Gate.BASELINE_TEST_TIMEOUT, Gate.MUTATION_SCORE_ZERO, Gate.FLAKY_RUNTIME}
 
 
-class Change(StrEnum):
+class Trend(StrEnum):
     REGRESSED = "regressed"
     IMPROVED = "improved"
     FLAKY = "flaky"
@@ -29,7 +29,7 @@ Rates = tuple[tuple[int, int], tuple[int, int]]
 
 
 class Ruling(NamedTuple):
-    change: Change
+    change: Trend
     rule: str
     detail: str
     rates: Rates | None = None
@@ -84,8 +84,8 @@ class Pair:
 def ruling_of(pair: Pair) -> Ruling:
     """No other ruling hides a regression."""
     rulings = [ruling for rule in (_passing, _catching, _not_comparable, _reviews, _checking) for ruling in rule(pair)]
-    regressions = [ruling for ruling in rulings if ruling.change is Change.REGRESSED]
-    return next(iter(regressions + rulings), Ruling(Change.UNCHANGED, "unchanged", ""))
+    regressions = [ruling for ruling in rulings if ruling.change is Trend.REGRESSED]
+    return next(iter(regressions + rulings), Ruling(Trend.UNCHANGED, "unchanged", ""))
 
 
 def _passing(pair: Pair) -> Iterator[Ruling]:
@@ -94,15 +94,15 @@ def _passing(pair: Pair) -> Iterator[Ruling]:
     is_steady = all(passes in (0, attempts) for passes, attempts in rates)
     if _rise(rates) and (is_steady or fisher_exact(*rates) < SIGNIFICANT):
         if _rise(rates) < 0:
-            yield Ruling(Change.REGRESSED, "now_fails", f"It passed, and now {_how_it_ends(pair.head)}.", rates)
+            yield Ruling(Trend.REGRESSED, "now_fails", f"It passed, and now {_how_it_ends(pair.head)}.", rates)
         else:
-            yield Ruling(Change.IMPROVED, "now_passes", "It failed, and now passes.", rates)
+            yield Ruling(Trend.IMPROVED, "now_passes", "It failed, and now passes.", rates)
     elif not is_steady and pair.was_edited and rates[0][0] == rates[0][1]:
-        yield Ruling(Change.REGRESSED, "now_flaky", "It always passed, and now does only some of the time.", rates)
+        yield Ruling(Trend.REGRESSED, "now_flaky", "It always passed, and now does only some of the time.", rates)
     elif not is_steady:
-        yield Ruling(Change.FLAKY, "flaky", "It passes only some of the time.", rates)
+        yield Ruling(Trend.FLAKY, "flaky", "It passes only some of the time.", rates)
     elif pair.shared_mutants and (pair.base.caught is None) != (pair.head.caught is None):
-        yield Ruling(Change.FLAKY, "flaky", "In one run it did not pass steadily enough to face mutants.")
+        yield Ruling(Trend.FLAKY, "flaky", "In one run it did not pass steadily enough to face mutants.")
 
 
 def _how_it_ends(test: TestSnapshot) -> str:
@@ -114,24 +114,24 @@ def _catching(pair: Pair) -> Iterator[Ruling]:
     """The same test catches more or less only by chance, or because the application changed."""
     if pair.was_edited and pair.base.caught and (pair.head.caught is None or not pair.shared_mutants):
         yield Ruling(
-            Change.REGRESSED, "kills_not_shown", "It was edited, and faced none of the mutants that it caught before."
+            Trend.REGRESSED, "kills_not_shown", "It was edited, and faced none of the mutants that it caught before."
         )
     if (rates := pair.kill_rates) is None or not (_rise(rates) or pair.lost):
         return
     if not pair.was_edited and fisher_exact(*rates) >= SIGNIFICANT:
-        yield Ruling(Change.FLAKY, "kills_vary", "It was not edited, yet catches other faults than before.", rates)
+        yield Ruling(Trend.FLAKY, "kills_vary", "It was not edited, yet catches other faults than before.", rates)
     elif lost := pair.lost if _rise(rates) < 0 else [m for m in pair.lost if m not in pair.still_caught]:
         detail = f"It misses {len(lost)} of the faults that it caught, such as {pair.shared_mutants[lost[0]]}."
-        yield Ruling(Change.REGRESSED, "catches_less", detail, rates)
+        yield Ruling(Trend.REGRESSED, "catches_less", detail, rates)
     elif _rise(rates):
-        yield Ruling(Change.IMPROVED, "catches_more", "It catches more faults.", rates)
+        yield Ruling(Trend.IMPROVED, "catches_more", "It catches more faults.", rates)
 
 
 def _not_comparable(pair: Pair) -> Iterator[Ruling]:
     if not pair.has_one_judge:
-        yield Ruling(Change.NOT_COMPARABLE, "another_judge", "Another judge reviewed it.")
+        yield Ruling(Trend.NOT_COMPARABLE, "another_judge", "Another judge reviewed it.")
     elif bool(pair.base.attempts) != bool(pair.head.attempts):
-        yield Ruling(Change.NOT_COMPARABLE, "not_run", "Only one of the two runs ran it.")
+        yield Ruling(Trend.NOT_COMPARABLE, "not_run", "Only one of the two runs ran it.")
 
 
 def _reviews(pair: Pair) -> Iterator[Ruling]:
@@ -140,11 +140,11 @@ def _reviews(pair: Pair) -> Iterator[Ruling]:
         return
     before, after = (set(test.gates) - GATES_OF_RUNS for test in (pair.base, pair.head))
     if after - before:
-        yield Ruling(Change.REGRESSED, "new_gate", f"It now raises {', '.join(sorted(after - before))}.")
+        yield Ruling(Trend.REGRESSED, "new_gate", f"It now raises {', '.join(sorted(after - before))}.")
     elif before - after:
-        yield Ruling(Change.IMPROVED, "gate_lifted", f"It no longer raises {', '.join(sorted(before - after))}.")
+        yield Ruling(Trend.IMPROVED, "gate_lifted", f"It no longer raises {', '.join(sorted(before - after))}.")
     elif pair.kill_rates is None and pair.difference:
-        change, rule = (Change.REGRESSED, "scores_less") if pair.difference < 0 else (Change.IMPROVED, "scores_more")
+        change, rule = (Trend.REGRESSED, "scores_less") if pair.difference < 0 else (Trend.IMPROVED, "scores_more")
         yield Ruling(change, rule, f"Its Basic score moved by {100 * pair.difference:+.1f}.")
 
 
@@ -152,7 +152,7 @@ def _checking(pair: Pair) -> Iterator[Ruling]:
     """Where no mutant shows what the checks were worth, their number does."""
     before, after = pair.base.checks, pair.head.checks
     if pair.was_edited and after < before and not (pair.kill_rates and pair.kill_rates[1][0]):
-        yield Ruling(Change.REGRESSED, "fewer_checks", f"Its checks went from {before} to {after}.")
+        yield Ruling(Trend.REGRESSED, "fewer_checks", f"Its checks went from {before} to {after}.")
 
 
 def _rise(rates: Rates) -> float:

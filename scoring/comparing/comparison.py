@@ -4,11 +4,11 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from statistics import fmean
 
-from scoring.comparing.changes import Change, Pair, Ruling, ruling_of
-from scoring.comparing.snapshot import Snapshot, TestSnapshot
-from scoring.statistics import SIGNIFICANT, bootstrap_interval, fisher_exact, paired_permutation, wilson_interval
-from scoring.values import Value
-from scoring.waivers import Waiver, why_waived
+from scoring.comparing.baseline import Snapshot, TestSnapshot
+from scoring.comparing.changes import Pair, Ruling, Trend, ruling_of
+from scoring.model.values import Value
+from scoring.model.waivers import Waiver, why_waived
+from scoring.scores.statistics import SIGNIFICANT, bootstrap_interval, fisher_exact, paired_permutation, wilson_interval
 
 # A test's id may be its position, so removing one renumbers the next. The surest likeness goes first.
 IDENTITIES: tuple[Callable[[TestSnapshot], object], ...] = (
@@ -18,7 +18,7 @@ IDENTITIES: tuple[Callable[[TestSnapshot], object], ...] = (
     lambda test: (test.suite_key, test.title),
     lambda test: test.record_key,
 )
-UNCOMPARED = {Change.NEW, Change.REMOVED, Change.NOT_COMPARABLE}
+UNCOMPARED = {Trend.NEW, Trend.REMOVED, Trend.NOT_COMPARABLE}
 
 
 class Rate(Value):
@@ -30,7 +30,7 @@ class Rate(Value):
 class TestChange(Value):
     record_key: str
     title: str | None
-    change: Change
+    change: Trend
     rule: str
     detail: str
     before: Rate | None = None
@@ -63,13 +63,13 @@ class Comparison(Value):
     """The regressed first."""
 
     def gate_failures(self, *, significant_only: bool) -> list[str]:
-        regressed = [t for t in self.tests if t.change is Change.REGRESSED and not t.waived_because]
+        regressed = [t for t in self.tests if t.change is Trend.REGRESSED and not t.waived_because]
         counted = [test.record_key for test in regressed if test.is_significant or not significant_only]
         overall, changes = self.overall, {test.change for test in self.tests}
         reasons = {
             "one of the runs is incomplete": not self.complete,
             "no test can be compared; make both runs with one mode and judge": changes <= UNCOMPARED,
-            "nothing is known of the tests": overall is None and changes - UNCOMPARED == {Change.UNCHANGED},
+            "nothing is known of the tests": overall is None and changes - UNCOMPARED == {Trend.UNCHANGED},
             f"{', '.join(counted[:3])}{' and more' if counted[3:] else ''} regressed": counted,
             "the suite as a whole is significantly worse": overall and overall.is_significant and overall.points < 0,
         }
@@ -82,8 +82,8 @@ def compare(base: Snapshot, head: Snapshot, waivers: Sequence[Waiver] = ()) -> C
         for project, mutants in head.mutants.items()
     }
     matched, removed, new = _matched(base.tests, head.tests)
-    changes = [_change(test, Ruling(Change.REMOVED, "removed", "")) for test in removed]
-    changes += [_change(test, Ruling(Change.NEW, "new", "")) for test in new]
+    changes = [_change(test, Ruling(Trend.REMOVED, "removed", "")) for test in removed]
+    changes += [_change(test, Ruling(Trend.NEW, "new", "")) for test in new]
     differences, still_caught = [], head.caught
     for old, test in matched:
         pair = Pair(
@@ -104,7 +104,7 @@ def compare(base: Snapshot, head: Snapshot, waivers: Sequence[Waiver] = ()) -> C
             said for p, found in shared.items() for m, said in found.items() if m in lost.get(p, ())
         ),
         overall=overall_change(differences),
-        tests=tuple(sorted(changes, key=lambda found: list(Change).index(found.change))),
+        tests=tuple(sorted(changes, key=lambda found: list(Trend).index(found.change))),
     )
 
 
@@ -149,5 +149,5 @@ def _change(test: TestSnapshot, ruling: Ruling, waivers: Sequence[Waiver] = ()) 
         before=rates[0] if rates else None,
         after=rates[1] if rates else None,
         p_value=fisher_exact(*ruling.rates) if ruling.rates else None,
-        waived_because=why_waived(waivers, ruling.rule, test.record_key) if ruling.change is Change.REGRESSED else None,
+        waived_because=why_waived(waivers, ruling.rule, test.record_key) if ruling.change is Trend.REGRESSED else None,
     )

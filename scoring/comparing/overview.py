@@ -2,9 +2,9 @@
 
 from statistics import fmean
 
-from scoring.comparing.snapshot import Snapshot
-from scoring.statistics import bootstrap_interval, wilson_interval
-from scoring.values import Value
+from scoring.comparing.baseline import Snapshot
+from scoring.model.values import Value
+from scoring.scores.statistics import bootstrap_interval, wilson_interval
 
 
 class Estimate(Value):

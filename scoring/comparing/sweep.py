@@ -1,12 +1,12 @@
 """Variants of one run, side by side."""
 
+from scoring.comparing.baseline import Snapshot, snapshot_of
 from scoring.comparing.comparison import OverallChange, overall_change
 from scoring.comparing.overview import Overview, overview_of
-from scoring.comparing.snapshot import Snapshot, snapshot_of
-from scoring.judging.accounts import cost_of
-from scoring.judging.briefs import Judge
+from scoring.model.accounts import cost_of
+from scoring.model.agents import Judge
+from scoring.model.values import Value
 from scoring.report.evaluation import Evaluation
-from scoring.values import Value
 
 
 class Variant(Value):

@@ -1,56 +1,15 @@
 """What each agent is shown. No brief holds another reviewer's findings."""
 
 from collections.abc import Sequence
-from enum import StrEnum
 from typing import NamedTuple
 
-from scoring.inventory import Test
-from scoring.reviews import Evidence, Field
-from scoring.static.facts import StaticFacts
-from scoring.strengthening.errands import Commission
-from scoring.studies.pairings import Pairing
-from scoring.values import Value
-
-MOST_BEHAVIORS = 6
-
-
-class Judge(StrEnum):
-    MODEL = "model"
-    RULES = "rules"
-    NONE = "none"
-
-
-class Agent(StrEnum):
-    REQUIREMENT = "requirement"
-    BDD_TRACEABILITY = "bdd_traceability"
-    STEP_CODE = "step_code"
-    ORACLE_CRITIC = "oracle_critic"
-    SUITE_COVERAGE = "suite_coverage"
-    WHICH_IS_BETTER = "which_is_better"
-    WHICH_IS_THE_REFERENCE = "which_is_the_reference"
-    TEST_WRITER = "test_writer"
-
-
-DIMENSIONS = {
-    Agent.BDD_TRACEABILITY: "spec_alignment",
-    Agent.STEP_CODE: "step_traceability",
-    Agent.ORACLE_CRITIC: "oracle_strength",
-    Agent.SUITE_COVERAGE: "suite_adequacy",
-}
-CHOOSERS = (Agent.WHICH_IS_BETTER, Agent.WHICH_IS_THE_REFERENCE)
-TEST_REVIEWERS = (Agent.BDD_TRACEABILITY, Agent.STEP_CODE, Agent.ORACLE_CRITIC)
-
-
-class Behavior(Value):
-    """One independent thing that a requirement promises and a test could observe."""
-
-    behavior_id: str
-    statement: str
-    quote: str = ""
-    """The words of the requirement that it rests on."""
-
-
-Contract = tuple[Behavior, ...]
+from scoring.model.agents import Agent, Behavior, Contract
+from scoring.model.extra_work import Pairing, WritingRequest
+from scoring.model.inventory import Test
+from scoring.model.reviews import Evidence, Field
+from scoring.model.static_facts import StaticFacts
+from scoring.model.values import Value
+from scoring.runners import analyser_of
 
 
 class Document(NamedTuple):
@@ -61,7 +20,7 @@ class Document(NamedTuple):
     text: str
 
 
-class Scenario(Value):
+class ShownScenario(Value):
     test_id: str
     label: str | None
     steps: tuple[tuple[str, Evidence], ...]
@@ -74,7 +33,7 @@ class Brief(Value):
     contract: Contract = ()
     """Where it is empty, the agent works from the requirement's own text."""
     facts: StaticFacts | None = None
-    scenarios: tuple[Scenario, ...] = ()
+    scenarios: tuple[ShownScenario, ...] = ()
 
     @property
     def requirement(self) -> str:
@@ -86,20 +45,16 @@ def requirement_brief(test: Test) -> Brief:
 
 
 def test_brief(agent: Agent, test: Test, facts: StaticFacts, contract: Contract) -> Brief:
-    files = test.behave_project.files
-    documents = [_requirement(test), Document(Field.GHERKIN, test.feature_file, files[test.feature_file])]
+    files = test.project.files
+    documents = [_requirement(test), Document(Field.GHERKIN, test.file, files[test.file])]
     if agent is Agent.BDD_TRACEABILITY:  # weak code must not lower a sound scenario
         return Brief(agent=agent, documents=tuple(documents), contract=contract, scenarios=(scenario_of(test, facts),))
-    code = [test.feature_file] if test.task else [path for path in files if path.endswith(".py")]
-    documents += [Document(Field.STEP_CODE, path, files[path]) for path in code]
+    documents += [Document(Field.STEP_CODE, path, files[path]) for path in analyser_of(test).code_files(test)]
     return Brief(agent=agent, documents=tuple(documents), contract=contract, facts=facts)
 
 
 def suite_brief(suite: Sequence[tuple[Test, StaticFacts]], contract: Contract) -> Brief:
-    features = [
-        Document(Field.GHERKIN, f"test {test.test_id}", test.behave_project.files[test.feature_file])
-        for test, _ in suite
-    ]
+    features = [Document(Field.GHERKIN, f"test {test.test_id}", test.project.files[test.file]) for test, _ in suite]
     return Brief(
         agent=Agent.SUITE_COVERAGE,
         documents=(_requirement(suite[0][0]), *features),
@@ -115,14 +70,14 @@ def pairing_brief(pairing: Pairing) -> Brief:
     )
 
 
-def commission_brief(commission: Commission) -> Brief:
-    documents = [Document(Field.REQUIREMENT, None, commission.requirement)]
+def writing_brief(writing_request: WritingRequest) -> Brief:
+    documents = [Document(Field.REQUIREMENT, None, writing_request.requirement)]
     documents += [
         Document(Field.STEP_CODE if path.endswith(".py") else Field.GHERKIN, path, text)
-        for path, text in commission.files.items()
+        for path, text in writing_request.files.items()
     ]
-    documents += [Document(Field.APPLICATION, path, text) for path, text in commission.application.items()]
-    return Brief(agent=Agent.TEST_WRITER, documents=(*documents, Document(Field.RUNTIME, "task", commission.task)))
+    documents += [Document(Field.APPLICATION, path, text) for path, text in writing_request.application.items()]
+    return Brief(agent=Agent.TEST_WRITER, documents=(*documents, Document(Field.RUNTIME, "task", writing_request.task)))
 
 
 def whole_requirement(requirement: str) -> Contract:
@@ -133,7 +88,7 @@ def _requirement(test: Test) -> Document:
     return Document(Field.REQUIREMENT, None, test.requirement)
 
 
-def scenario_of(test: Test, facts: StaticFacts, path: str | None = None) -> Scenario:
-    place = {"file_path": path or test.feature_file}
+def scenario_of(test: Test, facts: StaticFacts, path: str | None = None) -> ShownScenario:
+    place = {"file_path": path or test.file}
     steps = tuple((step.type, step.evidence.model_copy(update=place)) for step in facts.scenario_steps)
-    return Scenario(test_id=test.test_id, label=facts.scenario_type, steps=steps)
+    return ShownScenario(test_id=test.test_id, label=facts.scenario_type, steps=steps)

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
-from scoring.judging.briefs import MOST_BEHAVIORS, Agent, Behavior, Brief, Document
-from scoring.judging.opinions import BehaviorCoverage, Opinion
-from scoring.reviews import Evidence, Field, Finding, Status
-from scoring.sentences import COMMON_WORDS
+from scoring.analysis.sentences import COMMON_WORDS
+from scoring.judging.briefs import Brief, Document
+from scoring.model.agents import MOST_BEHAVIORS, Agent, Behavior
+from scoring.model.opinions import BehaviorCoverage, Opinion
+from scoring.model.reviews import Evidence, Field, Finding, Status
 
 Claim = TypeVar("Claim", Finding, BehaviorCoverage)
 

@@ -4,29 +4,30 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TypeVar
 
-from scoring.coverage import Coverage, CoverageMap, coverage_of
-from scoring.crashes import crash_reason
-from scoring.dynamic.predictions import MutationCalibration, mutation_calibration, outcomes_of
-from scoring.evidence import ProjectEvidence, SuiteEvidence, TestEvidence
-from scoring.inventory import Application, Inventory
-from scoring.judging.accounts import Accounts
-from scoring.judging.briefs import Judge
-from scoring.mutation.matrix import Matrix, MutationScore
-from scoring.mutation.mutants import MutationPlan
-from scoring.mutation.pairs import undeliverable
+from scoring.model.accounts import Accounts
+from scoring.model.agents import Judge
+from scoring.model.applications import Application
+from scoring.model.coverage import Coverage, CoverageMap, coverage_of
+from scoring.model.crashes import crash_reason
+from scoring.model.inventory import Inventory
+from scoring.model.mutants import MutationPlan
+from scoring.model.pairs import undeliverable
+from scoring.model.reviews import Artifact
+from scoring.model.scope import Mode, Scope
+from scoring.model.values import Value
+from scoring.model.waivers import Waiver
 from scoring.report.faults import faults_of
 from scoring.report.fixes import Fix, fixes_of
 from scoring.report.mutants import MutantReport, mutant_report
 from scoring.report.projects import ProjectReport, project_report
 from scoring.report.requirements import RequirementReport, requirement_report
 from scoring.report.runtime import RuntimeTrace, StabilityReport
-from scoring.report.scope import Mode, Scope
 from scoring.report.tests import TestReport, test_report
 from scoring.report.threshold import why_under
 from scoring.report.warnings import idle_waivers, runtime_warnings, why_nothing_was_mutated
-from scoring.reviews import Artifact
-from scoring.values import Value
-from scoring.waivers import Waiver
+from scoring.scores.dynamic.predictions import MutationCalibration, mutation_calibration, outcomes_of
+from scoring.scores.evidence import ProjectEvidence, SuiteEvidence, TestEvidence
+from scoring.scores.matrix import Matrix, MutationScore
 
 T = TypeVar("T")
 

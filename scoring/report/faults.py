@@ -3,13 +3,13 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from scoring.attribution.origins import Origin
-from scoring.flow.facts import DataFlow
+from scoring.causes.attribution.origins import Origin
+from scoring.model.data_flow import DataFlow
+from scoring.model.reviews import Evidence, Field, Finding, Review, Severity
+from scoring.model.runs import Outcome
+from scoring.model.values import Value
 from scoring.report.requirements import RequirementReport
 from scoring.report.tests import TestReport
-from scoring.reviews import Evidence, Field, Finding, Review, Severity
-from scoring.runs import Outcome
-from scoring.values import Value
 
 # The mutation review says the same, with the survivors.
 SAID_ELSEWHERE = ("no_kills", "misses_faults")

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from scoring.model.reviews import Severity
+from scoring.model.values import Value
+from scoring.model.waivers import Waiver, why_waived
 from scoring.report.faults import Fault, Occurrence
-from scoring.reviews import Severity
-from scoring.values import Value
-from scoring.waivers import Waiver, why_waived
 
 
 class Fix(Value):

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-from scoring.dynamic.survivors import explain
-from scoring.flow.facts import Check
-from scoring.formulas import FEWEST_MUTANTS_FOR_A_TEST_SCORE, PASSING_MUTATION_SCORE
-from scoring.mutation.matrix import Matrix, MutationScore
-from scoring.mutation.mutants import Mutant
-from scoring.mutation.observations import Difference
-from scoring.mutation.pairs import FAULT_INTERFERES, MutantRun, Standing, Verdict
-from scoring.reviews import Finding, Review, Severity, Status
-from scoring.runs import Failure
-from scoring.values import Value
+from scoring.model.data_flow import Check
+from scoring.model.mutants import Mutant
+from scoring.model.observations import Difference
+from scoring.model.pairs import FAULT_INTERFERES, MutantRun, Standing, Verdict
+from scoring.model.reviews import Finding, Review, Severity, Status
+from scoring.model.runs import Failure
+from scoring.model.values import Value
+from scoring.scores.dynamic.survivors import explain
+from scoring.scores.formulas import FEWEST_MUTANTS_FOR_A_TEST_SCORE, PASSING_MUTATION_SCORE
+from scoring.scores.matrix import Matrix, MutationScore
 
 
 class FaultOutcome(Value):

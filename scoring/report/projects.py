@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import fmean
 
-from scoring.attribution.origins import Origin
-from scoring.coverage import Coverage
-from scoring.formulas import mean_of_known
-from scoring.mutation.matrix import MutationScore
+from scoring.causes.attribution.origins import Origin
+from scoring.model.coverage import Coverage
+from scoring.model.runs import Outcome
+from scoring.model.scope import Mode
+from scoring.model.values import Value
 from scoring.report.requirements import RequirementReport, flaky_count, mean_dimension
-from scoring.report.scope import Mode
 from scoring.report.tests import TestReport
-from scoring.risk import Risk
-from scoring.runs import Outcome
-from scoring.values import Value
+from scoring.scores.formulas import mean_of_known
+from scoring.scores.matrix import MutationScore
+from scoring.scores.risk import Risk
 
 
 class ProjectReport(Value):

@@ -3,26 +3,26 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from scoring.diagnostics.declarations import Declarations, static_behavior_coverage
-from scoring.diagnostics.duplicates import SuiteStaticAnalysis, find_duplicates
-from scoring.dynamic.behaviors import Conduct, DynamicBehavior, dynamic_behavior, dynamic_suite_review
-from scoring.evidence import SuiteEvidence
-from scoring.formulas import (
+from scoring.judging.rules.behaviors import find_behaviors
+from scoring.model.agents import Agent, Behavior, Contract
+from scoring.model.opinions import BehaviorCoverage
+from scoring.model.reviews import Review, Status, status_in
+from scoring.model.scope import Mode
+from scoring.model.values import Value
+from scoring.report.tests import TestReport
+from scoring.scores.diagnostics.declarations import Declarations, static_behavior_coverage
+from scoring.scores.diagnostics.duplicates import SuiteStaticAnalysis, find_duplicates
+from scoring.scores.dynamic.behaviors import Conduct, DynamicBehavior, dynamic_behavior, dynamic_suite_review
+from scoring.scores.evidence import SuiteEvidence
+from scoring.scores.formulas import (
     BASIC_REQUIREMENT_ADEQUACY,
     FULL_REQUIREMENT_ADEQUACY,
     Score,
     mean_of_known,
     scenario_diversity,
 )
-from scoring.judging.briefs import Agent, Behavior, Contract
-from scoring.judging.majority import coverage_of, review_of
-from scoring.judging.opinions import BehaviorCoverage
-from scoring.judging.rules.behaviors import find_behaviors
-from scoring.mutation.matrix import Matrix, MutationScore
-from scoring.report.scope import Mode
-from scoring.report.tests import TestReport
-from scoring.reviews import Review, Status, status_in
-from scoring.values import Value
+from scoring.scores.majority import coverage_of, review_of
+from scoring.scores.matrix import Matrix, MutationScore
 
 
 class RequirementReport(Value):

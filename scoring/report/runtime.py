@@ -1,15 +1,15 @@
 """What the report says of a test's unmutated runs."""
 
-from scoring.attribution.case import Case
-from scoring.attribution.origins import Attribution
-from scoring.evidence import Dependence, TestEvidence
-from scoring.experiments import Variation
-from scoring.naming import name_some
-from scoring.reviews import Artifact, Evidence, Field, Finding, Review, Severity, Status
-from scoring.runs import Engine, ErrorType, Failure, Outcome
-from scoring.statistics import wilson_interval
-from scoring.trace import Trace, TracedRun
-from scoring.values import Value
+from scoring.causes.attribution.case import Case
+from scoring.causes.attribution.origins import Attribution
+from scoring.model.experiments import Variation
+from scoring.model.naming import name_some
+from scoring.model.reviews import Artifact, Evidence, Field, Finding, Review, Severity, Status
+from scoring.model.runs import Engine, ErrorType, Failure, Outcome
+from scoring.model.trace import Trace, TracedRun
+from scoring.model.values import Value
+from scoring.scores.evidence import Dependence, TestEvidence
+from scoring.scores.statistics import wilson_interval
 
 ENDINGS: dict[Outcome | None, str] = {Outcome.PASS: "passes", Outcome.FAIL: "fails", Outcome.SKIPPED: "is skipped"}
 

@@ -3,21 +3,18 @@
 import re
 from dataclasses import replace
 
-from scoring.attribution import attribute
-from scoring.attribution.origins import Origin
-from scoring.coverage import Coverage, CoverageMap, coverage_of
-from scoring.diagnostics.readiness import StaticMutation, mutation_readiness
-from scoring.dynamic.oracle import dynamic_oracle_review
-from scoring.dynamic.overruling import overruled_by_kills
-from scoring.evidence import TestEvidence
-from scoring.formulas import BASIC_TEST_QUALITY, FULL_TEST_QUALITY, Gate, Score, full_test_quality
-from scoring.gates import gates_of
-from scoring.grounding.review import grounding_review
-from scoring.grounding.selectors import GroundedSelector
-from scoring.inventory import Test
-from scoring.judging.briefs import Judge
-from scoring.judging.majority import review_of
-from scoring.mutation.matrix import Matrix
+from scoring.causes.attribution import attribute
+from scoring.causes.attribution.origins import Origin
+from scoring.causes.grounding.review import grounding_review
+from scoring.causes.grounding.selectors import GroundedSelector
+from scoring.model.agents import Judge
+from scoring.model.coverage import Coverage, CoverageMap, coverage_of
+from scoring.model.gates import Gate
+from scoring.model.inventory import Test
+from scoring.model.reviews import Review, Status, status_in, status_of
+from scoring.model.scope import Mode, Scope
+from scoring.model.static_facts import StaticFacts
+from scoring.model.values import Value, digest
 from scoring.report.mutants import TestMutationReport, mutation_review, test_mutation_report
 from scoring.report.runtime import (
     RuntimeReport,
@@ -28,11 +25,15 @@ from scoring.report.runtime import (
     runtime_trace,
     stability_report,
 )
-from scoring.report.scope import Mode, Scope
-from scoring.reviews import Review, Status, status_in, status_of
-from scoring.risk import Risk, risk_of
-from scoring.static.facts import StaticFacts
-from scoring.values import Value, digest
+from scoring.scores.diagnostics.readiness import StaticMutation, mutation_readiness
+from scoring.scores.dynamic.oracle import dynamic_oracle_review
+from scoring.scores.dynamic.overruling import overruled_by_kills
+from scoring.scores.evidence import TestEvidence
+from scoring.scores.formulas import BASIC_TEST_QUALITY, FULL_TEST_QUALITY, Score, full_test_quality
+from scoring.scores.gates import gates_of
+from scoring.scores.majority import review_of
+from scoring.scores.matrix import Matrix
+from scoring.scores.risk import Risk, risk_of
 
 
 class TestReport(Value):
@@ -161,7 +162,7 @@ def test_report(evidence: TestEvidence, matrix: Matrix, coverage_map: CoverageMa
 
 def _content_digest(test: Test) -> str:
     """Lines may move, and files be renamed."""
-    return digest(sorted(re.sub(r"\n\s*\n", "\n", text).strip() for text in test.behave_project.files.values()))
+    return digest(sorted(re.sub(r"\n\s*\n", "\n", text).strip() for text in test.project.files.values()))
 
 
 def _static_reviews(evidence: TestEvidence, scope: Scope) -> list[Review]:

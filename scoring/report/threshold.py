@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from scoring.formulas import mean_of_known
 from scoring.report.fixes import Fix
 from scoring.report.tests import TestReport
+from scoring.scores.formulas import mean_of_known
 
 
 def why_under(threshold: float, tests: Sequence[TestReport], fixes: Sequence[Fix], *, complete: bool) -> list[str]:

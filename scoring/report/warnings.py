@@ -3,12 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from scoring.evidence import SuiteEvidence, TestEvidence
-from scoring.mutation.pairs import FAULT_INTERFERES
-from scoring.naming import name_some
+from scoring.model.naming import name_some
+from scoring.model.pairs import FAULT_INTERFERES
+from scoring.model.runs import Outcome
+from scoring.model.waivers import Waiver
 from scoring.report.fixes import Fix
-from scoring.runs import Outcome
-from scoring.waivers import Waiver
+from scoring.scores.evidence import SuiteEvidence, TestEvidence
 
 NOTHING_TO_MUTATE = (
     "nothing was mutated, as the tests' browsers got nothing from this machine or from --app-url that the operators "

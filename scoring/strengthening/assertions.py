@@ -6,19 +6,19 @@ from itertools import islice
 from math import prod
 from typing import NamedTuple
 
-from scoring.flow.facts import Check, CheckKind
-from scoring.mutation.observations import differing
-from scoring.sentences import terms
-from scoring.strengthening.changes import Change, Kind, Refusal
+from scoring.analysis.sentences import terms
+from scoring.model.data_flow import Check, CheckKind
+from scoring.model.observations import differing
+from scoring.model.values import Place
+from scoring.strengthening.changes import Change, ChangeKind, Refusal
+from scoring.strengthening.group import Group
+from scoring.strengthening.inspected import InspectedTest
 from scoring.strengthening.page import are_nested
 from scoring.strengthening.phrasing import subject_of
 from scoring.strengthening.placing import placings
-from scoring.strengthening.probes import Aspect, Probe, probes_for, texts_in
+from scoring.strengthening.queries import Aspect, Probe, probes_for, texts_in
 from scoring.strengthening.statements import speaks_of
-from scoring.strengthening.surveyed import Surveyed
 from scoring.strengthening.wanted import Wanted
-from scoring.strengthening.workshop import Workshop
-from scoring.values import Place
 
 # More than these, and a scenario is no longer about one thing.
 MOST_ASSERTIONS = 3
@@ -39,8 +39,8 @@ class Candidate(NamedTuple):
 
 
 class Assertions:
-    def __init__(self, workshop: Workshop, test: Surveyed) -> None:
-        self._workshop, self._test = workshop, test
+    def __init__(self, group: Group, test: InspectedTest) -> None:
+        self._group, self._test = group, test
         self._doubts: list[tuple[frozenset[str], Refusal]] = []
         self._candidates = list(self._find())
 
@@ -61,7 +61,7 @@ class Assertions:
             left.remove(best)
             if chosen and len(best.kills - killed) * best.worth < LEAST_GAIN_OF_ANOTHER:
                 break
-            places = placings(self._workshop, self._test, best.wanted)
+            places = placings(self._group, self._test, best.wanted)
             if change := next((found for found in places if found and found not in refused), None):
                 chosen[change] = best
                 killed |= best.kills
@@ -185,7 +185,7 @@ class Assertions:
                     kills,
                     Refusal(
                         record_key=test.test.record_key,
-                        kind=Kind.ASSERTION,
+                        kind=ChangeKind.ASSERTION,
                         place=place,
                         reason=reason,
                         doubts_the_application=True,

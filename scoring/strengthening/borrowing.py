@@ -3,18 +3,18 @@
 import re
 from collections.abc import Iterator
 
-from scoring.flow.facts import Check, CheckKind
-from scoring.static.binding import bind
-from scoring.static.gherkin import GherkinStep
-from scoring.strengthening.probes import Aspect, Probe
+from scoring.analysis.steps.binding import bind
+from scoring.analysis.steps.gherkin import GherkinStep
+from scoring.model.data_flow import Check, CheckKind
+from scoring.strengthening.group import Group
+from scoring.strengthening.inspected import InspectedTest
+from scoring.strengthening.queries import Aspect, Probe
 from scoring.strengthening.step_body import ends_the_browser
-from scoring.strengthening.surveyed import Surveyed
-from scoring.strengthening.workshop import Workshop
 
 
-def step_for(workshop: Workshop, probe: Probe, text: str) -> str | None:
+def step_for(group: Group, probe: Probe, text: str) -> str | None:
     """A step that only compares that text with its parameter, given another value."""
-    for test, moment, check in _checks_of(workshop, probe):
+    for test, moment, check in _checks_of(group, probe):
         step, shown = test.steps[moment], probe.ask(test.pages[moment])
         flow, definition = test.flow_at(moment), test.analysis.bindings[step]
         is_alone = not flow.actions and sum(other.kind is CheckKind.ASSERTION for other in flow.checks) == 1
@@ -31,19 +31,18 @@ def step_for(workshop: Workshop, probe: Probe, text: str) -> str | None:
     return None
 
 
-def accessor_for(workshop: Workshop, probe: Probe, context: str | None) -> str | None:
+def accessor_for(group: Group, probe: Probe, context: str | None) -> str | None:
     """Such as `context.shop.total`."""
     found = (
-        re.match(r"context\.(\w+\.[\w.]+)(?: ==| is|$)", check.expression)
-        for _, _, check in _checks_of(workshop, probe)
+        re.match(r"context\.(\w+\.[\w.]+)(?: ==| is|$)", check.expression) for _, _, check in _checks_of(group, probe)
     )
     return next(
         (f"{context}.{match[1]}" for match in found if match and context and not match[1].endswith(".text")), None
     )
 
 
-def _checks_of(workshop: Workshop, probe: Probe) -> Iterator[tuple[Surveyed, int, Check]]:
-    for test in workshop.surveyed if probe.aspect is Aspect.TEXT and not probe.many else ():
+def _checks_of(group: Group, probe: Probe) -> Iterator[tuple[InspectedTest, int, Check]]:
+    for test in group.inspected if probe.aspect is Aspect.TEXT and not probe.many else ():
         for moment in (moment for moment, step in test.steps.items() if step.type == "then"):
             for check in test.flow_at(moment).checks:
                 reads_text = {read.aspect for read in check.reads} - {"presence", "visible"} == {"text"}

@@ -7,9 +7,9 @@ from enum import StrEnum
 from itertools import pairwise
 from typing import NamedTuple
 
+from scoring.model.values import Place, Value
 from scoring.strengthening.diffs import diff_of
 from scoring.strengthening.promises import Pin
-from scoring.values import Place, Value
 
 LINE = re.compile(r"[^\r\n]*(?:\r+\n?|\n)|[^\r\n]+")
 BYTE_ORDER_MARK = "\ufeff"
@@ -21,7 +21,7 @@ IMPORTS_TO_DROP = {
 }
 
 
-class Kind(StrEnum):
+class ChangeKind(StrEnum):
     ASSERTION = "assertion"
     MENDED_CHECK = "mended_check"
     SLEEP = "sleep"
@@ -30,7 +30,7 @@ class Kind(StrEnum):
 
     @property
     def is_the_models(self) -> bool:
-        return self in (Kind.REPAIR, Kind.SCENARIO)
+        return self in (ChangeKind.REPAIR, ChangeKind.SCENARIO)
 
 
 class Splice(NamedTuple):
@@ -54,7 +54,7 @@ Lines = list[tuple[int | Splice, str]]
 
 @dataclass(frozen=True)
 class Change:
-    kind: Kind
+    kind: ChangeKind
     place: Place
     splices: tuple[Splice, ...]
     reason: str = field(compare=False)
@@ -67,7 +67,7 @@ class Refusal(Value):
     """A change that was thought of, and is not offered."""
 
     record_key: str
-    kind: Kind
+    kind: ChangeKind
     place: Place | None
     reason: str
     doubts_the_application: bool = False

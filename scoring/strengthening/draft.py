@@ -3,32 +3,32 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from scoring.inventory import Test
-from scoring.static.gherkin import NoScenarioError, read_scenario
-from scoring.static.modules import UnloadableError
-from scoring.static.verifier import analyse
+from scoring.analysis.steps.gherkin import NoScenarioError, read_scenario
+from scoring.analysis.steps.modules import UnloadableError
+from scoring.model.extra_work import Proposal
+from scoring.model.inventory import Test
+from scoring.runners.behave.steps import analyse
 from scoring.strengthening.assertions import Assertions
-from scoring.strengthening.changes import Change, Kind, Patched, Refusal, without_overlaps
-from scoring.strengthening.errands import Proposal
+from scoring.strengthening.changes import Change, ChangeKind, Patched, Refusal, without_overlaps
+from scoring.strengthening.group import Group
 from scoring.strengthening.mends import mends
 from scoring.strengthening.patches import Patch, ProvedChange, Scores, survivors_of
 from scoring.strengthening.proof import Attempt, Outcomes
-from scoring.strengthening.proposals import Request, UnfitProposalError, change_of, line_of_new_scenario, pins_of
+from scoring.strengthening.proposals import UnfitProposalError, WantedProposal, change_of, line_of_new_scenario, pins_of
 from scoring.strengthening.sleeps import sleeps
-from scoring.strengthening.workshop import Workshop
 
 # Each is a run of the workshop's tests. After that many, only a lesser set of changes is tried.
 MOST_FRESH_TRIES = 3
 
 
 class Draft:
-    def __init__(self, workshop: Workshop, tests: Sequence[Test], before: Outcomes) -> None:
+    def __init__(self, group: Group, tests: Sequence[Test], before: Outcomes) -> None:
         """`tests` are all that the run has of the workshop."""
-        self.workshop, self.originals, self._before = workshop, list(tests), before
-        chosen = [each for each in workshop.surveyed if each.test.record_key in workshop.chosen]
-        self._assertions = [Assertions(workshop, each) for each in chosen]
-        mended = list(mends(workshop))
-        self._fixed = [*(mend for mend in mended if isinstance(mend, Change)), *sleeps(workshop)]
+        self.group, self.originals, self._before = group, list(tests), before
+        chosen = [each for each in group.inspected if each.test.record_key in group.chosen]
+        self._assertions = [Assertions(group, each) for each in chosen]
+        mended = list(mends(group))
+        self._fixed = [*(mend for mend in mended if isinstance(mend, Change)), *sleeps(group)]
         self._written: dict[Change, list[Test]] = {}
         """The model's changes. Tests that fail in a step which they share get the same one."""
         self._refused: dict[Change, str] = {}
@@ -44,7 +44,7 @@ class Draft:
 
     @property
     def patched(self) -> Patched:
-        return Patched(self.workshop.files, self.changes)
+        return Patched(self.group.files, self.changes)
 
     @property
     def refusals(self) -> list[Refusal]:
@@ -54,15 +54,15 @@ class Draft:
         )
         return [*self._unfit, *tried]
 
-    def consider(self, request: Request, proposal: Proposal | str) -> None:
+    def consider(self, request: WantedProposal, proposal: Proposal | str) -> None:
         """The model's proposal, or why it gave none."""
         try:
             if isinstance(proposal, str):
                 raise UnfitProposalError(proposal)
             change = change_of(request, proposal)
-            if any(map(self.workshop.may_affect_the_unknown, change.splices)):
+            if any(map(self.group.may_affect_the_unknown, change.splices)):
                 raise UnfitProposalError("The model would change code that scenarios outside this run use.")
-            patched = Patched(self.workshop.files, [change])
+            patched = Patched(self.group.files, [change])
             test = self._changed(request.test, patched, change)
             analysis = analyse(test, read_scenario(test))
             assert analysis
@@ -78,7 +78,7 @@ class Draft:
     def tests(self) -> list[Test]:
         """With the changes made."""
         patched, written = self.patched, self._written_for
-        new = [self._written[change][0] for change in written.values() if change.kind is Kind.SCENARIO]
+        new = [self._written[change][0] for change in written.values() if change.kind is ChangeKind.SCENARIO]
         return [self._changed(test, patched, written.get(test.record_key)) for test in (*self.originals, *new)]
 
     @property
@@ -106,7 +106,7 @@ class Draft:
 
     def _patch(self, key: str, proof: Attempt) -> Patch:
         def diff(changes: Sequence[Change]) -> str:
-            return Patched(self.workshop.files, changes).diff(self.workshop.prefix)
+            return Patched(self.group.files, changes).diff(self.group.prefix)
 
         before, after = self._before.tests.get(key), proof.after.tests[key]
         own = [change for change in self.changes if key in change.record_keys]
@@ -121,16 +121,18 @@ class Draft:
         )
 
     def _afresh(self) -> list[Change]:
-        mended = [change for change in self._fixed if change.kind is Kind.MENDED_CHECK and change not in self._refused]
+        mended = [
+            change for change in self._fixed if change.kind is ChangeKind.MENDED_CHECK and change not in self._refused
+        ]
         added = [change for found in self._assertions for change in found.choose(mended, self._refused)]
         everything = dict.fromkeys([*self._written, *self._fixed, *added])
         return without_overlaps(change for change in everything if change not in self._refused)
 
     @staticmethod
     def _changed(test: Test, patched: Patched, written: Change | None) -> Test:
-        project, file = test.behave_project, test.feature_file
+        project, file = test.project, test.file
         line = test.line and patched.moved(file, test.line)
-        if written and written.kind is Kind.SCENARIO:
+        if written and written.kind is ChangeKind.SCENARIO:
             line = line_of_new_scenario(test, written, patched)
         return test.with_project(files={path: patched.files[path] for path in project.files}).model_copy(
             update={

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from scoring.python_text import python_encoding
+from scoring.analysis.python_text import python_encoding
 from scoring.strengthening.changes import Change, Patched, Splice
 
 # Bytes that are not UTF-8 come through as they were.

@@ -4,21 +4,21 @@ import ast
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from scoring.flow.blindness import dropped_exceptions
-from scoring.flow.facts import Check, Flaw, StepFlow
-from scoring.static.modules import Function, Module, walk_scope
-from scoring.strengthening.changes import Change, Kind, Refusal, Splice
+from scoring.analysis.flow.blindness import dropped_exceptions
+from scoring.analysis.steps.modules import Function, Module, walk_scope
+from scoring.model.data_flow import Check, Flaw, StepFlow
+from scoring.model.values import Place
+from scoring.strengthening.changes import Change, ChangeKind, Refusal, Splice
+from scoring.strengthening.group import Group, keys_of
+from scoring.strengthening.inspected import InspectedTest
 from scoring.strengthening.statements import mentions, wants_an_absence
 from scoring.strengthening.step_body import polling_in
 from scoring.strengthening.style import Style
-from scoring.strengthening.surveyed import Surveyed
-from scoring.strengthening.workshop import Workshop, keys_of
-from scoring.values import Place
 
 QUESTIONS = ("is_displayed", "is_enabled", "is_selected")
 
 
-class Site(NamedTuple):
+class BlindCheck(NamedTuple):
     node: ast.stmt
     function: Function
     style: Style
@@ -43,7 +43,7 @@ class Mend(NamedTuple):
     splice: Splice
 
 
-def swallowed(site: Site) -> Mend | None:
+def swallowed(site: BlindCheck) -> Mend | None:
     node, module = site.node, site.style.module
     if not (
         isinstance(node, ast.Try | ast.With)
@@ -69,7 +69,7 @@ def swallowed(site: Site) -> Mend | None:
     return Mend(reason, Splice(module.path, node.lineno, (node.end_lineno or 0) + 1, tuple(lines)))
 
 
-def in_a_tuple(site: Site) -> Mend | None:
+def in_a_tuple(site: BlindCheck) -> Mend | None:
     match site.node:
         case ast.Assert(ast.Tuple([_, *rest] as parts), None) if len(rest) <= 1:
             texts = [f"({text})" if "\n" in text else text for text in map(site.text, parts)]
@@ -77,7 +77,7 @@ def in_a_tuple(site: Site) -> Mend | None:
     return None
 
 
-def never_called(site: Site) -> Mend | None:
+def never_called(site: BlindCheck) -> Mend | None:
     match site.node:
         case ast.Assert(ast.Attribute(attr=name) as method) if name in QUESTIONS and not site.expects_nothing:
             called = site.text(site.node).replace(site.text(method), f"{site.text(method)}()", 1)
@@ -85,7 +85,7 @@ def never_called(site: Site) -> Mend | None:
     return None
 
 
-def dropped(site: Site) -> Mend | None:
+def dropped(site: BlindCheck) -> Mend | None:
     node = site.node
     if not (
         isinstance(node, ast.Expr | ast.Return) and node.value and any(c.flaw is Flaw.DROPPED for c in site.checks)
@@ -99,7 +99,7 @@ def dropped(site: Site) -> Mend | None:
     return Mend("Its result was dropped.", site.rewritten(f"assert ({text})" if "\n" in text else f"assert {text}"))
 
 
-def empty_loop(site: Site) -> Mend | None:
+def empty_loop(site: BlindCheck) -> Mend | None:
     node, style = site.node, site.style
     if not isinstance(node, ast.For) or site.expects_nothing or not any(check.skippable for check in site.checks):
         return None
@@ -134,21 +134,21 @@ def _sets_a_flag(node: ast.AST) -> bool:
     return isinstance(node, ast.AugAssign) or (isinstance(node, ast.Assign) and isinstance(node.value, ast.Constant))
 
 
-MENDERS: tuple[Callable[[Site], Mend | None], ...] = (swallowed, in_a_tuple, never_called, dropped, empty_loop)
+MENDERS: tuple[Callable[[BlindCheck], Mend | None], ...] = (swallowed, in_a_tuple, never_called, dropped, empty_loop)
 
 
-def mends(workshop: Workshop) -> Iterator[Change | Refusal]:
-    for module, function, tests in workshop.functions():
+def mends(group: Group) -> Iterator[Change | Refusal]:
+    for module, function, tests in group.functions():
         for node in (node for node in walk_scope(function) if isinstance(node, ast.stmt)):
             if used := _checks_in(node, module, tests):
                 expects_nothing = any(wants_an_absence(step.text) for _, step, _ in used)
-                site = Site(node, function, Style(module, ()), [check for check, _, _ in used], expects_nothing)
+                site = BlindCheck(node, function, Style(module, ()), [check for check, _, _ in used], expects_nothing)
                 for mend in filter(None, (mender(site) for mender in MENDERS)):
                     yield _weighed(mend, site, [use for use in used if use[0].flaw], keys_of(tests))
 
 
 def _weighed(
-    mend: Mend, site: Site, woken: Sequence[tuple[Check, StepFlow, Surveyed]], keys: tuple[str, ...]
+    mend: Mend, site: BlindCheck, woken: Sequence[tuple[Check, StepFlow, InspectedTest]], keys: tuple[str, ...]
 ) -> Change | Refusal:
     """`woken` are the checks that it would let fail."""
     place, pins = Place(file=site.style.module.path, line=site.node.lineno), []
@@ -160,14 +160,14 @@ def _weighed(
             reason = f"This check cannot fail, and what it expects may contradict this: {sentence}"
             return Refusal(
                 record_key=test.test.record_key,
-                kind=Kind.MENDED_CHECK,
+                kind=ChangeKind.MENDED_CHECK,
                 place=place,
                 reason=reason,
                 doubts_the_application=True,
             )
         pins += test.promises.pins_of(check)
     reason = f"This check could not fail. {mend.reason}"
-    return Change(Kind.MENDED_CHECK, place, (mend.splice,), reason, keys, tuple(dict.fromkeys(pins)))
+    return Change(ChangeKind.MENDED_CHECK, place, (mend.splice,), reason, keys, tuple(dict.fromkeys(pins)))
 
 
 def _messages_in(node: ast.stmt) -> list[str]:
@@ -176,7 +176,9 @@ def _messages_in(node: ast.stmt) -> list[str]:
     return [str(part.value) for message in rest for part in ast.walk(message) if isinstance(part, ast.Constant)]
 
 
-def _checks_in(node: ast.stmt, module: Module, tests: Sequence[Surveyed]) -> list[tuple[Check, StepFlow, Surveyed]]:
+def _checks_in(
+    node: ast.stmt, module: Module, tests: Sequence[InspectedTest]
+) -> list[tuple[Check, StepFlow, InspectedTest]]:
     """Each with its step and its test."""
     return [
         (check, step, each)

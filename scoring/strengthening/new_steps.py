@@ -4,30 +4,30 @@ import ast
 import re
 from collections import Counter
 
-from scoring.static.binding import bind
-from scoring.static.definitions import Definition
-from scoring.static.gherkin import GherkinStep, scenarios_in
+from scoring.analysis.steps.binding import bind
+from scoring.analysis.steps.definitions import Definition
+from scoring.analysis.steps.gherkin import GherkinStep, scenarios_in
+from scoring.model.values import Place
 from scoring.strengthening.borrowing import accessor_for, step_for
 from scoring.strengthening.changes import Change, Splice
+from scoring.strengthening.group import Group, keys_of
+from scoring.strengthening.inspected import InspectedTest
 from scoring.strengthening.page import DIALOGS
 from scoring.strengthening.phrasing import Sentence, sentence_for
 from scoring.strengthening.step_body import StepBody, ends_the_browser
 from scoring.strengthening.style import Style
-from scoring.strengthening.surveyed import Surveyed
 from scoring.strengthening.wanted import Wanted
-from scoring.strengthening.workshop import Workshop, keys_of
 from scoring.strengthening.writing import INDENT, Writer
-from scoring.values import Place
 
 
-def as_existing_step(workshop: Workshop, test: Surveyed, wanted: Wanted) -> Change | None:
+def as_existing_step(group: Group, test: InspectedTest, wanted: Wanted) -> Change | None:
     answer, moment = wanted.answer(test), _moment_for(test, wanted)
     is_plain = isinstance(answer, str) and re.fullmatch(r'[^"\n]+', answer)
-    text = step_for(workshop, wanted.probe, str(answer)) if is_plain else None
+    text = step_for(group, wanted.probe, str(answer)) if is_plain else None
     return None if moment is None or text is None else _change(test, wanted, moment, text, ())
 
 
-def as_new_step(workshop: Workshop, test: Surveyed, wanted: Wanted) -> Change | None:
+def as_new_step(group: Group, test: InspectedTest, wanted: Wanted) -> Change | None:
     probe, answer, analysis = wanted.probe, wanted.answer(test), test.analysis
     if (moment := _moment_for(test, wanted)) is None or (last := _last_outcome(test)) is None:
         return None
@@ -36,18 +36,18 @@ def as_new_step(workshop: Workshop, test: Surveyed, wanted: Wanted) -> Change | 
     if not (sentence and driver) or bind(GherkinStep("", "then", sentence.text, "", 0), analysis.definitions.known):
         return None
     writer = Writer(style, driver, None, {answer: sentence.expected} if sentence.expected else {})
-    body = writer.assertion(probe, answer, accessor=accessor_for(workshop, probe, context))
+    body = writer.assertion(probe, answer, accessor=accessor_for(group, probe, context))
     code, end = _definition(sentence, last, style, context, body), (last.function.end_lineno or 0) + 1
     splices = (*style.imports, Splice(last.module.path, end, end, code, sentence.pattern))
     return _change(test, wanted, moment, sentence.text, splices)
 
 
-def _change(test: Surveyed, wanted: Wanted, moment: int, text: str, code: tuple[Splice, ...]) -> Change:
+def _change(test: InspectedTest, wanted: Wanted, moment: int, text: str, code: tuple[Splice, ...]) -> Change:
     place = Place(file=test.steps[moment].file, line=test.steps[moment].line)
     return wanted.change(test, place, (*_in_the_scenario(test, moment, text), *code), keys_of([test]))
 
 
-def _moment_for(test: Surveyed, wanted: Wanted) -> int | None:
+def _moment_for(test: InspectedTest, wanted: Wanted) -> int | None:
     """The last at which a step can be added and finds that answer."""
     outcomes = test.outcomes_around(wanted.moment)
     moments = [*[at for at in test.steps if at < outcomes[0]][-1:], *outcomes] if outcomes else [wanted.moment]
@@ -55,9 +55,9 @@ def _moment_for(test: Surveyed, wanted: Wanted) -> int | None:
     return next((at for at in fitting if _can_follow(test, at) and test.analysis.scenario.language == "en"), None)
 
 
-def _can_follow(test: Surveyed, moment: int) -> bool:
+def _can_follow(test: InspectedTest, moment: int) -> bool:
     """The step has no table, leaves the page free to read, and is this test's alone, unlike one of an Outline."""
-    step, project = test.steps[moment], test.test.behave_project
+    step, project = test.steps[moment], test.test.project
     definition, scenarios = test.analysis.bindings[step], scenarios_in(project.files[step.file], project.language)
     sharing = sum(other.line == step.line for scenario in scenarios for other in scenario.all_steps)
     is_last_to_look = not definition or ends_the_browser(definition.function, definition.module)
@@ -65,8 +65,8 @@ def _can_follow(test: Surveyed, moment: int) -> bool:
     return sharing == 1 and not (step.data.strip() or is_last_to_look or any(fact.startswith(DIALOGS) for fact in news))
 
 
-def _in_the_scenario(test: Surveyed, moment: int, text: str) -> list[Splice]:
-    above, lines = test.steps[moment], test.test.behave_project.files[test.test.feature_file].split("\n")
+def _in_the_scenario(test: InspectedTest, moment: int, text: str) -> list[Splice]:
+    above, lines = test.steps[moment], test.test.project.files[test.test.file].split("\n")
 
     def line(keyword: str, rest: str) -> tuple[str]:
         model = lines[next((step for step in test.steps.values() if step.keyword == keyword), above).line - 1]
@@ -84,7 +84,7 @@ def _in_the_scenario(test: Surveyed, moment: int, text: str) -> list[Splice]:
     return splices
 
 
-def _last_outcome(test: Surveyed) -> Definition | None:
+def _last_outcome(test: InspectedTest) -> Definition | None:
     """The same for all tests of a project, so that a new step which several need is defined once."""
     outcomes = [found for found in test.analysis.definitions.known if found.type in ("then", "step")]
     sizes = Counter(found.module.path for found in outcomes)

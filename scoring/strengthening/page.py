@@ -7,8 +7,8 @@ from functools import cached_property
 from bs4 import BeautifulSoup, Tag
 from soupsieve import SelectorSyntaxError
 
-from scoring.grounding.locators import GENERATED
-from scoring.mutation.observations import SEPARATOR, Facts
+from scoring.causes.grounding.locators import GENERATED
+from scoring.model.observations import SEPARATOR, Facts
 
 ROOT = f"page{SEPARATOR}html"
 REQUESTS, DIALOGS, LOCATION, TIMERS_SET = "requests > ", "dialogs > ", "page > @location", f"{ROOT} > @~timers"

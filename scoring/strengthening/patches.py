@@ -2,10 +2,10 @@
 
 from collections.abc import Collection, Iterable
 
+from scoring.model.values import Place, Value
 from scoring.report.tests import TestReport
-from scoring.strengthening.changes import Change, Kind, Refusal
+from scoring.strengthening.changes import Change, ChangeKind, Refusal
 from scoring.strengthening.promises import Pin
-from scoring.values import Place, Value
 
 FORMAT_VERSION = 1
 
@@ -34,7 +34,7 @@ class Scores(Value):
 
 
 class ProvedChange(Value):
-    kind: Kind
+    kind: ChangeKind
     place: Place
     """In the file as it was."""
     reason: str

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from scoring.sentences import named_test_ids, terms
-from scoring.static.gherkin import GherkinStep
-from scoring.strengthening.probes import Answer, Aspect, Probe, stored_data, texts_in
+from scoring.analysis.sentences import named_test_ids, terms
+from scoring.analysis.steps.gherkin import GherkinStep
+from scoring.strengthening.queries import Answer, Aspect, Probe, stored_data, texts_in
 from scoring.strengthening.style import Style
 
 STATES = {

@@ -2,41 +2,41 @@
 
 from collections.abc import Iterator
 
-from scoring.static.definitions import Definition
-from scoring.static.gherkin import GherkinStep
+from scoring.analysis.steps.definitions import Definition
+from scoring.analysis.steps.gherkin import GherkinStep
+from scoring.model.values import Place
 from scoring.strengthening.borrowing import accessor_for
 from scoring.strengthening.changes import Change, Splice
+from scoring.strengthening.group import Group, keys_of
+from scoring.strengthening.inspected import InspectedTest
 from scoring.strengthening.new_steps import as_existing_step, as_new_step
-from scoring.strengthening.probes import Answer, texts_in
+from scoring.strengthening.queries import Answer, texts_in
 from scoring.strengthening.step_body import StepBody
 from scoring.strengthening.style import Style
-from scoring.strengthening.surveyed import Surveyed
 from scoring.strengthening.wanted import Wanted
-from scoring.strengthening.workshop import Workshop, keys_of
 from scoring.strengthening.writing import Writer
-from scoring.values import Place
 
 
-def placings(workshop: Workshop, test: Surveyed, wanted: Wanted) -> Iterator[Change | None]:
+def placings(group: Group, test: InspectedTest, wanted: Wanted) -> Iterator[Change | None]:
     """The best first."""
-    yield as_existing_step(workshop, test, wanted)
+    yield as_existing_step(group, test, wanted)
     if wanted.belongs:
-        yield _within_step(workshop, test, wanted, spelled_out=False)
-    yield as_new_step(workshop, test, wanted)
+        yield _within_step(group, test, wanted, spelled_out=False)
+    yield as_new_step(group, test, wanted)
     if test.steps[wanted.moment].type == "then":
-        yield _within_step(workshop, test, wanted, spelled_out=True)
+        yield _within_step(group, test, wanted, spelled_out=True)
 
 
-def _within_step(workshop: Workshop, test: Surveyed, wanted: Wanted, *, spelled_out: bool) -> Change | None:
+def _within_step(group: Group, test: InspectedTest, wanted: Wanted, *, spelled_out: bool) -> Change | None:
     """Unless `spelled_out`, a step with parameters takes only an assertion that is in their terms."""
     probe, definition = wanted.probe, test.analysis.bindings[test.steps[wanted.moment]]
-    if definition is None or (uses := workshop.uses(definition.module, definition.function)) is None:
+    if definition is None or (uses := group.uses(definition.module, definition.function)) is None:
         return None
     module, function, body = definition.module, definition.function, StepBody(definition.module, definition.function)
     style = Style(module, test.analysis.modules)
     if not (driver := style.driver(body.context)) or (end := body.end_of_its_work()) is None:
         return None
-    versions, accessor = set(), accessor_for(workshop, probe, body.context)
+    versions, accessor = set(), accessor_for(group, probe, body.context)
     for each, moment in uses:
         answer, arguments = probe.ask(page := each.pages[moment]), _arguments(definition, each.steps[moment])
         values = {name: value for value, name in arguments.items()}

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from scoring.flow.facts import HOLE, Check, CheckKind, StepFlow
-from scoring.sentences import sentences, terms
-from scoring.static.gherkin import GherkinStep
-from scoring.strengthening.probes import Answer, Aspect, Probe, texts_in
+from scoring.analysis.sentences import sentences, terms
+from scoring.analysis.steps.gherkin import GherkinStep
+from scoring.model.data_flow import HOLE, Check, CheckKind, StepFlow
+from scoring.model.values import Value
+from scoring.strengthening.queries import Answer, Aspect, Probe, texts_in
 from scoring.strengthening.statements import (
     NUMBER,
     affirmed,
@@ -23,7 +24,6 @@ from scoring.strengthening.statements import (
     stated_values,
     states_in,
 )
-from scoring.values import Value
 
 Source = Literal["requirement", "scenario"]
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from scoring.model.runs import Engine, Failure
+from scoring.model.values import Place
 from scoring.report.evaluation import Evaluation
 from scoring.report.tests import TestReport
-from scoring.runs import Engine, Failure
-from scoring.strengthening.changes import Change, Kind, Patched
+from scoring.strengthening.changes import Change, ChangeKind, Patched
 from scoring.strengthening.proposals import is_sound
-from scoring.values import Place
 
 PLAIN_PASSES = 3
 
@@ -76,7 +76,7 @@ class Attempt:
 
     def gains(self, record_key: str) -> bool:
         own = (change for change in self.changes if record_key in change.record_keys)
-        return any(change.kind is Kind.SLEEP or self.credits(change, record_key) for change in own)
+        return any(change.kind is ChangeKind.SLEEP or self.credits(change, record_key) for change in own)
 
     def _raised(self, change: Change, failure: Failure) -> bool:
         """In its code, or in a Then step that it added."""
@@ -111,7 +111,7 @@ class Attempt:
     def _losses(self, record_key: str) -> Iterator[tuple[Change, str]]:
         """One more assertion cannot hide a fault. What a test loses with nothing but those, it had won in a race."""
         felt = (c for c in self.changes if record_key in c.record_keys or c.kind.is_the_models)
-        if all(change.kind is Kind.ASSERTION for change in felt):
+        if all(change.kind is ChangeKind.ASSERTION for change in felt):
             return
         before, after = self.before.tests.get(record_key), self.after.tests[record_key]
         tried = {mutant.mutant_id for mutant in self.after.run.mutation_results.get(after.project_id, ())}
@@ -128,11 +128,11 @@ class Attempt:
         """An added check can hardly do harm anywhere but in its own lines."""
         own = [change for change in self.changes if record_key in change.record_keys]
         written = [change for change in self.changes if change.kind.is_the_models]
-        sleeps = [change for change in own if change.kind is Kind.SLEEP]
+        sleeps = [change for change in own if change.kind is ChangeKind.SLEEP]
         return [change for change in own if change in written] or written or sleeps or own or self.changes
 
     def _pays(self, change: Change) -> bool:
         """A mended check is right in itself, so it is enough that its test gains."""
-        if change.kind is Kind.MENDED_CHECK:
+        if change.kind is ChangeKind.MENDED_CHECK:
             return any(map(self.gains, change.record_keys))
-        return change.kind is Kind.SLEEP or any(self.credits(change, key) for key in change.record_keys)
+        return change.kind is ChangeKind.SLEEP or any(self.credits(change, key) for key in change.record_keys)

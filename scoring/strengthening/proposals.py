@@ -5,19 +5,19 @@ from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from scoring.attribution.origins import Origin
-from scoring.inventory import Test
+from scoring.analysis.analysis import Analysis
+from scoring.analysis.steps.gherkin import scenarios_in
+from scoring.causes.attribution.origins import Origin
 from scoring.judging.rules.claims import Claim, resembles
+from scoring.model.extra_work import Proposal, WritingRequest
+from scoring.model.inventory import Test
+from scoring.model.reviews import Status
+from scoring.model.values import Place
 from scoring.report.evaluation import Evaluation
 from scoring.report.tests import TestReport
-from scoring.reviews import Status
-from scoring.static.analysis import Analysis
-from scoring.static.gherkin import scenarios_in
-from scoring.strengthening.changes import Change, Kind, Patched, Splice
-from scoring.strengthening.errands import Commission, Proposal
+from scoring.strengthening.changes import Change, ChangeKind, Patched, Splice
 from scoring.strengthening.promises import Pin, Promises, expected_by
 from scoring.strengthening.statements import is_negated
-from scoring.values import Place
 
 # Of the application's source, so that a call's cost has a bound.
 MOST_CHARACTERS = 24_000
@@ -27,16 +27,16 @@ class UnfitProposalError(Exception):
     """It is not even tried."""
 
 
-class Request(NamedTuple):
-    kind: Kind
+class WantedProposal(NamedTuple):
+    kind: ChangeKind
     test: Test
     """The one to repair. For a scenario, the one to be, with the files as they are before it is written."""
-    commission: Commission
+    writing_request: WritingRequest
 
 
 def requests(
     run: Evaluation, tests: Sequence[Test], sources: Mapping[str, Mapping[str, str]], taken: set[str]
-) -> Iterator[Request]:
+) -> Iterator[WantedProposal]:
     """`taken` has the keys of all tests in the input, selected or not."""
     reports = {report.record_key: report for report in run.tests}
     for test in tests:
@@ -45,46 +45,48 @@ def requests(
             cause = report.runtime_trace.failure_attribution
             found = f"{report.runtime.failure}\n{cause.reasoning} {cause.advice or ''}"
             task = f"Repair the scenario {report.scenario_title!r}.\n{found}"
-            yield _request(Kind.REPAIR, test, task, sources)
+            yield _request(ChangeKind.REPAIR, test, task, sources)
     for suite in (suite for suite in run.requirements if not suite.partial_suite):
         members = [test for test in tests if test.suite_key == suite.suite_key and reports[test.record_key].mutation]
         for behavior in suite.behaviors if members else ():
             if suite.behavior_coverage.get(behavior.behavior_id, Status.UNKNOWN).adverse:
                 test = _test_to_be(members[-1], taken)
                 taken.add(test.record_key)
-                yield _request(Kind.SCENARIO, test, f"Add a scenario for this behaviour: {behavior.statement}", sources)
+                yield _request(
+                    ChangeKind.SCENARIO, test, f"Add a scenario for this behaviour: {behavior.statement}", sources
+                )
 
 
-def _request(kind: Kind, test: Test, task: str, sources: Mapping[str, Mapping[str, str]]) -> Request:
+def _request(kind: ChangeKind, test: Test, task: str, sources: Mapping[str, Mapping[str, str]]) -> WantedProposal:
     files = sources.get(test.project_id, {})
     application = {path: text[: MOST_CHARACTERS // len(files)] for path, text in files.items()}
-    return Request(
+    return WantedProposal(
         kind,
         test,
-        Commission(task=task, requirement=test.requirement, files=test.behave_project.files, application=application),
+        WritingRequest(task=task, requirement=test.requirement, files=test.project.files, application=application),
     )
 
 
 def _test_to_be(sibling: Test, taken: set[str]) -> Test:
     """A record gets a copy of its sibling's code, and of the Gherkin above its scenario."""
-    project = sibling.behave_project
+    project = sibling.project
     number = next(n for n in range(1, len(taken) + 2) if f"{sibling.suite_key}::{n}" not in taken)
     if project.folder is None:
-        text = project.files[sibling.feature_file]
+        text = project.files[sibling.file]
         heading = re.split(r"^\s*(?:@.*\s*)*Scenario", text, maxsplit=1, flags=re.MULTILINE)[0].rstrip() + "\n"
-        sibling = sibling.with_project(files=project.files | {sibling.feature_file: heading})
+        sibling = sibling.with_project(files=project.files | {sibling.file: heading})
     return sibling.model_copy(update={"test_id": str(number), "line": None, "earlier_lines": ()})
 
 
-def change_of(request: Request, proposal: Proposal) -> Change:
-    before = request.test.behave_project.files
+def change_of(request: WantedProposal, proposal: Proposal) -> Change:
+    before = request.test.project.files
     after = dict(before)
     if not proposal.replacements:
         raise UnfitProposalError(f"The model proposed nothing: {proposal.reason}")
     for edit in proposal.replacements:
         if edit.file not in after or (edit.before and after[edit.file].count(edit.before) != 1):
             raise UnfitProposalError(f"The model's edit does not fit {edit.file}.")
-        if not edit.file.endswith(".py") and (edit.before or request.kind is Kind.REPAIR):
+        if not edit.file.endswith(".py") and (edit.before or request.kind is ChangeKind.REPAIR):
             raise UnfitProposalError("The model would change what a scenario says.")
         gap, text = "\n" * (2 + edit.file.endswith(".py")), after[edit.file]
         added = edit.after.strip("\n")
@@ -110,20 +112,24 @@ def _splices(file: str, before: str, after: str) -> Iterator[Splice]:
 
 def line_of_new_scenario(test: Test, change: Change, patched: Patched) -> int | None:
     """Raises NoScenarioError where the Gherkin no longer parses."""
-    found = scenarios_in(patched.files[test.feature_file], test.behave_project.language)
-    lines = [s.line for s in found if patched.wrote(change, Place(file=test.feature_file, line=s.line))]
+    found = scenarios_in(patched.files[test.file], test.project.language)
+    lines = [s.line for s in found if patched.wrote(change, Place(file=test.file, line=s.line))]
     if len(lines) != 1:
         raise UnfitProposalError("The model did not write one scenario.")
-    return lines[0] if test.behave_project.folder else None
+    return None if test.is_record else lines[0]
 
 
 def pins_of(test: Test, analysis: Analysis, change: Change, patched: Patched) -> tuple[Pin, ...]:
     """Of the test with the change made. A model can make any test pass by expecting what the page shows."""
-    steps = analysis.scenario.steps if change.kind is Kind.REPAIR else ()  # a scenario of its own proves nothing
+    steps = analysis.scenario.steps if change.kind is ChangeKind.REPAIR else ()  # a scenario of its own proves nothing
     promises, pins = Promises(test.requirement, steps, ""), list[Pin]()
     for step in (step for step in analysis.flow.steps if step.type == "then"):
         places = {c: Place(file=c.evidence.file_path or "", line=c.evidence.line_start or 1) for c in step.checks}
-        own = [check for check, place in places.items() if change.kind is Kind.SCENARIO or patched.wrote(change, place)]
+        own = [
+            check
+            for check, place in places.items()
+            if change.kind is ChangeKind.SCENARIO or patched.wrote(change, place)
+        ]
         expected, stated = (
             [text for check in step.checks for text in expected_by(check)],
             Claim(step.text).expected_values,

@@ -6,18 +6,18 @@ from collections.abc import Iterator, Sequence
 from itertools import takewhile
 from typing import NamedTuple
 
-from scoring.mutation.observations import Sleep, differing
-from scoring.static.modules import Function, Module, walk_scope
-from scoring.strengthening.changes import Change, Kind, Splice
+from scoring.analysis.steps.modules import Function, Module, walk_scope
+from scoring.model.observations import Sleep, differing
+from scoring.model.values import Place
+from scoring.strengthening.changes import Change, ChangeKind, Splice
+from scoring.strengthening.group import Group, keys_of
+from scoring.strengthening.inspected import InspectedTest
 from scoring.strengthening.page import DIALOGS, LOCATION, REQUESTS, TIMERS_SET, Page, are_nested, split_fact
-from scoring.strengthening.probes import LONGEST_TEXT, Aspect, Probe, probes_for
+from scoring.strengthening.queries import LONGEST_TEXT, Aspect, Probe, probes_for
 from scoring.strengthening.statements import is_negated
 from scoring.strengthening.step_body import StepBody, is_sleep, polling_in
 from scoring.strengthening.style import CONDITIONS, WAIT, Style
-from scoring.strengthening.surveyed import Surveyed
-from scoring.strengthening.workshop import Workshop, keys_of
 from scoring.strengthening.writing import LONGEST_LINE, Writer
-from scoring.values import Place
 
 # In such a step, the time that passes is the point.
 DURATION = re.compile(r"\d\s?m?s\b|\b(secs?|(milli)?seconds|minutes?)\b|(\d\W*|\b(a|one) )second\b", re.IGNORECASE)
@@ -28,7 +28,7 @@ TIMERS = re.compile(r"set(Timeout|Interval)")
 class Interval(NamedTuple):
     """A sleep as one test met it."""
 
-    test: Surveyed
+    test: InspectedTest
     moment: int
     """That at which its step ends."""
     before: Page
@@ -40,8 +40,8 @@ class Interval(NamedTuple):
         return [fact for fact in facts if not fact.startswith(REQUESTS) and fact != TIMERS_SET]
 
 
-def sleeps(workshop: Workshop) -> Iterator[Change]:
-    for module, function, tests in workshop.functions():
+def sleeps(group: Group) -> Iterator[Change]:
+    for module, function, tests in group.functions():
         for node, block in _sleeps_in(function, module):
             place = Place(file=module.path, line=node.lineno)
             is_alone = all(is_sleep(other, module) or _is_docstring(other) for other in block)
@@ -61,7 +61,9 @@ def sleeps(workshop: Workshop) -> Iterator[Change]:
                 start = node.lineno - bool(ABOUT_WAITING.match(module.lines[node.lineno - 2]))
                 start -= node is block[-1] and not module.lines[start - 2].strip()
                 reason = "Nothing comes after this sleep." if is_too_late else "The page did nothing during this sleep."
-                yield Change(Kind.SLEEP, place, (Splice(module.path, start, node.lineno + 1),), reason, keys_of(tests))
+                yield Change(
+                    ChangeKind.SLEEP, place, (Splice(module.path, start, node.lineno + 1),), reason, keys_of(tests)
+                )
 
 
 def _sleeps_in(function: Function, module: Module) -> Iterator[tuple[ast.stmt, list[ast.stmt]]]:
@@ -81,7 +83,7 @@ def _is_docstring(node: ast.stmt) -> bool:
     return isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant)
 
 
-def _is_meant(test: Surveyed, sleep: Sleep) -> bool:
+def _is_meant(test: InspectedTest, sleep: Sleep) -> bool:
     """All sleeps from the action on add up to the time that a later step speaks of."""
     if (own := test.steps.get(sleep.steps_done)) is None:
         return True
@@ -89,7 +91,7 @@ def _is_meant(test: Surveyed, sleep: Sleep) -> bool:
     return any(DURATION.search(step.text) for step in timed)
 
 
-def _interval(test: Surveyed, sleep: Sleep, *, whole_action: bool) -> Interval:
+def _interval(test: InspectedTest, sleep: Sleep, *, whole_action: bool) -> Interval:
     """What a request or a short timer brought may have come just before the sleep, and on another day will not."""
     ends, done = [Page({}), *test.pages], sleep.steps_done
     asleep = Page(ends[done].facts | sleep.before)
@@ -136,7 +138,7 @@ def _as_a_wait(node: ast.stmt, function: Function, intervals: Sequence[Interval]
     splices = (*style.imports, Splice(module.path, node.lineno, node.lineno + 1, tuple(lines)))
     reason = "This waits for what the page did during the sleep."
     yield Change(
-        Kind.SLEEP, Place(file=module.path, line=node.lineno), splices, reason, keys_of(i.test for i in intervals)
+        ChangeKind.SLEEP, Place(file=module.path, line=node.lineno), splices, reason, keys_of(i.test for i in intervals)
     )
 
 

@@ -5,11 +5,11 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from scoring.grounding.locators import Locator
-from scoring.static.modules import Function, Module, walk_scope
+from scoring.analysis.steps.modules import Function, Module, walk_scope
+from scoring.causes.grounding.locators import Locator
 from scoring.strengthening.changes import Splice
 from scoring.strengthening.page import Page
-from scoring.strengthening.probes import Answer
+from scoring.strengthening.queries import Answer
 
 FINDS_ONE = re.compile(
     r"[\w.]+\.find_element\(.*\)|.*\.until\(\w+\.(\w+_of_element_located|element_to_be_clickable)\(.*\)\)"

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TypeVar
 
-from scoring.static.modules import Function, Module
+from scoring.analysis.steps.modules import Function, Module
 from scoring.strengthening.changes import Splice
 
 T = TypeVar("T")

@@ -2,12 +2,12 @@
 
 from typing import NamedTuple
 
-from scoring.strengthening.changes import Change, Kind, Splice
+from scoring.model.values import Place
+from scoring.strengthening.changes import Change, ChangeKind, Splice
+from scoring.strengthening.inspected import InspectedTest
 from scoring.strengthening.phrasing import subject_of
-from scoring.strengthening.probes import Answer, Probe
 from scoring.strengthening.promises import Pin, Source
-from scoring.strengthening.surveyed import Surveyed
-from scoring.values import Place
+from scoring.strengthening.queries import Answer, Probe
 
 
 class Wanted(NamedTuple):
@@ -17,11 +17,11 @@ class Wanted(NamedTuple):
     belongs: bool
     """The step at that moment is about the probe's subject."""
 
-    def answer(self, test: Surveyed) -> Answer:
+    def answer(self, test: InspectedTest) -> Answer:
         return self.probe.ask(test.pages[self.moment])
 
-    def change(self, test: Surveyed, place: Place, splices: tuple[Splice, ...], keys: tuple[str, ...]) -> Change:
+    def change(self, test: InspectedTest, place: Place, splices: tuple[Splice, ...], keys: tuple[str, ...]) -> Change:
         subject, answer = subject_of(self.probe), self.answer(test)
         value = repr(list(answer) if isinstance(answer, tuple) else answer)
         pin = Pin(subject=subject, value=value, named_by=self.named_by)
-        return Change(Kind.ASSERTION, place, splices, f"No check noticed a wrong {subject}.", keys, (pin,))
+        return Change(ChangeKind.ASSERTION, place, splices, f"No check noticed a wrong {subject}.", keys, (pin,))

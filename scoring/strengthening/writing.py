@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from scoring.static.modules import Function
+from scoring.analysis.steps.modules import Function
 from scoring.strengthening.phrasing import state_of
-from scoring.strengthening.probes import Answer, Aspect, Probe, stored_data
+from scoring.strengthening.queries import Answer, Aspect, Probe, stored_data
 from scoring.strengthening.style import Style
 
 READS = {

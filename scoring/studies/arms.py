@@ -5,16 +5,17 @@ from collections.abc import Mapping, Sequence
 from itertools import combinations
 from statistics import fmean
 
+from scoring.comparing.baseline import snapshot_of
 from scoring.comparing.comparison import OverallChange, overall_change
 from scoring.comparing.overview import Estimate, share
-from scoring.comparing.snapshot import snapshot_of
-from scoring.formulas import mean_of_known
-from scoring.inventory import Inventory
+from scoring.model.extra_work import Pairing
+from scoring.model.inventory import Inventory
+from scoring.model.values import Value
 from scoring.report.evaluation import Evaluation
-from scoring.statistics import bootstrap_interval
-from scoring.studies.pairings import REFERENCE, Pairing
+from scoring.scores.formulas import mean_of_known
+from scoring.scores.statistics import bootstrap_interval
+from scoring.studies.pairings import REFERENCE
 from scoring.studies.structure import alignment
-from scoring.values import Value
 
 MEASURES = ("quality", "adequacy", "kills", "alignment")
 

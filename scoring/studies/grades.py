@@ -6,11 +6,11 @@ from itertools import combinations
 from statistics import fmean
 
 from scoring.comparing.comparison import OverallChange, overall_change
-from scoring.formulas import GRADE_WEIGHTS
+from scoring.model.values import Value
 from scoring.report.evaluation import Evaluation
 from scoring.report.tests import TestReport
-from scoring.statistics import bootstrap_interval
-from scoring.values import Value
+from scoring.scores.formulas import GRADE_WEIGHTS
+from scoring.scores.statistics import bootstrap_interval
 
 
 class Figures(Value):
@@ -28,7 +28,7 @@ class ProjectGrade(Figures):
     failed: tuple[str, ...]
 
 
-class Entry(Figures):
+class GradedSet(Figures):
     name: str
     interval: tuple[float, float] | None
     """Of the final score, 95%, over projects."""
@@ -53,7 +53,7 @@ class Grade(Figures):
     complete: bool
     official: bool
     trustworthy_tests: int | None
-    leaderboard: tuple[Entry, ...]
+    leaderboard: tuple[GradedSet, ...]
     duels: tuple[Duel, ...]
 
 
@@ -78,12 +78,12 @@ def grade_of(
     )
 
 
-def _entry(name: str, run: Evaluation, trusted: Collection[str] | None, official: bool) -> Entry:
+def _entry(name: str, run: Evaluation, trusted: Collection[str] | None, official: bool) -> GradedSet:
     missing = [found.project_id for found in run.inventories if found.source_folder is None]
     tests = [test for test in run.tests if not (official and test.project_id in missing)]
     projects = _projects(tests, missing)
     figures, scores = _mean(projects), [project.final_score or 0 for project in projects]
-    return Entry(
+    return GradedSet(
         **dict(figures),
         name=name,
         interval=None if figures.final_score is None else bootstrap_interval(scores, fmean),
@@ -128,7 +128,7 @@ def _mean(projects: Sequence[ProjectGrade]) -> Figures:
     )
 
 
-def _duel(better: Entry, worse: Entry) -> Duel:
+def _duel(better: GradedSet, worse: GradedSet) -> Duel:
     theirs = {project.project_id: project.final_score for project in worse.projects}
     pairs = [(project.final_score, theirs.get(project.project_id)) for project in better.projects]
     differences = [100 * (ours - other) for ours, other in pairs if ours is not None and other is not None]

@@ -1,20 +1,10 @@
 """Two sets of tests for one requirement, set before a judge who is not told whose they are."""
 
-from typing import Literal
-
-from scoring.values import Value, digest
+from scoring.model.extra_work import Pairing
+from scoring.model.values import digest
 
 REFERENCE = ""
 """Stands for the reference suite among the arms' names."""
-
-
-class Pairing(Value):
-    question: Literal["which_is_better", "which_is_the_reference"]
-    suite_key: str
-    requirement: str
-    arms: tuple[str, str]
-    texts: tuple[str, str]
-    """As they are shown: A, then B."""
 
 
 def pairing_of(suite_key: str, requirement: str, texts: dict[str, str], seed: int) -> Pairing:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from statistics import fmean
 
-from scoring.inventory import Test
-from scoring.static.modules import Module, UnloadableError, children, parse_module
+from scoring.analysis.steps.modules import Module, UnloadableError, children, parse_module
+from scoring.model.inventory import Test
 
 SAY_NOTHING = (ast.Import, ast.ImportFrom, ast.alias)
 
@@ -21,7 +21,7 @@ def anonymous(tests: Iterable[Test]) -> str:
     """Comments go, as they may name a model or speak to the judge."""
     parts = []
     for test in tests:
-        gherkin = test.behave_project.files[test.feature_file].split("\n")
+        gherkin = test.project.files[test.file].split("\n")
         parts.append("\n".join(line for line in gherkin if not line.lstrip().startswith("#")))
         parts += [ast.unparse(module.tree) for module in _modules([test])] or ["(Its step code does not parse.)"]
     return "\n\n".join(parts)
@@ -40,6 +40,6 @@ def _features(tests: Iterable[Test]) -> tuple[set[object], set[object], set[obje
 
 
 def _modules(tests: Iterable[Test]) -> Iterator[Module]:
-    for path, text in (file for test in tests for file in test.behave_project.files.items() if file[0].endswith(".py")):
+    for path, text in (file for test in tests for file in test.project.files.items() if file[0].endswith(".py")):
         with suppress(UnloadableError, RecursionError):
             yield parse_module(path, text)

@@ -4,7 +4,7 @@ import sys
 from collections import Counter
 
 from e2eval import load_evaluation
-from scoring.formulas import PASSING_MUTATION_SCORE
+from scoring.scores.formulas import PASSING_MUTATION_SCORE
 
 CLASSES = ("Strong", "Partial", "Blind", "Not shown", "Broken")
 

@@ -11,7 +11,8 @@ from unittest.mock import patch
 
 import anyio
 
-from e2eval import evaluate, starting
+from e2eval import evaluate
+from e2eval.run import start as starting
 
 FACTS = {f"page > html > body > div#item{n} > @text": f"Item {n}" for n in range(150)}
 STEPS = [{"type": kind, "text": "A step", "line": n} for n, kind in enumerate(("given", "when", "then"))]

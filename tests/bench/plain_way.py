@@ -29,7 +29,10 @@ def run_pair(project, record_key, mutant):
         (app / "features/test.feature").write_text(case["test_case"][0], encoding="utf-8")
         code = case["step_code"].replace("file://index.html", entry.as_uri())
         (app / "features/steps/steps.py").write_text(code, encoding="utf-8")
-        environment = os.environ | {"TMPDIR": name, "RANDOM_JS": str(HERE.parents[1] / "sandbox/runner/page/random.js")}
+        environment = os.environ | {
+            "TMPDIR": name,
+            "RANDOM_JS": str(HERE.parents[1] / "sandbox/browser/page/random.js"),
+        }
         quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
         behave = subprocess.Popen(
             [sys.executable, "-m", "behave"], cwd=app, env=environment, start_new_session=True, **quiet

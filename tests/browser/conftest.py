@@ -5,16 +5,16 @@ from dataclasses import replace
 import pytest
 from anyio.from_thread import start_blocking_portal
 
-from actors.browsers import Browsers, Machine
 from actors.jobs import Trial
-from actors.store import Store
+from actors.log.store import Store
+from actors.work.workers import Machine, Workers
 from e2eval import evaluate
-from e2eval.machine import browser_conditions, find_browser
+from e2eval.project.machine import browser_conditions, find_browser
 from e2eval.settings import Settings
-from sandbox.application import read_application
-from scoring.runs import Engine
-from scoring.suite_run import SuiteOrder
-from scoring.values import digest
+from sandbox.applications.files import read_application
+from scoring.model.runs import Engine
+from scoring.model.values import digest
+from scoring.runners.behave.order import BehaveOrder
 from tests.support import case, make_test, write_files, write_project
 
 ONLY_BASELINES = {"offline": True, "judge": "none", "mutation": False, "coverage": False}
@@ -31,7 +31,7 @@ def start_worker(tmp_path_factory):
         settings = Settings(**{"offline": True, "runner_timeout": 200, **options})
         installation = find_browser(settings)
         installation = installation if shell else replace(installation, shell=None)
-        browsers = Browsers(
+        browsers = Workers(
             machine := Machine(installation),
             browser_conditions(settings, machine),
             Store(root),
@@ -44,7 +44,7 @@ def start_worker(tmp_path_factory):
             contents = {"index.html": page, **(files or {})}
             folder = write_files(root / digest(contents), contents)
             test = test or make_test(*case(**steps))
-            trial = Trial(test, read_application(folder), Engine(engine), place=SuiteOrder([test]).place_of(test))
+            trial = Trial(test, read_application(folder), Engine(engine), place=BehaveOrder([test]).place_of(test))
             return portal.call(browsers.run, trial)[0]
 
         return run

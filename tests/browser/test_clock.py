@@ -184,7 +184,7 @@ def test_work_that_no_clock_moves_is_waited_for(run):
 )
 def test_what_has_a_clock_of_its_own_gets_real_time(run, page, when):
     then = """
-        from _e2eval_runner.python_clock import real_monotonic as real
+        from _e2eval_sandbox.system.python_clock import real_monotonic as real
         before = real()
         time.sleep(1)
         assert real() - before >= 0.99

@@ -86,7 +86,7 @@ def test_a_crash_of_ours_comes_with_its_last_output(run):
     assert "signal 11" in in_worker
     assert 'worker.py", line' in in_worker
 
-    in_job = run(when="import _e2eval_runner.job as job; del job.JobRun._finish").failure.message
+    in_job = run(when="import _e2eval_sandbox.worker.job as job; del job.JobRun._finish").failure.message
     assert "ended without a result" in in_job
     assert "AttributeError: 'JobRun' object has no attribute '_finish'" in in_job
 

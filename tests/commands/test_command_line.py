@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from e2eval import InputError, evaluate, load_evaluation
-from e2eval.flags import MAIN_OPTIONS
+from e2eval.settings.flags import MAIN_OPTIONS
 from tests.forking import run_forked
 from tests.support import case, command, run_command, write_project
 

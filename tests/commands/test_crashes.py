@@ -2,7 +2,8 @@
 
 import pytest
 
-from actors import planning, static_verifier
+from actors.planning import plan as planning
+from actors.work import static_verifier
 from e2eval import evaluate
 from scoring.report import evaluation
 from tests.support import case, write_project
@@ -28,7 +29,7 @@ def run(tmp_path):
     ("module", "name", "is_hit"),
     [
         (static_verifier, "verify", lambda test: test.requirement_id == "bad"),
-        (planning, "follow_reviews", lambda asker, test, static: test.requirement_id == "bad"),
+        (planning, "follow_reviews", lambda lookup, test, static: test.requirement_id == "bad"),
         (evaluation, "test_report", lambda known, *_: known.static and known.test.requirement_id == "bad"),
     ],
     ids=["in a job", "in planning", "in scoring"],

@@ -11,7 +11,7 @@ import pytest
 
 from e2eval import load_evaluation
 from e2eval.errors import CannotWriteError
-from e2eval.run_folder import owned
+from e2eval.run.folder import owned
 from tests.folders.commands import RUN, contents, e2eval, refusal, succeeds
 from tests.support import case, write_files
 

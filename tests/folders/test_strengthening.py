@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from e2eval.run_folder import owned
+from e2eval.run.folder import owned
 from tests.folders.commands import contents, refusal, succeeds
 
 RELEASE = Path(__file__).parents[1] / "stored/3de6e10"

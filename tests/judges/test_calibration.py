@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from scoring.calibration import Comparison, calibrate
-from scoring.reviews import Finding, Review, Status
+from scoring.model.reviews import Finding, Review, Status
+from scoring.studies.calibration import LabelComparison, calibrate
 from tests.forking import run_forked
 from tests.judges.test_rules_judge import REQUIREMENT, scenario
 from tests.support import run_command, write_project
@@ -23,7 +23,9 @@ def test_the_figures_of_a_known_table():
     }
     table = {("PASS", "PASS"): 20, ("PASS", "FAIL"): 5, ("FAIL", "PASS"): 10, ("FAIL", "FAIL"): 15}
     found = calibrate(
-        "j", "a", [Comparison(Status(a), Review(status=b, **shared)) for (a, b), n in table.items() for _ in range(n)]
+        "j",
+        "a",
+        [LabelComparison(Status(a), Review(status=b, **shared)) for (a, b), n in table.items() for _ in range(n)],
     )
 
     assert (found.accuracy, found.kappa) == pytest.approx((0.7, 0.4))

@@ -4,10 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scoring.judging.briefs import Agent, Brief, Document
-from scoring.judging.opinions import Opinion
+from scoring.judging.briefs import Brief, Document
 from scoring.judging.validation import validate
-from scoring.reviews import Evidence, Field, Finding
+from scoring.model.agents import Agent
+from scoring.model.opinions import Opinion
+from scoring.model.reviews import Evidence, Field, Finding
 
 CODE = "def f(c):\n    assert not context.cart.is_invalid  state\n    assert  total == 3  # judged correct already\n"
 BRIEF = Brief(

@@ -1,10 +1,10 @@
 """A log's answers outlive changes of ours, and a prompt is paid for once."""
 
-from actors import keys
-from actors.agents import messages
-from actors.planning import score
+from actors.log import keys
+from actors.planning.plan import score
+from actors.prompts import messages
 from e2eval import evaluate
-from e2eval.inspecting import looked_up
+from e2eval.run.reading import read_from_log
 from tests.judges.conftest import CHECK
 from tests.support import case
 
@@ -15,7 +15,7 @@ def test_a_run_opens_whole_after_every_version_and_prompt_has_changed(judge, tmp
     monkeypatch.setattr(keys, "CURRENT", keys.CURRENT.model_copy(update=raised))
     monkeypatch.setattr(messages, "_our_prompt", lambda name: "Another prompt.")
 
-    assert looked_up(tmp_path / "out", score).tests == then.tests
+    assert read_from_log(tmp_path / "out", score).tests == then.tests
 
 
 def test_a_comment_in_shared_step_code_costs_no_call(model, tmp_path):

@@ -8,9 +8,9 @@ from itertools import count
 
 import pytest
 
-from actors.agents.answers import schema_of
+from actors.prompts.answers import schema_of
 from e2eval import InputError
-from scoring.judging.briefs import DIMENSIONS, Agent
+from scoring.model.agents import DIMENSIONS, Agent
 from tests.judges.conftest import CHECK, agent_of, completion, error, opinion
 from tests.support import run_command
 

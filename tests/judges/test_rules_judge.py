@@ -4,10 +4,10 @@ import pytest
 
 from e2eval import evaluate
 from scoring.judging import briefs
-from scoring.judging.briefs import Agent
 from scoring.judging.rules import alignment, judge_by_rules, oracle, results, step_code
-from scoring.reviews import status_of
-from scoring.static.verifier import verify
+from scoring.model.agents import Agent
+from scoring.model.reviews import status_of
+from scoring.runners.behave import ANALYSER
 from tests.support import case, feature, make_test, write_project
 
 REQUIREMENT = "Adding a tea raises the total and the count, checks the box, saves the name and marks each row."
@@ -24,7 +24,7 @@ def scenario(when=("I add a tea", CLICK), then=('the total is "32"', "assert el(
 
 def review(agent, gherkin, code, requirement=REQUIREMENT):
     test = make_test(gherkin, code, requirement=requirement)
-    return judge_by_rules(briefs.test_brief(agent, test, verify(test).facts, ())).findings
+    return judge_by_rules(briefs.test_brief(agent, test, ANALYSER.verify(test).facts, ())).findings
 
 
 def by_name(rules):

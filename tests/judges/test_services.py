@@ -9,18 +9,18 @@ import anyio
 import pytest
 from trio.testing import MockClock
 
-from actors.agents.deadlines import Deadlines
-from actors.agents.ledger import Ledger, Tab
-from actors.agents.parsing import opinion_in
-from actors.agents.prices import Tariff
-from actors.agents.problems import problem_of
-from actors.agents.service import Service
-from actors.events import ModelConditions
-from actors.state import State
-from e2eval.commands.running import exit_of
-from e2eval.running import Ending
-from scoring.judging.accounts import Usage
-from scoring.judging.briefs import Agent
+from actors.log.events import ModelConditions
+from actors.log.state import State
+from actors.model.deadlines import Deadlines
+from actors.model.ledger import OpenCall, Spending
+from actors.model.parsing import opinion_in
+from actors.model.prices import Tariff
+from actors.model.problems import problem_of
+from actors.model.service import Service
+from e2eval.commands.base import exit_of
+from e2eval.run.wiring import Ending
+from scoring.model.accounts import Usage
+from scoring.model.agents import Agent
 from tests.judges.conftest import agent_of, completion, error, opinion
 from tests.judges.test_model_judge import only_for, oracle_review
 
@@ -242,7 +242,7 @@ def test_a_server_that_answers_one_call_at_a_time_gets_the_timeout_for_each(mode
     conditions = ModelConditions(
         name="slow", base_url=model.url, max_output_tokens=9, reasoning_effort=None, prompts={}
     )
-    ledger = Ledger({}, Tariff("slow", None), State(), lambda _: anyio.lowlevel.checkpoint())
+    ledger = Spending({}, Tariff("slow", None), State(), lambda _: anyio.lowlevel.checkpoint())
     answered = threading.Semaphore(0)
 
     def reply(_):
@@ -251,7 +251,7 @@ def test_a_server_that_answers_one_call_at_a_time_gets_the_timeout_for_each(mode
         return completion("Done.")
 
     async def call(service):
-        await service.complete({"messages": []}, Tab(ledger, Usage(), rank=0))
+        await service.complete({"messages": []}, OpenCall(ledger, Usage(), rank=0))
         answered.release()
 
     async def calls():

@@ -32,7 +32,7 @@ def test_confined_step_code_sees_and_writes_only_its_own(evaluated, tmp_path, mo
 
 
 def test_without_bubblewrap_auto_says_so_and_on_refuses(evaluated, monkeypatch):
-    monkeypatch.setattr("sandbox.confinement.shutil", type("NoPrograms", (), {"which": lambda _: None}))
+    monkeypatch.setattr("sandbox.machine.confinement.shutil", type("NoPrograms", (), {"which": lambda _: None}))
     assert "unconfined" in evaluated(PAGE, case()).runtime_warnings[0]
     with pytest.raises(InputError, match="apt-get install bubblewrap"):
         evaluated(PAGE, case(), confine="on")

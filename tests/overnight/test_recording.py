@@ -3,7 +3,7 @@
 import base64
 import json
 
-from sandbox.runner.credentials import exact_identity, redacted
+from sandbox.browser.credentials import exact_identity, redacted
 from tests.support import case
 
 SCRIPT = """

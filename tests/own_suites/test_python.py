@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import e2eval
-from e2eval.diagnosing import diagnose
+from e2eval.project.diagnosis import diagnose
 from e2eval.settings import Settings
 from tests.support import feature, run_command, write_files
 

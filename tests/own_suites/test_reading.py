@@ -5,8 +5,8 @@ import os
 import pytest
 
 from e2eval import InputError
-from e2eval.initialising import write_settings
-from e2eval.inputs import text
+from e2eval.files import text
+from e2eval.project.first_settings import write_settings
 from tests.support import feature
 
 WELL = {"features/well.feature": feature("Then all is well")}

@@ -86,7 +86,7 @@ def test_a_server_in_behaves_own_process_keeps_real_time(scored):
             "features/f.feature": "Feature: F\n  Scenario: Slow\n    Then the work gets done\n",
             "features/steps/more.py": """
                 import threading, time
-                from _e2eval_runner.python_clock import real_monotonic
+                from _e2eval_sandbox.system.python_clock import real_monotonic
                 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
                 @then("the work gets done")

@@ -4,10 +4,10 @@ import base64
 import hashlib
 import json
 
-from sandbox.mirroring import mirror
-from sandbox.mutation.responses import response_mutants
+from sandbox.source.mirroring import mirror
 from sandbox.source.scripts import read_source
-from scoring.recording import Served
+from sandbox.targets.responses.operators import response_mutants
+from scoring.model.recording import Served
 from tests.forking import run_forked
 from tests.support import feature, write_files
 

@@ -140,7 +140,7 @@ def test_a_hook_that_always_fails_makes_no_test_flaky(suite):
 
 
 def test_without_the_suites_own_run_the_tests_are_still_run_alone(suite, monkeypatch):
-    monkeypatch.delattr("actors.browsers.Browsers.run_suite")
+    monkeypatch.delattr("actors.work.workers.Workers.run_suite")
     report, _ = suite({"features/a.feature": feature(one="1 is small", two="11 is small")})
     assert [test.runtime.status for test in report.tests] == ["pass", "fail"]
     assert not report.complete

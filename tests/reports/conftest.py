@@ -6,7 +6,7 @@ import pytest
 from selenium import webdriver
 
 from e2eval import evaluate
-from e2eval.machine import find_browser
+from e2eval.project.machine import find_browser
 from e2eval.settings import Settings
 from tests.support import case, write_project
 

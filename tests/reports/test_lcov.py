@@ -6,7 +6,7 @@ from collections import defaultdict
 import pytest
 
 from e2eval.reports.formats.lcov import record_of
-from scoring.coverage import FileCoverage, Unit
+from scoring.model.coverage import FileCoverage, Unit
 
 
 def random_file(seed):

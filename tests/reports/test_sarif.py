@@ -7,11 +7,11 @@ from urllib.parse import unquote
 import pytest
 
 from e2eval import evaluate
-from e2eval.inputs.inventory import read_inventory
+from e2eval.project.inventory import read_inventory
 from e2eval.reports.formats.sarif import sarif
 from e2eval.reports.reported import Reported
 from e2eval.settings import Settings
-from scoring.reviews import Evidence, Field
+from scoring.model.reviews import Evidence, Field
 from tests.support import case, write_files, write_project
 
 FEATURE = """\

@@ -5,23 +5,23 @@ from textwrap import dedent, indent
 
 import pytest
 
-from scoring.mutation.pairs import ControlRun
-from scoring.runs import Engine, Outcome, Run
-from scoring.static.gherkin import GherkinStep, read_scenario
-from scoring.static.modules import parse_module
-from scoring.static.verifier import analyse
-from scoring.strengthening.changes import Change, Kind, Patched, Splice, without_overlaps
+from scoring.analysis.steps.gherkin import GherkinStep, read_scenario
+from scoring.analysis.steps.modules import parse_module
+from scoring.model.extra_work import Proposal, TextReplacement, WritingRequest
+from scoring.model.pairs import ControlRun
+from scoring.model.runs import Engine, Outcome, Run
+from scoring.model.values import Place
+from scoring.runners.behave.steps import analyse
+from scoring.strengthening.changes import Change, ChangeKind, Patched, Splice, without_overlaps
 from scoring.strengthening.draft import Draft
-from scoring.strengthening.errands import Commission, Proposal, Replacement
+from scoring.strengthening.group import Group
+from scoring.strengthening.inspected import InspectedTest, InspectionRuns
 from scoring.strengthening.mends import mends
 from scoring.strengthening.page import Page
-from scoring.strengthening.probes import Aspect, Probe
 from scoring.strengthening.promises import Promises
-from scoring.strengthening.proposals import Request
+from scoring.strengthening.proposals import WantedProposal
+from scoring.strengthening.queries import Aspect, Probe
 from scoring.strengthening.step_body import StepBody
-from scoring.strengthening.surveyed import Surveyed, SurveyRuns
-from scoring.strengthening.workshop import Workshop
-from scoring.values import Place
 from tests.support import feature, make_test
 
 STEPS = "features/steps/steps.py"
@@ -36,12 +36,12 @@ def checking(body, step="I check", requirement=""):
 
 def mended(body, step="I check"):
     test = checking(body, step)
-    runs = SurveyRuns(ControlRun(run=Run(engine=Engine.FAST, outcome=Outcome.PASS, seconds=0)), [], {})
-    surveyed = Surveyed(test, analyse(test, read_scenario(test)), runs, "")
-    workshop = Workshop(test.behave_project.files, [surveyed], frozenset([test.record_key]))
-    code = Patched(
-        workshop.files, without_overlaps(mend for mend in mends(workshop) if isinstance(mend, Change))
-    ).files[STEPS]
+    runs = InspectionRuns(ControlRun(run=Run(engine=Engine.FAST, outcome=Outcome.PASS, seconds=0)), [], {})
+    inspected = InspectedTest(test, analyse(test, read_scenario(test)), runs, "")
+    group = Group(test.project.files, [inspected], frozenset([test.record_key]))
+    code = Patched(group.files, without_overlaps(mend for mend in mends(group) if isinstance(mend, Change))).files[
+        STEPS
+    ]
     return dedent(code.partition("(context):\n")[2]).strip()
 
 
@@ -130,9 +130,9 @@ def test_a_value_is_held_against_what_was_promised(requirement, outcome, probe, 
 )
 def test_a_models_repair_may_not_bend_the_test(file, before, after, why):
     test = checking(f"assert {TOTAL}.txt == '12'", 'the total is "12"')
-    draft = Draft(Workshop(test.behave_project.files, [], frozenset()), [test], None)
-    request = Request(Kind.REPAIR, test, Commission(task="", requirement="", files={}, application={}))
-    draft.consider(request, Proposal(reason="", replacements=[Replacement(file=file, before=before, after=after)]))
+    draft = Draft(Group(test.project.files, [], frozenset()), [test], None)
+    request = WantedProposal(ChangeKind.REPAIR, test, WritingRequest(task="", requirement="", files={}, application={}))
+    draft.consider(request, Proposal(reason="", replacements=[TextReplacement(file=file, before=before, after=after)]))
     assert not draft.changes
     assert why in draft.refusals[0].reason
 
@@ -145,7 +145,7 @@ def test_splices_keep_all_other_lines_and_know_where_they_went(seed):
     splices = [
         Splice("f", s, s + chance.randint(0, 2), (f"new {n}",) * chance.randint(1, 2)) for n, s in enumerate(starts)
     ]
-    changes = without_overlaps(Change(Kind.SLEEP, Place(file="f", line=1), (s,), "", ()) for s in splices)
+    changes = without_overlaps(Change(ChangeKind.SLEEP, Place(file="f", line=1), (s,), "", ()) for s in splices)
     patched = Patched({"f": ending.join(lines) + chance.choice(["", ending])}, changes)
     now = patched.files["f"].split(ending)
     replaced = {line for change in changes for line in range(change.splices[0].start, change.splices[0].end)}
@@ -157,11 +157,13 @@ def test_splices_keep_all_other_lines_and_know_where_they_went(seed):
 
 def test_tests_that_fail_in_one_step_share_its_repair():
     tests = [checking(f"assert {TOTAL}.txt == '12'").model_copy(update={"test_id": name}) for name in "ab"]
-    draft = Draft(Workshop(tests[0].behave_project.files, [], frozenset()), tests, None)
+    draft = Draft(Group(tests[0].project.files, [], frozenset()), tests, None)
     for test in tests:
-        request = Request(Kind.REPAIR, test, Commission(task="", requirement="", files={}, application={}))
+        request = WantedProposal(
+            ChangeKind.REPAIR, test, WritingRequest(task="", requirement="", files={}, application={})
+        )
         draft.consider(
-            request, Proposal(reason="", replacements=[Replacement(file=STEPS, before=".txt", after=".text")])
+            request, Proposal(reason="", replacements=[TextReplacement(file=STEPS, before=".txt", after=".text")])
         )
     assert [change.record_keys for change in draft.changes] == [("shop::1::a", "shop::1::b")]
 
@@ -178,6 +180,6 @@ def test_an_element_that_a_step_has_waited_for_is_not_looked_up_again():
 def test_a_line_that_ends_a_function_stays_out_of_a_new_one():
     splices = [Splice("f", 2, 2, ("def new():",), defines="new"), Splice("f", 2, 2, ("    last",))]
     patched = Patched(
-        {"f": "def old():\n"}, [Change(Kind.ASSERTION, Place(file="f", line=1), (s,), "", ()) for s in splices]
+        {"f": "def old():\n"}, [Change(ChangeKind.ASSERTION, Place(file="f", line=1), (s,), "", ()) for s in splices]
     )
     assert patched.files["f"] == "def old():\n    last\ndef new():\n"

@@ -5,17 +5,17 @@ import subprocess
 import pytest
 
 from e2eval.reports.patches import diff_file
-from scoring.static.modules import parse_module
-from scoring.strengthening.changes import Change, Kind, Splice
+from scoring.analysis.steps.modules import parse_module
+from scoring.model.values import Place
+from scoring.strengthening.changes import Change, ChangeKind, Splice
 from scoring.strengthening.encodings import LOSSLESS, patched_bytes
 from scoring.strengthening.style import Style
-from scoring.values import Place
 
 TOOLS = [("patch", "-p1", "--batch"), ("git", "apply")]
 
 
 def change_of(*splices):
-    return Change(Kind.ASSERTION, Place(file=splices[0].file, line=1), splices, "", ())
+    return Change(ChangeKind.ASSERTION, Place(file=splices[0].file, line=1), splices, "", ())
 
 
 def applied(tool, folder, contents, patched):

@@ -3,9 +3,9 @@
 from textwrap import dedent, indent
 
 from scoring.judging import briefs
-from scoring.judging.briefs import Agent
 from scoring.judging.rules import judge_by_rules
-from scoring.static.verifier import verify
+from scoring.model.agents import Agent
+from scoring.runners.behave import ANALYSER
 from tests.support import feature, make_test
 
 HOOKS = """\
@@ -50,7 +50,7 @@ def findings(body, *, beside="", hooks="", steps=PRICE, pattern='the price is "{
         files={"features/environment.py": HOOKS + dedent(hooks), **(files or {})},
         requirement="An order of a pie shows its price.",
     )
-    static = verify(test)
+    static = ANALYSER.verify(test)
     found = list(static.findings)
     for agent in (Agent.ORACLE_CRITIC, Agent.STEP_CODE):
         found += judge_by_rules(briefs.test_brief(agent, test, static.facts, ())).findings

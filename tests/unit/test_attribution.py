@@ -2,14 +2,14 @@
 
 import pytest
 
-from scoring.attribution import attribute
-from scoring.attribution.case import Case
-from scoring.experiments import Experiment
-from scoring.reviews import Finding, Review
-from scoring.runs import Failure
-from scoring.source import SourceModel
-from scoring.static.verifier import verify
-from scoring.trace import Lookup, Request, Scene, Trace, TracedRun
+from scoring.causes.attribution import attribute
+from scoring.causes.attribution.case import Case
+from scoring.model.experiments import Experiment
+from scoring.model.reviews import Finding, Review
+from scoring.model.runs import Failure
+from scoring.model.source import SourceModel
+from scoring.model.trace import Lookup, Request, Scene, Trace, TracedRun
+from scoring.runners.behave import ANALYSER
 from tests.support import case, make_test
 
 FOUND = Lookup(step=0, using="css selector", value="#total", found=True)
@@ -25,7 +25,7 @@ def run(outcome="fail", exception="AssertionError", message="", **trace):
 def cause(failed, **more):
     test = make_test(*case(then="assert js('1')"))
     found = attribute(
-        Case(test, failed, verify(test).facts.model_copy(update={"selectors": ()}), SourceModel(), **more)
+        Case(test, failed, ANALYSER.verify(test).facts.model_copy(update={"selectors": ()}), SourceModel(), **more)
     )
     assert found.advice
     assert found.evidence or found.origin == "indeterminate"

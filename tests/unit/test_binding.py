@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from scoring.static.verifier import verify
+from scoring.runners.behave import ANALYSER
 from tests.support import feature, make_test, write_files
 
 MISSING, UNLOADABLE, NO_SCENARIO = "missing_step_implementation", "step_code_not_parseable", "scenario_missing"
@@ -90,17 +90,17 @@ SITUATIONS = {
 
 def finding(name):
     gherkin, code, _ = SITUATIONS[name]
-    return verify(make_test(gherkin, code)).findings[0]
+    return ANALYSER.verify(make_test(gherkin, code)).findings[0]
 
 
 @pytest.mark.parametrize("name", SITUATIONS)
 def test_gates_agree_with_behave(name, tmp_path):
     gherkin, code, gate = SITUATIONS[name]
     test = make_test(gherkin, code)
-    write_files(tmp_path, test.behave_project.files)
+    write_files(tmp_path, test.project.files)
     behave = subprocess.run([sys.executable, "-m", "behave", "--dry-run"], cwd=tmp_path, capture_output=True)
 
-    assert verify(test).facts.gates == ([gate] if gate else [])
+    assert ANALYSER.verify(test).facts.gates == ([gate] if gate else [])
     assert (behave.returncode != 0) == bool(gate)
 
 
@@ -114,7 +114,7 @@ def test_a_missing_step_names_its_cure(name, words):
 
 def test_where_an_unreadable_type_decides_between_definitions_the_step_is_unknown():
     code = f"{UNREADABLE_TYPE}\n@then('a {{n:Odd}}')\ndef _(context, n): pass" + steps("@then('a {n:Count}')")
-    result = verify(make_test(feature("Then a 2"), code))
+    result = ANALYSER.verify(make_test(feature("Then a 2"), code))
     assert [(found.criterion, found.status) for found in result.findings] == [("no_oracle", "UNKNOWN")]
 
 
@@ -123,21 +123,21 @@ def test_an_ambiguous_definition_gives_both_places():
 
 
 def test_steps_from_a_library_are_unknown_and_raise_no_gate():
-    result = verify(make_test(feature("Then done"), "from some_library import *"))
+    result = ANALYSER.verify(make_test(feature("Then done"), "from some_library import *"))
     assert result.facts.gates == []
     assert [found.status for found in result.findings] == ["UNKNOWN"]
 
 
 @pytest.mark.parametrize("gherkin", ["", "Feature: Nothing here"])
 def test_gherkin_without_a_scenario(gherkin):
-    assert verify(make_test(gherkin, "")).facts.gates == [NO_SCENARIO]
+    assert ANALYSER.verify(make_test(gherkin, "")).facts.gates == [NO_SCENARIO]
 
 
 def test_step_code_is_never_imported(tmp_path):
-    verify(make_test(feature("Then done"), steps(DONE, before=f"open({str(tmp_path / 'ran')!r}, 'w')")))
+    ANALYSER.verify(make_test(feature("Then done"), steps(DONE, before=f"open({str(tmp_path / 'ran')!r}, 'w')")))
     assert not (tmp_path / "ran").exists()
 
 
 def test_a_line_selects_one_outline_row():
     gherkin, code, _ = SITUATIONS["outline row"]
-    assert verify(make_test(gherkin, code, line=6)).facts.gherkin_steps == ("Then I see 1",)
+    assert ANALYSER.verify(make_test(gherkin, code, line=6)).facts.gherkin_steps == ("Then I see 1",)

@@ -4,8 +4,8 @@ from textwrap import indent
 
 import pytest
 
-from scoring.reviews import status_of
-from scoring.static.verifier import verify
+from scoring.model.reviews import status_of
+from scoring.runners.behave import ANALYSER
 from tests.support import IMPORTS, case, feature, make_test
 
 SEEN = "el('total').text"
@@ -13,7 +13,7 @@ SEEN = "el('total').text"
 
 def check(then, *, when="pass", extra="", files=None):
     gherkin, code = case(when=when, then=then)
-    return verify(make_test(gherkin, code + extra, files=files))
+    return ANALYSER.verify(make_test(gherkin, code + extra, files=files))
 
 
 def criteria(result):
@@ -139,11 +139,11 @@ def test_facts_cover_only_the_code_in_use():
 )
 def test_a_named_test_id_must_reach_the_code(pattern, locator, is_unused):
     code = f"{IMPORTS}@then({pattern!r})\ndef _(context, name=0): assert context.d.find_element(By.XPATH, {locator})"
-    result = verify(make_test(feature('Then data-testid "row-2" shows'), code))
+    result = ANALYSER.verify(make_test(feature('Then data-testid "row-2" shows'), code))
     assert ("unused_test_id" in criteria(result)) == is_unused
 
 
 def test_a_scenario_without_then_has_no_robustness():
-    result = verify(make_test(feature("When I act", title="[Edge] Acts"), case()[1]))
+    result = ANALYSER.verify(make_test(feature("When I act", title="[Edge] Acts"), case()[1]))
     assert status_of(result.findings).score == 0
     assert (result.facts.gates, result.facts.scenario_type) == ([], "Edge")

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
+from scoring.comparing.baseline import Snapshot
 from scoring.comparing.comparison import compare
-from scoring.comparing.snapshot import Snapshot
-from scoring.statistics import fisher_exact, paired_permutation, wilson_interval
+from scoring.scores.statistics import fisher_exact, paired_permutation, wilson_interval
 
 RATES = st.integers(1, 60).flatmap(lambda trials: st.tuples(st.integers(0, trials), st.just(trials)))
 MUTANTS = "a b c d e f g h"

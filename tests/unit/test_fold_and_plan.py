@@ -7,35 +7,39 @@ from random import Random
 from hypothesis import given
 from hypothesis import strategies as st
 
-from actors import events, jobs
-from actors.browsers import Machine
-from actors.planning import plan, score, subjects
-from actors.state import State, fold
+from actors import jobs
+from actors.log import events
+from actors.log.state import State, fold
+from actors.planning.plan import plan, score, subjects
+from actors.work.workers import Machine
+from e2eval.run.start import following, start_event
 from e2eval.settings import Settings
-from e2eval.starting import following, start_event
-from sandbox.chrome import Installation
-from scoring.inventory import Application, Inventory
+from sandbox.machine.chrome import Installation
 from scoring.judging.rules import judge_by_rules
-from scoring.mutation.mutants import Mutant, MutationPlan
-from scoring.mutation.observations import Difference
-from scoring.mutation.pairs import ControlRun, MutantRun
-from scoring.runs import Failure, Run, Step
-from scoring.source import SourceModel
-from scoring.static.verifier import verify
-from scoring.trace import TracedRun
+from scoring.model.applications import Application
+from scoring.model.inventory import Inventory
+from scoring.model.mutants import Mutant, MutationPlan
+from scoring.model.observations import Difference
+from scoring.model.pairs import ControlRun, MutantRun
+from scoring.model.runs import Failure, Run, Step
+from scoring.model.source import SourceModel
+from scoring.model.trace import TracedRun
+from scoring.runners.behave import ANALYSER
 from tests.support import case, make_test
 
 THEN = Step(type="then", text="I check", line=5)
 SEEN = Difference(step=THEN, fact="page > @location", original="a", mutated="b")
 MUTANTS = [
-    Mutant(mutant_id=str(n), operator="x", file="a.js", start=n, end=n + 1, line=1, original="a", replacement="b")
+    Mutant(mutant_id=str(n), operator="logical", file="a.js", start=n, end=n + 1, line=1, original="a", replacement="b")
     for n in range(5)
 ]
 
 
 def started(count=1, previous=None, edited=None, then="assert el('a')", **settings):
     tests = [make_test(*case(then=f"{then} # {n} {n == edited}"), key=f"shop::{n % 2}::{n}") for n in range(count)]
-    inventory = Inventory(tests=tests, applications={"shop": Application(folder="a", entry_page="i", digest="d")})
+    inventory = Inventory(
+        tests=tests, applications={"shop": Application(kind="static_files", folder="a", entry_page="i", digest="d")}
+    )
     return following(
         start_event(
             Settings(**{"judge": "none", "coverage": False, **settings}),
@@ -50,7 +54,7 @@ def answer(job, outcome):
     cause = {"fail": "step", "timeout": "wall_clock", "env_error": "browser", "skipped": "unfinished"}.get(outcome)
     stamp = {"key": job.key, "start": job.start}
     if isinstance(job, jobs.CheckStatically):
-        return events.StaticChecked(**stamp, result=verify(job.test))
+        return events.StaticChecked(**stamp, result=ANALYSER.verify(job.test))
     if isinstance(job, jobs.PlanMutants):
         return events.MutantsPlanned(**stamp, result={"shop": MutationPlan(mutants=MUTANTS)})
     if isinstance(job, jobs.ModelSource):

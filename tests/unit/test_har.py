@@ -6,7 +6,7 @@ import pytest
 
 from e2eval import InputError, evaluate
 from e2eval.inputs.har import read_har
-from sandbox.runner.credentials import request_identity
+from sandbox.browser.credentials import request_identity
 from tests.support import case, write_files, write_project
 
 URL = "https://rates.example/today"

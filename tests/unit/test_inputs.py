@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from e2eval import InputError
-from e2eval.inputs.inventory import read_inventory
+from e2eval.project.inventory import read_inventory
 from e2eval.settings import Settings
 from tests.support import case, write_files, write_project
 
@@ -63,7 +63,7 @@ def test_any_text_survives_both_readers(tmp_path_factory, texts, delimiter):
     folder, row = tmp_path_factory.getbasetemp(), ["shop", "1", "1", *texts]
     for name, content in {"a.csv": table([HEADER, row], delimiter=delimiter), "a.jsonl": lines([row])}.items():
         [test] = read(folder, name, content)
-        assert [test.requirement, *test.behave_project.files.values()] == [text.strip() for text in texts]
+        assert [test.requirement, *test.project.files.values()] == [text.strip() for text in texts]
 
 
 @pytest.mark.parametrize(
@@ -166,7 +166,7 @@ def test_half_a_surrogate_pair_in_json_is_spelled_out_as_python_would(tmp_path):
     write_project(tmp_path / "shop", {"1": [(GHERKIN, code)]}, description="Half \ud83d")
 
     tests = read(tmp_path, "a.jsonl", json.dumps(row)) + read_inventory(Settings(input=tmp_path / "shop")).tests
-    assert [test.behave_project.files["features/steps/steps.py"] for test in tests] == ["assert title == '\\ud83d'"] * 2
+    assert [test.project.files["features/steps/steps.py"] for test in tests] == ["assert title == '\\ud83d'"] * 2
 
 
 def test_names_that_are_not_utf8_are_named_and_set_aside(tmp_path):

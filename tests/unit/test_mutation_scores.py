@@ -2,11 +2,11 @@
 
 import pytest
 
-from scoring.mutation.matrix import Matrix, Row
-from scoring.mutation.mutants import Mutant
-from scoring.mutation.observations import Difference
-from scoring.mutation.pairs import MutantRun
-from scoring.runs import Failure, Run, Step
+from scoring.model.mutants import Mutant
+from scoring.model.observations import Difference
+from scoring.model.pairs import MutantRun
+from scoring.model.runs import Failure, Run, Step
+from scoring.scores.matrix import Matrix, Row
 
 
 def step(kind):

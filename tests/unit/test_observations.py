@@ -3,8 +3,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scoring.mutation.observations import Observation, Reference
-from scoring.runs import Step
+from scoring.model.observations import Observation, Reference
+from scoring.model.runs import Step
 
 TOTAL, CLOCK = "page > p#total > @text", "page > p#clock > @text"
 

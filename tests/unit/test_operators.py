@@ -4,10 +4,10 @@ from collections import Counter
 
 import pytest
 
-from sandbox.application import read_application
-from sandbox.mutation.operators import OPERATORS
-from sandbox.mutation.sampling import plan_mutants
-from scoring.mutation.mutants import MutationPolicy
+from sandbox.applications.files import read_application
+from sandbox.targets.page_scripts.operators import OPERATORS
+from sandbox.targets.sampling import plan_mutants
+from scoring.model.mutants import MutationPolicy
 from tests.support import write_files
 
 PAGE = {"index.html": '<script src="app.js"></script>'}

@@ -2,17 +2,18 @@
 
 import pytest
 
-from scoring.evidence import TestEvidence
 from scoring.judging import briefs
 from scoring.judging.rules import judge_by_rules
-from scoring.mutation.matrix import Matrix, Row
-from scoring.mutation.mutants import Mutant
-from scoring.mutation.pairs import MutantRun
+from scoring.model.agents import TEST_REVIEWERS
+from scoring.model.mutants import Mutant
+from scoring.model.pairs import MutantRun
+from scoring.model.runs import Failure, Run, Step
+from scoring.model.scope import Scope
+from scoring.model.values import Place
 from scoring.report import tests as reports
-from scoring.report.scope import Scope
-from scoring.runs import Failure, Run, Step
-from scoring.static.verifier import verify
-from scoring.values import Place
+from scoring.runners.behave import ANALYSER
+from scoring.scores.evidence import TestEvidence
+from scoring.scores.matrix import Matrix, Row
 from tests.support import case, make_test
 
 THEN = Step(type="then", text="I check", line=5)
@@ -23,10 +24,8 @@ def report(then, failing_at=None, **failure):
     """One mutant is killed by this failure, on the line of step code that holds `failing_at`."""
     gherkin, code = case(then=then)
     test = make_test(gherkin, code, requirement="I act, and I check the total.")
-    static = verify(test)
-    opinions = {
-        agent: [judge_by_rules(briefs.test_brief(agent, test, static.facts, ()))] for agent in briefs.TEST_REVIEWERS
-    }
+    static = ANALYSER.verify(test)
+    opinions = {agent: [judge_by_rules(briefs.test_brief(agent, test, static.facts, ()))] for agent in TEST_REVIEWERS}
     pairs = {}
     if failing_at:
         line = code[: code.index(failing_at)].count("\n") + 1

@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from sandbox.chrome import Installation, find_chrome
-from sandbox.confinement import confine
+from sandbox.machine.chrome import Installation, find_chrome
+from sandbox.machine.confinement import confine
 
 INSTALLER = Path(__file__).parents[2] / "scripts/install-browser.sh"
 BWRAP = shutil.which("bwrap")

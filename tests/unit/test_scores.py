@@ -4,16 +4,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scoring import formulas
-from scoring.attribution.origins import Origin
-from scoring.evidence import TestEvidence
-from scoring.formulas import Gate, full_test_quality, scenario_diversity
-from scoring.gates import gates_of
-from scoring.reviews import Finding, Review, status_of
-from scoring.risk import risk_of
-from scoring.runs import Run
-from scoring.static.verifier import verify
-from scoring.statistics import wilson_interval
+from scoring.causes.attribution.origins import Origin
+from scoring.model.gates import Gate
+from scoring.model.reviews import Finding, Review, status_of
+from scoring.model.runs import Run
+from scoring.runners.behave import ANALYSER
+from scoring.scores import formulas
+from scoring.scores.evidence import TestEvidence
+from scoring.scores.formulas import full_test_quality, scenario_diversity
+from scoring.scores.gates import gates_of
+from scoring.scores.risk import risk_of
+from scoring.scores.statistics import wilson_interval
 from tests.support import case, make_test
 
 FORMULAS = [value for value in vars(formulas).values() if isinstance(value, formulas.Formula)]
@@ -107,7 +108,7 @@ def test_an_unexplained_failure_is_never_low_risk():
 def test_runtime_gates_need_a_fault_of_the_tests_own(outcomes, origin, when, gates):
     test = make_test(*case(when=when))
     baseline, *repeats = (Run(engine="plain", outcome=outcome, seconds=1) for outcome in outcomes.split())
-    assert gates_of(TestEvidence(test, verify(test), baseline=baseline, repeats=repeats), [], origin) == gates
+    assert gates_of(TestEvidence(test, ANALYSER.verify(test), baseline=baseline, repeats=repeats), [], origin) == gates
 
 
 def test_only_a_critical_failure_of_the_oracle_is_a_gap():

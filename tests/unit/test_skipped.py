@@ -4,8 +4,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from actors.planning import score
-from actors.state import State
+from actors.log.state import State
+from actors.planning.plan import score
 from e2eval.reports.formats.junit import junit
 from e2eval.reports.reported import Reported
 from e2eval.reports.terminal import print_closing_table

@@ -4,15 +4,15 @@ import re
 
 import pytest
 
-from sandbox.application import read_application
-from sandbox.runner.pages import page_script
+from sandbox.applications.files import read_application
+from sandbox.browser.pages import page_script
 from sandbox.source.model import model_source
 from sandbox.source.scripts import read_source
-from scoring.grounding.locators import Locator
-from scoring.grounding.selectors import ground_selectors
-from scoring.source import ANCHOR_KINDS
-from scoring.static.facts import StaticFacts
-from scoring.trace import Lookup, Trace, TracedRun
+from scoring.causes.grounding.locators import Locator
+from scoring.causes.grounding.selectors import ground_selectors
+from scoring.model.source import ANCHOR_KINDS
+from scoring.model.static_facts import StaticFacts
+from scoring.model.trace import Lookup, Trace, TracedRun
 from tests.support import write_files
 
 PAGE = """<link rel=stylesheet href="https://cdn.invalid/a.css">

@@ -7,8 +7,8 @@ from e2eval.reports.terminal import table_of
 from e2eval.reports.wording import changes, counts, wins
 from scoring.comparing import comparison
 from scoring.comparing.overview import share
+from scoring.model.runs import Outcome
 from scoring.report.warnings import why_nothing_was_mutated
-from scoring.runs import Outcome
 from scoring.studies.arms import Contrast
 
 

@@ -7,8 +7,8 @@ from importlib.metadata import version
 from pathlib import Path
 
 from e2eval.inputs.har_format import HAR_FORMAT
-from sandbox.runner.credentials import redacted
-from scoring.recording import ANY_TEST, Exchange, Recording
+from sandbox.browser.credentials import redacted
+from scoring.model.recording import ANY_TEST, Exchange, Recording
 
 HAR_FILE = "recording.har"
 NO_TIME = "1970-01-01T00:00:00Z"

@@ -4,10 +4,10 @@ from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from e2eval.reports import wording
 from e2eval.reports.reported import Reported
+from scoring.model.reviews import Severity
+from scoring.model.runs import Outcome
 from scoring.report.tests import TestReport
-from scoring.reviews import Severity
-from scoring.risk import Risk
-from scoring.runs import Outcome
+from scoring.scores.risk import Risk
 
 
 def junit(reported: Reported) -> bytes:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from e2eval.reports import wording
 from e2eval.reports.reported import Reported
-from scoring.coverage import FileCoverage, UnitKind
+from scoring.model.coverage import FileCoverage, UnitKind
 
 
 def lcov(reported: Reported) -> str:

@@ -10,9 +10,9 @@ from urllib.parse import quote
 
 from e2eval.inputs import e2edev
 from e2eval.reports.reported import Reported
-from scoring.inventory import Test
+from scoring.model.inventory import Test
+from scoring.model.reviews import Field
 from scoring.report.faults import Occurrence
-from scoring.reviews import Field
 
 
 class Location(NamedTuple):
@@ -60,7 +60,7 @@ class Repository:
             test = self._reported.inputs[self._reported.tests_of(occurrence.key)[0].record_key]
         place = occurrence.place
         if place and place.file_path:
-            folder = test.behave_project.folder
+            folder = test.project.folder
             if place.field is Field.APPLICATION:
                 folder = self._reported.inventory.applications[test.project_id].folder
             if folder:
@@ -70,11 +70,11 @@ class Repository:
 
     def _home_of(self, test: Test) -> Location:
         """Its scenario, or the file that holds its record."""
-        folder = test.behave_project.folder
+        folder = test.project.folder
         if folder is None:
             return Location(self._records_file(test.project_id))
         line = test.line or 1
-        return Location(Path(folder, test.feature_file).resolve(), line, line)
+        return Location(Path(folder, test.file).resolve(), line, line)
 
     def _find_records_file(self, project_id: str) -> Path:
         config = self._reported.run.config

@@ -3,9 +3,9 @@
 from importlib.metadata import version
 
 from e2eval.reports.reported import Reported
-from scoring.formulas import PASSING_MUTATION_SCORE
-from scoring.mutation.pairs import Verdict
+from scoring.model.pairs import Verdict
 from scoring.report.mutants import MutantReport
+from scoring.scores.formulas import PASSING_MUTATION_SCORE
 
 STATUSES = {
     Verdict.KILLED: "Killed",

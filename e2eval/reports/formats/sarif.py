@@ -7,10 +7,10 @@ from importlib.metadata import version
 from e2eval.reports import wording
 from e2eval.reports.formats.locations import Repository
 from e2eval.reports.reported import Reported
+from scoring.model.reviews import Severity
+from scoring.model.values import digest
 from scoring.report.faults import Occurrence
 from scoring.report.fixes import Fix
-from scoring.reviews import Severity
-from scoring.values import digest
 
 SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 LEVELS = {Severity.CRITICAL: "error", Severity.MAJOR: "warning"}

@@ -11,9 +11,9 @@ from markupsafe import Markup
 
 from e2eval.reports import patches, wording
 from e2eval.reports.page import views
-from scoring import formulas
+from scoring.model.reviews import Artifact
 from scoring.report.fixes import first_fixes
-from scoring.reviews import Artifact
+from scoring.scores import formulas
 
 HERE = Path(__file__).parent
 SCRIPT = "".join((HERE / name).read_text(encoding="utf-8") for name in ("routing.js", "filtering.js", "dashboard.js"))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
-from scoring.reviews import Evidence
+from scoring.model.reviews import Evidence
 
 
 class Line(NamedTuple):

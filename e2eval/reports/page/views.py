@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 from e2eval.reports.page.listing import Line, lines_of
 from e2eval.reports.reported import Reported
-from scoring.mutation.pairs import Verdict
+from scoring.model.pairs import Verdict
+from scoring.model.reviews import Field
 from scoring.report.mutants import MutantReport
 from scoring.report.projects import ProjectReport
 from scoring.report.tests import TestReport
-from scoring.reviews import Field
 
 BANDS = 10
 
@@ -47,7 +47,7 @@ def test_listings(reported: Reported, test: TestReport) -> Iterator[Listing]:
         quotes += [(evidence, "bad") for evidence in test.runtime_trace.failure_attribution.evidence]
     quotes += [(evidence, "warn") for finding in findings if finding.status.adverse for evidence in finding.evidence]
     quotes += [(evidence, "good") for finding in findings if finding.status.score == 1 for evidence in finding.evidence]
-    for file, text in reported.inputs[test.record_key].behave_project.files.items():
+    for file, text in reported.inputs[test.record_key].project.files.items():
         here = [(e, kind) for e, kind in quotes if e.file_path == file and e.field is not Field.APPLICATION]
         lines = lines_of(text, here)
         yield Listing(

@@ -1,10 +1,11 @@
 """The judge that needs no model: the same five reviews, by named rules. Where it cannot tell, it says UNKNOWN."""
 
-from scoring.judging.briefs import Agent, Brief
-from scoring.judging.opinions import Opinion
+from scoring.judging.briefs import Brief
 from scoring.judging.rules import alignment, coverage, oracle, step_code
 from scoring.judging.rules.behaviors import find_behaviors
 from scoring.judging.validation import validate
+from scoring.model.agents import Agent
+from scoring.model.opinions import Opinion
 
 REVIEWERS = {
     Agent.REQUIREMENT: lambda brief: Opinion(contract=find_behaviors(brief.requirement)),

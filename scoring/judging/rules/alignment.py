@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from scoring.judging.briefs import Brief, Scenario
-from scoring.judging.opinions import Opinion
+from scoring.analysis.sentences import terms, unquoted
+from scoring.judging.briefs import Brief, ShownScenario
 from scoring.judging.rules.base import Rules, Said
-from scoring.reviews import Evidence, Severity, Status
-from scoring.sentences import terms, unquoted
+from scoring.model.opinions import Opinion
+from scoring.model.reviews import Evidence, Severity, Status
 
 VAGUE = re.compile(r"\b(correctly|properly|appropriate(ly)?|gracefully|as expected|accordingly|works?|either)\b")
 DENIES = re.compile(r"\b(no(?! longer)|not|nothing|never|error|invalid|unchanged)\b|n't")
@@ -20,9 +20,9 @@ FEWEST_TERMS_TO_COMPARE = 4
 
 
 @dataclass(frozen=True)
-class Pairing:
+class AlignmentCase:
     requirement: str
-    scenario: Scenario
+    scenario: ShownScenario
 
     def steps(self, step_type: str) -> list[Evidence]:
         return [step for kind, step in self.scenario.steps if kind == step_type]
@@ -36,19 +36,19 @@ def _words(step: Evidence) -> str:
 
 
 # Examples are a requirement and a scenario's steps.
-RULES = Rules[Pairing]()
+RULES = Rules[AlignmentCase]()
 ADDING = "Adding a tea to the basket raises the total price."
 
 
 @RULES.add(Status.FAIL, Severity.CRITICAL, example=(ADDING, "When I add a tea"), fix="End it with a Then step.")
-def no_expected_result(pairing: Pairing) -> Said | None:
+def no_expected_result(pairing: AlignmentCase) -> Said | None:
     if pairing.scenario.steps and not pairing.steps("then"):
         return Said("The scenario never says what should happen.", [pairing.scenario.steps[-1][1]])
     return None
 
 
 @RULES.add(Status.UNKNOWN, Severity.INFO, example=("Basket.", "Then the total is 3"))
-def too_little_to_compare(pairing: Pairing) -> Said | None:
+def too_little_to_compare(pairing: AlignmentCase) -> Said | None:
     gherkin = "".join(step.quote or "" for _, step in pairing.scenario.steps)
     in_other_scripts = len({sum(map(str.isascii, text)) > len(text) / 2 for text in (pairing.requirement, gherkin)}) > 1
     if not gherkin or in_other_scripts or len(terms(pairing.requirement)) < FEWEST_TERMS_TO_COMPARE:
@@ -62,7 +62,7 @@ def too_little_to_compare(pairing: Pairing) -> Said | None:
     example=(ADDING, "When I log out\nThen the login form shows"),
     fix="Move it to the requirement that it tests.",
 )
-def about_something_else(pairing: Pairing) -> Said | None:
+def about_something_else(pairing: AlignmentCase) -> Said | None:
     if not any(pairing.shared(step) for _, step in pairing.scenario.steps):
         return Said("No step shares a word with the requirement.", pairing.steps("then"))
     return None
@@ -74,7 +74,7 @@ def about_something_else(pairing: Pairing) -> Said | None:
     example=(ADDING, "When I add a tea\nThen the shop is open"),
     fix="Expect the result that the requirement promises.",
 )
-def result_not_required(pairing: Pairing) -> Said | None:
+def result_not_required(pairing: AlignmentCase) -> Said | None:
     if not any(map(pairing.shared, pairing.steps("then"))):
         return Said("The requirement names nothing that the scenario expects.", pairing.steps("then"))
     return None
@@ -86,7 +86,7 @@ def result_not_required(pairing: Pairing) -> Said | None:
     example=(ADDING, "When I add a sold-out tea\nThen the total does not change"),
     fix="State this case in the requirement.",
 )
-def unspecified_case(pairing: Pairing) -> Said | None:
+def unspecified_case(pairing: AlignmentCase) -> Said | None:
     results = pairing.steps("then")
     denials = [step for step in results if DENIES.search(_words(step))]
     is_unhappy = len(denials) == len(results) or (bool(denials) and (pairing.scenario.label or "").lower() == "error")
@@ -101,14 +101,14 @@ def unspecified_case(pairing: Pairing) -> Said | None:
     example=(ADDING, "When I add a tea\nThen the total is updated correctly"),
     fix="Name the value that is expected.",
 )
-def vague_result(pairing: Pairing) -> Said | None:
+def vague_result(pairing: AlignmentCase) -> Said | None:
     if all(VAGUE.search(_words(step)) for step in pairing.steps("then")):
         return Said("The scenario does not say what the right result is.", pairing.steps("then"))
     return None
 
 
 @RULES.add(Status.PASS, Severity.INFO, example=(ADDING, 'When I add a tea\nThen the total is "12"'))
-def expresses_the_requirement(pairing: Pairing) -> Said:
+def expresses_the_requirement(pairing: AlignmentCase) -> Said:
     closest = [
         max(steps, key=lambda step: len(pairing.shared(step)))
         for kind in ("when", "then")
@@ -119,4 +119,4 @@ def expresses_the_requirement(pairing: Pairing) -> Said:
 
 def review(brief: Brief) -> Opinion:
     requirement = " ".join(dict.fromkeys([brief.requirement, *(behavior.statement for behavior in brief.contract)]))
-    return Opinion(findings=tuple(RULES.first([Pairing(requirement, brief.scenarios[0])])))
+    return Opinion(findings=tuple(RULES.first([AlignmentCase(requirement, brief.scenarios[0])])))

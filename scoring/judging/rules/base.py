@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
-from scoring.reviews import Evidence, Finding, Severity, Status
+from scoring.model.reviews import Evidence, Finding, Severity, Status
 
 S = TypeVar("S")
 

@@ -2,8 +2,8 @@
 
 import re
 
-from scoring.judging.briefs import MOST_BEHAVIORS, Behavior, Contract
-from scoring.sentences import sentences
+from scoring.analysis.sentences import sentences
+from scoring.model.agents import MOST_BEHAVIORS, Behavior, Contract
 
 PROMISE = re.compile(r"\b(should|must|shall|will|when|if|upon|allows?|ensures?)\b", re.IGNORECASE)
 # These say how a test finds things, not what the application does.

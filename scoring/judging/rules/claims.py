@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from scoring.flow.facts import HOLE, Source
-from scoring.sentences import NEGATION, QUOTED, named_test_ids, unquoted
+from scoring.analysis.sentences import NEGATION, QUOTED, named_test_ids, unquoted
+from scoring.model.data_flow import HOLE, Source
 
 # Results that do not show in the DOM, by the words that name them, and where they can be observed.
 CHANNELS = {

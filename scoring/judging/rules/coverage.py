@@ -2,11 +2,12 @@
 
 from typing import NamedTuple
 
-from scoring.judging.briefs import Behavior, Brief, Scenario
-from scoring.judging.opinions import BehaviorCoverage, Opinion
+from scoring.analysis.sentences import QUOTED, terms
+from scoring.judging.briefs import Brief, ShownScenario
 from scoring.judging.rules.claims import Claim
-from scoring.reviews import Evidence, Field, Finding, Severity, Status
-from scoring.sentences import QUOTED, terms
+from scoring.model.agents import Behavior
+from scoring.model.opinions import BehaviorCoverage, Opinion
+from scoring.model.reviews import Evidence, Field, Finding, Severity, Status
 
 # Shares of a behaviour's words. A scenario that tests a sentence seldom repeats even half of it.
 STRONG_SHARE = 0.3
@@ -24,7 +25,7 @@ class Match(NamedTuple):
         return self.share >= STRONG_SHARE and self.result is not None
 
 
-def match(behavior: Behavior, scenario: Scenario) -> Match:
+def match(behavior: Behavior, scenario: ShownScenario) -> Match:
     wanted = terms(behavior.statement)
     shared = {step: wanted & terms(step.quote or "") for _, step in scenario.steps}
     results = [step for kind, step in scenario.steps if kind == "then" and shared[step]]

@@ -1,11 +1,11 @@
 """The Oracle Critic by rules: would the checks notice a fault in what the requirement promises?"""
 
+from scoring.analysis.sentences import terms
 from scoring.judging.briefs import Brief
-from scoring.judging.opinions import Opinion
 from scoring.judging.rules.base import Rules, Said, passing_only_if_all_is_known
 from scoring.judging.rules.results import result_findings
-from scoring.reviews import Severity, Status
-from scoring.sentences import terms
+from scoring.model.opinions import Opinion
+from scoring.model.reviews import Severity, Status
 
 # These look at the whole test. Examples are its last step, keyword and all, and that step's code.
 RULES = Rules[Brief]()

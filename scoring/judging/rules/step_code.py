@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from scoring.flow.facts import HOLE, ActionKind, StepFlow
 from scoring.judging.briefs import Brief
-from scoring.judging.opinions import Opinion
 from scoring.judging.rules.base import Rules, Said, passing_only_if_all_is_known
 from scoring.judging.rules.claims import Claim, resembles
 from scoring.judging.rules.results import result_findings
-from scoring.reviews import Evidence, Severity, Status
+from scoring.model.data_flow import HOLE, ActionKind, StepFlow
+from scoring.model.opinions import Opinion
+from scoring.model.reviews import Evidence, Severity, Status
 
 # What a sentence says is done, and the actions that can do it. A script can do anything.
 VERBS = {
@@ -48,7 +48,7 @@ WEAK_BUT_IMPLEMENTED = {"any_value_passes", "echoes_its_typing", "may_be_skipped
 
 
 @dataclass(frozen=True)
-class Deed:
+class ActionStep:
     step: StepFlow
 
     @cached_property
@@ -73,32 +73,33 @@ class Deed:
 
 
 # Examples are a When step and its code.
-RULES = Rules[Deed]()
+RULES = Rules[ActionStep]()
 
 
 @RULES.add(Status.FAIL, Severity.CRITICAL, example=("the user clicks Save", "pass"), fix="Perform the action.")
-def action_missing(deed: Deed) -> Said | None:
-    if not deed.verb or not deed.step.definition or deed.step.actions or deed.step.opaque:
+def action_missing(action: ActionStep) -> Said | None:
+    if not action.verb or not action.step.definition or action.step.actions or action.step.opaque:
         return None
-    if deed.verb == "type" and (TYPES_NOTHING.search(deed.claim.words) or '""' in deed.step.text):
+    if action.verb == "type" and (TYPES_NOTHING.search(action.claim.words) or '""' in action.step.text):
         return None
-    if DECLINES.search(deed.claim.words):
+    if DECLINES.search(action.claim.words):
         return None
-    if deed.verb in ("type", "choose") and deed.step.keeps_something:  # a later step may fill the whole form
+    if action.verb in ("type", "choose") and action.step.keeps_something:  # a later step may fill the whole form
         return None
-    return Said(f"`{deed.step.text}` does nothing to the page.", deed.quotes)
+    return Said(f"`{action.step.text}` does nothing to the page.", action.quotes)
 
 
 @RULES.add(
     Status.FAIL, Severity.MAJOR, example=("the user drags the card", "el('card').click()"), fix="Do what the step says."
 )
-def other_action(deed: Deed) -> Said | None:
-    if not deed.verb or not deed.kinds or deed.step.opaque:
+def other_action(action: ActionStep) -> Said | None:
+    if not action.verb or not action.kinds or action.step.opaque:
         return None
-    named = {kind for kind, words in OBJECTS.items() if re.search(words, deed.step.text, re.IGNORECASE)}
-    if not deed.kinds & {ActionKind.SCRIPT, *VERBS[deed.verb][1], *named}:
+    named = {kind for kind, words in OBJECTS.items() if re.search(words, action.step.text, re.IGNORECASE)}
+    if not action.kinds & {ActionKind.SCRIPT, *VERBS[action.verb][1], *named}:
         return Said(
-            f"The step says to {deed.verb}, but the code does only this: {', '.join(sorted(deed.kinds))}.", deed.quotes
+            f"The step says to {action.verb}, but the code does only this: {', '.join(sorted(action.kinds))}.",
+            action.quotes,
         )
     return None
 
@@ -109,17 +110,17 @@ def other_action(deed: Deed) -> Said | None:
     example=('the user enters "Ada"', "el('name').send_keys('Bob')"),
     fix="Type the value that the step names.",
 )
-def other_value(deed: Deed) -> Said | None:
-    typed = [action.text or HOLE for action in deed.step.actions if action.kind is ActionKind.TYPE]
-    fields = " ".join([*deed.claim.test_ids, *(action.locator for action in deed.step.actions)])
-    values = [value for _, value in deed.claim.quoted_values if value not in fields]
-    if deed.verb != "type" or not typed or not values or HOLE in "".join(typed) or ActionKind.SCRIPT in deed.kinds:
+def other_value(action: ActionStep) -> Said | None:
+    typed = [action.text or HOLE for action in action.step.actions if action.kind is ActionKind.TYPE]
+    fields = " ".join([*action.claim.test_ids, *(action.locator for action in action.step.actions)])
+    values = [value for _, value in action.claim.quoted_values if value not in fields]
+    if action.verb != "type" or not typed or not values or HOLE in "".join(typed) or ActionKind.SCRIPT in action.kinds:
         return None
     # Date and time fields take their digits in the locale's order.
     same_keys = any(sorted(re.sub(r"\W", "", value)) == sorted(re.sub(r"\W", "", "".join(typed))) for value in values)
     if same_keys or any(resembles(value, text) for value in values for text in typed):
         return None
-    return Said(f"The step enters `{values[0]}`, but the code types `{typed[0]}`.", deed.quotes)
+    return Said(f"The step enters `{values[0]}`, but the code types `{typed[0]}`.", action.quotes)
 
 
 @RULES.add(
@@ -128,35 +129,36 @@ def other_value(deed: Deed) -> Said | None:
     example=('the user clicks the button with data-testid "save"', "el('cancel').click()"),
     fix="Act on the element that the step names.",
 )
-def other_target(deed: Deed) -> Said | None:
-    targets = " ".join(f"{action.locator} {action.text or ''}" for action in deed.step.actions)
-    named = deed.claim.test_ids
-    is_clear = deed.verb in ("click", "type") and HOLE not in targets and all(a.locator for a in deed.step.actions)
+def other_target(action: ActionStep) -> Said | None:
+    targets = " ".join(f"{action.locator} {action.text or ''}" for action in action.step.actions)
+    named = action.claim.test_ids
+    is_clear = action.verb in ("click", "type") and HOLE not in targets and all(a.locator for a in action.step.actions)
     if (
         named
-        and deed.step.actions
+        and action.step.actions
         and is_clear
-        and "outside" not in deed.claim.words
+        and "outside" not in action.claim.words
         and not any(n in targets for n in named)
     ):
         return Said(
-            f"The step names `{named[0]}`, but the code acts on `{deed.step.actions[-1].locator}`.", deed.quotes
+            f"The step names `{named[0]}`, but the code acts on `{action.step.actions[-1].locator}`.",
+            action.quotes,
         )
     return None
 
 
 @RULES.add(Status.PASS, Severity.INFO, example=("the user clicks Save", "el('save').click()"))
-def performs_the_action(deed: Deed) -> Said | None:
-    if deed.step.type == "given" and not deed.verb:
+def performs_the_action(action: ActionStep) -> Said | None:
+    if action.step.type == "given" and not action.verb:
         return None
-    done = ", ".join(dict.fromkeys(f"{action.kind} {action.locator}".strip() for action in deed.step.actions))
-    return Said(f"For `{deed.step.text}`, the code does: `{done}`.", deed.quotes) if done else None
+    done = ", ".join(dict.fromkeys(f"{action.kind} {action.locator}".strip() for action in action.step.actions))
+    return Said(f"For `{action.step.text}`, the code does: `{done}`.", action.quotes) if done else None
 
 
 def review(brief: Brief) -> Opinion:
     assert brief.facts
     flow = brief.facts.data_flow
-    deeds = [Deed(step) for step in flow.steps if step.type != "then" or Claim(step.text).is_an_action]
+    actions = [ActionStep(step) for step in flow.steps if step.type != "then" or Claim(step.text).is_an_action]
     results = [found for found in result_findings(flow) if found.criterion not in WEAK_BUT_IMPLEMENTED]
-    findings = [*brief.facts.loading_failures, *RULES.first(deeds), *results]
+    findings = [*brief.facts.loading_failures, *RULES.first(actions), *results]
     return Opinion(findings=passing_only_if_all_is_known(findings))

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from scoring.flow.facts import DataFlow
 from scoring.judging.rules.base import Rules
 from scoring.judging.rules.claims import Claim
 from scoring.judging.rules.results import blind, weak
 from scoring.judging.rules.results.result import Result
-from scoring.reviews import Finding, Severity, Status
+from scoring.model.data_flow import DataFlow
+from scoring.model.reviews import Finding, Severity, Status
 
 # Examples are a Then step and its code, after a click.
 RULES = Rules[Result]([*blind.RULES, *weak.RULES])

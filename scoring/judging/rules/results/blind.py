@@ -2,15 +2,11 @@
 
 import re
 
-from scoring.flow.facts import (
-    ActionKind,
-    Flaw,
-    Source,
-)
+from scoring.analysis.sentences import NEGATION, terms
 from scoring.judging.rules.base import Rules, Said
 from scoring.judging.rules.results.result import Result
-from scoring.reviews import Severity, Status
-from scoring.sentences import NEGATION, terms
+from scoring.model.data_flow import ActionKind, Flaw, Source
+from scoring.model.reviews import Severity, Status
 
 WRITES_TEXT = re.compile(r"\.(textContent|innerText|innerHTML)\s*=[^=]")
 HIDDEN = re.compile(r"\b(hidden|invisible|disappears?|not (be )?(visible|displayed|shown))\b")

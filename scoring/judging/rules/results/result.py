@@ -4,17 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
 
-from scoring.flow.facts import (
-    ActionKind,
-    Check,
-    CheckKind,
-    DataFlow,
-    Read,
-    Source,
-    StepFlow,
-)
 from scoring.judging.rules.claims import Claim, resembles
-from scoring.reviews import Evidence
+from scoring.model.data_flow import ActionKind, Check, CheckKind, DataFlow, Read, Source, StepFlow
+from scoring.model.reviews import Evidence
 
 ONLY_THAT_IT_IS_THERE = {"presence", "visible"}
 

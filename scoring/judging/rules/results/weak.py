@@ -3,18 +3,12 @@
 import re
 from itertools import takewhile
 
-from scoring.flow.facts import (
-    BEHAVIOUR_ATTRIBUTES,
-    HOLE,
-    ActionKind,
-    CheckKind,
-    Source,
-)
+from scoring.analysis.sentences import NEGATION
 from scoring.judging.rules.base import Rules, Said
 from scoring.judging.rules.claims import resembles
 from scoring.judging.rules.results.result import ONLY_THAT_IT_IS_THERE, Result
-from scoring.reviews import Severity, Status
-from scoring.sentences import NEGATION
+from scoring.model.data_flow import BEHAVIOUR_ATTRIBUTES, HOLE, ActionKind, CheckKind, Source
+from scoring.model.reviews import Severity, Status
 
 HEADING = re.compile(r"(heading|h[1-6])( |$)")
 # Zero is left out, since a check may ask for nothing instead.

@@ -1,0 +1,274 @@
+"""What the event log holds. Users keep these logs: change a field only with a new format and a migration."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, TypeAdapter, model_validator
+
+from actors.log.migrations import upgraded_start
+from bus.log import LogFormat
+from scoring.model.accounts import Call, Usage
+from scoring.model.agents import Contract
+from scoring.model.applications import Mirror
+from scoring.model.coverage import CoverageMap, CoverageRun
+from scoring.model.experiments import Stub
+from scoring.model.extra_work import ExtraWork
+from scoring.model.inventory import Inventory
+from scoring.model.mutants import MutationPlan, MutationPolicy
+from scoring.model.opinions import Opinion
+from scoring.model.pairs import ControlRun, MutantRun
+from scoring.model.recording import Recording
+from scoring.model.runs import Engine, Outcome, Run
+from scoring.model.scope import Scope
+from scoring.model.source import SourceModel
+from scoring.model.static_facts import StaticResult
+from scoring.model.suite_run import SuiteRun
+from scoring.model.trace import TracedRun
+from scoring.model.values import Value
+
+
+class BrowserConditions(Value):
+    """All that decides a browser job's result besides the test, the application, the engine and the interpreter."""
+
+    chrome_version: str
+    headless_shell: bool
+    variables: dict[str, str]
+    """Those of the environment that step code and pages can tell, such as the time zone."""
+    locale: str
+    viewport: tuple[int, int]
+    offline: bool
+    timeout: float
+    seed: int
+    stubs: tuple[Stub, ...]
+    headless: bool
+    confined: bool
+    allowed_ports: tuple[int, ...]
+    host: str | None = None
+    """A hash of how the user's own project is run."""
+    outside_files: str | None = None
+    """A hash of the files outside the application that the settings name."""
+
+
+class ModelConditions(Value):
+    """All that decides a model's answer besides the prompt."""
+
+    name: str
+    base_url: str | None
+    max_output_tokens: int
+    reasoning_effort: str | None
+    prompts: dict[str, str] = {}
+    """The user's own, by name, in place of ours."""
+
+
+class Versions(Value):
+    """Of each part of e2eval that decides answers. See `keys.py`."""
+
+    layout: int
+    """Of what the keys hash, and which jobs a test goes through."""
+    static: int
+    rules: int
+    model: int
+    """Of the message's layout and the validator."""
+    engine: int
+    source: int
+    operators: int
+    coverage: int
+    survey: int
+    scores: int
+    """Of the way from answers to the report. No key holds it."""
+    prompts: dict[str, str] = {}
+    """A hash of each agent's prompt and schema."""
+
+
+class RunStarted(Value):
+    """Each start says in full what is wanted now. Whatever the log already answers is not done again."""
+
+    kind: Literal["run_started"] = "run_started"
+    start: int
+    epoch: int = 1
+    """The last start that found no unfinished run. A server that is not ours may have changed by then."""
+    revision: int = 0
+    """A start is recorded again when the suite's own run shows other tests than the files do."""
+    versions: Versions | None = None
+    """None in a start from a log of format 1."""
+    run_id: str
+    at: datetime
+    inventory: Inventory
+    extra_work: tuple[ExtraWork, ...] = ()
+    scope: Scope
+    engine: Engine
+    interpreter: str
+    """The versions of Python, Behave and Selenium."""
+    browser: BrowserConditions | None
+    mutation: MutationPolicy | None
+    model: ModelConditions | None
+    contracts: dict[str, Contract]
+    """The user's own, by suite key."""
+    recordings: dict[str, Recording]
+    """The user's own, by record key."""
+    config: dict[str, Any]
+    """For the reader; nothing depends on it."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _upgraded(cls, content: Any) -> Any:
+        return upgraded_start(content)
+
+
+class RunEnded(Value):
+    kind: Literal["run_ended"] = "run_ended"
+    start: int
+    at: datetime
+    complete: bool
+    budgets_spent: tuple[str, ...] = ()
+    jobs_run: int = 0
+
+
+class CallSent(Value):
+    kind: Literal["call_sent"] = "call_sent"
+    call_id: str
+    worst: Usage
+
+
+class CallEnded(Value):
+    """A call that was sent and never ended counts at its worst case."""
+
+    kind: Literal["call_ended"] = "call_ended"
+    call_id: str
+    call: Call | None
+    """None if the service did not take the request."""
+
+    def charge(self, worst: Usage) -> Usage:
+        if self.call is None:
+            return Usage(cost_usd=0)
+        return self.call if self.call.input_tokens else worst
+
+
+class Answer(Value):
+    key: str
+    """Of the job."""
+    start: int
+
+    @property
+    def run(self) -> Run | None:
+        """The browser run behind the answer, if there was one."""
+        return None
+
+    @property
+    def provisional(self) -> bool:
+        """It stands only until the next start, which tries the job again."""
+        return self.run is not None and self.run.outcome is Outcome.ENV_ERROR
+
+
+class Judged(Answer):
+    kind: Literal["judged"] = "judged"
+    result: Opinion
+
+    @property
+    def provisional(self) -> bool:
+        return self.result.no_answer is not None
+
+
+class JobDeferred(Answer):
+    """Not an answer to the job, which stays pending, but the end of it for this start."""
+
+    kind: Literal["job_deferred"] = "job_deferred"
+    reason: str
+    budget: str | None = None
+    """The flag of the cap that stopped it, where it was no outage."""
+
+    @property
+    def provisional(self) -> bool:
+        return True
+
+
+class Settled(Answer):
+    """A test or a suite had no job left."""
+
+    kind: Literal["settled"] = "settled"
+
+
+class StaticChecked(Answer):
+    kind: Literal["static_checked"] = "static_checked"
+    result: StaticResult
+
+
+class MutantsPlanned(Answer):
+    kind: Literal["mutants_planned"] = "mutants_planned"
+    result: dict[str, MutationPlan]
+
+
+class SourceModelled(Answer, ser_json_bytes="base64", val_json_bytes="base64"):
+    kind: Literal["source_modelled"] = "source_modelled"
+    result: SourceModel
+    files: dict[str, bytes] = {}
+    """Those with scripts of the application's own, so that reports can show them as they were."""
+
+
+class SourceMirrored(Answer):
+    kind: Literal["source_mirrored"] = "source_mirrored"
+    result: Mirror
+
+    @property
+    def provisional(self) -> bool:
+        """The run's folder may have moved."""
+        return True
+
+
+class CoverageMapped(Answer):
+    kind: Literal["coverage_mapped"] = "coverage_mapped"
+    result: CoverageMap
+
+
+class CoverageRan(Answer):
+    kind: Literal["coverage_ran"] = "coverage_ran"
+    result: CoverageRun
+
+    @property
+    def run(self) -> Run:
+        return self.result.run
+
+
+class BaselineRan(Answer):
+    kind: Literal["baseline_ran"] = "baseline_ran"
+    result: TracedRun
+
+    @property
+    def run(self) -> Run:
+        return self.result
+
+
+class SuiteRan(Answer):
+    kind: Literal["suite_ran"] = "suite_ran"
+    result: SuiteRun
+
+    @property
+    def run(self) -> Run:
+        return self.result.run
+
+
+class ControlRan(Answer):
+    kind: Literal["control_ran"] = "control_ran"
+    result: ControlRun
+
+    @property
+    def run(self) -> Run:
+        return self.result.run
+
+
+class MutantRan(Answer):
+    kind: Literal["mutant_ran"] = "mutant_ran"
+    result: MutantRun
+
+    @property
+    def run(self) -> Run:
+        return self.result.run
+
+
+Analysed = StaticChecked | SourceMirrored | SourceModelled | MutantsPlanned | CoverageMapped
+Ran = SuiteRan | BaselineRan | CoverageRan | ControlRan | MutantRan
+AnyAnswer = Settled | Judged | JobDeferred | Analysed | Ran
+Event = RunStarted | RunEnded | CallSent | CallEnded | AnyAnswer
+EVENTS: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
+# A start of format 1 is upgraded as it is read. Its other events are read as they are.
+LOG = LogFormat[Event](2, EVENTS, key_of=lambda event: event.key if isinstance(event, Answer) else None)

@@ -1,0 +1,108 @@
+"""The fold: what a log amounts to."""
+
+from dataclasses import dataclass
+from typing import Protocol, TypeVar, runtime_checkable
+
+from pydantic import BaseModel, Field
+
+from actors.log.events import Answer, AnyAnswer, CallEnded, CallSent, Event, RunEnded, RunStarted
+from actors.log.keys import Keys
+from actors.log.older_logs import versions_of_format_1
+from scoring.model.accounts import Usage
+from scoring.model.applications import Application
+from scoring.model.recording import Served
+
+Stamped = TypeVar("Stamped", bound=RunStarted | RunEnded | AnyAnswer)
+
+
+@runtime_checkable
+class Answers(Protocol):
+    """By job key: a dictionary, or a log's `Shelf`."""
+
+    def get(self, key: str, /) -> AnyAnswer | None: ...
+
+    def __setitem__(self, key: str, answer: AnyAnswer, /) -> None: ...
+
+
+@dataclass
+class Derived:
+    """What follows from a start and its answers, but is too slow to work out for each test."""
+
+    keys: Keys
+    mirror: tuple[str, tuple[Served, ...]] | None = None
+    """The key of the mirror's job, and all that the tests' first runs were served."""
+
+
+class State(BaseModel, arbitrary_types_allowed=True):
+    started: RunStarted | None = None
+    ended: RunEnded | None = None
+    answers: Answers = Field(default_factory=dict[str, AnyAnswer], exclude=True)
+    calls_sent: dict[str, CallSent] = {}
+    calls_ended: dict[str, CallEnded] = {}
+    """Money stays spent when an answer is replaced, or no longer wanted."""
+    snapshots: dict[str, Application] = Field(default_factory=dict, exclude=True)
+    """While a start works, the copies that its jobs use in place of the inventory's applications."""
+    last_derived: Derived | None = Field(default=None, exclude=True)
+
+    @property
+    def derived(self) -> Derived:
+        started = self.current
+        if self.last_derived is None or self.last_derived.keys.started is not started:
+            versions = started.versions or versions_of_format_1(started, self.answers.get)
+            self.last_derived = Derived(Keys(started, versions))
+        return self.last_derived
+
+    @property
+    def charges(self) -> list[Usage]:
+        """What each call counts against a cap."""
+        ended = self.calls_ended
+        return [ended[key].charge(sent.worst) if key in ended else sent.worst for key, sent in self.calls_sent.items()]
+
+    @property
+    def budgets_spent(self) -> tuple[str, ...]:
+        return self.ended.budgets_spent if self.ended and self.ended.start == self.current.start else ()
+
+    @property
+    def current(self) -> RunStarted:
+        assert self.started, "every log begins with a start"
+        return self.started
+
+    @property
+    def is_unfinished(self) -> bool:
+        if self.started is None:
+            return False
+        return not (self.ended and self.ended.start == self.started.start and self.ended.complete)
+
+    def answer(self, key: str) -> Answer | None:
+        answer = self.answers.get(key)
+        return None if answer and answer.provisional and answer.start < self.current.start else answer
+
+
+def fold(state: State, event: Event) -> State:
+    """Events in any order, or twice, give the same state.
+
+    The state is updated in place and returned, so that the millionth event costs what the first did.
+    """
+    if isinstance(event, RunStarted):
+        state.started = _later(state.started, event)
+    elif isinstance(event, RunEnded):
+        state.ended = _later(state.ended, event)
+    elif isinstance(event, CallSent):
+        state.calls_sent[event.call_id] = event
+    elif isinstance(event, CallEnded):
+        state.calls_ended[event.call_id] = event
+    else:
+        state.answers[event.key] = _later(state.answers.get(event.key), event)
+    return state
+
+
+def _later(known: Stamped | None, event: Stamped) -> Stamped:
+    if known is None or _age(known) < _age(event) or known == event:
+        return event
+    if _age(known) > _age(event):
+        return known
+    return max(known, event, key=lambda either: either.model_dump_json())  # content breaks a tie, as arrival must not
+
+
+def _age(event: RunStarted | RunEnded | AnyAnswer) -> tuple[int, int]:
+    return event.start, event.revision if isinstance(event, RunStarted) else 0

@@ -1,0 +1,1 @@
+"""The agents that ask a model, with their client, prices and cache."""

@@ -1,0 +1,160 @@
+"""The first runs of a test: alone, and within the suite's own run."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from actors.jobs import RerunBaseline, RunBaseline, RunSuite, Trial
+from actors.log.events import BaselineRan, SuiteRan
+from actors.planning.lookup import AnswerLookup
+from scoring.model.applications import Application
+from scoring.model.inventory import Inventory, ScenarioPlace, Test
+from scoring.model.recording import recording_for
+from scoring.model.runs import Cause, Outcome, Run
+from scoring.model.suite_run import SuiteRun
+from scoring.model.trace import TracedRun
+
+# Alone, their failure is the test's. In the suite's own run, Behave may hold it against no scenario.
+HOOKS_BEYOND_A_SCENARIO = ("after_all", "after_feature", "after_rule", "after_tag", "cleanup")
+
+
+class FirstRuns(NamedTuple):
+    trial: Trial
+    """The test alone, with what the first runs recorded."""
+    alone: TracedRun
+    in_suite: Run | None = None
+    """How it ended in the suite's own run, if that came to it."""
+    after: tuple[ScenarioPlace, ...] = ()
+    in_order: TracedRun | None = None
+    """Its run after those scenarios, if that was tried."""
+
+    @property
+    def depends_on_order(self) -> bool:
+        return self.in_order is not None and _end_otherwise(self.alone, self.in_order)
+
+
+def first_runs_of(lookup: AnswerLookup, test: Test) -> FirstRuns | None:
+    """None until those runs are in, and for a test with no application."""
+    application = lookup.application(test.project_id)
+    if application is None:
+        return None
+    suite = ask_suite(lookup)
+    if has_a_suite_run(lookup) and lookup.order.awaits_its_rows(test, suite):
+        return None
+    trial = first_trial(lookup, test, application)
+    alone = ask_baseline(lookup, trial)
+    if alone is None or (suite is None and has_a_suite_run(lookup)):
+        return None
+    first_runs = _with_dependence(lookup, FirstRuns(trial, alone, _ending_in(suite, trial.place, alone)), suite)
+    if first_runs is None:
+        return None
+    recorded = alone.recording
+    if first_runs.in_order and first_runs.depends_on_order:
+        recorded = first_runs.in_order.recording
+    return first_runs._replace(trial=replace(trial, recording=trial.recording + recorded))
+
+
+def first_trial(lookup: AnswerLookup, test: Test, application: Application) -> Trial:
+    """Returns how a test runs before anything is known of it: alone, and with the user's own recording."""
+    recording = recording_for(test.record_key, lookup.started.recordings)
+    return Trial(test, application, lookup.started.engine, recording=recording, place=lookup.order.place_of(test))
+
+
+def has_a_suite_run(lookup: AnswerLookup) -> bool:
+    """Only a user's own project has one, and the starts of older releases made none."""
+    return lookup.keys.versions.layout > 1 and _served(lookup) is not None and lookup.order.needs_a_run
+
+
+def ask_suite(lookup: AnswerLookup) -> SuiteRun | None:
+    application = _served(lookup)
+    if application is None or not has_a_suite_run(lookup):
+        return None
+    started = lookup.started
+    recording = tuple(exchange for exchanges in started.recordings.values() for exchange in exchanges)
+    trial = Trial(
+        started.inventory.tests[0], application, started.engine, recording=recording, after=lookup.order.chosen
+    )
+    key = lookup.keys.suite_run
+    ran = lookup.ask(RunSuite(key, started.start, trial), SuiteRan)
+    if ran:
+        if ran.run.failure and ran.run.cause in (Cause.BROWSER, Cause.RUNNER):
+            lookup.outages.append(f"The suite's own run could not be made. {ran.run.failure.message}")
+        return ran.result
+    if lookup.state.answer(key):  # it was set aside, and the tests go on alone
+        return SuiteRun(run=Run(engine=started.engine, outcome=Outcome.ENV_ERROR, seconds=0))
+    return None
+
+
+def revised_inventory(lookup: AnswerLookup) -> Inventory | None:
+    """The tests that the suite's own run has shown, if they differ from the start's."""
+    suite = ask_suite(lookup)
+    return lookup.order.with_real_rows(lookup.started.inventory, suite) if suite else None
+
+
+def awaits_revision(lookup: AnswerLookup) -> bool:
+    return ask_suite(lookup) is None or revised_inventory(lookup) is not None
+
+
+def ask_baseline(lookup: AnswerLookup, trial: Trial, repeat: int = 0) -> TracedRun | None:
+    started = lookup.started
+    kind = RunBaseline if trial.engine is started.engine and not (repeat or trial.variation) else RerunBaseline
+    ran = lookup.ask(kind(lookup.keys.baseline(trial, repeat), started.start, trial), BaselineRan)
+    return ran.result if ran else None
+
+
+def _served(lookup: AnswerLookup) -> Application | None:
+    inventory = lookup.started.inventory
+    if inventory.served_application is None:
+        return None
+    return lookup.application(inventory.tests[0].project_id)
+
+
+def _ending_in(suite: SuiteRun | None, place: ScenarioPlace | None, alone: Run) -> Run | None:
+    scenario = suite.by_place.get(place) if suite and place else None
+    if suite is None or scenario is None or scenario.outcome is None:
+        return None
+    if scenario.outcome is Outcome.PASS and alone.failure and alone.failure.hook in HOOKS_BEYOND_A_SCENARIO:
+        return None
+    return Run(engine=suite.run.engine, outcome=scenario.outcome, seconds=0, failure=scenario.failure)
+
+
+def _with_dependence(lookup: AnswerLookup, first_runs: FirstRuns, suite: SuiteRun | None) -> FirstRuns | None:
+    """Looks for the earlier scenarios after which the test ends otherwise than alone. None while a run is to come."""
+    trial, in_suite = first_runs.trial, first_runs.in_suite
+    if suite and trial.place and in_suite and _end_otherwise(first_runs.alone, in_suite):
+        return _with_few_earlier(lookup, first_runs, suite.ended_before(trial.place))
+    if not first_runs.alone.failed:
+        return first_runs
+    # It may need a scenario that was not selected, or that the suite's own run did not reach.
+    earlier = lookup.order.earlier_in_its_file(trial.test)
+    if earlier and (in_suite is None or not lookup.order.record_keys.keys() >= set(earlier)):
+        return _tried_after(lookup, first_runs, earlier)
+    return first_runs
+
+
+def _with_few_earlier(
+    lookup: AnswerLookup, first_runs: FirstRuns, earlier: tuple[ScenarioPlace, ...]
+) -> FirstRuns | None:
+    """Tries the test's own file, then all earlier scenarios, and halves them for as long as one half is enough."""
+    own_file = tuple(place for place in earlier if place.file == first_runs.trial.test.file)
+    candidates = [places for places in dict.fromkeys([own_file, earlier]) if places]
+    while candidates:
+        tried = _tried_after(lookup, first_runs, candidates.pop(0))
+        if tried is None:
+            return None
+        if tried.depends_on_order:
+            first_runs, middle = tried, len(tried.after) // 2
+            candidates = [tried.after[middle:], tried.after[:middle]] if middle else []
+    return first_runs
+
+
+def _tried_after(lookup: AnswerLookup, first_runs: FirstRuns, after: tuple[ScenarioPlace, ...]) -> FirstRuns | None:
+    in_order = ask_baseline(lookup, replace(first_runs.trial, after=after))
+    if in_order is None:
+        return None
+    if in_order.outage and in_order.failure:
+        lookup.outages.append(in_order.failure.message)
+    return first_runs._replace(after=after, in_order=in_order)
+
+
+def _end_otherwise(one: Run, other: Run) -> bool:
+    return bool(one.ending and other.ending) and one.ending is not other.ending

@@ -1,0 +1,64 @@
+"""The runs of a survey. Those without a mutant differ in time and chance, so that neither is taken for a result."""
+
+from dataclasses import replace
+
+from actors.jobs import RunInspection, Trial
+from actors.log.events import ControlRan
+from actors.planning.browser_runs import CLOCK_SHIFT, BrowserRuns
+from actors.planning.lookup import AnswerLookup
+from actors.planning.projects import follow_project
+from sandbox.protocol import Probes
+from scoring.model.experiments import Factor, Variation
+from scoring.model.extra_work import Inspection
+from scoring.model.mutants import MutationPlan
+from scoring.model.pairs import ControlRun
+from scoring.scores.evidence import TestEvidence
+from scoring.strengthening.inspected import InspectionRuns
+
+# Long enough for a clock that shows seconds to move on.
+SLOWER = Variation(factor=Factor.PAUSE, value="1.1")
+OTHER_SEEDS = [Variation(factor=Factor.CHANCE, value=str(number)) for number in range(1, 7)]
+BOTH_ENDS = (0.000001, 0.999999)
+
+
+def follow_inspection(lookup: AnswerLookup, inspection: Inspection) -> InspectionRuns | None:
+    """None until all are in, and where the test does not pass them."""
+    test = lookup.started.inventory.by_key[inspection.record_key]
+    runs, project = (
+        BrowserRuns(lookup, TestEvidence(test, lookup.static(test))),
+        follow_project(lookup, test.project_id),
+    )
+    runs.follow()
+    trial, plan = runs.trial, project.plan
+    if not (trial and plan and (first := _ask(lookup, trial, plan)) and first.run.passed):
+        return None
+    others = [_ask(lookup, replace(trial, variation=SLOWER), plan, clock_shift=CLOCK_SHIFT)]
+    if any(b"random" in content for content in project.files.values()):
+        others += [_ask(lookup, replace(trial, variation=seed), plan) for seed in OTHER_SEEDS]
+        others += [_ask(lookup, trial, plan, luck=luck) for luck in BOTH_ENDS]
+    mutated = {
+        mutant.mutant_id: _ask(lookup, trial, plan, probe=probe, loop_turns=first.loop_turns)
+        for probe, mutant in enumerate(plan.mutants)
+        if mutant.mutant_id in inspection.mutant_ids
+    }
+    if not all([*others, *mutated.values()]):
+        return None
+    return InspectionRuns(first, list(filter(None, others)), {key: run for key, run in mutated.items() if run})
+
+
+def _ask(
+    lookup: AnswerLookup,
+    trial: Trial,
+    plan: MutationPlan,
+    *,
+    clock_shift: float = 0,
+    luck: float | None = None,
+    probe: int | None = None,
+    loop_turns: int = 0,
+) -> ControlRun | None:
+    key = lookup.keys.inspection(trial, plan, clock_shift, probe if luck is None else luck)
+    probes = Probes(active=probe, usual_loop_turns=loop_turns)
+    ran = lookup.ask(RunInspection(key, lookup.started.start, trial, plan, clock_shift, probes, luck), ControlRan)
+    if ran and ran.run.outage:
+        lookup.outages.append(str(ran.run.failure))
+    return ran.result if ran and not ran.run.outage else None

@@ -1,0 +1,48 @@
+"""Looks jobs up in the state, and keeps those that it has no answer to."""
+
+from collections import Counter
+from typing import TypeVar
+
+from actors.jobs import CheckStatically, Job
+from actors.log.events import Answer, JobDeferred, StaticChecked
+from actors.log.state import State
+from scoring.model.applications import Application
+from scoring.model.inventory import Test
+from scoring.model.static_facts import StaticResult
+
+A = TypeVar("A", bound=Answer)
+
+
+class AnswerLookup:
+    def __init__(self, state: State) -> None:
+        self.state = state
+        self.started = state.current
+        self.keys = state.derived.keys
+        self.order = self.keys.order
+        self.jobs: list[Job] = []
+        """Ready to run, and not yet answered."""
+        self._refused: list[Job] = []
+        self.outages: list[str] = []
+        """Why other jobs could not be done in this start."""
+
+    @property
+    def pending(self) -> Counter[str]:
+        """By lane."""
+        return Counter(job.lane.value for job in (*self.jobs, *self._refused)) + Counter(set_aside=len(self.outages))
+
+    def ask(self, job: Job, kind: type[A]) -> A | None:
+        answer = self.state.answer(job.key)
+        if answer is None:
+            self.jobs.append(job)
+        elif isinstance(answer, JobDeferred) and answer.budget:
+            self._refused.append(job)
+        elif isinstance(answer, JobDeferred):
+            self.outages.append(answer.reason)
+        return answer if isinstance(answer, kind) else None
+
+    def application(self, project_id: str) -> Application | None:
+        return self.state.snapshots.get(project_id) or self.started.inventory.applications.get(project_id)
+
+    def static(self, test: Test) -> StaticResult | None:
+        checked = self.ask(CheckStatically(self.keys.static(test), self.started.start, test), StaticChecked)
+        return checked.result if checked else None

@@ -1,0 +1,144 @@
+"""The two pure views of a state: what to do next, and what it all comes to.
+
+Both follow the same trails. Planning takes the jobs at their ends, and scoring the evidence along them, so
+the two cannot disagree.
+"""
+
+from collections.abc import Sequence
+
+from actors.jobs import Job, RunMutant, Trial
+from actors.log.events import RunStarted
+from actors.log.state import State
+from actors.planning.browser_runs import BrowserRuns
+from actors.planning.first_runs import first_runs_of, first_trial, revised_inventory
+from actors.planning.inspections import follow_inspection
+from actors.planning.lookup import AnswerLookup
+from actors.planning.projects import follow_project
+from actors.planning.reviews import follow_pairing, follow_reviews, follow_suite, follow_writing_request
+from scoring.model.accounts import Accounts, accounts_of
+from scoring.model.applications import Application
+from scoring.model.crashes import crash_reason
+from scoring.model.extra_work import ExtraWork, Inspection, Pairing, WritingRequest
+from scoring.model.inventory import Suite, Test
+from scoring.model.mutants import MutationPlan
+from scoring.model.recording import Recording
+from scoring.report.evaluation import Evaluation, evaluation_of
+from scoring.scores.evidence import ProjectEvidence, SuiteEvidence, TestEvidence
+
+Subject = Test | Suite | ExtraWork
+
+
+def subjects(state: State) -> list[Subject]:
+    inventory = state.current.inventory
+    return [*inventory.tests, *inventory.suites, *state.current.extra_work]
+
+
+def plan(state: State, subject: Subject) -> list[Job]:
+    """The jobs that are ready and unanswered. It takes one subject, so that an answer costs one test's planning."""
+    lookup = AnswerLookup(state)
+    if isinstance(subject, Suite):
+        _follow_suite(lookup, subject)
+    elif isinstance(subject, Pairing):
+        follow_pairing(lookup, subject)
+    elif isinstance(subject, Inspection):
+        follow_inspection(lookup, subject)
+    elif isinstance(subject, WritingRequest):
+        follow_writing_request(lookup, subject)
+    else:
+        _follow_test(lookup, subject)
+    return lookup.jobs
+
+
+def revised_start(state: State) -> RunStarted | None:
+    """The start as it should be recorded again, if the suite's own run has shown other tests than the files do."""
+    inventory = revised_inventory(AnswerLookup(state))
+    if inventory is None:
+        return None
+    return state.current.model_copy(update={"inventory": inventory, "revision": state.current.revision + 1})
+
+
+def evidence_of(state: State, test: Test) -> TestEvidence:
+    return _follow_test(AnswerLookup(state), test)
+
+
+def trial_of(state: State, test: Test, application: Application) -> Trial:
+    """Returns how the plan runs the test now: on which engine, after which scenarios and with which recording."""
+    lookup = AnswerLookup(state)
+    runs = BrowserRuns(lookup, TestEvidence(test, lookup.static(test)))
+    runs.follow()
+    return runs.trial or first_trial(lookup, test, application)
+
+
+def mutant_job(state: State, trial: Trial, known: TestEvidence, plan: MutationPlan, probe: int) -> RunMutant:
+    """Returns the job that runs the test under one mutant, whether or not the plan needs it."""
+    return BrowserRuns(AnswerLookup(state), known).mutant_job(trial, plan, probe, known.usable_controls)
+
+
+def own_tests(state: State) -> dict[str, Test]:
+    tests = state.current.inventory.tests
+    return {test.record_key: TestEvidence(test, AnswerLookup(state).static(test)).own_test for test in tests}
+
+
+def recordings(state: State) -> dict[str, Recording]:
+    """By record key."""
+    tests = state.current.inventory.tests
+    first_runs = {test.record_key: first_runs_of(AnswerLookup(state), test) for test in tests}
+    return {key: first_runs.trial.recording if first_runs else () for key, first_runs in first_runs.items()}
+
+
+def projects(state: State) -> dict[str, ProjectEvidence]:
+    project_ids = dict.fromkeys(test.project_id for test in state.current.inventory.tests)
+    return {project_id: follow_project(AnswerLookup(state), project_id) for project_id in project_ids}
+
+
+def score(state: State, budgets_spent: Sequence[str] = (), *, project_id: str | None = None) -> Evaluation:
+    """Of every project, or of one."""
+    started = state.current
+    return evaluation_of(
+        [
+            _follow_test(AnswerLookup(state), test)
+            for test in started.inventory.tests
+            if project_id in (None, test.project_id)
+        ],
+        [
+            _follow_suite(AnswerLookup(state), s)
+            for s in started.inventory.suites
+            if project_id in (None, s.tests[0].project_id)
+        ],
+        projects(state),
+        started.inventory,
+        started.scope,
+        accounts=_accounts(state),
+        budgets_spent=budgets_spent,
+        run_id=started.run_id,
+        config=started.config,
+    )
+
+
+def _accounts(state: State) -> Accounts:
+    calls = [ended.call for _, ended in sorted(state.calls_ended.items()) if ended.call]
+    return accounts_of(
+        calls, [sent.worst for key, sent in sorted(state.calls_sent.items()) if key not in state.calls_ended]
+    )
+
+
+def _follow_test(lookup: AnswerLookup, test: Test) -> TestEvidence:
+    known = TestEvidence(test)
+    try:
+        if not test.has_no_rows:
+            known.static = lookup.static(test)
+            known.opinions = follow_reviews(lookup, test, known.static)
+        BrowserRuns(lookup, known).follow()
+    except Exception as error:  # noqa: BLE001 - one test must not end the run
+        known = TestEvidence(test)
+        lookup.outages.append(crash_reason("planning the test's jobs", error))
+    known.pending, known.outages = lookup.pending, lookup.outages
+    return known
+
+
+def _follow_suite(lookup: AnswerLookup, suite: Suite) -> SuiteEvidence:
+    try:
+        return follow_suite(lookup, suite)
+    except Exception as error:  # noqa: BLE001 - one requirement must not end the run
+        lookup.outages.append(crash_reason("planning the requirement's review", error))
+        return SuiteEvidence(suite, (), [], lookup.pending, lookup.outages)

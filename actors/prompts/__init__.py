@@ -1,0 +1,1 @@
+"""What the model is told, and the formats in which it must answer."""

@@ -1,0 +1,32 @@
+"""Runs a test on the application as it is, and keeps its trace and what other hosts answered."""
+
+from base64 import b64decode
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from actors.jobs import RerunBaseline, RunBaseline
+from actors.log.events import BaselineRan
+from actors.log.store import Store
+from actors.work.workers import Workers
+from bus.actor import Actor
+from bus.broker import Bus
+from scoring.model.trace import TracedRun
+
+
+class BaselineRunner(Actor[RunBaseline]):
+    def __init__(self, bus: Bus, workers: Workers, store: Store) -> None:
+        super().__init__(bus, RunBaseline, at_once=workers.size)
+        self._workers, self._store = workers, store
+
+    async def answer(self, request: RunBaseline) -> BaselineRan:
+        run, report = await self._workers.run(request.trial, records=not isinstance(request, RerunBaseline))
+        trace, keep = report.get("trace", {}), self._store.keep_artifact
+        if scene := trace.get("scene"):
+            scene["dom"] = keep("dom", "html.txt", scene["dom"].encode())  # as text, it runs none of its scripts
+            scene["screenshot"] = keep("screenshot", "jpg", b64decode(scene["screenshot"] or ""))
+        recording, served = self._kept(report.get("recorded", ())), self._kept(report.get("served", ()))
+        traced = TracedRun.model_validate({**dict(run), "trace": trace, "recording": recording, "served": served})
+        return BaselineRan(key=request.key, start=request.start, result=traced)
+
+    def _kept(self, responses: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
+        return [{**each, "body": self._store.keep_response(b64decode(each["body"]))} for each in responses]

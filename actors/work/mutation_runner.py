@@ -1,0 +1,96 @@
+"""Runs a test on the instrumented application: as a control, or with one mutant switched on."""
+
+from collections.abc import Iterable
+
+from anyio import Lock, to_thread
+
+from actors.jobs import RunControl, RunInspection, RunInstrumented, RunMutant
+from actors.log.events import ControlRan, MutantRan
+from actors.work.workers import Workers
+from bus.actor import Actor
+from bus.broker import Bus
+from sandbox.protocol import Probes, Report, Watch
+from sandbox.targets import all_switches, target_of
+from scoring.model.observations import Observation, Sleep
+from scoring.model.pairs import ControlRun, MutantRun
+from scoring.model.runs import Cause, Failure, Outcome
+
+NO_MUTANT = Probes(active=None, usual_loop_turns=0)
+SERVER_ENDED = Failure(cause=Cause.UNFINISHED, message="The application's server ends under this mutant.")
+
+
+class MutationRunner(Actor[RunInstrumented]):
+    def __init__(self, bus: Bus, workers: Workers) -> None:
+        super().__init__(bus, RunInstrumented, at_once=workers.size)
+        self._workers = workers
+        self._instrumented: dict[tuple[str, str], Watch] = {}
+        self._instrumenting = Lock()
+
+    async def answer(self, request: RunInstrumented) -> ControlRan | MutantRan:
+        if isinstance(request, RunMutant):
+            return MutantRan(key=request.key, start=request.start, result=await self.run_mutant(request))
+        assert isinstance(request, RunControl)
+        return ControlRan(key=request.key, start=request.start, result=await self._run_control(request))
+
+    async def _run_control(self, job: RunControl) -> ControlRun:
+        def mutants(probes: Iterable[int]) -> tuple[str, ...]:
+            return tuple(job.plan.mutants[probe].mutant_id for probe in probes)
+
+        if isinstance(job, RunInspection):
+            watch = await self._watch(job, job.probes) | Watch(inspection={"luck": job.luck})
+        else:
+            watch = await self._watch(job, NO_MUTANT)
+        run, report = await self._workers.run(job.trial, watch, clock_shift=job.clock_shift)
+        return ControlRun(
+            run=run,
+            clock_shift=job.clock_shift,
+            reached=mutants(report.get("reached", ())),
+            infected=mutants(report.get("infected", ())),
+            delivered=mutants(report.get("delivered", ())) if job.plan.is_served else (),
+            loop_turns=report.get("loop_turns", 0),
+            read_clock=report.get("read_clock", False),
+            raced=report.get("raced", False),
+            observations=_observations(report),
+            sleeps=tuple(map(Sleep.model_validate, report.get("sleeps", ()))),
+        )
+
+    async def run_mutant(self, job: RunMutant) -> MutantRun:
+        mutant = job.plan.mutants[job.probe]
+        target = target_of(mutant)
+        watch = await self._watch(job, Probes(active=job.probe, usual_loop_turns=job.controls.first.loop_turns))
+        run, report = await self._workers.run(job.trial, watch)
+        if run.outcome is Outcome.FAIL and (job.controls.raced or report.get("raced") or run.may_be_the_browsers):
+            run, report = await self._workers.run(job.trial, watch)  # a race lost on a busy machine is no kill
+        # Nor is data that another run has spoiled. And a server that only this mutant brings down is no outage.
+        if (run.outcome is Outcome.FAIL and self._workers.may_keep_data) or run.cause is Cause.APPLICATION:
+            unmutated, _ = await self._workers.run(job.trial, await self._watch(job, NO_MUTANT))
+            if not unmutated.passed:
+                return MutantRun(run=unmutated, mutant_ran=False)
+            run = run.model_copy(update={"failure": SERVER_ENDED}) if run.outage else run
+        without_effect = target.without_effect(mutant)
+        if without_effect is not None and run.outcome is Outcome.FAIL:
+            idle, _ = await self._workers.run(job.trial, watch | without_effect)
+            if not idle.passed:
+                return MutantRun(run=idle, mutant_ran=False, delivery_failed=idle.failed)
+        differences = job.controls.reference.differences(_observations(report)) if run.passed else ()
+        return MutantRun(
+            run=run,
+            mutant_ran=job.probe in report.get("reached", ()),
+            differences=tuple(found for found in differences if not target.is_noise(found)),
+            is_scenery=target.is_scenery(mutant),
+        )
+
+    async def _watch(self, job: RunInstrumented, probes: Probes) -> Watch:
+        key = job.trial.source.digest, job.plan.digest
+        async with self._instrumenting:
+            if key not in self._instrumented:
+                self._instrumented[key] = await to_thread.run_sync(all_switches, job.trial.source, job.plan)
+        watch = self._instrumented[key] | Watch(probes=probes)
+        if probes["active"] is not None:
+            mutant = job.plan.mutants[probes["active"]]
+            watch |= target_of(mutant).switch_on(mutant)
+        return watch
+
+
+def _observations(report: Report) -> tuple[Observation, ...]:
+    return tuple(map(Observation.model_validate, report.get("observations", ())))

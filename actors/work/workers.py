@@ -1,0 +1,226 @@
+"""The workers that all browser jobs share, and when a job is tried again."""
+
+from typing import NamedTuple, Protocol, Self, cast
+
+import anyio
+
+from actors.jobs import Trial
+from actors.log.events import BrowserConditions
+from actors.log.store import Store
+from bus.limits import Pool
+from sandbox import runners
+from sandbox.machine.chrome import Installation
+from sandbox.machine.confinement import Confinement
+from sandbox.machine.host import Host
+from sandbox.machine.worker import Worker
+from sandbox.protocol import (
+    MEASURE_TOOLBAR,
+    ApplicationCheck,
+    Chrome,
+    ExchangeData,
+    JobOrder,
+    Report,
+    ScenarioPlaceData,
+    Watch,
+)
+from scoring.model.experiments import Factor, Variation
+from scoring.model.runs import Cause, Engine, Run
+
+# Beyond a job's own timeout, which the worker enforces: enough to start a browser on a busy machine.
+WORKER_PATIENCE = 120
+# A page may open its next stream only once it has heard from the one before.
+MOST_RESTARTS_FOR_STREAMS = 3
+# In the suite's own run, one chosen scenario may be an Outline with many rows.
+MOST_ROWS = 100
+
+
+class AnyWorker(Protocol):
+    async def ask(self, message: object, *, patience: float) -> Report: ...
+
+    async def stop(self) -> None: ...
+
+
+class WorkerSource(Protocol):
+    def worker(self, chrome: Chrome) -> AnyWorker: ...
+
+
+class Machine(NamedTuple):
+    installation: Installation
+    confinement: Confinement | None = None
+    most_megabytes: int = 2048
+    host: Host | None = None
+    cluster: WorkerSource | None = None
+
+    def worker(self, chrome: Chrome) -> AnyWorker:
+        if self.cluster:
+            return self.cluster.worker(chrome)
+        return Worker(chrome, self.confinement, self.most_megabytes, self.host)
+
+    @property
+    def may_keep_data(self) -> bool:
+        """What one run of a test writes may still be there for the next."""
+        is_sealed = self.confinement and self.confinement.has_own_network and not self.confinement.bridged_ports
+        return self.host is not None and not is_sealed
+
+
+class Workers:
+    """Workers start on demand, so a run with nothing to do starts none."""
+
+    def __init__(
+        self, machine: Machine, conditions: BrowserConditions, store: Store, *, size: int, retries: int
+    ) -> None:
+        installation = machine.installation
+        chrome = Chrome(
+            binary=installation.binary,
+            shell=installation.shell,
+            driver=installation.driver,
+            width=conditions.viewport[0],
+            height=conditions.viewport[1],
+            locale=conditions.locale,
+            offline=conditions.offline,
+            headless=conditions.headless,
+            confined=conditions.confined,
+            forwarded=[],
+        )
+        self.size, self._host, self.may_keep_data = size, machine.host, machine.may_keep_data
+        self._conditions, self._store, self._retries = conditions, store, retries
+        self._workers = Pool([machine.worker(chrome) for _ in range(size)])
+        self._toolbar_height: int | None = None if installation.shell else 0
+        self._measuring = anyio.Lock()
+        self._streams: set[str] = set()
+
+    async def __aenter__(self) -> Self:
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        for worker in self._workers.members:
+            await worker.stop()
+
+    async def run(
+        self, trial: Trial, watch: Watch | None = None, *, clock_shift: float = 0, records: bool = False
+    ) -> tuple[Run, Report]:
+        """A broken browser gets the job again. A timeout is tried again alone, so that load cannot cause it."""
+        job = self._job(trial, watch or Watch(), clock_shift)
+        job["records"] = records
+        return await self._run(job)
+
+    async def run_suite(self, trial: Trial) -> tuple[Run, Report]:
+        """Runs only the scenarios in `trial.after`."""
+        job = self._job(trial, Watch(), 0)
+        job["is_suite_run"] = job["records"] = True
+        return await self._run(job)
+
+    async def _run(self, job: JobOrder) -> tuple[Run, Report]:
+        run, report = await self._until_nothing_breaks(job, alone=False)
+        for _ in range(MOST_RESTARTS_FOR_STREAMS):
+            if not report.get("streams"):
+                break
+            self._streams.update(report["streams"])  # we held these back from the page, so the run says nothing
+            job["streams"] = sorted(self._streams)
+            run, report = await self._until_nothing_breaks(job, alone=False)
+        if run.cause is Cause.WALL_CLOCK:
+            run, report = await self._until_nothing_breaks(job, alone=True)
+        return run, report
+
+    async def try_browser(self) -> Report:
+        async with self._workers.borrow() as worker:
+            return await worker.ask(MEASURE_TOOLBAR, patience=WORKER_PATIENCE)
+
+    async def try_application(self) -> Report:
+        assert self._host
+        async with self._workers.borrow() as worker:
+            trying = ApplicationCheck(try_application=str(self._host.folder))
+            return await worker.ask(trying, patience=2 * WORKER_PATIENCE) or await self._host.reset_outside() or {}
+
+    async def _until_nothing_breaks(self, job: JobOrder, *, alone: bool) -> tuple[Run, Report]:
+        for _ in range(1 + self._retries):
+            run, report = await self._attempt(job, alone=alone)
+            if not (run.outage or run.cause is Cause.TAB_CRASHED):
+                break
+        if run.outage and run.failure:
+            message = f"{run.failure.message} Set aside after {1 + self._retries} attempts; --resume tries again."
+            run = run.model_copy(update={"failure": run.failure.model_copy(update={"message": message})})
+        return run, report
+
+    async def _attempt(self, job: JobOrder, *, alone: bool) -> tuple[Run, Report]:
+        async with self._workers.borrow(alone=alone) as worker:
+            report = await self._measure_toolbar(worker) if job["engine"] == Engine.FAST else None
+            report = report or (await self._host.reset_outside() if self._host else None)
+            if report is None:
+                job["toolbar_height"] = self._toolbar_height or 0
+                report = await worker.ask(job, patience=_most_seconds(job) + WORKER_PATIENCE)
+        return Run.model_validate({"engine": job["engine"], "seconds": 0, **report}), report
+
+    async def _measure_toolbar(self, worker: AnyWorker) -> Report | None:
+        """Once a run. Returns the failure if Chrome will not start."""
+        async with self._measuring:
+            if self._toolbar_height is None:
+                report = await worker.ask(MEASURE_TOOLBAR, patience=WORKER_PATIENCE)
+                if "toolbar_height" not in report:
+                    return report
+                self._toolbar_height = report["toolbar_height"]
+        return None
+
+    def _job(self, trial: Trial, watch: Watch, clock_shift: float) -> JobOrder:
+        is_arbiter = trial.engine is Engine.PLAIN and not watch and not trial.variation
+        test = trial.test
+        job = JobOrder(
+            runner=test.runner,
+            runner_folders=list(runners.__path__),
+            engine=trial.engine,
+            files=test.project.files if test.is_record else {},
+            base=test.project.base,
+            file=test.file,
+            scenario=cast(ScenarioPlaceData, dict(trial.place)) if trial.place else None,
+            earlier=[cast(ScenarioPlaceData, dict(place)) for place in trial.after],
+            is_suite_run=False,
+            details=test.details,
+            hosting=None,
+            application=trial.application.folder,
+            entry_page=trial.application.entry_page,
+            timeout=self._conditions.timeout,
+            seed=None if is_arbiter else self._conditions.seed,
+            locale=self._conditions.locale,
+            viewport=list(self._conditions.viewport),
+            stubs=list(self._conditions.stubs),
+            clock_shift=clock_shift,
+            pause=0,
+            toolbar_height=0,
+            watch=watch,
+            records=False,
+            recording=[cast(ExchangeData, dict(exchange)) for exchange in trial.recording],
+            responses=str(self._store.responses),
+            streams=sorted(self._streams),
+        )
+        if trial.variation:
+            _vary(job, trial.variation)
+        return job
+
+
+def _most_seconds(job: JobOrder) -> float:
+    """The timeout is for each scenario."""
+    scenarios = 1 + len(job["earlier"])
+    if job["is_suite_run"]:
+        scenarios *= MOST_ROWS
+    return job["timeout"] * scenarios
+
+
+def _vary(job: JobOrder, variation: Variation) -> None:
+    value = variation.value
+    match variation.factor:
+        case Factor.CHANCE:
+            job["seed"] = (job["seed"] or 0) + 1000 * int(value)  # each document adds one
+        case Factor.LOCALE:
+            job["locale"] = value
+        case Factor.VIEWPORT:
+            job["viewport"] = [int(side) for side in value.split("x")]
+        case Factor.STUB:
+            job["stubs"].append(value)
+        case Factor.NO_STUBS:
+            job["stubs"] = []
+        case Factor.DATE:
+            job["clock_shift"] = int(value) * 24 * 3600
+        case Factor.PAUSE:
+            job["pause"] = float(value)
+        case Factor.TIMEOUT:
+            job["timeout"] *= float(value)

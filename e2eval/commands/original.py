@@ -1,0 +1,41 @@
+"""The commands of the original test-evaluator, with its defaults."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from e2eval.commands.base import Exit, settings_of
+from e2eval.commands.calibrate import CalibrationFlags, calibrate_command
+from e2eval.commands.demo import on_the_demo
+from e2eval.commands.run import run_and_print
+from e2eval.settings.flags import takes_settings
+from sandbox.targets.page_scripts.operators import OPERATORS
+
+ORIGINAL_DEFAULTS = {
+    "mode": "basic",
+    "mutation": False,
+    "mutation_operators": tuple(OPERATORS)[:9],
+    "coverage": False,
+    "max_mutants": 30,
+    "max_mutants_per_project": 30,
+    "judge": "none",
+    "timeout": 45,
+    "runtime_retries": 1,
+}
+ORIGINAL_INPUT = Path("e2edev_sample.csv")
+
+
+@takes_settings(ORIGINAL_DEFAULTS)
+def original_command(**flags: Any) -> Exit:
+    settings = settings_of(flags, ORIGINAL_DEFAULTS | ({"input": ORIGINAL_INPUT} if ORIGINAL_INPUT.exists() else {}))
+    return run_and_print(settings if settings.input or settings.e2edev_root else on_the_demo(settings))
+
+
+ORIGINAL_LABELS = Path("calibration/golden_basic_v1.json")
+
+
+def original_calibrate_command(*, flags: CalibrationFlags | None = None) -> Exit:
+    flags = flags or CalibrationFlags()
+    golden = flags.golden or (ORIGINAL_LABELS if ORIGINAL_LABELS.exists() else None)
+    dataset = flags.dataset or (ORIGINAL_INPUT if golden and ORIGINAL_INPUT.exists() else None)
+    return calibrate_command(flags=replace(flags, golden=golden, dataset=dataset, json=True))

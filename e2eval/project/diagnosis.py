@@ -1,0 +1,119 @@
+"""`e2eval doctor`: tries each thing that a run needs, as the run would, and goes on past those that fail."""
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import httpx
+
+from actors.work.workers import Machine, Workers
+from e2eval.errors import InputError
+from e2eval.project.hosting import find_interpreter, lacking_packages
+from e2eval.project.inventory import read_inventory
+from e2eval.project.machine import find_browser, find_machine, try_out
+from e2eval.project.model import model_conditions
+from e2eval.reports import wording
+from e2eval.runners import reader_of
+from e2eval.settings import Settings
+from sandbox.applications.project import list_project
+from sandbox.protocol import is_outside
+from scoring.model.inventory import Inventory
+from scoring.model.scope import Mode
+
+OPENAI = "https://api.openai.com/v1"
+
+
+class Diagnosis(NamedTuple):
+    subject: str
+    is_well: bool
+    text: str
+
+
+def diagnose(settings: Settings) -> Iterator[Diagnosis]:
+    checks: dict[str, Callable[[Settings], str]] = {
+        "Tests": _tests,
+        "Browser": _browser,
+        "Driver": _driver,
+        "Interpreter": _interpreter,
+        "Application": _application,
+        "Model": _model,
+    }
+    problems: dict[str, str] = {}
+    for subject, check in checks.items():
+        try:
+            yield Diagnosis(subject, True, check(settings))
+        except InputError as error:
+            first = problems.setdefault(str(error), subject)
+            yield Diagnosis(subject, False, str(error) if first == subject else f"Mend {first} first.")
+
+
+def _read(settings: Settings) -> Inventory:
+    return read_inventory(settings.model_copy(update={"mode": Mode.BASIC}))
+
+
+def _tests(settings: Settings) -> str:
+    inventory = _read(settings)
+    described = sum(bool(test.requirement) for test in inventory.tests)
+    return f"{wording.tests(len(inventory.tests))}, {described} with a requirement"
+
+
+def _browser(settings: Settings) -> str:
+    found = find_browser(settings)
+    return f"{found.binary} {found.version}" + ("" if found.shell else "; its headless shell would be faster")
+
+
+def _driver(settings: Settings) -> str:
+    found = find_browser(settings)
+    try:
+        try_out(settings, Machine(found), Workers.try_browser)
+    except InputError as error:
+        raise InputError(f"{error} Give --chromedriver one for version {found.version}.") from error
+    return f"{found.driver} starts the browser"
+
+
+def _interpreter(settings: Settings) -> str:
+    test = _read(settings).tests[0]
+    if (folder := test.project.folder) is None:
+        return "e2eval's own"
+    project = list_project(Path(folder), settings.output)
+    found = find_interpreter(settings, reader_of(test), Path(folder), project)
+    if lacking := lacking_packages(settings, test, project, found):
+        raise InputError(
+            f"The suite imports {', '.join(lacking)}, which {found.program} lacks. "
+            "Install the suite's packages there, or give another --python."
+        )
+    return f"{found.program}: {found}"
+
+
+def _application(settings: Settings) -> str:
+    inventory, notices = read_inventory(settings), list[str]()
+    if not inventory.applications:
+        if settings.mode is Mode.BASIC:
+            return "Basic Mode needs none"
+        advice = reader_of(inventory.tests[0]).about_own_server
+        raise InputError(f"None is named, so tests are only read. Give --app-command or --app-url{advice}.")
+    machine = find_machine(settings, inventory, notices)
+    if machine.host:
+        try_out(settings, machine, Workers.try_application)
+    url = machine.host.hosting["url"] if machine.host else None
+    server = "--app-command's server" if settings.app_command else "the running server"
+    state = f"{server} answers at {url}" if url else "the suite starts it" if machine.host else "static files"
+    return ". ".join([state + ", confined" * bool(machine.confinement), *notices])
+
+
+def _model(settings: Settings) -> str:
+    """Asking for the list of models costs nothing."""
+    if (model := model_conditions(settings)) is None:
+        return f"none is needed with --judge {settings.judge}"
+    url = model.base_url or OPENAI
+    if settings.offline and is_outside(url):
+        return f"{model.name} at {url}, which was not asked, as this is --offline"
+    key = os.environ.get("OPENAI_API_KEY", "").strip() or "no-key-needed"
+    try:
+        status = httpx.get(f"{url}/models", headers={"Authorization": f"Bearer {key}"}, timeout=15).status_code
+    except (httpx.HTTPError, UnicodeError) as error:
+        raise InputError(f"{url} does not answer ({type(error).__name__}). Start it, or correct --base-url.") from error
+    if status in (401, 403):
+        raise InputError(f"{url} refuses the key. Set OPENAI_API_KEY to one that it accepts.")
+    return f"{url} answers; {model.name} itself was not asked"

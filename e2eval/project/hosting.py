@@ -1,0 +1,164 @@
+"""From the settings, how a user's own project is run: its interpreter, its launcher and its server."""
+
+import ast
+import os
+import re
+import shutil
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from e2eval.errors import InputError
+from e2eval.files.text import read_text
+from e2eval.runners import reader_of
+from e2eval.runners.base import Reader
+from e2eval.settings import Settings
+from sandbox.applications.files import linked_from
+from sandbox.applications.project import ProjectFiles, list_project
+from sandbox.machine.host import Host
+from sandbox.machine.interpreter import Python, UnfitInterpreterError, examine, missing_packages
+from sandbox.machine.python_path import hiding_path, joined, python_path
+from sandbox.protocol import Hosting, is_outside
+from scoring.analysis.steps.modules import UnloadableError, parse_module
+from scoring.model.applications import Application, ApplicationKind
+from scoring.model.inventory import Test
+
+# 4444 is Selenium Grid's.
+LOCAL_URL = re.compile(r"https?://(?:localhost|127\.0\.0\.1):(?!4444)\d{2,5}")
+
+
+def find_host(settings: Settings, tests: Sequence[Test], application: Application) -> Host:
+    folder, reader = Path(application.folder), reader_of(tests[0])
+    project = list_project(folder, settings.output)
+    interpreter = find_interpreter(settings, reader, folder, project)
+    passed, variables = _variables(settings.env, reader)
+    url, expected_port = _address(settings, url_in_code(tests, folder))
+    shares_a_server = application.kind is ApplicationKind.ALREADY_RUNNING
+    searched = hiding_path(project.files) + python_path(variables, folder)
+    if searched:
+        variables["PYTHONPATH"] = joined(searched)
+    hosting = Hosting(
+        launcher=reader.launcher(folder, settings),
+        app_command=settings.app_command,
+        reset_command=None if shares_a_server else settings.reset_command,
+        url=url,
+        expected_port=expected_port,
+        ready=settings.app_ready,
+        variables=variables,
+        force_chrome=settings.force_chrome,
+        left_out=project.left_out,
+        linked=project.linked,
+    )
+    programs = [found for command in (settings.app_command, settings.reset_command) for found in _programs(command)]
+    readable = (folder, *linked_from(folder, project.files + project.linked), *interpreter.paths, *programs)
+    readable += tuple(folder / entry for entry in searched)
+    outside_reset = settings.reset_command if shares_a_server else None
+    return Host(folder, interpreter, hosting, passed, readable, shares_a_server, outside_reset)
+
+
+def doubts_about(host: Host, tests: Sequence[Test]) -> Iterator[str]:
+    in_code, url = url_in_code(tests, host.folder), host.hosting["url"]
+    is_told = host.passed or host.hosting["variables"].keys() - {"PYTHONPATH"} or host.hosting["launcher"][2:]
+    if in_code and url and urlsplit(in_code).port != host.hosting["expected_port"] and not is_told:
+        yield f"The tests name {in_code}, but --app-url is {url}. Make them agree, or tell the tests with --env."
+    if host.shares_a_server and not host.outside_reset:
+        yield "Nothing resets the server's data, so a test that changes it may fail next time. See --reset-command."
+
+
+def find_interpreter(settings: Settings, reader: Reader, folder: Path, project: ProjectFiles) -> Python:
+    """Unless the user names one, takes the first that has the runner: the project's own, the active one, or ours."""
+    own = [str(folder / path) for path in sorted(project.linked, key=lambda path: (path.count("/"), path))]
+    environments = filter(None, [*own, os.environ.get("VIRTUAL_ENV")])
+    fitting = (place for place in environments if _has_all(Path(place), reader.packages))
+    try:
+        return examine(settings.python or next(fitting, sys.executable), reader.packages)
+    except UnfitInterpreterError as error:
+        raise InputError(f"{error}.") from error
+
+
+def _has_all(environment: Path, packages: Sequence[str]) -> bool:
+    installed = [*environment.glob("[Ll]ib*/site-packages"), *environment.glob("[Ll]ib*/*/site-packages")]
+    return any(all((folder / package).exists() for package in packages) for folder in installed)
+
+
+def lacking_packages(settings: Settings, test: Test, project: ProjectFiles, interpreter: Python) -> list[str]:
+    """Those that the launcher or the step code is sure to import, and that are not the project's own."""
+    folder, reader = Path(test.project.folder or ""), reader_of(test)
+    code = reader.code_that_loads(test, settings)
+    paths = (*(file for file in project.files if file.endswith(".py")), *project.linked)
+    own = {part.removesuffix(".py") for path in paths for part in Path(path).parts}
+    imported = {name.partition(".")[0] for text in code for name in _always_imported(text)}
+    _, variables = _variables(settings.env, reader)
+    variables["PYTHONPATH"] = joined([folder / entry for entry in python_path(variables, folder)])
+    return missing_packages(interpreter, imported - own - {"__main__"}, variables)
+
+
+def _always_imported(text: str) -> Iterator[str]:
+    """An import within a `try`, an `if` or a function may never be needed."""
+    with suppress(UnloadableError, RecursionError):  # the Static Verifier will say so
+        for node in parse_module("", text).tree.body:
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+                yield node.module
+
+
+def url_in_code(tests: Sequence[Test], folder: Path) -> str | None:
+    texts = {text for test in tests for text in test.project.files.values()}
+    texts |= {read_text(folder / name) for name in reader_of(tests[0]).settings_files if (folder / name).is_file()}
+    found = Counter(url for text in sorted(texts) for url in LOCAL_URL.findall(text))
+    return max(found, key=found.__getitem__, default=None)
+
+
+def _address(settings: Settings, in_code: str | None) -> tuple[str | None, int | None]:
+    """The application's URL, and the port at which the tests look for it."""
+    url, command = settings.app_url, settings.app_command or ""
+    if url and "{port}" in url and "{port}" not in command:
+        raise InputError("--app-url has {port}, but no --app-command starts a server there. Put {port} in both.")
+    if command and not url:
+        url = in_code or ("http://127.0.0.1:{port}" if "{port}" in command else None)
+        if url is None:
+            raise InputError("Nothing says where --app-command serves. Give --app-url, or put {port} in the command.")
+    if url is None:
+        return None, None
+    if is_outside(url.replace("{port}", "1")):
+        _check_remote(url, settings)
+    if "{port}" in url:
+        return url, urlsplit(in_code).port if in_code else None
+    with suppress(ValueError):
+        return url, urlsplit(url).port or (443 if url.startswith("https") else 80)
+    raise InputError(f"--app-url {url} has no valid port. Write it like http://127.0.0.1:8000.")
+
+
+def _check_remote(url: str, settings: Settings) -> None:
+    if not settings.allow_remote_app:
+        raise InputError(
+            f"--app-url {url} is not on this machine, and mutated pages can write bad data to it. "
+            "If that data may be lost, add --allow-remote-app."
+        )
+    if settings.offline:
+        raise InputError(f"--app-url {url} is not on this machine, but the run is --offline. Drop one.")
+
+
+def _variables(given: Iterable[str], reader: Reader) -> tuple[dict[str, str], dict[str, str]]:
+    """Those that are passed by name, and those that are set."""
+    passed = {name: os.environ[name] for name in reader.variables if name in os.environ}
+    variables = dict[str, str]()
+    for name, is_set, value in (entry.partition("=") for entry in given):
+        if not name or not (is_set or name in os.environ):
+            raise InputError(f"--env {name}: no such variable is set. Export it, or write NAME=VALUE.")
+        if is_set:
+            variables[name] = value
+        else:
+            passed[name] = os.environ[name]
+    return passed, variables
+
+
+def _programs(command: str | None) -> list[Path]:
+    """One that a version manager keeps in the user's home must be readable, with the libraries beside it."""
+    found = [Path(program) for word in (command or "").split()[:1] if (program := shutil.which(word))]
+    homes = [program.parents[1] for program in found if program.is_absolute() and program.parent.name == "bin"]
+    return [home for home in homes if not Path.home().is_relative_to(home) and home != Path.home() / ".local"]

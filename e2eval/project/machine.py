@@ -1,0 +1,148 @@
+"""From the settings, what tests run on: the browser, its confinement, the user's project and the cluster."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import replace
+from importlib.util import find_spec
+from pathlib import Path
+
+import anyio
+
+from actors.log.events import BrowserConditions
+from actors.log.store import Store
+from actors.work.workers import Machine, Workers, WorkerSource
+from e2eval.errors import InputError
+from e2eval.project.hosting import doubts_about, find_host
+from e2eval.project.outside_files import outside_files_digest
+from e2eval.settings import Settings
+from sandbox.applications.snapshots import snapshots_in
+from sandbox.machine.chrome import Installation, NoBrowserError, find_chrome
+from sandbox.machine.confinement import CannotConfineError, Confinement, confine
+from sandbox.machine.environment import has_a_screen, screen_paths, telling_variables
+from sandbox.machine.host import Host
+from sandbox.protocol import Report
+from scoring.model.experiments import Stub
+from scoring.model.inventory import Inventory
+from scoring.model.runs import Cause
+
+
+def find_machine(settings: Settings, inventory: Inventory, notices: list[str]) -> Machine:
+    installation = find_browser(settings)
+    served = inventory.served_application
+    host = find_host(settings, inventory.tests, served) if served else None
+    notices += doubts_about(host, inventory.tests) if host else ()
+    confinement = _confinement(settings, inventory, installation, host, notices)
+    return Machine(installation, confinement, settings.max_test_memory, host)
+
+
+def _confinement(
+    settings: Settings, inventory: Inventory, found: Installation, host: Host | None, notices: list[str]
+) -> Confinement | None:
+    if settings.confine == "off":
+        return None
+    shared_port = host.hosting["expected_port"] if host and host.shares_a_server else None
+    try:
+        if settings.offline and shared_port and shared_port < 1024:
+            raise CannotConfineError(
+                f"port {shared_port} cannot be reached from a network of its own; serve on one above 1023"
+            )
+        return confine(
+            found,
+            applications=[Path(application.folder) for application in inventory.applications.values() if not host],
+            hidden=settings.output,
+            readable=[
+                Store(settings.output).responses,
+                snapshots_in(settings.output),
+                *settings.allow_read,
+                *(host.readable if host else ()),
+                *([] if settings.headless else screen_paths()),
+            ],
+            offline=settings.offline,
+            ports=dict.fromkeys(filter(None, [*settings.allow_ports, shared_port])),
+        )
+    except CannotConfineError as error:
+        if settings.confine == "on":
+            raise InputError(f"--confine on: {error}. Mend that, or use --confine off.") from error
+        notices.append(f"Step code runs unconfined, with your rights: {error}.")
+        return None
+
+
+def find_browser(settings: Settings) -> Installation:
+    if not settings.headless and not has_a_screen():
+        raise InputError("--no-headless needs a screen, and DISPLAY is not set. Run it on a desktop, or drop the flag.")
+    try:
+        found = find_chrome(chrome=settings.chrome, chromedriver=settings.chromedriver, offline=settings.offline)
+    except NoBrowserError as error:
+        raise InputError(str(error)) from error
+    return found if settings.headless else replace(found, shell=None)
+
+
+def find_cluster(settings: Settings, machine: Machine) -> WorkerSource:
+    if machine.host or not settings.headless or settings.allow_ports:
+        raise InputError(
+            "--executor ray runs static applications, with no window and no port of this machine. Drop it."
+        )
+    if find_spec("ray") is None:
+        raise InputError(
+            "--executor ray needs Ray. Run `pip install '.[ray]'` in e2eval's checkout, here and on every node."
+        )
+    from sandbox.machine.cluster import Cluster, NodeNeeds, UnfitNodeError
+
+    needs = NodeNeeds(settings.offline, machine.confinement is not None, machine.most_megabytes)
+    try:
+        return Cluster(settings.ray_address, machine.installation, needs)
+    except UnfitNodeError as error:
+        raise InputError(f"--executor ray: {error}") from error
+    except (ConnectionError, ValueError) as error:
+        cure = "Run `ray start --head --disable-usage-stats`, or correct --ray-address"
+        raise InputError(f"No Ray cluster answers at {settings.ray_address!r}. {cure}.") from error
+
+
+def reason_to_take_turns(machine: Machine) -> str | None:
+    """Why its workers cannot run tests side by side."""
+    host, confinement = machine.host, machine.confinement
+    if host is None:
+        return None
+    if host.shares_a_server:
+        return "they share one server; --app-command gives each worker its own"
+    if confinement and confinement.bridged_ports:
+        return "they would share the data behind --allow-port"
+    if "{port}" in (host.hosting["app_command"] or "") or (confinement and confinement.has_own_network):
+        return None
+    return "their servers might share a port; put {port} in --app-command, or run --offline and confined"
+
+
+def browser_conditions(settings: Settings, machine: Machine) -> BrowserConditions:
+    installation, (width, height) = machine.installation, settings.viewport.split("x")
+    return BrowserConditions(
+        chrome_version=installation.version,
+        headless_shell=installation.shell is not None,
+        variables=telling_variables(),
+        locale=settings.locale,
+        viewport=(int(width), int(height)),
+        offline=settings.offline,
+        timeout=settings.runner_timeout,
+        seed=settings.seed,
+        stubs=tuple(map(Stub, settings.browser_stubs)),
+        headless=settings.headless,
+        confined=machine.confinement is not None,
+        allowed_ports=machine.confinement.bridged_ports if machine.confinement else (),
+        host=machine.host.digest if machine.host else None,
+        outside_files=outside_files_digest(settings, machine.host),
+    )
+
+
+def try_out(settings: Settings, machine: Machine, attempt: Callable[[Workers], Awaitable[Report]]) -> None:
+    """In a worker, as the run would. Raises InputError."""
+
+    async def in_a_worker() -> Report:
+        async with Workers(
+            machine, browser_conditions(settings, machine), Store(settings.output), size=1, retries=0
+        ) as browsers:
+            return await attempt(browsers)
+
+    if failure := anyio.run(in_a_worker).get("failure"):
+        hint = " If it needs what confinement hides, see --allow-read, --allow-port and --env."
+        raise InputError(
+            failure["message"]
+            + hint * bool(machine.confinement and failure["cause"] == Cause.APPLICATION and settings.app_command)
+        )

@@ -1,0 +1,1 @@
+"""Starts a run, and reads a run's folder."""

@@ -1,0 +1,34 @@
+"""One side of a comparison: a run's folder, its `evaluation.json`, or a baseline file."""
+
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from e2eval.errors import InputError, first_problem
+from e2eval.files.text import read_text
+from e2eval.inputs.evaluation import load_evaluation
+from e2eval.run.folder import LOG_FILE
+from e2eval.run.reading import read_run
+from scoring.comparing.baseline import SNAPSHOT_VERSION, Snapshot, snapshot_of
+
+
+class Heading(BaseModel):
+    version: int = 0
+    run_id: str | None = None
+
+
+def read_snapshot(path: Path) -> Snapshot:
+    """A folder's log goes first, since a run that was killed leaves the reports of an earlier start."""
+    if path.is_dir():
+        has_only_reports = (path / "evaluation.json").exists() and not (path / LOG_FILE).exists()
+        return snapshot_of(load_evaluation(path) if has_only_reports else read_run(path).reported.run)
+    text = read_text(path)
+    try:
+        heading = Heading.model_validate_json(text)
+        if heading.version > SNAPSHOT_VERSION:
+            raise InputError(f"{path}: a later e2eval wrote it (version {heading.version}). Upgrade to read it.")
+        return snapshot_of(load_evaluation(path)) if heading.run_id else Snapshot.model_validate_json(text)
+    except ValidationError as error:
+        location, problem = first_problem(error)
+        said = ": ".join(filter(None, [str(path), ".".join(map(str, location)), problem]))
+        raise InputError(f"{said}. Give a run's folder, or a file from `e2eval export`.") from error

@@ -1,0 +1,112 @@
+"""`e2eval merge`: the answers of all shards in one log, which is then a run like any other."""
+
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+from uuid import uuid4
+
+import anyio
+
+from actors.log.events import LOG, Answer, Event, RunEnded, RunStarted
+from actors.log.state import State
+from actors.planning.plan import score
+from bus.journal import Journal
+from bus.log import COMPANIONS, copy_log, open_log
+from e2eval.errors import InputError
+from e2eval.files.owned_folder import OwnedFolder
+from e2eval.reports.files import foresee_reports, write_reports
+from e2eval.run.folder import (
+    EVENTS_AT_ONCE,
+    LOG_FILE,
+    is_running,
+    journal_in,
+    owned,
+    read_state,
+    refuse_folder_of_a_series,
+    stored_files,
+)
+from scoring.model.inventory import Inventory, Shard
+from scoring.report.evaluation import Evaluation
+
+MUST_AGREE = ("versions", "scope", "engine", "interpreter", "browser", "mutation", "model", "contracts", "recordings")
+
+
+def merge(folders: Sequence[Path], output: Path) -> Evaluation:
+    return anyio.run(_merge, folders, output)
+
+
+async def _merge(folders: Sequence[Path], output: Path) -> Evaluation:
+    starts = {}
+    for folder in folders:
+        if (folder / LOG_FILE).exists() and is_running(folder):
+            raise InputError(f"{folder} is still running. Wait for it.")
+        async with read_state(folder) as state:
+            starts[folder] = state.current
+    _check_that_they_belong_together(starts)
+    whole, merged = _whole(list(starts.values()), output), owned(output)
+    refuse_folder_of_a_series(output)
+    with merged.in_use():
+        if (output / LOG_FILE).exists():
+            raise InputError(f"{output} holds a run already. Delete it, or choose another --output.")
+        merged.foresee(f"{LOG_FILE}{ending}" for ending in COMPANIONS)
+        foresee_reports(merged, whole.inventory, whole.config)
+        # The log comes into place last, so that the same command can follow a merge that was cut short.
+        scratch = merged.scratch()
+        async with journal_in(scratch) as journal:
+            await journal.record([whole])
+            for folder, started in starts.items():
+                await _take_over(folder, started, journal, merged)
+            evaluation = score(journal.state)
+            await journal.record([RunEnded(start=1, at=datetime.now(UTC), complete=evaluation.complete)])
+            write_reports(merged, evaluation, journal.state)
+        merged.write([(LOG_FILE, partial(copy_log, scratch / LOG_FILE))])
+    return evaluation
+
+
+def _check_that_they_belong_together(starts: Mapping[Path, RunStarted]) -> None:
+    (first_folder, first), found = next(iter(starts.items())), dict[int, Path]()
+    for folder, started in starts.items():
+        if started.inventory.shard is None:
+            raise InputError(f"{folder} is no shard. Give runs that were made with --shard.")
+        ours, theirs = _shard(started), _shard(first)
+        differences = ["tests or applications"] * (ours.whole != theirs.whole) + ["number of shards"] * (
+            ours.count != theirs.count
+        )
+        differences += [name for name in MUST_AGREE if getattr(started, name) != getattr(first, name)]
+        if differences:
+            raise InputError(f"{folder} and {first_folder} differ in their {differences[0]}. Run both alike.")
+        if (twin := found.setdefault(ours.number, folder)) != folder:
+            raise InputError(f"{folder} and {twin} are both shard {ours.number}/{ours.count}. Give one of them.")
+    count = _shard(first).count
+    if missing := [f"{number}/{count}" for number in range(1, count + 1) if number not in found]:
+        raise InputError(f"Shard {', '.join(missing)} is missing. Run it, and give its folder too.")
+
+
+def _shard(started: RunStarted) -> Shard:
+    assert started.inventory.shard
+    return started.inventory.shard
+
+
+def _whole(starts: list[RunStarted], output: Path) -> RunStarted:
+    first = starts[0]
+    placed = {p: test for each in starts for p, test in zip(_shard(each).positions, each.inventory.tests, strict=True)}
+    inventory = Inventory(**dict(first.inventory) | {"tests": [placed[p] for p in sorted(placed)], "shard": None})
+    config = first.config | {"shard": None, "output": str(output)}
+    return first.model_copy(update={"start": 1, "run_id": uuid4().hex, "inventory": inventory, "config": config})
+
+
+async def _take_over(folder: Path, started: RunStarted, journal: Journal[State, Event], output: OwnedFolder) -> None:
+    """Files go first, as in a run. Spending is kept whole, and an answer only if it still stood."""
+    output.write(stored_files(folder))
+    batch: list[Event] = []
+    async with open_log(folder / LOG_FILE, LOG, read_only=True) as log:
+        async for event in log.read_all():
+            if isinstance(event, Answer) and not (event.provisional and event.start < started.start):
+                batch.append(event.model_copy(update={"start": 1}))
+            elif not isinstance(event, Answer | RunStarted | RunEnded):
+                batch.append(event)
+            if len(batch) == EVENTS_AT_ONCE:
+                await journal.record(batch)
+                batch = []
+    await journal.record(batch)

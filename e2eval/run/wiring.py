@@ -1,0 +1,163 @@
+"""One start of a run: wires the actors to the bus, lets them work, and writes the reports."""
+
+import signal
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import AsyncExitStack
+from datetime import UTC, datetime
+from importlib.util import find_spec
+from typing import Any, NamedTuple
+
+import anyio
+from anyio.abc import TaskStatus
+
+from actors.coordinator import Coordinator, Notice
+from actors.log.events import Event, RunEnded
+from actors.log.state import State
+from actors.log.store import Store
+from actors.planning.plan import score
+from actors.work.baseline_runner import BaselineRunner
+from actors.work.coverage_collector import CoverageCollector
+from actors.work.mutation_generator import MutationGenerator
+from actors.work.mutation_runner import MutationRunner
+from actors.work.source_mirror import SourceMirror
+from actors.work.source_modeller import SourceModeller
+from actors.work.static_verifier import StaticVerifier
+from actors.work.suite_runner import SuiteRunner
+from actors.work.workers import Workers
+from bus.actor import Actor
+from bus.broker import Bus
+from bus.budget import Stopwatch
+from bus.journal import Journal
+from e2eval.errors import AGAIN
+from e2eval.files.owned_folder import OwnedFolder
+from e2eval.project.machine import try_out
+from e2eval.reports.files import foresee_reports, write_reports
+from e2eval.run.folder import CHECKPOINTS, open_journal, owned, refuse_folder_of_a_series
+from e2eval.run.judges import judge_actors
+from e2eval.run.progress import ProgressFile, progress_display
+from e2eval.run.start import Start, following, on_snapshots, prepare
+from e2eval.settings import Settings
+from sandbox.applications.snapshots import snapshots_of
+from scoring.model.extra_work import ExtraWork
+from scoring.model.inventory import Inventory
+from scoring.report.evaluation import Evaluation
+
+
+class Ending(NamedTuple):
+    evaluation: Evaluation
+    interrupted: bool
+
+
+def run(settings: Settings, inventory: Inventory | None = None, extra_work: Sequence[ExtraWork] = ()) -> Ending:
+    began = time.monotonic()
+    folder = owned(settings.output, settings.inputs)
+    folder.require_free()
+    refuse_folder_of_a_series(folder.path)
+    start = prepare(settings, inventory, extra_work)
+    settings = settings.model_copy(update={"workers": start.workers})
+    with (
+        folder.in_use(_way_on(settings)),
+        snapshots_of(start.event.inventory.applications, settings.output) as snapshots,
+    ):
+        foresee_reports(folder, start.event.inventory, start.event.config)
+        if start.machine and start.machine.host:  # this resets the application's data, so it needs the lock
+            try_out(settings, start.machine, Workers.try_application)
+        folder.make_folders([CHECKPOINTS, "projects", *(Store.FOLDERS if start.machine else ())])
+        options = {"use_uvloop": find_spec("uvloop") is not None}
+        return anyio.run(_run, folder, settings, on_snapshots(start, snapshots), began, backend_options=options)
+
+
+def _way_on(settings: Settings) -> str:
+    """Series and strengthenings always resume, and `strengthen` has no such flag."""
+    return AGAIN if settings.resume else "add --resume"
+
+
+async def _run(folder: OwnedFolder, settings: Settings, start: Start, began: float) -> Ending:
+    async with open_journal(folder, resume=settings.resume) as journal, anyio.create_task_group() as tasks:
+        started, work, bus = following(start.event, journal.state), anyio.CancelScope(), Bus()
+        await tasks.start(_cancel_on_signal, work)
+        await journal.record([started])
+        folder.note(ran_here=True)
+        coordinator = _coordinator(bus, journal, settings)
+        with work, anyio.move_on_after(_time_for_work(settings, len(started.inventory.tests), began)) as timer:
+            await _work(bus, coordinator, journal.state, settings, start)
+        ended = RunEnded(
+            start=started.start,
+            at=datetime.now(UTC),
+            complete=False,
+            budgets_spent=(*coordinator.budgets_spent, *["--max-time"] * timer.cancelled_caught),
+            jobs_run=coordinator.jobs_run,
+        )
+        evaluation = score(journal.state, ended.budgets_spent)
+        await journal.record([ended.model_copy(update={"complete": evaluation.complete})])
+        write_reports(folder, evaluation, journal.state, _way_on(settings))
+        journal.checkpoint()
+        tasks.cancel_scope.cancel()
+    return Ending(evaluation, work.cancelled_caught)
+
+
+def _time_for_work(settings: Settings, tests: int, began: float) -> float | None:
+    """Some of the time is kept for starting Python, and for writing the reports."""
+    if settings.max_time is None:
+        return None
+    return settings.max_time - min(settings.max_time / 4, 3 + tests / 25) - (time.monotonic() - began)
+
+
+def _coordinator(bus: Bus, journal: Journal[State, Event], settings: Settings) -> Coordinator:
+    budgets = {"--runtime-budget": settings.runtime_budget, "--mutation-budget": settings.mutation_budget}
+    stopwatches = {flag: Stopwatch(seconds) for flag, seconds in budgets.items() if seconds is not None}
+    return Coordinator(
+        bus, journal, workers=settings.workers, model_calls=settings.model_concurrency, stopwatches=stopwatches
+    )
+
+
+def analysts(bus: Bus) -> list[Actor[Any]]:
+    return [StaticVerifier(bus), SourceModeller(bus), MutationGenerator(bus)]
+
+
+async def _work(bus: Bus, coordinator: Coordinator, state: State, settings: Settings, start: Start) -> None:
+    actors, store = analysts(bus), Store(settings.output)
+    async with AsyncExitStack() as stack:
+        actors += await judge_actors(bus, settings, state, coordinator.record, stack)
+        if start.machine and state.current.browser:
+            state.snapshots = dict(start.snapshots)
+            stack.callback(state.snapshots.clear)  # reports name the user's own folders
+            for body in start.responses:
+                store.keep_response(body)
+            store.responses.mkdir(exist_ok=True)
+            browsers = Workers(
+                start.machine, state.current.browser, store, size=settings.workers, retries=settings.runtime_retries
+            )
+            await stack.enter_async_context(browsers)
+            actors += [
+                SourceMirror(bus, store),
+                SuiteRunner(bus, browsers),
+                BaselineRunner(bus, browsers, store),
+                CoverageCollector(bus, browsers),
+                MutationRunner(bus, browsers),
+            ]
+        tasks = await stack.enter_async_context(anyio.create_task_group())
+        stack.callback(bus.close)
+        for actor in actors:
+            tasks.start_soon(actor.run)
+        tasks.start_soon(ProgressFile(bus, settings.output).run)
+        if not settings.quiet:
+            tasks.start_soon(progress_display(bus, settings.log_format).run)
+        for warning in start.notices:
+            bus.publish(Notice(warning))
+        await coordinator.run()
+
+
+async def _cancel_on_signal(scope: anyio.CancelScope, *, task_status: TaskStatus[None]) -> None:
+    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
+        task_status.started()
+        return
+    # A closed terminal stops the run too, unless nohup said otherwise.
+    hangup = [] if signal.getsignal(signal.SIGHUP) is signal.SIG_IGN else [signal.SIGHUP]
+    with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, *hangup) as signals:
+        task_status.started()
+        async for _ in signals:
+            scope.cancel()

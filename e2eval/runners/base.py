@@ -1,0 +1,52 @@
+"""What a runner is to the command line: it finds tests, and says what running them takes."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from e2eval.inputs.faults import read_faults
+from e2eval.settings import Settings
+from scoring.model.inventory import Test
+
+
+class FoundTests(NamedTuple):
+    tests: list[Test]
+    warnings: list[str]
+
+
+class Reader(ABC):
+    noun: str
+    """What messages call its tests, such as `WebTestPilot tasks`."""
+    precedence = 0
+    """Readers are asked from the lowest on, and the first to find tests has the run."""
+    packages: tuple[str, ...] = ()
+    """The Python packages that its tests cannot run without."""
+    settings_files: tuple[str, ...] = ()
+    """The project's own files that may name the application's address."""
+    variables: tuple[str, ...] = ()
+    """The environment variables that decide which tests are read, and so must reach them too."""
+    about_no_requirement: str | None = None
+    """The warning for a test without a requirement."""
+    about_own_server = ""
+    """What to add to the advice to name an application, if its tests can start their own."""
+    can_be_strengthened = False
+
+    @abstractmethod
+    def find(self, path: Path, settings: Settings) -> FoundTests | None:
+        """Returns None if the path holds nothing of this runner's. It runs none of the user's code."""
+
+    def check_runnable(self, tests: Sequence[Test], settings: Settings) -> None:  # noqa: B027 - most have no check
+        """Raises InputError if the tests can be read, but not run."""
+
+    def launcher(self, folder: Path, settings: Settings) -> list[str]:
+        """Returns the arguments of Python that start the runner, which reach its executor in the job's hosting."""
+        return []
+
+    def code_that_loads(self, test: Test, settings: Settings) -> list[str]:
+        """Returns the Python that every run of the test loads, whose imports `e2eval doctor` checks."""
+        return []
+
+    def faults(self, tests: Sequence[Test], settings: Settings) -> dict[str, str]:
+        """Returns the bug scripts to seed, by file."""
+        return read_faults(settings.faults, None) if settings.faults else {}

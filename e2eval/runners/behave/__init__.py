@@ -1,0 +1,45 @@
+"""Reads a Behave project as it lies in a user's folder. Nothing here imports its code."""
+
+from pathlib import Path
+
+from e2eval.files.text import read_text
+from e2eval.runners.base import FoundTests, Reader
+from e2eval.runners.behave.launcher import read_launcher
+from e2eval.runners.behave.layout import SETTINGS_FILES, STAGE_VARIABLE, find_layout
+from e2eval.runners.behave.suite import read_suite
+from e2eval.settings import Settings
+from scoring.model.inventory import Test
+
+
+class BehaveReader(Reader):
+    noun = "Behave scenarios"
+    precedence = 1  # it searches the whole folder, and refuses feature files that have no steps
+    packages = ("behave",)
+    settings_files = SETTINGS_FILES
+    variables = (STAGE_VARIABLE,)
+    about_no_requirement = (
+        "there is no requirement, so its scenarios' alignment and its coverage are not judged. "
+        "Write a description under the Feature, or link one by a tag (--requirements-file)."
+    )
+    about_own_server = ", or --mode full if they start their own server. `e2eval init` writes those settings"
+    can_be_strengthened = True
+
+    def find(self, path: Path, settings: Settings) -> FoundTests | None:
+        layout = find_layout(path, settings.env)
+        if layout is None:
+            return None
+        return FoundTests(*read_suite(layout, settings))
+
+    def launcher(self, folder: Path, settings: Settings) -> list[str]:
+        return read_launcher(settings.behave_command or "behave", folder)
+
+    def code_that_loads(self, test: Test, settings: Settings) -> list[str]:
+        folder = Path(test.project.folder or "")
+        code = [text for path, text in test.project.files.items() if path.endswith(".py")]
+        first, *rest = self.launcher(folder, settings)
+        if first == "-m":
+            return [*code, f"import {rest[0]}"]
+        return [*code, read_text(folder / first)]
+
+
+READER = BehaveReader()

@@ -1,0 +1,129 @@
+"""Where a project keeps its features and steps, and what its Behave settings say."""
+
+import configparser
+import os
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from behave.configuration import read_configuration
+from behave.exception import ConfigError
+
+from e2eval.errors import InputError
+from sandbox.applications.project import list_project
+
+# The first wins.
+SETTINGS_FILES = ("behave.ini", ".behaverc", "setup.cfg", "tox.ini", "pyproject.toml")
+MARKS_A_ROOT = (*SETTINGS_FILES, "e2eval.toml", "manage.py", "requirements.txt", ".git")
+MOST_LEVELS_UP = 3
+STAGE_VARIABLE = "BEHAVE_STAGE"
+
+
+@dataclass(frozen=True)
+class Layout:
+    root: Path
+    """Where `behave` is run."""
+    base: Path
+    """It holds the steps' folder and the hooks."""
+    features: list[Path]
+    settings: dict[str, Any]
+
+    @property
+    def steps(self) -> Path:
+        return self.base / _staged("steps", self.settings)
+
+    @property
+    def hooks(self) -> Path:
+        return self.base / _staged("environment.py", self.settings)
+
+
+def find_layout(path: Path, variables: Iterable[str] = ()) -> Layout | None:
+    """The path is a project, a folder of its features, or one feature file. None if there is no feature.
+
+    The variables are those given with --env.
+    """
+    path = path.resolve()
+    root = _root_of(path)
+    settings = {"stage": _stage_in(variables)} | _read_settings(root)
+    usual = [root / "features"] if (root / "features").is_dir() else [root]
+    places = [path] if path != root else [Path(place) for place in settings.get("paths") or usual]
+    features = [file for place in places for file in _features_in(place) if _is_wanted(file, root, settings)]
+    if not features:
+        return None
+    steps = _staged("steps", settings)
+    bases = dict.fromkeys(filter(None, (_base_of(file, root, steps) for file in features)))
+    if not bases:
+        raise InputError(f"{features[0]}: there is no {steps}/ folder beside it or above it. Put its step code in one.")
+    # Where its settings list several paths, Behave takes the steps from the first.
+    outermost = [base for base in bases if not set(base.parents) & bases.keys()][: 1 if len(places) > 1 else None]
+    if len(outermost) > 1:
+        raise InputError(f"{path}: it has several suites, such as {outermost[0]} and {outermost[1]}. Give one of them.")
+    if outside := next((file for file in features if not file.is_relative_to(root)), None):
+        raise InputError(f"{outside} lies outside the project {root}. Put Behave's settings in a folder above both.")
+    return Layout(root, outermost[0], list(dict.fromkeys(features)), settings)
+
+
+def _stage_in(variables: Iterable[str]) -> str | None:
+    given = dict(entry.split("=", 1) for entry in variables if "=" in entry)
+    return given.get(STAGE_VARIABLE, os.environ.get(STAGE_VARIABLE))
+
+
+def _has_steps(folder: Path) -> bool:
+    """The settings that name the stage are only found from here, so the steps of any stage count."""
+    return (folder / "steps").is_dir() or any(found.is_dir() for found in folder.glob("*_steps"))
+
+
+def _root_of(path: Path) -> Path:
+    folder = path if path.is_dir() else path.parent
+    upwards = [folder, *folder.parents]
+    base = next((found for found in upwards[: MOST_LEVELS_UP + 1] if _has_steps(found)), None)
+    if base is None or (folder / "features").is_dir():
+        return folder if path.is_dir() or folder.name != "features" else folder.parent
+    above = [base, *base.parents][: MOST_LEVELS_UP + 1]
+    marked = (found for found in above if any((found / name).exists() for name in MARKS_A_ROOT))
+    return next(marked, base.parent if base.name == "features" else base)
+
+
+def _base_of(feature: Path, root: Path, steps: str) -> Path | None:
+    within = [folder for folder in feature.parents if folder.is_relative_to(root)]
+    return next((folder for folder in within if (folder / steps).is_dir()), None)
+
+
+def _read_settings(root: Path) -> dict[str, Any]:
+    settings: dict[str, Any] = {}
+    for file in (root / name for name in reversed(SETTINGS_FILES) if (root / name).is_file()):
+        try:
+            settings |= read_configuration(str(file))
+        except (configparser.Error, ConfigError, ValueError) as error:
+            reason = " ".join(str(error).split())
+            raise InputError(f"{file}: Behave cannot read it ({reason}). Correct it, and save it as UTF-8.") from error
+        _check_patterns(file, settings)
+    return settings
+
+
+def _check_patterns(file: Path, settings: dict[str, Any]) -> None:
+    patterns = {name: settings.get(name) or "" for name in ("include_re", "exclude_re")}
+    patterns["name"] = "|".join(settings.get("name") or ())
+    for name, pattern in patterns.items():
+        try:
+            re.compile(pattern)
+        except (re.error, TypeError, OverflowError) as error:
+            raise InputError(f"{file}: its `{name}` is no regular expression ({error}). Correct it.") from error
+
+
+def _features_in(place: Path) -> list[Path]:
+    files = [place / file for file in list_project(place).files] if place.is_dir() else [place]
+    found = [file for file in files if file.suffix == ".feature" and file.is_file()]
+    return sorted(found, key=lambda file: (file.parent.parts, file.name))
+
+
+def _is_wanted(file: Path, root: Path, settings: dict[str, Any]) -> bool:
+    name = file.as_posix().removeprefix(f"{root.as_posix()}/")
+    include, exclude = settings.get("include_re"), settings.get("exclude_re")
+    return not (include and not re.search(include, name)) and not (exclude and re.search(exclude, name))
+
+
+def _staged(name: str, settings: dict[str, Any]) -> str:
+    return f"{settings['stage']}_{name}" if settings.get("stage") else name

@@ -1,0 +1,83 @@
+"""Requirements from a Markdown or CSV file, and the tags that link scenarios to them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+
+from e2eval.errors import InputError
+from e2eval.files.text import read_text, unix_lines
+from e2eval.inputs.tables import identifier, rows_of
+from scoring.model.naming import slug
+
+COLUMNS = ("id", "requirement")
+ALIASES = dict.fromkeys(("req_id", "requirement_id", "tag", "key"), "id") | dict.fromkeys(
+    ("description", "text"), "requirement"
+)
+# `REQ-1: Title`, `**[REQ-1]** Title`, `@login Title` or `3.2 Title`.
+STARTS_WITH_AN_ID = re.compile(
+    r"[*_`\[]*(?:@([\w.-]*\w)|([A-Za-z_-]*\d(?:[\w.-]*\w)?))[*_`\]]*([\s:.\u2013\u2014*-]*)(.*)", re.S
+)
+TAG_PREFIX = re.compile(r"^(req|requirement)s?-")
+
+
+class Requirement(NamedTuple):
+    id: str
+    text: str
+    place: str = ""
+
+
+class Requirements:
+    def __init__(self, file: Path | None) -> None:
+        reader = _from_table if file and file.suffix.lower() in (".csv", ".tsv") else _from_markdown
+        self.by_tag: dict[str, list[Requirement]] = defaultdict(list)
+        for found in reader(file) if file else ():
+            self.by_tag[slug(found.id)].append(found)
+
+    def linked_by(self, tags: Iterable[str]) -> Requirement | None:
+        """By the first that names one. `@REQ-1` and `@req:REQ-1` both name REQ-1."""
+        names = (name for tag in tags for name in (slug(tag), TAG_PREFIX.sub("", slug(tag))))
+        found = next(filter(None, map(self.by_tag.get, names)), [])
+        if found[1:]:
+            raise InputError(f"{found[1].place}: {found[0].id} is also at {found[0].place}. Give one another id.")
+        return found[0] if found else None
+
+
+def _from_table(file: Path) -> Iterator[Requirement]:
+    for place, row in rows_of(file, COLUMNS, ALIASES):
+        name = identifier(place, "id", row.get("id")).removeprefix("@")
+        if slug(name):  # else it is a rule or a fence
+            yield Requirement(re.sub(r"[\s,:]+", "-", name), unix_lines(row.get("requirement", "")).strip(), place)
+
+
+def _from_markdown(file: Path) -> Iterator[Requirement]:
+    """One starts at a heading, a list item or a table's row that begins with an id."""
+    text = unix_lines(read_text(file))
+    lines, tokens = text.split("\n"), MarkdownIt().enable("table").parse(text)
+    headings = [
+        (opening.map, int(opening.tag[1]), inner.content)
+        for opening, inner in pairwise(tokens)
+        if opening.type == "heading_open" and opening.map
+    ]
+    for (start, below), level, title in headings:
+        if named := STARTS_WITH_AN_ID.fullmatch(title):
+            ends = (
+                span[0]
+                for span, depth, other in headings
+                if span[0] > start and (depth <= level or STARTS_WITH_AN_ID.match(other))
+            )
+            body = "\n".join(lines[below : next(ends, None)]).strip()
+            yield Requirement(named[1] or named[2], body or named[4], f"{file}, line {start + 1}")
+    with_a_section = {found[1] or found[2] for *_, title in headings if (found := STARTS_WITH_AN_ID.match(title))}
+    for token in tokens:
+        if token.type in ("list_item_open", "tr_open") and token.map:
+            item = re.sub(r"^\s*([-+*|]|\d+[.)])?\s*", "", "\n".join(lines[slice(*token.map)])).strip(" |\n")
+            named = STARTS_WITH_AN_ID.fullmatch(re.sub(r"\s*\|\s*", ": ", item))
+            if not named or (named[1] or named[2]) in with_a_section:  # as in a table of contents
+                continue
+            if named[3].strip(" .") and (named[1] or token.type == "tr_open" or named[2][0].isalpha()):
+                yield Requirement(named[1] or named[2], named[4], f"{file}, line {token.map[0] + 1}")

@@ -1,0 +1,146 @@
+"""Each scenario and each Outline row that Behave would run, as a test."""
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from behave.model import Rule, ScenarioOutline
+from behave.tag_expression import make_tag_expression
+from behave.tag_expression.parser import TagExpressionError
+
+from e2eval.errors import InputError
+from e2eval.files.names import well_named
+from e2eval.files.text import read_test_text
+from e2eval.runners.behave.code import read_code
+from e2eval.runners.behave.layout import Layout
+from e2eval.runners.behave.requirements import Requirement, Requirements
+from e2eval.settings import Settings
+from scoring.analysis.steps.gherkin import NoScenarioError, scenarios_in
+from scoring.analysis.steps.outlines import outlines_in, tables_of
+from scoring.model.inventory import ProjectText, Test
+from scoring.model.naming import LONGEST_ID, name_some, row_id, slug
+
+REQUIREMENTS_FILES = ("requirements.md", "requirements.csv", "docs/requirements.md")
+CONFIGURED_TAGS = "{config.tags}"
+
+# Whether a scenario with this name and these tags is selected.
+Selection = Callable[[str, set[str]], bool]
+
+
+def read_suite(layout: Layout, settings: Settings) -> tuple[list[Test], list[str]]:
+    """The tests, and warnings about their files and requirements."""
+    usual = (folder / name for folder in (layout.root, layout.base) for name in REQUIREMENTS_FILES)
+    file = settings.requirements_file or next(filter(Path.is_file, usual), None)
+    requirements, code, is_selected = Requirements(file), read_code(layout), _selection(layout, settings)
+    tests, taken = [], Counter[tuple[str, str]]()
+    features, warnings = well_named(layout.features)
+    for feature in features:
+        path = feature.relative_to(layout.root).as_posix()
+        text = read_test_text(feature)
+        project = ProjectText(
+            files={path: text, **code},
+            folder=str(layout.root),
+            base=layout.base.relative_to(layout.root).as_posix(),
+            language=layout.settings.get("lang"),
+        )
+        name, earlier = slug(os.path.relpath(feature.with_suffix(""), layout.base)), list[int]()
+        for scenario in _scenarios(text, project.language):
+            requirement = requirements.linked_by(_tags(scenario)) or _described(scenario, name)
+            test_id = _id_of(scenario)
+            taken[requirement.id, test_id] += 1  # before selection, which must not change an id
+            if isinstance(scenario, ScenarioOutline):
+                empty_tables = _selected_empty_tables(scenario, is_selected)
+                is_wanted = bool(empty_tables)
+            else:
+                empty_tables = ()
+                is_wanted = scenario is None or is_selected(scenario.name, scenario.effective_tags)
+            if is_wanted:
+                number = taken[requirement.id, test_id]
+                tests.append(
+                    Test(
+                        runner="behave",
+                        project_id=settings.project_name or slug(layout.root.name) or "project",
+                        requirement_id=requirement.id,
+                        test_id=test_id if number == 1 else f"{test_id}~{number}",
+                        requirement=requirement.text,
+                        project=project,
+                        file=path,
+                        line=scenario.line if scenario else None,
+                        earlier_lines=tuple(earlier),
+                        empty_tables=empty_tables,
+                    )
+                )
+                if scenario and not empty_tables:
+                    earlier.append(scenario.line)
+    if taken and not tests and not settings.tags:
+        cure = "Correct `default_tags` or `name` there, with no quotes or comment on the line, or give --tags"
+        raise InputError(f"{layout.root}: Behave's settings select none of its scenarios. {cure}.")
+    linked = {requirement_id for requirement_id, _ in taken}
+    unlinked = [found.id for found, *_ in requirements.by_tag.values() if found.id not in linked]
+    if file and settings.requirements_file and not requirements.by_tag:
+        raise InputError(f"{file}: it has no requirement. Start a heading or a row with an id, as in `## REQ-1 Login`.")
+    if unlinked:
+        warnings.append(f"{name_some(unlinked)}: no scenario has this as its first requirement tag.")
+    return tests, warnings
+
+
+def _scenarios(text: str, language: str | None) -> list[Any]:
+    """A file that does not parse is one test, None, whose finding says why.
+
+    An Outline with empty Examples is among them too, and stands for the rows that a hook may add.
+    """
+    try:
+        scenarios = scenarios_in(text, language)
+    except NoScenarioError:
+        return [None]
+    without_rows = [outline for outline in outlines_in(text, language).values() if not all(tables_of(outline).values())]
+    return sorted([*scenarios, *without_rows], key=lambda scenario: scenario.line)
+
+
+def _selection(layout: Layout, settings: Settings) -> Selection:
+    own = layout.settings
+    try:
+        configured = make_tag_expression(own.get("config_tags") or own.get("default_tags") or "")
+        given = [text.replace(CONFIGURED_TAGS, str(configured)) for text in settings.tags]
+        tags = make_tag_expression(given) if given else configured
+    except TagExpressionError as error:
+        place = "--tags" if settings.tags else f"{layout.root}: the tags in Behave's settings"
+        raise InputError(f"{place}: {str(error).splitlines()[0]} Write it like `@smoke and not @wip`.") from error
+    names = "|".join(own.get("name") or ())
+    return lambda name, its_tags: bool(tags.check(its_tags) and re.search(names, name))
+
+
+def _selected_empty_tables(outline: Any, is_selected: Selection) -> tuple[int, ...]:
+    tags = {examples.line: examples.tags for examples in outline.examples}
+    empty = [line for line, rows in tables_of(outline).items() if not rows]
+    return tuple(line for line in empty if is_selected(outline.name, {*outline.effective_tags, *tags.get(line, ())}))
+
+
+def _lineage(scenario: Any) -> Iterator[Any]:
+    while scenario:
+        yield scenario
+        scenario = scenario.parent
+
+
+def _tags(scenario: Any) -> list[str]:
+    """The nearest first."""
+    return [tag for part in _lineage(scenario) for tag in part.tags]
+
+
+def _described(scenario: Any, feature_name: str) -> Requirement:
+    """A Rule's title states it, even with no description."""
+    if rule := next((part for part in _lineage(scenario) if isinstance(part, Rule)), None):
+        return Requirement(f"{feature_name}.{slug(rule.name)[:LONGEST_ID]}", "\n".join(rule.description) or rule.name)
+    return Requirement(feature_name, "\n".join(scenario.feature.description) if scenario else "")
+
+
+def _id_of(scenario: Any) -> str:
+    """From the words alone, so that it survives moved lines and rows."""
+    if scenario is None:
+        return "unreadable"
+    if not isinstance(outline := scenario.parent, ScenarioOutline):
+        return slug(scenario.name)[:LONGEST_ID] or "untitled"
+    return row_id(outline.name, scenario._row.cells, [row._row.cells for row in outline.scenarios])

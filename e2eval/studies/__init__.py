@@ -1,0 +1,1 @@
+"""The researchers' commands, which compare several runs or judges."""

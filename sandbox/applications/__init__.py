@@ -1,0 +1,1 @@
+"""Lists, hashes and copies the files of an application."""

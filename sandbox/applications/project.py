@@ -1,0 +1,40 @@
+"""A user's project folder: what a worker copies of it, what it only links to, and a hash of the former."""
+
+import errno
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from sandbox.applications.files import MOST_FILES
+
+NOT_NEEDED = {".e2eval", ".git", ".hg", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".tox", "__pycache__"}
+MARKS_A_RUN = {"events.sqlite", "run_manifest.json", "sweep.json", "strengthen.json"}
+MARKS_AN_ENVIRONMENT = {"pyvenv.cfg", "conda-meta"}
+
+
+class ProjectFiles(NamedTuple):
+    """Paths are relative, with forward slashes."""
+
+    files: list[str]
+    left_out: list[str]
+    linked: list[str]
+    """Installed packages, which are large and only read."""
+
+
+def list_project(root: Path, output: Path | None = None) -> ProjectFiles:
+    found, output = ProjectFiles([], [], []), output and output.resolve()
+    found.left_out.extend([output.relative_to(root).as_posix()] if output and output.is_relative_to(root) else [])
+    for seen, (parent, folders, names) in enumerate(os.walk(root, followlinks=True)):
+        here, entries = Path(parent), {*folders, *names}
+        relative = here.relative_to(root)
+        is_installed = here.name == "node_modules" or bool(entries & MARKS_AN_ENVIRONMENT)
+        if here != root and (is_installed or here.name in NOT_NEEDED or entries & MARKS_A_RUN or here == output):
+            (found.linked if is_installed else found.left_out).append(relative.as_posix())
+            folders.clear()
+            continue
+        found.files.extend((relative / name).as_posix() for name in names if (here / name).is_file())
+        if len(found.files) + seen > MOST_FILES:
+            raise OSError(
+                errno.EMFILE, f"It has over {MOST_FILES:,} files and folders, or links in a circle", str(root)
+            )
+    return ProjectFiles(*map(sorted, found))

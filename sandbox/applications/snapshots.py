@@ -1,0 +1,38 @@
+"""One copy of each application for each start, so that an edit during a run cannot change its results."""
+
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from sandbox.applications.content import as_it_is_in, files_in
+from sandbox.system.copies import copy_application
+from scoring.model.applications import Application
+
+
+def snapshots_in(output: Path) -> Path:
+    return output.resolve() / ".e2eval" / "snapshots"
+
+
+@contextmanager
+def snapshots_of(applications: Mapping[str, Application], output: Path) -> Iterator[dict[str, Application]]:
+    """Gives the applications as copies, which last as long as the block. The output folder must be locked.
+
+    Each has the hash of its copy, since the original may have changed after it was read.
+    """
+    folder = snapshots_in(output)
+    shutil.rmtree(folder, ignore_errors=True)  # those of a start that was killed
+    folder.mkdir(parents=True)
+    try:
+        yield {
+            project_id: _snapshot(application, folder / str(number), output)
+            for number, (project_id, application) in enumerate(applications.items())
+        }
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _snapshot(application: Application, copy: Path, output: Path) -> Application:
+    project = files_in(application, output)
+    copy_application(application.folder, copy, linked=project.linked, left_out=project.left_out, keeps_git_files=True)
+    return as_it_is_in(copy, application)

@@ -1,0 +1,1 @@
+"""Watches and steers a Chrome over DevTools, whichever driver the test uses."""

@@ -1,0 +1,25 @@
+"""The observers. Each job has one, which collects the evidence that the job is run for."""
+
+from pathlib import Path
+
+from ...protocol import JobOrder
+from .base import Observer
+from .coverage import CounterObserver, ProfileObserver
+from .inspector import Inspector
+from .recorder import Recorder
+from .tracer import Tracer
+
+
+def observer_for(job: JobOrder, application: Path) -> Observer:
+    watch = job["watch"]
+    if job["is_suite_run"]:
+        return Observer(application)
+    if "inspection" in watch:
+        return Inspector(application)
+    if "probes" in watch:
+        return Recorder(application)
+    if "profiled_files" in watch:
+        return ProfileObserver(application, None if job["hosting"] else watch["profiled_files"])
+    if "counters" in watch:
+        return CounterObserver(application)
+    return Tracer(application, expects_failure=job["engine"] == "plain")

@@ -1,0 +1,63 @@
+"""What every observer can be told. It hears the same, whichever driver the test uses."""
+
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from ...protocol import Report, StepData
+from ..devtools import DevTools
+from ..pages import Pages
+
+LOCAL_SERVER = r"https?://(?:localhost|127\.0\.0\.1):\d+"
+
+
+class Observer:
+    """This one keeps nothing. A subclass overrides the methods that its evidence needs."""
+
+    scripts: tuple[str, ...] = ()
+    """The scripts of `page/` that it needs in every document."""
+    keeps_commands = False
+    """If this is false, a driver need not work out the arguments of `looked_up` and `commanded`."""
+    met_endless_loop = False
+
+    def __init__(self, application: Path) -> None:
+        self._root = re.compile(rf"{re.escape(application.as_uri())}|{LOCAL_SERVER}")
+
+    def listen(self, devtools: DevTools, pages: Pages) -> None:
+        """A browser has started, and has no page yet."""
+
+    def hear(self, kind: str, value: Any) -> None:
+        """A page script has reported something."""
+
+    def watch_sleeps(self, project: Path, open_pages: Callable[[], list[Pages]]) -> None:
+        """The test's code is about to load."""
+
+    def begin_step(self, step: StepData) -> None:
+        """A step is about to run."""
+
+    def looked_up(self, using: str, value: str, *, found: bool) -> None:
+        """The test has looked for an element. `using` is as WebDriver names it, such as `css selector`."""
+
+    def commanded(self, name: str, detail: str, answer: object) -> None:
+        """The test has given any other command. `detail` holds nothing that it typed."""
+
+    def end_step(self, step: StepData, open_pages: list[Pages]) -> None:
+        """A step has ended, well or badly."""
+
+    def failed(self, open_pages: list[Pages]) -> None:
+        """The job has failed just now, and no hook has tidied up yet."""
+
+    def before_closing_a_window(self, pages: Pages) -> None:
+        """The test is about to close one window of that browser."""
+
+    def leave(self, pages: Pages) -> None:
+        """The test may be about to close the last page of that browser, or to quit it."""
+
+    def report(self, *, passed: bool) -> Report:
+        """Returns the evidence, as fields of the job's report."""
+        return {}
+
+    def portable(self, text: str) -> str:
+        """Takes out the application's folder and the server's port, which differ from run to run."""
+        return self._root.sub("", text)

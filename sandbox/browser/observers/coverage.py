@@ -1,0 +1,101 @@
+"""The observers of a coverage run. Both keep what every document ran, however it ended."""
+
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from ...protocol import ProfiledScript, Report
+from ..devtools import DevTools, Message
+from ..pages import Pages
+from .base import Observer
+
+
+class CoverageObserver(Observer):
+    def before_closing_a_window(self, pages: Pages) -> None:
+        self.leave(pages)
+
+
+class CounterObserver(CoverageObserver):
+    """Reads the counters that Istanbul has put into the source."""
+
+    scripts = ("istanbul",)
+
+    def __init__(self, application: Path) -> None:
+        super().__init__(application)
+        self._ran: dict[str, set[int]] = {}
+
+    def listen(self, devtools: DevTools, pages: Pages) -> None:
+        pages.on_report(self.hear)
+
+    def leave(self, pages: Pages) -> None:
+        pages.dismiss_dialogs()
+        pages.evaluate("__e2eval.reportCounters()")
+
+    def report(self, *, passed: bool) -> Report:
+        return {"counters": {script: sorted(ran) for script, ran in self._ran.items()}}
+
+    def hear(self, kind: str, value: Any) -> None:
+        if kind == "counters":
+            self._ran.setdefault(value[0], set()).update(index for index, count in enumerate(value[1]) if count)
+
+
+class ProfileObserver(CoverageObserver):
+    """Asks V8, which counts blocks in source that nobody has changed."""
+
+    scripts = ("pause_on_leaving",)
+
+    def __init__(self, application: Path, files: list[str] | None) -> None:
+        """None is for a served application, whose URLs say nothing of its files."""
+        super().__init__(application)
+        self._names = (
+            None if files is None else {Path(file).name for file in files} | {""}
+        )  # a server gives its index page for a folder
+        self._devtools: dict[Pages, DevTools] = {}
+        self._scripts: dict[tuple[str, str], ProfiledScript] = {}
+        self._all_scripts: list[ProfiledScript] = []
+
+    def listen(self, devtools: DevTools, pages: Pages) -> None:
+        def start(session: str) -> None:
+            devtools.send("Debugger.enable", session)
+            devtools.send("Profiler.enable", session)
+            devtools.send("Profiler.startPreciseCoverage", session, callCount=True, detailed=True)
+
+        def take_and_go_on(_params: Message, session: str) -> None:
+            self._take(devtools, session).add_done_callback(lambda _: devtools.send("Debugger.resume", session))
+
+        self._devtools[pages] = devtools
+        pages.on_tab(start)
+        devtools.on("Debugger.scriptParsed", lambda params, session: self._note_script(devtools, params, session))
+        devtools.on("Debugger.paused", take_and_go_on)
+
+    def leave(self, pages: Pages) -> None:
+        pages.dismiss_dialogs()
+        for session in pages.sessions:
+            pages.wait_for(self._take(self._devtools[pages], session))
+
+    def report(self, *, passed: bool) -> Report:
+        return {"profiled": [script for script in self._all_scripts if script["takes"] and script["source"]]}
+
+    def _note_script(self, devtools: DevTools, params: Message, session: str) -> None:
+        path = unquote(urlsplit(params["url"]).path)
+        if not params["url"] or (self._names and path.rpartition("/")[2] not in self._names):
+            return
+        script = self._scripts[session, params["scriptId"]] = ProfiledScript(path=path, source="", takes=[])
+        self._all_scripts.append(script)
+
+        def keep(answer: Future[Message]) -> None:
+            script["source"] = "" if answer.exception() else answer.result()["scriptSource"]
+
+        devtools.send("Debugger.getScriptSource", session, scriptId=params["scriptId"]).add_done_callback(keep)
+
+    def _take(self, devtools: DevTools, session: str) -> Future[Message]:
+        def keep(answer: Future[Message]) -> None:
+            for found in () if answer.exception() else answer.result()["result"]:
+                if script := self._scripts.get((session, found["scriptId"])):
+                    blocks = [block for function in found["functions"] for block in function["ranges"]]
+                    script["takes"].append([(b["startOffset"], b["endOffset"], b["count"]) for b in blocks])
+
+        answer = devtools.send("Profiler.takePreciseCoverage", session)
+        answer.add_done_callback(keep)
+        return answer

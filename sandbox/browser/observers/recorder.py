@@ -1,0 +1,106 @@
+"""The witness of controls and mutants: the probes that ran, and the facts that changed at each step."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from ...protocol import Report, StepData
+from ..credentials import redacted
+from ..devtools import DevTools, Message
+from ..pages import Pages
+from .base import Observer
+
+# Images and styles follow from the DOM, and the browser asks for icons when it likes.
+TELLING_REQUESTS = ("Document", "EventSource", "Fetch", "Ping", "XHR")
+
+
+class Recorder(Observer):
+    scripts: tuple[str, ...] = ("probes", "observer")
+
+    def __init__(self, application: Path) -> None:
+        super().__init__(application)
+        self._reached: set[int] = set()
+        self._infected: set[int] = set()
+        self._delivered: set[int] = set()
+        self._loop_turns = 0
+        self._read_clock = self._raced = False
+        self._counts: Counter[str] = Counter()
+        self._events: dict[str, str] = {}
+        self._snapshots: dict[Pages, dict[str, str]] = {}
+        self._last_facts: dict[str, str] = {}
+        self._observations: list[dict[str, Any]] = []
+
+    def listen(self, devtools: DevTools, pages: Pages) -> None:
+        self._snapshots[pages] = {}
+        pages.on_report(self.hear)
+        devtools.on("Page.javascriptDialogOpening", lambda p, _: self._note("dialogs", f"{p['type']}: {p['message']}"))
+        devtools.on("Network.requestWillBeSent", self._note_request)
+
+    def leave(self, pages: Pages) -> None:
+        self._snapshot(pages)
+
+    def _snapshot(self, pages: Pages) -> None:
+        """Behind a dialog, and after the last tab has closed, a page stays as it was last seen."""
+        documents = pages.evaluate("__e2eval.snapshot()")
+        if documents is not None and pages.sessions:
+            browser = list(self._snapshots).index(pages)
+            self._snapshots[pages] = {
+                f"{_page_name(browser, tab)} > {fact}": value for tab, facts in documents for fact, value in facts
+            }
+
+    def _facts(self, open_pages: list[Pages]) -> dict[str, str]:
+        for pages in open_pages:
+            self._snapshot(pages)
+        found = [item for facts in (*self._snapshots.values(), self._events.copy()) for item in facts.items()]
+        return {self.portable(fact): self.portable(value) for fact, value in found}
+
+    def end_step(self, step: StepData, open_pages: list[Pages]) -> None:
+        before, self._last_facts = self._last_facts, self._facts(open_pages)
+        self._observations.append({"step": step, "changes": changes(before, self._last_facts)})
+
+    def report(self, *, passed: bool) -> Report:
+        return {
+            "reached": sorted(self._reached),
+            "infected": sorted(self._infected),
+            "delivered": sorted(self._delivered | self._reached),
+            "loop_turns": self._loop_turns,
+            "read_clock": self._read_clock,
+            "raced": self._raced,
+            "observations": self._observations,
+        }
+
+    def hear(self, kind: str, value: Any) -> None:
+        if kind == "reached":
+            self._reached.add(value)
+        elif kind == "infected":
+            self._infected.add(value)
+        elif kind == "delivered":
+            self._delivered.update(value)
+        elif kind == "loop_turns":
+            self._loop_turns = max(self._loop_turns, value)
+        elif kind == "endless_loop":
+            self.met_endless_loop = True
+        elif kind == "read_clock":
+            self._read_clock = True
+        elif kind == "raced":
+            self._raced = True
+        elif kind == "call":
+            self._note(f"calls > {value[0]}", value[1])
+
+    def _note_request(self, params: Message, _session: str) -> None:
+        if params.get("type") in TELLING_REQUESTS:
+            request = params["request"]
+            url, sent = redacted(request["url"][:300]), redacted(request.get("postData", ""))
+            self._note(f"requests > {request['method']} {url}", sent)
+
+    def _note(self, place: str, value: str) -> None:
+        self._counts[place] += 1
+        self._events[f"{place} > {self._counts[place]} > @value"] = value
+
+
+def changes(before: dict[str, str], after: dict[str, str]) -> dict[str, str | None]:
+    return {fact: after.get(fact) for fact in before | after if after.get(fact) != before.get(fact)}
+
+
+def _page_name(browser: int, tab: int) -> str:
+    return "page" if (browser, tab) == (0, 1) else f"page {browser + 1}.{tab}"

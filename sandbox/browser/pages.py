@@ -1,0 +1,194 @@
+"""The pages and frames of one browser: our scripts go in before their own, and we know what they are doing."""
+
+import json
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from .devtools import DevTools, DevToolsError, Message
+
+PAGE_FOLDER = Path(__file__).with_name("page")
+BINDING = "__e2evalReport"
+ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
+# Chrome holds a new service worker for us even if we do not ask for those, so we must let it go.
+WORKERS = ("worker", "service_worker")
+
+
+@cache
+def page_script(name: str) -> str:
+    return (PAGE_FOLDER / f"{name}.js").read_text(encoding="utf-8")
+
+
+class Pages:
+    def __init__(self, devtools: DevTools, scripts: list[str], settings: Callable[[], Message], last: str) -> None:
+        """`settings` gives what a document that starts now should be told; see `page/base.js`. `last` is more code."""
+        self._devtools, self._settings = devtools, settings
+        # A blank tab's window can outlive its document, and have our scripts already.
+        self._source = "if (!globalThis.__e2eval) {\n" + "\n".join(map(page_script, ["base", *scripts])) + last + "}"
+        self._tabs: dict[str, int] = {}
+        self._tabs_opened = 0
+        self._documents: dict[tuple[str, int], None] = {}
+        self._start_scripts: dict[str, Future[Message]] = {}
+        self._dialogs: set[str] = set()
+        self._loading: dict[str, str] = {}
+        self._on_tab: list[Callable[[str], None]] = []
+        self._on_service_worker: list[Callable[[str, str], None]] = []
+        self.documents_opened = 0
+        for event, handler in {
+            "Target.attachedToTarget": self._attached,
+            "Target.detachedFromTarget": lambda params, _: self._forget(params["sessionId"]),
+            "Runtime.executionContextCreated": self._document_started,
+            "Runtime.executionContextDestroyed": self._document_ended,
+            "Runtime.executionContextsCleared": lambda _, session: self._forget_documents(session),
+            "Page.javascriptDialogOpening": lambda _, session: self._dialogs.add(session),
+            "Page.javascriptDialogClosed": lambda _, session: self._dialogs.discard(session),
+            "Page.frameStartedLoading": lambda params, session: self._loading.update({params["frameId"]: session}),
+            "Page.frameStoppedLoading": lambda params, _: self._loading.pop(params["frameId"], None),
+            "Page.frameDetached": lambda params, _: self._loading.pop(params["frameId"], None),
+            "Network.requestWillBeSent": self._request_started,
+            "Network.loadingFinished": self._request_ended,
+            "Network.loadingFailed": self._request_ended,
+        }.items():
+            devtools.on(event, handler)
+
+    def attach(self) -> None:
+        """From now on, each tab and frame waits for our scripts before it runs its own."""
+        self._devtools.call("Target.setAutoAttach", **ATTACH, filter=[{"type": "page"}])
+
+    def wait_for_a_tab(self) -> None:
+        """Returns once the browser has a tab, and our scripts are in place in every tab."""
+        self._devtools.wait_until(lambda: self._tabs_opened and all(s.done() for s in self._start_scripts.values()))
+
+    def on_report(self, handler: Callable[[str, Any], None]) -> None:
+        """Hears each `report(kind, value)` of the page scripts."""
+        self._devtools.on("Runtime.bindingCalled", lambda params, _: handler(*json.loads(params["payload"])))
+
+    def on_tab(self, handler: Callable[[str], None]) -> None:
+        """Gets the session of each tab and foreign frame, before any script of its own runs."""
+        self._on_tab.append(handler)
+
+    def on_service_worker(self, handler: Callable[[str, str], None]) -> None:
+        """Gets the session and the target id of each service worker, before its own script runs."""
+        self._on_service_worker.append(handler)
+
+    @property
+    def sessions(self) -> list[str]:
+        return list(self._tabs)
+
+    def wait_for(self, answer: Future[Message]) -> Message | None:
+        """None if the browser refuses, or a dialog holds the page still."""
+        self._devtools.wait_until(lambda: answer.done() or self._dialogs)
+        return answer.result() if answer.done() and not answer.exception() else None
+
+    def screenshot(self) -> str | None:
+        """Of the newest tab, as a JPEG in base64."""
+        session = max(self._tabs, key=self._tabs.__getitem__, default="")
+        answer = self.wait_for(self._devtools.send("Page.captureScreenshot", session, format="jpeg", quality=70))
+        return answer["data"] if answer else None
+
+    def dismiss_dialogs(self) -> None:
+        self._devtools.catch_up()
+        for session in list(self._dialogs):
+            with suppress(DevToolsError):
+                self._devtools.call("Page.handleJavaScriptDialog", session, accept=False)
+
+    @property
+    def loading(self) -> bool:
+        return bool(self._loading)
+
+    def evaluate(self, expression: str) -> list[tuple[int, Any]] | None:
+        """The value in each document, with its tab's number. None while a dialog holds the page still."""
+        if self._dialogs:
+            self._devtools.catch_up()  # the test may have closed it just now
+            if self._dialogs:
+                return None
+        options = {"expression": expression, "awaitPromise": True, "returnByValue": True}
+        answers = {
+            (session, context): self._devtools.send("Runtime.evaluate", session, contextId=context, **options)
+            for session, context in list(self._documents)
+        }
+        self._devtools.wait_until(
+            lambda: self._dialogs or all(answer.done() or key not in self._documents for key, answer in answers.items())
+        )
+        if self._dialogs:
+            return None
+        return [
+            (self._tabs.get(session, 0), answer.result()["result"]["value"])
+            for (session, _), answer in answers.items()
+            if answer.done() and not answer.exception() and "value" in answer.result()["result"]
+        ]
+
+    def tell(self, expression: str) -> None:
+        """Like `evaluate`, with no wait."""
+        for session, context in [] if self._dialogs else list(self._documents):
+            self._devtools.send("Runtime.evaluate", session, contextId=context, expression=expression)
+
+    def renew_settings(self) -> None:
+        """Documents that start from now on get the settings as they are now."""
+        for session in list(self._tabs):
+            self._renew_settings(session)
+
+    def _renew_settings(self, session: str) -> None:
+        source = f"__e2eval.start({json.dumps(self._settings())})"
+        outdated = self._start_scripts.get(session)
+        self._start_scripts[session] = self._devtools.send(
+            "Page.addScriptToEvaluateOnNewDocument", session, source=source, runImmediately=outdated is None
+        )
+
+        def remove(added: Future[Message]) -> None:
+            if not added.exception():
+                self._devtools.send("Page.removeScriptToEvaluateOnNewDocument", session, **added.result())
+
+        if outdated:
+            outdated.add_done_callback(remove)
+
+    def _attached(self, params: Message, parent: str) -> None:
+        session, send = params["sessionId"], self._devtools.send
+        self._tabs_opened += not parent
+        self._tabs[session] = self._tabs.get(parent, self._tabs_opened)
+        send("Page.enable", session)
+        send("Runtime.enable", session)
+        send("Runtime.addBinding", session, name=BINDING)
+        send("Network.enable", session, maxTotalBufferSize=0)
+        send("Network.setCacheDisabled", session, cacheDisabled=True)  # a cached script is not intercepted
+        send("Target.setAutoAttach", session, **ATTACH, filter=[{"type": kind} for kind in ("iframe", *WORKERS)])
+        if params["targetInfo"]["type"] in WORKERS:
+            del self._tabs[session]
+        else:
+            send("Page.addScriptToEvaluateOnNewDocument", session, source=self._source, runImmediately=True)
+            self._renew_settings(session)
+            for handler in self._on_tab:
+                handler(session)
+        if params["targetInfo"]["type"] == "service_worker":
+            for prepare in self._on_service_worker:
+                prepare(session, params["targetInfo"]["targetId"])
+        send("Runtime.runIfWaitingForDebugger", session)
+
+    def _document_started(self, params: Message, session: str) -> None:
+        if params["context"].get("auxData", {}).get("isDefault") and session in self._tabs:
+            self._documents[session, params["context"]["id"]] = None
+            self.documents_opened += 1
+            self._renew_settings(session)
+
+    def _document_ended(self, params: Message, session: str) -> None:
+        self._documents.pop((session, params["executionContextId"]), None)
+
+    def _request_started(self, params: Message, session: str) -> None:
+        if params.get("type") != "Document":  # these are followed by frame
+            self._loading[params["requestId"]] = session
+
+    def _request_ended(self, params: Message, _session: str) -> None:
+        self._loading.pop(params["requestId"], None)
+
+    def _forget_documents(self, session: str) -> None:
+        self._documents = {key: None for key in self._documents if key[0] != session}
+
+    def _forget(self, session: str) -> None:
+        self._forget_documents(session)
+        self._loading = {key: owner for key, owner in self._loading.items() if owner != session}
+        self._dialogs.discard(session)
+        self._tabs.pop(session, None)
+        self._start_scripts.pop(session, None)

@@ -1,0 +1,37 @@
+"""One Chrome that the worker has a DevTools connection to, beside that of the test's driver."""
+
+from ..protocol import Report, env_error
+from .devtools import DevTools, Message
+from .pages import Pages
+
+
+class WatchedBrowser:
+    pages: Pages
+    """The watcher sets this."""
+
+    def __init__(self, socket_url: str, *, is_headless_shell: bool = False) -> None:
+        self.devtools = DevTools(socket_url)
+        self.is_headless_shell = is_headless_shell
+        self.may_end = False
+        """Chrome ends with its last window, so this is set once the test has closed one."""
+        self._crashed = False
+        self.devtools.on("Target.targetCrashed", self._note_crash)
+        self.devtools.on("Inspector.targetCrashed", self._note_crash)
+        self.devtools.send("Target.setDiscoverTargets", discover=True, filter=[{"type": "page"}, {"type": "iframe"}])
+
+    def trouble(self) -> Report | None:
+        """Returns what has broken, if anything has."""
+        self.devtools.catch_up()
+        if self._crashed:
+            return env_error("tab_crashed", "A tab crashed.")
+        if not self.devtools.connected and not self.may_end:
+            return env_error("browser", "The browser ended unexpectedly.")
+        return None
+
+    def release(self) -> None:
+        self.devtools.close()
+
+    def _note_crash(self, _params: Message, _session: str) -> None:
+        """No answer will come from that tab, and the job is lost anyway."""
+        self._crashed = True
+        self.devtools.close()

@@ -1,0 +1,157 @@
+"""Watches the browsers of one job. A driver hands each browser over as it starts, and takes it back as it ends."""
+
+from collections.abc import Callable
+from functools import partial
+
+from ..protocol import Chrome, JobOrder, Report, Watch
+from .devtools import Message
+from .interception import Interception
+from .network_replay import NetworkReplay
+from .observers.base import Observer
+from .pages import Pages, page_script
+from .responses import Responses
+from .sleeping import Sleeper
+from .streams import Streams
+from .watched_browser import WatchedBrowser
+
+NO_BROWSER = "It opened no Chrome through Selenium or Playwright."
+
+
+class Watcher:
+    def __init__(self, job: JobOrder, chrome: Chrome, observer: Observer, resolve: Callable[[str], str]) -> None:
+        """`resolve` turns an address that a test gives into the one to open."""
+        self.job = job
+        self.observer = observer
+        width, height = job["viewport"]
+        self.chrome: Chrome = {**chrome, "locale": job["locale"], "width": width, "height": height}
+        """How this job's browsers are to be started."""
+        self.has_usual_chrome = self.chrome == chrome
+        self.needs_own_browser = False
+        self.sleeper = Sleeper(self.open_pages)
+        self._resolve = resolve
+        self._open: list[WatchedBrowser] = []
+        self._all_pages: list[Pages] = []
+        self._trouble: Report | None = None
+        self._unwatched: str | None = None
+        self._in_doubt = False
+        self._is_armed = False
+        self._replay = NetworkReplay(job, has_own_server=self._has_own_server)
+        self._streams = Streams(job["streams"])
+        self._responses: Responses | None = None
+        if job["hosting"]:
+            self._responses = Responses(job, observer.portable, observer.hear)
+            self._replay.note_opened(job["hosting"]["url"] or "")
+
+    def watch(self, browser: WatchedBrowser) -> None:
+        """Puts our scripts into every page that the browser opens, and stands between it and the network."""
+        devtools, watch = browser.devtools, self.job["watch"]
+        pages = browser.pages = Pages(devtools, self._scripts_for(browser), self._page_settings, _seeding(watch))
+        if self._responses:
+            pages.on_tab(partial(self._responses.open_the_way, devtools))
+            pages.on_service_worker(partial(self._responses.prepare_service_worker, devtools))
+        pages.on_report(self.sleeper.hear)
+        pages.on_report(self._note_doubt)
+        self._all_pages.append(pages)
+        self.observer.listen(devtools, pages)
+        Interception(
+            devtools,
+            watch.get("replacements", []),
+            self._replay,
+            self._responses,
+            self._streams,
+            stubs_network="network" in self.job["stubs"],
+        )
+        pages.attach()
+        self._open.append(browser)
+
+    def release(self, browser: WatchedBrowser) -> None:
+        """Takes the last evidence from a browser that is about to quit. A second call does nothing."""
+        if browser not in self._open:
+            return
+        self._open.remove(browser)
+        self._trouble = self._trouble or browser.trouble()
+        self.observer.leave(browser.pages)
+        self._streams.settle()
+        browser.release()
+
+    def address_to_open(self, url: str) -> str:
+        url = self._resolve(url)
+        self._replay.note_opened(url)
+        return url
+
+    def note_trouble(self, report: Report) -> None:
+        """The job will end with this report, whatever the test makes of the error."""
+        self._trouble = report
+
+    def note_unwatched(self, reason: str) -> None:
+        """The test drives a browser that we cannot watch. The reason is a sentence about the test."""
+        self._unwatched = reason
+
+    def arm_fault(self) -> None:
+        """A seeded fault lies dormant until this is called, so that it spares a login in a hook."""
+        if "fault" in self.job["watch"] and not self._is_armed:
+            self._is_armed = True
+            for pages in self.open_pages():
+                pages.renew_settings()
+                pages.evaluate("__e2eval.arm()")
+
+    def open_pages(self) -> list[Pages]:
+        return [browser.pages for browser in self._open]
+
+    def trouble(self) -> Report | None:
+        """Returns how a browser of this job has broken, if one has."""
+        for browser in self._open:
+            self._trouble = self._trouble or browser.trouble()
+        return self._trouble
+
+    def report(self) -> Report:
+        report: Report = {
+            "in_doubt": self._in_doubt,
+            "recorded": self._replay.recorded,
+            "streams": self._streams.found,
+            "unwatched": self._unwatched,
+        }
+        if not self._all_pages and not self._unwatched:
+            report["unwatched"] = NO_BROWSER
+        if self._responses:
+            report["served"] = self._responses.kept
+            report["own_browser"] = self.needs_own_browser
+        return report
+
+    def _has_own_server(self) -> bool:
+        return bool(self.job["hosting"]) or self.sleeper.something_else_runs()
+
+    def _scripts_for(self, browser: WatchedBrowser) -> list[str]:
+        scripts = []
+        # The plain engine's baseline is the arbiter, so its pages keep their own time and chance.
+        if self.job["seed"] is not None:
+            scripts += ["random", "clock", "readings", "busy"]
+        if browser.is_headless_shell:
+            scripts.append("unlike_chrome")
+        scripts += [f"stub_{name}" for name in self.job["stubs"] if name != "network"]
+        scripts += self.observer.scripts
+        if self._responses:
+            scripts += self._responses.scripts
+        return scripts
+
+    def _note_doubt(self, kind: str, _value: object) -> None:
+        if kind == "unlike_chrome":
+            self._in_doubt = True
+
+    def _page_settings(self) -> Message:
+        return {
+            # A page that is loaded again should not draw the same numbers again.
+            "seed": (self.job["seed"] or 0) + sum(pages.documents_opened for pages in self._all_pages),
+            "ahead": 1000 * (self.sleeper.skipped + self.job["clock_shift"]),
+            "armed": self._is_armed,
+            **self.job["watch"].get("probes", {}),
+            **self.job["watch"].get("inspection", {}),
+        }
+
+
+def _seeding(watch: Watch) -> str:
+    """Returns the code that seeds the job's fault in a page, if it has one."""
+    if "fault" not in watch:
+        return ""
+    effect = "() => {}" if watch.get("fault_is_idle") else "onConditionMet"
+    return f"{page_script('fault')}__e2eval.seed(() => {{{watch['fault']}\nreturn [isConditionMet, {effect}]; }});"

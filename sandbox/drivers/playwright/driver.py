@@ -1,0 +1,150 @@
+"""Follows the messages between Playwright's Python client and its Node.js process.
+
+The synchronous and the asynchronous API send the same messages, and these change less between versions than the
+client's own classes do.
+"""
+
+import os
+from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from ...browser.devtools import Message, socket_url
+from ...browser.watched_browser import WatchedBrowser
+from ...browser.watcher import Watcher
+from ...protocol import would_not_start
+from ...system.imports import after_import
+from ...system.network import free_port
+from ..base import Driver
+from .commands import tell_the_observer
+from .launching import forwarding_variables, launch_parameters
+
+TRANSPORT_MODULES = ("playwright._impl.transport", "playwright._impl._transport")
+LAUNCHES = ("launch", "launchPersistentContext")
+CONNECTS = ("connect", "connectOverCDP")
+HOLD_PAGES = ("BrowserContext", "Page")
+TAKE_COMMANDS = ("ElementHandle", "Frame", "Page")
+
+
+class RemoteObject(NamedTuple):
+    type: str
+    name: str | None
+    parent: str
+
+
+class PlaywrightDriver(Driver):
+    def __init__(self, watcher: Watcher) -> None:
+        self._watcher = watcher
+        self._connections: dict[object, Connection] = {}
+
+    def install(self) -> None:
+        after_import(TRANSPORT_MODULES, self._change_transport)
+
+    def quit_all(self) -> None:
+        for connection in self._connections.values():
+            connection.release_all()
+
+    def _change_transport(self, module: ModuleType) -> None:
+        os.environ.update(forwarding_variables(self._watcher.chrome))
+        kind = module.PipeTransport
+        real_send, real_read, real_stop = kind.send, kind.deserialize_message, kind.request_stop
+
+        def send(transport: object, message: Message) -> None:
+            real_send(transport, self._connection(transport).before_sending(message))
+
+        def read(transport: object, data: Any) -> Message:
+            message: Message = real_read(transport, data)
+            self._connection(transport).after_receiving(message)
+            return message
+
+        def stop(transport: object) -> None:
+            self._connection(transport).release_all()
+            real_stop(transport)
+
+        kind.send, kind.deserialize_message, kind.request_stop = send, read, stop
+
+    def _connection(self, transport: object) -> "Connection":
+        if transport not in self._connections:
+            self._connections[transport] = Connection(self._watcher)
+        return self._connections[transport]
+
+
+class Connection:
+    """The messages of one `sync_playwright()` or `async_playwright()`. Its objects are known by their guids."""
+
+    def __init__(self, watcher: Watcher) -> None:
+        self._watcher = watcher
+        self._uses_shell = watcher.job["engine"] == "fast" and watcher.chrome["shell"] is not None
+        self._objects: dict[str, RemoteObject] = {}
+        self._browsers: dict[str, WatchedBrowser] = {}
+        self._launch_ports: dict[int, int] = {}
+        self._commands: dict[int, tuple[WatchedBrowser, Message]] = {}
+
+    def before_sending(self, message: Message) -> Message:
+        """Returns the message that is to be sent in its place."""
+        method, guid = message["method"], message["guid"]
+        browser = self._browser_of(guid)
+        if method in LAUNCHES and self._objects[guid].type == "BrowserType":
+            return self._launch(message)
+        if method in CONNECTS:
+            self._watcher.note_unwatched("It connects Playwright to a browser that something else has started.")
+        if browser is None:
+            return message
+        if method == "goto":
+            browser.pages.wait_for_a_tab()
+            url = self._watcher.address_to_open(message["params"]["url"])
+            message = message | {"params": message["params"] | {"url": url}}
+        if method == "close":
+            self._before_closing(guid, browser)
+        elif self._watcher.observer.keeps_commands and self._objects[guid].type in TAKE_COMMANDS and "id" in message:
+            self._commands[message["id"]] = browser, message
+        return message
+
+    def after_receiving(self, message: Message) -> None:
+        if message.get("method") == "__create__":
+            made = message["params"]
+            self._objects[made["guid"]] = RemoteObject(made["type"], made["initializer"].get("name"), message["guid"])
+        elif message.get("id") in self._launch_ports:
+            self._watch(message, self._launch_ports.pop(message["id"]))
+        elif message.get("id") in self._commands:
+            browser, command = self._commands.pop(message["id"])
+            tell_the_observer(self._watcher.observer, browser.pages, command, message)
+
+    def release_all(self) -> None:
+        for browser in self._browsers.values():
+            self._watcher.release(browser)
+
+    def _launch(self, message: Message) -> Message:
+        name, hosting = self._objects[message["guid"]].name, self._watcher.job["hosting"]
+        if name != "chromium" and not (hosting and hosting["force_chrome"]):
+            self._watcher.note_unwatched(f"It drives {name} through Playwright; --force-chrome would give it Chrome.")
+            return message
+        chromium = next(guid for guid, made in self._objects.items() if made[:2] == ("BrowserType", "chromium"))
+        port = self._launch_ports[message["id"]] = free_port()
+        params = launch_parameters(
+            message["params"], self._watcher.chrome, port, Path.home(), uses_shell=self._uses_shell
+        )
+        return message | {"guid": chromium, "params": params}
+
+    def _watch(self, answer: Message, port: int) -> None:
+        try:
+            if "error" in answer:
+                raise OSError(answer["error"]["error"]["message"].partition("\n")[0])
+            browser = WatchedBrowser(socket_url(f"127.0.0.1:{port}"), is_headless_shell=self._uses_shell)
+        except OSError as error:
+            self._watcher.note_trouble(would_not_start(error))
+            return
+        self._watcher.watch(browser)
+        for made in answer["result"].values():  # a browser, a persistent context, or both
+            self._browsers[made["guid"]] = browser
+
+    def _before_closing(self, guid: str, browser: WatchedBrowser) -> None:
+        if guid in self._browsers:
+            self._watcher.release(browser)
+        elif self._objects[guid].type in HOLD_PAGES:
+            self._watcher.observer.leave(browser.pages)
+
+    def _browser_of(self, guid: str) -> WatchedBrowser | None:
+        while guid in self._objects and guid not in self._browsers:
+            guid = self._objects[guid].parent
+        return self._browsers.get(guid)

@@ -1,0 +1,142 @@
+"""Makes `webdriver.Chrome()` in step code give the browser that the job calls for.
+
+The class is changed in place, so every way of importing or subclassing it works.
+"""
+
+import os
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from selenium.webdriver import ChromeOptions
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.chrome.webdriver import WebDriver
+from selenium.webdriver.remote.command import Command
+
+from ...browser.devtools import Message, socket_url
+from ...browser.watcher import Watcher
+from ...protocol import env_error, language_variable, would_not_start
+from ..base import Driver
+from .browser import Execute, SeleniumBrowser
+from .options import attach_options, launch_options
+from .other_browsers import intercept_other_browsers, stop_driver_downloads
+from .shortcuts import FINDS, QUERIES, atom_of
+from .warm import WarmAddresses
+from .warm_tab import BorrowedService, WarmTab
+
+# These say what the test wanted to know. Others, such as typed keys, may be secrets.
+TELLING_PARAMETERS = ("name", "propertyName", "script", "url")
+
+real_init, real_quit, real_execute = WebDriver.__init__, WebDriver.quit, WebDriver.execute
+
+
+class SeleniumDriver(Driver):
+    def __init__(self, watcher: Watcher, warm: WarmAddresses | None) -> None:
+        self._watcher = watcher
+        self._warm = warm
+        self._chrome = watcher.chrome
+        self._open: dict[WebDriver, SeleniumBrowser] = {}
+
+    def install(self) -> None:
+        def replace(name: str, function: Callable[..., Any]) -> None:
+            setattr(WebDriver, name, lambda *args, **kwargs: function(*args, **kwargs))
+
+        replace("__init__", self._start)
+        replace("quit", self._quit)
+        replace("execute", self._execute)
+        if hosting := self._watcher.job["hosting"]:
+            intercept_other_browsers(lambda name: None if hosting["force_chrome"] else self._refuse(name))
+            stop_driver_downloads(self._chrome["driver"])
+
+    def quit_all(self) -> None:
+        for driver in list(self._open):
+            self._quit(driver)
+
+    def _refuse(self, name: str) -> None:
+        message = f"The suite asks for webdriver.{name}, but e2eval drives only a local Chrome. Add --force-chrome."
+        self._watcher.note_trouble(env_error("other_browser", message))
+        raise RuntimeError(message)
+
+    def _start(self, driver: WebDriver, *args: Any, **kwargs: Any) -> None:
+        given = [argument for argument in (*args, *kwargs.values()) if isinstance(argument, ChromeOptions)]
+        options = given[0] if given else ChromeOptions()
+        try:
+            with self._watcher.sleeper.our_own_work():
+                self._open[driver] = self._borrow(driver, options) or self._launch(driver, options)
+        except Exception as error:
+            self._watcher.note_trouble(would_not_start(error))
+            raise
+
+    def _borrow(self, driver: WebDriver, theirs: ChromeOptions) -> SeleniumBrowser | None:
+        """Lends the warm browser's tab, or returns None if the test needs a browser of its own."""
+        # chromedriver would show a session the windows of every context, so there is one at a time.
+        is_lent = any(isinstance(browser, WarmTab) for browser in self._open.values())
+        if self._warm is None or is_lent or not self._watcher.has_usual_chrome:
+            return None
+        options = attach_options(self._warm.debugger, theirs)
+        if options is None:
+            self._watcher.needs_own_browser = True
+            return None
+        service = BorrowedService(self._chrome["driver"], port=self._warm.driver_port)
+        size = self._chrome["width"], self._chrome["height"]
+        browser = WarmTab(self._warm, service, size, self._watcher.job["toolbar_height"])
+        browser.is_headless_shell = self._chrome["shell"] is not None
+        browser.serve(driver, options, may_defer=self._warm.defers_sessions)
+        self._watch(browser)
+        real_init(driver, options=options, service=service)
+        return browser
+
+    def _launch(self, driver: WebDriver, theirs: ChromeOptions) -> SeleniumBrowser:
+        service = Service(self._chrome["driver"], env=os.environ | language_variable(self._chrome))
+        real_init(driver, options=launch_options(self._chrome, theirs), service=service)
+        browser = SeleniumBrowser(socket_url(driver.caps["goog:chromeOptions"]["debuggerAddress"]), service)
+        self._watch(browser)
+        return browser
+
+    def _watch(self, browser: SeleniumBrowser) -> None:
+        self._watcher.watch(browser)
+        browser.pages.wait_for_a_tab()
+
+    def _quit(self, driver: WebDriver) -> None:
+        with self._watcher.sleeper.our_own_work():
+            browser = self._open.pop(driver, None)
+            if browser:
+                self._watcher.release(browser)
+            with suppress(AttributeError):  # it never started
+                if browser is None or browser.has_session:
+                    real_quit(driver)
+
+    def _execute(self, driver: WebDriver, driver_command: str, params: Message | None = None) -> Message:
+        if driver_command == Command.GET and params:
+            params = params | {"url": self._watcher.address_to_open(params["url"])}
+        execute: Execute = partial(real_execute, driver)
+        browser = self._open.get(driver)
+        if browser is None:
+            return execute(driver_command, params)
+        if driver_command not in QUERIES and not atom_of(driver_command, params or {}):
+            self._watcher.sleeper.before_action()
+        if driver_command == Command.CLOSE:
+            self._watcher.observer.before_closing_a_window(browser.pages)
+        response = None
+        try:
+            response = browser.execute(execute, driver_command, params)
+            return response
+        finally:
+            self._tell_the_observer(driver_command, params or {}, response.get("value") if response else None)
+
+    def _tell_the_observer(self, command: str, params: Message, answer: object) -> None:
+        observer = self._watcher.observer
+        if not observer.keeps_commands or command == Command.QUIT:
+            return
+        if command in FINDS:
+            observer.looked_up(str(params.get("using")), str(params.get("value")), found=bool(answer))
+        else:
+            observer.commanded(command, _detail(params), answer)
+
+
+def _detail(params: Message) -> str:
+    script = params.get("script", "")
+    if script.startswith("/* "):  # one of Selenium's own, which begin with their name
+        return " ".join([script.split()[1], *(argument for argument in params["args"] if isinstance(argument, str))])
+    return " ".join(str(params[name]) for name in TELLING_PARAMETERS if name in params)

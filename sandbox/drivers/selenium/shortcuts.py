@@ -1,0 +1,135 @@
+"""Serves the commonest WebDriver commands over DevTools, at a tenth of chromedriver's cost.
+
+Only plain cases are served. Anything in doubt is left to chromedriver, so its semantics and messages hold.
+`tests/browser/test_shortcuts.py` holds the two to each other.
+"""
+
+import json
+import pkgutil
+from typing import Any
+
+from selenium.common.exceptions import NoSuchElementException
+from selenium.webdriver.remote.command import Command
+from selenium.webdriver.remote.webdriver import WebDriver
+
+from ...browser.devtools import Message
+from ...browser.pages import page_script
+from .browser import Execute
+from .keyboard import can_type, key_events
+from .tab import Tab
+
+FINDS = (Command.FIND_ELEMENT, Command.FIND_ELEMENTS, Command.FIND_CHILD_ELEMENT, Command.FIND_CHILD_ELEMENTS)
+QUESTIONS = {
+    Command.GET_ELEMENT_TAG_NAME: "tagName",
+    Command.GET_ELEMENT_TEXT: "text",
+    Command.IS_ELEMENT_ENABLED: "isEnabled",
+    Command.IS_ELEMENT_SELECTED: "isSelected",
+}
+# Selenium answers these with scripts of its own, which take an element and give a plain value.
+ATOMS = {
+    name: (pkgutil.get_data("selenium.webdriver.remote", f"{name}.js") or b"").decode().rstrip().removesuffix(";")
+    for name in ("isDisplayed", "getAttribute")
+}
+# These leave the page as it is.
+QUERIES = (*FINDS, *QUESTIONS, Command.W3C_GET_ALERT_TEXT)
+# After these, commands may be meant for another document than the tab's own, or have to wait.
+END_THE_SHORTCUTS = (
+    Command.CLOSE,
+    Command.SET_TIMEOUTS,
+    Command.SWITCH_TO_FRAME,
+    Command.SWITCH_TO_WINDOW,
+    Command.W3C_ACTIONS,
+)
+HELPERS = f"(__e2eval.shortcuts ??= ({page_script('shortcuts')})({page_script('find')}, {', '.join(ATOMS.values())}))"
+
+Served = list[Any] | None
+"""A command's value, alone in a list; or None to leave the command to chromedriver."""
+
+
+def atom_of(command: str, params: Message) -> str | None:
+    script = params["script"] if command == Command.W3C_EXECUTE_SCRIPT else ""
+    return next((name for name in ATOMS if script.startswith(f"/* {name} */")), None)
+
+
+class Shortcuts:
+    def __init__(self, tab: Tab, driver: WebDriver, *, may_serve: bool) -> None:
+        self._tab, self._driver, self._may_serve = tab, driver, may_serve
+        self._helped_document: object = None
+
+    def execute(self, execute: Execute, command: str, params: Message | None) -> Message:
+        self._may_serve &= command not in END_THE_SHORTCUTS
+        if self._may_serve and self._tab.is_at_rest and (served := self._serve(command, params or {})):
+            return {"value": served[0]}
+        response = execute(command, params)
+        if command in FINDS:
+            self._tab.note_rest()
+        return response
+
+    def _serve(self, command: str, params: Message) -> Served:
+        element = params.get("id")
+        if command == Command.GET:
+            is_a_new_file = params["url"].startswith("file:") and "#" not in params["url"]
+            return [None] if is_a_new_file and self._tab.open(params["url"]) else None
+        if command in FINDS:
+            return self._find(element, params["using"], params["value"], wants_all=command.endswith("s"))
+        if command in QUESTIONS:
+            return self._ask(element, QUESTIONS[command])
+        if atom := atom_of(command, params):
+            return self._ask(params["args"][0].id, atom, *params["args"][1:])
+        if command == Command.CLICK_ELEMENT:
+            return self._click(element)
+        if command == Command.CLEAR_ELEMENT and self._ask(element, "canBeTypedInto"):
+            self._ask(element, "clear")
+            return self._acted()
+        if command == Command.SEND_KEYS_TO_ELEMENT and can_type(params["text"]):
+            return self._type(element, params["text"])
+        return None
+
+    def _find(self, root: str | None, using: str, value: str, *, wants_all: bool) -> Served:
+        ids = self._tab.elements(root, self._helper("find"), using, value, wants_all)
+        if ids is None:
+            return None
+        if not (ids or wants_all):
+            locator = json.dumps({"method": using, "selector": value}, separators=(",", ":"), ensure_ascii=False)
+            raise NoSuchElementException(f"no such element: Unable to locate element: {locator}")
+        found = [self._driver.create_web_element(element) for element in ids]
+        return [found if wants_all else found[0]]
+
+    def _click(self, element: str | None) -> Served:
+        if not (point := self._ask(element, "aim")):
+            return None
+        if point[0] is None:
+            self._ask(element, "choose")
+            return self._acted()
+        left = {"button": "left", "clickCount": 1, **point[0]}
+        self._tab.send("Input.dispatchMouseEvent", type="mouseMoved", **point[0])
+        self._tab.send("Input.dispatchMouseEvent", type="mousePressed", **left)
+        self._tab.ask("Input.dispatchMouseEvent", type="mouseReleased", **left)
+        return self._acted()
+
+    def _type(self, element: str | None, text: str) -> Served:
+        if not self._ask(element, "focusToType"):
+            return None
+        unheard = self._tab.ask("Runtime.evaluate", expression=page_script("unheard_keys"), includeCommandLineAPI=True)
+        if unheard and unheard["result"].get("value"):
+            self._tab.ask("Input.insertText", text=text)
+            return [None]
+        *first, last = key_events(text)
+        for event in first:
+            self._tab.send("Input.dispatchKeyEvent", **event)
+        self._tab.ask("Input.dispatchKeyEvent", **last)
+        return self._acted()
+
+    def _acted(self) -> Served:
+        self._tab.wait_a_task()
+        return [None]
+
+    def _ask(self, element: str | None, helper: str, *arguments: object) -> Served:
+        served: Served = self._tab.value(element, self._helper(helper), *arguments)
+        return served
+
+    def _helper(self, name: str) -> str:
+        """The helpers are long, so a document gets them once."""
+        helpers = "__e2eval.shortcuts" if self._helped_document == self._tab.document else HELPERS
+        self._helped_document = self._tab.document
+        return f"function (...given) {{ return this.isConnected ? {helpers}.{name}(this, ...given) : null }}"

@@ -1,0 +1,114 @@
+"""The warm tab's own document, over DevTools: whether it is at rest, and calls on its elements."""
+
+import re
+from typing import Any
+
+from ...browser.devtools import DevTools, Message
+
+# chromedriver names an element by its frame, document and node, so either side can use what the other found.
+ELEMENT_ID = re.compile(r"f\.(\w+)\.d\.(\w+)\.e\.(\d+)")
+NODES_BY_ID = {"serialization": "deep", "maxDepth": 1, "additionalParameters": {"maxNodeDepth": 0}}
+
+
+class Tab:
+    def __init__(self, devtools: DevTools, session: str) -> None:
+        self._devtools, self._session = devtools, session
+        self.document = ("", "")
+        self._objects: dict[str | None, str | None] = {}
+        self._frames_leaving: set[str] = set()
+        self._frames_loading: set[str] = set()
+        self.url = "about:blank"
+        self.dialog: Message | None = None
+        for event, handler in {
+            "frameRequestedNavigation": lambda params, _: self._frames_leaving.add(params["frameId"]),
+            "frameScheduledNavigation": lambda params, _: self._frames_leaving.add(params["frameId"]),
+            "frameStartedLoading": self._note_loading,
+            "frameStoppedLoading": lambda params, _: self._frames_loading.discard(params["frameId"]),
+            "frameDetached": lambda params, _: self._frames_loading.discard(params["frameId"]),
+            "frameNavigated": self._note_document,
+            "javascriptDialogOpening": lambda params, session: setattr(self, "dialog", params | {"session": session}),
+            "javascriptDialogClosed": lambda *_: setattr(self, "dialog", None),
+        }.items():
+            devtools.on(f"Page.{event}", handler)
+
+    @property
+    def is_at_rest(self) -> bool:
+        return not (self._frames_leaving or self._frames_loading or self.dialog)
+
+    def note_rest(self) -> None:
+        """chromedriver has waited for the page, so a navigation that has not begun by now never will."""
+        self._devtools.catch_up()
+        self._frames_leaving.clear()
+
+    def open(self, url: str) -> bool:
+        """Returns once the page has loaded, or has opened a dialog. False if it cannot be had."""
+        answer = self._devtools.send("Page.navigate", self._session, url=url)
+        self._devtools.wait_until(lambda: answer.done() or self.dialog)
+        if not answer.done() or answer.exception() or "errorText" in answer.result():
+            return False
+        self._devtools.wait_until(lambda: not self._frames_loading or self.dialog)
+        return True
+
+    def close_dialog(self, *, accept: bool) -> None:
+        """Returns once the script behind it has gone on, to its end or to the next dialog."""
+        closing = self.dialog or {}
+        self._devtools.call("Page.handleJavaScriptDialog", closing.get("session", ""), accept=accept)
+        self._devtools.wait_until(lambda: self.dialog is not closing)
+        self.wait_a_task()
+
+    def wait_a_task(self) -> None:
+        """A form is submitted in a task of its own, and the navigation must be heard of before the next command."""
+        self.ask("Runtime.evaluate", expression="__e2eval.nextTask()", awaitPromise=True)
+
+    def send(self, method: str, **params: object) -> None:
+        self._devtools.send(method, self._session, **params)
+
+    def ask(self, method: str, **params: object) -> Message | None:
+        """None if the browser refuses, or a dialog or a navigation comes between."""
+        answer = self._devtools.send(method, self._session, **params)
+        self._devtools.wait_until(lambda: answer.done() or not self.is_at_rest)
+        return answer.result() if answer.done() and not answer.exception() and self.is_at_rest else None
+
+    def value(self, element: str | None, function: str, *arguments: object) -> Any:
+        """What the function gives with that element as `this`. No element stands for the document."""
+        return self._call(element, function, arguments, returnByValue=True).get("value")
+
+    def elements(self, element: str | None, function: str, *arguments: object) -> list[str] | None:
+        """Likewise, for a function that gives an element or a list of them: their ids."""
+        result = self._call(element, function, arguments, serializationOptions=NODES_BY_ID)
+        found = result.get("deepSerializedValue", {})
+        if found.get("type") == "node":
+            self._objects[self._id_of(found)] = result["objectId"]
+            return [self._id_of(found)]
+        return list(map(self._id_of, found["value"])) if found.get("type") == "array" else None
+
+    def _id_of(self, node: Message) -> str:
+        return "f.{}.d.{}.e.{}".format(*self.document, node["value"]["backendNodeId"])
+
+    def _call(self, element: str | None, function: str, arguments: tuple[object, ...], **options: object) -> Message:
+        target = self._object(element)
+        values = [{"value": argument} for argument in arguments]
+        answer = target and self.ask(
+            "Runtime.callFunctionOn", objectId=target, functionDeclaration=function, arguments=values, **options
+        )
+        return answer["result"] if answer and "exceptionDetails" not in answer else {}
+
+    def _object(self, element: str | None) -> str | None:
+        """None for an element of another document."""
+        parts = ELEMENT_ID.fullmatch(element or "")
+        if element is None and None not in self._objects and all(self.document):
+            answer = self.ask("Runtime.evaluate", expression="document")
+            self._objects[None] = answer["result"]["objectId"] if answer else None
+        elif parts and parts.group(1, 2) == self.document and element not in self._objects:
+            answer = self.ask("DOM.resolveNode", backendNodeId=int(parts[3]))
+            self._objects[element] = answer["object"]["objectId"] if answer else None
+        return self._objects.get(element)
+
+    def _note_loading(self, params: Message, _session: str) -> None:
+        self._frames_loading.add(params["frameId"])
+        self._frames_leaving.discard(params["frameId"])
+
+    def _note_document(self, params: Message, _session: str) -> None:
+        frame = params["frame"]
+        if "parentId" not in frame:
+            self.document, self._objects, self.url = (frame["id"], frame["loaderId"]), {}, frame["url"]

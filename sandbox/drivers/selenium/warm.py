@@ -1,0 +1,112 @@
+"""The fast engine's browser and driver, which outlive many jobs."""
+
+import shutil
+import subprocess
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Any
+from urllib.request import Request
+
+from ...browser.flags import arguments
+from ...protocol import Chrome
+from ...system.network import fetch, free_port, status_of
+from ...system.processes import OWN_GROUP, end_group
+
+# chromedriver passes these to a browser that it starts itself, and pages can tell.
+LIKE_CHROMEDRIVER = [
+    "--allow-pre-commit-input",
+    "--disable-background-timer-throttling",
+    "--disable-backgrounding-occluded-windows",
+    "--disable-default-apps",
+    "--disable-hang-monitor",
+    "--disable-popup-blocking",
+    "--disable-prompt-on-repost",
+    "--enable-automation",
+    "--password-store=basic",
+    "--test-type=webdriver",
+    "--use-mock-keychain",
+]
+# Without the last three, one renderer serves load after load; starting one costs as much as a short test.
+DISABLED_FEATURES = (
+    "IgnoreDuplicateNavs,Prewarm,SpareRendererForSitePerProcess,RenderDocument,ProactivelySwapBrowsingInstance"
+)
+LEAN = [
+    "--no-startup-window",
+    f"--disable-features={DISABLED_FEATURES}",
+    "--enable-features=NetworkServiceInProcess2",
+    "--in-process-gpu",
+]
+START_SECONDS = 60
+TOO_LATE = 75
+"""The exit status of a job that has to be run again, with its sessions started at once."""
+
+
+@dataclass(frozen=True)
+class WarmAddresses:
+    debugger: str
+    socket_url: str
+    driver_port: int
+    capabilities: dict[str, Any]
+    has_known_ids: bool
+    """chromedriver names elements as `tab.py` does."""
+    defers_sessions: bool = True
+
+
+class WarmBrowser:
+    def __init__(self, chrome: Chrome, folder: Path) -> None:
+        self._chrome, self._folder = chrome, folder
+        self._processes: list[subprocess.Popen[bytes]] = []
+        self._addresses: WarmAddresses | None = None
+        self._profile: Path | None = None
+
+    def addresses(self) -> WarmAddresses:
+        """Starts the two if they are not running. Raises OSError if they will not."""
+        if self._addresses is None or any(process.poll() is not None for process in self._processes):
+            self.stop()
+            self._addresses = self._start()
+        return self._addresses
+
+    def answers(self) -> bool:
+        """Whether both are still alive and well. A page that spins leaves them so."""
+        assert self._addresses
+        try:
+            for url in (f"{self._addresses.debugger}/json/version", f"127.0.0.1:{self._addresses.driver_port}/status"):
+                fetch(f"http://{url}").close()
+        except OSError:
+            return False
+        return True
+
+    def stop(self) -> None:
+        self._addresses = None
+        while self._processes:
+            process = self._processes.pop()
+            end_group(process.pid)
+            process.wait()
+        if self._profile:
+            shutil.rmtree(self._profile, ignore_errors=True)
+
+    def _start(self) -> WarmAddresses:
+        profile = self._profile = Path(mkdtemp(dir=self._folder))
+        binary = self._chrome["shell"] or self._chrome["binary"]
+        own = [*LIKE_CHROMEDRIVER, *LEAN, "--remote-debugging-port=0", f"--user-data-dir={profile}"]
+        browser = subprocess.Popen([binary, *arguments(self._chrome, own)], **OWN_GROUP)
+        self._processes.append(browser)
+        port = free_port()
+        self._processes.append(subprocess.Popen([self._chrome["driver"], f"--port={port}"], **OWN_GROUP))
+
+        announcement, deadline = profile / "DevToolsActivePort", time.monotonic() + START_SECONDS
+        while all(process.poll() is None for process in self._processes) and time.monotonic() < deadline:
+            lines = announcement.read_text().split() if announcement.exists() else []
+            if len(lines) == 2 and status_of(f"http://127.0.0.1:{port}/status"):
+                return self._try_a_session(f"127.0.0.1:{lines[0]}", lines[1], port)
+            time.sleep(0.02)
+        raise OSError(f"{binary} or its driver did not start")
+
+    def _try_a_session(self, debugger: str, socket_path: str, driver_port: int) -> WarmAddresses:
+        from .own_sessions import try_a_session  # a worker without Selenium imports this module too
+
+        fetch(Request(f"http://{debugger}/json/new", method="PUT")).close()
+        capabilities, has_known_ids = try_a_session(debugger, driver_port)
+        return WarmAddresses(debugger, f"ws://{debugger}{socket_path}", driver_port, capabilities, has_known_ids)

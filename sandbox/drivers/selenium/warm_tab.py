@@ -1,0 +1,134 @@
+"""The warm browser's one tab, which must act as a new browser each time that it is borrowed.
+
+A new browser context guarantees that, but costs as much as a short test. So a tab that did only what we
+know how to undo is wiped and kept, and any other is thrown away with its context.
+"""
+
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from selenium.webdriver import ChromeOptions
+from selenium.webdriver.chrome.service import Service
+from selenium.webdriver.remote.command import Command
+from selenium.webdriver.remote.webdriver import WebDriver
+
+from ...browser.devtools import DevToolsError, Message
+from ...browser.pages import page_script
+from .browser import Execute, SeleniumBrowser
+from .deferred_session import DeferredSession
+from .shortcuts import Shortcuts
+from .tab import Tab
+from .warm import START_SECONDS, WarmAddresses
+
+BLANK = "about:blank"
+# Commands that leave their mark on the tab or the context, rather than on the page or the WebDriver session.
+LASTING_COMMANDS = {
+    Command.CLOSE,
+    Command.FULLSCREEN_WINDOW,
+    Command.MINIMIZE_WINDOW,
+    Command.SET_WINDOW_RECT,
+    Command.W3C_ACTIONS,  # a button may still be held, or a drag under way
+    "executeCdpCommand",
+    "setNetworkConditions",
+    "setPermissions",
+}
+
+
+class BorrowedService(Service):
+    """The warm chromedriver, which a test's `quit()` must leave running."""
+
+    def start(self) -> None:
+        pass
+
+    def stop(self) -> None:
+        pass
+
+
+class WarmTab(SeleniumBrowser):
+    def __init__(self, warm: WarmAddresses, service: Service, size: tuple[int, int], missing_toolbar: int) -> None:
+        super().__init__(warm.socket_url, service)
+        self._warm, self._size, self._missing_toolbar = warm, size, missing_toolbar
+        target = self._kept_tab() or self._new_tab()
+        self._id, self._context = target["targetId"], target["browserContextId"]
+        self._can_be_wiped = True
+        self._session = self.devtools.call("Target.attachToTarget", targetId=self._id, flatten=True)["sessionId"]
+        self._tab = Tab(self.devtools, self._session)
+        self._deferred: DeferredSession | None = None
+        self.devtools.on("Target.targetCreated", self._note_target)
+        self.devtools.on("Page.frameNavigated", self._note_navigation)
+        self._tab.send("Inspector.enable")  # it tells of a crash since the last job
+        emptied = self.devtools.send(
+            "Runtime.evaluate", self._session, expression=page_script("empty_clipboard"), userGesture=True
+        )
+        emptied.result(START_SECONDS)
+
+    def serve(self, driver: WebDriver, options: ChromeOptions, *, may_defer: bool) -> None:
+        """Call it before the driver's own `__init__`. A test that asks for capabilities gets chromedriver alone."""
+        is_usual = self._warm.has_known_ids and options.capabilities == ChromeOptions().capabilities
+        self._shortcuts = Shortcuts(self._tab, driver, may_serve=is_usual)
+        if is_usual and may_defer:
+            self._deferred = DeferredSession(self.devtools, self._tab, driver, options, self._warm.capabilities)
+
+    @property
+    def has_session(self) -> bool:
+        return self._deferred is None or self._deferred.has_started
+
+    def execute(self, execute: Execute, command: str, params: Message | None) -> Message:
+        """Sizes are those of a window with a toolbar, so that a page gets the room it would in Chrome."""
+        if command == Command.W3C_MAXIMIZE_WINDOW:  # it starts as large as the screen
+            command, params = Command.SET_WINDOW_RECT, {"width": self._size[0], "height": self._size[1]}
+            if self._can_be_wiped:
+                return {"value": {"x": 0, "y": 0, **params}}
+        if command == Command.SET_WINDOW_RECT and params and params.get("height"):
+            params = params | {"height": max(1, int(params["height"]) - self._missing_toolbar)}
+        self._can_be_wiped &= command not in LASTING_COMMANDS
+        execute = partial(self._deferred.execute, execute) if self._deferred else execute
+        response: dict[str, Any] = super().execute(partial(self._shortcuts.execute, execute), command, params)
+        if command in (Command.SET_WINDOW_RECT, Command.GET_WINDOW_RECT):
+            response["value"]["height"] += self._missing_toolbar
+        return response
+
+    def release(self) -> None:
+        if not self._wiped():
+            with suppress(DevToolsError):
+                self.devtools.call("Target.disposeBrowserContext", browserContextId=self._context)
+        super().release()
+
+    def _wiped(self) -> bool:
+        if not self._can_be_wiped or self._tab.dialog or not self._tab.url.startswith("file:"):
+            return False
+        try:
+            # With its scripts off, the page cannot store anything anew as it goes.
+            self._call("Emulation.setScriptExecutionDisabled", value=True)
+            self._call("Runtime.evaluate", expression="localStorage.clear(); sessionStorage.clear(); name = ''")
+            self._call("Page.navigate", url=BLANK)
+            self.devtools.wait_until(lambda: self._tab.url == BLANK)
+            self._call("Emulation.setScriptExecutionDisabled", value=False)
+            self._call("Input.dispatchMouseEvent", type="mouseMoved", x=-1, y=-1)
+            self._call("Page.resetNavigationHistory")
+            self._call(
+                "Storage.clearDataForOrigin", origin="file://", storageTypes="indexeddb,file_systems,cache_storage"
+            )
+            self.devtools.call("Storage.clearCookies", browserContextId=self._context)
+        except DevToolsError:
+            return False
+        return self._can_be_wiped
+
+    def _call(self, method: str, **params: object) -> Message:
+        return self.devtools.call(method, self._session, **params)
+
+    def _kept_tab(self) -> Message | None:
+        return next(iter(self.devtools.call("Target.getTargets", filter=[{"type": "page"}])["targetInfos"]), None)
+
+    def _new_tab(self) -> Message:
+        context = self.devtools.call("Target.createBrowserContext")
+        size = {"width": self._size[0], "height": self._size[1] - self._missing_toolbar}
+        return context | self.devtools.call("Target.createTarget", url=BLANK, newWindow=True, **size, **context)
+
+    def _note_target(self, params: Message, _session: str) -> None:
+        self._can_be_wiped &= params["targetInfo"]["targetId"] == self._id
+
+    def _note_navigation(self, params: Message, _session: str) -> None:
+        """All local files share one storage. That of other origins cannot all be reached from here."""
+        self._can_be_wiped &= params["frame"]["url"].startswith(("file:", "about:", "chrome-error:"))

@@ -1,1 +1,0 @@
-"""Finding mutants in an application, and putting them all behind switches."""

@@ -1,0 +1,283 @@
+"""The messages of a worker: one line of JSON in for each job, and one line out."""
+
+import json
+import re
+from typing import Any, TypedDict
+from urllib.parse import urlsplit
+
+SERVER_START_SECONDS = 60
+
+
+class Chrome(TypedDict):
+    binary: str
+    shell: str | None
+    """The headless shell, which is lighter, where one of the same version is installed."""
+    driver: str
+    width: int
+    height: int
+    locale: str
+    offline: bool
+    headless: bool
+    confined: bool
+    forwarded: list[tuple[int, int]]
+    """The port that tests ask for, and that of this worker's own server."""
+
+
+class Hosting(TypedDict):
+    """How a user's own project runs. In a job, the worker has filled in `{port}` and `{url}`."""
+
+    launcher: list[str]
+    """The arguments of Python that start the runner: a script, or `-m` and a module. Empty if it needs none."""
+    app_command: str | None
+    reset_command: str | None
+    url: str | None
+    expected_port: int | None
+    """The one that tests ask for."""
+    ready: str | None
+    variables: dict[str, str]
+    force_chrome: bool
+    left_out: list[str]
+    linked: list[str]
+
+
+class Setup(TypedDict):
+    chrome: Chrome
+    hosting: Hosting | None
+    folder: str
+    """Scratch space, which the worker makes, and removes when it ends."""
+    ports: list[int]
+    bridge: int | None
+    """The descriptor over which to hand out sockets that listen on those ports; see `sandbox/machine/bridge.py`."""
+
+
+class ExchangeData(TypedDict):
+    """As in `scoring/model/recording.py`. In a report, the body is the content in base64."""
+
+    method: str
+    url: str
+    sent: str
+    exact: str
+    status: int
+    headers: list[tuple[str, str]]
+    body: str
+
+
+class FileReplacement(TypedDict):
+    path: str
+    sha256: str
+    """Of the original, so that any URL which serves it gets the replacement."""
+    base64: str
+
+
+class PagePatch(TypedDict):
+    """Bytes, as Latin-1, to replace within whichever served page has them."""
+
+    before: str
+    after: str
+    probes: list[int]
+    """Those that it brings to the browser."""
+
+
+class ResponseMutant(TypedDict):
+    """As `ResponseEdit` in `scoring/model/mutants.py`."""
+
+    probe: int
+    request: str | None
+    before: str
+    after: str
+    status: int | None
+
+
+class ServedData(TypedDict):
+    """As in `scoring/model/recording.py`, but the body is the content in base64."""
+
+    kind: str
+    request: str
+    body: str
+
+
+class Probes(TypedDict):
+    active: int | None
+    """The probe whose mutant is switched on."""
+    usual_loop_turns: int
+
+
+class Inspecting(TypedDict):
+    luck: float | None
+    """What `Math.random` gives at first."""
+
+
+class Watch(TypedDict, total=False):
+    """The evidence that a job is run for. Empty, it is a baseline's trace."""
+
+    replacements: list[FileReplacement]
+    patches: list[PagePatch]
+    responses: list[ResponseMutant]
+    fault: str
+    """The declarations of a bug script, where that is the active mutant."""
+    fault_is_idle: bool
+    """The fault is seeded and triggers as usual, but its effect is left out."""
+    probes: Probes
+    inspection: Inspecting
+    counters: bool
+    """Istanbul's."""
+    profiled_files: list[str]
+
+
+class ScenarioPlaceData(TypedDict):
+    """As in `scoring/model/inventory.py`."""
+
+    file: str
+    line: int
+    row: int | None
+
+
+class JobOrder(TypedDict):
+    """All that a worker needs to know to do one job."""
+
+    runner: str
+    runner_folders: list[str]
+    """Where the runners' packages lie."""
+    engine: str
+    files: dict[str, str]
+    base: str | None
+    file: str
+    scenario: ScenarioPlaceData | None
+    """None stands for everything in the test's file."""
+    earlier: list[ScenarioPlaceData]
+    """The scenarios to run first, whatever comes of them."""
+    is_suite_run: bool
+    """Only those are run."""
+    details: dict[str, Any]
+    """What only the test's runner reads."""
+    hosting: Hosting | None
+    application: str
+    entry_page: str | None
+    timeout: float
+    """For each scenario."""
+    seed: int | None
+    """None leaves `Math.random` as it is."""
+    locale: str
+    viewport: list[int]
+    stubs: list[str]
+    clock_shift: float
+    pause: float
+    """Seconds to sleep before each step."""
+    toolbar_height: int
+    """What Chrome's own controls take of its window, which the headless shell has to do without too."""
+    watch: Watch
+    records: bool
+    recording: list[ExchangeData]
+    responses: str
+    """The folder with the recording's bodies."""
+    streams: list[str]
+    """The answers that are known to stay open, as `streams.py` names them."""
+
+
+class ApplicationCheck(TypedDict):
+    """Sent in place of a job, to see whether the application starts. The answer is empty, or a failure."""
+
+    try_application: str
+
+
+class StepData(TypedDict):
+    type: str
+    text: str
+    line: int
+
+
+class PlaceData(TypedDict):
+    file: str
+    line: int
+
+
+class FailureData(TypedDict, total=False):
+    cause: str
+    message: str
+    step: StepData | None
+    hook: str | None
+    exception: str
+    assertion: bool
+    code: PlaceData | None
+
+
+class ScenarioRunData(TypedDict, total=False):
+    """As in `scoring/model/suite_run.py`."""
+
+    place: ScenarioPlaceData
+    values: dict[str, str]
+    table: int | None
+    outcome: str
+    failure: FailureData | None
+
+
+class ProfiledScript(TypedDict):
+    path: str
+    source: str
+    takes: list[list[tuple[int, int, int]]]
+    """Each has blocks: where they start and end, in UTF-16 units, and how often they ran since the take before."""
+
+
+class Report(TypedDict, total=False):
+    outcome: str
+    failure: FailureData | None
+    seconds: float
+    retried: list[FailureData]
+    scenarios: list[ScenarioRunData]
+    in_doubt: bool
+    own_browser: bool
+    unwatched: str | None
+    served: list[ServedData]
+    streams: list[str]
+    """Answers that the job held back although they stay open. If there are any, nothing else in the report holds."""
+    delivered: list[int]
+    toolbar_height: int
+    reached: list[int]
+    infected: list[int]
+    loop_turns: int
+    read_clock: bool
+    raced: bool
+    observations: list[dict[str, Any]]
+    sleeps: list[dict[str, Any]]
+    recorded: list[ExchangeData]
+    trace: dict[str, Any]
+    counters: dict[str, list[int]]
+    profiled: list[ProfiledScript]
+
+
+MEASURE_TOOLBAR = "measure_toolbar"
+"""Sent in place of a job. The answer has `toolbar_height`, or a failure."""
+
+
+def encode(message: object) -> bytes:
+    # A page may hold half of a surrogate pair, which is not valid in UTF-8.
+    return json.dumps(message, ensure_ascii=False).encode(errors="replace") + b"\n"
+
+
+def filled_in(text: str, url: str | None, port: int | None) -> str:
+    return text.replace("{url}", url or "").replace("{port}", str(port or ""))
+
+
+def request_name(method: str, url: str) -> str:
+    """`GET /api/books/7` and `GET /api/books/8` are one request."""
+    return f"{method} {re.sub(r'(?<=/)[0-9a-f-]*[0-9][0-9a-f-]*(?=/|$)', 'N', urlsplit(url).path)}"
+
+
+def language_variable(chrome: Chrome) -> dict[str, str]:
+    """Chrome on Linux heeds this, not --lang."""
+    return {"LANGUAGE": chrome["locale"].replace("-", "_")}
+
+
+def is_outside(url: str) -> bool:
+    parts = urlsplit(url)
+    is_loopback = parts.hostname in ("127.0.0.1", "::1") or f".{parts.hostname}".endswith(".localhost")
+    return parts.scheme in ("http", "https") and not is_loopback
+
+
+def env_error(cause: str, message: str) -> Report:
+    return {"outcome": "env_error", "failure": {"cause": cause, "message": message}}
+
+
+def would_not_start(error: Exception) -> Report:
+    reason = " ".join(str(getattr(error, "msg", error)).partition("; For documentation")[0].split())
+    return env_error("browser", f"Chrome would not start: {reason}")

@@ -1,0 +1,12 @@
+"""Runs a test inside a job's process. Each folder here is one runner, and has an `EXECUTOR`."""
+
+import importlib
+
+from ..protocol import JobOrder
+from .base import Executor
+
+
+def executor_of(job: JobOrder) -> Executor:
+    __path__.extend(folder for folder in job["runner_folders"] if folder not in __path__)
+    executor: Executor = importlib.import_module(f".{job['runner']}", __name__).EXECUTOR
+    return executor

@@ -1,0 +1,27 @@
+"""What a runner is inside a worker."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from ..protocol import JobOrder, Report, ScenarioRunData, StepData
+
+
+class Listener(NamedTuple):
+    """A runner calls these as the test goes on. The page is observed when a step ends."""
+
+    before_step: Callable[[StepData], None]
+    after_step: Callable[[StepData], None]
+    failed: Callable[[], None]
+    """To be called at the first failure, before any teardown changes the page."""
+    after_earlier_scenario: Callable[[list[ScenarioRunData]], None]
+
+
+class Executor(ABC):
+    def prepare(self) -> None:  # noqa: B027 - a runner need not prepare anything
+        """Does once, in the worker, what every forked job would otherwise repeat. It runs none of the user's code."""
+
+    @abstractmethod
+    def run(self, job: JobOrder, project: Path, listener: Listener) -> Report:
+        """Runs the test in this process, and returns its outcome and its failure. No error of the test's gets out."""

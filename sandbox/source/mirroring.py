@@ -1,0 +1,87 @@
+"""Lays out what a served application sent as files, so that it is read and mutated like a static one."""
+
+import json
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
+
+from sandbox.applications.files import PAGE_SUFFIXES
+from sandbox.applications.project import list_project
+from sandbox.source.scripts import SCRIPT_SUFFIXES, VENDOR_FOLDERS, VENDOR_NAME
+from scoring.model.applications import Mirror
+from scoring.model.recording import Served
+from scoring.model.values import digest, is_storable
+
+SUFFIXES = {"page": PAGE_SUFFIXES, "script": SCRIPT_SUFFIXES, "data": (".json",)}
+TEMPLATE_SUFFIXES = (*PAGE_SUFFIXES, ".jinja", ".jinja2", ".j2", ".erb", ".ejs", ".hbs", ".twig", ".php")
+TEMPLATES = "templates.txt"
+"""The project's templates in one file, which tells a page's fixed text from its data."""
+# One address gives a new page for each state of the data.
+MOST_VERSIONS = 6
+MOST_FILES = 500
+
+
+def mirror(served: Sequence[Served], project: Path, body_of: Callable[[Served], bytes], folder: Path) -> Mirror:
+    """A response that is one of the project's files gets its name. Others go under `served/`, by their address."""
+    own = list(filter(is_storable, list_project(project).files))
+    same_as = {
+        (project / file).read_bytes(): file for file in own[::-1] if file.endswith(PAGE_SUFFIXES + SCRIPT_SUFFIXES)
+    }
+    maps = {response.request: response for response in served if response.kind == "source_map"}
+    files = {TEMPLATES: b"\n".join((project / file).read_bytes() for file in own if file.endswith(TEMPLATE_SUFFIXES))}
+    requests, versions = {}, Counter[str]()
+    for response in (response for response in served if response.kind in SUFFIXES):
+        content, (stem, suffix) = body_of(response), _name_of(response)
+        versions[stem + suffix] += 1
+        if (version := versions[stem + suffix]) > MOST_VERSIONS or len(files) > MOST_FILES:
+            continue
+        name = (response.kind != "data" and same_as.get(content)) or f"{stem}{f'~{version}' * (version > 1)}{suffix}"
+        files[name] = content
+        if response.kind == "data":
+            requests[name] = response.request
+        elif response.kind == "script" and response.request in maps:
+            files[f"{name}.map"] = _with_own_sources(body_of(maps[response.request]), name, own)
+    content_digest = digest([(name, content.decode("latin-1")) for name, content in files.items()], requests)
+    for name, content in files.items():
+        (file := folder / content_digest[:16] / name).parent.mkdir(parents=True, exist_ok=True)
+        file.write_bytes(content)
+    return Mirror(folder=str(folder / content_digest[:16]), digest=content_digest, requests=requests)
+
+
+def _name_of(response: Served) -> tuple[str, str]:
+    """No folder has a dot in its name and every file has, so that the two never clash."""
+    method, _, path = response.request.partition(" ")
+    *folders, last = [part[:80] for part in unquote(path).split("/") if part.strip(".")][-8:] or ["index"]
+    suffixes = SUFFIXES[response.kind]
+    stem, suffix = posixpath.splitext(last) if last.endswith(suffixes) else (last, suffixes[0])
+    name = re.sub(r"[^\w.@-]", "_", stem if method == "GET" else f"{stem}.{method}")
+    return "/".join(["served", *(re.sub(r"[^\w@-]", "_", folder) for folder in folders), name]), suffix or suffixes[0]
+
+
+def _with_own_sources(content: bytes, bundle: str, own: list[str]) -> bytes:
+    """Each source gets its path in the project, or null if it is a library's."""
+    by_name = defaultdict(list)
+    for file in own:
+        by_name[posixpath.basename(file)].append(file)
+
+    def place(source: str) -> str | None:
+        path = re.sub(r"^(\w+://[^/]*/)?(\.*/)*|\?.*", "", source)
+        if (
+            VENDOR_FOLDERS & set(PurePosixPath(path).parts)
+            or VENDOR_NAME.search(path)
+            or (VENDOR_NAME.search(bundle) and not path.startswith("src/"))
+        ):
+            return None
+        found = (file for file in by_name[posixpath.basename(path)] if f"/{file}".endswith(f"/{path}"))
+        return next(found, None if path.startswith("webpack/") else path)
+
+    try:
+        given = json.loads(content)
+        return json.dumps(
+            {"sources": [place(s or "webpack/") for s in given["sources"]], "mappings": given["mappings"]}
+        ).encode()
+    except (ValueError, LookupError, TypeError):
+        return b"{}"

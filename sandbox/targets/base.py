@@ -1,0 +1,60 @@
+"""What a target is: a part of an application in which mutants are found and switched on."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from sandbox.protocol import Watch
+from sandbox.source.scripts import ApplicationSource
+from scoring.model.applications import Application
+from scoring.model.mutants import Mutant, MutationPlan, MutationPolicy
+from scoring.model.observations import Difference
+
+
+class Candidate(NamedTuple):
+    mutant_id: str
+    operator: str
+    file: str
+    """The file that `--mutate-include` and `--mutate-exclude` go by."""
+    make: Callable[[], Mutant | None]
+    """Returns the mutant, or None if it would be invalid. That may be slow, so only sampled candidates are asked."""
+
+    @classmethod
+    def of(cls, mutant: Mutant) -> "Candidate":
+        return cls(mutant.mutant_id, mutant.operator, mutant.place.file, lambda: mutant)
+
+
+class Target(ABC):
+    """A mutant's probe is its position in the plan. A job's report names the probes that the test reached."""
+
+    operators: tuple[str, ...]
+    is_sampled = True
+    """If this is false, every candidate is run, whatever the caps and patterns."""
+    controls_show_reach = True
+    """If this is false, only a run with the mutant switched on shows whether a test reaches it."""
+
+    @abstractmethod
+    def candidates(
+        self, application: Application, source: ApplicationSource, policy: MutationPolicy
+    ) -> Iterable[Candidate]:
+        """Gives every mutant that could be made. An edit elsewhere must not change a mutant's id."""
+
+    def switches(self, source: ApplicationSource, plan: MutationPlan) -> Watch:
+        """Returns what every control and every mutant's run gets: this target's mutants, all switched off."""
+        return Watch()
+
+    def switch_on(self, mutant: Mutant) -> Watch:
+        """Returns what the mutant's own run needs besides the number of its probe."""
+        return Watch()
+
+    def without_effect(self, mutant: Mutant) -> Watch | None:
+        """Returns what makes the mutant's run harmless, if the controls do not deliver it in the same way."""
+        return None
+
+    def is_noise(self, difference: Difference) -> bool:
+        """Says whether the difference comes from switching a mutant on, rather than from its effect."""
+        return False
+
+    def is_scenery(self, mutant: Mutant) -> bool:
+        """Says whether the mutant changes what comes with a page, rather than what an action brings about."""
+        return False

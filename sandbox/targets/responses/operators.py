@@ -1,0 +1,130 @@
+"""Operators on what a server sends, for applications that do their work there."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from tree_sitter import Node
+
+from sandbox.applications.files import PAGE_SUFFIXES
+from sandbox.source.mirroring import TEMPLATES
+from sandbox.source.scripts import ApplicationSource, attributes_of, parse_html
+from sandbox.source.syntax import field, parse, text, walk
+from scoring.model.applications import Mirror
+from scoring.model.mutants import Mutant, ResponseEdit
+from scoring.model.values import digest
+
+OTHER_TEXT = b"Lorem ipsum"
+NUMBER = re.compile(rb"(?<![\w#&])\d{1,9}(?!\d)")
+UNSEEN = {"link", "meta", "noscript", "script", "style", "template", "svg"}
+NAMING_ATTRIBUTES = {"id", "class", "name", "data-testid", "data-test"}
+SECRET_KEY = re.compile(r"token|secret|password|session|csrf|key", re.I)
+LONGEST_ELEMENT = 400
+MOST_FIELDS = 200
+
+
+class ResponseChange(NamedTuple):
+    operator: str
+    start: int
+    end: int
+    replacement: bytes
+    context: tuple[int, int]
+    """The bytes around it, by which it is found in a response."""
+    words: bytes = b""
+
+
+def response_mutants(mirror: Mirror, source: ApplicationSource) -> list[Mutant]:
+    """What many pages share is one mutant, as it is one place in a template."""
+    folder = Path(mirror.folder)
+    templates = (folder / TEMPLATES).read_bytes()
+    pages = {file: page for file, page in source.contents.items() if file.lower().endswith(PAGE_SUFFIXES)}
+    found = [_mutant(file, page, None, c, templates) for file, page in pages.items() for c in _page_changes(page)]
+    for file, request in mirror.requests.items():
+        data = (folder / file).read_bytes()
+        changes = [ResponseChange("response_failure", 0, 0, b"", (0, 0)), *_json_changes(data)]
+        found += [_mutant(file, data, request, change, templates) for change in changes]
+    return list({mutant.mutant_id: mutant for mutant in reversed(found)}.values())
+
+
+def _page_changes(page: bytes) -> Iterator[ResponseChange]:
+    for node in walk(parse_html(page), skip=lambda node: _tag_of(node) in UNSEEN):
+        start, end = node.byte_range
+        if node.type == "text":
+            context, words = (max(page.rfind(b"<", 0, start), 0), page.find(b"<", end) + 1 or end), page[start:end]
+            if re.search(r"[^\W\d_]{2}", text(node)):
+                yield ResponseChange("response_text", start, end, OTHER_TEXT, context, words)
+            if number := NUMBER.search(words):
+                span = start + number.start(), start + number.end()
+                yield ResponseChange("response_number", *span, b"%d" % (int(number[0]) + 1), context, words)
+        elif node.type == "element" and _is_worth_removing(node):
+            shown = next((part.text or b"" for part in walk(node) if part.type == "text"), b"")
+            yield ResponseChange("response_element", start, end, b"", (start, end), shown)
+
+
+def _tag_of(node: Node) -> str:
+    return (
+        text(node.children[0].named_children[0]).lower()
+        if node.type.endswith("element") and node.children[0].named_children
+        else ""
+    )
+
+
+def _is_worth_removing(element: Node) -> bool:
+    """A row, or a small element with a name."""
+    attributes = attributes_of(element.children[0])
+    is_leaf = all(child.type != "element" for child in element.children)
+    is_named = bool(NAMING_ATTRIBUTES & attributes.keys()) and attributes.get("type") != "hidden"
+    is_small = element.end_byte - element.start_byte <= LONGEST_ELEMENT
+    return is_small and (_tag_of(element) in ("li", "tr") or (is_leaf and is_named))
+
+
+def _json_changes(data: bytes) -> Iterator[ResponseChange]:
+    try:
+        json.loads(data)
+    except (ValueError, RecursionError):
+        return
+    pairs = [node for node in walk(parse(b"(%s)" % data)) if node.type == "pair"]
+    for pair in pairs[:MOST_FIELDS]:
+        value = field(pair, "value")
+        if value and not SECRET_KEY.search(text(field(pair, "key"))) and (other := _other_value(value)):
+            # Offsets count the opening parenthesis. The sign after the value tells 3 from 30.
+            yield ResponseChange(
+                "response_json", value.start_byte - 1, value.end_byte - 1, other, (pair.start_byte - 1, pair.end_byte)
+            )
+
+
+def _other_value(value: Node) -> bytes | None:
+    if value.type == "number":
+        return json.dumps(round(json.loads(text(value)) + 1, 9)).encode()
+    return {"string": b'"%s"' % OTHER_TEXT, "true": b"false", "false": b"true"}.get(value.type)
+
+
+def _mutant(file: str, content: bytes, request: str | None, change: ResponseChange, templates: bytes) -> Mutant:
+    (opening, closing), fails = change.context, change.operator == "response_failure"
+    edit = ResponseEdit(
+        request=request,
+        before=content[opening:closing].decode("latin-1"),
+        after=(content[opening : change.start] + change.replacement + content[change.end : closing]).decode("latin-1"),
+        status=500 if fails else None,
+        is_fixed_text=request is None and _is_fixed(change.words, templates),
+    )
+    return Mutant(
+        mutant_id=digest(change.operator, request, edit.before, edit.after)[:12],
+        operator=change.operator,
+        file=file,
+        start=change.start,
+        end=change.end,
+        line=content.count(b"\n", 0, change.start) + 1,
+        original=f"{request}" if fails else content[change.start : change.end].decode(errors="replace"),
+        replacement="status 500" if fails else change.replacement.decode(),
+        response=edit,
+    )
+
+
+def _is_fixed(words: bytes, templates: bytes) -> bool:
+    """With no template to go by, only text with a number in it is taken for data."""
+    if re.fullmatch(rb"[\W\d]+", words):  # any template has most small numbers somewhere
+        return False
+    return words in templates if templates else not NUMBER.search(words)

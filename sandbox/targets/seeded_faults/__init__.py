@@ -1,0 +1,49 @@
+"""Faults that the user has written as bug scripts. `sandbox/browser/page/fault.js` seeds one in a page."""
+
+from collections.abc import Iterator
+
+from sandbox.protocol import Watch
+from sandbox.source.scripts import ApplicationSource
+from sandbox.targets.base import Candidate, Target
+from scoring.model.applications import Application
+from scoring.model.mutants import Mutant, MutationPolicy
+from scoring.model.observations import Difference
+from scoring.model.values import digest
+
+SEEDED_FAULT = "seeded_fault"
+# Bug scripts keep their own state there, which is no effect on the application.
+BOOKKEEPING = "sessionStorage > "
+
+
+class SeededFaults(Target):
+    operators = (SEEDED_FAULT,)
+    is_sampled = False  # the user has asked for each
+    controls_show_reach = False
+
+    def candidates(
+        self, application: Application, source: ApplicationSource, policy: MutationPolicy
+    ) -> Iterator[Candidate]:
+        for file, script in policy.faults.items():
+            mutant = Mutant(
+                mutant_id=digest(file, script)[:12],
+                operator=SEEDED_FAULT,
+                file=file,
+                start=0,
+                end=0,
+                line=1,
+                original="",
+                replacement="",
+                fault=script,
+            )
+            yield Candidate.of(mutant)
+
+    def switch_on(self, mutant: Mutant) -> Watch:
+        assert mutant.fault
+        return Watch(fault=mutant.fault)
+
+    def without_effect(self, mutant: Mutant) -> Watch:
+        """Each fault brings a script of its own, which no control gets."""
+        return Watch(fault_is_idle=True)
+
+    def is_noise(self, difference: Difference) -> bool:
+        return BOOKKEEPING in difference.fact

@@ -1,0 +1,115 @@
+"""One job, in a process that ends with it: forked on the fast engine, started afresh on the plain one."""
+
+import json
+import os
+import time
+from pathlib import Path
+from typing import NoReturn
+
+from ..browser.observers import observer_for
+from ..browser.watcher import Watcher
+from ..drivers import drivers_for
+from ..drivers.selenium.warm import WarmAddresses
+from ..protocol import Chrome, JobOrder, Report, ScenarioRunData, StepData, encode, env_error
+from ..runners import executor_of
+from ..runners.base import Listener
+from ..system.crashes import noting_a_crash
+from ..system.network import forward_ports
+from ..system.python_clock import move_python_clocks, real_monotonic
+from .workspace import Workspace
+
+
+def main(job_file: str) -> None:
+    job, chrome = json.loads(Path(job_file).read_bytes())
+    forward_ports(chrome["forwarded"])
+    run_job(job, chrome, Path(job_file).parent, warm=None)
+
+
+def run_job(job: JobOrder, chrome: Chrome, folder: Path, warm: WarmAddresses | None) -> None:
+    with Workspace(folder, job).crash.open("wb") as crash, noting_a_crash(crash.fileno()):
+        JobRun(job, chrome, folder, warm).run()
+
+
+class JobRun:
+    """Leaves `report.json` in the folder. Until the end, that holds only the step under way."""
+
+    def __init__(self, job: JobOrder, chrome: Chrome, folder: Path, warm: WarmAddresses | None) -> None:
+        # A server has a clock of its own, in this process or in another, and a sleep may be waiting for it.
+        self._skips_sleeps = job["engine"] == "fast" and not job["hosting"]
+        self._job = job
+        self._workspace = Workspace(folder, job)
+        self._observer = observer_for(job, self._workspace.application)
+        self._watcher = Watcher(job, chrome, self._observer, self._workspace.resolve)
+        self._drivers = drivers_for(self._watcher, warm)
+        self._started = real_monotonic()
+        self._step: StepData | None = None
+
+    def run(self) -> NoReturn:
+        try:
+            self._workspace.enter()
+        except OSError as error:
+            self._finish(env_error("runner", f"The workspace could not be made: {error}"))
+        self._watcher.sleeper.watch_processes()
+        for driver in self._drivers:
+            driver.install()
+        if self._skips_sleeps:
+            self._watcher.sleeper.install(after_sleep=self._stop_if_overdue)
+        if self._skips_sleeps or (self._job["clock_shift"] and not self._job["hosting"]):
+            move_python_clocks(lambda: self._watcher.sleeper.skipped + self._job["clock_shift"])
+        self._observer.watch_sleeps(self._workspace.project, self._watcher.open_pages)
+        listener = Listener(self._before_step, self._after_step, self._failed, self._after_earlier_scenario)
+        report = executor_of(self._job).run(self._job, self._workspace.project, listener)
+        self._stop_if_overdue(at_the_end=True)
+        self._finish(report)
+
+    def _before_step(self, step: StepData) -> None:
+        self._step = step
+        self._save({"failure": {"step": step}})
+        self._observer.begin_step(step)
+        self._watcher.arm_fault()
+        if self._job["pause"]:
+            time.sleep(self._job["pause"])
+
+    def _after_earlier_scenario(self, scenarios: list[ScenarioRunData]) -> None:
+        self._started = real_monotonic()
+        _replace(self._workspace.scenarios, scenarios)
+
+    def _failed(self) -> None:
+        self._observer.failed(self._watcher.open_pages())
+
+    def _after_step(self, step: StepData) -> None:
+        self._observer.end_step(step, self._watcher.open_pages())
+        self._stop_if_overdue()
+
+    def _stop_if_overdue(self, *, at_the_end: bool = False) -> None:
+        """Skipped time counts, so that a test which would time out in real time does so here too.
+
+        Real time is added only at the end: a timeout that owes anything to it has to be tried again alone.
+        """
+        skipped, timeout = self._watcher.sleeper.skipped, self._job["timeout"]
+        if self._observer.met_endless_loop:
+            cause, message = "endless_loop", "A loop in the page would never end."
+        elif skipped > timeout:
+            cause, message = "slept_too_long", f"Still running after {timeout:g} s."
+        elif at_the_end and skipped + real_monotonic() - self._started > timeout:
+            cause, message = "wall_clock", f"Still running after {timeout:g} s."
+        else:
+            return
+        self._failed()
+        self._finish({"outcome": "timeout", "failure": {"cause": cause, "message": message, "step": self._step}})
+
+    def _finish(self, report: Report) -> NoReturn:
+        for driver in self._drivers:
+            driver.quit_all()
+        report = self._watcher.trouble() or report  # a test may swallow the errors of a dead browser, and pass
+        self._save(report | self._observer.report(passed=report["outcome"] == "pass") | self._watcher.report())
+        os._exit(0)  # a thread that the step code left running must not keep the job alive
+
+    def _save(self, report: Report) -> None:
+        _replace(self._workspace.report, report)
+
+
+def _replace(file: Path, content: object) -> None:
+    draft = file.with_suffix(".draft")
+    draft.write_bytes(encode(content))
+    draft.replace(file)

@@ -1,0 +1,214 @@
+"""A worker's main loop. Step code runs only in its children, each in a process group of its own."""
+
+import gc
+import json
+import multiprocessing
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from ..drivers.selenium import HAS_SELENIUM, import_the_usual_modules
+from ..drivers.selenium.warm import TOO_LATE, WarmAddresses, WarmBrowser
+from ..protocol import (
+    MEASURE_TOOLBAR,
+    ApplicationCheck,
+    JobOrder,
+    Report,
+    ScenarioRunData,
+    Setup,
+    encode,
+    env_error,
+    would_not_start,
+)
+from ..runners import executor_of
+from ..system.crashes import how_it_ended, noting_a_crash
+from ..system.orphans import adopt_orphans, children, end_children, forget_ended_children
+from ..system.processes import OWN_GROUP, end_group
+from .application import ApplicationError, StaticFiles
+from .job import run_job
+from .server import Server
+from .workspace import Workspace
+
+
+def main(setup: str) -> None:
+    """Serves jobs until its input ends, which it also does when the coordinator is killed."""
+    jobs, reports = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", buffering=0)
+    errors = os.dup(2)
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for descriptor in (0, 1, 2):
+        os.dup2(nowhere, descriptor)
+    with noting_a_crash(errors):
+        adopt_orphans()
+        import_the_usual_modules()
+        server = JobServer(json.loads(setup), channels=[jobs.fileno(), reports.fileno(), errors])
+        try:
+            for line in jobs:
+                reports.write(encode(server.answer(json.loads(line))))
+        finally:
+            server.close()
+
+
+class SessionTooLateError(Exception):
+    """See `deferred_session.py`."""
+
+
+class JobServer:
+    def __init__(self, setup: Setup, channels: list[int]) -> None:
+        self._channels, self._coordinator = channels, os.getppid()
+        self._chrome, self._folder = setup["chrome"], Path(setup["folder"]).resolve()
+        self._folder.mkdir(mode=0o700)
+        os.chdir(self._folder)
+        if setup["bridge"] is not None:
+            _hand_out_listeners(setup["bridge"], setup["ports"])
+        self._application = Server(setup["hosting"], self._folder) if setup["hosting"] else StaticFiles(self._folder)
+        self._chrome["forwarded"] = self._application.forwarded
+        self._warm = WarmBrowser(self._chrome, self._folder)
+        self._prepared_runners: set[str] = set()
+        self._need_early_sessions: set[str] = set()
+
+    def close(self) -> None:
+        self._application.stop()
+        self._warm.stop()
+        end_children(spared=set())
+        shutil.rmtree(self._folder, ignore_errors=True)
+
+    def answer(self, message: Any) -> Report:
+        forget_ended_children()
+        try:
+            if message == MEASURE_TOOLBAR:
+                return self._measure_toolbar()
+            if "try_application" in message:
+                return self._try_application(message)
+            return self._run(message)
+        except ApplicationError as error:
+            return env_error("application", str(error))
+
+    def _try_application(self, check: ApplicationCheck) -> Report:
+        assert isinstance(self._application, Server)
+        try:
+            self._application.fresh_copy(check["try_application"])
+        except OSError as error:
+            return env_error("runner", f"The project could not be copied: {error}")
+        return {}
+
+    def _measure_toolbar(self) -> Report:
+        if not HAS_SELENIUM:  # Playwright sets the size of the page, not of the window
+            return {"toolbar_height": 0}
+        from ..drivers.selenium.own_sessions import measure_toolbar
+
+        return measure_toolbar(self._chrome)
+
+    def _run(self, job: JobOrder) -> Report:
+        if job["runner"] not in self._prepared_runners:
+            self._prepared_runners.add(job["runner"])
+            executor_of(job).prepare()
+            gc.freeze()  # else each forked job's collector would copy the memory of all that is imported
+        try:
+            return self._attempt(job, defers_sessions=job["application"] not in self._need_early_sessions)
+        except SessionTooLateError:
+            self._need_early_sessions.add(job["application"])
+            self._warm.stop()
+            return self._attempt(job, defers_sessions=False)
+
+    def _attempt(self, job: JobOrder, *, defers_sessions: bool) -> Report:
+        warm = None
+        try:
+            if job["engine"] == "fast" and HAS_SELENIUM:
+                warm = replace(self._warm.addresses(), defers_sessions=defers_sessions)
+        except OSError as error:
+            return would_not_start(error)
+        try:
+            job = self._application.prepare(job)
+        except OSError as error:
+            return env_error("runner", f"The application could not be copied: {error}")
+        started = time.monotonic()
+        with TemporaryDirectory(dir=self._folder, prefix="", ignore_cleanup_errors=True) as name:
+            folder = Path(name)
+            earlier = children()
+            status = self._fork(job, folder, warm) if job["engine"] == "fast" else self._spawn(job, folder)
+            end_children(spared=earlier)  # such as a server that the test started in a session of its own
+            workspace = Workspace(folder, job)
+            report: Report = json.loads(_content(workspace.report) or b"{}")
+            crash = _content(workspace.crash)
+            scenarios: list[ScenarioRunData] = json.loads(_content(workspace.scenarios) or b"[]")
+        if "outcome" not in report:
+            if warm and not self._warm.answers():
+                report = env_error("browser", "The browser stopped answering.")
+            elif status is None:
+                report = _timed_out(report, job["timeout"])
+            else:
+                ending = how_it_ended(status, crash)
+                report = env_error("runner", f"The process that ran the test ended without a result. {ending}")
+            self._warm.stop()  # a page of that job may still be open in it, or spinning
+        elif (report.get("failure") or {}).get("cause") in ("browser", "tab_crashed"):
+            self._warm.stop()
+        if report["outcome"] != "pass" and self._application.is_lost:
+            report = env_error("application", "The application's server ended during the test.")
+        return report | {"seconds": time.monotonic() - started, "scenarios": scenarios}
+
+    def _fork(self, job: JobOrder, folder: Path, warm: WarmAddresses | None) -> int | None:
+        """Gives the job's exit status, or None if it had to be ended."""
+
+        def in_child() -> None:
+            os.setpgid(0, 0)
+            for channel in self._channels:
+                os.close(channel)
+            run_job(job, self._chrome, folder, warm)
+
+        child = multiprocessing.get_context("fork").Process(target=in_child)
+        child.start()
+        assert child.pid
+        in_time = self._wait(job, folder, child.join, has_ended=lambda: not child.is_alive())
+        end_group(child.pid)
+        child.kill()
+        child.join()
+        if child.exitcode == TOO_LATE and warm and warm.defers_sessions:
+            raise SessionTooLateError
+        return child.exitcode if in_time else None
+
+    def _spawn(self, job: JobOrder, folder: Path) -> int | None:
+        job_file = folder / "job.json"
+        job_file.write_bytes(encode([job, self._chrome]))
+        launch = Path(__file__).with_name("launch.py")
+        child = subprocess.Popen([sys.executable, launch, "job", job_file], **OWN_GROUP)
+        in_time = self._wait(
+            job, folder, lambda seconds: time.sleep(seconds / 10), has_ended=lambda: child.poll() is not None
+        )
+        end_group(child.pid)
+        status = child.wait()
+        return status if in_time else None
+
+    def _wait(self, job: JobOrder, folder: Path, pause: Callable[[float], None], has_ended: Callable[[], bool]) -> bool:
+        """False at the timeout, and as soon as the coordinator is gone."""
+        deadline = time.monotonic() + job["timeout"]
+        scenarios, last_seen = Workspace(folder, job).scenarios, b""
+        while not has_ended() and time.monotonic() < deadline and os.getppid() == self._coordinator:
+            pause(0.2)
+            if job["earlier"] and _content(scenarios) != last_seen:
+                deadline, last_seen = time.monotonic() + job["timeout"], _content(scenarios)
+        return has_ended()
+
+
+def _hand_out_listeners(bridge: int, ports: list[int]) -> None:
+    listeners = [socket.create_server(("127.0.0.1", port)) for port in ports]
+    channel = socket.socket(fileno=bridge)
+    socket.send_fds(channel, [b"."], [listener.fileno() for listener in listeners])
+    channel.detach()  # it stays open for as long as we live
+
+
+def _content(file: Path) -> bytes:
+    return file.read_bytes() if file.exists() else b""
+
+
+def _timed_out(progress: Report, timeout: float) -> Report:
+    step = (progress.get("failure") or {}).get("step")
+    message = f"Still running after {timeout:g} s."
+    return {"outcome": "timeout", "failure": {"cause": "wall_clock", "message": message, "step": step}}

@@ -1,0 +1,52 @@
+"""A job's private folder: the Behave project and a home of its own, beside the worker's copy of the application."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from ..protocol import JobOrder
+
+LARGEST_FILE = 256 * 2**20
+
+
+class Workspace:
+    def __init__(self, folder: Path, job: JobOrder) -> None:
+        self.folder, self._job = folder, job
+        self.application = Path(job["application"])
+        self.project = self.application if job["hosting"] else folder / "suite"
+        self.report = folder / "report.json"
+        self.scenarios = folder / "scenarios.json"
+        """How the earlier scenarios have ended. Each new version gives the job its time anew."""
+        self.crash = folder / "crash.txt"
+
+    def enter(self) -> None:
+        """Fills the folder, and moves this process into the application."""
+        for name, text in () if self._job["hosting"] else self._job["files"].items():
+            (self.project / name).parent.mkdir(parents=True, exist_ok=True)
+            (self.project / name).write_text(text, encoding="utf-8")
+        os.environ.update(HOME=str(self.folder), TMPDIR=str(self.folder))
+        tempfile.tempdir = None
+        os.chdir(self.application)
+        if self._job["hosting"]:
+            self._extend_python_path(self._job["hosting"]["variables"].get("PYTHONPATH", ""))
+        if sys.platform != "win32":
+            import resource
+
+            resource.setrlimit(resource.RLIMIT_FSIZE, (LARGEST_FILE, LARGEST_FILE))
+
+    def _extend_python_path(self, value: str) -> None:
+        """Python read the variable as it started, when there was no copy for a relative entry to lead into."""
+        sys.path[:0] = [str(self.application / entry) for entry in value.split(os.pathsep) if entry]
+
+    def resolve(self, url: str) -> str:
+        """`file://index.html` is no valid URL; tests write it for a page of the application, wherever that is."""
+        if not url.startswith("file://") or url.startswith(("file:///", "file://localhost/")):
+            return url
+        parts = urlsplit(url)
+        relative = parts.netloc + parts.path
+        entry_page = self.application / (self._job["entry_page"] or "index.html")
+        pages = [entry_page.parent / unquote(relative), self.application / unquote(relative)]
+        page = next((page for page in pages if page.is_file()), entry_page if relative == "index.html" else None)
+        return url if page is None else page.as_uri() + url.removeprefix(f"file://{relative}")

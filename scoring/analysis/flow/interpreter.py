@@ -1,0 +1,212 @@
+"""Follows a scenario as Behave runs it: hooks and fixtures, steps and nested steps, then teardowns and cleanups."""
+
+import ast
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any
+
+from scoring.analysis.flow.abstract import (
+    CONTEXT,
+    NOTHING,
+    UNSEEN,
+    Known,
+    Variables,
+    callable_of,
+    depending_on,
+    join,
+    literal,
+)
+from scoring.analysis.flow.collected import Collected
+from scoring.analysis.flow.frames import CallFrame
+from scoring.analysis.flow.library_calls import Arguments
+from scoring.analysis.flow.memory import HOLDS_A_BROWSER
+from scoring.analysis.flow.statements import Statements
+from scoring.analysis.flow.symbols import symbols_of
+from scoring.analysis.sentences import NEGATION, QUOTED, unquoted
+from scoring.analysis.steps.binding import bind, is_in_doubt
+from scoring.analysis.steps.definitions import Definition
+from scoring.analysis.steps.gherkin import GherkinStep, read_steps
+from scoring.analysis.steps.modules import Module
+from scoring.model.data_flow import HOLE, Check, CheckKind, DataFlow, Flaw, StepFlow
+
+# In a nested step it stands for what is only known at run time. Most fields accept digits.
+STAND_IN = "70707"
+STEP_DATA = ("context.table", "context.text")
+FIXTURE_USERS = ("use_fixture", "use_fixture_by_tag", "use_composite_fixture_with")
+# After a text in a sentence, these show that the text only says which thing is meant.
+SAYS_MORE = re.compile(r"\b(is|are|has|have|be|shows?|contains?)\b(?! (displayed|listed|present|shown|visible)\b)")
+
+
+class Interpreter(Statements):
+    def __init__(self, modules: Sequence[Module], definitions: Sequence[Definition], language: str | None) -> None:
+        super().__init__(symbols_of(tuple(modules)), {definition.function for definition in definitions})
+        self._modules = modules
+        self._definitions = definitions
+        self._language = language
+        self._cleanups: list[Callable[[], object]] = []
+
+    def follow(self, bindings: Mapping[GherkinStep, Definition | None]) -> DataFlow:
+        self._load_modules()
+        self._hooks("before_")
+        followed = [self._step(step, definition) for step, definition in bindings.items()]
+        first_after = len(self.collected.checks)
+        self._hooks("after_")
+        while self._cleanups:
+            self._cleanups.pop()()
+        # A shared hook also runs for scenarios that leave it nothing to check.
+        afterwards = self.collected.settled(range(first_after, len(self.collected.checks)))
+        return DataFlow(
+            steps=tuple(_with_checks(step, self.collected.settled(numbers)) for step, numbers in followed),
+            hook_checks=tuple(check for check in afterwards if check.flaw is not Flaw.CONSTANT),
+        )
+
+    def call_behave(self, name: str, given: Arguments, frame: CallFrame) -> Known | None:
+        if not given.written:
+            return None
+        first, *others = given.positional or given.written
+        if name == "execute_steps":
+            self._run_nested_steps(first, frame)
+            return NOTHING
+        if name == "add_cleanup":
+            later = CallFrame(frame.module, Variables({}))
+            self._cleanups.append(partial(self.invoke, first, later, *others, **given.named))
+            return NOTHING
+        if name == "fixture_call_params":
+            return first
+        if name == "use_fixture" and first.functions:
+            return self._use_fixtures(first, others, given.named, frame)
+        if name in FIXTURE_USERS and join(others).functions:
+            return self._use_fixtures(join(others), [CONTEXT], {}, frame)
+        return None
+
+    def _load_modules(self) -> None:
+        for module in self._modules:
+            self.run(_assignments(module.tree), CallFrame(module, Variables(self.shared)))
+        for name, (module, node) in self.symbols.classes.items():
+            body = Variables({})
+            self.run(_assignments(node), CallFrame(module, body))
+            self.shared |= {f"{name}.{attribute}": value for attribute, value in body.variables.items()}
+        if len(self._modules) > 1:  # shared constants say nothing of what this scenario does
+            self.collected = Collected()
+
+    def _hooks(self, prefix: str) -> None:
+        environments = [module for module in self._modules if module.path.endswith("environment.py")]
+        imported = {dotted for module in environments for dotted in module.imports.values()}
+        for name, functions in self.symbols.functions.items():
+            for module, function in functions if name.startswith(prefix) else ():
+                endings = (f"{module.name}.{name}", f"{module.name}.*")
+                is_a_hook = module in environments or any(dotted.endswith(endings) for dotted in imported)
+                if is_a_hook and function not in self.symbols.class_of:
+                    self.invoke(callable_of(module, function), CallFrame(module, Variables({})), CONTEXT)
+
+    def _use_fixtures(
+        self, fixtures: Known, positional: Sequence[Known], named: Mapping[str, Known], caller: CallFrame
+    ) -> Known:
+        results = []
+
+        def postpone_the_rest(value: Known, frame: CallFrame) -> None:
+            results.append(value)
+            frame.postponed = []
+            self._cleanups.append(partial(self._tear_down, frame))
+
+        for fixture in fixtures.functions:
+            results.append(self.enter(fixture, positional, named, caller, postpone_the_rest))
+        return join(results)
+
+    def _tear_down(self, frame: CallFrame) -> None:
+        statements = frame.postponed or []
+        with frame.within(postponed=None, at_yield=None, step_type="", catching=(), condition=NOTHING, skippable=False):
+            self.run(statements, frame)
+
+    def _step(self, step: GherkinStep, definition: Definition | None) -> tuple[StepFlow, range]:
+        """Returns the step without its checks, and their numbers. Only the scenario's end settles them."""
+        collected = self.collected
+        actions_before = len(collected.browser.actions)
+        checks_before = len(collected.checks)
+        unseen_before = collected.unseen_calls
+        kept_before = collected.things_kept
+        if definition:
+            self._run_step(step, definition, CallFrame(definition.module, Variables({}), step_type=step.type))
+        flow = StepFlow(
+            type=step.type,
+            text=step.text,
+            evidence=step.evidence,
+            definition=definition.evidence if definition else None,
+            moment=actions_before,
+            actions=tuple(collected.browser.actions[actions_before:]),
+            opaque=collected.unseen_calls > unseen_before,
+            keeps_something=collected.things_kept > kept_before,
+            table=step.cells or _lines_of_the_text(step),
+        )
+        return flow, range(checks_before, len(collected.checks))
+
+    def _run_step(self, step: GherkinStep, definition: Definition, caller: CallFrame, unknown: Known = UNSEEN) -> None:
+        """`unknown` is what the parts of a nested step that are not known were made from."""
+        if is_in_doubt(step, definition, self._definitions):
+            self.collected.note_unseen_call(caller)
+            return
+
+        def known(text: str) -> Known:
+            return unknown._replace(text=text.replace(STAND_IN, HOLE)) if STAND_IN in text else literal(text)
+
+        matched = (definition.matcher.match(step.text) or definition.older_match(step.text)).arguments or ()
+        positional = [known(_text_of(found)) for found in matched if not found.name]
+        named = {found.name: known(_text_of(found)) for found in matched if found.name}
+        self.step_values = {*map(_text_of, matched), *(quote[0][1:-1] for quote in QUOTED.finditer(step.text))}
+        self.shared |= dict.fromkeys(STEP_DATA, join(map(known, step.data.split("\n")))._replace(text=HOLE))
+        parameters = definition.function.args.args
+        is_a_task = bool(parameters) and HOLDS_A_BROWSER.search(parameters[0].arg)
+        [callee] = callable_of(definition.module, definition.function).functions
+        self.enter(callee, [UNSEEN if is_a_task else CONTEXT, *positional], named, caller)
+
+    def _run_nested_steps(self, text: Known, frame: CallFrame) -> None:
+        nested = read_steps(text.text.replace(HOLE, STAND_IN), frame.module.path, self._language)
+        if not nested:
+            self.collected.note_unseen_call(frame)
+        outer_data = {name: self.shared.get(name, NOTHING) for name in STEP_DATA}
+        outer_values = self.step_values
+        for step in nested:
+            definition = bind(step, self._definitions)
+            if definition:
+                self._run_step(step, definition, frame, depending_on(UNSEEN, text))
+            else:
+                self.collected.note_unseen_call(frame)
+        self.shared |= outer_data
+        self.step_values = outer_values
+
+
+def _assignments(scope: ast.Module | ast.ClassDef) -> list[ast.stmt]:
+    return [node for node in scope.body if isinstance(node, ast.Assign | ast.AnnAssign)]
+
+
+def _lines_of_the_text(step: GherkinStep) -> tuple[str, ...]:
+    """The doc string comes last in a step's data, so data that ends in a line break has none."""
+    if step.data.endswith("\n"):
+        return ()
+    return tuple(filter(str.strip, step.data.split("\n")))
+
+
+def _text_of(argument: Any) -> str:
+    """A Cucumber expression's `{string}` is matched with its quotes, and converted without them."""
+    return argument.value if isinstance(argument.value, str) else argument.original or ""
+
+
+def _with_checks(step: StepFlow, checks: list[Check]) -> StepFlow:
+    if step.type == "then":
+        checks = [_promoted(check, step) for check in checks]
+    # What a step keeps is its check only where it has no other.
+    if any(check.kind not in (CheckKind.LOOKUP, CheckKind.RECORD) and not check.flaw for check in checks):
+        checks = [check for check in checks if check.kind is not CheckKind.RECORD]
+    return step.model_copy(update={"checks": tuple(checks)})
+
+
+def _promoted(check: Check, step: StepFlow) -> Check:
+    """A lookup that asks for the text that the step expects is a check of that text."""
+    if check.kind is not CheckKind.LOOKUP or NEGATION.search(unquoted(step.text).lower()):
+        return check
+    for text in filter(str.strip, check.literals):
+        said = re.search(rf"(?<!\w){re.escape(text)}(?!\w)(.*)", step.text)
+        if text in step.table or (said and not SAYS_MORE.search(said[1])):
+            return check.model_copy(update={"kind": CheckKind.TEXT_LOOKUP})
+    return check

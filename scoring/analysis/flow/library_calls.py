@@ -1,0 +1,239 @@
+"""Calls of code that is not the project's own: the browser's, Python's, a matcher library's, or any other."""
+
+import ast
+import builtins
+import re
+import sys
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from scoring.analysis.flow import matchers, strings
+from scoring.analysis.flow.abstract import DRIVER, NOTHING, UNSEEN, Known, depending_on, item_of, join, made_from
+from scoring.analysis.flow.blindness import always_fails
+from scoring.analysis.flow.collected import FixedSleep
+from scoring.analysis.flow.expressions import Expressions, is_imported, item_at
+from scoring.analysis.flow.frames import CallFrame
+from scoring.analysis.flow.symbols import CHANGE_IN_PLACE
+from scoring.model.data_flow import HOLE, CheckKind, Flaw, Read, Source
+
+WAIT_ERRORS = ("TimeoutException", "TimeoutError", "WebDriverException")
+LOOKUP_ERRORS = ("NoSuchElementException", "TimeoutException", "WebDriverException")
+SWITCH_ERRORS = ("NoSuchFrameException", "NoSuchWindowException", "WebDriverException")
+WAITS_FOR_THE_PAGE = re.compile(r"wait_for(_selector|_url)?")
+# These raise where what they look for is not there.
+SEARCH_ERRORS = {"index": "ValueError", "next": "StopIteration", "group": "AttributeError"}
+
+# What these modules give depends only on what they are given.
+PURE_MODULES = {
+    *("ast", "asyncio", "base64", "collections", "contextlib", "copy", "dataclasses", "decimal", "difflib", "enum"),
+    *("fnmatch", "fractions", "functools", "hashlib", "html", "itertools", "json", "locale", "logging", "math"),
+    *("operator", "pprint", "re", "statistics", "string", "textwrap", "traceback", "types", "typing", "unicodedata"),
+    *("unittest", "warnings"),
+}
+# What these give comes from outside the browser, but they can neither act on the application nor check it.
+READING_MODULES = {"csv", "datetime", "glob", "io", "open", "os", "pathlib", "random", "tempfile", "time", "uuid"}
+RUNS_ANY_CODE = re.compile(r"eval|exec|globals|locals|vars|os\.(system|popen)|unittest\.mock\..*")
+PLAIN_METHODS = {name for kind in (str, bytes, int, float, list, dict, set, re.Match, re.Pattern) for name in dir(kind)}
+TAKE_A_FUNCTION = {"dropwhile", "filter", "filterfalse", "groupby", "iter", "map", "max", "min", "reduce", "sorted"}
+TAKE_A_FUNCTION |= {"starmap", "sub", "takewhile"}
+KEEP_TEXT = {"strip", "lower", "upper", "casefold", "str", "int", "float"}
+GIVE_MANY = {"split", "splitlines", "list", "set", "sorted", "findall", "loads"}
+
+
+class Arguments(NamedTuple):
+    positional: Sequence[Known]
+    named: Mapping[str, Known]
+    written: Sequence[Known]
+    """One for each argument as it stands in the call, with no `*` or `**` taken apart."""
+
+
+class LibraryCalls(Expressions):
+    step_values: Collection[str] = ()
+    """The arguments of the current step, and what its sentence quotes."""
+
+    def call_library(self, call: ast.Call, owner: Known, given: Arguments, frame: CallFrame, is_chained: bool) -> Known:
+        dotted = frame.module.dotted_name(call.func)
+        name = frame.module.called_name(call)
+        arguments = given.written
+        if matchers.starts_a_chain(call, frame.module, is_chained=is_chained):
+            return arguments[0]._replace(fluent=True)
+        if matchers.ASSERTING_CALL.fullmatch(name) or always_fails(call, frame.module):
+            matchers.assert_by_call(call, owner, arguments, self.step_values, frame, self.collected, self.symbols)
+            return NOTHING
+        if dotted.startswith("selenium."):
+            conditions = [self._asked(argument, frame) if argument.functions else argument for argument in arguments]
+            return self.collected.browser.function(dotted, conditions, frame.module.evidence(call))
+        if isinstance(call.func, ast.Attribute) and not self._is_of_a_module(call.func, owner, frame):
+            return self._method(call, call.func, UNSEEN if owner.instance else owner, given, frame)
+        return self._function(call, dotted, given, frame)
+
+    def call_unseen(self, arguments: Sequence[Known], frame: CallFrame) -> Known:
+        """Code that is not in sight may call the functions that it is given, and fill the containers."""
+        given = made_from(*arguments)
+        self.collected.note_unseen_call(frame, given)
+        self.add_to(given, UNSEEN)
+        result = NOTHING
+        if given.functions:
+            with frame.decided_by(UNSEEN):
+                result = self.invoke(given, frame, made_from(UNSEEN), made_from(UNSEEN))
+        return depending_on(UNSEEN, join([given, result]))._replace(locator=given.locator)
+
+    @staticmethod
+    def _is_of_a_module(function: ast.Attribute, owner: Known, frame: CallFrame) -> bool:
+        """An imported name may also be an object that one of the project's modules made."""
+        return is_imported(function, frame) and (owner is NOTHING or owner is UNSEEN)
+
+    def _function(self, call: ast.Call, dotted: str, given: Arguments, frame: CallFrame) -> Known:
+        root = dotted.partition(".")[0]
+        name = dotted.rpartition(".")[2]
+        arguments = given.written
+        if dotted in ("time.sleep", "asyncio.sleep"):
+            if root == "time":
+                self.collected.sleeps.append(FixedSleep(frame.module.evidence(call), self.collected.browser.pauses))
+            self.collected.browser.pauses += 1
+            return NOTHING
+        if RUNS_ANY_CODE.fullmatch(dotted):
+            return self.call_unseen(arguments, frame)
+        if root in READING_MODULES or dotted.startswith("urllib.parse."):
+            return made_from(*arguments, UNSEEN)
+        if dotted == "functools.partial" and given.positional and given.positional[0].functions:
+            return _partial(given)
+        if dotted == "len" and arguments and self._is_the_table(arguments[0]):
+            return NOTHING  # to count its rows compares none of its cells
+        if dotted == "textwrap.dedent" and arguments:
+            return strings.dedented(arguments[0])
+        is_pure = root in PURE_MODULES or root in matchers.LIBRARIES or dotted == "pytest.approx"
+        if not is_pure and (root in sys.stdlib_module_names or not hasattr(builtins, root)):
+            return self.call_unseen(arguments, frame)
+        result = self._computed(name, arguments, frame)
+        if dotted == "next" and len(arguments) == 1:
+            self._search(call, name, result, frame)
+        return result if name in KEEP_TEXT else self.new_container(result)
+
+    def _is_the_table(self, value: Known) -> bool:
+        table = self.shared.get("context.table", NOTHING)
+        return bool(table.literals) and value.literals == table.literals and not value.reads
+
+    def _method(self, call: ast.Call, method: ast.Attribute, owner: Known, given: Arguments, frame: CallFrame) -> Known:
+        name = method.attr
+        arguments = given.written
+        if name in ("until", "until_not") and arguments:
+            return self._wait(call, given.named.get("method", arguments[0]), frame)
+        is_of_a_container = bool(owner.containers) and owner.many and name in PLAIN_METHODS
+        result = None if is_of_a_container else self._browser_method(call, name, owner, arguments, frame)
+        if result is not None:
+            return result
+        # A plain string has no other methods, so a custom type of Behave's has made an object of it.
+        is_foreign = owner.is_unknown or owner.locator is not None or HOLE not in owner.text
+        if name in CHANGE_IN_PLACE and (owner.containers or name in ("append", "extend") or not is_foreign):
+            self.change(method.value, owner, join(arguments), frame)
+        elif owner is UNSEEN or owner.locator == "" or (is_foreign and name not in PLAIN_METHODS):
+            return depending_on(self.call_unseen(arguments, frame), owner)
+        return self._plain_method(call, name, owner, given, frame)
+
+    def _plain_method(self, call: ast.Call, name: str, owner: Known, given: Arguments, frame: CallFrame) -> Known:
+        arguments = given.written
+        if name == "format" and owner.text != HOLE:
+            return strings.formatted(owner, given.positional, given.named)
+        if name == "join" and owner.text != HOLE and arguments and arguments[0].entries:
+            return strings.joined(owner, arguments[0])
+        if name == "get" and owner.functions and arguments:
+            return item_at(owner, arguments[0])
+        result = self._computed(name, [owner, *arguments], frame)
+        if name in SEARCH_ERRORS:
+            self._search(call, name, result, frame)
+        return result
+
+    def _browser_method(
+        self, call: ast.Call, name: str, owner: Known, arguments: Sequence[Known], frame: CallFrame
+    ) -> Known | None:
+        result = self.collected.browser.method(owner, name, arguments, frame.module.evidence(call))
+        if result is None:
+            return None
+        if name == "find_element" and arguments:
+            self.collected.check(CheckKind.LOOKUP, call, _found_by(result, arguments), frame, *LOOKUP_ERRORS)
+        elif WAITS_FOR_THE_PAGE.fullmatch(name):
+            self._wait(call, depending_on(result, join(arguments)), frame)
+        elif name.startswith(("execute_", "evaluate")) and arguments and re.search(r"\bthrow\b", arguments[0].text):
+            self.collected.note_unseen_call(frame)  # the script is the check
+        elif name in ("frame", "window") and frame.step_type == "then":
+            there = Known(reads=frozenset({Read(Source.PAGE, name, "presence", len(self.collected.browser.actions))}))
+            self.collected.check(CheckKind.LOOKUP, call, there, frame, *SWITCH_ERRORS)
+        elif frame.step_type == "when" and _calls_the_application(result, arguments):
+            self.collected.note_unseen_call(frame)
+        return result
+
+    def _wait(self, call: ast.Call, condition: Known, frame: CallFrame) -> Known:
+        self.collected.browser.pauses += 1
+        answer = self._asked(condition, frame)
+        flaw = Flaw.CONSTANT if _only_makes_a_condition(condition) else None
+        self.collected.check(CheckKind.WAIT, call, answer, frame, *WAIT_ERRORS, flaw=flaw)
+        return answer
+
+    def _asked(self, condition: Known, frame: CallFrame) -> Known:
+        """Selenium's own conditions already stand for their answers."""
+        if condition.functions or self.method_of(condition, "__call__"):
+            return self.invoke(condition, frame, DRIVER)
+        return condition
+
+    def _search(self, call: ast.Call, name: str, result: Known, frame: CallFrame) -> None:
+        if result.reads:
+            self.collected.check(CheckKind.LOOKUP, call, result, frame, SEARCH_ERRORS[name])
+
+    def _computed(self, function: str, inputs: Sequence[Known], frame: CallFrame) -> Known:
+        if function in KEEP_TEXT and inputs:
+            return inputs[0]
+        callbacks = [given for given in inputs if given.functions and not given.many]
+        if callbacks and function in TAKE_A_FUNCTION:
+            inputs = [given for given in inputs if given not in callbacks]
+            item = item_of(join(inputs))
+            answers = self.invoke(join(callbacks), frame, item, item)
+            inputs = [depending_on(answers, item) if function == "map" else depending_on(join(inputs), answers)]
+        result = made_from(*inputs)
+        if function == "sorted":
+            result = depending_on(result, _order_of(result))
+        elif function == "sort":
+            self.add_to(inputs[0], _order_of(result))
+        return result._replace(many=function in GIVE_MANY or (result.many and function not in ("join", "len")))
+
+
+def _order_of(items: Known) -> Known:
+    """A list that is compared with its sorted self is read only once, and still has its order checked."""
+    return Known(reads=frozenset(read._replace(aspect="order") for read in items.reads if read.source is Source.PAGE))
+
+
+def _calls_the_application(result: Known, arguments: Sequence[Known]) -> bool:
+    """A script that returns what a function of the application's gives may act as well."""
+    return any(read.source is Source.SCRIPT for read in result.reads) and bool(arguments) and "(" in arguments[0].text
+
+
+def _only_makes_a_condition(condition: Known) -> bool:
+    """A lambda that returns an expected condition, and does not call it, is true at once."""
+    if len(condition.functions) != 1 or condition.is_unknown:
+        return False
+    [callee] = condition.functions
+    match callee.function:
+        case ast.Lambda(body=ast.Call(func=ast.Attribute() | ast.Name() as function)):
+            return ".expected_conditions." in callee.module.dotted_name(function)
+    return False
+
+
+def _found_by(element: Known, arguments: Sequence[Known]) -> Known:
+    """Returns the element with the texts that its locator compares."""
+    locator = arguments[-1].locator or arguments[-1].text
+    if "LINK_TEXT" in arguments[0].text:
+        return element._replace(literals=frozenset({locator}))
+    texts = strings.texts_asked_by(locator)
+    if any(HOLE in text for text in texts):  # as from a table
+        texts |= arguments[-1].literals
+    return element._replace(literals=frozenset(text for text in texts if HOLE not in text))
+
+
+def _partial(given: Arguments) -> Known:
+    function, *positional = given.positional
+    callees = (
+        replace(callee, positional=(*callee.positional, *positional), named={**callee.named, **given.named})
+        for callee in function.functions
+    )
+    return Known(functions=tuple(callees))

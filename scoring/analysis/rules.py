@@ -1,0 +1,201 @@
+"""The robustness rules. A critical FAIL makes the dimension 0; any warning makes it 0.5."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from scoring.analysis.analysis import Analysis
+from scoring.analysis.sentences import named_test_ids
+from scoring.analysis.steps.binding import explain_unbound
+from scoring.model.data_flow import HOLE, Flaw, Source, StepFlow
+from scoring.model.reviews import Evidence, Finding, Severity, Status
+
+NAMES_A_DIALOG = re.compile(r"\b(alert|dialog|confirm|prompt|pop-?up)", re.IGNORECASE)
+FLAWS = {
+    Flaw.CONSTANT: (
+        "constant_assertion",
+        "The assertion cannot fail, whatever the application does.",
+        "Assert on a value read from the page.",
+    ),
+    Flaw.SWALLOWED: (
+        "swallowed_check",
+        "A handler catches the failure of this check and drops it.",
+        "Remove the handler, or raise again from it.",
+    ),
+    Flaw.DROPPED: (
+        "dropped_result",
+        "The result is True or False, and nothing looks at it.",
+        "Put `assert` before it.",
+    ),
+    Flaw.UNFINISHED: (
+        "unfinished_assertion",
+        "The assertion names its subject, and nothing that should hold of it.",
+        "Call a method that compares, such as `is_equal_to`.",
+    ),
+    Flaw.LIST_OF_ANSWERS: (
+        "list_of_answers",
+        "A list of comparisons is true whatever they give, unless it is empty.",
+        "Put `all(...)` or `any(...)` around it.",
+    ),
+    Flaw.NO_MATCHER: (
+        "missing_matcher",
+        "The expected value is taken for the message, so nothing is compared with it.",
+        "Put a matcher around it, such as `equal_to(...)`.",
+    ),
+}
+
+
+def failure(criterion: str, reasoning: str, fix: str, *evidence: Evidence) -> Finding:
+    return Finding(
+        criterion=criterion,
+        status=Status.FAIL,
+        severity=Severity.CRITICAL,
+        reasoning=reasoning,
+        suggested_fix=fix,
+        evidence=evidence,
+    )
+
+
+def warning(severity: Severity, criterion: str, reasoning: str, fix: str, *evidence: Evidence) -> Finding:
+    changes = {"status": Status.WARNING, "severity": severity}
+    return failure(criterion, reasoning, fix, *evidence).model_copy(update=changes)
+
+
+def ambiguous_definitions(test: Analysis) -> Iterator[Finding]:
+    for earlier, later in test.ambiguous:
+        yield failure(
+            "ambiguous_definition",
+            f"{earlier} also matches the later {later}, so Behave loads no step at all.",
+            "Remove one of them, or define the more specific one first.",
+            earlier.evidence,
+            later.evidence,
+        )
+
+
+def unbound_steps(test: Analysis) -> Iterator[Finding]:
+    for step in test.unbound:
+        if test.definitions.open_ended:
+            yield Finding(
+                criterion="missing_step",
+                status=Status.UNKNOWN,
+                severity=Severity.INFO,
+                reasoning=f"`{step}` may be defined by a library or by code that has to run.",
+                evidence=(step.evidence,),
+            )
+        else:
+            cure, meant = explain_unbound(step, test.definitions.known)
+            evidence = [step.evidence, meant.evidence] if meant else [step.evidence]
+            yield failure("missing_step", f"No definition matches `{step}`.", cure, *evidence)
+
+
+def no_then_step(test: Analysis) -> Iterator[Finding]:
+    steps = test.scenario.steps
+    if not any(step.type == "then" for step in steps):
+        yield failure(
+            "no_then_step",
+            "The scenario never says what should happen.",
+            "End it with a Then step.",
+            *(step.evidence for step in steps[-1:]),
+        )
+
+
+def no_oracle(test: Analysis) -> Iterator[Finding]:
+    outcomes = [step for step in test.flow.steps if step.type == "then"]
+    if not outcomes or test.unbound or any(not check.flaw or check.flaw.may_fail for check in test.flow.checks):
+        return
+    if any(_expects_a_dialog(step) for step in outcomes):
+        return
+    unclear = [step.evidence for step in outcomes if step.opaque]
+    if unclear:
+        yield Finding(
+            criterion="no_oracle",
+            status=Status.UNKNOWN,
+            severity=Severity.INFO,
+            reasoning="No check is in sight, but a Then step calls code that cannot be read.",
+            evidence=tuple(unclear),
+        )
+    else:
+        yield warning(
+            Severity.MAJOR,
+            "no_oracle",
+            "The scenario's code has no check that can fail.",
+            "Assert the expected result in the Then step.",
+            *(step.evidence for step in outcomes),
+        )
+
+
+def _expects_a_dialog(step: StepFlow) -> bool:
+    """Turning to a dialog raises where there is none, which checks a step that speaks of one."""
+    turns_to_one = any(Source.DIALOG in check.sources and not check.flaw for check in step.checks)
+    return turns_to_one and bool(NAMES_A_DIALOG.search(step.text))
+
+
+def flawed_checks(test: Analysis) -> Iterator[Finding]:
+    sound = {check.evidence for check in test.flow.checks if not check.flaw}
+    for flaw, (criterion, reasoning, fix) in FLAWS.items():
+        if evidence := dict.fromkeys(
+            c.evidence for c in test.flow.checks if c.flaw is flaw and c.evidence not in sound
+        ):
+            yield warning(Severity.MAJOR, criterion, reasoning, fix, *evidence)
+
+
+def self_supplied_payload(test: Analysis) -> Iterator[Finding]:
+    for check in test.flow.assertions:
+        if Source.OWN_PAYLOAD in check.sources:
+            yield warning(
+                Severity.MAJOR,
+                "self_supplied_payload",
+                "The script reads back drag data that it set itself.",
+                "Dispatch the event with an empty DataTransfer, and read what the application put there.",
+                check.evidence,
+            )
+
+
+def fixed_sleeps(test: Analysis) -> Iterator[Finding]:
+    if test.fixed_sleeps:
+        yield warning(
+            Severity.MINOR,
+            "fixed_sleep",
+            "A fixed sleep is too long on a fast machine and too short on a busy one.",
+            "Wait for the condition with WebDriverWait.",
+            *test.fixed_sleeps,
+        )
+
+
+def unused_test_ids(test: Analysis) -> Iterator[Finding]:
+    for step, definition in test.bindings.items():
+        if definition is None:
+            continue
+        for test_id in named_test_ids(step.text):
+            is_argument = test_id not in definition.pattern
+            if not is_argument and not _code_mentions(test, test_id) and not _code_builds(test, test_id):
+                yield warning(
+                    Severity.MINOR,
+                    "unused_test_id",
+                    f"The step names the test id `{test_id}`, which the code never uses.",
+                    "Locate the element by that id, or correct the step.",
+                    step.evidence,
+                )
+
+
+def _code_mentions(test: Analysis, text: str) -> bool:
+    """Anywhere but in a step's pattern, so that constants and page objects count."""
+    in_patterns = sum(definition.pattern.count(text) for definition in test.definitions.known)
+    return sum(module.source.count(text) for module in test.modules) > in_patterns
+
+
+def _code_builds(test: Analysis, test_id: str) -> bool:
+    """As `row-{n}` builds `row-3`, and `[data-testid^='row-']` finds it."""
+    stem = re.sub(r"[A-Za-z0-9]+$", "", test_id)
+    return bool(stem) and any(re.search(f"{re.escape(stem)}[{HOLE}'\"]", found) for found in test.locators)
+
+
+RULES: tuple[Callable[[Analysis], Iterator[Finding]], ...] = (
+    ambiguous_definitions,
+    unbound_steps,
+    no_then_step,
+    no_oracle,
+    flawed_checks,
+    self_supplied_payload,
+    fixed_sleeps,
+    unused_test_ids,
+)

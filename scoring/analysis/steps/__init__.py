@@ -1,0 +1,1 @@
+"""Reads Gherkin and Python step definitions, and binds the one to the other."""

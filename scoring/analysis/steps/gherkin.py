@@ -1,0 +1,128 @@
+"""A test's scenario, as Behave's own parser reads it."""
+
+import logging
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+from behave.parser import ParserError, parse_feature, parse_steps
+
+from scoring.analysis.steps.outlines import outlines_in, with_one_row
+from scoring.model.inventory import Test
+from scoring.model.reviews import Evidence, Field
+
+# Its parser would print remarks on untidy tables among our progress.
+logging.getLogger("behave").addHandler(logging.NullHandler())
+
+
+@dataclass(frozen=True)
+class GherkinStep:
+    keyword: str
+    type: str
+    text: str
+    file: str
+    line: int
+    data: str = ""
+    """The step's table and docstring."""
+    written: str = ""
+    """Its line, where the file is not Gherkin."""
+    cells: tuple[str, ...] = ()
+    """Those below the headings of its table."""
+
+    def __str__(self) -> str:
+        return f"{self.keyword} {self.text}"
+
+    @property
+    def evidence(self) -> Evidence:
+        return Evidence(
+            field=Field.GHERKIN,
+            quote=self.written or str(self),
+            file_path=self.file,
+            line_start=self.line,
+            line_end=self.line,
+        )
+
+
+@dataclass(frozen=True)
+class Scenario:
+    title: str
+    steps: tuple[GherkinStep, ...]
+    """Background first. Where the test is several scenarios or Outline rows, those of all of them."""
+    lines: frozenset[int] = frozenset()
+    """All that it takes in its file."""
+    language: str | None = None
+
+    @property
+    def label(self) -> str | None:
+        """As in `Scenario: [Edge] ...`."""
+        match = re.match(r"\[([^\]]+)\]", self.title)
+        return match[1].strip() if match else None
+
+
+class NoScenarioError(Exception):
+    def __init__(self, reason: str, line: int = 1) -> None:
+        super().__init__(reason)
+        self.line = line
+
+
+@lru_cache(maxsize=16)
+def scenarios_in(text: str, language: str | None) -> list[Any]:
+    """Behave's own, with one for each row of an Outline."""
+    try:
+        feature = parse_feature(text, language)
+    except ParserError as error:
+        raise NoScenarioError(f"Behave cannot parse the Gherkin: {_one_line(error)}", error.line or 1) from error
+    except KeyError as error:
+        raise NoScenarioError(f"Behave knows no language {error}; `behave --lang-list` shows those it does.") from error
+    return list(feature.walk_scenarios()) if feature else []
+
+
+def read_scenario(test: Test) -> Scenario:
+    text, language = test.project.files[test.file], test.project.language
+    chosen = [scenario for scenario in scenarios_in(text, language) if test.line in (None, scenario.line)]
+    if test.row and test.line:
+        chosen = [with_one_row(outlines_in(text, language)[test.line], test.row.values)]
+    if not chosen:
+        raise NoScenarioError("The Gherkin holds no scenario to run.")
+    steps = (_step(step, test.file) for scenario in chosen for step in scenario.all_steps)
+    return Scenario(
+        _title(chosen[0]), tuple(dict.fromkeys(steps)), frozenset(_lines(chosen[0])), chosen[0].feature.language
+    )
+
+
+def _title(scenario: Any) -> str:
+    """Behave marks an Outline's row with its number, which changes when rows move."""
+    return re.sub(r" -- @\d+\.\d+.*", "", scenario.name)
+
+
+def _lines(scenario: Any) -> Iterator[int]:
+    part = scenario
+    while part:
+        yield from (heading.line for heading in (part, part.background) if heading)
+        part = part.parent
+    for step in scenario.all_steps:
+        yield step.line
+        yield from (row.line for row in ([step.table, *step.table] if step.table else ()))
+        if step.text:
+            yield from range(step.line + 1, step.line + 4 + step.text.count("\n"))
+
+
+def read_steps(text: str, file: str, language: str | None) -> list[GherkinStep]:
+    """The steps in an argument of `context.execute_steps`; none if it does not parse."""
+    try:
+        return [_step(step, file) for step in parse_steps(text, language)]
+    except ParserError:
+        return []
+
+
+def _step(step: Any, file: str) -> GherkinStep:
+    cells = [cell for row in step.table or () for cell in row.cells]
+    headings = step.table.headings if step.table else []
+    data = "\n".join([*headings, *cells, step.text or ""])
+    return GherkinStep(step.keyword.strip(), step.step_type, step.name, file, step.line, data, cells=tuple(cells))
+
+
+def _one_line(error: ParserError) -> str:
+    return " ".join(str(error.args[0]).split())

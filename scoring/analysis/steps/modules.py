@@ -1,0 +1,133 @@
+"""Step code as syntax trees. Nothing here imports or runs it."""
+
+import ast
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from scoring.model.reviews import Evidence, Field
+from scoring.model.values import storable
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+LEAVES = (ast.Name, ast.Constant)
+
+
+class UnloadableError(Exception):
+    """Behave would stop while loading this code."""
+
+    def __init__(self, reason: str, evidence: Evidence) -> None:
+        super().__init__(reason)
+        self.evidence = evidence
+
+
+@dataclass(frozen=True, eq=False)
+class Module:
+    path: str
+    source: str
+    tree: ast.Module
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2].removesuffix(".py")
+
+    @cached_property
+    def nodes(self) -> list[ast.AST]:
+        found: list[ast.AST] = [self.tree]
+        for node in found:
+            found += children(node)
+        return found
+
+    @cached_property
+    def calls(self) -> list[ast.Call]:
+        return [node for node in self.nodes if isinstance(node, ast.Call)]
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.source.split("\n")
+
+    @cached_property
+    def imports(self) -> dict[str, str]:
+        """The dotted name behind each imported name. A star import stands under `module.*`."""
+        names: dict[str, str] = {}
+        for node in self.nodes:
+            if isinstance(node, ast.Import):
+                names |= {alias.asname or alias.name: alias.name for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                for alias in node.names:
+                    dotted = f"{node.module or ''}.{alias.name}"
+                    names[dotted if alias.name == "*" else alias.asname or alias.name] = dotted
+        return names
+
+    def dotted_name(self, node: ast.AST) -> str:
+        """`time.sleep` for both `time.sleep` and an imported `sleep`. What is not a name is left empty."""
+        if isinstance(node, ast.Name):
+            return self.imports.get(node.id, node.id)
+        if isinstance(node, ast.Attribute):
+            return f"{self.dotted_name(node.value)}.{node.attr}"
+        return ""
+
+    def called_name(self, call: ast.Call) -> str:
+        """The function or method alone, without its owner."""
+        function = call.func
+        return function.attr if isinstance(function, ast.Attribute) else self.dotted_name(function).rpartition(".")[2]
+
+    def string(self, node: ast.AST) -> str | None:
+        """The value of a string literal, or of a module constant that is one."""
+        if isinstance(node, ast.Name):
+            values = [
+                statement.value
+                for statement in self.tree.body
+                if isinstance(statement, ast.Assign) and ast.unparse(statement.targets[0]) == node.id
+            ]
+            node = values[0] if len(values) == 1 else node
+        return storable(node.value) if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
+
+    def evidence(self, node: ast.stmt | ast.expr) -> Evidence:
+        """A line that only opens a bracket says too little, so the next goes with it."""
+        first = line_evidence(self.path, self.lines, node.lineno)
+        if not (first.quote or "").endswith("(") or node.lineno == len(self.lines):
+            return first
+        quote = "\n".join(self.lines[node.lineno - 1 : node.lineno + 1]).strip()
+        return first.model_copy(update={"quote": quote, "line_end": node.lineno + 1})
+
+
+@lru_cache(maxsize=512)
+def parse_module(path: str, source: str, *, is_a_record: bool = False) -> Module:
+    """A project's file was decoded as it declares. A record is saved as UTF-8, whatever it declares."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = ast.parse(source.encode() if is_a_record else source.removeprefix("\ufeff"), path)
+            # Some errors, such as `return` outside a function, are found only by the compiler.
+            compile(tree, path, "exec", dont_inherit=True)
+    except (SyntaxError, ValueError, MemoryError) as error:
+        line = getattr(error, "lineno", None) or 1
+        reason = f"{type(error).__name__}: {getattr(error, 'msg', error)} (line {line})"
+        raise UnloadableError(reason, line_evidence(path, source.split("\n"), line)) from error
+    return Module(path, source, tree)
+
+
+def line_evidence(path: str, lines: list[str], line: int, field: Field = Field.STEP_CODE) -> Evidence:
+    line = min(line, len(lines))
+    quote = lines[line - 1].strip()[:200]
+    return Evidence(field=field, quote=quote or None, file_path=path, line_start=line, line_end=line)
+
+
+def children(node: ast.AST) -> list[ast.AST]:
+    """As `ast.iter_child_nodes`, less the contexts, and three times as fast: the static pass lives here."""
+    found: list[ast.AST] = []
+    if not isinstance(node, LEAVES):
+        for field, value in vars(node).items():
+            if type(value) is list:
+                found += [item for item in value if isinstance(item, ast.AST)]
+            elif isinstance(value, ast.AST) and field != "ctx":
+                found.append(value)
+    return found
+
+
+def walk_scope(node: ast.AST) -> Iterator[ast.AST]:
+    """The nodes below this one in source order, without entering the functions defined there."""
+    for child in children(node):
+        yield child
+        if not isinstance(child, Function):
+            yield from walk_scope(child)

@@ -1,0 +1,1 @@
+"""Why a test failed, and whether the elements that it looks for exist."""

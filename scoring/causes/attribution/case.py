@@ -1,0 +1,107 @@
+"""All that is known of one baseline, and what its failed step was looking at."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from scoring.causes.grounding.selectors import GroundedSelector, ground_selectors
+from scoring.model.data_flow import StepFlow
+from scoring.model.experiments import Experiment
+from scoring.model.inventory import Test
+from scoring.model.reviews import Evidence, Field, Review
+from scoring.model.runs import Failure
+from scoring.model.source import SourceModel, name_of, words_in
+from scoring.model.static_facts import StaticFacts
+from scoring.model.trace import Command, Element, Entry, Lookup, Trace, TracedRun
+
+ABOUT_LOOKS = re.compile(r"isDisplayed|CssProperty|Rect|clickElement|actions|[sS]croll|[sS]tyle|offset[A-Z]|innerWidth")
+LAYOUT_ERRORS = ("ElementClickIntercepted", "ElementNotInteractable", "MoveTargetOutOfBounds")
+FINDING_ERRORS = ("NoSuchElementException", "TimeoutException", "TimeoutError")
+PLAIN_TAGS = ("div", "span")
+
+
+@dataclass(frozen=True)
+class Case:
+    test: Test
+    run: TracedRun
+    facts: StaticFacts
+    source: SourceModel
+    experiments: Sequence[Experiment] = ()
+    awaits_experiments: bool = False
+    repeats: Sequence[TracedRun] = ()
+    is_served: bool = False
+    model_reviews: Sequence[Review] = ()
+    """The rules judge's opinion never decides between test and application."""
+
+    @property
+    def trace(self) -> Trace:
+        return self.run.trace
+
+    @property
+    def failure(self) -> Failure:
+        assert self.run.failure, "the first rules take the runs that have none"
+        return self.run.failure
+
+    @cached_property
+    def selectors(self) -> tuple[GroundedSelector, ...]:
+        return ground_selectors(self.facts, self.test.requirement, self.source, self.run, is_served=self.is_served)
+
+    @cached_property
+    def step(self) -> StepFlow | None:
+        line = self.failure.step.line if self.failure.step else None
+        return next((step for step in self.facts.data_flow.steps if step.evidence.line_start == line), None)
+
+    @cached_property
+    def failure_evidence(self) -> list[Evidence]:
+        if self.run.failure is None:
+            return []
+        code, files = self.failure.code, self.test.project.files
+        lines = files[code.file].split("\n")[code.line - 1 :] if code and code.file in files else []
+        return [
+            *([self.step.evidence] if self.step else []),
+            *([Evidence.at(Field.STEP_CODE, code, lines[0].strip())] if code and lines else []),
+            *(Evidence(field=Field.RUNTIME, artifact=artifact) for artifact in self.trace.artifacts),
+        ]
+
+    def in_failed_step(self, entry: Entry) -> bool:
+        return entry.step == len(self.trace.steps) - 1
+
+    @cached_property
+    def last_lookups(self) -> list[Lookup]:
+        """Of the failed step, or of the last one before it that looked anything up."""
+        lookups = self.trace.lookups
+        return [lookup for lookup in lookups if lookup.step == lookups[-1].step]
+
+    @cached_property
+    def last_commands(self) -> list[Command]:
+        return [command for command in self.trace.commands if self.in_failed_step(command)]
+
+    @cached_property
+    def missing_element(self) -> Lookup | None:
+        """The lookup that found nothing, where that is what failed."""
+        # Playwright's `expect` reports a missing element as a failed assertion.
+        was_expecting = any(command.name == "expect" for command in self.last_commands[-1:])
+        if not self.last_lookups or not (was_expecting or self.failure.exception in FINDING_ERRORS):
+            return None
+        last = self.last_lookups[-1]
+        return last if self.in_failed_step(last) and not last.found else None
+
+    @property
+    def is_about_looks(self) -> bool:
+        asked = (f"{command.name} {command.detail}" for command in self.last_commands[-1:])
+        return (self.failure.exception or "").startswith(LAYOUT_ERRORS) or any(map(ABOUT_LOOKS.search, asked))
+
+    def elements(self, lookups: Iterable[Lookup]) -> list[Element]:
+        values, scene = {lookup.value for lookup in lookups}, self.trace.scene
+        return [element for element in scene.elements if element.locator in values] if scene else []
+
+    def names(self, lookups: Sequence[Lookup]) -> set[str]:
+        """What a script might call those elements, or the ones that they lie in."""
+        elements, values = self.elements(lookups), {lookup.value for lookup in lookups}
+        anchors = [anchor for element in elements for anchor in (*element.anchors, *element.around)]
+        anchors += [selector.anchor for selector in self.selectors if selector.selector in values and selector.anchor]
+        tags = {element.tag for element in elements} | {
+            lookup.value for lookup in lookups if lookup.using == "tag name"
+        }
+        return {word for anchor in anchors for word in words_in(name_of(anchor))} | tags - set(PLAIN_TAGS)

@@ -1,0 +1,94 @@
+"""Which statements, branches and functions ran. Coverage is evidence to read, and never scores."""
+
+from collections import Counter
+from collections.abc import Sequence
+from enum import StrEnum
+from typing import Literal, NamedTuple
+
+from scoring.model.runs import Run
+from scoring.model.values import Value
+
+UnitKind = Literal["statement", "branch", "function"]
+
+
+class CoverageMethod(StrEnum):
+    CDP = "cdp"
+    ISTANBUL = "istanbul"
+
+
+class Unit(NamedTuple):
+    kind: UnitKind
+    line: int
+    name: str = ""
+
+
+class CoverageMap(Value):
+    """All that there is to cover in an application, by file."""
+
+    method: CoverageMethod
+    files: dict[str, tuple[Unit, ...]]
+
+
+class CoverageRun(Value):
+    run: Run
+    covered: dict[str, tuple[int, ...]]
+    """By file, the positions in the map of the units that ran."""
+
+
+class Shares(Value):
+    """Percentages, or None where there is nothing of the kind."""
+
+    statement_coverage: float | None
+    branch_coverage: float | None
+    function_coverage: float | None
+
+
+class FileCoverage(Shares):
+    file_path: str
+    missed_lines: tuple[int, ...]
+    """Where a statement, a branch or a function starts that did not run."""
+    units: tuple[tuple[Unit, int], ...] = ()
+    """For a project: each one, and how many tests ran it."""
+
+    @property
+    def counts_by_line(self) -> dict[int, int]:
+        """For each line on which a statement starts, that of the one which ran least."""
+        ordered = sorted(self.units, key=lambda found: (found[0].line, -found[1]))
+        return {unit.line: count for unit, count in ordered if unit.kind == "statement"}
+
+
+class Coverage(Shares):
+    method: CoverageMethod
+    status: Literal["PASS", "WARNING"]
+    """WARNING where a test did not run to its end, so that it may cover more once it does."""
+    files: tuple[FileCoverage, ...]
+
+
+def coverage_of(everything: CoverageMap, runs: Sequence[CoverageRun], *, in_detail: bool = False) -> Coverage:
+    """What any of the runs covered."""
+    marked = {}
+    for file, units in everything.files.items():
+        covered = Counter(position for run in runs for position in set(run.covered.get(file, ())))
+        marked[file] = [(unit, covered[position]) for position, unit in enumerate(units)]
+    files = (
+        FileCoverage(
+            file_path=file,
+            missed_lines=tuple(sorted({unit.line for unit, ran in units if not ran})),
+            units=tuple(units) if in_detail else (),
+            **_shares(units),
+        )
+        for file, units in marked.items()
+    )
+    return Coverage(
+        method=everything.method,
+        status="PASS" if all(run.run.passed for run in runs) else "WARNING",
+        files=tuple(files),
+        **_shares([unit for units in marked.values() for unit in units]),
+    )
+
+
+def _shares(units: Sequence[tuple[Unit, int]]) -> dict[str, float | None]:
+    kinds = {
+        kind: [ran > 0 for unit, ran in units if unit.kind == kind] for kind in ("statement", "branch", "function")
+    }
+    return {f"{kind}_coverage": 100 * sum(ran) / len(ran) if ran else None for kind, ran in kinds.items()}

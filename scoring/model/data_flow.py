@@ -1,0 +1,190 @@
+"""The result of following a scenario's code, as data that both judges read."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+from pydantic import computed_field
+
+from scoring.model.reviews import Evidence
+from scoring.model.values import Value
+
+HOLE = "\u2026"
+"""Stands for a part of a string that is only known at run time."""
+
+
+class Source(StrEnum):
+    PAGE = "page"
+    DIALOG = "dialog"
+    STORAGE = "storage"
+    CLIPBOARD = "clipboard"
+    SPEECH = "speech"
+    MEDIA = "media"
+    CONSOLE = "console"
+    EVENT_PAYLOAD = "event_payload"
+    DATA_TRANSFER = "data_transfer"
+    SCRIPT = "script"
+    """A variable of the application's, or of a spy that the test put in."""
+    OWN_PAYLOAD = "own_payload"
+    OWN_STORAGE = "own_storage"
+    UNKNOWN = "unknown"
+
+    @property
+    def set_by_the_test(self) -> bool:
+        return self in (Source.OWN_PAYLOAD, Source.OWN_STORAGE)
+
+
+class Read(NamedTuple):
+    source: Source
+    locator: str = ""
+    aspect: str = ""
+    """Of an element: presence, count, visible, text, value, enabled, selected, style or an attribute's name."""
+    moment: int = 0
+    """How many actions came before it."""
+
+    def __str__(self) -> str:
+        return " of ".join(filter(None, [self.aspect or self.source.replace("_", " "), self.locator]))
+
+
+class Flaw(StrEnum):
+    CONSTANT = "constant"
+    """It looks only at literals and at what the test itself set."""
+    SWALLOWED = "swallowed"
+    DROPPED = "dropped"
+    """It asks a question and ignores the answer."""
+    UNFINISHED = "unfinished"
+    """It names the subject of a fluent assertion, and nothing that should hold of it."""
+    LIST_OF_ANSWERS = "list_of_answers"
+    """It asserts a list of comparisons, which is true whatever they give."""
+    NO_MATCHER = "no_matcher"
+    """It gives a plain value where a matcher belongs, and the library takes that for the message."""
+
+    @property
+    def may_fail(self) -> bool:
+        """Such a check compares nothing, but it still fails where there is nothing at all."""
+        return self in (Flaw.LIST_OF_ANSWERS, Flaw.NO_MATCHER)
+
+
+class CheckKind(StrEnum):
+    ASSERTION = "assertion"
+    RAISE = "raise"
+    WAIT = "wait"
+    LOOKUP = "lookup"
+    """`find_element`, which raises if there is none."""
+    TEXT_LOOKUP = "text_lookup"
+    """A lookup that asks for the very text that its Then step expects."""
+    RECORD = "record"
+    """A Then step keeps what it saw, and a later step or a teardown checks that."""
+
+
+class Check(Value):
+    kind: CheckKind
+    expression: str
+    evidence: Evidence
+    reads: tuple[Read, ...] = ()
+    literals: tuple[str, ...] = ()
+    """The constants and step arguments that went into it."""
+    flaw: Flaw | None = None
+    skippable: bool = False
+    """It stands in a loop over elements that may be none, or in an `if` with no `else`."""
+    loose: bool = False
+    """It uses `in` so that wrong values pass: 1 is also in 10, and the empty text is in any."""
+    denies: str | None = None
+    """The text that it asserts a reading not to be, or not to hold."""
+    spans_a_pause: bool = False
+    """It reads one thing twice, and time passes in between."""
+    compares_with_itself: bool = False
+    """Both sides of its `==` read the same thing, and nothing happens in between."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def sources(self) -> list[Source]:
+        return sorted({read.source for read in self.reads})
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def classification(self) -> str:
+        """In the original evaluator's words, which label files use."""
+        if self.flaw is Flaw.CONSTANT:
+            return "constant"
+        kinds = {CLASSES.get(read.source, "unknown") for read in self.reads}
+        if {read.aspect for read in self.reads} <= BEHAVIOUR_ATTRIBUTES and self.reads:
+            return "element_attribute_proxy"
+        return kinds.pop() if len(kinds) == 1 else "mixed" if kinds else "unknown"
+
+
+CLASSES = {
+    Source.PAGE: "dom_observation",
+    Source.EVENT_PAYLOAD: "event_payload_observation",
+    Source.DATA_TRANSFER: "data_transfer_observation",
+    Source.OWN_PAYLOAD: "self_fulfilled_event_payload",
+}
+# These say what an element allows, not what has happened.
+BEHAVIOUR_ATTRIBUTES = {"draggable", "contenteditable", "onclick", "required"}
+
+
+class ActionKind(StrEnum):
+    OPEN = "open"
+    CLICK = "click"
+    TYPE = "type"
+    CLEAR = "clear"
+    SELECT = "select"
+    POINTER = "pointer"
+    SCRIPT = "script"
+    DIALOG = "dialog"
+    WINDOW = "window"
+    SWITCH = "switch"
+    """The test turns to another frame or window."""
+
+
+class Action(Value):
+    kind: ActionKind
+    evidence: Evidence
+    locator: str = ""
+    text: str | None = None
+    """What is typed, chosen or run."""
+
+
+class StepFlow(Value):
+    type: str
+    text: str
+    evidence: Evidence
+    definition: Evidence | None = None
+    """None for a step that does not bind."""
+    moment: int = 0
+    """How many actions came before the step."""
+    actions: tuple[Action, ...] = ()
+    checks: tuple[Check, ...] = ()
+    opaque: bool = False
+    """It calls code that is not in sight, which may act or check."""
+    keeps_something: bool = False
+    """It stores something that a later step can read."""
+    table: tuple[str, ...] = ()
+    """The cells below the headings of its table, or the lines of its doc string."""
+
+
+class DataFlow(Value):
+    steps: tuple[StepFlow, ...] = ()
+    hook_checks: tuple[Check, ...] = ()
+    """Those of after-hooks, cleanups and the teardowns of fixtures."""
+
+    @property
+    def checks(self) -> list[Check]:
+        """Waits and raises count only where a result is expected, and plain lookups not at all."""
+        expected = (CheckKind.WAIT, CheckKind.RAISE, CheckKind.TEXT_LOOKUP)
+        return [
+            check
+            for step_type, checks in [*((step.type, step.checks) for step in self.steps), ("then", self.hook_checks)]
+            for check in checks
+            if check.kind is CheckKind.ASSERTION or (step_type == "then" and check.kind in expected)
+        ]
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def assertions(self) -> list[Check]:
+        """One for each place in the code. A helper's counts as sound if any caller lets it fail."""
+        found: dict[Evidence, Check] = {}
+        for check in self.checks:
+            is_new = check.evidence not in found or check.flaw is None
+            if is_new and check.kind is CheckKind.ASSERTION and check.flaw is not Flaw.DROPPED:
+                found[check.evidence] = check
+        return list(found.values())

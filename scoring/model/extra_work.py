@@ -1,0 +1,48 @@
+"""Work that a study or a strengthening asks of a run. No score waits for it."""
+
+from typing import Literal
+
+from scoring.model.values import Value
+
+
+class Inspection(Value):
+    """A closer look at what a test's page shows, unmutated and under some mutants."""
+
+    record_key: str
+    mutant_ids: tuple[str, ...]
+
+
+class WritingRequest(Value):
+    """A change that is asked of the model."""
+
+    task: str
+    requirement: str
+    files: dict[str, str]
+    """The Gherkin and the code that it may edit."""
+    application: dict[str, str]
+
+
+class TextReplacement(Value):
+    file: str
+    before: str
+    """Empty, to add to the end of the file."""
+    after: str
+
+
+class Proposal(Value):
+    reason: str
+    replacements: tuple[TextReplacement, ...]
+
+
+class Pairing(Value):
+    """Two sets of tests for one requirement, for the model to choose between."""
+
+    question: Literal["which_is_better", "which_is_the_reference"]
+    suite_key: str
+    requirement: str
+    arms: tuple[str, str]
+    texts: tuple[str, str]
+    """As they are shown: A, then B."""
+
+
+ExtraWork = Pairing | Inspection | WritingRequest

@@ -1,0 +1,167 @@
+"""What a run evaluates: tests, and the applications that they drive."""
+
+from collections import defaultdict
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from pydantic import SerializerFunctionWrapHandler, model_serializer, model_validator
+
+from scoring.model.applications import Application
+from scoring.model.values import Value, digest
+
+
+class ProjectText(Value):
+    """The text of the files that a test is written in, by relative path."""
+
+    files: dict[str, str]
+    """Modules stand in the order in which they register their steps."""
+    folder: str | None = None
+    """Where the files lie. None for a test that came as a record, and has them to itself."""
+    base: str | None = None
+    """Within that, the folder with the hooks and the steps' folder."""
+    language: str | None = None
+    """Of Gherkin that does not name its own."""
+
+    @cached_property
+    def digest(self) -> str:
+        return digest(sorted(self.files.items()), self.language)
+
+
+class ScenarioPlace(Value):
+    """A scenario by its line, or an Outline's row by the Outline's line and the row's position from 0.
+
+    With no row, the line of an Outline or of its Examples stands for all their rows.
+    """
+
+    file: str
+    line: int
+    row: int | None = None
+
+    @property
+    def whole(self) -> "ScenarioPlace":
+        """For a row, the place of its Outline."""
+        return ScenarioPlace(file=self.file, line=self.line)
+
+
+class HookRow(Value):
+    """A row of an Outline whose Examples a hook has changed."""
+
+    number: int
+    among: int
+    """How many rows the Outline then has."""
+    values: dict[str, str]
+
+
+class Test(Value):
+    """A scenario's place in a project, and the requirement that it is meant to check."""
+
+    runner: str
+    """The name of the runner's folders, such as `behave`."""
+    project_id: str
+    requirement_id: str
+    test_id: str
+    requirement: str
+    requirement_summary: str = ""
+    project: ProjectText
+    file: str
+    line: int | None = None
+    """Where the scenario or its Outline row starts. None stands for everything in its file."""
+    earlier_lines: tuple[int, ...] = ()
+    """Likewise, of the scenarios that Behave runs before it in that file."""
+    row: HookRow | None = None
+    """Where this is set, `line` is the Outline's."""
+    empty_tables: tuple[int, ...] = ()
+    """The lines of an Outline's selected Examples that have no rows. The test stands for those that a hook may add."""
+    details: dict[str, Any] = {}
+    """What only its runner reads. It must follow from the project's files, since no key hashes it."""
+
+    @property
+    def is_record(self) -> bool:
+        """Whether it came as a row of a table or of E2EDev's JSON, rather than from a project's own files."""
+        return self.project.folder is None
+
+    @property
+    def has_no_rows(self) -> bool:
+        return bool(self.empty_tables)
+
+    @property
+    def suite_key(self) -> str:
+        return f"{self.project_id}::{self.requirement_id}"
+
+    @property
+    def record_key(self) -> str:
+        return f"{self.suite_key}::{self.test_id}"
+
+    @property
+    def location(self) -> str:
+        """The scenario as Behave's command line names it."""
+        return self.file if self.line is None else f"{self.file}:{self.line}"
+
+    def with_project(self, **changes: object) -> "Test":
+        """The project is made afresh, since a copy would keep the old digest."""
+        return self.model_copy(update={"project": ProjectText.model_validate(dict(self.project) | changes)})
+
+
+class Suite(NamedTuple):
+    """The selected tests of one requirement."""
+
+    key: str
+    tests: tuple[Test, ...]
+
+
+class Shard(Value):
+    number: int
+    count: int
+    whole: str
+    """A hash of what all the shards hold together."""
+    positions: tuple[int, ...]
+    """Of its tests, within that."""
+
+
+class Inventory(Value):
+    """The selected tests, in input order."""
+
+    tests: tuple[Test, ...]
+    applications: dict[str, Application] = {}
+    """By project id. A project without one is not run."""
+    partial_suites: tuple[str, ...] = ()
+    """Keys of the suites that the selection cut short."""
+    warnings: tuple[str, ...] = ()
+    shard: Shard | None = None
+
+    @model_serializer(mode="wrap")
+    def _with_each_text_once(self, serialize: SerializerFunctionWrapHandler) -> Any:
+        """The scenarios of a real suite share all of its step code."""
+        content, numbers = serialize(self), dict[str, int]()
+        for project in (test["project"] for test in content.get("tests", ())):
+            project["files"] = {path: numbers.setdefault(text, len(numbers)) for path, text in project["files"].items()}
+        return content | {"texts": list(numbers)}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_texts_in_place(cls, content: Any) -> Any:
+        if isinstance(content, dict) and (texts := content.pop("texts", None)):
+            for project in (test["project"] for test in content["tests"]):
+                project["files"] = {path: texts[number] for path, number in project["files"].items()}
+        return content
+
+    @property
+    def served_application(self) -> Application | None:
+        """A run has at most one, and then no other application."""
+        first = next(iter(self.applications.values()), None)
+        return first if first and first.is_served else None
+
+    @cached_property
+    def by_key(self) -> dict[str, Test]:
+        return {test.record_key: test for test in self.tests}
+
+    @cached_property
+    def suites(self) -> list[Suite]:
+        members = defaultdict(list)
+        for test in self.tests:
+            members[test.suite_key].append(test)
+        return [Suite(key, tuple(tests)) for key, tests in members.items()]
+
+    @cached_property
+    def applications_digest(self) -> str:
+        return digest(sorted((project, application.digest) for project, application in self.applications.items()))

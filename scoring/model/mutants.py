@@ -1,0 +1,102 @@
+"""A deliberate fault in an application, and the rule for choosing among many."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from fnmatch import fnmatchcase
+from functools import cached_property
+from itertools import zip_longest
+from typing import TypeVar
+
+from scoring.model.reviews import Evidence, Field
+from scoring.model.values import Place, Value, digest
+
+T = TypeVar("T")
+
+
+class ResponseEdit(Value):
+    """In each response to the request, or else in each page, `before` becomes `after`. Both are bytes, as Latin-1."""
+
+    request: str | None
+    before: str
+    after: str
+    status: int | None
+    is_fixed_text: bool
+    """It stands so in a template, rather than coming from the application's data."""
+
+
+class Mutant(Value):
+    """Replacing bytes `start` to `end` (exclusive) of `file` with `replacement` makes the mutant on disk."""
+
+    mutant_id: str
+    operator: str
+    file: str
+    start: int
+    end: int
+    line: int
+    original: str
+    replacement: str
+    shared_effect: str | None = None
+    """Mutants with the same one behave alike, so one run serves them all."""
+    suspected_equivalent: str | None = None
+    """Why the source suggests that no test could tell it from the original."""
+    origin: Place | None = None
+    """Where the file is a bundle: the line that the code was built from."""
+    response: ResponseEdit | None = None
+    fault: str | None = None
+    """The code of a bug script, where the mutant is a seeded fault."""
+
+    @property
+    def place(self) -> Place:
+        return self.origin or Place(file=self.file, line=self.line)
+
+    @property
+    def evidence(self) -> Evidence:
+        return Evidence.at(Field.APPLICATION, self.place, self.original or None)
+
+
+class MutationPolicy(Value):
+    """Which mutants a run wants. None is no cap."""
+
+    operators: tuple[str, ...]
+    most: int | None
+    most_per_project: int | None
+    seed: int
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    faults: dict[str, str] = {}
+    """Bug scripts, by file."""
+
+    def allows(self, file: str) -> bool:
+        return (not self.include or _fits(file, self.include)) and not _fits(file, self.exclude)
+
+
+def _fits(file: str, patterns: Iterable[str]) -> bool:
+    """A pattern may name the file or a folder above it, from the root or from any folder on."""
+    cores = (pattern.removeprefix("./").replace("**/", "*").strip("/") for pattern in patterns)
+    return any(fnmatchcase(f"/{file}/", f"*/{core}/*") for core in cores)
+
+
+class MutationPlan(Value):
+    """One project's chosen mutants."""
+
+    mutants: tuple[Mutant, ...] = ()
+    candidates: int = 0
+    files_left_alone: dict[str, str] = {}
+    """With the reason for each."""
+    is_served: bool = False
+    """Its mutants go in on the way to the browser, and some may never arrive."""
+
+    @cached_property
+    def digest(self) -> str:
+        return digest([mutant.mutant_id for mutant in self.mutants])
+
+
+def spread(
+    items: Iterable[T], *, group: Callable[[T], str], rank: Callable[[T], str] | Callable[[T], int]
+) -> Iterator[T]:
+    """Every group's first item, then every group's second, and so on: any prefix is a fair sample."""
+    groups = defaultdict(list)
+    for item in sorted(items, key=rank):
+        groups[group(item)].append(item)
+    for turn in zip_longest(*groups.values()):
+        yield from (item for item in turn if item is not None)

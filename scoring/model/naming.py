@@ -1,0 +1,32 @@
+"""Names for tests: the ids that their words give, and a few of many in a message."""
+
+import re
+from collections.abc import Sequence
+
+from scoring.model.values import digest
+
+LONGEST_ID = 100
+MOST_TESTS_NAMED = 5
+
+
+def slug(text: str) -> str:
+    """Fit for an id: it has no comma and no colon."""
+    return re.sub(r"\W+", "-", text.casefold()).strip("-")
+
+
+def row_id(outline_name: str, cells: Sequence[str], all_rows: Sequence[Sequence[str]]) -> str:
+    """The id of an Outline's row comes from its words alone, so that it survives moved lines and rows."""
+    words = {tuple(row): slug(" ".join(row))[:LONGEST_ID] for row in all_rows}
+    own = words[tuple(cells)]
+    test_id = f"{slug(outline_name)[:LONGEST_ID]}.{own}"
+    if list(words.values()).count(own) > 1:  # as 1 and -1 have the same words
+        test_id += f"~{digest(tuple(cells))[:4]}"
+    return test_id
+
+
+def name_some(record_keys: Sequence[str]) -> str:
+    named = ", ".join(record_keys[:MOST_TESTS_NAMED])
+    others = len(record_keys) - MOST_TESTS_NAMED
+    if others > 0:
+        return f"{named} and {others} more"
+    return named

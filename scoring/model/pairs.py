@@ -1,0 +1,163 @@
+"""One test against one mutant: the verdict, and what it means for the test."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+from scoring.model.observations import Difference, Observation, Reference, Sleep
+from scoring.model.runs import Cause, Outcome, Run
+from scoring.model.values import Value
+
+FAULT_INTERFERES = (
+    "The test also fails when the fault is seeded with its effect left out, so that is no kill. "
+    "Seeding keeps its state in sessionStorage, and runs the fault's condition."
+)
+QUOTES = "\"'`\u2018\u2019\u201c\u201d"
+
+
+class ControlRun(Value):
+    """A run with no mutant switched on, in which the browser gets everything in the way that mutants arrive."""
+
+    run: Run
+    clock_shift: float = 0
+    reached: tuple[str, ...] = ()
+    """Ids of the mutants whose code ran."""
+    infected: tuple[str, ...] = ()
+    """Those of them that would have changed something, or might have."""
+    delivered: tuple[str, ...] = ()
+    """For a served application, those that the browser got."""
+    loop_turns: int = 0
+    read_clock: bool = False
+    raced: bool = False
+    """A timer or an animation came due in real time, so a busy machine could change the outcome."""
+    observations: tuple[Observation, ...] = ()
+    sleeps: tuple[Sleep, ...] = ()
+    """Only a survey notes them."""
+
+    @property
+    def may_blame_the_date(self) -> bool:
+        """With its clock set forward, a page that reads it may rightly behave otherwise."""
+        return self.clock_shift > 0 and self.read_clock and not self.run.passed
+
+
+@dataclass(frozen=True)
+class Controls:
+    first: ControlRun
+    others: tuple[ControlRun, ...]
+
+    @cached_property
+    def reached(self) -> frozenset[str]:
+        return frozenset(self.first.reached)
+
+    @cached_property
+    def infected(self) -> frozenset[str]:
+        return frozenset(mutant_id for control in (self.first, *self.others) for mutant_id in control.infected)
+
+    @cached_property
+    def pruned(self) -> "MutantRun":
+        """The run of a mutant that is reached but changes nothing: it is the control's own."""
+        return MutantRun(run=self.first.run, mutant_ran=True, pruned=True)
+
+    @property
+    def raced(self) -> bool:
+        return any(control.raced for control in (self.first, *self.others))
+
+    @cached_property
+    def reference(self) -> Reference:
+        return Reference(self.first.observations, *(other.observations for other in self.others))
+
+
+def undeliverable(controls_of_tests: Sequence[Sequence[ControlRun]]) -> frozenset[str]:
+    """The mutants that only such tests met as fail their first control. Nothing is known of whether they are caught."""
+    firsts = [controls[0] for controls in controls_of_tests if controls]
+    failed = [control for control in firsts if not control.run.passed]
+    passed = [control for control in firsts if control.run.passed]
+    reached = {m for control in failed for m in control.reached} - {m for control in passed for m in control.reached}
+    delivered = {m for control in failed for m in control.delivered}
+    delivered -= {m for control in passed for m in control.delivered}
+    return frozenset(reached | delivered)
+
+
+class Verdict(StrEnum):
+    """In order of precedence, where a mutant's tests disagree."""
+
+    KILLED = "killed"
+    SKIPPED = "skipped"
+    """Not run yet."""
+    TIMEOUT = "timeout"
+    INVALID = "invalid"
+    SURVIVED = "survived"
+
+
+class Standing(StrEnum):
+    """What a pair means for its test. Only the first two enter the test's score."""
+
+    KILLED_BY_CHECK = "killed_by_check"
+    OWN_SURVIVOR = "own_survivor"
+    INCIDENTAL_KILL = "incidental_kill"
+    OTHER_SURVIVOR = "other_survivor"
+    SUSPECTED_EQUIVALENT = "suspected_equivalent"
+    TIMEOUT = "timeout"
+    INVALID = "invalid"
+
+
+class MutantRun(Value):
+    run: Run
+    mutant_ran: bool
+    """The page executed the mutated code."""
+    differences: tuple[Difference, ...] = ()
+    pruned: bool = False
+    is_scenery: bool = False
+    """It changed a page's fixed text, which comes with the page rather than from the action."""
+    delivery_failed: bool = False
+    """The run is that of a seeded fault with its effect left out, and the test failed even so."""
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.delivery_failed:
+            return Verdict.INVALID
+        if self.run.outcome is Outcome.TIMEOUT:
+            return Verdict.TIMEOUT
+        if self.mutant_ran and self.run.passed:
+            return Verdict.SURVIVED
+        if self.mutant_ran and self._step_or_hook_failed:
+            return Verdict.KILLED
+        return Verdict.INVALID
+
+    @property
+    def failed_unmutated(self) -> bool:
+        """The test failed before the mutant had a chance to matter."""
+        return self._step_or_hook_failed and not self.mutant_ran and not self.delivery_failed
+
+    @property
+    def _step_or_hook_failed(self) -> bool:
+        return self.run.cause in (Cause.STEP, Cause.HOOK)
+
+    def standing(self, brief: str) -> Standing:
+        """`brief` is the text of the test's requirement and scenario."""
+        if self.verdict is Verdict.KILLED and self.run.failure:
+            return Standing.KILLED_BY_CHECK if self.run.failure.by_check else Standing.INCIDENTAL_KILL
+        if self.verdict is not Verdict.SURVIVED:
+            return Standing(self.verdict)
+        if not self.differences:
+            return Standing.SUSPECTED_EQUIVALENT
+        return Standing.OWN_SURVIVOR if self.overlooked(brief) else Standing.OTHER_SURVIVOR
+
+    def overlooked(self, brief: str) -> Difference | None:
+        """The first difference that the test should have noticed."""
+        for difference in self.differences:
+            if (difference.follows_an_action and not self.is_scenery) or any(
+                _is_named(name, brief) for name in difference.names
+            ):
+                return difference
+        return None
+
+
+def _is_named(term: str, brief: str) -> bool:
+    # A plain word such as "app" turns up by chance, so it counts only in quotes or as a selector.
+    distinctive = len(term) > 3 and re.search(r"[^A-Za-z]|[a-z][A-Z]", term)
+    before = r"(?<![\w-])" if distinctive else f"[{QUOTES}#]"
+    after = r"(?![\w-])" if distinctive else f"(?:[{QUOTES}]|(?<=#{re.escape(term)})(?![\\w-]))"
+    return re.search(before + re.escape(term) + after, brief) is not None

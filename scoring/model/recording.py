@@ -1,0 +1,44 @@
+"""What a baseline got from other hosts, so that later runs need not ask again."""
+
+from typing import Literal
+
+from scoring.model.values import Value
+
+
+class Exchange(Value):
+    """It holds no request header, and no credential that could be recognised."""
+
+    method: str
+    url: str
+    sent: str
+    """A hash of the request's body, or empty."""
+    exact: str = ""
+    """A hash of the request with its credentials. It is not in a HAR, whose entries serve any."""
+    status: int
+    headers: tuple[tuple[str, str], ...]
+    body: str
+    """The name of a file in the run's `responses/`."""
+
+    @property
+    def request(self) -> tuple[str, str, str]:
+        return self.method, self.url, self.sent
+
+
+class Served(Value):
+    """What a served application sent to a baseline's browser."""
+
+    kind: Literal["page", "script", "source_map", "data"]
+    request: str
+    body: str
+    """The name of a file in the run's `responses/`."""
+
+
+Recording = tuple[Exchange, ...]
+ANY_TEST = ""
+
+
+def recording_for(record_key: str, recordings: dict[str, Recording]) -> Recording:
+    """The test's own exchanges, and for other requests those that any test may use."""
+    own = recordings.get(record_key, ())
+    asked = {exchange.request for exchange in own}
+    return (*own, *(exchange for exchange in recordings.get(ANY_TEST, ()) if exchange.request not in asked))

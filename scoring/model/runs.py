@@ -1,0 +1,168 @@
+"""What came of running a test in a browser."""
+
+import re
+from enum import StrEnum
+from typing import Literal
+
+from scoring.model.values import Place, Value
+
+
+class Engine(StrEnum):
+    FAST = "fast"
+    PLAIN = "plain"
+
+
+class Outcome(StrEnum):
+    PASS = "pass"
+    FAIL = "fail"
+    TIMEOUT = "timeout"
+    ENV_ERROR = "env_error"
+    SKIPPED = "skipped"
+
+
+class Cause(StrEnum):
+    """What ended a run that did not pass."""
+
+    LOADING = "loading"
+    UNDEFINED_STEP = "undefined_step"
+    STEP = "step"
+    HOOK = "hook"
+    UNFINISHED = "unfinished"
+    """Behave stopped early without a failure, as when a step exits or skips the scenario."""
+    WALL_CLOCK = "wall_clock"
+    SLEPT_TOO_LONG = "slept_too_long"
+    ENDLESS_LOOP = "endless_loop"
+    MISSING_PACKAGE = "missing_package"
+    OUT_OF_MEMORY = "out_of_memory"
+    TAB_CRASHED = "tab_crashed"
+    OTHER_BROWSER = "other_browser"
+    BROWSER = "browser"
+    APPLICATION = "application"
+    RUNNER = "runner"
+
+
+class Step(Value):
+    type: str
+    """given, when or then. And and But take the type of the step before them."""
+    text: str
+    line: int
+
+
+# In an after-hook or a cleanup, these are a teardown that found no button, not a check.
+TRIPPING = re.compile(r"\w*(Element|Alert|Timeout|Javascript|WebDriver)")
+
+
+class Failure(Value):
+    cause: Cause
+    message: str
+    step: Step | None = None
+    hook: str | None = None
+    """The hook's name, or `cleanup` for a cleanup function or a fixture's teardown."""
+    exception: str | None = None
+    """The name of the exception's class."""
+    assertion: bool = False
+    code: Place | None = None
+    """The line of step code that raised."""
+
+    @property
+    def first_line(self) -> str:
+        return self.message.partition("\n")[0].removeprefix("Message:").strip()
+
+    def __str__(self) -> str:
+        place = f"{self.step.type.title()} {self.step.text}" if self.step else self.hook
+        return ": ".join(filter(None, [place, self.exception, self.first_line]))
+
+    @property
+    def is_in_setup(self) -> bool:
+        """A hook failed that runs before the steps."""
+        return (self.hook or "").startswith("before_")
+
+    @property
+    def by_check(self) -> bool:
+        """The test noticed something, as opposed to tripping on its way."""
+        if self.assertion:
+            return True
+        if self.hook:
+            comes_afterwards = self.hook == "cleanup" or self.hook.startswith("after_")
+            return comes_afterwards and not TRIPPING.match(self.exception or "")
+        return self.step is not None and self.step.type == "then"
+
+
+ErrorType = Literal[
+    "assertion_failure", "selector_not_found", "syntax_error", "browser_error", "timeout", "env_error", "unknown"
+]
+ERROR_TYPES: dict[str | None, ErrorType] = {
+    "NoSuchElementException": "selector_not_found",
+    "TimeoutException": "timeout",
+    "SyntaxError": "syntax_error",
+    "IndentationError": "syntax_error",
+    "TabError": "syntax_error",
+    "WebDriverException": "browser_error",
+}
+
+
+LOST_BROWSER_ERRORS = (
+    "InvalidSessionIdException",
+    "MaxRetryError",
+    "NoSuchWindowException",
+    "ProtocolError",
+    "WebDriverException",
+)
+
+
+class Run(Value):
+    engine: Engine
+    outcome: Outcome
+    seconds: float
+    failure: Failure | None = None
+    in_doubt: bool = False
+    """The page asked something that the fast engine's browser answers otherwise than Chrome."""
+    own_browser: bool = False
+    """The fast engine could not lend its browser."""
+    unwatched: str | None = None
+    """Why e2eval could not watch the test's browser, or one of them."""
+    retried: tuple[Failure, ...] = ()
+    """Of the earlier attempts, where the suite itself tries a scenario again."""
+
+    @property
+    def passed(self) -> bool:
+        return self.outcome is Outcome.PASS
+
+    @property
+    def failed(self) -> bool:
+        """The test ran and did not pass."""
+        return self.outcome in (Outcome.FAIL, Outcome.TIMEOUT)
+
+    @property
+    def ending(self) -> Outcome | None:
+        """Passed, failed or skipped. None if the test could not be run."""
+        if self.outcome is Outcome.ENV_ERROR:
+            return None
+        return Outcome.FAIL if self.failed else self.outcome
+
+    @property
+    def cause(self) -> Cause | None:
+        return self.failure.cause if self.failure else None
+
+    @property
+    def outage(self) -> bool:
+        """The machinery broke, so the job is still to be done."""
+        return self.cause in (Cause.BROWSER, Cause.APPLICATION, Cause.RUNNER)
+
+    @property
+    def may_be_the_browsers(self) -> bool:
+        """It failed as it would if its browser had been lost a moment before."""
+        return self.failure is not None and self.failure.exception in LOST_BROWSER_ERRORS
+
+    @property
+    def error_type(self) -> ErrorType | None:
+        """The original evaluator's coarse class of the failure."""
+        if self.failure is None:
+            return None
+        if self.outcome is Outcome.TIMEOUT:
+            return "timeout"
+        if self.outcome is Outcome.ENV_ERROR:
+            return "env_error"
+        if self.failure.assertion:
+            return "assertion_failure"
+        return ERROR_TYPES.get(self.failure.exception, "unknown")

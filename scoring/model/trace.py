@@ -1,0 +1,117 @@
+"""The Runtime Trace: what happened in the browser during one run, up to its failure."""
+
+from urllib.parse import urlsplit
+
+from scoring.model.recording import Recording, Served
+from scoring.model.reviews import Artifact
+from scoring.model.runs import Run, Step
+from scoring.model.source import Frame
+from scoring.model.values import Value
+
+
+class Entry(Value):
+    step: int | None
+    """The position in `Trace.steps` of the step that was under way. None is before the first."""
+
+
+class ConsoleEntry(Entry):
+    level: str
+    """The console's method, or `uncaught`."""
+    text: str
+    stack: tuple[Frame, ...] = ()
+
+
+class Request(Entry):
+    method: str
+    url: str
+    """A file of the application has a path alone."""
+    kind: str
+    status: int | None = None
+    error: str | None = None
+    stack: tuple[Frame, ...] = ()
+
+    @property
+    def problem(self) -> str | None:
+        return f"status {self.status}" if self.status and self.status >= 400 else self.error
+
+    @property
+    def is_own(self) -> bool:
+        """A file, or an answer of the server that the test started on this machine."""
+        return not urlsplit(self.url).netloc or (self.is_local and self.status is not None)
+
+    @property
+    def is_local(self) -> bool:
+        return urlsplit(self.url).hostname in ("localhost", "127.0.0.1", "::1")
+
+
+class ApiCall(Entry):
+    api: str
+    name: str
+    detail: str
+
+
+class Lookup(Entry):
+    using: str
+    value: str
+    found: bool
+
+
+class Command(Entry):
+    """Any WebDriver command but a lookup. What is typed is left out."""
+
+    name: str
+    detail: str
+    value: str | None
+
+
+class Element(Value):
+    locator: str
+    tag: str
+    anchors: tuple[str, ...]
+    around: tuple[str, ...]
+    within: tuple[str, ...]
+    is_collapsed: bool
+    """It is laid out, but has no width or no height."""
+
+
+class Scene(Value):
+    url: str
+    locale: str
+    elements: tuple[Element, ...]
+    """Those that the test had looked up."""
+    dom: Artifact | None = None
+    screenshot: Artifact | None = None
+
+
+class Trace(Value):
+    steps: tuple[Step, ...] = ()
+    console: tuple[ConsoleEntry, ...] = ()
+    requests: tuple[Request, ...] = ()
+    calls: tuple[ApiCall, ...] = ()
+    lookups: tuple[Lookup, ...] = ()
+    commands: tuple[Command, ...] = ()
+    anchors: tuple[str, ...] = ()
+    """All that any element had at any time."""
+    scene: Scene | None = None
+
+    @property
+    def errors(self) -> list[ConsoleEntry]:
+        return [entry for entry in self.console if entry.level == "uncaught"]
+
+    def failed_requests(self, *kinds: str) -> list[Request]:
+        return [request for request in self.requests if request.problem and request.kind in kinds]
+
+    @property
+    def lacking(self) -> list[Request]:
+        """Code, data and media that did not load. However that bears on a failure, nobody is blamed for it."""
+        return self.failed_requests("Document", "Script", "Fetch", "XHR", "Media")
+
+    @property
+    def artifacts(self) -> list[Artifact]:
+        return [found for found in (self.scene.screenshot, self.scene.dom) if found] if self.scene else []
+
+
+class TracedRun(Run):
+    trace: Trace = Trace()
+    recording: Recording = ()
+    served: tuple[Served, ...] = ()

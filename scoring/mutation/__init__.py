@@ -1,1 +1,0 @@
-"""What mutants say about tests: their verdicts, their visible effects and the three mutation scores."""

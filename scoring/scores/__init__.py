@@ -1,0 +1,1 @@
+"""Turns a test's evidence into scores, gates and a risk class."""

@@ -1,0 +1,96 @@
+"""The one home of every published weight, evidence threshold and cap."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from statistics import fmean
+from typing import NamedTuple
+
+from scoring.model.gates import Gate
+
+FEWEST_MUTANTS_FOR_A_TEST_SCORE = 3
+PASSING_MUTATION_SCORE = 80
+LABELS_FOR_FULL_DIVERSITY = 3
+# E2EDev's final score: of the accuracy over requirements, and of that over tests.
+GRADE_WEIGHTS = (0.6, 0.4)
+
+
+FULL_SCORE_CAPS = {
+    Gate.STEP_CODE_NOT_PARSEABLE: 20.0,
+    Gate.SCENARIO_MISSING: 20.0,
+    Gate.MISSING_STEP_IMPLEMENTATION: 40.0,
+    Gate.CRITICAL_ORACLE_GAP: 50.0,
+    Gate.BASELINE_TEST_FAILED: 60.0,
+    Gate.BASELINE_TEST_TIMEOUT: 60.0,
+    Gate.MUTATION_SCORE_ZERO: 65.0,
+    Gate.FLAKY_RUNTIME: 75.0,
+}
+
+
+class Score(NamedTuple):
+    value: float | None
+    """From 0 to 100, or None (N/A) where too little is known."""
+    known_weight: float
+    """From 0 to 1."""
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A weighted mean of the known dimensions. Whole percentages keep the threshold exact."""
+
+    weights: Mapping[str, int]
+    threshold: int
+
+    def apply(self, dimensions: Mapping[str, float | None]) -> Score:
+        known = [(weight, v) for name, weight in self.weights.items() if (v := dimensions.get(name)) is not None]
+        known_weight = sum(weight for weight, _ in known)
+        if known_weight < self.threshold:
+            return Score(None, known_weight / 100)
+        return Score(100 * sum(weight * value for weight, value in known) / known_weight, known_weight / 100)
+
+
+BASIC_TEST_QUALITY = Formula(
+    {"spec_alignment": 30, "step_traceability": 25, "oracle_strength": 35, "robustness": 10}, threshold=70
+)
+FULL_TEST_QUALITY = Formula(
+    {
+        "spec_alignment": 15,
+        "step_traceability": 15,
+        "oracle_strength": 20,
+        "runtime_result": 20,
+        "mutation_effectiveness": 25,
+        "robustness": 5,
+    },
+    threshold=50,
+)
+BASIC_REQUIREMENT_ADEQUACY = Formula(
+    {"behavior_coverage": 50, "oracle_adequacy": 30, "suite_adequacy": 20}, threshold=60
+)
+FULL_REQUIREMENT_ADEQUACY = Formula(
+    {
+        "behavior_coverage": 25,
+        "source_grounding": 15,
+        "runtime_pass_rate": 20,
+        "oracle_adequacy": 15,
+        "mutation_score": 20,
+        "scenario_diversity": 5,
+    },
+    threshold=50,
+)
+
+
+def full_test_quality(dimensions: Mapping[str, float | None], gates: Iterable[Gate]) -> Score:
+    """The weighted mean, held down by the lowest cap among the gates."""
+    score = FULL_TEST_QUALITY.apply(dimensions)
+    if score.value is None:
+        return score
+    return score._replace(value=min([score.value, *(FULL_SCORE_CAPS[gate] for gate in gates)]))
+
+
+def scenario_diversity(labels: Iterable[str | None]) -> float | None:
+    distinct = {label.casefold() for label in labels if label}
+    return min(1.0, len(distinct) / LABELS_FOR_FULL_DIVERSITY) if distinct else None
+
+
+def mean_of_known(values: Iterable[float | None]) -> float | None:
+    known = [value for value in values if value is not None]
+    return fmean(known) if known else None

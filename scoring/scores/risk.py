@@ -1,0 +1,28 @@
+"""The risk class that stands beside a score (spec 2.7)."""
+
+from collections.abc import Sequence
+from enum import StrEnum
+
+from scoring.model.gates import Gate
+from scoring.model.reviews import Review, Severity, Status
+
+
+class Risk(StrEnum):
+    CRITICAL = "critical"
+    MAJOR = "major"
+    MEDIUM = "medium"
+    LOW = "low"
+    UNKNOWN = "unknown"
+
+
+def risk_of(reviews: Sequence[Review], gates: Sequence[Gate], *, unexplained: bool = False) -> Risk:
+    """A test that should have been judged or run, and has no verdict from it, is `unexplained`: never low risk."""
+    statuses = {review.status for review in reviews}
+    adverse = {finding.severity for review in reviews for finding in review.findings if finding.status.adverse}
+    if gates:
+        return Risk.CRITICAL
+    if Status.FAIL in statuses or any(severity.high for severity in adverse):
+        return Risk.MAJOR
+    if Status.WARNING in statuses or Severity.MINOR in adverse:
+        return Risk.MEDIUM
+    return Risk.LOW if Status.PASS in statuses and not unexplained else Risk.UNKNOWN

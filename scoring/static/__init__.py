@@ -1,1 +1,0 @@
-"""The Static Verifier: what can be told about a test without running or importing its code."""
