@@ -1,4 +1,4 @@
-"""The Python API."""
+"""Lets a Python program run e2eval."""
 
 from pathlib import Path
 from typing import Any

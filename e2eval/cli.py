@@ -1,4 +1,4 @@
-"""The `e2eval` and `test-evaluator` commands."""
+"""Defines the `e2eval` and `test-evaluator` commands."""
 
 import gc
 import io
@@ -76,7 +76,7 @@ test_evaluator.default(original.original_command)
 original_calibrate.default(original.original_calibrate_command)
 
 
-class _Outlet(io.FileIO):
+class _PipeTolerantFile(io.FileIO):
     """Drops what nobody reads any more, so that a closed pipe changes neither the work nor the exit code."""
 
     has_failed = False
@@ -99,26 +99,29 @@ def _tolerant(stream: TextIO, errors: str) -> TextIO:
     if stream.isatty():
         stream.reconfigure(errors=errors)
         return stream
-    outlet = io.BufferedWriter(_Outlet(stream.fileno(), "w", closefd=False))
+    buffer = io.BufferedWriter(_PipeTolerantFile(stream.fileno(), "w", closefd=False))
     by_line = stream.line_buffering or stream.write_through
-    return io.TextIOWrapper(outlet, stream.encoding, errors, line_buffering=by_line)
+    return io.TextIOWrapper(buffer, stream.encoding, errors, line_buffering=by_line)
 
 
 def _exit_of(app: App) -> Exit | None:
-    """Python's own code for an exception is 1, which would pass for a failed gate."""
+    """Runs the command and returns its exit code. Python's own for an exception is 1, which means a failed gate."""
     try:
         with plain_errors("the disk"):
             ending: Exit | None = app(exit_on_error=False, print_error=False, result_action="return_value")
             print(end="", flush=True)
             return ending
     except (InputError, CycloptsError) as error:
-        ending, message = Exit.BAD_INPUT, printable(error, 1000)
+        ending = Exit.BAD_INPUT
+        message = printable(error, 1000)
     except CannotWriteError as error:
-        ending, message = Exit.WORK_PENDING, printable(error, 1000)
+        ending = Exit.WORK_PENDING
+        message = printable(error, 1000)
     except KeyboardInterrupt:
         return Exit.INTERRUPTED
     except BaseException:  # noqa: BLE001, since a library may also exit with a code of its own
-        ending, message = Exit.WORK_PENDING, f"This is a fault of e2eval's own.\n{traceback.format_exc().rstrip()}"
+        ending = Exit.WORK_PENDING
+        message = f"This is a fault of e2eval's own.\n{traceback.format_exc().rstrip()}"
     with suppress(OSError):
         print(f"{app.name[0]}: {message}", file=sys.stderr)
     return ending

@@ -1,4 +1,4 @@
-"""What users are told when they must change something."""
+"""Defines the errors that tell users that they must change something."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +11,7 @@ AGAIN = "give the same command again"
 
 
 class InputError(Exception):
-    """Bad input or settings; nothing ran. The message is one line with the place and the cure."""
+    """The input or the settings are bad, and nothing ran. The message is one line with the place and the cure."""
 
 
 class CannotWriteError(OSError):
@@ -43,6 +43,6 @@ def _members(error: BaseException) -> Iterator[BaseException]:
 
 
 def first_problem(error: ValidationError) -> tuple[tuple[int | str, ...], str]:
-    """Where in the data the first problem lies, and what it is."""
+    """Returns where in the data the first problem lies, and what it is."""
     problem = error.errors()[0]
     return problem["loc"], problem["msg"].removeprefix("Value error, ")

@@ -1,1 +1,1 @@
-"""The commands, each a thin use of the core. `cli.py` gives them their names."""
+"""Each command is a thin use of the core. `cli.py` gives them their names."""

@@ -1,4 +1,4 @@
-"""What the commands share."""
+"""Holds what the commands share."""
 
 import sys
 from collections.abc import Mapping, Sequence
@@ -13,7 +13,11 @@ from e2eval.run.wiring import Ending
 from e2eval.settings import Settings, load_settings
 
 Run = Annotated[Path, Parameter(help="A run's output folder.")]
+Project = Annotated[Path, Parameter(help="A Behave project's folder.")]
+TestKey = Annotated[str, Parameter(help="A test's key, or its end, such as 2::1.")]
 Switch = Annotated[bool, Parameter(negative=())]
+
+NOT_FOR_SERIES = ("input", "shard", "fail_under")
 
 
 class Exit(IntEnum):
@@ -36,14 +40,9 @@ def gate(failures: Sequence[str]) -> Exit:
 
 
 def exit_of(ending: Ending) -> Exit:
-    failed = gate(ending.evaluation.gate_failures)
+    gate_exit = gate(ending.evaluation.gate_failures)
     if ending.interrupted:
         return Exit.INTERRUPTED
-    return Exit.WORK_PENDING if ending.evaluation.run_health.outages else failed
-
-
-TestKey = Annotated[str, Parameter(help="A test's key, or its end, such as 2::1.")]
-
-Project = Annotated[Path, Parameter(help="A Behave project's folder.")]
-
-NOT_FOR_SERIES = ("input", "shard", "fail_under")
+    if ending.evaluation.run_health.outages:
+        return Exit.WORK_PENDING
+    return gate_exit

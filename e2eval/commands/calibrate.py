@@ -1,4 +1,4 @@
-"""The command `e2eval calibrate`."""
+"""Defines the command `e2eval calibrate`."""
 
 import sys
 from dataclasses import dataclass
@@ -37,8 +37,11 @@ def calibrate_command(*, flags: CalibrationFlags | None = None) -> Exit:
         print(report.model_dump_json(indent=2))
     else:
         print_text("calibration", report=report, verdicts=[Status.PASS, Status.WARNING, Status.FAIL, Status.UNKNOWN])
-    gate = flags.min_kappa
-    failures = [(group, why) for group in report.groups if gate is not None and (why := group.why_below(gate))]
-    for group, why in failures:
-        print(f"Gate failed for {group.agent}, judged by {group.judge}: {why}.", file=sys.stderr)
-    return Exit.GATE_FAILED if failures else Exit.FINISHED
+    if flags.min_kappa is None:
+        return Exit.FINISHED
+    ending = Exit.FINISHED
+    for group in report.groups:
+        if why := group.why_below(flags.min_kappa):
+            print(f"Gate failed for {group.agent}, judged by {group.judge}: {why}.", file=sys.stderr)
+            ending = Exit.GATE_FAILED
+    return ending

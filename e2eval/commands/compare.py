@@ -1,4 +1,4 @@
-"""The command `e2eval compare`."""
+"""Defines the command `e2eval compare`."""
 
 import re
 import sys
@@ -43,7 +43,9 @@ def compare_command(
     failures = comparison.gate_failures(significant_only=significant_only) if is_gate else []
     if markdown:
         text = render("comparison.md", comparison=comparison, failures=failures)
-        inputs = [base, head, *filter(None, [config])]
+        inputs = [base, head]
+        if config:
+            inputs.append(config)
         write_named_file(markdown, _sealed(text).encode(), is_ours=_is_an_unedited_comparison, inputs=inputs)
     if json:
         sys.stdout.buffer.write(json_of(comparison))
@@ -53,7 +55,7 @@ def compare_command(
 
 
 def _sealed(text: str) -> str:
-    """The text with its hash in a comment, by which a later command knows that nobody has edited it."""
+    """Returns the text with its hash in a comment, by which a later command knows that nobody has edited it."""
     return f"{text}\n{SEAL}{digest(text)[:12]} -->\n"
 
 

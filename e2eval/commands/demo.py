@@ -1,4 +1,4 @@
-"""The command `e2eval demo`."""
+"""Defines the command `e2eval demo`."""
 
 from pathlib import Path
 from typing import Any
@@ -26,9 +26,13 @@ def on_the_demo(settings: Settings) -> Settings:
 
 
 def _show_one_fix(settings: Settings, evaluation: Evaluation) -> None:
-    """For the test that misses most, of those that catch anything."""
-    weak = {t.record_key: t.mutation.survived for t in evaluation.tests if t.mutation and t.mutation.killed}
-    if any(weak.values()) and evaluation.complete and not (settings.shard or settings.max_time):
-        print("\nWriting a fix for one weak test, and proving it...", flush=True)
-        flags = {"output": settings.output / "strengthened", "tests": max(weak, key=weak.__getitem__), "quiet": True}
-        print_fix(strengthen(settings.output, flags, apply=False).result, settings.output)
+    """Shows a fix for the test that misses most, of those that catch anything."""
+    survivors = {
+        test.record_key: test.mutation.survived for test in evaluation.tests if test.mutation and test.mutation.killed
+    }
+    if not any(survivors.values()) or not evaluation.complete or settings.shard or settings.max_time:
+        return
+    print("\nWriting a fix for one weak test, and proving it...", flush=True)
+    weakest = max(survivors, key=survivors.__getitem__)
+    flags = {"output": settings.output / "strengthened", "tests": weakest, "quiet": True}
+    print_fix(strengthen(settings.output, flags, apply=False).result, settings.output)

@@ -1,4 +1,4 @@
-"""The command `e2eval doctor`."""
+"""Defines the command `e2eval doctor`."""
 
 from pathlib import Path
 from typing import Any
@@ -14,8 +14,8 @@ def doctor_command(path: Project = Path(), /, **flags: Any) -> Exit:
     """Try the browser, driver, interpreter, application and model, and give the cure for each that fails."""
     is_well = True
     for found in diagnose(settings_of({"input": path, **flags}, {})):
-        print(
-            f"{'ok  ' if found.is_well else 'FAIL'} {found.subject}: {wording.printable(found.text, 1000)}", flush=True
-        )
-        is_well &= found.is_well
+        mark = "ok  " if found.is_well else "FAIL"
+        print(f"{mark} {found.subject}: {wording.printable(found.text, 1000)}", flush=True)
+        if not found.is_well:
+            is_well = False
     return Exit.FINISHED if is_well else Exit.GATE_FAILED

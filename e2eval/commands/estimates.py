@@ -11,14 +11,14 @@ from e2eval.run.series import Part
 def print_estimate(found: RunEstimate) -> None:
     print(f"A rough estimate for {wording.tests(found.tests)}. Nothing was run or sent.")
     if found.calls:
-        read, written = found.tokens["read"], found.tokens["written"]
+        read = found.tokens["read"]
+        written = found.tokens["written"]
         print(f"Model: {found.calls:,} calls, about {read:,} tokens in and {written:,} out.")
-        most = f", and {wording.dollars(found.most_cost)} if every answer is as long as allowed"
-        print(
-            "Cost: unknown; give --prices."
-            if found.cost is None
-            else f"Cost: about {wording.dollars(found.cost)}{most}."
-        )
+        if found.cost is None:
+            print("Cost: unknown; give --prices.")
+        else:
+            most = f"{wording.dollars(found.most_cost)} if every answer is as long as allowed"
+            print(f"Cost: about {wording.dollars(found.cost)}, and {most}.")
     else:
         print("Model: 0 calls, $0.")
     print(f"Browser: about {found.browser_jobs:,} runs.")

@@ -1,4 +1,4 @@
-"""The command `e2eval explain`."""
+"""Defines the command `e2eval explain`."""
 
 from e2eval.commands.base import Exit, Run, TestKey
 from e2eval.reports.terminal import print_text

@@ -1,4 +1,4 @@
-"""The command `e2eval export`."""
+"""Defines the command `e2eval export`."""
 
 import sys
 from pathlib import Path

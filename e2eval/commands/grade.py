@@ -1,4 +1,4 @@
-"""The command `e2eval grade`."""
+"""Defines the command `e2eval grade`."""
 
 from pathlib import Path
 from typing import Annotated, Any

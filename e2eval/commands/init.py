@@ -1,4 +1,4 @@
-"""The command `e2eval init`."""
+"""Defines the command `e2eval init`."""
 
 from pathlib import Path
 

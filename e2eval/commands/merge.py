@@ -1,4 +1,4 @@
-"""The command `e2eval merge`."""
+"""Defines the command `e2eval merge`."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""The commands of the original test-evaluator, with its defaults."""
+"""Defines the commands of the original test-evaluator, with its defaults."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -23,19 +23,26 @@ ORIGINAL_DEFAULTS = {
     "runtime_retries": 1,
 }
 ORIGINAL_INPUT = Path("e2edev_sample.csv")
+ORIGINAL_LABELS = Path("calibration/golden_basic_v1.json")
 
 
 @takes_settings(ORIGINAL_DEFAULTS)
 def original_command(**flags: Any) -> Exit:
-    settings = settings_of(flags, ORIGINAL_DEFAULTS | ({"input": ORIGINAL_INPUT} if ORIGINAL_INPUT.exists() else {}))
-    return run_and_print(settings if settings.input or settings.e2edev_root else on_the_demo(settings))
-
-
-ORIGINAL_LABELS = Path("calibration/golden_basic_v1.json")
+    defaults = dict(ORIGINAL_DEFAULTS)
+    if ORIGINAL_INPUT.exists():
+        defaults["input"] = ORIGINAL_INPUT
+    settings = settings_of(flags, defaults)
+    if not (settings.input or settings.e2edev_root):
+        settings = on_the_demo(settings)
+    return run_and_print(settings)
 
 
 def original_calibrate_command(*, flags: CalibrationFlags | None = None) -> Exit:
     flags = flags or CalibrationFlags()
-    golden = flags.golden or (ORIGINAL_LABELS if ORIGINAL_LABELS.exists() else None)
-    dataset = flags.dataset or (ORIGINAL_INPUT if golden and ORIGINAL_INPUT.exists() else None)
+    golden = flags.golden
+    if golden is None and ORIGINAL_LABELS.exists():
+        golden = ORIGINAL_LABELS
+    dataset = flags.dataset
+    if dataset is None and golden and ORIGINAL_INPUT.exists():
+        dataset = ORIGINAL_INPUT
     return calibrate_command(flags=replace(flags, golden=golden, dataset=dataset, json=True))

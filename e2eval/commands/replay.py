@@ -1,4 +1,4 @@
-"""The command `e2eval replay`."""
+"""Defines the command `e2eval replay`."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""The command `e2eval run`."""
+"""Defines the command `e2eval run`."""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -28,7 +28,9 @@ def run_command(
     """Score the tests at PATH."""
     if path and "input" in flags:
         raise InputError(f"Both {path} and --input {flags['input']} were given. Drop one.")
-    return run_and_print(settings_of({"input": path, **flags} if path else flags, {}))
+    if path:
+        flags = {"input": path, **flags}
+    return run_and_print(settings_of(flags, {}))
 
 
 def run_and_print(settings: Settings, then: Callable[[Settings, Evaluation], None] | None = None) -> Exit:

@@ -1,4 +1,4 @@
-"""The command `e2eval serve`."""
+"""Defines the command `e2eval serve`."""
 
 from pathlib import Path
 from typing import Annotated

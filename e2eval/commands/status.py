@@ -1,4 +1,4 @@
-"""The command `e2eval status`."""
+"""Defines the command `e2eval status`."""
 
 from e2eval.commands.base import Exit, Run
 from e2eval.reports.terminal import print_status

@@ -1,4 +1,4 @@
-"""The command `e2eval strengthen`."""
+"""Defines the command `e2eval strengthen`."""
 
 from typing import Annotated, Any
 
@@ -15,17 +15,8 @@ from e2eval.strengthening.starts import USUAL_OUTPUT
 OWN_SETTINGS = (
     *("output", "offline", "workers", "quiet", "log_format", "max_cost", "max_model_tokens", "max_time"),
     *("projects", "requirements", "tests", "limit", "allow_remote_app"),
-    *(
-        "live",
-        "model",
-        "base_url",
-        "prices",
-        "max_output_tokens",
-        "reasoning_effort",
-        "timeout",
-        "llm_cache",
-        "prompts",
-    ),
+    *("live", "model", "base_url", "prices", "max_output_tokens", "reasoning_effort", "timeout"),
+    *("llm_cache", "prompts"),
 )
 
 
@@ -43,4 +34,6 @@ def strengthen_command(
         print_text("strengthen", done=done, apply=apply)
     if done.stop and done.stop.interrupted:
         return Exit.INTERRUPTED
-    return Exit.WORK_PENDING if done.stop and (apply or done.stop.so_far.run.run_health.outages) else Exit.FINISHED
+    if done.stop and (apply or done.stop.so_far.run.run_health.outages):
+        return Exit.WORK_PENDING
+    return Exit.FINISHED

@@ -1,4 +1,4 @@
-"""The commands `e2eval study` and `e2eval study prepare`."""
+"""Defines the commands `e2eval study` and `e2eval study prepare`."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -35,7 +35,10 @@ def study_command(
     found, endings = study(parts, reference)
     if not settings.quiet:
         print_text("study", study=found, folder=settings.output)
-    return max(*map(exit_of, endings), Exit.WORK_PENDING if found.outages else Exit.FINISHED)
+    exits = [exit_of(ending) for ending in endings]
+    if found.outages:
+        exits.append(Exit.WORK_PENDING)
+    return max(exits)
 
 
 @takes_settings({"output": Path("tasks")}, without=Settings.model_fields.keys() - set(SELECTION))

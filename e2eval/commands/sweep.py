@@ -1,4 +1,4 @@
-"""The command `e2eval sweep`."""
+"""Defines the command `e2eval sweep`."""
 
 from pathlib import Path
 from typing import Annotated, Any

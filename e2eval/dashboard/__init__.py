@@ -1,1 +1,1 @@
-"""`e2eval serve`: the report's pages over a folder of runs."""
+"""Serves the report's pages for a folder of runs, as `e2eval serve`."""

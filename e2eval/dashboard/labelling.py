@@ -1,4 +1,4 @@
-"""The label file that the dashboard's buttons write, for `e2eval calibrate --golden`."""
+"""Keeps the label file that the dashboard's buttons write, for `e2eval calibrate --golden`."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""The runs in a folder, as their small files tell of them. No event is read for a list."""
+"""Lists the runs in a folder from their small files. No event is read for a list."""
 
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -28,17 +28,17 @@ class ListedRun(NamedTuple):
     """Runs of the same projects make a trend."""
     overview: Overview | None = None
     problem: str | None = None
-    """Why its log cannot be read, and the cure."""
+    """This says why its log cannot be read, and gives the cure."""
 
 
 def run_folders(root: Path) -> dict[str, Path]:
-    """By name. A sweep's variants lie one level deeper than other runs."""
+    """Returns the runs' folders by name. A sweep's variants lie one level deeper than other runs."""
     folders = [log.parent for depth in range(3) for log in root.glob("[!.]*/" * depth + LOG_FILE)]
     return {folder.relative_to(root).as_posix(): folder for folder in folders}
 
 
 def listed_runs(root: Path) -> list[ListedRun]:
-    """The latest first."""
+    """Returns the runs, the latest first."""
     runs = (_listed(name, folder) for name, folder in run_folders(root).items())
     return sorted(runs, key=lambda run: run.started_at, reverse=True)
 
@@ -62,7 +62,7 @@ def _listed(name: str, folder: Path) -> ListedRun:
 
 
 def state_of_log(folder: Path) -> object:
-    """It changes whenever the log does."""
+    """Returns a value that changes whenever the log does."""
     files = (file.stat() for file in (folder / LOG_FILE, folder / f"{LOG_FILE}-wal") if file.exists())
     return tuple((file.st_size, file.st_mtime_ns) for file in files if file.st_size)
 
@@ -80,4 +80,7 @@ def _problem(folder: Path, _state_of_its_log: object) -> str | None:
 def _summary(baseline: Path, _changed_at: int) -> tuple[str, Overview]:
     snapshot = read_snapshot(baseline)
     projects = sorted({test.project_id for test in snapshot.tests})
-    return ", ".join(projects[:3]) + (f" and {len(projects) - 3} more" if projects[3:] else ""), overview_of(snapshot)
+    subject = ", ".join(projects[:3])
+    if len(projects) > 3:
+        subject += f" and {len(projects) - 3} more"
+    return subject, overview_of(snapshot)

@@ -1,4 +1,4 @@
-"""The dashboard's routes. It has no login, so it answers only this machine's browser, and only its own pages."""
+"""The dashboard has no login, so it answers only this machine's browser, and only its own pages."""
 
 import socket
 from functools import lru_cache
@@ -43,7 +43,8 @@ def serve(root: Path, port: int, labels: Path) -> None:
 
 class Dashboard:
     def __init__(self, root: Path, labels: Path) -> None:
-        self._root, self._labels = root, labels
+        self._root = root
+        self._labels = labels
 
     def application(self) -> Starlette:
         return Starlette(
@@ -69,7 +70,8 @@ class Dashboard:
         return _page("report", reported=self._reported(request.query_params.get("name", "")))
 
     def _comparison(self, request: Request) -> Response:
-        base, head = (request.query_params.get(side, "") for side in ("base", "head"))
+        base = request.query_params.get("base", "")
+        head = request.query_params.get("head", "")
         comparison = compare(snapshot_of(self._reported(base).run), snapshot_of(self._reported(head).run))
         return _page("comparison", comparison=comparison, base=base, head=head)
 
@@ -77,14 +79,15 @@ class Dashboard:
         return Response(json_of(labels_in(self._labels)), headers=HEADERS, media_type="application/json")
 
     async def _write_label(self, request: Request) -> Response:
-        """On the event loop, so that two writes cannot cross."""
+        """Runs on the event loop, so that two writes cannot cross."""
         if request.headers.get("origin") != f"http://{request.headers['host']}":
             raise HTTPException(403, "Only the dashboard's own pages may write labels.")
         keep_choice(self._labels, LabelChoice.model_validate_json(await request.body()))
         return Response(status_code=204)
 
     def _reported(self, name: str) -> Reported:
-        if (folder := run_folders(self._root).get(name)) is None:
+        folder = run_folders(self._root).get(name)
+        if folder is None:
             raise HTTPException(404, "There is no such run.")
         return _scored(folder, state_of_log(folder))
 

@@ -1,4 +1,4 @@
-"""A small shop and its tests. They are written out in E2EDev's layout, so they also show the input format."""
+"""The demo is a small shop and its tests. It is written out in E2EDev's layout, so it also shows the input format."""
 
 import json
 import tomllib

@@ -1,4 +1,4 @@
-"""Files whose names are not UTF-8, and so cannot stand in a key or a report."""
+"""Finds the files whose names are not UTF-8, and so cannot stand in a key or a report."""
 
 from collections.abc import Sequence
 from pathlib import Path

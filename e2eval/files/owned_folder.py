@@ -1,4 +1,4 @@
-"""The one way to write where the user's files may lie. Only what e2eval wrote, and nobody changed, is replaced."""
+"""All writes among the user's files go through here. Only what e2eval wrote, and nobody changed, is replaced."""
 
 import hashlib
 import json
@@ -30,13 +30,13 @@ Content = str | bytes | Iterator[str | bytes] | Callable[[Path], object]
 class Ledger(BaseModel):
     format: int = LEDGER_FORMAT
     files: dict[str, list[str]] = {}
-    """By path within the folder, the hash of what we wrote. A file that is being replaced has two."""
+    """This maps each path within the folder to the hash of what we wrote. A file that is being replaced has two."""
     ran_in: str | None = None
-    """Where the folder lay when its run last started."""
+    """This is where the folder lay when its run last started."""
 
 
 class OwnedFolder:
-    """An output folder, with a ledger of the files that e2eval wrote there.
+    """Guards an output folder with a ledger of the files that e2eval wrote there.
 
     `released` names those files in a folder that has no ledger, as release 0.1.0 left them.
     """
@@ -87,7 +87,7 @@ class OwnedFolder:
     def in_use(self, way_on: str = AGAIN) -> Iterator[None]:
         """Keeps all other commands' work out. The system lets go of the lock when its process dies."""
         with plain_errors(self.path, way_on), self._lock_for_use():
-            shutil.rmtree(self._own / "scratch", ignore_errors=True)  # of a command that was killed
+            shutil.rmtree(self._own / "scratch", ignore_errors=True)  # a killed command may have left one
             try:
                 yield
             finally:

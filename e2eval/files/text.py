@@ -1,4 +1,4 @@
-"""A file's text, however it was saved."""
+"""Reads a file's text, however it was saved."""
 
 import codecs
 import re
@@ -24,7 +24,9 @@ def read_text(file: Path) -> str:
         if file.suffix == ".py":
             return _read_python(file)
         content = file.read_bytes()
-        return UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or "" if content else ""
+        if not content:
+            return ""
+        return UnicodeDammit(content, user_encodings=["utf-8", "cp1252"]).unicode_markup or ""
     except OSError as error:
         raise InputError(f"{file}: {error.strerror}. Give the path of a file that you can read.") from error
 

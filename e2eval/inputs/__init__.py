@@ -1,1 +1,1 @@
-"""One reader for each format of file that users give."""
+"""There is one reader for each format of file that users give."""

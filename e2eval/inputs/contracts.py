@@ -1,4 +1,4 @@
-"""`contracts.json`: each requirement's behaviours, which a run writes and users may edit and give back."""
+"""`contracts.json` holds each requirement's behaviours. A run writes it, and users may edit it and give it back."""
 
 from pathlib import Path
 
@@ -15,7 +15,7 @@ CONTRACTS_FORMAT = 1
 class ContractsFile(BaseModel):
     format: int = CONTRACTS_FORMAT
     contracts: dict[str, Contract]
-    """By suite key."""
+    """This maps each suite's key to its contract."""
 
 
 def read_contracts(path: Path, suite_keys: set[str]) -> dict[str, Contract]:

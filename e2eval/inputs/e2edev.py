@@ -1,4 +1,4 @@
-"""E2EDev's own layout: a folder for each project, with a JSON file of tests and the application's source."""
+"""Reads E2EDev's own layout. Each project has a folder, with a JSON file of tests and the application's source."""
 
 import json
 from collections.abc import Iterator
@@ -17,8 +17,14 @@ SOURCE_FOLDERS = ("source_projcet", "source_project", "source_code")
 DATA_FOLDER = "E2EDev_data"
 
 
+def _first_if_list(value: object) -> object:
+    if isinstance(value, list) and value:
+        return value[0]
+    return value
+
+
 class WrittenCase(BaseModel):
-    test_case: Annotated[str, BeforeValidator(lambda v: v[0] if isinstance(v, list) and v else v)]
+    test_case: Annotated[str, BeforeValidator(_first_if_list)]
     step_code: str
 
 
@@ -45,11 +51,18 @@ def find_tests_files(folder: Path) -> list[Path]:
 
 
 def project_id(file: Path) -> str:
-    return Path(file.parent.resolve() if file.parent.name in ("", "..") else file.parent).name
+    folder = file.parent
+    if folder.name in ("", ".."):
+        folder = folder.resolve()
+    return folder.name
 
 
 def source_folder(file: Path) -> Path | None:
-    return next((folder for name in SOURCE_FOLDERS if (folder := file.parent / name).is_dir()), None)
+    for name in SOURCE_FOLDERS:
+        folder = file.parent / name
+        if folder.is_dir():
+            return folder
+    return None
 
 
 def read_tests_file(file: Path) -> Iterator[Record]:
@@ -60,7 +73,9 @@ def read_tests_file(file: Path) -> Iterator[Record]:
         raise InputError(f"{_place(file, location)}: {problem}. Give it the shape of E2EDev's {TESTS_FILE}.") from error
     except (ValueError, RecursionError) as error:
         raise InputError(f"{file}: not valid JSON ({error}). Give it the shape of E2EDev's {TESTS_FILE}.") from error
-    summary = " ".join(map(str, content.summary.values())) if isinstance(content.summary, dict) else content.summary
+    summary = content.summary
+    if isinstance(summary, dict):
+        summary = " ".join(map(str, summary.values()))
     for requirement_id, suite in content.finegrained_rewith_test.items():
         for number, case in enumerate(suite.test_cases, 1):
             yield Record(

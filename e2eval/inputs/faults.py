@@ -12,7 +12,7 @@ BLOCKS = ("isConditionMet", "onConditionMet")
 
 
 def read_faults(folder: Path, wanted: Container[str] | None) -> dict[str, str]:
-    """By folder and file, the two declarations of each bug script."""
+    """Returns the two declarations of each bug script, by its folder and file."""
     files = sorted(folder.glob("*.js"))
     if not files:
         raise InputError(f"--faults {folder}: there is no .js file in it. Give the folder of the bug scripts.")

@@ -1,4 +1,4 @@
-"""Recordings as HAR 1.2, which browsers and other tools read and write too."""
+"""Reads recordings in HAR 1.2, which browsers and other tools read and write too."""
 
 import base64
 import re
@@ -26,7 +26,7 @@ Headers = tuple[tuple[str, str], ...]
 
 class Replay(NamedTuple):
     recordings: dict[str, Recording]
-    """By record key."""
+    """This maps each record key to its recording."""
     warnings: list[str]
 
 
@@ -87,7 +87,7 @@ def _request_body(request: HarRequest, folder: Path) -> str:
 
 
 def _response_body(entry: HarEntry, folder: Path) -> bytes | None:
-    """None if the response had one that the HAR lacks, or may have had."""
+    """Returns None if the response had a body that the HAR lacks, or may have had."""
     response, content = entry.response, entry.response.content
     body = _bytes_of(content, folder)
     if body:
@@ -105,7 +105,7 @@ def _response_body(entry: HarEntry, folder: Path) -> bytes | None:
 
 
 def _bytes_of(content: Content, folder: Path) -> bytes | None:
-    """None if they are not there. Raises ValueError, with the reason, if they cannot be read."""
+    """Returns None if the bytes are not there. Raises ValueError, with the reason, if they cannot be read."""
     if content.file and not content.text:
         file = (folder / content.file).resolve()
         if not file.is_relative_to(folder.resolve()):  # or someone else's HAR could hand any file to a page

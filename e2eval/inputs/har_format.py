@@ -1,4 +1,4 @@
-"""The parts of HAR 1.2 that a replay needs, with the extensions that e2eval and Playwright write."""
+"""Describes the parts of HAR 1.2 that a replay needs, with the extensions that e2eval and Playwright write."""
 
 from typing import Annotated
 
@@ -20,9 +20,9 @@ class Content(BaseModel):
     size: int | None = None
     type: Annotated[str | None, Field(alias="mimeType")] = None
     file: Annotated[str | None, Field(alias="_file")] = None
-    """Where the body is kept instead, from the HAR's folder."""
+    """This is where the body is kept instead, relative to the HAR's folder."""
     params: list[HarPair] | None = None
-    """The fields of a posted form, which may stand for its text."""
+    """These are the fields of a posted form, which may stand for its text."""
 
 
 class HarRequest(BaseModel):

@@ -1,4 +1,4 @@
-"""Label files, in the original evaluator's format: what a reviewer should have said about a test."""
+"""Reads label files in the original evaluator's format. A label is what a reviewer should have said about a test."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -38,6 +38,7 @@ def read_labels(file: Path, *, may_be_empty: bool = False) -> list[Label]:
         raise InputError(f"{file}: there is no label in it. Add some.")
     seen: dict[tuple[str, str], int] = {}
     for number, label in enumerate(labels, 1):
-        if (earlier := seen.setdefault((label.source_record_key, label.focus), number)) != number:
+        earlier = seen.setdefault((label.source_record_key, label.focus), number)
+        if earlier != number:
             raise InputError(f"{file}, label {number}: label {earlier} has the same test and focus. Remove one.")
     return labels

@@ -1,4 +1,4 @@
-"""E2EDev's record, a scenario with its own step code, as a test in a Behave project of two files."""
+"""Turns E2EDev's record, a scenario with its own step code, into a test in a Behave project of two files."""
 
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
@@ -15,7 +15,7 @@ STEPS_FILE = "features/steps/steps.py"
 @dataclass(frozen=True)
 class Record:
     place: str
-    """Where the user can find it."""
+    """This says where the user can find it."""
     project_id: str
     requirement_id: str
     test_id: str
@@ -26,7 +26,8 @@ class Record:
 
 
 def tests_of(records: Iterable[Record]) -> list[Test]:
-    tests, places = [], dict[str, str]()
+    tests = []
+    places: dict[str, str] = {}
     for raw in records:
         record = Record(*map(storable, astuple(raw)))  # JSON can spell half a surrogate pair
         if max(map(len, (record.gherkin, record.step_code, record.requirement))) > LONGEST_TEXT:

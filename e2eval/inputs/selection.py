@@ -1,4 +1,4 @@
-"""The selection flags, applied in their documented order."""
+"""Applies the selection flags in their documented order."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence

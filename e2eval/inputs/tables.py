@@ -1,4 +1,4 @@
-"""CSV and JSONL: one test to a row."""
+"""Reads CSV and JSONL, which hold one test to a row."""
 
 import csv
 import io
@@ -28,16 +28,20 @@ def read_csv(file: Path) -> Iterator[Record]:
 def rows_of(
     file: Path, required: Sequence[str], aliases: Mapping[str, str] | None = None
 ) -> Iterator[tuple[str, dict[str, str]]]:
-    """Each with its place. An alias stands for a required column that the header lacks."""
+    """Yields each row with its place. An alias stands for a required column that the header lacks."""
     lines = io.StringIO(read_text(file), newline="").readlines()
     csv.field_size_limit(2**31 - 1)
     start, delimiter, header = _find_header(file, lines, required, aliases or {})
     rows = csv.reader(lines[start + 1 :], delimiter=delimiter, strict=True, skipinitialspace=True)
-    number, line = start + 2, start + 2
+    number = start + 2
+    line = start + 2
     try:
         for cells in rows:
-            place = f"{file}, row {number}" + (f" (line {line})" if line != number else "")
-            number, line = number + 1, start + 2 + rows.line_num
+            place = f"{file}, row {number}"
+            if line != number:
+                place += f" (line {line})"
+            number += 1
+            line = start + 2 + rows.line_num
             if not "".join(cells).strip() or list(map(_column, cells)) == header:
                 continue
             if "".join(cells[len(header) :]).strip():

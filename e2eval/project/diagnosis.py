@@ -1,4 +1,4 @@
-"""`e2eval doctor`: tries each thing that a run needs, as the run would, and goes on past those that fail."""
+"""`e2eval doctor` tries each thing that a run needs, as the run would, and goes on past those that fail."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -45,7 +45,10 @@ def diagnose(settings: Settings) -> Iterator[Diagnosis]:
             yield Diagnosis(subject, True, check(settings))
         except InputError as error:
             first = problems.setdefault(str(error), subject)
-            yield Diagnosis(subject, False, str(error) if first == subject else f"Mend {first} first.")
+            if first == subject:
+                yield Diagnosis(subject, False, str(error))
+            else:
+                yield Diagnosis(subject, False, f"Mend {first} first.")
 
 
 def _read(settings: Settings) -> Inventory:
@@ -60,7 +63,9 @@ def _tests(settings: Settings) -> str:
 
 def _browser(settings: Settings) -> str:
     found = find_browser(settings)
-    return f"{found.binary} {found.version}" + ("" if found.shell else "; its headless shell would be faster")
+    if found.shell:
+        return f"{found.binary} {found.version}"
+    return f"{found.binary} {found.version}; its headless shell would be faster"
 
 
 def _driver(settings: Settings) -> str:
@@ -74,7 +79,8 @@ def _driver(settings: Settings) -> str:
 
 def _interpreter(settings: Settings) -> str:
     test = _read(settings).tests[0]
-    if (folder := test.project.folder) is None:
+    folder = test.project.folder
+    if folder is None:
         return "e2eval's own"
     project = list_project(Path(folder), settings.output)
     found = find_interpreter(settings, reader_of(test), Path(folder), project)
@@ -87,24 +93,36 @@ def _interpreter(settings: Settings) -> str:
 
 
 def _application(settings: Settings) -> str:
-    inventory, notices = read_inventory(settings), list[str]()
+    inventory = read_inventory(settings)
     if not inventory.applications:
         if settings.mode is Mode.BASIC:
             return "Basic Mode needs none"
         advice = reader_of(inventory.tests[0]).about_own_server
         raise InputError(f"None is named, so tests are only read. Give --app-command or --app-url{advice}.")
+    notices: list[str] = []
     machine = find_machine(settings, inventory, notices)
     if machine.host:
         try_out(settings, machine, Workers.try_application)
-    url = machine.host.hosting["url"] if machine.host else None
+    state = _how_it_is_served(settings, machine)
+    if machine.confinement:
+        state += ", confined"
+    return ". ".join([state, *notices])
+
+
+def _how_it_is_served(settings: Settings, machine: Machine) -> str:
+    if machine.host is None:
+        return "static files"
+    url = machine.host.hosting["url"]
+    if not url:
+        return "the suite starts it"
     server = "--app-command's server" if settings.app_command else "the running server"
-    state = f"{server} answers at {url}" if url else "the suite starts it" if machine.host else "static files"
-    return ". ".join([state + ", confined" * bool(machine.confinement), *notices])
+    return f"{server} answers at {url}"
 
 
 def _model(settings: Settings) -> str:
     """Asking for the list of models costs nothing."""
-    if (model := model_conditions(settings)) is None:
+    model = model_conditions(settings)
+    if model is None:
         return f"none is needed with --judge {settings.judge}"
     url = model.base_url or OPENAI
     if settings.offline and is_outside(url):

@@ -1,4 +1,4 @@
-"""From the settings, how a user's own project is run: its interpreter, its launcher and its server."""
+"""Works out from the settings how a user's own project is run: its interpreter, its launcher and its server."""
 
 import ast
 import os
@@ -31,7 +31,8 @@ LOCAL_URL = re.compile(r"https?://(?:localhost|127\.0\.0\.1):(?!4444)\d{2,5}")
 
 
 def find_host(settings: Settings, tests: Sequence[Test], application: Application) -> Host:
-    folder, reader = Path(application.folder), reader_of(tests[0])
+    folder = Path(application.folder)
+    reader = reader_of(tests[0])
     project = list_project(folder, settings.output)
     interpreter = find_interpreter(settings, reader, folder, project)
     passed, variables = _variables(settings.env, reader)
@@ -52,7 +53,7 @@ def find_host(settings: Settings, tests: Sequence[Test], application: Applicatio
         left_out=project.left_out,
         linked=project.linked,
     )
-    programs = [found for command in (settings.app_command, settings.reset_command) for found in _programs(command)]
+    programs = [*_program_folders(settings.app_command), *_program_folders(settings.reset_command)]
     readable = (folder, *linked_from(folder, project.files + project.linked), *interpreter.paths, *programs)
     readable += tuple(folder / entry for entry in searched)
     outside_reset = settings.reset_command if shares_a_server else None
@@ -60,7 +61,8 @@ def find_host(settings: Settings, tests: Sequence[Test], application: Applicatio
 
 
 def doubts_about(host: Host, tests: Sequence[Test]) -> Iterator[str]:
-    in_code, url = url_in_code(tests, host.folder), host.hosting["url"]
+    in_code = url_in_code(tests, host.folder)
+    url = host.hosting["url"]
     is_told = host.passed or host.hosting["variables"].keys() - {"PYTHONPATH"} or host.hosting["launcher"][2:]
     if in_code and url and urlsplit(in_code).port != host.hosting["expected_port"] and not is_told:
         yield f"The tests name {in_code}, but --app-url is {url}. Make them agree, or tell the tests with --env."
@@ -85,8 +87,9 @@ def _has_all(environment: Path, packages: Sequence[str]) -> bool:
 
 
 def lacking_packages(settings: Settings, test: Test, project: ProjectFiles, interpreter: Python) -> list[str]:
-    """Those that the launcher or the step code is sure to import, and that are not the project's own."""
-    folder, reader = Path(test.project.folder or ""), reader_of(test)
+    """Returns the missing packages that the launcher or the step code is sure to import, but not the project's own."""
+    folder = Path(test.project.folder or "")
+    reader = reader_of(test)
     code = reader.code_that_loads(test, settings)
     paths = (*(file for file in project.files if file.endswith(".py")), *project.linked)
     own = {part.removesuffix(".py") for path in paths for part in Path(path).parts}
@@ -114,22 +117,29 @@ def url_in_code(tests: Sequence[Test], folder: Path) -> str | None:
 
 
 def _address(settings: Settings, in_code: str | None) -> tuple[str | None, int | None]:
-    """The application's URL, and the port at which the tests look for it."""
-    url, command = settings.app_url, settings.app_command or ""
+    """Returns the application's URL, and the port at which the tests look for it."""
+    url = settings.app_url
+    command = settings.app_command or ""
     if url and "{port}" in url and "{port}" not in command:
         raise InputError("--app-url has {port}, but no --app-command starts a server there. Put {port} in both.")
     if command and not url:
-        url = in_code or ("http://127.0.0.1:{port}" if "{port}" in command else None)
-        if url is None:
+        if in_code:
+            url = in_code
+        elif "{port}" in command:
+            url = "http://127.0.0.1:{port}"
+        else:
             raise InputError("Nothing says where --app-command serves. Give --app-url, or put {port} in the command.")
     if url is None:
         return None, None
     if is_outside(url.replace("{port}", "1")):
         _check_remote(url, settings)
     if "{port}" in url:
-        return url, urlsplit(in_code).port if in_code else None
+        if in_code:
+            return url, urlsplit(in_code).port
+        return url, None
+    usual_port = 443 if url.startswith("https") else 80
     with suppress(ValueError):
-        return url, urlsplit(url).port or (443 if url.startswith("https") else 80)
+        return url, urlsplit(url).port or usual_port
     raise InputError(f"--app-url {url} has no valid port. Write it like http://127.0.0.1:8000.")
 
 
@@ -144,10 +154,11 @@ def _check_remote(url: str, settings: Settings) -> None:
 
 
 def _variables(given: Iterable[str], reader: Reader) -> tuple[dict[str, str], dict[str, str]]:
-    """Those that are passed by name, and those that are set."""
+    """Returns the variables that are passed by name, and those that are set."""
     passed = {name: os.environ[name] for name in reader.variables if name in os.environ}
-    variables = dict[str, str]()
-    for name, is_set, value in (entry.partition("=") for entry in given):
+    variables: dict[str, str] = {}
+    for entry in given:
+        name, is_set, value = entry.partition("=")
         if not name or not (is_set or name in os.environ):
             raise InputError(f"--env {name}: no such variable is set. Export it, or write NAME=VALUE.")
         if is_set:
@@ -157,8 +168,21 @@ def _variables(given: Iterable[str], reader: Reader) -> tuple[dict[str, str], di
     return passed, variables
 
 
-def _programs(command: str | None) -> list[Path]:
-    """One that a version manager keeps in the user's home must be readable, with the libraries beside it."""
-    found = [Path(program) for word in (command or "").split()[:1] if (program := shutil.which(word))]
-    homes = [program.parents[1] for program in found if program.is_absolute() and program.parent.name == "bin"]
-    return [home for home in homes if not Path.home().is_relative_to(home) and home != Path.home() / ".local"]
+def _program_folders(command: str | None) -> list[Path]:
+    """Returns the folder in which the command's program is installed, if that may be shown to confined code.
+
+    A program that a version manager keeps in the user's home must be readable, with the libraries beside it.
+    """
+    words = (command or "").split()
+    if not words:
+        return []
+    found = shutil.which(words[0])
+    if not found:
+        return []
+    program = Path(found)
+    if not program.is_absolute() or program.parent.name != "bin":
+        return []
+    folder = program.parents[1]
+    if Path.home().is_relative_to(folder) or folder == Path.home() / ".local":
+        return []
+    return [folder]

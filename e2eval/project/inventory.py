@@ -33,7 +33,7 @@ NO_SOURCE = f"Put each application, with an HTML page, in {e2edev.SOURCE_FOLDERS
 
 
 def read_inventory(settings: Settings) -> Inventory:
-    """It has applications just when the run is in Full Mode."""
+    """The inventory has applications exactly when the run is in Full Mode."""
     path = settings.e2edev_root or settings.input
     if path is None:
         raise InputError(f"Nothing to evaluate. {KINDS}")
@@ -41,11 +41,21 @@ def read_inventory(settings: Settings) -> Inventory:
         raise InputError(f"{path}: no such file or folder. {KINDS}")
     if not is_storable(str(path.resolve())):
         raise InputError(f"{storable(str(path.resolve()))}: the path is not UTF-8. Rename it.")
-    files = e2edev.find_tests_files(path) if path.is_dir() else [path] * (path.suffix.lower() in READERS)
+    files = _files_of_records(path)
     try:
-        return _of_records(path, files, settings) if files else _in_place(path, settings)
+        if files:
+            return _of_records(path, files, settings)
+        return _in_place(path, settings)
     except OSError as error:
         raise InputError(f"{error.filename}: {error.strerror}. Keep only readable files that it needs.") from error
+
+
+def _files_of_records(path: Path) -> list[Path]:
+    if path.is_dir():
+        return e2edev.find_tests_files(path)
+    if path.suffix.lower() in READERS:
+        return [path]
+    return []
 
 
 def _of_records(path: Path, files: list[Path], settings: Settings) -> Inventory:
@@ -90,12 +100,13 @@ def _in_place(path: Path, settings: Settings) -> Inventory:
         warnings.append(f"{name_some(without_rows)}: {NO_ROWS}")
         tests = [test for test in tests if not test.has_no_rows]
     chosen = _chosen(path, tests, settings)
-    output, root = settings.output.resolve(), Path(chosen[0].project.folder or "")
+    output = settings.output.resolve()
+    root = Path(chosen[0].project.folder or "")
     if output.is_relative_to(root) and (root / chosen[0].file).is_relative_to(output):
         raise InputError(f"--output {settings.output} holds the tests themselves. Choose a folder of its own.")
-    bare = list(dict.fromkeys(test.suite_key for test in chosen if not test.requirement))
-    if bare and reader.about_no_requirement:
-        warnings.append(f"{name_some(bare)}: {reader.about_no_requirement}")
+    without_requirement = list(dict.fromkeys(test.suite_key for test in chosen if not test.requirement))
+    if without_requirement and reader.about_no_requirement:
+        warnings.append(f"{name_some(without_requirement)}: {reader.about_no_requirement}")
     if settings.mode is None and not is_full:
         warnings.append(
             f"The tests were only read. To run them, give --app-command or --app-url{reader.about_own_server}."
@@ -110,8 +121,9 @@ def _in_place(path: Path, settings: Settings) -> Inventory:
 
 def _chosen(path: Path, tests: list[Test], settings: Settings) -> list[Test]:
     if not tests:
-        cure = "Change --tags" if settings.tags else "Add one, or give another path"
-        raise InputError(f"{path}: there is no test in it{' with those tags' * bool(settings.tags)}. {cure}.")
+        if settings.tags:
+            raise InputError(f"{path}: there is no test in it with those tags. Change --tags.")
+        raise InputError(f"{path}: there is no test in it. Add one, or give another path.")
     return select(tests, settings)
 
 
@@ -130,7 +142,8 @@ def _served_application(tests: list[Test], settings: Settings) -> dict[str, Appl
 def _applications(tests_files: list[Path], output: Path) -> dict[str, Application]:
     found = {}
     for file in tests_files:
-        if (folder := e2edev.source_folder(file)) is None:
+        folder = e2edev.source_folder(file)
+        if folder is None:
             continue
         if output.resolve().is_relative_to(folder.resolve()):
             raise InputError(f"--output {output} lies inside the application {folder}. Choose a folder outside it.")

@@ -1,4 +1,4 @@
-"""From the settings, what tests run on: the browser, its confinement, the user's project and the cluster."""
+"""Works out what tests run on: the browser, its confinement, the user's project and the cluster."""
 
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
@@ -28,8 +28,10 @@ from scoring.model.runs import Cause
 def find_machine(settings: Settings, inventory: Inventory, notices: list[str]) -> Machine:
     installation = find_browser(settings)
     served = inventory.served_application
-    host = find_host(settings, inventory.tests, served) if served else None
-    notices += doubts_about(host, inventory.tests) if host else ()
+    host = None
+    if served:
+        host = find_host(settings, inventory.tests, served)
+        notices.extend(doubts_about(host, inventory.tests))
     confinement = _confinement(settings, inventory, installation, host, notices)
     return Machine(installation, confinement, settings.max_test_memory, host)
 
@@ -45,17 +47,19 @@ def _confinement(
             raise CannotConfineError(
                 f"port {shared_port} cannot be reached from a network of its own; serve on one above 1023"
             )
+        applications = []
+        readable = [Store(settings.output).responses, snapshots_in(settings.output), *settings.allow_read]
+        if host:
+            readable += host.readable
+        else:
+            applications = [Path(application.folder) for application in inventory.applications.values()]
+        if not settings.headless:
+            readable += screen_paths()
         return confine(
             found,
-            applications=[Path(application.folder) for application in inventory.applications.values() if not host],
+            applications=applications,
             hidden=settings.output,
-            readable=[
-                Store(settings.output).responses,
-                snapshots_in(settings.output),
-                *settings.allow_read,
-                *(host.readable if host else ()),
-                *([] if settings.headless else screen_paths()),
-            ],
+            readable=readable,
             offline=settings.offline,
             ports=dict.fromkeys(filter(None, [*settings.allow_ports, shared_port])),
         )
@@ -98,8 +102,9 @@ def find_cluster(settings: Settings, machine: Machine) -> WorkerSource:
 
 
 def reason_to_take_turns(machine: Machine) -> str | None:
-    """Why its workers cannot run tests side by side."""
-    host, confinement = machine.host, machine.confinement
+    """Says why the machine's workers cannot run tests side by side, or returns None if they can."""
+    host = machine.host
+    confinement = machine.confinement
     if host is None:
         return None
     if host.shares_a_server:
@@ -112,7 +117,8 @@ def reason_to_take_turns(machine: Machine) -> str | None:
 
 
 def browser_conditions(settings: Settings, machine: Machine) -> BrowserConditions:
-    installation, (width, height) = machine.installation, settings.viewport.split("x")
+    installation = machine.installation
+    width, height = settings.viewport.split("x")
     return BrowserConditions(
         chrome_version=installation.version,
         headless_shell=installation.shell is not None,
@@ -132,7 +138,7 @@ def browser_conditions(settings: Settings, machine: Machine) -> BrowserCondition
 
 
 def try_out(settings: Settings, machine: Machine, attempt: Callable[[Workers], Awaitable[Report]]) -> None:
-    """In a worker, as the run would. Raises InputError."""
+    """Makes the attempt in a worker, as the run would. Raises InputError if it fails."""
 
     async def in_a_worker() -> Report:
         async with Workers(
@@ -141,8 +147,7 @@ def try_out(settings: Settings, machine: Machine, attempt: Callable[[Workers], A
             return await attempt(browsers)
 
     if failure := anyio.run(in_a_worker).get("failure"):
-        hint = " If it needs what confinement hides, see --allow-read, --allow-port and --env."
-        raise InputError(
-            failure["message"]
-            + hint * bool(machine.confinement and failure["cause"] == Cause.APPLICATION and settings.app_command)
-        )
+        message = failure["message"]
+        if machine.confinement and failure["cause"] == Cause.APPLICATION and settings.app_command:
+            message += " If it needs what confinement hides, see --allow-read, --allow-port and --env."
+        raise InputError(message)

@@ -33,7 +33,7 @@ def model_conditions(settings: Settings) -> ModelConditions | None:
     usual_effort = "low" if REASONING_MODELS.match(settings.model) else None
     return ModelConditions(
         name=settings.model,
-        base_url=base_url and base_url.rstrip("/"),
+        base_url=base_url.rstrip("/") if base_url else None,
         max_output_tokens=settings.max_output_tokens,
         reasoning_effort=settings.reasoning_effort or usual_effort,
         prompts=own_prompts(settings),
@@ -45,13 +45,20 @@ def own_prompts(settings: Settings) -> dict[str, str]:
         return {}
     if not settings.prompts.is_dir():
         raise InputError(f"--prompts {settings.prompts}: no such folder. Correct the path.")
-    ours, found = sorted(file.name for file in PROMPTS.glob("*.md")), sorted(settings.prompts.glob("*.md"))
-    if strays := [file for file in found if file.name not in ours] if found else [settings.prompts]:
-        raise InputError(f"{strays[0]}: --prompts takes a folder with one or more of {', '.join(ours)}.")
+    ours = sorted(file.name for file in PROMPTS.glob("*.md"))
+    found = sorted(settings.prompts.glob("*.md"))
+    cure = f"--prompts takes a folder with one or more of {', '.join(ours)}."
+    if not found:
+        raise InputError(f"{settings.prompts}: {cure}")
+    if strays := [file for file in found if file.name not in ours]:
+        raise InputError(f"{strays[0]}: {cure}")
     return {file.stem: "\n".join(read_text(file).splitlines()) for file in found}
 
 
 def tariff_of(settings: Settings) -> "Tariff":
     from actors.model.prices import Prices, Tariff
 
-    return Tariff(settings.model, Prices(*map(float, settings.prices.split(","))) if settings.prices else None)
+    prices = None
+    if settings.prices:
+        prices = Prices(*map(float, settings.prices.split(",")))
+    return Tariff(settings.model, prices)

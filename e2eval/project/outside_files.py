@@ -1,4 +1,4 @@
-"""A hash of the files outside the project that its tests or its server use, so that editing them runs tests again."""
+"""Hashes the files outside the project that its tests or its server use, so that editing them runs tests again."""
 
 import shlex
 import tempfile
@@ -17,7 +17,7 @@ SCRIPT_SUFFIXES = (".cjs", ".jar", ".js", ".mjs", ".php", ".py", ".rb", ".sh", "
 
 
 def outside_files_digest(settings: Settings, host: Host | None) -> str | None:
-    """None if the settings name no such file."""
+    """Returns None if the settings name no such file."""
     paths = [path.resolve() for path in settings.allow_read]
     if host:
         named = [*_named_in(settings.app_command), *_named_in(settings.reset_command)]
@@ -30,7 +30,7 @@ def outside_files_digest(settings: Settings, host: Host | None) -> str | None:
 
 
 def _named_in(command: str | None) -> Iterator[Path]:
-    """The folders that a command names in full, and the folder of each script that it names so."""
+    """Yields the folders that a command names in full, and the folder of each script that it names so."""
     words = []
     with suppress(ValueError):
         words = shlex.split(command or "")
@@ -44,7 +44,7 @@ def _named_in(command: str | None) -> Iterator[Path]:
 
 
 def _content_of(path: Path, output: Path) -> str | None:
-    """None for what is missing, or too large to hash."""
+    """Returns None for what is missing, or too large to hash."""
     with suppress(OSError):
         if path.is_dir():
             return digest_of_files(path, list_project(path, output).files)

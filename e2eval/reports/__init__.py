@@ -1,1 +1,1 @@
-"""The files and the closing table that a run leaves for people and programs."""
+"""Makes the files and the closing table that a run leaves for people and programs."""

@@ -1,4 +1,4 @@
-"""The output folder. Each file is replaced whole, never written in place."""
+"""Writes the reports into the output folder. Each file is replaced whole, never written in place."""
 
 import os
 import re
@@ -80,7 +80,8 @@ def given_back(folder: Path, config: Mapping[str, Any]) -> set[str]:
 
 def write_reports(folder: OwnedFolder, evaluation: Evaluation, state: State, way_on: str = AGAIN) -> None:
     def files() -> Iterator[tuple[str, Content]]:
-        given, written = given_back(folder.path, evaluation.config), []
+        given = given_back(folder.path, evaluation.config)
+        written = []
         for name, content in _contents(folder.path, evaluation, state):
             if content and name not in given:
                 written.append(name)
@@ -100,7 +101,7 @@ def json_of(content: object) -> bytes:
 
 
 def _in_pieces(evaluation: Evaluation) -> Iterator[bytes]:
-    """As `json_of`, one item of a list at a time: all at once would double a large run's memory."""
+    """Yields what `json_of` returns, one item of a list at a time. All at once would double a large run's memory."""
     for position, (name, value) in enumerate(evaluation):
         yield b'%s\n  "%s": ' % (b"," if position else b"{", name.encode())
         if isinstance(value, list) and value:
@@ -141,6 +142,9 @@ def _contents(folder: Path, evaluation: Evaluation, state: State) -> Iterator[tu
         project_id = project.project_id
         tests = reported.tests_of(project_id)
         requirements = reported.requirements_of(project_id)
+        coverage = None
+        if project.coverage:
+            coverage = {"project": project.coverage, "tests": {test.record_key: test.coverage for test in tests}}
         contents = (
             render("project_summary.md", run=evaluation, project=project, tests=tests, requirements=requirements),
             evidence[project_id].source,
@@ -148,10 +152,10 @@ def _contents(folder: Path, evaluation: Evaluation, state: State) -> Iterator[tu
             {test.record_key: test.runtime for test in tests if test.runtime},
             {test.record_key: test.runtime_trace for test in tests if test.runtime_trace},
             {test.record_key: test.stability for test in tests if test.stability},
-            project.coverage and {"project": project.coverage, "tests": {t.record_key: t.coverage for t in tests}},
+            coverage,
             evidence[project_id].plan,
             evaluation.mutation_results.get(project_id),
-            project.outcome_counts and _dynamic_evidence(tests, requirements),
+            _dynamic_evidence(tests, requirements) if project.outcome_counts else None,
         )
         yield from zip((f"{folders[project_id]}/{name}" for name in PROJECT_FILES), contents, strict=True)
 

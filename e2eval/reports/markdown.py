@@ -1,4 +1,4 @@
-"""Markdown from templates. Every value is escaped unless a filter says that it is markup of ours."""
+"""Renders Markdown from templates. Every value is escaped unless a filter says that it is markup of ours."""
 
 import re
 
@@ -17,11 +17,13 @@ class Markup(str):
 
 
 def _escape(value: object) -> str:
-    return value if isinstance(value, Markup) else SPECIAL.sub(r"\\\g<0>", wording.printable(value, 1000))
+    if isinstance(value, Markup):
+        return value
+    return SPECIAL.sub(r"\\\g<0>", wording.printable(value, 1000))
 
 
 def _code(value: object) -> Markup:
-    """For use outside tables, where a bar would end the cell."""
+    """Returns a code span. It is not for tables, where a bar would end the cell."""
     text = wording.printable(value, 120)
     fence = "`" * (max(map(len, re.findall(r"`+", text)), default=0) + 1)
     padding = " " if "`" in text or not text else ""

@@ -1,4 +1,4 @@
-"""Proved patches in words: for the diff, the terminal and the page."""
+"""Puts proved patches into words, for the diff, the terminal and the page."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
@@ -34,7 +34,7 @@ NAMED_BY = {
 
 
 def stored_in(folder: Path) -> Strengthening:
-    """A report does without one that cannot be read."""
+    """Returns the folder's stored patches, or none if they cannot be read."""
     try:
         return Strengthening.model_validate_json((folder / RESULT_FILE).read_bytes())
     except (OSError, ValidationError):
@@ -42,9 +42,11 @@ def stored_in(folder: Path) -> Strengthening:
 
 
 def current(stored: Strengthening, run: Evaluation) -> dict[str, Patch]:
-    """By record key, the patches that were made for the tests as they are now."""
+    """Returns the patches that were made for the tests as they are now, by record key."""
     contents = {test.record_key: test.content_digest for test in run.tests}
-    return {p.record_key: p for p in stored.patches if p.content_digest == contents.get(p.record_key)}
+    return {
+        patch.record_key: patch for patch in stored.patches if patch.content_digest == contents.get(patch.record_key)
+    }
 
 
 def answering(patch: Patch, rule: str) -> list[ProvedChange]:
@@ -72,8 +74,13 @@ def gain(patch: Patch) -> str:
 
 
 def reason(change: ProvedChange) -> str:
-    kills = f" It kills {len(change.kills)} more mutant{'s' * (len(change.kills) > 1)}." * bool(change.kills)
-    return (f'The model says: "{change.reason}"' if change.kind.is_the_models else change.reason) + kills
+    text = change.reason
+    if change.kind.is_the_models:
+        text = f'The model says: "{text}"'
+    if change.kills:
+        noun = "mutant" if len(change.kills) == 1 else "mutants"
+        text += f" It kills {len(change.kills)} more {noun}."
+    return text
 
 
 def pinned(pin: Pin) -> str:
@@ -89,11 +96,15 @@ def notes(patch: Patch) -> Iterator[str]:
 
 
 def diff_file(parts: Iterable[tuple[Sequence[Patch], str]], refusals: Iterable[Refusal]) -> bytes:
-    """Each diff under the notes on its patches. Tools that apply it skip those."""
+    """Puts each diff under the notes on its patches. Tools that apply the file skip the notes."""
     doubts = (f"CHECK {found.record_key}: {found.reason}" for found in refusals if found.doubts_the_application)
     blocks = [_comment(doubts), *(_comment(chain(*map(notes, patches))) + diff for patches, diff in parts)]
     return "\n".join(filter(None, blocks)).encode(errors="surrogateescape")
 
 
 def _comment(lines: Iterable[str]) -> str:
-    return "".join(f"# {line[: len(line) - len(line.lstrip())]}{wording.printable(line, 1000)}\n" for line in lines)
+    commented = []
+    for line in lines:
+        indentation = line[: len(line) - len(line.lstrip())]
+        commented.append(f"# {indentation}{wording.printable(line, 1000)}\n")
+    return "".join(commented)

@@ -1,4 +1,4 @@
-"""A run's evaluation, with the texts that it speaks of."""
+"""Joins a run's evaluation with the texts that it speaks of."""
 
 import os
 from collections import defaultdict
@@ -26,14 +26,14 @@ class Reported:
     inventory: Inventory
     projects: dict[str, ProjectEvidence]
     inputs: dict[str, Test]
-    """By record key, with no line that only other scenarios use."""
+    """This maps each record key to its test, with no line that only other scenarios use."""
 
     @classmethod
     def of(cls, folder: Path, evaluation: Evaluation, state: State) -> "Reported":
         return cls(folder, evaluation, state.current.inventory, projects(state), own_tests(state))
 
     def tests_of(self, key: str) -> list[TestReport]:
-        """Of a project or a requirement."""
+        """Returns the tests of a project or a requirement."""
         return self._tests[key]
 
     def requirements_of(self, project_id: str) -> list[RequirementReport]:
@@ -76,5 +76,7 @@ class Reported:
 
 
 def _from_here(path: Path) -> str:
-    """From the working folder, where other tools look for it, if it lies there."""
-    return Path(os.path.relpath(path)).as_posix() if path.is_relative_to(Path.cwd()) else path.as_posix()
+    """Returns the path relative to the working folder if it lies there, since other tools look for it so."""
+    if path.is_relative_to(Path.cwd()):
+        return Path(os.path.relpath(path)).as_posix()
+    return path.as_posix()

@@ -1,4 +1,4 @@
-"""What the commands print when they end."""
+"""Prints what the commands show when they end."""
 
 import re
 import shlex
@@ -17,6 +17,7 @@ from scoring.comparing.sweep import Sweep
 from scoring.model.runs import Outcome
 from scoring.model.scope import Mode
 from scoring.report.evaluation import Evaluation
+from scoring.report.projects import ProjectReport
 from scoring.scores.risk import Risk
 from scoring.strengthening.patches import Strengthening
 
@@ -36,39 +37,55 @@ def print_closing_table(evaluation: Evaluation, folder: Path, *, is_running: boo
     console.print(_tests_table(evaluation) if is_short else _projects_table(evaluation), crop=False)
     lines = [f"Risk: {wording.counts(test.risk for test in evaluation.tests)}."]
     if evaluation.mode is Mode.FULL:
-        lines.append(f"Baselines: {wording.counts(t.runtime.status for t in evaluation.tests if t.runtime)}.")
+        lines.append(_baselines_line(evaluation))
     failed = [
-        t for t in evaluation.tests if t.runtime and t.runtime.failure and t.runtime.status is not Outcome.SKIPPED
+        test
+        for test in evaluation.tests
+        if test.runtime and test.runtime.failure and test.runtime.status is not Outcome.SKIPPED
     ]
     if failed:
         lines.append(f"Causes of failure: {wording.failures(test.origin for test in failed)}.")
     if evaluation.mutation_results:
         statuses = (mutant.status for mutants in evaluation.mutation_results.values() for mutant in mutants)
         lines.append(f"Mutants: {wording.counts(statuses)}.")
-    lines.append(wording.judge(evaluation))
-    lines += [f"Warning: {warning}" for warning in evaluation.runtime_warnings[:MOST_WARNINGS]]
-    if not evaluation.complete:
-        lines.append(f"Incomplete: {wording.work_left(evaluation, is_running=is_running)}")
+    lines += _last_lines(evaluation, is_running)
     for line in [*lines, f"Report: {folder / PAGE}"]:
         console.print(wording.printable(line, 1000), soft_wrap=True)
 
 
 def print_fix(result: Strengthening, folder: Path) -> None:
-    for patch in result.patches[:1]:
+    if result.patches:
+        patch = result.patches[0]
         print(*patches.notes(patch), patch.diff, sep="\n")
     print(f"For all the others: e2eval strengthen {shlex.quote(str(folder))}")
 
 
 def print_status(evaluation: Evaluation, is_running: bool) -> None:
     total = len(evaluation.tests)
-    state = "Running" if is_running else "Finished" if evaluation.complete else "Stopped"
+    if is_running:
+        state = "Running"
+    elif evaluation.complete:
+        state = "Finished"
+    else:
+        state = "Stopped"
     lines = [f"{state}: {total - evaluation.run_health.unfinished_tests} of {wording.tests(total)} done."]
     if evaluation.mode is Mode.FULL:
-        lines.append(f"Baselines: {wording.counts(t.runtime.status for t in evaluation.tests if t.runtime)}.")
-    lines += [wording.judge(evaluation), *(f"Warning: {text}" for text in evaluation.runtime_warnings[:MOST_WARNINGS])]
+        lines.append(_baselines_line(evaluation))
+    lines += _last_lines(evaluation, is_running)
+    print(*(wording.printable(line, 1000) for line in lines), sep="\n")
+
+
+def _baselines_line(evaluation: Evaluation) -> str:
+    return f"Baselines: {wording.counts(test.runtime.status for test in evaluation.tests if test.runtime)}."
+
+
+def _last_lines(evaluation: Evaluation, is_running: bool) -> list[str]:
+    """Names the judge, the first warnings and any work that is left."""
+    lines = [wording.judge(evaluation)]
+    lines += [f"Warning: {warning}" for warning in evaluation.runtime_warnings[:MOST_WARNINGS]]
     if not evaluation.complete:
         lines.append(f"Incomplete: {wording.work_left(evaluation, is_running=is_running)}")
-    print(*(wording.printable(line, 1000) for line in lines), sep="\n")
+    return lines
 
 
 def _tests_table(evaluation: Evaluation) -> Table:
@@ -90,38 +107,39 @@ def _tests_table(evaluation: Evaluation) -> Table:
 
 
 def _projects_table(evaluation: Evaluation) -> Table:
-    """Those with the most critical tests first."""
+    """Lists the projects with the most critical tests first."""
     projects = sorted(evaluation.projects, key=lambda project: -project.risk_counts.get(Risk.CRITICAL, 0))
     table = table_of(
         ("Project", "Tests", "Critical", "Baselines", "Score", "Mutation"),
-        (
-            (
-                project.project_id,
-                str(project.test_count),
-                str(project.risk_counts.get(Risk.CRITICAL, 0)),
-                wording.counts(project.outcome_counts) if project.outcome_counts else "",
-                wording.project_quality(project),
-                wording.mutation(found, interval=False)
-                if (found := evaluation.mutation_analyses.get(project.project_id))
-                else "",
-            )
-            for project in projects[:MOST_ROWS]
-        ),
+        (_project_row(evaluation, project) for project in projects[:MOST_ROWS]),
     )
     if len(projects) > MOST_ROWS:
         table.caption = f"{len(projects) - MOST_ROWS} more projects are in the report."
     return table
 
 
+def _project_row(evaluation: Evaluation, project: ProjectReport) -> tuple[str, ...]:
+    mutation = evaluation.mutation_analyses.get(project.project_id)
+    return (
+        project.project_id,
+        str(project.test_count),
+        str(project.risk_counts.get(Risk.CRITICAL, 0)),
+        wording.counts(project.outcome_counts) if project.outcome_counts else "",
+        wording.project_quality(project),
+        wording.mutation(mutation, interval=False) if mutation else "",
+    )
+
+
 def table_of(headers: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> Table:
-    """Without the columns that are empty in this mode. Rather than break words, it drops the scenarios' titles."""
+    """Makes a table without the empty columns. Rather than break words, it drops the scenarios' titles."""
     columns = {
         name: [wording.printable(cell, 70) for cell in cells]
         for name, *cells in zip(headers, *rows, strict=True)
         if any(cells)
     }
     room = Console().width
-    if _width_of(widths := _fitted(columns, room)) > room and "Scenario" in columns:
+    widths = _fitted(columns, room)
+    if _width_of(widths) > room and "Scenario" in columns:
         del columns["Scenario"]
         widths = _fitted(columns, room)
     table = Table(
@@ -136,20 +154,23 @@ def table_of(headers: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> Table
 
 
 def _fitted(columns: dict[str, list[str]], room: int) -> dict[str, int]:
-    """Rich would narrow a column below its longest word."""
+    """Returns the columns' widths. Rich itself would narrow a column below its longest word."""
     widths = {name: max(map(cell_len, [name, *cells])) for name, cells in columns.items()}
     least = {
         name: min(LONGEST_WORD, max(map(cell_len, " ".join([name, *cells]).split())))
         for name, cells in columns.items()
         if name not in NEVER_WRAPPED
     }
-    while _width_of(widths) > room and (loose := [name for name in least if widths[name] > least[name]]):
+    while _width_of(widths) > room:
+        loose = [name for name in least if widths[name] > least[name]]
+        if not loose:
+            break
         widths[max(loose, key=widths.__getitem__)] -= 1
     return widths
 
 
 def _width_of(widths: dict[str, int]) -> int:
-    """With three spaces between columns, and one at each edge."""
+    """Returns the table's width, with three spaces between columns, and one at each edge."""
     return sum(widths.values()) + 3 * len(widths) - 1
 
 

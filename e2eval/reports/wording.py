@@ -1,4 +1,4 @@
-"""How numbers and results read, alike in Markdown and on the terminal."""
+"""Words numbers and results, so that they read alike in Markdown and on the terminal."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -53,8 +53,10 @@ def judge(evaluation: Evaluation) -> str:
     total = evaluation.accounts.total
     tokens = f"{total.input_tokens:,} tokens in, {total.output_tokens:,} out"
     lost = evaluation.accounts.unanswered
-    more = f" {lost.calls} more have no answer, and may cost up to {dollars(lost.cost_usd)}." if lost.calls else ""
-    return f"Judged by {evaluation.model}: {total.calls} calls, {tokens}, cost {dollars(total.cost_usd)}.{more}"
+    said = f"Judged by {evaluation.model}: {total.calls} calls, {tokens}, cost {dollars(total.cost_usd)}."
+    if lost.calls:
+        said += f" {lost.calls} more have no answer, and may cost up to {dollars(lost.cost_usd)}."
+    return said
 
 
 def work_left(evaluation: Evaluation, *, is_running: bool = False) -> str:
@@ -70,20 +72,23 @@ def work_left(evaluation: Evaluation, *, is_running: bool = False) -> str:
 
 
 def average(value: float | None, left_out: int) -> str:
-    return f"{score(value)} ({left_out} N/A)" if left_out and value is not None else score(value)
+    if left_out and value is not None:
+        return f"{score(value)} ({left_out} N/A)"
+    return score(value)
 
 
 def project_quality(project: ProjectReport) -> str:
-    said, marked = (
-        average(project.average_test_quality_score, project.unscored_test_count),
-        project.without_runtime_evidence_count,
-    )
-    return f"{said} ({marked} with no runtime evidence left out)" if marked else said
+    said = average(project.average_test_quality_score, project.unscored_test_count)
+    if project.without_runtime_evidence_count:
+        said += f" ({project.without_runtime_evidence_count} with no runtime evidence left out)"
+    return said
 
 
 def test_score(test: TestReport) -> str:
-    is_marked = test.lacks_runtime_evidence and test.test_quality_score is not None
-    return score(test.test_quality_score) + (" (no runtime evidence)" if is_marked else "")
+    said = score(test.test_quality_score)
+    if test.lacks_runtime_evidence and test.test_quality_score is not None:
+        said += " (no runtime evidence)"
+    return said
 
 
 def mutation(result: MutationScore | None, *, interval: bool = True) -> str:
@@ -110,12 +115,14 @@ def tests(count: int) -> str:
 
 
 def baseline(test: TestReport) -> str:
-    said = [
-        test.runtime.status if test.runtime else "",
-        "(flaky)" if test.stability and test.stability.flaky else "",
-        "" if test.complete else "(pending)",
-    ]
-    return " ".join(filter(None, said))
+    said: list[str] = []
+    if test.runtime:
+        said.append(test.runtime.status)
+    if test.stability and test.stability.flaky:
+        said.append("(flaky)")
+    if not test.complete:
+        said.append("(pending)")
+    return " ".join(said)
 
 
 def coverage(found: Shares) -> str:
@@ -134,15 +141,22 @@ def duration(seconds: float) -> str:
 
 def place(here: Occurrence) -> str:
     found = here.place
-    return f"{here.key} {found.file_path}:{found.line_start}" if found and found.file_path else here.key
+    if found and found.file_path:
+        return f"{here.key} {found.file_path}:{found.line_start}"
+    return here.key
 
 
 def nothing_to_fix(evaluation: Evaluation) -> str:
     unscored = sum(test.comparable_score is None for test in evaluation.tests)
     missed = sum(score.survived for score in evaluation.mutation_analyses.values())
-    doubts = [f"{tests(unscored)} could not be scored"] * bool(unscored)
-    doubts += [f"no test catches {missed} of the mutants; see each project's source"] * bool(missed)
-    return f"No fault was found in a test, but {', and '.join(doubts)}." if doubts else "Nothing was found to fix."
+    doubts = []
+    if unscored:
+        doubts.append(f"{tests(unscored)} could not be scored")
+    if missed:
+        doubts.append(f"no test catches {missed} of the mutants; see each project's source")
+    if not doubts:
+        return "Nothing was found to fix."
+    return f"No fault was found in a test, but {', and '.join(doubts)}."
 
 
 def left_out(result: MutationScore) -> str:
@@ -150,7 +164,7 @@ def left_out(result: MutationScore) -> str:
 
 
 def others(fix: Fix) -> str:
-    return f" and {len(fix.keys) - 1} more" if fix.keys[1:] else ""
+    return f" and {len(fix.keys) - 1} more" if len(fix.keys) > 1 else ""
 
 
 def estimate(found: Estimate | None) -> str:
@@ -158,8 +172,11 @@ def estimate(found: Estimate | None) -> str:
 
 
 def rates(test: TestChange) -> str:
-    sides = (f"{r.successes}/{r.trials} {interval(r.interval, '.0%')}" for r in (test.before, test.after) if r)
-    return "" if test.p_value is None else f"{' → '.join(sides)}, {_chance(test.p_value)}"
+    if test.p_value is None:
+        return ""
+    sides = [side for side in (test.before, test.after) if side]
+    shown = (f"{side.successes}/{side.trials} {interval(side.interval, '.0%')}" for side in sides)
+    return f"{' → '.join(shown)}, {_chance(test.p_value)}"
 
 
 def changes(found: Iterable[TestChange]) -> str:
@@ -178,14 +195,18 @@ def difference(change: OverallChange | None, unit: str) -> str:
         return "nothing to compare"
     size = " ".join(filter(None, [f"{change.points:+.1f}", interval(change.interval, "+.1f")]))
     verdict = _verdict(change.is_significant, change.tests)
-    return f"{size} over {change.tests} {unit}{'s' * (change.tests != 1)}: {verdict} (p = {change.p_value:.2g})"
+    noun = unit if change.tests == 1 else f"{unit}s"
+    return f"{size} over {change.tests} {noun}: {verdict} (p = {change.p_value:.2g})"
 
 
 def wins(contrast: Contrast) -> str:
     rate = contrast.win_rate
-    is_clear = rate and rate.interval and not rate.interval[0] <= 50 <= rate.interval[1]
+    is_clear = False
+    if rate and rate.interval:
+        low, high = rate.interval
+        is_clear = not low <= 50 <= high
     requirements = max((change.tests for change in contrast.differences.values() if change), default=0)
-    return f"wins {estimate(rate)} percent, with {contrast.ties} tied: {_verdict(bool(is_clear), requirements)}"
+    return f"wins {estimate(rate)} percent, with {contrast.ties} tied: {_verdict(is_clear, requirements)}"
 
 
 def _verdict(is_real: bool, pairs: int) -> str:
@@ -204,14 +225,16 @@ def _chance(p_value: float) -> str:
 
 
 def spans(text: str) -> list[tuple[str, bool]]:
-    """Our own sentences put code between backticks. Gives each part, and whether it is code."""
+    """Our own sentences put code between backticks. Returns each part, and whether it is code."""
     line = printable(text, 1000)
     parts = line.split("`")
-    return [(part, number % 2 == 1) for number, part in enumerate(parts)] if len(parts) % 2 else [(line, False)]
+    if len(parts) % 2 == 0:  # a backtick has no partner
+        return [(line, False)]
+    return [(part, number % 2 == 1) for number, part in enumerate(parts)]
 
 
 def printable(text: object, longest: int = 300) -> str:
-    """One line, with no control characters."""
+    """Returns the text as one line, with no control characters."""
     line = " ".join(str(text).split())
     if not line.isprintable():
         line = "".join(character if character.isprintable() else " " for character in line)

@@ -1,4 +1,4 @@
-"""What a runner is to the command line: it finds tests, and says what running them takes."""
+"""A runner's reader finds its tests, and says what running them takes."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -17,19 +17,19 @@ class FoundTests(NamedTuple):
 
 class Reader(ABC):
     noun: str
-    """What messages call its tests, such as `WebTestPilot tasks`."""
+    """This is what messages call its tests, such as `WebTestPilot tasks`."""
     precedence = 0
     """Readers are asked from the lowest on, and the first to find tests has the run."""
     packages: tuple[str, ...] = ()
-    """The Python packages that its tests cannot run without."""
+    """Its tests cannot run without these Python packages."""
     settings_files: tuple[str, ...] = ()
-    """The project's own files that may name the application's address."""
+    """These files of the project may name the application's address."""
     variables: tuple[str, ...] = ()
-    """The environment variables that decide which tests are read, and so must reach them too."""
+    """These environment variables decide which tests are read, and so must reach them too."""
     about_no_requirement: str | None = None
-    """The warning for a test without a requirement."""
+    """This is the warning for a test without a requirement."""
     about_own_server = ""
-    """What to add to the advice to name an application, if its tests can start their own."""
+    """This is added to the advice to name an application, if its tests can start their own."""
     can_be_strengthened = False
 
     @abstractmethod

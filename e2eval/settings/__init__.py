@@ -1,4 +1,4 @@
-"""The settings, and how they are loaded."""
+"""Defines the settings, and loads them."""
 
 from e2eval.settings.loading import PRESETS, PROJECT_SETTINGS, load_settings, read_config
 from e2eval.settings.model import URL, Settings

@@ -1,4 +1,4 @@
-"""One flag for each setting. Values reach pydantic as typed, so flags and files are checked alike."""
+"""Declares one flag for each setting. Values reach pydantic as typed, so flags and files are checked alike."""
 
 import inspect
 from collections.abc import Callable, Collection, Mapping
@@ -70,7 +70,8 @@ CAN_BE_TURNED_OFF = ("coverage", "experiments", "headless", "llm_cache", "mutati
 def takes_settings(defaults: Mapping[str, Any], *, without: Collection[str] = ()) -> Callable[[Command], Command]:
     """Declares the flags of a command that takes `**flags`. It receives only those that the user gave."""
     config = Parameter(help="A TOML file, or a preset: smoke, full or overnight.", group=MAIN, metavar="FILE")
-    flags, group = {"config": _flag("config", str, config)}, MAIN
+    flags = {"config": _flag("config", str, config)}
+    group = MAIN
     for name, field in Settings.model_fields.items():
         group = GROUPS.get(name, group)
         default = defaults.get(name, field.default)
@@ -82,7 +83,12 @@ def takes_settings(defaults: Mapping[str, Any], *, without: Collection[str] = ()
             alias=ALIASES.get(name),
             negative=None if name in CAN_BE_TURNED_OFF else (),
         )
-        kind = bool if field.annotation is bool else list[str] if isinstance(default, tuple) else str
+        if field.annotation is bool:
+            kind: type = bool
+        elif isinstance(default, tuple):
+            kind = list[str]
+        else:
+            kind = str
         if name not in (*without, *ONLY_IN_FILES):
             flags[name] = _flag(name, kind, described)
     main = [flags.pop(name) for name in MAIN_OPTIONS if name in flags]

@@ -1,4 +1,4 @@
-"""Where settings come from. A flag beats `--config`, then the project's own file, then the default."""
+"""Loads the settings. A flag beats `--config`, then the project's own file, then the default."""
 
 import os
 import tomllib
@@ -16,6 +16,7 @@ from scoring.model.agents import Judge
 
 PROJECT_SETTINGS = "e2eval.toml"
 ONLY_BY_THE_USER = ("allow_remote_app", "base_url", "confine")
+PATH_SETTINGS = ("requirements_file", "setup", "faults", "output", "contracts", "prompts", "har", "python")
 PRESETS = Path(__file__).parents[2] / "configs"
 
 
@@ -31,7 +32,9 @@ def load_settings(
         from_file = read_config(config) if config else {}
     own_file = _project_file(given.get("input") or from_file.get("input"))
     of_the_project = _project_settings(own_file) if own_file else {}
-    from_environment = {"offline": True} if os.environ.get("E2EVAL_OFFLINE", "0") not in ("", "0") else {}
+    from_environment = {}
+    if os.environ.get("E2EVAL_OFFLINE", "0") not in ("", "0"):
+        from_environment["offline"] = True
     values = {**(defaults or {}), **of_the_project, **from_file, **from_environment, **given}
     if given.get("live") and given.get("judge", Judge.MODEL) != Judge.MODEL:
         raise InputError(f"--live asks for the model, but --judge is {given['judge']}. Drop one.")
@@ -51,9 +54,10 @@ def _refusal(
     name = str(location[0])
     place = f"--{name.replace('_', '-')}" if name in given else f"{files.get(name)}: {name}"
     if name == "waive":
-        number = f" {location[1] + 1}" if location[1:] and isinstance(location[1], int) else ""
+        if len(location) > 1 and isinstance(location[1], int):
+            place += f" {location[1] + 1}"
         cure = "Give each [[waive]] a finding, a reason and, if you like, a test"
-        return f"{place}{number}: {' '.join([*map(str, location[2:]), problem.lower()])}. {cure}."
+        return f"{place}: {' '.join([*map(str, location[2:]), problem.lower()])}. {cure}."
     if name in Settings.model_fields:
         shown = "that" if name == "base_url" else repr(_as_typed(values[name]))  # it may hold a password
         return f"{place} cannot be {shown}: {problem}."
@@ -63,22 +67,30 @@ def _refusal(
 
 
 def _project_file(given: object) -> Path | None:
-    """In the folder given or, for some of a project's features, above it."""
+    """Looks for the project's settings in the folder given or, for some of a project's features, above it."""
     if not isinstance(given, str | Path):
         return None
-    is_a_part = Path(given).suffix == ".feature" or any(Path(given).glob("*.feature"))
-    folders = [Path(given), *(Path(given).resolve().parents if is_a_part else ())]
-    return next(filter(Path.is_file, (folder / PROJECT_SETTINGS for folder in folders[:6])), None)
+    path = Path(given)
+    folders = [path]
+    if path.suffix == ".feature" or any(path.glob("*.feature")):
+        folders += path.resolve().parents
+    for folder in folders[:6]:
+        if (folder / PROJECT_SETTINGS).is_file():
+            return folder / PROJECT_SETTINGS
+    return None
 
 
 def _project_settings(file: Path) -> dict[str, Any]:
-    """Its paths start from its own folder."""
+    """Reads the project's settings file. The paths in it start from its own folder."""
     found = read_config(file)
-    if guard := next((name for name in ONLY_BY_THE_USER if name in found), None):
-        raise InputError(f"{file}: only whoever runs e2eval can agree to {guard}. Give it as a flag instead.")
-    paths = ("requirements_file", "setup", "faults", "output", "contracts", "prompts", "har", "python")
-    is_path = {name: isinstance(found.get(name), str) and (name != "python" or "/" in found[name]) for name in paths}
-    return found | {name: str(file.parent / found[name]) for name in paths if is_path[name]}
+    for name in ONLY_BY_THE_USER:
+        if name in found:
+            raise InputError(f"{file}: only whoever runs e2eval can agree to {name}. Give it as a flag instead.")
+    for name in PATH_SETTINGS:
+        value = found.get(name)
+        if isinstance(value, str) and (name != "python" or "/" in value):
+            found[name] = str(file.parent / value)
+    return found
 
 
 def _as_typed(value: object) -> str:

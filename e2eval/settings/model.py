@@ -1,4 +1,4 @@
-"""Every setting, with its flag's help."""
+"""Defines every setting, with its flag's help."""
 
 import os
 import re
@@ -249,7 +249,7 @@ class Settings(BaseModel):
 
     @property
     def inputs(self) -> list[Path]:
-        """The files and folders that a run reads."""
+        """Returns the files and folders that a run reads."""
         tests = (self.input, self.e2edev_root, self.requirements_file, self.setup)
         contracts = self.contracts
         if contracts and contracts.is_dir():
@@ -262,7 +262,7 @@ class Settings(BaseModel):
 
     @property
     def application_kind(self) -> ApplicationKind:
-        """How the application of a user's own project starts."""
+        """Says how the application of a user's own project starts."""
         if self.app_command:
             return ApplicationKind.STARTED_BY_US
         if self.app_url:

@@ -1,1 +1,1 @@
-"""The researchers' commands, which compare several runs or judges."""
+"""The researchers' commands compare several runs or judges."""

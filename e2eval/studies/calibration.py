@@ -30,11 +30,11 @@ class CalibrationReport(Value):
     matched: int
     compared: int
     skipped: int
-    """Labels of tests that an evaluation has no such review of."""
+    """This counts the labels for which an evaluation has no review."""
     accuracy: float
     by_agent: dict[str, dict[str, int | float]]
     groups: list[Calibration]
-    """One for each judge and agent."""
+    """There is one for each judge and agent."""
     mismatches: list[Mismatch]
     classification_mismatches: list[str]
 
@@ -51,7 +51,8 @@ def calibration_report(labels_file: Path, evaluations: Sequence[Path], dataset: 
             f"{labels_file}: no labelled test, such as {labels[0].source_record_key}, has a review to compare with. "
             "Give the --evaluation of a run with a judge, or the --dataset that holds those tests."
         )
-    groups, by_agent = defaultdict(list), defaultdict(list)
+    groups = defaultdict(list)
+    by_agent = defaultdict(list)
     for label, comparison in found:
         groups[comparison.review.judge or "", label.focus].append(comparison)
         by_agent[str(label.focus)].append(comparison.label is comparison.review.status)
@@ -72,13 +73,15 @@ def calibration_report(labels_file: Path, evaluations: Sequence[Path], dataset: 
         compared=len(found),
         skipped=len(labels) * len(reports) - len(found),
         accuracy=1 - len(mismatches) / len(found),
-        by_agent={
-            a: {"matched": sum(ok), "compared": len(ok), "accuracy": sum(ok) / len(ok)} for a, ok in by_agent.items()
-        },
+        by_agent={agent: _agreement(matches) for agent, matches in by_agent.items()},
         groups=[calibrate(judge, agent, comparisons) for (judge, agent), comparisons in sorted(groups.items())],
         mismatches=mismatches,
         classification_mismatches=list(_misclassified(labels, reports[0])),
     )
+
+
+def _agreement(matches: Sequence[bool]) -> dict[str, int | float]:
+    return {"matched": sum(matches), "compared": len(matches), "accuracy": sum(matches) / len(matches)}
 
 
 def _judged_by_rules(dataset: Path | None) -> Evaluation:
@@ -97,6 +100,10 @@ def _compare(labels: Sequence[Label], report: Evaluation) -> Iterator[tuple[Labe
 def _misclassified(labels: Sequence[Label], report: Evaluation) -> Iterator[str]:
     facts = {test.record_key: test.static_facts for test in report.tests}
     for label in labels:
-        known, expected = facts.get(label.source_record_key), label.expected_assertion_classifications
-        if known and expected and expected != (actual := [c.classification for c in known.data_flow.assertions]):
+        known = facts.get(label.source_record_key)
+        expected = label.expected_assertion_classifications
+        if not known or not expected:
+            continue
+        actual = [assertion.classification for assertion in known.data_flow.assertions]
+        if actual != expected:
             yield f"{label.case_id}: expected {', '.join(expected)}; found {', '.join(actual) or 'none'}"

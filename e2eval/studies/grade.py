@@ -1,4 +1,4 @@
-"""`e2eval grade`: the benchmark's tests against folders of generated applications, as a series."""
+"""`e2eval grade` runs the benchmark's tests against folders of generated applications, as a series."""
 
 import re
 import shutil
@@ -29,7 +29,7 @@ LITERAL_SLEEP = re.compile(r"time\.sleep\s*\(\s*\d+(\.\d+)?\s*\)")
 def grading_parts(
     folders: Mapping[str, Path], settings: Settings, reference: Path | None, *, official: bool
 ) -> tuple[dict[str, Part], set[str] | None]:
-    """And the keys of the trustworthy tests."""
+    """Returns a part for each folder, and the keys of the trustworthy tests if there is a reference."""
     refuse_folder_of_a_run(settings.output)  # before applications are staged in it
     benchmark = read_inventory(settings)
     if not benchmark.applications or not benchmark.tests[0].is_record:
@@ -43,12 +43,15 @@ def grading_parts(
             raise InputError(
                 f"{folder}: it has no project's folder, such as {benchmark.tests[0].project_id}. Name each so."
             )
-    tests, parts = _as_official(benchmark.tests) if official else benchmark.tests, {}
+    tests = _as_official(benchmark.tests) if official else benchmark.tests
+    parts = {}
     output = None if settings.dry_run else owned(settings.output)
     with output.in_use() if output else nullcontext():
         for name, folder in folders.items():
-            supplied = {p: _supplied(folder / p, own, output) for p, own in benchmark.applications.items()}
-            applications = {project: found for project, found in supplied.items() if found}
+            applications = {}
+            for project, own in benchmark.applications.items():
+                if supplied := _supplied(folder / project, own, output):
+                    applications[project] = supplied
             parts[name] = Part(
                 settings, Inventory(tests=tests, applications=applications, partial_suites=benchmark.partial_suites)
             )
@@ -71,8 +74,11 @@ def _trusted(reference: Path, benchmark: Inventory) -> set[str]:
             f"--reference {reference} does not show which tests catch faults. Give a finished run with mutants."
         )
     evaluated = {test.record_key for test in evaluation.tests}
-    if absent := next((test.record_key for test in benchmark.tests if test.record_key not in evaluated), None):
-        raise InputError(f"--reference {reference} lacks {absent}. Give a run of all the tests that are graded.")
+    for test in benchmark.tests:
+        if test.record_key not in evaluated:
+            raise InputError(
+                f"--reference {reference} lacks {test.record_key}. Give a run of all the tests that are graded."
+            )
     return trustworthy_tests(evaluation)
 
 
@@ -80,7 +86,8 @@ def _as_official(tests: tuple[Test, ...]) -> tuple[Test, ...]:
     preset = read_config(PRESETS / "grading/official.toml")
 
     def shortened(test: Test) -> Test:
-        sleep, files = f"time.sleep({preset['sleep_seconds']})", test.project.files
+        sleep = f"time.sleep({preset['sleep_seconds']})"
+        files = test.project.files
         edited = {
             path: LITERAL_SLEEP.sub(sleep, text) if path.endswith(".py") else text for path, text in files.items()
         }
@@ -93,20 +100,22 @@ def _supplied(given: Path, reference: Application, output: OwnedFolder | None) -
     """Returns a copy in `output`, with the reference's assets that it lacks, or None if there is no page."""
     folder = source_folder(given / TESTS_FILE) or given
     try:
-        bare = read_application(folder)
+        generated = read_application(folder)
     except OSError as error:
         raise InputError(f"{error.filename}: {error.strerror}. Keep only readable files in {given}.") from error
-    if bare is None or output is None:
-        return bare
-    return _staged(_files(bare, reference), output)
+    if generated is None or output is None:
+        return generated
+    return _staged(_files(generated, reference), output)
 
 
-def _files(bare: Application, reference: Application) -> dict[str, Path]:
-    folder, assets = Path(bare.folder), Path(reference.folder)
-    theirs, ours = (PurePosixPath(found.entry_page or "").parent for found in (reference, bare))
+def _files(generated: Application, reference: Application) -> dict[str, Path]:
+    folder = Path(generated.folder)
+    assets = Path(reference.folder)
+    reference_page_folder = PurePosixPath(reference.entry_page or "").parent
+    page_folder = PurePosixPath(generated.entry_page or "").parent
     files = {file: assets / file for file in files_of(assets) if not file.lower().endswith(NEVER_SUPPLIED)}
-    beside_the_page = (file for file in map(PurePosixPath, files) if file.is_relative_to(theirs))
-    files |= {str(ours / file.relative_to(theirs)): assets / file for file in beside_the_page}
+    beside_the_page = (file for file in map(PurePosixPath, files) if file.is_relative_to(reference_page_folder))
+    files |= {str(page_folder / file.relative_to(reference_page_folder)): assets / file for file in beside_the_page}
     # Generated code gets no file of this machine by linking to it.
     return files | {
         file: folder / file for file in files_of(folder) if (folder / file).resolve().is_relative_to(folder)
@@ -120,7 +129,8 @@ def _staged(files: Mapping[str, Path], output: OwnedFolder) -> Application | Non
     for file, source in files.items():
         (draft / file).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(source, draft / file)
-    if (found := read_application(draft)) is None:
+    found = read_application(draft)
+    if found is None:
         return None
     final = output.path.resolve() / STAGED / found.digest
     if final.exists():

@@ -1,4 +1,4 @@
-"""`e2eval study`: sets of tests for the same requirements, as a series on the same applications."""
+"""`e2eval study` runs sets of tests for the same requirements, as a series on the same applications."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
@@ -26,7 +26,7 @@ from scoring.studies.pairings import REFERENCE, pairing_of
 from scoring.studies.structure import anonymous
 
 
-class Asked(NamedTuple):
+class PairingAnswer(NamedTuple):
     pairing: Pairing
     choice: str | None
     why_not: str | None
@@ -35,15 +35,21 @@ class Asked(NamedTuple):
 
 
 def study_parts(arms: Mapping[str, Path], settings: Settings) -> tuple[dict[str, Part], Inventory | None]:
-    """And the reference suite. The first source to have an application or a requirement gives it to all arms."""
+    """Returns a part for each arm, and the reference suite.
+
+    The first source to have an application or a requirement gives it to all arms.
+    """
     if len(arms) < 2 and not settings.e2edev_root:
         raise InputError("A study needs two arms, or one and a reference. Give another, or --e2edev-root.")
-    paths = ({REFERENCE: settings.e2edev_root} if settings.e2edev_root else {}) | dict(arms)
+    paths = dict(arms)
+    if settings.e2edev_root:
+        paths = {REFERENCE: settings.e2edev_root} | paths
     read = {name: _read(path, settings) for name, path in paths.items()}
-    chosen = select(next(iter(read.values())).tests, settings)
-    known = {suite.key for suite in next(iter(read.values())).suites}
+    first = next(iter(read.values()))
+    chosen = select(first.tests, settings)
+    known = {suite.key for suite in first.suites}
     read = {name: _within(each, chosen, known, paths[name]) for name, each in read.items()}
-    applications = {p: found for each in reversed(read.values()) for p, found in each.applications.items()}
+    applications = {project: found for each in reversed(read.values()) for project, found in each.applications.items()}
     texts = {test.suite_key: test.requirement for each in reversed(read.values()) for test in each.tests}
     if settings.mode is Mode.FULL and not applications:
         raise InputError("Full Mode needs the applications. Give --e2edev-root, or use --mode basic.")
@@ -69,13 +75,17 @@ def _study_of(
 ) -> Study:
     runs = {name: ending.evaluation for name, ending in endings.items()}
     inventories = {name: part.inventory for name, part in parts.items() if part.inventory}
-    asked = [answer for name in runs for answer in read_from_log(folder / name, _answers)]
-    choices = [(a.pairing, dict(zip("AB", a.pairing.arms, strict=True)).get(a.choice)) for a in asked if a.choice]
-    complete = is_complete(parts, endings) and not any(a.is_pending for a in asked)
+    answers = [answer for name in runs for answer in read_from_log(folder / name, _answers)]
+    choices = []
+    for answer in answers:
+        if answer.choice:
+            arms = dict(zip("AB", answer.pairing.arms, strict=True))
+            choices.append((answer.pairing, arms.get(answer.choice)))
+    complete = is_complete(parts, endings) and not any(answer.is_pending for answer in answers)
     return study_of(runs, inventories, reference, choices, complete=complete).model_copy(
         update={
-            "unanswered": Counter(a.why_not for a in asked if not a.choice),
-            "outages": sum(a.is_outage for a in asked),
+            "unanswered": Counter(answer.why_not for answer in answers if not answer.choice),
+            "outages": sum(answer.is_outage for answer in answers),
         }
     )
 
@@ -92,37 +102,42 @@ def _read(path: Path, settings: Settings) -> Inventory:
 
 
 def _within(whole: Inventory, chosen: list[Test], known: set[str], path: Path) -> Inventory:
-    """All of its tests for the requirements of the chosen ones."""
-    keys, projects = {test.suite_key for test in chosen}, {test.project_id for test in chosen}
-    if not (tests := tuple(test for test in whole.tests if test.suite_key in keys)):
+    """Narrows the inventory to its tests for the requirements of the chosen tests."""
+    keys = {test.suite_key for test in chosen}
+    projects = {test.project_id for test in chosen}
+    tests = tuple(test for test in whole.tests if test.suite_key in keys)
+    if not tests:
         raise InputError(
             f"{path}: it has no test for the selected requirements, such as {chosen[0].suite_key}. Use those ids."
         )
     strays = [suite.key for suite in whole.suites if suite.key not in known]
-    warnings = (f"{name_some(strays)}: left out, as the study has no such requirement. Check the ids.",) * bool(strays)
+    warnings = []
+    if strays:
+        warnings.append(f"{name_some(strays)}: left out, as the study has no such requirement. Check the ids.")
     return Inventory(
         tests=tests,
-        warnings=warnings,
-        applications={p: found for p, found in whole.applications.items() if p in projects},
+        warnings=tuple(warnings),
+        applications={project: found for project, found in whole.applications.items() if project in projects},
     )
 
 
 def _pairings(arm: str, read: Mapping[str, Inventory], requirements: Mapping[str, str], seed: int) -> Iterator[Pairing]:
-    """With the reference, and with each arm before it."""
+    """Pairs the arm with the reference, and with each arm before it."""
     for other in list(read)[: list(read).index(arm)]:
         theirs = dict(read[other].suites)
-        for key, tests in (suite for suite in read[arm].suites if suite.key in theirs):
-            yield pairing_of(key, requirements[key], {arm: anonymous(tests), other: anonymous(theirs[key])}, seed)
+        for key, tests in read[arm].suites:
+            if key in theirs:
+                yield pairing_of(key, requirements[key], {arm: anonymous(tests), other: anonymous(theirs[key])}, seed)
 
 
-def _answers(state: State) -> list[Asked]:
+def _answers(state: State) -> list[PairingAnswer]:
     return [
-        _asked(AnswerLookup(state), pairing) for pairing in state.current.extra_work if isinstance(pairing, Pairing)
+        _answer_to(AnswerLookup(state), pairing) for pairing in state.current.extra_work if isinstance(pairing, Pairing)
     ]
 
 
-def _asked(lookup: AnswerLookup, pairing: Pairing) -> Asked:
+def _answer_to(lookup: AnswerLookup, pairing: Pairing) -> PairingAnswer:
     opinion = follow_pairing(lookup, pairing) or Opinion(
         no_answer=next(iter(lookup.outages), "A budget or a stop came first.")
     )
-    return Asked(pairing, opinion.choice, opinion.no_answer, bool(lookup.pending), bool(lookup.outages))
+    return PairingAnswer(pairing, opinion.choice, opinion.no_answer, bool(lookup.pending), bool(lookup.outages))

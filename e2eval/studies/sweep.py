@@ -1,4 +1,4 @@
-"""`e2eval sweep`: variants of the settings, as a series."""
+"""`e2eval sweep` runs variants of the settings, as a series."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,7 +16,8 @@ OF_THE_WHOLE_SWEEP = {"output", "resume", "max_cost", "max_model_tokens", "max_t
 
 def read_variants(file: Path, flags: Mapping[str, Any], defaults: Mapping[str, Any]) -> dict[str, Settings]:
     """A variant's own settings beat the flags, which beat the rest of the file."""
-    shared, given = read_config(file), dict(flags)
+    shared = read_config(file)
+    given = dict(flags)
     if config := given.pop("config", None):
         shared = read_config(config) | shared
     tables = shared.pop("variants", None)
@@ -26,7 +27,8 @@ def read_variants(file: Path, flags: Mapping[str, Any], defaults: Mapping[str, A
         )
     variants = {}
     for name, table in tables.items():
-        own, place = {key.replace("-", "_"): value for key, value in table.items()}, f"{file}, variant {name}"
+        own = {key.replace("-", "_"): value for key, value in table.items()}
+        place = f"{file}, variant {name}"
         if not PART_NAME.fullmatch(name):
             raise InputError(f"{place}: a variant's name is also its folder's. Use letters, digits, dots and dashes.")
         if misplaced := sorted(OF_THE_WHOLE_SWEEP & own.keys()):

@@ -1,4 +1,4 @@
-"""`e2eval study prepare`: what a test writer may see. A reference test that can be found will be copied."""
+"""`e2eval study prepare` writes what a test writer may see. A reference test that can be found will be copied."""
 
 import json
 import re
@@ -21,8 +21,9 @@ TEST_CODE = re.compile(rb'"step_code"|from behave import|^\s*Scenario( Outline)?
 
 
 def write_task_folders(settings: Settings) -> list[Path]:
-    """Returns the files that it leaves out. Each is an arm's folder once its `test_cases` are filled in."""
-    inventory, output = read_inventory(settings), settings.output
+    """Returns the files that it leaves out. The output is an arm's folder once its `test_cases` are filled in."""
+    inventory = read_inventory(settings)
+    output = settings.output
     if not inventory.applications or not inventory.tests[0].is_record:
         raise InputError(
             "Tasks are made from projects in E2EDev's layout, with their applications. Give such a folder."
@@ -30,7 +31,8 @@ def write_task_folders(settings: Settings) -> list[Path]:
     files: dict[str, Content] = {}
     left_out = []
     for project, application in inventory.applications.items():
-        task, source = folder_name(project), Path(application.folder)
+        task = folder_name(project)
+        source = Path(application.folder)
         for file in files_of(source):
             if HISTORY_OR_TESTS.search(file) or TEST_CODE.search((source / file).read_bytes()):
                 left_out.append(source / file)
@@ -39,7 +41,9 @@ def write_task_folders(settings: Settings) -> list[Path]:
         suites = [suite for suite in inventory.suites if suite.tests[0].project_id == project]
         files[f"{task}/{TESTS_FILE}"] = json.dumps(_without_tests(suites), indent=2, ensure_ascii=False)
     folder = owned(output, settings.inputs)
-    present = [] if folder.is_empty else [file for file in files_of(output) if not file.startswith(f"{OWN_FOLDER}/")]
+    present = []
+    if not folder.is_empty:
+        present = [file for file in files_of(output) if not file.startswith(f"{OWN_FOLDER}/")]
     if set(present) - (files.keys() & folder.ledger().files.keys()):
         raise InputError(f"{output} is not empty, and may hold earlier tests. Choose another --output.")
     with folder.in_use():

@@ -1,1 +1,1 @@
-"""A run in the formats that other tools read, one file each."""
+"""Writes a run in the formats that other tools read, one file each."""

@@ -1,4 +1,4 @@
-"""A run's recordings as HAR 1.2, without credentials."""
+"""Writes a run's recordings as HAR 1.2, without credentials."""
 
 import base64
 from collections import defaultdict
@@ -27,18 +27,23 @@ def har_of(recordings: Mapping[str, Recording], responses: Path) -> dict[str, ob
             if common.get(request) != said:
                 entries += _entries(exchanges, test if request in common else ANY_TEST, responses)
             common.setdefault(request, said)
+    if not entries:
+        return None
     creator = {"name": "e2eval", "version": version("e2eval")}
-    return (
-        {"log": {"version": "1.2", "_format": HAR_FORMAT, "creator": creator, "entries": entries}} if entries else None
-    )
+    return {"log": {"version": "1.2", "_format": HAR_FORMAT, "creator": creator, "entries": entries}}
 
 
 def _entries(exchanges: list[Exchange], test: str, responses: Path) -> Iterator[dict[str, object]]:
     unknown = {"httpVersion": "HTTP/1.1", "cookies": [], "headersSize": -1, "bodySize": -1}
-    for exchange in (exchange for exchange in exchanges if (responses / exchange.body).is_file()):
-        body, headers = (responses / exchange.body).read_bytes(), {n.lower(): value for n, value in exchange.headers}
+    for exchange in exchanges:
+        file = responses / exchange.body
+        if not file.is_file():
+            continue
+        body = file.read_bytes()
+        headers = {name.lower(): value for name, value in exchange.headers}
         kind = headers.get("content-type", "")
-        body = redacted(body.decode("latin-1")).encode("latin-1") if "json" in kind else body
+        if "json" in kind:
+            body = redacted(body.decode("latin-1")).encode("latin-1")
         request = {"method": exchange.method, "url": exchange.url, "_bodyHash": exchange.sent}
         content = {"size": len(body), "mimeType": kind, "encoding": "base64", "text": base64.b64encode(body).decode()}
         yield {

@@ -1,4 +1,4 @@
-"""JUnit XML. A test fails if it has a critical finding or a failed run, unless that is waived."""
+"""Writes JUnit XML. A test fails if it has a critical finding or a failed run, unless that is waived."""
 
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 

@@ -1,4 +1,4 @@
-"""LCOV. A count is the number of tests that ran the line, branch or function."""
+"""Writes LCOV. A count is the number of tests that ran the line, branch or function."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,7 +11,9 @@ from scoring.model.coverage import FileCoverage, UnitKind
 def lcov(reported: Reported) -> str:
     lines: list[str] = []
     for project in reported.run.projects:
-        for file in project.coverage.files if project.coverage else ():
+        if not project.coverage:
+            continue
+        for file in project.coverage.files:
             if file.units:
                 lines += record_of(reported.application_path(project.project_id, file.file_path), file)
     return "".join(f"{line}\n" for line in lines)
@@ -37,7 +39,7 @@ def record_of(path: str, file: FileCoverage) -> Iterator[str]:
 
 
 def _counts_of(file: FileCoverage, kind: UnitKind) -> dict[int, list[int]]:
-    """By line."""
+    """Returns the counts of the units of that kind, by line."""
     found = defaultdict(list)
     for unit, count in file.units:
         if unit.kind == kind:
@@ -65,6 +67,6 @@ def _branches(by_line: dict[int, list[int]]) -> Iterator[str]:
 
 
 def _totals(prefix: str, counts: list[int]) -> Iterator[str]:
-    """How many were found, and how many hit."""
+    """Yields how many were found, and how many hit."""
     yield f"{prefix}F:{len(counts)}"
     yield f"{prefix}H:{len(counts) - counts.count(0)}"

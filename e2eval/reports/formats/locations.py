@@ -1,4 +1,4 @@
-"""Where a fault stands in the user's repository. Code scanning shows an alert only on a file that is there."""
+"""Finds where a fault stands in the user's repository. Code scanning shows an alert only on a file that is there."""
 
 import subprocess
 from collections.abc import Iterator
@@ -17,30 +17,34 @@ from scoring.report.faults import Occurrence
 
 class Location(NamedTuple):
     file: Path
-    """With its links resolved, since code scanning follows none."""
+    """Its links are resolved, since code scanning follows none."""
     first_line: int = 1
     last_line: int = 1
     is_exact: bool = False
-    """False where it stands in for a place that the repository does not have."""
+    """This is False where the location stands in for a place that the repository does not have."""
 
 
 class Repository:
-    """The Git repository around a run's tests, or else the working folder."""
+    """Locates faults in the Git repository around a run's tests, or else in the working folder."""
 
     def __init__(self, reported: Reported) -> None:
         self._reported = reported
         self._records_file = cache(self._find_records_file)
         self._widths = cache(_line_widths)
-        folder = self._home_of(reported.inventory.tests[0]).file.parent
-        self._root = next((found for found in (folder, *folder.parents) if (found / ".git").exists()), Path.cwd())
+        folder = self._location_of_test(reported.inventory.tests[0]).file.parent
+        self._root = _repository_root(folder)
         self._known = _files_known_to_git(self._root)
 
     def locate(self, occurrence: Occurrence) -> Location:
-        """The fault's own place if the repository has it, and otherwise its test."""
+        """Returns the fault's own place if the repository has it, and otherwise its test."""
         candidates = list(self._candidates(occurrence))
         existing = [found for found in candidates if found.file.is_file()]
         known = [found for found in existing if found.file in self._known]
-        return (known or existing or candidates[-1:])[0]
+        if known:
+            return known[0]
+        if existing:
+            return existing[0]
+        return candidates[-1]
 
     def uri(self, location: Location) -> str:
         if not location.file.is_relative_to(self._root):
@@ -48,7 +52,7 @@ class Repository:
         return quote(location.file.relative_to(self._root).as_posix(), errors="surrogateescape")
 
     def region(self, location: Location) -> dict[str, int]:
-        """Whole lines, within the file as it is."""
+        """Returns a region of whole lines, within the file as it is."""
         widths = self._widths(location.file)
         last = min(location.last_line, len(widths))
         first = min(location.first_line, last)
@@ -66,10 +70,10 @@ class Repository:
             if folder:
                 first = place.line_start or 1
                 yield Location(Path(folder, place.file_path).resolve(), first, place.line_end or first, is_exact=True)
-        yield self._home_of(test)
+        yield self._location_of_test(test)
 
-    def _home_of(self, test: Test) -> Location:
-        """Its scenario, or the file that holds its record."""
+    def _location_of_test(self, test: Test) -> Location:
+        """Returns the place of the test's scenario, or the file that holds its record."""
         folder = test.project.folder
         if folder is None:
             return Location(self._records_file(test.project_id))
@@ -89,8 +93,15 @@ class Repository:
         return given.resolve()
 
 
+def _repository_root(folder: Path) -> Path:
+    for candidate in (folder, *folder.parents):
+        if (candidate / ".git").exists():
+            return candidate
+    return Path.cwd()
+
+
 def _files_known_to_git(root: Path) -> set[Path]:
-    """Those that are tracked or could be, which leaves out a build's output. There are none without Git."""
+    """Returns the files that are tracked or could be, so not a build's output. There are none without Git."""
     if not (root / ".git").exists():
         return set()
     command = ["git", "-c", "core.fsmonitor=false", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
@@ -102,7 +113,7 @@ def _files_known_to_git(root: Path) -> set[Path]:
 
 
 def _line_widths(file: Path) -> list[int]:
-    """In UTF-16 units, as SARIF counts columns. A file that cannot be read has one empty line."""
+    """Returns the widths in UTF-16 units, as SARIF counts columns. An unreadable file has one empty line."""
     lines: list[bytes] = []
     with suppress(OSError):
         lines = file.read_bytes().splitlines()

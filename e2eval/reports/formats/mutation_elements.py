@@ -1,4 +1,4 @@
-"""The report of Mutation Testing Elements, which Stryker's viewer and dashboard read."""
+"""Writes the report of Mutation Testing Elements, which Stryker's viewer and dashboard read."""
 
 from importlib.metadata import version
 
@@ -44,9 +44,13 @@ def mutation_elements(reported: Reported) -> dict[str, object] | None:
 
 
 def _mutant(project: str, mutant: MutantReport, content: bytes) -> dict[str, object]:
-    reached_by, status = [*mutant.killed_by_record_keys, *mutant.survived_record_keys], STATUSES[mutant.status]
+    reached_by = [*mutant.killed_by_record_keys, *mutant.survived_record_keys]
+    status = STATUSES[mutant.status]
     if mutant.status is Verdict.SURVIVED:
-        status = "Ignored" if mutant.suspected_equivalent else status if reached_by else "NoCoverage"
+        if mutant.suspected_equivalent:
+            status = "Ignored"
+        elif not reached_by:
+            status = "NoCoverage"
     return {
         "id": f"{project}/{mutant.mutant_id}",
         "mutatorName": mutant.operator,

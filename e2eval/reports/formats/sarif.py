@@ -1,4 +1,4 @@
-"""SARIF 2.1.0, with what GitHub's code scanning requires: one result for each place of each fix."""
+"""Writes SARIF 2.1.0, with what GitHub's code scanning requires: one result for each place of each fix."""
 
 import re
 from collections import Counter, defaultdict
@@ -26,7 +26,8 @@ def sarif(reported: Reported) -> dict[str, object]:
     advice = defaultdict(set)
     for fix in fixes:
         advice[_rule_id(fix)].add(fix.advice)
-    repository, seen = Repository(reported), Counter[str]()
+    repository = Repository(reported)
+    seen = Counter[str]()
     places = [(fix, here) for fix in fixes for here in fix.occurrences]
     rules = [_rule(rule_id, cures) for rule_id, cures in advice.items()]
     run = {
@@ -80,4 +81,5 @@ def _result(repository: Repository, fix: Fix, here: Occurrence, seen: Counter[st
 
 def _plain(text: str) -> str:
     """In a message, brackets make a link and braces a placeholder."""
-    return re.sub(r"[{}]", r"\g<0>\g<0>", re.sub(r"[\\\[\]]", r"\\\g<0>", wording.printable(text, 2000)))
+    escaped = re.sub(r"[\\\[\]]", r"\\\g<0>", wording.printable(text, 2000))
+    return re.sub(r"[{}]", r"\g<0>\g<0>", escaped)

@@ -1,4 +1,4 @@
-"""Flat CSV: a row for each test, requirement, mutant and finding."""
+"""Writes flat CSV, with a row for each test, requirement, mutant and finding."""
 
 import csv
 import io
@@ -26,7 +26,7 @@ Row = Mapping[str, object]
 
 
 def tables(run: Evaluation) -> list[str]:
-    """Of the tests, the requirements, the mutants and the findings. One with no rows is empty."""
+    """Returns the tables of the tests, the requirements, the mutants and the findings. One with no rows is empty."""
     requirements = (_columns(suite, REQUIREMENT_COLUMNS) for suite in run.requirements)
     return [_csv(list(rows)) for rows in (_tests(run), requirements, _mutants(run), _findings(run))]
 
@@ -35,9 +35,9 @@ def _tests(run: Evaluation) -> Iterator[Row]:
     for test in run.tests:
         yield {
             **_columns(test, TEST_COLUMNS),
-            "baseline": test.runtime and test.runtime.status,
-            "mutants_killed": test.mutation and test.mutation.killed,
-            "mutants_survived": test.mutation and test.mutation.survived,
+            "baseline": test.runtime.status if test.runtime else None,
+            "mutants_killed": test.mutation.killed if test.mutation else None,
+            "mutants_survived": test.mutation.survived if test.mutation else None,
             **test.dimension_scores,
         }
 
@@ -76,7 +76,8 @@ def _csv(rows: list[Row]) -> str:
 
 def _cell(value: object) -> object:
     """A spreadsheet takes what follows an apostrophe as text."""
-    value = " ".join(value) if isinstance(value, tuple) else value
+    if isinstance(value, tuple):
+        value = " ".join(value)
     if not isinstance(value, str):
         return value
     text = CONTROL_CHARACTERS.sub(" ", value)

@@ -1,4 +1,4 @@
-"""HTML pages that hold their own style, script and images. Every value is escaped."""
+"""Renders HTML pages that hold their own style, script and images. Every value is escaped."""
 
 import hashlib
 from base64 import b64encode
@@ -32,7 +32,9 @@ def _prose(text: str) -> Markup:
 
 def _embedded(artifact: Artifact, folder: Path) -> str | None:
     file = folder / "artifacts" / Path(artifact.path).name
-    return f"data:image/jpeg;base64,{b64encode(file.read_bytes()).decode()}" if file.is_file() else None
+    if not file.is_file():
+        return None
+    return f"data:image/jpeg;base64,{b64encode(file.read_bytes()).decode()}"
 
 
 TEMPLATES = Environment(

@@ -1,4 +1,4 @@
-"""A file as numbered lines, with quotes marked."""
+"""Shows a file as numbered lines, with quotes marked."""
 
 import re
 from collections import defaultdict
@@ -29,5 +29,7 @@ def lines_of(text: str, quotes: Iterable[tuple[Evidence, str]] = ()) -> list[Lin
 
 
 def _marked(line: str, quote: str, kind: str) -> Markup:
-    before, found, after = line.partition(quote if quote and quote in line else line.strip() or "\n")
+    if not quote or quote not in line:
+        quote = line.strip() or "\n"  # `partition` refuses an empty text
+    before, found, after = line.partition(quote)
     return Markup('{}<mark class="{}">{}</mark>{}').format(before, kind, found, after)

@@ -1,4 +1,4 @@
-"""What the page's templates need worked out."""
+"""Works out what the page's templates need."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -24,16 +24,18 @@ class SourceListing(NamedTuple):
     file: str
     lines: list[Line]
     counts: dict[int, int]
-    """How many tests ran each line."""
+    """This says how many tests ran each line."""
     mutants: dict[int, list[MutantReport]]
 
 
 def band(test: TestReport) -> int | None:
-    return None if test.comparable_score is None else min(int(test.comparable_score) * BANDS // 100, BANDS - 1)
+    if test.comparable_score is None:
+        return None
+    return min(int(test.comparable_score) * BANDS // 100, BANDS - 1)
 
 
 def distribution(tests: Iterable[TestReport]) -> dict[int | None, Counter[str]]:
-    """By band of ten points, then by risk. The last is of the tests with no score to compare."""
+    """Counts the tests by band of ten points, then by risk. The last band holds those with no score to compare."""
     found = {number: Counter[str]() for number in (*range(BANDS), None)}
     for test in tests:
         found[band(test)][test.risk] += 1
@@ -42,18 +44,24 @@ def distribution(tests: Iterable[TestReport]) -> dict[int | None, Counter[str]]:
 
 def test_listings(reported: Reported, test: TestReport) -> Iterator[Listing]:
     findings = [finding for review in test.reviews for finding in review.findings]
-    quotes = [(e, "bad") for f in findings if f.status.adverse and f.severity.high for e in f.evidence]
+    grave = [finding for finding in findings if finding.status.adverse and finding.severity.high]
+    quotes = [(evidence, "bad") for finding in grave for evidence in finding.evidence]
     if test.runtime_trace:
         quotes += [(evidence, "bad") for evidence in test.runtime_trace.failure_attribution.evidence]
     quotes += [(evidence, "warn") for finding in findings if finding.status.adverse for evidence in finding.evidence]
     quotes += [(evidence, "good") for finding in findings if finding.status.score == 1 for evidence in finding.evidence]
     for file, text in reported.inputs[test.record_key].project.files.items():
-        here = [(e, kind) for e, kind in quotes if e.file_path == file and e.field is not Field.APPLICATION]
-        lines = lines_of(text, here)
-        yield Listing(
-            file,
-            [line for line, above in zip(lines, [None, *lines], strict=False) if line.html or (above and above.html)],
-        )
+        here = [
+            (evidence, kind)
+            for evidence, kind in quotes
+            if evidence.file_path == file and evidence.field is not Field.APPLICATION
+        ]
+        yield Listing(file, _without_repeated_blanks(lines_of(text, here)))
+
+
+def _without_repeated_blanks(lines: list[Line]) -> list[Line]:
+    """Keeps a blank line only below one that is not blank."""
+    return [line for line, above in zip(lines, [None, *lines], strict=False) if line.html or (above and above.html)]
 
 
 def source_listings(reported: Reported, project: ProjectReport) -> Iterator[SourceListing]:
@@ -73,11 +81,15 @@ def source_listings(reported: Reported, project: ProjectReport) -> Iterator[Sour
 def fate(mutant: MutantReport) -> str:
     if mutant.status is not Verdict.SURVIVED:
         return mutant.status
-    return "equivalent" if mutant.suspected_equivalent else "survived" if mutant.survived_record_keys else "unreached"
+    if mutant.suspected_equivalent:
+        return "equivalent"
+    if mutant.survived_record_keys:
+        return "survived"
+    return "unreached"
 
 
 def cell(mutant: MutantReport, test: TestReport) -> str:
-    """A pair in the matrix of kills."""
+    """Says what the test did against the mutant, for the matrix of kills."""
     if failure := mutant.kills.get(test.record_key):
         return "caught" if failure.by_check else "tripped"
     if test.mutation and any(survivor.mutant.mutant_id == mutant.mutant_id for survivor in test.mutation.survivors):

@@ -1,4 +1,4 @@
-"""The hooks, the step modules and the project's own modules that they import."""
+"""Reads the hooks, the step modules and the project's own modules that they import."""
 
 import ast
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ MOST_HELPERS = 300
 
 
 def read_code(layout: Layout) -> dict[str, str]:
-    """By path from the root. A module follows those that it imports, as its steps follow theirs."""
+    """Returns the code by path from the root. A module follows those that it imports, as its steps follow theirs."""
     found: dict[str, str] = {}
     seen: set[Path] = set()
 
@@ -44,7 +44,8 @@ def _imported_files(file: Path, text: str, layout: Layout) -> Iterator[Path]:
     folders = [layout.steps, layout.base, *layout.base.parents, file.parent, layout.root / "src"]
     for level, dotted in _imports(text):
         parts = dotted.strip(".").split(".")
-        for folder in file.parents[level - 1 : level] if level else folders:
+        searched = file.parents[level - 1 : level] if level else folders
+        for folder in searched:
             stems = [folder.joinpath(*parts[: length + 1]) for length in range(len(parts))]
             files = [path for stem in stems for path in (stem / "__init__.py", Path(f"{stem}.py")) if path.is_file()]
             if files and folder.is_relative_to(layout.root):

@@ -1,4 +1,4 @@
-"""Where a project keeps its features and steps, and what its Behave settings say."""
+"""Finds where a project keeps its features and steps, and what its Behave settings say."""
 
 import configparser
 import os
@@ -24,7 +24,7 @@ STAGE_VARIABLE = "BEHAVE_STAGE"
 @dataclass(frozen=True)
 class Layout:
     root: Path
-    """Where `behave` is run."""
+    """`behave` is run here."""
     base: Path
     """It holds the steps' folder and the hooks."""
     features: list[Path]
@@ -40,15 +40,14 @@ class Layout:
 
 
 def find_layout(path: Path, variables: Iterable[str] = ()) -> Layout | None:
-    """The path is a project, a folder of its features, or one feature file. None if there is no feature.
+    """The path is a project, a folder of its features, or one feature file. Returns None if there is no feature.
 
     The variables are those given with --env.
     """
     path = path.resolve()
     root = _root_of(path)
     settings = {"stage": _stage_in(variables)} | _read_settings(root)
-    usual = [root / "features"] if (root / "features").is_dir() else [root]
-    places = [path] if path != root else [Path(place) for place in settings.get("paths") or usual]
+    places = _places_of_features(path, root, settings)
     features = [file for place in places for file in _features_in(place) if _is_wanted(file, root, settings)]
     if not features:
         return None
@@ -56,13 +55,25 @@ def find_layout(path: Path, variables: Iterable[str] = ()) -> Layout | None:
     bases = dict.fromkeys(filter(None, (_base_of(file, root, steps) for file in features)))
     if not bases:
         raise InputError(f"{features[0]}: there is no {steps}/ folder beside it or above it. Put its step code in one.")
-    # Where its settings list several paths, Behave takes the steps from the first.
-    outermost = [base for base in bases if not set(base.parents) & bases.keys()][: 1 if len(places) > 1 else None]
+    outermost = [base for base in bases if not set(base.parents) & bases.keys()]
+    if len(places) > 1:  # where its settings list several paths, Behave takes the steps from the first
+        outermost = outermost[:1]
     if len(outermost) > 1:
         raise InputError(f"{path}: it has several suites, such as {outermost[0]} and {outermost[1]}. Give one of them.")
-    if outside := next((file for file in features if not file.is_relative_to(root)), None):
-        raise InputError(f"{outside} lies outside the project {root}. Put Behave's settings in a folder above both.")
+    for file in features:
+        if not file.is_relative_to(root):
+            raise InputError(f"{file} lies outside the project {root}. Put Behave's settings in a folder above both.")
     return Layout(root, outermost[0], list(dict.fromkeys(features)), settings)
+
+
+def _places_of_features(path: Path, root: Path, settings: dict[str, Any]) -> list[Path]:
+    if path != root:
+        return [path]
+    if settings.get("paths"):
+        return [Path(place) for place in settings["paths"]]
+    if (root / "features").is_dir():
+        return [root / "features"]
+    return [root]
 
 
 def _stage_in(variables: Iterable[str]) -> str | None:
@@ -77,18 +88,26 @@ def _has_steps(folder: Path) -> bool:
 
 def _root_of(path: Path) -> Path:
     folder = path if path.is_dir() else path.parent
-    upwards = [folder, *folder.parents]
-    base = next((found for found in upwards[: MOST_LEVELS_UP + 1] if _has_steps(found)), None)
+    base = next(filter(_has_steps, _upwards_from(folder)), None)
     if base is None or (folder / "features").is_dir():
-        return folder if path.is_dir() or folder.name != "features" else folder.parent
-    above = [base, *base.parents][: MOST_LEVELS_UP + 1]
-    marked = (found for found in above if any((found / name).exists() for name in MARKS_A_ROOT))
-    return next(marked, base.parent if base.name == "features" else base)
+        if not path.is_dir() and folder.name == "features":
+            return folder.parent
+        return folder
+    for candidate in _upwards_from(base):
+        if any((candidate / name).exists() for name in MARKS_A_ROOT):
+            return candidate
+    return base.parent if base.name == "features" else base
+
+
+def _upwards_from(folder: Path) -> list[Path]:
+    return [folder, *folder.parents][: MOST_LEVELS_UP + 1]
 
 
 def _base_of(feature: Path, root: Path, steps: str) -> Path | None:
-    within = [folder for folder in feature.parents if folder.is_relative_to(root)]
-    return next((folder for folder in within if (folder / steps).is_dir()), None)
+    for folder in feature.parents:
+        if folder.is_relative_to(root) and (folder / steps).is_dir():
+            return folder
+    return None
 
 
 def _read_settings(root: Path) -> dict[str, Any]:
@@ -121,8 +140,11 @@ def _features_in(place: Path) -> list[Path]:
 
 def _is_wanted(file: Path, root: Path, settings: dict[str, Any]) -> bool:
     name = file.as_posix().removeprefix(f"{root.as_posix()}/")
-    include, exclude = settings.get("include_re"), settings.get("exclude_re")
-    return not (include and not re.search(include, name)) and not (exclude and re.search(exclude, name))
+    include = settings.get("include_re")
+    if include and not re.search(include, name):
+        return False
+    exclude = settings.get("exclude_re")
+    return not (exclude and re.search(exclude, name))
 
 
 def _staged(name: str, settings: dict[str, Any]) -> str:

@@ -1,4 +1,4 @@
-"""Requirements from a Markdown or CSV file, and the tags that link scenarios to them."""
+"""Reads requirements from a Markdown or CSV file, and links scenarios to them by their tags."""
 
 import re
 from collections import defaultdict
@@ -33,18 +33,23 @@ class Requirement(NamedTuple):
 
 class Requirements:
     def __init__(self, file: Path | None) -> None:
-        reader = _from_table if file and file.suffix.lower() in (".csv", ".tsv") else _from_markdown
         self.by_tag: dict[str, list[Requirement]] = defaultdict(list)
-        for found in reader(file) if file else ():
+        if file is None:
+            return
+        reader = _from_table if file.suffix.lower() in (".csv", ".tsv") else _from_markdown
+        for found in reader(file):
             self.by_tag[slug(found.id)].append(found)
 
     def linked_by(self, tags: Iterable[str]) -> Requirement | None:
-        """By the first that names one. `@REQ-1` and `@req:REQ-1` both name REQ-1."""
+        """Returns the requirement of the first tag that names one. `@REQ-1` and `@req:REQ-1` both name REQ-1."""
         names = (name for tag in tags for name in (slug(tag), TAG_PREFIX.sub("", slug(tag))))
-        found = next(filter(None, map(self.by_tag.get, names)), [])
-        if found[1:]:
-            raise InputError(f"{found[1].place}: {found[0].id} is also at {found[0].place}. Give one another id.")
-        return found[0] if found else None
+        for name in names:
+            found = self.by_tag.get(name, [])
+            if len(found) > 1:
+                raise InputError(f"{found[1].place}: {found[0].id} is also at {found[0].place}. Give one another id.")
+            if found:
+                return found[0]
+        return None
 
 
 def _from_table(file: Path) -> Iterator[Requirement]:
@@ -55,16 +60,19 @@ def _from_table(file: Path) -> Iterator[Requirement]:
 
 
 def _from_markdown(file: Path) -> Iterator[Requirement]:
-    """One starts at a heading, a list item or a table's row that begins with an id."""
+    """A requirement starts at a heading, a list item or a table's row that begins with an id."""
     text = unix_lines(read_text(file))
-    lines, tokens = text.split("\n"), MarkdownIt().enable("table").parse(text)
+    lines = text.split("\n")
+    tokens = MarkdownIt().enable("table").parse(text)
     headings = [
-        (opening.map, int(opening.tag[1]), inner.content)
-        for opening, inner in pairwise(tokens)
-        if opening.type == "heading_open" and opening.map
+        (token.map, int(token.tag[1]), inner.content)
+        for token, inner in pairwise(tokens)
+        if token.type == "heading_open" and token.map
     ]
+    with_a_section = set()
     for (start, below), level, title in headings:
         if named := STARTS_WITH_AN_ID.fullmatch(title):
+            with_a_section.add(named[1] or named[2])
             ends = (
                 span[0]
                 for span, depth, other in headings
@@ -72,7 +80,6 @@ def _from_markdown(file: Path) -> Iterator[Requirement]:
             )
             body = "\n".join(lines[below : next(ends, None)]).strip()
             yield Requirement(named[1] or named[2], body or named[4], f"{file}, line {start + 1}")
-    with_a_section = {found[1] or found[2] for *_, title in headings if (found := STARTS_WITH_AN_ID.match(title))}
     for token in tokens:
         if token.type in ("list_item_open", "tr_open") and token.map:
             item = re.sub(r"^\s*([-+*|]|\d+[.)])?\s*", "", "\n".join(lines[slice(*token.map)])).strip(" |\n")

@@ -1,4 +1,4 @@
-"""Each scenario and each Outline row that Behave would run, as a test."""
+"""Makes a test of each scenario and each Outline row that Behave would run."""
 
 import os
 import re
@@ -31,11 +31,14 @@ Selection = Callable[[str, set[str]], bool]
 
 
 def read_suite(layout: Layout, settings: Settings) -> tuple[list[Test], list[str]]:
-    """The tests, and warnings about their files and requirements."""
+    """Returns the tests, and warnings about their files and requirements."""
     usual = (folder / name for folder in (layout.root, layout.base) for name in REQUIREMENTS_FILES)
     file = settings.requirements_file or next(filter(Path.is_file, usual), None)
-    requirements, code, is_selected = Requirements(file), read_code(layout), _selection(layout, settings)
-    tests, taken = [], Counter[tuple[str, str]]()
+    requirements = Requirements(file)
+    code = read_code(layout)
+    is_selected = _selection(layout, settings)
+    tests = []
+    taken = Counter[tuple[str, str]]()
     features, warnings = well_named(layout.features)
     for feature in features:
         path = feature.relative_to(layout.root).as_posix()
@@ -46,7 +49,8 @@ def read_suite(layout: Layout, settings: Settings) -> tuple[list[Test], list[str
             base=layout.base.relative_to(layout.root).as_posix(),
             language=layout.settings.get("lang"),
         )
-        name, earlier = slug(os.path.relpath(feature.with_suffix(""), layout.base)), list[int]()
+        name = slug(os.path.relpath(feature.with_suffix(""), layout.base))
+        earlier: list[int] = []
         for scenario in _scenarios(text, project.language):
             requirement = requirements.linked_by(_tags(scenario)) or _described(scenario, name)
             test_id = _id_of(scenario)
@@ -126,21 +130,24 @@ def _lineage(scenario: Any) -> Iterator[Any]:
 
 
 def _tags(scenario: Any) -> list[str]:
-    """The nearest first."""
+    """Returns the tags of the scenario and of all that holds it, the nearest first."""
     return [tag for part in _lineage(scenario) for tag in part.tags]
 
 
 def _described(scenario: Any, feature_name: str) -> Requirement:
-    """A Rule's title states it, even with no description."""
-    if rule := next((part for part in _lineage(scenario) if isinstance(part, Rule)), None):
-        return Requirement(f"{feature_name}.{slug(rule.name)[:LONGEST_ID]}", "\n".join(rule.description) or rule.name)
+    """Returns the requirement that the Rule or the Feature describes. A Rule's title will do for a description."""
+    for part in _lineage(scenario):
+        if isinstance(part, Rule):
+            text = "\n".join(part.description) or part.name
+            return Requirement(f"{feature_name}.{slug(part.name)[:LONGEST_ID]}", text)
     return Requirement(feature_name, "\n".join(scenario.feature.description) if scenario else "")
 
 
 def _id_of(scenario: Any) -> str:
-    """From the words alone, so that it survives moved lines and rows."""
+    """Makes the id from the words alone, so that it survives moved lines and rows."""
     if scenario is None:
         return "unreadable"
-    if not isinstance(outline := scenario.parent, ScenarioOutline):
+    outline = scenario.parent
+    if not isinstance(outline, ScenarioOutline):
         return slug(scenario.name)[:LONGEST_ID] or "untitled"
     return row_id(outline.name, scenario._row.cells, [row._row.cells for row in outline.scenarios])

@@ -22,14 +22,21 @@ Fields = dict[str, yaml.Node]
 
 def find_task_files(path: Path) -> list[Path]:
     """The path is a task, a folder of them, an application's folder, or the folder of all those."""
-    patterns = ["*"] if path.name == TASKS_FOLDER else [f"{TASKS_FOLDER}/*", f"*/{TASKS_FOLDER}/*"]
-    files = sorted(file for pattern in patterns for file in path.glob(pattern)) if path.is_dir() else [path]
+    if not path.is_dir():
+        files = [path]
+    elif path.name == TASKS_FOLDER:
+        files = sorted(path.glob("*"))
+    else:
+        files = sorted([*path.glob(f"{TASKS_FOLDER}/*"), *path.glob(f"*/{TASKS_FOLDER}/*")])
     return [file.resolve() for file in files if file.suffix.lower() in SUFFIXES]
 
 
 def read_task(file: Path, setup: Path | None, project_name: str | None) -> Test:
-    root = file.parents[file.parent.name == TASKS_FOLDER]
-    path, text = file.relative_to(root).as_posix(), unix_lines(read_text(file))
+    root = file.parent
+    if root.name == TASKS_FOLDER:
+        root = root.parent
+    path = file.relative_to(root).as_posix()
+    text = unix_lines(read_text(file))
     try:
         top = _fields(file, yaml.compose(text, yaml.SafeLoader))
     except (yaml.YAMLError, RecursionError) as error:
@@ -46,8 +53,11 @@ def read_task(file: Path, setup: Path | None, project_name: str | None) -> Test:
             _step("when", fields["action"], [fields.get("solution")]),
             _step("then", fields["expectation"], checks),
         ]
-    setup_file = Path(os.path.relpath(setup, root)).as_posix() if setup else None
-    files = {path: text} | ({setup_file: unix_lines(read_text(setup))} if setup and setup_file else {})
+    files = {path: text}
+    setup_file = None
+    if setup:
+        setup_file = Path(os.path.relpath(setup, root)).as_posix()
+        files[setup_file] = unix_lines(read_text(setup))
     return Test(
         runner="webtestpilot",
         project_id=project_name or slug(root.name) or "tasks",
@@ -93,16 +103,19 @@ def _fields(file: Path, node: yaml.Node | None, *required: str) -> Fields:
 
 
 def _text(node: yaml.Node | None) -> str:
-    return storable(node.value).strip() if isinstance(node, yaml.ScalarNode) and not node.tag.endswith(":null") else ""
+    if not isinstance(node, yaml.ScalarNode) or node.tag.endswith(":null"):
+        return ""
+    return storable(node.value).strip()
 
 
 def _step(kind: str, prose: yaml.Node, code: list[yaml.Node | None]) -> TaskStep:
-    snippets = (
-        # A block's text starts on the line below its sign.
-        Snippet(code=storable(node.value), line=node.start_mark.line + 1 + (node.style in ("|", ">")))
-        for node in code
-        if isinstance(node, yaml.ScalarNode) and _text(node)
-    )
+    snippets = []
+    for node in code:
+        if isinstance(node, yaml.ScalarNode) and _text(node):
+            line = node.start_mark.line + 1
+            if node.style in ("|", ">"):  # a block's text starts on the line below its sign
+                line += 1
+            snippets.append(Snippet(code=storable(node.value), line=line))
     return TaskStep(
         type=kind, text=" ".join(_text(prose).split()), line=prose.start_mark.line + 1, snippets=tuple(snippets)
     )
