@@ -1,1 +1,1 @@
-"""Whatever touches an application or runs a test: browsers, workers and mutants."""
+"""Holds whatever touches an application or runs a test: browsers, workers and mutants."""

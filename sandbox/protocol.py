@@ -1,4 +1,4 @@
-"""The messages of a worker: one line of JSON in for each job, and one line out."""
+"""Defines the messages of a worker: one line of JSON in for each job, and one line out."""
 
 import json
 import re
@@ -11,7 +11,7 @@ SERVER_START_SECONDS = 60
 class Chrome(TypedDict):
     binary: str
     shell: str | None
-    """The headless shell, which is lighter, where one of the same version is installed."""
+    """This is the lighter headless shell, where one of the same version is installed."""
     driver: str
     width: int
     height: int
@@ -20,19 +20,19 @@ class Chrome(TypedDict):
     headless: bool
     confined: bool
     forwarded: list[tuple[int, int]]
-    """The port that tests ask for, and that of this worker's own server."""
+    """Each pair has the port that tests ask for, and that of this worker's own server."""
 
 
 class Hosting(TypedDict):
-    """How a user's own project runs. In a job, the worker has filled in `{port}` and `{url}`."""
+    """Says how a user's own project runs. In a job, the worker has filled in `{port}` and `{url}`."""
 
     launcher: list[str]
-    """The arguments of Python that start the runner: a script, or `-m` and a module. Empty if it needs none."""
+    """These arguments of Python start the runner: a script, or `-m` and a module. A runner may need none."""
     app_command: str | None
     reset_command: str | None
     url: str | None
     expected_port: int | None
-    """The one that tests ask for."""
+    """Tests ask for this port."""
     ready: str | None
     variables: dict[str, str]
     force_chrome: bool
@@ -44,14 +44,14 @@ class Setup(TypedDict):
     chrome: Chrome
     hosting: Hosting | None
     folder: str
-    """Scratch space, which the worker makes, and removes when it ends."""
+    """The worker makes this scratch folder, and removes it when it ends."""
     ports: list[int]
     bridge: int | None
-    """The descriptor over which to hand out sockets that listen on those ports; see `sandbox/machine/bridge.py`."""
+    """Sockets that listen on those ports are handed out over this descriptor; see `sandbox/machine/bridge.py`."""
 
 
 class ExchangeData(TypedDict):
-    """As in `scoring/model/recording.py`. In a report, the body is the content in base64."""
+    """Mirrors `Exchange` in `scoring/model/recording.py`. In a report, the body is the content in base64."""
 
     method: str
     url: str
@@ -65,21 +65,21 @@ class ExchangeData(TypedDict):
 class FileReplacement(TypedDict):
     path: str
     sha256: str
-    """Of the original, so that any URL which serves it gets the replacement."""
+    """This is the hash of the original, so that any URL which serves it gets the replacement."""
     base64: str
 
 
 class PagePatch(TypedDict):
-    """Bytes, as Latin-1, to replace within whichever served page has them."""
+    """Holds bytes, as Latin-1, to replace within whichever served page has them."""
 
     before: str
     after: str
     probes: list[int]
-    """Those that it brings to the browser."""
+    """The patch brings these probes to the browser."""
 
 
 class ResponseMutant(TypedDict):
-    """As `ResponseEdit` in `scoring/model/mutants.py`."""
+    """Mirrors `ResponseEdit` in `scoring/model/mutants.py`."""
 
     probe: int
     request: str | None
@@ -89,7 +89,7 @@ class ResponseMutant(TypedDict):
 
 
 class ServedData(TypedDict):
-    """As in `scoring/model/recording.py`, but the body is the content in base64."""
+    """Mirrors `Served` in `scoring/model/recording.py`, but the body is the content in base64."""
 
     kind: str
     request: str
@@ -98,34 +98,34 @@ class ServedData(TypedDict):
 
 class Probes(TypedDict):
     active: int | None
-    """The probe whose mutant is switched on."""
+    """The mutant with this probe is switched on."""
     usual_loop_turns: int
 
 
 class Inspecting(TypedDict):
     luck: float | None
-    """What `Math.random` gives at first."""
+    """`Math.random` gives this at first."""
 
 
 class Watch(TypedDict, total=False):
-    """The evidence that a job is run for. Empty, it is a baseline's trace."""
+    """Names the evidence that a job is run for. An empty one asks for a baseline's trace."""
 
     replacements: list[FileReplacement]
     patches: list[PagePatch]
     responses: list[ResponseMutant]
     fault: str
-    """The declarations of a bug script, where that is the active mutant."""
+    """These are the declarations of a bug script, where that is the active mutant."""
     fault_is_idle: bool
     """The fault is seeded and triggers as usual, but its effect is left out."""
     probes: Probes
     inspection: Inspecting
     counters: bool
-    """Istanbul's."""
+    """The job reads Istanbul's counters."""
     profiled_files: list[str]
 
 
 class ScenarioPlaceData(TypedDict):
-    """As in `scoring/model/inventory.py`."""
+    """Mirrors `ScenarioPlace` in `scoring/model/inventory.py`."""
 
     file: str
     line: int
@@ -133,11 +133,11 @@ class ScenarioPlaceData(TypedDict):
 
 
 class JobOrder(TypedDict):
-    """All that a worker needs to know to do one job."""
+    """Holds all that a worker needs to know to do one job."""
 
     runner: str
     runner_folders: list[str]
-    """Where the runners' packages lie."""
+    """The runners' packages lie in these folders."""
     engine: str
     files: dict[str, str]
     base: str | None
@@ -145,16 +145,16 @@ class JobOrder(TypedDict):
     scenario: ScenarioPlaceData | None
     """None stands for everything in the test's file."""
     earlier: list[ScenarioPlaceData]
-    """The scenarios to run first, whatever comes of them."""
+    """These scenarios run first, whatever comes of them."""
     is_suite_run: bool
-    """Only those are run."""
+    """If this is true, only the earlier scenarios run."""
     details: dict[str, Any]
-    """What only the test's runner reads."""
+    """Only the test's runner reads these."""
     hosting: Hosting | None
     application: str
     entry_page: str | None
     timeout: float
-    """For each scenario."""
+    """Each scenario may take this many seconds."""
     seed: int | None
     """None leaves `Math.random` as it is."""
     locale: str
@@ -162,20 +162,20 @@ class JobOrder(TypedDict):
     stubs: list[str]
     clock_shift: float
     pause: float
-    """Seconds to sleep before each step."""
+    """The job sleeps this many seconds before each step."""
     toolbar_height: int
-    """What Chrome's own controls take of its window, which the headless shell has to do without too."""
+    """Chrome's own controls take this much of its window, and the headless shell has to do without it too."""
     watch: Watch
     records: bool
     recording: list[ExchangeData]
     responses: str
-    """The folder with the recording's bodies."""
+    """This folder holds the recording's bodies."""
     streams: list[str]
-    """The answers that are known to stay open, as `streams.py` names them."""
+    """These answers are known to stay open. `sandbox/browser/streams.py` names them."""
 
 
 class ApplicationCheck(TypedDict):
-    """Sent in place of a job, to see whether the application starts. The answer is empty, or a failure."""
+    """This is sent in place of a job, to see if the application starts. The answer is empty, or a failure."""
 
     try_application: str
 
@@ -202,7 +202,7 @@ class FailureData(TypedDict, total=False):
 
 
 class ScenarioRunData(TypedDict, total=False):
-    """As in `scoring/model/suite_run.py`."""
+    """Mirrors `ScenarioRun` in `scoring/model/suite_run.py`."""
 
     place: ScenarioPlaceData
     values: dict[str, str]
@@ -229,7 +229,7 @@ class Report(TypedDict, total=False):
     unwatched: str | None
     served: list[ServedData]
     streams: list[str]
-    """Answers that the job held back although they stay open. If there are any, nothing else in the report holds."""
+    """The job held these answers back, but they stay open. If there are any, nothing else in the report holds."""
     delivered: list[int]
     toolbar_height: int
     reached: list[int]
@@ -246,7 +246,7 @@ class Report(TypedDict, total=False):
 
 
 MEASURE_TOOLBAR = "measure_toolbar"
-"""Sent in place of a job. The answer has `toolbar_height`, or a failure."""
+"""This is sent in place of a job. The answer has `toolbar_height`, or a failure."""
 
 
 def encode(message: object) -> bytes:

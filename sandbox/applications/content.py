@@ -1,4 +1,4 @@
-"""What an application of each kind consists of on disk."""
+"""Says what an application of each kind consists of on disk."""
 
 from pathlib import Path
 

@@ -1,10 +1,9 @@
-"""An application's folder: its files, its entry page and a hash of it all."""
+"""Reads an application's folder: its files, its entry page and a hash of it all."""
 
 import errno
 import hashlib
 import os
 from collections.abc import Iterable
-from itertools import count
 from pathlib import Path, PurePosixPath
 
 from scoring.model.applications import Application, ApplicationKind
@@ -16,12 +15,13 @@ MOST_BYTES = 2**30
 
 
 def files_of(folder: Path) -> list[str]:
-    """Relative paths with forward slashes, sorted."""
-    found, folders_seen = [], count()
-    for parent, folders, names in os.walk(folder, followlinks=True):
+    """Returns the sorted relative paths of the folder's files, with forward slashes."""
+    found: list[Path] = []
+    for folders_seen, (parent, folders, names) in enumerate(os.walk(folder, followlinks=True)):
         folders[:] = [name for name in folders if name != ".git"]
-        found += [path for name in names if (path := Path(parent, name)).is_file()]
-        if len(found) + next(folders_seen) > MOST_FILES:
+        paths = (Path(parent, name) for name in names)
+        found += [path for path in paths if path.is_file()]
+        if len(found) + folders_seen > MOST_FILES:
             raise OSError(
                 errno.EMFILE, f"It has over {MOST_FILES:,} files and folders, or links in a circle", str(folder)
             )
@@ -29,12 +29,13 @@ def files_of(folder: Path) -> list[str]:
 
 
 def linked_from(folder: Path, paths: Iterable[str]) -> set[Path]:
-    """Where those of its paths lead that links take out of the folder."""
-    return {real for path in paths if not (real := (folder / path).resolve()).is_relative_to(folder)}
+    """Returns the real locations of the paths that links lead out of the folder."""
+    resolved = ((folder / path).resolve() for path in paths)
+    return {real for real in resolved if not real.is_relative_to(folder)}
 
 
 def read_application(folder: Path) -> Application | None:
-    """None if there is no page. The entry is the shallowest `index.html`, or else the shallowest page."""
+    """Returns None if there is no page. The entry is the shallowest `index.html`, or else the shallowest page."""
     files = files_of(folder)
     pages = [PurePosixPath(file) for file in files if file.lower().endswith(PAGE_SUFFIXES) and is_storable(file)]
     if not pages:

@@ -1,4 +1,4 @@
-"""A user's project folder: what a worker copies of it, what it only links to, and a hash of the former."""
+"""Lists a user's project folder: what a worker copies of it, what it leaves out, and what it only links to."""
 
 import errno
 import os
@@ -18,18 +18,25 @@ class ProjectFiles(NamedTuple):
     files: list[str]
     left_out: list[str]
     linked: list[str]
-    """Installed packages, which are large and only read."""
+    """These are installed packages, which are large and only read."""
 
 
 def list_project(root: Path, output: Path | None = None) -> ProjectFiles:
-    found, output = ProjectFiles([], [], []), output and output.resolve()
-    found.left_out.extend([output.relative_to(root).as_posix()] if output and output.is_relative_to(root) else [])
+    found = ProjectFiles([], [], [])
+    if output:
+        output = output.resolve()
+        if output.is_relative_to(root):
+            found.left_out.append(output.relative_to(root).as_posix())
     for seen, (parent, folders, names) in enumerate(os.walk(root, followlinks=True)):
-        here, entries = Path(parent), {*folders, *names}
+        here = Path(parent)
+        entries = {*folders, *names}
         relative = here.relative_to(root)
         is_installed = here.name == "node_modules" or bool(entries & MARKS_AN_ENVIRONMENT)
         if here != root and (is_installed or here.name in NOT_NEEDED or entries & MARKS_A_RUN or here == output):
-            (found.linked if is_installed else found.left_out).append(relative.as_posix())
+            if is_installed:
+                found.linked.append(relative.as_posix())
+            else:
+                found.left_out.append(relative.as_posix())
             folders.clear()
             continue
         found.files.extend((relative / name).as_posix() for name in names if (here / name).is_file())

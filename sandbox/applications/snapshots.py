@@ -1,4 +1,4 @@
-"""One copy of each application for each start, so that an edit during a run cannot change its results."""
+"""Copies each application once for each start, so that an edit during a run cannot change its results."""
 
 import shutil
 from collections.abc import Iterator, Mapping

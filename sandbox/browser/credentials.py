@@ -15,25 +15,30 @@ REDACTED = "REDACTED"
 
 
 def redacted(text: str) -> str:
-    """A URL, a form or JSON."""
+    """Returns a URL, a form or a JSON text without its credentials."""
     return IN_JSON.sub(rf'\1"{REDACTED}"', IN_QUERY.sub(rf"\1\2={REDACTED}", USER.sub("", text)))
 
 
 def request_identity(url: str, body: str) -> tuple[str, str]:
-    """What tells two requests apart: the URL, and a hash of the body. Neither holds a credential or the time."""
+    """Returns the URL and a hash of the body, which tell requests apart. Neither holds a credential or the time."""
     url, body = (TIMESTAMP.sub("0" * 13, redacted(text)) for text in (url.partition("#")[0], body))
-    return url, hashlib.sha256(body.encode(errors="replace")).hexdigest()[:16] if body else ""
+    if not body:
+        return url, ""
+    return url, _short_hash(body)
 
 
 def exact_identity(url: str, body: str) -> str:
-    """A hash that tells credentials apart too, so that a mutant which sends the wrong one gets no recorded welcome."""
-    return hashlib.sha256(TIMESTAMP.sub("", f"{url.partition('#')[0]} {body}").encode(errors="replace")).hexdigest()[
-        :16
-    ]
+    """Returns a hash that tells credentials apart too, so that a mutant with the wrong one gets no recorded answer."""
+    without_fragment = url.partition("#")[0]
+    return _short_hash(TIMESTAMP.sub("", f"{without_fragment} {body}"))
+
+
+def _short_hash(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
 def kept_headers(headers: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    """Of a response whose body is kept decoded."""
+    """Returns the headers to keep of a response whose body is kept decoded."""
     stale = ("content-encoding", "content-length", "transfer-encoding")
     return [
         (name, redacted(value))

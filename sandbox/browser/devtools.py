@@ -1,4 +1,4 @@
-"""A DevTools connection of our own. Unlike a WebDriver command, a message on it never dismisses a dialog."""
+"""Holds our own DevTools connection. Unlike a WebDriver command, a message on it never dismisses a dialog."""
 
 import json
 import threading
@@ -54,10 +54,13 @@ class DevTools:
             if not self.connected:
                 answer.set_exception(DisconnectedError())
                 return answer
-            message = {"id": (number := next(self._ids)), "method": method, "params": params}
+            number = next(self._ids)
+            message = {"id": number, "method": method, "params": params}
+            if session:
+                message["sessionId"] = session
             self._waiting[number] = answer
         with suppress(OSError, websocket.WebSocketException):  # the reader finds out too, and fails the answer
-            self._socket.send(json.dumps(message | ({"sessionId": session} if session else {})))
+            self._socket.send(json.dumps(message))
         return answer
 
     def call(self, method: str, session: str = "", /, **params: object) -> Message:
@@ -69,7 +72,7 @@ class DevTools:
             self.call("Browser.getVersion")
 
     def wait_until(self, condition: Callable[[], object]) -> None:
-        """Checked again after each message. Also returns when the browser is gone."""
+        """Returns once the condition holds or the browser is gone. It checks again after each message."""
         with self._changed:
             self._changed.wait_for(lambda: condition() or not self.connected)
 

@@ -1,4 +1,4 @@
-"""How Chrome is started."""
+"""Builds the arguments with which Chrome is started."""
 
 import os
 
@@ -32,10 +32,12 @@ LOOPBACK = {"localhost": "localhost", "*.localhost": "localhost", "127.0.0.1": "
 
 
 def arguments(chrome: Chrome, theirs: list[str]) -> list[str]:
-    """The later of two wins: a test may choose its window, but not leave the loopback."""
-    width, height, locale = chrome["width"], chrome["height"], chrome["locale"]
+    """The later of two arguments wins: a test may choose its window, but not leave the loopback."""
+    width = chrome["width"]
+    height = chrome["height"]
+    locale = chrome["locale"]
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    return [
+    flags = [
         *QUIET,
         f"--window-size={width},{height}",
         f"--screen-info={{{width}x{height}}}",
@@ -43,10 +45,12 @@ def arguments(chrome: Chrome, theirs: list[str]) -> list[str]:
         f"--accept-lang={locale},{locale.partition('-')[0]}",
         *(argument for argument in theirs if not argument.lstrip("-").startswith("headless")),
         _disabled_features(theirs),
-        *(["--headless=new"] if chrome["headless"] else []),
-        *(["--no-sandbox"] if is_root or chrome["confined"] else []),  # it cannot set up its own inside ours
-        *_network_arguments(chrome),
     ]
+    if chrome["headless"]:
+        flags.append("--headless=new")
+    if is_root or chrome["confined"]:
+        flags.append("--no-sandbox")  # Chrome cannot set up its own sandbox inside ours
+    return flags + _network_arguments(chrome)
 
 
 def _disabled_features(theirs: list[str]) -> str:
@@ -64,4 +68,9 @@ def _network_arguments(chrome: Chrome) -> list[str]:
     rules = [f"MAP {host}:{asked} {to}:{real}" for asked, real in chrome["forwarded"] for host, to in LOOPBACK.items()]
     if chrome["offline"]:
         rules += [*(f"MAP {host} {to}" for host, to in LOOPBACK.items()), "MAP * ~NOTFOUND"]
-    return [f"--host-resolver-rules={', '.join(rules)}"] * bool(rules) + ["--no-proxy-server"] * chrome["offline"]
+    flags = []
+    if rules:
+        flags.append(f"--host-resolver-rules={', '.join(rules)}")
+    if chrome["offline"]:
+        flags.append("--no-proxy-server")
+    return flags

@@ -23,7 +23,7 @@ STUB_HEADERS = [
 
 
 class Interception:
-    """On the browser's own session, so that new tabs and frames are covered too. Files on disk stay untouched."""
+    """It works on the browser's own session, so it covers new tabs and frames too. Files on disk stay untouched."""
 
     def __init__(
         self,
@@ -35,12 +35,21 @@ class Interception:
         *,
         stubs_network: bool,
     ) -> None:
-        self._devtools, self._replacements, self._replay = devtools, replacements, replay
-        self._served, self._streams, self._stubs_network = served, streams, stubs_network
-        kinds = {"Document" if ".htm" in replacement["path"].lower() else "Script" for replacement in replacements}
-        patterns = served.patterns if served else [{"resourceType": kind, "requestStage": "Response"} for kind in kinds]
-        patterns += [{"urlPattern": "http*", "requestStage": "Response"}] * replay.records
-        patterns += [{"urlPattern": "http*", "requestStage": "Request"}] * (replay.replays or stubs_network)
+        self._devtools = devtools
+        self._replacements = replacements
+        self._replay = replay
+        self._served = served
+        self._streams = streams
+        self._stubs_network = stubs_network
+        if served:
+            patterns = served.patterns
+        else:
+            kinds = {_resource_type(replacement) for replacement in replacements}
+            patterns = [{"resourceType": kind, "requestStage": "Response"} for kind in kinds]
+        if replay.records:
+            patterns.append({"urlPattern": "http*", "requestStage": "Response"})
+        if replay.replays or stubs_network:
+            patterns.append({"urlPattern": "http*", "requestStage": "Request"})
         if patterns:
             devtools.on("Fetch.requestPaused", self._paused)
             devtools.call("Fetch.enable", patterns=patterns)
@@ -48,10 +57,7 @@ class Interception:
     def _paused(self, paused: Message, _session: str) -> None:
         request = paused["request"]
         if "responseStatusCode" in paused or "responseErrorReason" in paused or not request["url"].startswith("http"):
-            may_edit = (
-                self._served.wants(paused) if self._served else self._replacements and paused["resourceType"] in CODE
-            )
-            if (may_edit or self._replay.wants(paused)) and not self._streams.is_stream(paused):
+            if (self._may_edit(paused) or self._replay.wants(paused)) and not self._streams.is_stream(paused):
                 body = self._devtools.send("Fetch.getResponseBody", requestId=paused["requestId"])
                 self._streams.watch(paused, body)
                 body.add_done_callback(lambda answer: self._answered(paused, answer))
@@ -64,12 +70,17 @@ class Interception:
         else:
             self._go_on(paused)
 
+    def _may_edit(self, paused: Message) -> bool:
+        if self._served:
+            return self._served.wants(paused)
+        return bool(self._replacements) and paused["resourceType"] in CODE
+
     def _answered(self, paused: Message, answer: Future[Message]) -> None:
-        body: Message = {"body": "", "base64Encoded": False} if answer.exception() else answer.result()
-        content = base64.b64decode(body["body"]) if body["base64Encoded"] else body["body"].encode()
+        content = _content_of(answer)
         if self._replay.wants(paused) and (not answer.exception() or paused["responseStatusCode"] in WITHOUT_BODY):
             self._replay.record(paused, content)
-        status, edited = paused.get("responseStatusCode", 200), None
+        status = paused.get("responseStatusCode", 200)
+        edited = None
         if self._served and self._served.wants(paused) and (not answer.exception() or status == 204):
             edited = self._served.pass_through(paused, status, content)
         if edited:
@@ -83,13 +94,14 @@ class Interception:
             self._go_on(paused)
 
     def _replacement_of(self, content: bytes, url: str) -> FileReplacement | None:
-        """Of files with the same content, the one whose path fits the address best."""
-        sha256, path = hashlib.sha256(content).hexdigest(), unquote(urlsplit(url).path)
+        """Returns the content's replacement. If several files have it, the path that best fits the URL decides."""
+        sha256 = hashlib.sha256(content).hexdigest()
+        path = unquote(urlsplit(url).path)
         alike = [replacement for replacement in self._replacements if replacement["sha256"] == sha256]
         fitting = [replacement for replacement in alike if path.endswith("/" + replacement["path"])]
         if fitting:
             return max(fitting, key=lambda replacement: len(replacement["path"]))
-        return next(iter(alike), None)
+        return alike[0] if alike else None
 
     def _deliver(self, paused: Message, status: int, content: bytes) -> None:
         """Hands over that content in place of the response, which otherwise stays as it was."""
@@ -114,4 +126,23 @@ class Interception:
         if phrase:
             response["responsePhrase"] = phrase
         answer = self._devtools.send("Fetch.fulfillRequest", requestId=paused["requestId"], **response)
-        answer.add_done_callback(lambda _: self._go_on(paused) if answer.exception() else None)
+
+        def go_on_if_refused(answer: Future[Message]) -> None:
+            if answer.exception():
+                self._go_on(paused)
+
+        answer.add_done_callback(go_on_if_refused)
+
+
+def _resource_type(replacement: FileReplacement) -> str:
+    return "Document" if ".htm" in replacement["path"].lower() else "Script"
+
+
+def _content_of(answer: Future[Message]) -> bytes:
+    """Returns the body in an answer to `Fetch.getResponseBody`. It is empty if the browser refused."""
+    if answer.exception():
+        return b""
+    body: str = answer.result()["body"]
+    if answer.result()["base64Encoded"]:
+        return base64.b64decode(body)
+    return body.encode()

@@ -36,10 +36,9 @@ class NetworkReplay:
         self._own_hosts.add(urlsplit(url).netloc)
 
     def wants(self, paused: Message) -> bool:
-        length = header(paused, "content-length")
-        is_endless = paused["resourceType"] == "Media" if not length.isdigit() else int(length) > LARGEST_BODY
+        is_too_large = _is_too_large(paused)
         has_room = self.records and self._size < MOST_RECORDED and "responseStatusCode" in paused
-        return has_room and not is_endless and self._is_foreign(paused["request"]["url"])
+        return has_room and not is_too_large and self._is_foreign(paused["request"]["url"])
 
     def record(self, paused: Message, content: bytes) -> None:
         method, url, sent, exact = _identity(paused["request"])
@@ -59,7 +58,10 @@ class NetworkReplay:
         )
 
     def replay(self, request: Message) -> ExchangeData | None:
-        """With its body in base64. A request that is repeated gets the answers in turn, and then the last again."""
+        """Returns the recorded answer, with its body in base64.
+
+        A request that is repeated gets the answers in turn, and then the last again.
+        """
         identity = _identity(request)
         answers = self._known.get(identity) or self._known.get((*identity[:-1], ""))
         if not (answers and self._is_foreign(request["url"])):
@@ -73,6 +75,14 @@ class NetworkReplay:
     def _is_foreign(self, url: str) -> bool:
         is_own = urlsplit(url).netloc in self._own_hosts or (not is_outside(url) and self._has_own_server())
         return url.startswith("http") and not is_own
+
+
+def _is_too_large(paused: Message) -> bool:
+    """Media of no stated length may never end."""
+    length = header(paused, "content-length")
+    if length.isdigit():
+        return int(length) > LARGEST_BODY
+    return bool(paused["resourceType"] == "Media")
 
 
 def _identity(request: Message) -> tuple[str, str, str, str]:

@@ -1,4 +1,4 @@
-"""The pages and frames of one browser: our scripts go in before their own, and we know what they are doing."""
+"""Tracks the pages and frames of one browser, and puts our scripts into them before their own."""
 
 import json
 from collections.abc import Callable
@@ -25,7 +25,8 @@ def page_script(name: str) -> str:
 class Pages:
     def __init__(self, devtools: DevTools, scripts: list[str], settings: Callable[[], Message], last: str) -> None:
         """`settings` gives what a document that starts now should be told; see `page/base.js`. `last` is more code."""
-        self._devtools, self._settings = devtools, settings
+        self._devtools = devtools
+        self._settings = settings
         # A blank tab's window can outlive its document, and have our scripts already.
         self._source = "if (!globalThis.__e2eval) {\n" + "\n".join(map(page_script, ["base", *scripts])) + last + "}"
         self._tabs: dict[str, int] = {}
@@ -63,15 +64,15 @@ class Pages:
         self._devtools.wait_until(lambda: self._tabs_opened and all(s.done() for s in self._start_scripts.values()))
 
     def on_report(self, handler: Callable[[str, Any], None]) -> None:
-        """Hears each `report(kind, value)` of the page scripts."""
+        """The handler hears each `report(kind, value)` of the page scripts."""
         self._devtools.on("Runtime.bindingCalled", lambda params, _: handler(*json.loads(params["payload"])))
 
     def on_tab(self, handler: Callable[[str], None]) -> None:
-        """Gets the session of each tab and foreign frame, before any script of its own runs."""
+        """The handler gets the session of each tab and foreign frame, before any script of its own runs."""
         self._on_tab.append(handler)
 
     def on_service_worker(self, handler: Callable[[str, str], None]) -> None:
-        """Gets the session and the target id of each service worker, before its own script runs."""
+        """The handler gets the session and the target id of each service worker, before its own script runs."""
         self._on_service_worker.append(handler)
 
     @property
@@ -79,12 +80,12 @@ class Pages:
         return list(self._tabs)
 
     def wait_for(self, answer: Future[Message]) -> Message | None:
-        """None if the browser refuses, or a dialog holds the page still."""
+        """Returns the answer, or None if the browser refuses or a dialog holds the page still."""
         self._devtools.wait_until(lambda: answer.done() or self._dialogs)
         return answer.result() if answer.done() and not answer.exception() else None
 
     def screenshot(self) -> str | None:
-        """Of the newest tab, as a JPEG in base64."""
+        """Returns a picture of the newest tab, as a JPEG in base64."""
         session = max(self._tabs, key=self._tabs.__getitem__, default="")
         answer = self.wait_for(self._devtools.send("Page.captureScreenshot", session, format="jpeg", quality=70))
         return answer["data"] if answer else None
@@ -100,7 +101,7 @@ class Pages:
         return bool(self._loading)
 
     def evaluate(self, expression: str) -> list[tuple[int, Any]] | None:
-        """The value in each document, with its tab's number. None while a dialog holds the page still."""
+        """Returns the value in each document with its tab's number, or None while a dialog holds the page still."""
         if self._dialogs:
             self._devtools.catch_up()  # the test may have closed it just now
             if self._dialogs:
@@ -122,8 +123,10 @@ class Pages:
         ]
 
     def tell(self, expression: str) -> None:
-        """Like `evaluate`, with no wait."""
-        for session, context in [] if self._dialogs else list(self._documents):
+        """Runs the expression in each document, as `evaluate` does, but does not wait."""
+        if self._dialogs:
+            return
+        for session, context in list(self._documents):
             self._devtools.send("Runtime.evaluate", session, contextId=context, expression=expression)
 
     def renew_settings(self) -> None:
@@ -146,8 +149,10 @@ class Pages:
             outdated.add_done_callback(remove)
 
     def _attached(self, params: Message, parent: str) -> None:
-        session, send = params["sessionId"], self._devtools.send
-        self._tabs_opened += not parent
+        session = params["sessionId"]
+        send = self._devtools.send
+        if not parent:
+            self._tabs_opened += 1
         self._tabs[session] = self._tabs.get(parent, self._tabs_opened)
         send("Page.enable", session)
         send("Runtime.enable", session)

@@ -1,4 +1,4 @@
-"""A served application's own responses: a baseline keeps them, and later jobs edit them on their way."""
+"""Handles a served application's own responses. A baseline keeps them, and later jobs edit them on their way."""
 
 import base64
 import json
@@ -27,23 +27,31 @@ SOURCE_MAP = re.compile(rb"//[#@] sourceMappingURL=(\S+)\s*\Z")
 class Responses:
     def __init__(self, job: JobOrder, portable: Callable[[str], str], tell: Callable[[str, object], None]) -> None:
         assert job["hosting"]
-        self._watch, self._portable, self._tell = job["watch"], portable, tell
+        self._watch = job["watch"]
+        self._portable = portable
+        self._tell = tell
         self._host = urlsplit(job["hosting"]["url"] or "").netloc
-        self._keeps, self._edits = job["records"], "replacements" in self._watch
+        self._keeps = job["records"]
+        self._edits = "replacements" in self._watch
         self._kept: dict[tuple[str, str, bytes], None] = {}
         self._service_workers: set[str] = set()
 
     @property
     def patterns(self) -> list[Message]:
-        return [{"resourceType": kind, "requestStage": "Response"} for kind in KINDS if self._keeps or self._edits]
+        if not (self._keeps or self._edits):
+            return []
+        return [{"resourceType": kind, "requestStage": "Response"} for kind in KINDS]
 
     @property
     def kept(self) -> list[ServedData]:
-        return [ServedData(kind=k, request=r, body=base64.b64encode(body).decode()) for k, r, body in list(self._kept)]
+        return [
+            ServedData(kind=kind, request=request, body=base64.b64encode(body).decode())
+            for kind, request, body in list(self._kept)
+        ]
 
     @property
     def scripts(self) -> list[str]:
-        """Those of `page/` that every document needs."""
+        """Names the scripts of `sandbox/browser/page/` that every document needs."""
         return ["no_integrity"] if self._edits else []
 
     def open_the_way(self, devtools: DevTools, session: str) -> None:
@@ -65,12 +73,13 @@ class Responses:
         return is_own and self._kind(paused) is not None and (self._keeps or self._edits)
 
     def pass_through(self, paused: Message, status: int, content: bytes) -> tuple[int, bytes] | None:
-        """The status and the content that we are to deliver, or None to let the response go its own way.
+        """Returns the status and the content that we are to deliver, or None to let the response go its own way.
 
         We deliver every response that any mutant would edit, whether or not that mutant is on. So a control differs
         from a mutant's run by the edit alone, and shows it if the delivery itself breaks a test.
         """
-        request, kind = paused["request"], self._kind(paused)
+        request = paused["request"]
+        kind = self._kind(paused)
         assert kind
         name = request_name(request["method"], self._portable(request["url"]))
         if self._keeps:
@@ -102,7 +111,8 @@ class Responses:
 
     def _patched(self, page: bytes) -> bytes:
         for patch in self._watch.get("patches", ()):
-            if (before := patch["before"].encode("latin-1")) in page:
+            before = patch["before"].encode("latin-1")
+            if before in page:
                 page = page.replace(before, patch["after"].encode("latin-1"))
                 self._tell("delivered", patch["probes"])
         return page
@@ -111,11 +121,17 @@ class Responses:
         if len(content) > LARGEST_BODY or len(self._kept) >= MOST_KEPT or (kind, name, content) in self._kept:
             return
         self._kept[kind, name, content] = None
-        if kind == "script" and (named := SOURCE_MAP.search(content)):
-            address = urljoin(url, named[1].decode(errors="replace"))
-            if address.startswith("data:") or urlsplit(address)[:2] == urlsplit(url)[:2]:
-                with suppress(OSError, ValueError, HTTPException), fetch(address) as response:
-                    self._kept["source_map", name, response.read(4 * LARGEST_BODY)] = None
+        if kind == "script":
+            self._keep_source_map(name, content, url)
+
+    def _keep_source_map(self, name: str, script: bytes, url: str) -> None:
+        named = SOURCE_MAP.search(script)
+        if not named:
+            return
+        address = urljoin(url, named[1].decode(errors="replace"))
+        if address.startswith("data:") or urlsplit(address)[:2] == urlsplit(url)[:2]:
+            with suppress(OSError, ValueError, HTTPException), fetch(address) as response:
+                self._kept["source_map", name, response.read(4 * LARGEST_BODY)] = None
 
 
 def _applies(mutant: ResponseMutant, kind: str, request: str, content: bytes) -> bool:

@@ -1,4 +1,4 @@
-"""`time.sleep` on the fast engine: move every clock on, and let real time pass for what no clock can move."""
+"""Replaces `time.sleep` on the fast engine. It moves every clock on, and really waits for what no clock can move."""
 
 import math
 import subprocess
@@ -21,8 +21,9 @@ class Sleeper:
         self.skipped = 0.0
         self._open_pages = open_pages
         self._timers_behind_dialog = True
-        self._ours = self._acted = False
-        self._told = 0.0
+        self._is_in_our_own_work = False
+        self._acted = False
+        self._skipped_when_last_told = 0.0
         self._their_processes: list[subprocess.Popen[Any]] = []
 
     def watch_processes(self) -> None:
@@ -30,14 +31,14 @@ class Sleeper:
 
         def note_process(process: subprocess.Popen[Any], *args: Any, **kwargs: Any) -> None:
             start_process(process, *args, **kwargs)
-            if not self._ours:
+            if not self._is_in_our_own_work:
                 self._their_processes.append(process)
 
         subprocess.Popen.__init__ = note_process  # type: ignore[method-assign,assignment]
 
     def install(self, after_sleep: Callable[[], None]) -> None:
         def sleep(seconds: float) -> None:
-            if seconds <= 0 or self._ours or not self._open_pages() or self.something_else_runs():
+            if seconds <= 0 or self._is_in_our_own_work or not self._open_pages() or self.something_else_runs():
                 real_sleep(seconds)
             else:
                 self._skip(seconds)
@@ -48,11 +49,12 @@ class Sleeper:
     @contextmanager
     def our_own_work(self) -> Iterator[None]:
         """Starting or stopping a browser takes real time, and its processes are not the test's."""
-        self._ours, before = True, self._ours
+        before = self._is_in_our_own_work
+        self._is_in_our_own_work = True
         try:
             yield
         finally:
-            self._ours = before
+            self._is_in_our_own_work = before
 
     def hear(self, kind: str, value: Any) -> None:
         if kind == "timers_behind_dialog":
@@ -69,16 +71,18 @@ class Sleeper:
         self._tell_new_documents_the_time()
 
     def _tell_new_documents_the_time(self) -> None:
-        if self._told != self.skipped:
-            self._told = self.skipped
+        if self._skipped_when_last_told != self.skipped:
+            self._skipped_when_last_told = self.skipped
             for pages in self._open_pages():
                 pages.renew_settings()
 
     def _skip(self, seconds: float) -> None:
         deadline = real_monotonic() + self.skipped + seconds
-        idle_for, self._acted = self._advance(0, render=self._acted), False
+        idle_for = self._advance(0, render=self._acted)
+        self._acted = False
         if idle_for == math.inf:  # nothing will happen, so nothing need be waited for
-            self.skipped += (left := max(0, deadline - real_monotonic() - self.skipped))
+            left = max(0, deadline - real_monotonic() - self.skipped)
+            self.skipped += left
             for pages in self._open_pages():
                 pages.tell(f"void __e2eval.advance({left * 1000}, 0)")
             return
@@ -100,6 +104,17 @@ class Sleeper:
             if answers is None:
                 idle_for.append(None if self._timers_behind_dialog else math.inf)
             else:
-                idle_for += [None if page["busy"] else page.get("idleFor", math.inf) / 1000 for _, page in answers]
-                idle_for += [None] * pages.loading
-        return None if None in idle_for else min((s for s in idle_for if s is not None), default=math.inf)
+                idle_for += [_idle_seconds(page) for _, page in answers]
+                if pages.loading:
+                    idle_for.append(None)
+        if None in idle_for:
+            return None
+        return min((idle for idle in idle_for if idle is not None), default=math.inf)
+
+
+def _idle_seconds(page: dict[str, Any]) -> float | None:
+    """Returns how long nothing will happen in a document, or None if it is busy."""
+    if page["busy"]:
+        return None
+    milliseconds: float = page.get("idleFor", math.inf)
+    return milliseconds / 1000

@@ -26,7 +26,7 @@ class Streams:
 
     @property
     def found(self) -> list[str]:
-        """The names of those that this job held back from its pages."""
+        """Names the streams that this job held back from its pages."""
         return sorted(self._found)
 
     def is_stream(self, paused: Message) -> bool:
@@ -35,7 +35,7 @@ class Streams:
         return _may_stay_open(paused) and _name(paused) in self._known
 
     def watch(self, paused: Message, body: Future[Message]) -> None:
-        """That response is held until its body has ended."""
+        """Notes that the response is held until its body has ended."""
         if _may_stay_open(paused):
             self._held[body] = _name(paused), real_monotonic() + PATIENCE_SECONDS
             body.add_done_callback(self._ended)
@@ -54,7 +54,7 @@ class Streams:
 
 
 def header(paused: Message, name: str) -> str:
-    """The response's header of that name, which is in lower case, or an empty text."""
+    """Returns the response's header of that name, which is in lower case, or an empty text."""
     for found in paused.get("responseHeaders", ()):
         if found["name"].lower() == name:
             return str(found["value"])
@@ -71,7 +71,8 @@ def _may_stay_open(paused: Message) -> bool:
 
 def _name(paused: Message) -> str:
     """A stream's address often differs each time, so its type names it, unless ordinary answers have that type too."""
-    kind, request = media_type(paused), paused["request"]
+    kind = media_type(paused)
+    request = paused["request"]
     if "json" not in kind and "html" not in kind:
         return kind
     parameters = sorted(parse_qs(urlsplit(request["url"]).query, keep_blank_values=True))

@@ -1,4 +1,4 @@
-"""One Chrome that the worker has a DevTools connection to, beside that of the test's driver."""
+"""A watched browser is a Chrome to which the worker has a DevTools connection, beside that of the test's driver."""
 
 from ..protocol import Report, env_error
 from .devtools import DevTools, Message

@@ -1,4 +1,4 @@
-"""The two ways to measure coverage. Each knows an application's units, and reads a worker's report."""
+"""There are two ways to measure coverage. Each knows an application's units, and reads a worker's report."""
 
 from sandbox.coverage.istanbul import Istanbul
 from sandbox.coverage.profiler import Profiler
@@ -10,7 +10,9 @@ Meter = Istanbul | Profiler
 
 
 def meter_for(application: Application, method: CoverageMethod) -> Meter:
-    """Left out are handler attributes, which neither way can tell apart, and bundles, which are mostly libraries."""
+    """It leaves out handler attributes, which neither way can tell apart, and bundles, which are mostly libraries."""
     source = read_source(application)
     scripts = [script for script in source.scripts if not (script.in_attribute or script.source_map)]
-    return Profiler(scripts) if method is CoverageMethod.CDP else Istanbul(source, scripts)
+    if method is CoverageMethod.CDP:
+        return Profiler(scripts)
+    return Istanbul(source, scripts)

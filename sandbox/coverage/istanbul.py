@@ -1,4 +1,4 @@
-"""Coverage by Istanbul, which Node.js finds from the working folder."""
+"""Measures coverage with Istanbul, which Node.js finds from the working folder."""
 
 import json
 import shutil
@@ -29,7 +29,8 @@ def has_istanbul() -> bool:
 class Istanbul:
     def __init__(self, source: ApplicationSource, scripts: Sequence[Script]) -> None:
         files: dict[str, list[Unit]] = defaultdict(list)
-        self._places, codes = [], {}
+        self._places = []
+        codes = {}
         # Bytes that are not UTF-8 go through Node.js as they are, for the browser to decode as it would have.
         texts = [script.code.decode(errors="surrogateescape") for script in scripts]
         for script, (code, units) in zip(scripts, _instrumented(texts), strict=True):
@@ -51,5 +52,6 @@ def _instrumented(texts: list[str]) -> list[tuple[str, list[Unit]]]:
     done = subprocess.run(["node", INSTRUMENT], input=json.dumps(texts).encode(), capture_output=True, check=False)
     if done.returncode:
         lines = done.stderr.decode(errors="replace").splitlines()
-        raise IstanbulError(next((line for line in lines if "Error" in line), "Node.js failed."))
+        errors = [line for line in lines if "Error" in line]
+        raise IstanbulError(errors[0] if errors else "Node.js failed.")
     return [(found["code"], [Unit(*unit) for unit in found["units"]]) for found in json.loads(done.stdout)]

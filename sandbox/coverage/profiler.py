@@ -1,4 +1,4 @@
-"""Statements, branches and functions from the blocks that Chrome's own profiler counts."""
+"""Works out the coverage of statements, branches and functions from the blocks that Chrome's own profiler counts."""
 
 import re
 from collections import defaultdict
@@ -55,7 +55,10 @@ def _ran(profiled: ProfiledScript) -> Iterator[int]:
             return 0
         offset = len(code[: node.start_byte].decode().encode("utf-16-le")) // 2
         around = [block for block in blocks if block[0] <= offset < block[1]]
-        return min(reversed(around), key=lambda block: block[1] - block[0])[2] if around else 0
+        if not around:
+            return 0
+        _, _, times = min(reversed(around), key=lambda block: block[1] - block[0])
+        return times
 
     for position, (_, node, less) in enumerate(_counted(parse(code))):
         if any(count(node, blocks) > count(less, blocks) for blocks in profiled["takes"]):
@@ -71,17 +74,24 @@ def _counted(tree: Node) -> Iterator[Counted]:
     for node in walk(tree):
         if (node.type.endswith("_statement") and node.type not in NOT_RUN) or node.type in DECLARATIONS:
             yield Counted("statement", node)
-        if node.type in FUNCTIONS and (body := field(node, "body")):
+        body = field(node, "body") if node.type in FUNCTIONS else None
+        if body:
             yield Counted("function", body)
         yield from _branches(node)
 
 
 def _branches(node: Node) -> list[Counted]:
     if node.type in ("if_statement", "ternary_expression"):
-        taken, other = field(node, "consequence") or node, field(node, "alternative")
-        other = other.named_children[-1] if other and other.type == "else_clause" else other
-        return [Counted("branch", taken), Counted("branch", other) if other else Counted("branch", node, taken)]
+        taken = field(node, "consequence") or node
+        other = field(node, "alternative")
+        if other and other.type == "else_clause":
+            other = other.named_children[-1]
+        if other:
+            return [Counted("branch", taken), Counted("branch", other)]
+        return [Counted("branch", taken), Counted("branch", node, less=taken)]
     if is_logical(node):
         sides = (field(node, "left"), field(node, "right"))
         return [Counted("branch", side) for side in sides if side and not is_logical(side)]
-    return [Counted("branch", node)] if node.type in ("switch_case", "switch_default") else []
+    if node.type in ("switch_case", "switch_default"):
+        return [Counted("branch", node)]
+    return []

@@ -1,4 +1,4 @@
-"""The libraries through which tests drive a browser. A suite's interpreter may have either or both."""
+"""Adapts the libraries through which tests drive a browser. A suite's interpreter may have either or both."""
 
 from ..browser.watcher import Watcher
 from .base import Driver

@@ -1,4 +1,4 @@
-"""What a driver is."""
+"""Defines what a driver is."""
 
 from abc import ABC, abstractmethod
 

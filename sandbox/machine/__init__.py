@@ -1,1 +1,1 @@
-"""The coordinator's side of running tests: it finds Chrome and Python, and starts and confines workers."""
+"""This is the coordinator's side of running tests. It finds Chrome and Python, and starts and confines workers."""

@@ -16,12 +16,15 @@ class Bridge:
         _in_background(self._serve)
 
     def _serve(self) -> None:
-        """Until the worker is gone."""
+        """Relays connections until the worker is gone."""
         with self._ours, selectors.DefaultSelector() as selector:
             listeners = [socket.socket(fileno=number) for number in socket.recv_fds(self._ours, 1, 250)[1]]
             for watched in (self._ours, *listeners):
                 selector.register(watched, selectors.EVENT_READ, watched)
-            while self._ours not in (ready := [key.data for key, _ in selector.select()]):
+            while True:
+                ready = [key.data for key, _ in selector.select()]
+                if self._ours in ready:
+                    break
                 for listener in ready:
                     _in_background(_relay, listener.accept()[0], listener.getsockname()[1])
             for listener in listeners:

@@ -1,4 +1,4 @@
-"""Finding the Chrome that is installed, and a driver for it."""
+"""Finds the Chrome that is installed, and a driver for it."""
 
 import os
 import re
@@ -45,19 +45,26 @@ def find_chrome(*, chrome: str | None, chromedriver: str | None, offline: bool) 
     if driver is None and chromedriver:
         raise NoBrowserError(f"--chromedriver {chromedriver}: no such program. Give the path of chromedriver.")
     version = _version(binary)
-    shell = None
-    if not chrome and version != UNKNOWN:
-        shell = next(iter(_on_path(SHELLS)), None)
     return Installation(
         binary=binary,
-        shell=shell if shell and _version(shell) == version else None,
+        shell=None if chrome else _matching_shell(version),
         driver=driver or _managed_driver(binary, offline=offline),
         version=version,
     )
 
 
+def _matching_shell(version: str) -> str | None:
+    """Returns the first headless shell on the path, if it has that version."""
+    if version == UNKNOWN:
+        return None
+    shells = _on_path(SHELLS)
+    if shells and _version(shells[0]) == version:
+        return shells[0]
+    return None
+
+
 def _on_path(names: tuple[str, ...]) -> list[str]:
-    """Each program once, however many names it has."""
+    """Lists each program once, however many names it has."""
     found: dict[Path, str] = {}
     for program in filter(None, map(shutil.which, names)):
         found.setdefault(Path(program).resolve(), program)
@@ -65,11 +72,16 @@ def _on_path(names: tuple[str, ...]) -> list[str]:
 
 
 def _usable_chrome() -> str | None:
-    """Of several, the first that starts. Ubuntu's AppArmor stops a Chromium that has no profile, but not Chrome."""
+    """Returns the first Chrome that starts, or else the first of all.
+
+    Ubuntu's AppArmor stops a Chromium that has no profile, but not Chrome.
+    """
     found = _on_path(CHROMES)
     if len(found) > 1:
-        found = [next(filter(_starts, found), found[0])]
-    return next(iter(found), None)
+        for binary in found:
+            if _starts(binary):
+                return binary
+    return found[0] if found else None
 
 
 def _starts(binary: str) -> bool:
@@ -110,7 +122,9 @@ def _managed_driver(binary: str, *, offline: bool) -> str:
     from selenium.common import WebDriverException
     from selenium.webdriver.common.selenium_manager import SeleniumManager
 
-    arguments = ["--browser", "chrome", "--browser-path", binary, "--avoid-stats", *(["--offline"] * offline)]
+    arguments = ["--browser", "chrome", "--browser-path", binary, "--avoid-stats"]
+    if offline:
+        arguments.append("--offline")
     try:
         driver = shutil.which(str(SeleniumManager().binary_paths(arguments)["driver_path"]))
     except WebDriverException:

@@ -1,4 +1,4 @@
-"""The same workers, placed on a Ray cluster. What a job reads travels by its content's hash, once to each worker."""
+"""Places workers on a Ray cluster. What a job reads travels by its content's hash, once to each worker."""
 
 import logging
 import os
@@ -28,7 +28,7 @@ EXTRA_PATIENCE = 60
 SECONDS_TO_STOP = 10
 
 Parcels = dict[str, Any]
-"""By the name of a folder or file, a reference to its files' contents."""
+"""It maps the name of a folder or file to a reference to its files' contents."""
 
 
 class NodeNeeds(NamedTuple):
@@ -43,7 +43,7 @@ class UnfitNodeError(Exception):
 
 class Cluster:
     def __init__(self, address: str, ours: Installation, needs: NodeNeeds) -> None:
-        """Raises ConnectionError if there is none. It never starts one."""
+        """Raises ConnectionError if there is no cluster at the address. It never starts one."""
         os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
         ray.init(address=address, ignore_reinit_error=True, log_to_driver=False, logging_level=logging.ERROR)
         self.needs = needs
@@ -57,34 +57,42 @@ class Cluster:
         return RemoteWorker(self, chrome)
 
     def next_node(self) -> str:
-        """In turn, among those that were checked and still live."""
+        """Returns the next in turn of the nodes that were checked and are still alive."""
         alive = {node["NodeID"] for node in ray.nodes() if node["Alive"]}
         self._nodes = [*self._nodes[1:], self._nodes[0]]
-        return next((node for node in self._nodes if node in alive), self._nodes[0])
+        for node in self._nodes:
+            if node in alive:
+                return node
+        return self._nodes[0]
 
     def pack(self, job: JobOrder) -> tuple[JobOrder, Parcels]:
-        """The job with its paths as names of parcels, and those parcels."""
-        folder, name = Path(job["application"]), digest(job["application"])
+        """Returns the job with its paths as names of parcels, and those parcels."""
+        folder = Path(job["application"])
+        name = digest(job["application"])
         if name not in self._sent:
             self._sent[name] = ray.put({f"{name}/{file}": (folder / file).read_bytes() for file in files_of(folder)})
-        bodies = [file for each in job["recording"] if (file := Path(job["responses"], each["body"])).exists()]
-        for body in (body for body in bodies if body.name not in self._sent):
-            self._sent[body.name] = ray.put({body.name: body.read_bytes()})
-        return {**job, "application": name}, {each: self._sent[each] for each in (name, *(b.name for b in bodies))}
+        recorded = (Path(job["responses"], exchange["body"]) for exchange in job["recording"])
+        bodies = [file for file in recorded if file.exists()]
+        for body in bodies:
+            if body.name not in self._sent:
+                self._sent[body.name] = ray.put({body.name: body.read_bytes()})
+        needed = [name, *(body.name for body in bodies)]
+        return {**job, "application": name}, {each: self._sent[each] for each in needed}
 
 
 class RemoteWorker:
-    """As `Worker`: a node that is lost gives an `env_error`, and the next job is placed anew."""
+    """It acts as a `Worker` does: a node that is lost gives an `env_error`, and the next job is placed anew."""
 
     def __init__(self, cluster: Cluster, chrome: Chrome) -> None:
-        self._cluster, self._chrome = cluster, chrome
+        self._cluster = cluster
+        self._chrome = chrome
         self._node: Any = None
 
     async def ask(self, message: object, *, patience: float) -> Report:
         try:
-            message, parcels = (
-                self._cluster.pack(cast(JobOrder, message)) if isinstance(message, dict) else (message, {})
-            )
+            parcels: Parcels = {}
+            if isinstance(message, dict):
+                message, parcels = self._cluster.pack(cast(JobOrder, message))
             if self._node is None:
                 placed = _on(self._cluster.next_node(), NodeWorker)
                 self._node = placed.remote(self._chrome, self._cluster.needs, telling_variables())
@@ -95,7 +103,8 @@ class RemoteWorker:
             return env_error("runner", f"The worker was lost on the cluster ({type(error).__name__}).")
 
     async def stop(self) -> None:
-        node, self._node = self._node, None
+        node = self._node
+        self._node = None
         if node is not None:
             with anyio.move_on_after(SECONDS_TO_STOP, shield=True), suppress(RayError):
                 await node.stop.remote()
@@ -103,18 +112,23 @@ class RemoteWorker:
 
 
 class NodeWorker:
-    """The end that runs on a node."""
+    """This is the end of a `RemoteWorker` that runs on a node."""
 
     def __init__(self, chrome: Chrome, needs: NodeNeeds, variables: dict[str, str]) -> None:
-        self._chrome, self._needs, self._worker = chrome, needs, cast(Worker | None, None)
+        self._chrome = chrome
+        self._needs = needs
+        self._worker: Worker | None = None
         self._folder = Path(tempfile.mkdtemp(prefix="e2eval"))
         for name in telling_variables():
             del os.environ[name]
         os.environ.update(variables)
 
     async def ask(self, message: Any, parcels: Parcels, patience: float) -> Report:
-        self._worker = self._worker or self._start()
-        for parcel in (parcel for name, parcel in parcels.items() if not (self._folder / name).exists()):
+        if self._worker is None:
+            self._worker = self._start()
+        for name, parcel in parcels.items():
+            if (self._folder / name).exists():
+                continue
             for file, content in (await parcel).items():
                 (self._folder / file).parent.mkdir(parents=True, exist_ok=True)
                 (self._folder / file).write_bytes(content)
@@ -128,7 +142,7 @@ class NodeWorker:
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def _start(self) -> Worker:
-        found, confinement = _equipment(self._needs, self._folder)
+        found, confinement = _chrome_and_confinement(self._needs, self._folder)
         chrome: Chrome = {**self._chrome, "binary": found.binary, "driver": found.driver, "shell": found.shell}
         return Worker(chrome, confinement, self._needs.most_megabytes, None)
 
@@ -151,10 +165,10 @@ def _check(node: dict[str, Any], ours: str, needs: NodeNeeds) -> None:
 
 
 def _describe_node(needs: NodeNeeds) -> str:
-    return _versions(_equipment(needs, Path("/etc"))[0])
+    return _versions(_chrome_and_confinement(needs, Path("/etc"))[0])
 
 
-def _equipment(needs: NodeNeeds, folder: Path) -> tuple[Installation, Confinement | None]:
+def _chrome_and_confinement(needs: NodeNeeds, folder: Path) -> tuple[Installation, Confinement | None]:
     found = find_chrome(chrome=None, chromedriver=None, offline=needs.offline)
     if not needs.is_confined:
         return found, None
@@ -165,5 +179,6 @@ def _equipment(needs: NodeNeeds, folder: Path) -> tuple[Installation, Confinemen
 
 def _versions(browser: Installation) -> str:
     packages = (f"{name} {version(name)}" for name in ("e2eval", "behave", "selenium"))
-    chrome = f"Chrome {browser.version} with{'' if browser.shell else 'out'} its headless shell"
+    with_or_without = "with" if browser.shell else "without"
+    chrome = f"Chrome {browser.version} {with_or_without} its headless shell"
     return ", ".join([chrome, f"Python {platform.python_version()}", *packages])

@@ -1,4 +1,4 @@
-"""Confining a worker with bubblewrap. What is not listed here does not exist for it."""
+"""Confines a worker with bubblewrap. What is not listed here does not exist for it."""
 
 import os
 import shutil
@@ -39,7 +39,7 @@ class CannotConfineError(Exception):
 @dataclass(frozen=True)
 class Confinement:
     prefix: Callable[[], list[str]]
-    """What goes before a worker's command. Only a folder that exists by then can be hidden."""
+    """Returns what goes before a worker's command. Only a folder that exists by then can be hidden."""
     bridged_ports: tuple[int, ...]
     has_own_network: bool
 
@@ -60,24 +60,26 @@ def confine(
     wanted = {*_programs(installation), *paths_in_environment(), *readable}
     wanted |= {path for folder in applications for path in (folder, *linked_from(folder, files_of(folder)))}
     size = _size_arguments(bwrap)
+    network = ["--unshare-net"] if offline else []
 
     def prefix(*hiding: Path) -> list[str]:
         return [
             *(bwrap, "--die-with-parent", "--cap-drop", "ALL", "--unshare-pid", "--unshare-ipc", "--unshare-uts"),
-            *(["--unshare-net"] * offline),
+            *network,
             *("--dev", "/dev", "--proc", "/proc", *size, "--tmpfs", WORKSPACE),
             *_mounts(wanted, {folder.resolve() for folder in hiding if folder.exists()}),
             *("--remount-ro", "/", "--chdir", WORKSPACE),
         ]
 
-    home = [Path.home()] * Path.home().is_dir()
-    for probe in ([sys.executable, "-c", "pass"], [installation.binary, "--version"]):
-        tried = subprocess.run([*prefix(*home), *probe], capture_output=True, text=True, errors="replace", check=False)
+    home = [Path.home()] if Path.home().is_dir() else []
+    for check in ([sys.executable, "-c", "pass"], [installation.binary, "--version"]):
+        tried = subprocess.run([*prefix(*home), *check], capture_output=True, text=True, errors="replace", check=False)
         if tried.returncode and "bwrap:" in tried.stderr:
             raise CannotConfineError(f"bubblewrap does not work here ({tried.stderr.strip().splitlines()[-1]})")
-        if tried.returncode and subprocess.run(probe, capture_output=True, check=False).returncode == 0:
-            raise CannotConfineError(f"{probe[0]} does not run under bubblewrap")
-    return Confinement(partial(prefix, *home, hidden), tuple(ports) if offline else (), has_own_network=offline)
+        if tried.returncode and subprocess.run(check, capture_output=True, check=False).returncode == 0:
+            raise CannotConfineError(f"{check[0]} does not run under bubblewrap")
+    bridged_ports = tuple(ports) if offline else ()
+    return Confinement(partial(prefix, *home, hidden), bridged_ports, has_own_network=offline)
 
 
 def _size_arguments(bwrap: str) -> list[str]:
@@ -101,13 +103,17 @@ def _programs(installation: Installation) -> Iterator[Path]:
 
 def _mounts(wanted: set[Path], hidden: set[Path]) -> list[str]:
     system = [Path(name) for name in SYSTEM if Path(name).exists()]
-    links = [argument for p in system if p.is_symlink() for argument in ("--symlink", str(p.readlink()), str(p))]
+    links = []
+    for path in system:
+        if path.is_symlink():
+            links += ["--symlink", str(path.readlink()), str(path)]
     paths = {form for p in wanted for form in (Path(os.path.abspath(p)), p.resolve())}  # noqa: PTH100
     paths = (paths | set(system) | hidden) - {Path("/"), Path(WORKSPACE)}
     shows: dict[Path, bool] = {}
-    arguments, sealed = [], []
+    arguments = []
+    sealed = []
     for path in sorted(paths, key=lambda path: (len(path.parts), path)):
-        is_shown = next((shows[parent] for parent in path.parents if parent in shows), False)
+        is_shown = _is_shown_by_a_parent(path, shows)
         shows[path] = path not in hidden
         if is_shown and path in hidden:
             arguments += ["--tmpfs", str(path)]
@@ -115,3 +121,11 @@ def _mounts(wanted: set[Path], hidden: set[Path]) -> list[str]:
         elif not is_shown and path not in hidden and not (path in system and path.is_symlink()):
             arguments += ["--ro-bind-try", str(path), str(path)]
     return [*links, *arguments, *sealed]
+
+
+def _is_shown_by_a_parent(path: Path, shows: dict[Path, bool]) -> bool:
+    """The nearest parent that is listed decides."""
+    for parent in path.parents:
+        if parent in shows:
+            return shows[parent]
+    return False

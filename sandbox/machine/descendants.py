@@ -1,4 +1,4 @@
-"""All the processes that one worker has started, so that none outlives it."""
+"""Tracks all the processes that one worker has started, so that none outlives it."""
 
 import os
 import sys
@@ -20,7 +20,7 @@ class Descendants:
         self._seen: set[psutil.Process] = set()
 
     def look(self) -> set[psutil.Process]:
-        """Those that are running. psutil tells each from a later process with the same id."""
+        """Returns those that are running. psutil tells each from a later process with the same id."""
         if self._worker:
             with suppress(psutil.Error):
                 self._seen.update(self._worker.children(recursive=True))
@@ -28,7 +28,7 @@ class Descendants:
         return self._seen
 
     def megabytes(self) -> float:
-        """Their memory, less the libraries that they share."""
+        """Returns their memory, less the libraries that they share."""
         total = 0
         for process in self.look():
             with suppress(psutil.Error):

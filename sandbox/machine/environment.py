@@ -1,4 +1,4 @@
-"""The environment that step code gets. Secrets have no common name, so only what is named here is passed."""
+"""Builds the environment of step code. Secrets have no common name, so only what is named here is passed."""
 
 import os
 import site
@@ -25,7 +25,7 @@ def has_a_screen() -> bool:
 
 
 def paths_in_environment() -> list[Path]:
-    """What the variables that a worker gets point at, so that a confined one can read it. PATH is left out."""
+    """Returns the paths in a worker's variables, so that a confined worker can read them. PATH is left out."""
     named = _present(tuple(name for name in SEARCH_PATHS if name != "PATH"))
     return [Path(entry) for value in named.values() for entry in value.split(os.pathsep) if entry]
 
@@ -36,12 +36,15 @@ def screen_paths() -> list[Path]:
 
 
 def telling_variables() -> dict[str, str]:
-    """Those whose values can change a verdict."""
+    """Returns the variables whose values can change a verdict."""
     return _present(TELLING)
 
 
 def worker_environment(folder: str, chrome: Chrome) -> dict[str, str]:
-    return _present(TELLING + SEARCH_PATHS + (() if chrome["headless"] else SCREEN)) | {
+    names: tuple[str, ...] = TELLING + SEARCH_PATHS
+    if not chrome["headless"]:
+        names += SCREEN
+    return _present(names) | {
         "HOME": folder,
         "TMPDIR": folder,
         **language_variable(chrome),

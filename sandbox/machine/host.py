@@ -1,4 +1,4 @@
-"""All that it takes to run a user's own project on this machine."""
+"""Holds all that it takes to run a user's own project on this machine."""
 
 import os
 from dataclasses import dataclass
@@ -20,15 +20,15 @@ class Host:
     interpreter: Python
     hosting: Hosting
     passed: dict[str, str]
-    """Variables that the user named. They may be secrets, so they stay out of arguments and logs."""
+    """The user named these variables. They may be secrets, so they stay out of arguments and logs."""
     readable: tuple[Path, ...]
     shares_a_server: bool
     outside_reset: str | None
-    """The command that resets a server which is not ours. Its data is not in any copy."""
+    """This command resets a server that is not ours. Its data is not in any copy."""
 
     @property
     def digest(self) -> str:
-        """Of all in it that can change a verdict."""
+        """Returns a hash of all in it that can change a verdict."""
         fields = dict(self.hosting)
         # Stored keys hash the launcher under this name.
         hosting = {"behave_command": fields["launcher"]} | {name: fields[name] for name in HASHED_FIELDS}
@@ -36,7 +36,7 @@ class Host:
 
     @property
     def environment(self) -> dict[str, str]:
-        """What a worker starts with, since Python reads some variables only then.
+        """Returns the variables that a worker starts with, since Python reads some of them only then.
 
         Commands find the suite's own `python` first, and write no bytecode into the user's folders.
         """
@@ -50,15 +50,18 @@ class Host:
         return found
 
     async def reset_outside(self) -> Report | None:
-        """The failure, if there is one."""
+        """Resets the server that is not ours, and returns the failure if there is one."""
         if self.outside_reset is None:
             return None
-        said, url, port = "it did not end", self.hosting["url"], self.hosting["expected_port"]
+        reason = "it did not end"
+        url = self.hosting["url"]
+        port = self.hosting["expected_port"]
         own = {name: filled_in(value, url, port) for name, value in self.hosting["variables"].items()}
-        command, variables = filled_in(self.outside_reset, url, port), os.environ | self.environment | own
+        command = filled_in(self.outside_reset, url, port)
+        variables = os.environ | self.environment | own
         with anyio.move_on_after(SERVER_START_SECONDS):
             done = await anyio.run_process(command, cwd=self.folder, env=variables, check=False)
             if done.returncode == 0:
                 return None
-            said = (done.stderr.decode(errors="replace").strip() or f"status {done.returncode}").splitlines()[-1]
-        return env_error("application", f"--reset-command failed: {said}. Mend the command.")
+            reason = (done.stderr.decode(errors="replace").strip() or f"status {done.returncode}").splitlines()[-1]
+        return env_error("application", f"--reset-command failed: {reason}. Mend the command.")

@@ -1,4 +1,4 @@
-"""The Python that runs a suite: ours, or the user's own."""
+"""Examines the Python that runs a suite, which is ours or the user's own."""
 
 import json
 import os
@@ -30,9 +30,9 @@ class UnfitInterpreterError(Exception):
 class Python:
     program: str
     versions: dict[str, str]
-    """Of Python, and of every package, in lower case."""
+    """It holds the versions of Python and of every package, by their names in lower case."""
     paths: tuple[Path, ...]
-    """All that it must be able to read."""
+    """The interpreter must be able to read all of these."""
 
     def __str__(self) -> str:
         return ", ".join(f"{name.title()} {self.versions[name]}" for name in OLDEST if name in self.versions)
@@ -43,26 +43,25 @@ def examine(python: str, packages: Collection[str]) -> Python:
 
     It may be a program, or an environment's folder. A link is not followed: that would leave the environment.
     """
-    found = next(
-        filter(None, map(shutil.which, (python, f"{python}/bin/python", f"{python}/Scripts/python.exe"))), None
-    )
-    if found is None:
-        raise UnfitInterpreterError(f"{python}: no such program. Give the Python that runs your suite")
-    program = os.path.abspath(found)  # noqa: PTH100
+    program = os.path.abspath(_find_program(python))  # noqa: PTH100
     try:
-        said = json.loads(
-            subprocess.run(
-                [program, "-B", SANDBOX / "system/describe.py"], capture_output=True, timeout=60, check=True
-            ).stdout
-        )
+        command = [program, "-B", str(SANDBOX / "system/describe.py")]
+        description = json.loads(subprocess.run(command, capture_output=True, timeout=60, check=True).stdout)
     except (OSError, subprocess.SubprocessError, ValueError) as error:
         raise UnfitInterpreterError(
             f"{program} does not run as Python {OLDEST['python']} or later. Give one that does"
         ) from error
-    versions = said["versions"] | {"python": said["python"]}
+    versions = description["versions"] | {"python": description["python"]}
     _check_versions(program, versions, packages)
-    paths = [] if program == sys.executable else [program, *said["paths"], lent_package().parent]
+    paths = [] if program == sys.executable else [program, *description["paths"], lent_package().parent]
     return Python(program, versions, tuple(map(Path, paths)))
+
+
+def _find_program(python: str) -> str:
+    for candidate in (python, f"{python}/bin/python", f"{python}/Scripts/python.exe"):
+        if found := shutil.which(candidate):
+            return found
+    raise UnfitInterpreterError(f"{python}: no such program. Give the Python that runs your suite")
 
 
 def _check_versions(program: str, versions: Mapping[str, str], packages: Collection[str]) -> None:
@@ -84,11 +83,13 @@ def _check_versions(program: str, versions: Mapping[str, str], packages: Collect
 
 
 def missing_packages(interpreter: Python, names: Iterable[str], variables: Mapping[str, str]) -> list[str]:
-    """Of these top-level names. It imports none of them."""
+    """Returns those of the top-level names that the interpreter lacks. It imports none of them."""
     names = sorted(names)
     command = [interpreter.program, "-B", "-c", NAME_THE_MISSING, *names]
-    said = subprocess.run(command, capture_output=True, text=True, env={**os.environ, **variables}, check=False).stdout
-    return [name for name in names if name in said.split()]
+    output = subprocess.run(
+        command, capture_output=True, text=True, env={**os.environ, **variables}, check=False
+    ).stdout
+    return [name for name in names if name in output.split()]
 
 
 def lent_package() -> Path:

@@ -1,4 +1,4 @@
-"""A suite's `PYTHONPATH`, which must lead into a worker's copy wherever it leads into the project."""
+"""Works out a suite's `PYTHONPATH`, which must lead into a worker's copy wherever it leads into the project."""
 
 import os
 from collections.abc import Iterable, Mapping
@@ -15,9 +15,11 @@ def python_path(variables: Mapping[str, str], project: Path) -> list[Path]:
     own is read from the working folder.
     """
     if "PYTHONPATH" in variables:
-        value, start = variables["PYTHONPATH"], project
+        value = variables["PYTHONPATH"]
+        start = project
     else:
-        value, start = os.environ.get("PYTHONPATH", ""), Path.cwd()
+        value = os.environ.get("PYTHONPATH", "")
+        start = Path.cwd()
     if not value:
         return []
     entries = []
@@ -30,7 +32,7 @@ def python_path(variables: Mapping[str, str], project: Path) -> list[Path]:
 
 
 def hiding_path(files: Iterable[str]) -> list[Path]:
-    """The entry that hides our packages from a project's server too, if one of its modules has a name of theirs."""
+    """Returns the entry that hides our packages from a project's server too, if the project uses one of their names."""
     for file in files:
         if file.endswith(".py") and set(file.removesuffix(".py").split("/")) & set(OUR_PACKAGES):
             return [SANDBOX / "system/startup"]

@@ -1,4 +1,4 @@
-"""The coordinator's end of one worker: a process tree that is started by one command and spoken to in messages."""
+"""This is the coordinator's end of a worker, a process tree that one command starts and that answers messages."""
 
 import json
 import secrets
@@ -20,7 +20,7 @@ from sandbox.protocol import Chrome, Report, Setup, encode, env_error
 from sandbox.system.crashes import how_it_ended
 
 LARGEST_REPORT = 256 * 2**20
-SECONDS_BETWEEN_WEIGHINGS = 1
+SECONDS_BETWEEN_MEMORY_CHECKS = 1
 # The first two cover a timeout, and a line that is no report.
 SIGNS_OF_A_LOST_WORKER = (
     OSError,
@@ -35,7 +35,9 @@ class Worker:
     """Starts when it is first asked, and again after it was lost."""
 
     def __init__(self, chrome: Chrome, confinement: Confinement | None, most_megabytes: int, host: Host | None) -> None:
-        self._chrome, self._confinement, self._most_megabytes = chrome, confinement, most_megabytes
+        self._chrome = chrome
+        self._confinement = confinement
+        self._most_megabytes = most_megabytes
         self._host = host
         self._process: Process | None = None
 
@@ -55,7 +57,8 @@ class Worker:
         return report
 
     async def stop(self) -> None:
-        process, self._process = self._process, None
+        process = self._process
+        self._process = None
         if process is None:
             return
         with anyio.CancelScope(shield=True):
@@ -75,7 +78,7 @@ class Worker:
 
     async def _report(self) -> Report:
         while True:
-            with anyio.move_on_after(SECONDS_BETWEEN_WEIGHINGS):
+            with anyio.move_on_after(SECONDS_BETWEEN_MEMORY_CHECKS):
                 report: Report = json.loads(await self._reports.receive_until(b"\n", LARGEST_REPORT))
                 return report
             if self._descendants.megabytes() > self._most_megabytes:
@@ -84,9 +87,8 @@ class Worker:
 
     async def _start(self) -> Process:
         # The worker makes it, so that nothing is left if we are killed now. A socket's path in it must be short.
-        self._folder = str(
-            Path(WORKSPACE if self._confinement else tempfile.gettempdir(), f"e2e{secrets.token_hex(4)}")
-        )
+        parent = WORKSPACE if self._confinement else tempfile.gettempdir()
+        self._folder = str(Path(parent, f"e2e{secrets.token_hex(4)}"))
         ports = self._confinement.bridged_ports if self._confinement else ()
         bridge = [Bridge().workers_end] if ports else []
         descriptors = [end.fileno() for end in bridge]
@@ -95,20 +97,22 @@ class Worker:
             hosting=self._host.hosting if self._host else None,
             folder=self._folder,
             ports=list(ports),
-            bridge=next(iter(descriptors), None),
+            bridge=descriptors[0] if descriptors else None,
         )
         prefix = self._confinement.prefix() if self._confinement else []
-        python, own = (self._host.interpreter.program, self._host.environment) if self._host else (sys.executable, {})
+        python = self._host.interpreter.program if self._host else sys.executable
+        host_variables = self._host.environment if self._host else {}
         self._errors = tempfile.TemporaryFile()  # noqa: SIM115 - it lives as long as the worker
         try:
             with anyio.CancelScope(shield=True):
-                process = self._process = await anyio.open_process(
+                process = await anyio.open_process(
                     [*prefix, python, SANDBOX / "worker/launch.py", "loop", json.dumps(setup)],
                     stderr=self._errors,
-                    env=worker_environment(self._folder, self._chrome) | own,
+                    env=worker_environment(self._folder, self._chrome) | host_variables,
                     start_new_session=True,
                     pass_fds=descriptors,
                 )
+                self._process = process
                 self._descendants = Descendants(process.pid)
         finally:
             for end in bridge:

@@ -1,4 +1,4 @@
-"""What a runner is inside a worker."""
+"""Defines what a runner is inside a worker."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -14,7 +14,7 @@ class Listener(NamedTuple):
     before_step: Callable[[StepData], None]
     after_step: Callable[[StepData], None]
     failed: Callable[[], None]
-    """To be called at the first failure, before any teardown changes the page."""
+    """A runner calls this at the first failure, before any teardown changes the page."""
     after_earlier_scenario: Callable[[list[ScenarioRunData]], None]
 
 

@@ -13,7 +13,8 @@ LONGEST_MESSAGE = 1000
 def failure_of(cause: str, error: BaseException, project: Path, step: StepData | None, hook: str | None) -> FailureData:
     message = str(getattr(error, "msg", None) or error).partition("\nStacktrace:")[0].strip()
     if package := _missing_package(error):
-        cause, message = "missing_package", f"The step code imports `{package}`, which is not installed."
+        cause = "missing_package"
+        message = f"The step code imports `{package}`, which is not installed."
     if isinstance(error, OSError) and error.errno == errno.ENOSPC:
         cause = "runner"
     return {
@@ -28,14 +29,19 @@ def failure_of(cause: str, error: BaseException, project: Path, step: StepData |
 
 
 def failed_report(failure: FailureData) -> Report:
-    return {"outcome": "env_error" if failure["cause"] in ("missing_package", "runner") else "fail", "failure": failure}
+    if failure["cause"] in ("missing_package", "runner"):
+        return {"outcome": "env_error", "failure": failure}
+    return {"outcome": "fail", "failure": failure}
 
 
 def _place_in_step_code(error: BaseException, project: Path) -> PlaceData | None:
-    """The innermost frame that is the test's own."""
+    """Returns the place of the innermost frame that is the test's own."""
     frames = [(Path(frame.f_code.co_filename).resolve(), line) for frame, line in walk_tb(error.__traceback__)]
     own = [(file, line) for file, line in frames if file.is_relative_to(project) and file.is_file()]
-    return PlaceData(file=own[-1][0].relative_to(project).as_posix(), line=own[-1][1]) if own else None
+    if not own:
+        return None
+    file, line = own[-1]
+    return PlaceData(file=file.relative_to(project).as_posix(), line=line)
 
 
 def _missing_package(error: BaseException) -> str | None:

@@ -1,1 +1,1 @@
-"""Reading an application's HTML and JavaScript with parsers."""
+"""Reads an application's HTML and JavaScript with parsers."""

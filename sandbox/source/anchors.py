@@ -1,4 +1,4 @@
-"""The ids, test ids, classes and names that pages have, and that scripts give."""
+"""Finds the ids, test ids, classes and names that pages have, and that scripts give."""
 
 import html
 import re
@@ -30,7 +30,7 @@ def anchors_in_script(script: Script) -> Iterator[Anchor]:
 
 
 def string_value(node: Node | None) -> str:
-    """With an ellipsis for each part that is computed."""
+    """Returns the string's text, with an ellipsis for each part that is computed."""
     parts = []
     while node and node.type == "binary_expression" and text(field(node, "operator")) == "+":
         parts.append(string_value(field(node, "right")))
@@ -42,18 +42,27 @@ def string_value(node: Node | None) -> str:
 
 
 def _attributes_set_by(node: Node) -> Iterator[tuple[str, str]]:
-    given, target = arguments(node), field(node, "left")
+    given = arguments(node)
+    target = field(node, "left")
     if node.type == "assignment_expression" and field(target, "object"):
-        name = last_name(target)
-        in_dataset = last_name(field(target, "object")) == "dataset"
-        attribute = "data-" + re.sub("(?=[A-Z])", "-", name).lower() if in_dataset else PROPERTIES.get(name, "")
-        yield attribute, string_value(field(node, "right"))
+        yield _attribute_behind(target), string_value(field(node, "right"))
     elif called_name(node) in ("setAttribute", "attr") and len(given) == 2:
         name = string_value(given[0])
-        yield from ((attribute, string_value(given[1])) for attribute in (ANCHOR_KINDS if name == HOLE else [name]))
+        attributes = ANCHOR_KINDS if name == HOLE else [name]
+        yield from ((attribute, string_value(given[1])) for attribute in attributes)
     elif called_name(node) in ("add", "toggle", "replace") and receiver_name(node) == "classList":
-        yield from (("class", string_value(name)) for name in given[: 1 if called_name(node) == "toggle" else None])
+        classes = given[:1] if called_name(node) == "toggle" else given
+        yield from (("class", string_value(name)) for name in classes)
     elif node.type in TEXTS and (node.parent is None or node.parent.type != "binary_expression"):
         markup = string_value(node)
-        for tag in walk(parse_html(markup.encode())) if "<" in markup else ():
-            yield from attributes_of(tag).items()
+        if "<" in markup:
+            for tag in walk(parse_html(markup.encode())):
+                yield from attributes_of(tag).items()
+
+
+def _attribute_behind(target: Node | None) -> str:
+    """Returns the attribute that an assignment to this property sets, or an empty text."""
+    name = last_name(target)
+    if last_name(field(target, "object")) == "dataset":
+        return "data-" + re.sub("(?=[A-Z])", "-", name).lower()
+    return PROPERTIES.get(name, "")

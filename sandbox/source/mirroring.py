@@ -18,7 +18,7 @@ from scoring.model.values import digest, is_storable
 SUFFIXES = {"page": PAGE_SUFFIXES, "script": SCRIPT_SUFFIXES, "data": (".json",)}
 TEMPLATE_SUFFIXES = (*PAGE_SUFFIXES, ".jinja", ".jinja2", ".j2", ".erb", ".ejs", ".hbs", ".twig", ".php")
 TEMPLATES = "templates.txt"
-"""The project's templates in one file, which tells a page's fixed text from its data."""
+"""This file holds all the project's templates, and so tells a page's fixed text from its data."""
 # One address gives a new page for each state of the data.
 MOST_VERSIONS = 6
 MOST_FILES = 500
@@ -32,31 +32,52 @@ def mirror(served: Sequence[Served], project: Path, body_of: Callable[[Served], 
     }
     maps = {response.request: response for response in served if response.kind == "source_map"}
     files = {TEMPLATES: b"\n".join((project / file).read_bytes() for file in own if file.endswith(TEMPLATE_SUFFIXES))}
-    requests, versions = {}, Counter[str]()
-    for response in (response for response in served if response.kind in SUFFIXES):
-        content, (stem, suffix) = body_of(response), _name_of(response)
-        versions[stem + suffix] += 1
-        if (version := versions[stem + suffix]) > MOST_VERSIONS or len(files) > MOST_FILES:
+    requests = {}
+    versions = Counter[str]()
+    for response in served:
+        if response.kind not in SUFFIXES:
             continue
-        name = (response.kind != "data" and same_as.get(content)) or f"{stem}{f'~{version}' * (version > 1)}{suffix}"
+        content = body_of(response)
+        stem, suffix = _name_of(response)
+        versions[stem + suffix] += 1
+        version = versions[stem + suffix]
+        if version > MOST_VERSIONS or len(files) > MOST_FILES:
+            continue
+        if response.kind != "data" and content in same_as:
+            name = same_as[content]
+        elif version > 1:
+            name = f"{stem}~{version}{suffix}"
+        else:
+            name = stem + suffix
         files[name] = content
         if response.kind == "data":
             requests[name] = response.request
         elif response.kind == "script" and response.request in maps:
             files[f"{name}.map"] = _with_own_sources(body_of(maps[response.request]), name, own)
     content_digest = digest([(name, content.decode("latin-1")) for name, content in files.items()], requests)
+    root = folder / content_digest[:16]
+    _write_files(root, files)
+    return Mirror(folder=str(root), digest=content_digest, requests=requests)
+
+
+def _write_files(folder: Path, files: dict[str, bytes]) -> None:
     for name, content in files.items():
-        (file := folder / content_digest[:16] / name).parent.mkdir(parents=True, exist_ok=True)
+        file = folder / name
+        file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(content)
-    return Mirror(folder=str(folder / content_digest[:16]), digest=content_digest, requests=requests)
 
 
 def _name_of(response: Served) -> tuple[str, str]:
     """No folder has a dot in its name and every file has, so that the two never clash."""
     method, _, path = response.request.partition(" ")
-    *folders, last = [part[:80] for part in unquote(path).split("/") if part.strip(".")][-8:] or ["index"]
+    parts = [part[:80] for part in unquote(path).split("/") if part.strip(".")]
+    *folders, last = parts[-8:] or ["index"]
     suffixes = SUFFIXES[response.kind]
-    stem, suffix = posixpath.splitext(last) if last.endswith(suffixes) else (last, suffixes[0])
+    if last.endswith(suffixes):
+        stem, suffix = posixpath.splitext(last)
+    else:
+        stem = last
+        suffix = suffixes[0]
     name = re.sub(r"[^\w.@-]", "_", stem if method == "GET" else f"{stem}.{method}")
     return "/".join(["served", *(re.sub(r"[^\w@-]", "_", folder) for folder in folders), name]), suffix or suffixes[0]
 
@@ -75,13 +96,14 @@ def _with_own_sources(content: bytes, bundle: str, own: list[str]) -> bytes:
             or (VENDOR_NAME.search(bundle) and not path.startswith("src/"))
         ):
             return None
-        found = (file for file in by_name[posixpath.basename(path)] if f"/{file}".endswith(f"/{path}"))
-        return next(found, None if path.startswith("webpack/") else path)
+        for file in by_name[posixpath.basename(path)]:
+            if f"/{file}".endswith(f"/{path}"):
+                return file
+        return None if path.startswith("webpack/") else path
 
     try:
         given = json.loads(content)
-        return json.dumps(
-            {"sources": [place(s or "webpack/") for s in given["sources"]], "mappings": given["mappings"]}
-        ).encode()
+        sources = [place(source or "webpack/") for source in given["sources"]]
+        return json.dumps({"sources": sources, "mappings": given["mappings"]}).encode()
     except (ValueError, LookupError, TypeError):
         return b"{}"

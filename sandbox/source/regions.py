@@ -1,4 +1,4 @@
-"""Which code uses which, and names which elements. It ties an error or a request to what a test looks at."""
+"""Finds which code uses which, and which elements it names. That ties an error or a request to what a test sees."""
 
 from collections.abc import Iterator
 from typing import Literal

@@ -1,4 +1,4 @@
-"""Files with other code in place of their scripts, for a worker to hand to the browser."""
+"""Builds files with other code in place of their scripts, for a worker to hand to the browser."""
 
 import base64
 import hashlib
@@ -21,7 +21,7 @@ def rewritten(source: ApplicationSource, codes: Mapping[Script, bytes], probes: 
 
 
 def _patch(source: ApplicationSource, script: Script, code: bytes, probes: list[int]) -> PagePatch:
-    """With the signs on either side, so that `save()` is not taken for a part of `autosave()`."""
+    """The patch includes a character on either side, so that `save()` is not taken for a part of `autosave()`."""
     before = source.contents[script.file][script.offsets[0] - 1 : script.offsets[-1] + 1]
     after = before[:1] + script.escape(code) + before[-1:]
     return PagePatch(before=before.decode("latin-1"), after=after.decode("latin-1"), probes=probes)
@@ -31,10 +31,13 @@ def _replacements(source: ApplicationSource, codes: Mapping[Script, bytes]) -> l
     contents = dict(source.contents)
     for script in reversed(source.scripts):  # from the end, so that offsets still hold
         if script in codes:
-            content, code = contents[script.file], script.escape(codes[script])
+            content = contents[script.file]
+            code = script.escape(codes[script])
             contents[script.file] = content[: script.offsets[0]] + code + content[script.offsets[-1] :]
     return [
-        FileReplacement(path=file, sha256=hashlib.sha256(original).hexdigest(), base64=base64.b64encode(new).decode())
+        FileReplacement(
+            path=file, sha256=hashlib.sha256(original).hexdigest(), base64=base64.b64encode(contents[file]).decode()
+        )
         for file, original in source.contents.items()
-        if (new := contents[file]) != original
+        if contents[file] != original
     ]

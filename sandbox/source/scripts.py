@@ -1,4 +1,4 @@
-"""An application's own JavaScript: in script files, in inline scripts and in handler attributes."""
+"""Finds an application's own JavaScript: in script files, in inline scripts and in handler attributes."""
 
 import html
 import re
@@ -35,16 +35,19 @@ class Script:
     file: str
     code: bytes
     offsets: Sequence[int]
-    """Where in the file each byte of the code lies, and where the code ends."""
+    """These say where in the file each byte of the code lies, and where the code ends."""
     unsafe: str = ""
-    """The characters that would break the attribute which holds the code."""
+    """These characters would break the attribute that holds the code."""
     start: tuple[int, int] = (0, 0)
-    """Its row and column in the file."""
+    """The code starts at this row and column of the file."""
     source_map: SourceMap | None = None
 
     def position(self, point: Point) -> tuple[int, int]:
-        """In the file: the line, from 1, and the column."""
-        return self.start[0] + point.row + 1, point.column + (0 if point.row else self.start[1])
+        """Returns the point's line in the file, counted from 1, and its column."""
+        line = self.start[0] + point.row + 1
+        if point.row == 0:
+            return line, self.start[1] + point.column
+        return line, point.column
 
     def line_of(self, node: Node) -> int:
         return self.position(node.start_point)[0]
@@ -72,7 +75,9 @@ class ApplicationSource:
 
 
 def read_source(application: Application) -> ApplicationSource:
-    folder, own, left_alone = Path(application.folder), {}, {}
+    folder = Path(application.folder)
+    own = {}
+    left_alone = {}
     for file in filter(is_storable, files_of(folder)):
         if file.lower().endswith(PAGE_SUFFIXES + SCRIPT_SUFFIXES):
             if VENDOR_FOLDERS.intersection(PurePosixPath(file).parts):
@@ -83,10 +88,13 @@ def read_source(application: Application) -> ApplicationSource:
     for file, content in own.items():
         for found in scripts_in(file, content):
             script = _with_source_map(found, folder / f"{file}.map") if application.is_served else found
-            if reason := _reason_to_leave(script) or _reason_it_never_runs(script, own, application.is_served):
+            reason = _reason_to_leave(script) or _reason_it_never_runs(script, own, application.is_served)
+            if reason:
                 left_alone[file] = reason
-            else:  # a template puts one script into many served pages
-                scripts.setdefault((script.code, script.unsafe) if application.is_served else script, script)
+            elif application.is_served:  # a template puts one script into many served pages
+                scripts.setdefault((script.code, script.unsafe), script)
+            else:
+                scripts[script] = script
     return ApplicationSource(own, list(scripts.values()), left_alone, application.is_served)
 
 
@@ -102,7 +110,7 @@ def parse_html(content: bytes) -> Node:
 
 
 def attributes_of(tag: Node) -> dict[str, str]:
-    """Empty for anything but a tag that opens an element."""
+    """Returns no attributes for anything but a tag that opens an element."""
     given = [node for node in tag.named_children if node.type == "attribute"]
     return {text(node.children[0]).lower(): text(_value(node)) for node in given}
 
@@ -120,12 +128,16 @@ def scripts_in(file: str, content: bytes) -> Iterator[Script]:
                     range(code.start_byte, code.end_byte + 1),
                     start=code.start_point,
                 )
-        elif node.type == "attribute" and text(node.children[0]).lower().startswith("on") and (value := _value(node)):
-            quote = text(node.children[-1])[0] if value != node.children[-1] else " \t\n\"'<>=`"
+        elif node.type == "attribute" and text(node.children[0]).lower().startswith("on"):
+            value = _value(node)
+            if not value:
+                continue
+            is_quoted = value != node.children[-1]
+            delimiters = text(node.children[-1])[0] if is_quoted else " \t\n\"'<>=`"
             yield Script(
                 file,
                 *_unescape(value.text or b"", value.start_byte),
-                unsafe="&" + quote,
+                unsafe="&" + delimiters,
                 start=value.start_point,
             )
 
@@ -144,7 +156,7 @@ def _reason_to_leave(script: Script) -> str | None:
 
 
 def _reason_it_never_runs(script: Script, own: dict[str, bytes], was_loaded: bool) -> str | None:
-    """In a page, that is."""
+    """Returns why the script never runs in a page, or None if it may."""
     name = PurePosixPath(script.file).name
     if name.lower().endswith(SCRIPT_SUFFIXES):
         # A URL may have the name's spaces and other letters escaped.
@@ -163,14 +175,20 @@ def _holds_javascript(element: Node) -> bool:
 
 
 def _value(attribute: Node) -> Node | None:
-    return next((node for node in walk(attribute) if node.type == "attribute_value"), None)
+    for node in walk(attribute):
+        if node.type == "attribute_value":
+            return node
+    return None
 
 
 def _unescape(raw: bytes, start: int) -> tuple[bytes, list[int]]:
-    code, offsets, done = b"", [], 0
+    code = b""
+    offsets: list[int] = []
+    done = 0
     for entity in ENTITY.finditer(raw):
         character = html.unescape(entity[0].decode()).encode()
         code += raw[done : entity.start()] + character
-        offsets += [*range(start + done, start + entity.start()), *[start + entity.start()] * len(character)]
+        offsets += range(start + done, start + entity.start())
+        offsets += [start + entity.start()] * len(character)
         done = entity.end()
     return code + raw[done:], [*offsets, *range(start + done, start + len(raw) + 1)]

@@ -1,4 +1,4 @@
-"""From a place in a bundle to the line that it was built from. Python has no kept library for this."""
+"""Maps a place in a bundle to the line that it was built from. Python has no maintained library for this."""
 
 import json
 from bisect import bisect_right
@@ -17,12 +17,17 @@ class SourceMap:
         given = json.loads(content)
         self._offsets: list[int] = []
         self._places: list[tuple[str | None, int]] = []
-        start = source = line = 0
+        start = 0
+        source = 0
+        line = 0
         for text, segments in zip(code.split(b"\n"), given["mappings"].split(";"), strict=False):
-            column, bytes_before = 0, _bytes_before_columns(text)
+            column = 0
+            bytes_before = _bytes_before_columns(text)
             for step, *origin in map(_numbers, filter(None, segments.split(","))):
                 column += step
-                source, line = (source + origin[0], line + origin[1]) if origin else (source, line)
+                if origin:
+                    source += origin[0]
+                    line += origin[1]
                 self._offsets.append(start + bytes_before[min(column, len(bytes_before) - 1)])
                 self._places.append((given["sources"][source] if origin else None, line + 1))
             start += len(text) + 1
@@ -32,9 +37,11 @@ class SourceMap:
         return any(file for file, _ in self._places)
 
     def origin(self, offset: int) -> Place | None:
-        """None for a library's code, and for the bundler's."""
+        """Returns None for a library's code, and for the bundler's."""
         index = bisect_right(self._offsets, offset) - 1
-        file, line = self._places[index] if index >= 0 else (None, 0)
+        if index < 0:
+            return None
+        file, line = self._places[index]
         return Place(file=file, line=line) if file else None
 
 
@@ -47,10 +54,13 @@ def _bytes_before_columns(line: bytes) -> range | list[int]:
 
 
 def _numbers(segment: str) -> Iterator[int]:
-    """Base64 VLQ: five bits to a digit, the lowest first, and the sign in the very lowest."""
-    value = shift = 0
+    """Decodes Base64 VLQ, which has five bits to a digit, the lowest first, and the sign in the very lowest."""
+    value = 0
+    shift = 0
     for digit in map(DIGITS.__getitem__, segment):
-        value, shift = value | (digit & 31) << shift, shift + 5
+        value |= (digit & 31) << shift
+        shift += 5
         if digit < 32:
             yield -(value >> 1) if value & 1 else value >> 1
-            value = shift = 0
+            value = 0
+            shift = 0

@@ -1,4 +1,4 @@
-"""Small questions about JavaScript syntax trees."""
+"""Answers small questions about JavaScript syntax trees."""
 
 from collections.abc import Callable, Iterator
 
@@ -23,16 +23,18 @@ def parse(code: bytes) -> Node:
 
 
 def walk(root: Node, *, skip: Callable[[Node], bool] = lambda _: False) -> Iterator[Node]:
-    """In source order, and without recursion: generated code nests deeper than Python's stack."""
+    """Yields the nodes in source order. It uses no recursion, since generated code nests deeper than Python's stack."""
     stack = [root]
     while stack:
-        if not skip(node := stack.pop()):
+        node = stack.pop()
+        if not skip(node):
             yield node
             stack += reversed(node.named_children)
 
 
 def depth_of(root: Node) -> int:
-    depth, level = 0, [root]
+    depth = 0
+    level = [root]
     while level := [child for node in level for child in node.named_children]:
         depth += 1
     return depth
@@ -47,8 +49,10 @@ def field(node: Node | None, name: str) -> Node | None:
 
 
 def last_name(node: Node | None) -> str:
-    """`c` for both `a.b.c` and `c`."""
-    return text(field(node, "property") or node) if node and node.type in NAMES else ""
+    """Returns `c` for both `a.b.c` and `c`."""
+    if node and node.type in NAMES:
+        return text(field(node, "property") or node)
+    return ""
 
 
 def callee(node: Node | None) -> Node | None:
@@ -56,12 +60,12 @@ def callee(node: Node | None) -> Node | None:
 
 
 def called_name(node: Node | None) -> str:
-    """The function, method or class of a call; empty for anything else."""
+    """Returns the name of a call's function, method or class, and an empty text for anything else."""
     return last_name(callee(node))
 
 
 def receiver_name(call: Node) -> str:
-    """`classList` for `row.classList.add("x")`."""
+    """Returns `classList` for `row.classList.add("x")`."""
     return last_name(field(callee(call), "object"))
 
 
@@ -78,7 +82,7 @@ def enclosing_function(node: Node) -> Node | None:
 
 
 def function_name(function: Node | None) -> str:
-    """For a nameless one, what it is assigned or passed to."""
+    """Returns the function's name. A nameless one is named after what it is assigned or passed to."""
     holder = function.parent if function else None
     if holder and holder.type == "arguments" and not field(function, "name"):
         labels = [text(argument)[1:-1] for argument in arguments(holder.parent) if argument.type == "string"]

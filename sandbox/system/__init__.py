@@ -1,1 +1,1 @@
-"""A worker's dealings with the operating system: processes, ports, copies and clocks."""
+"""Holds a worker's dealings with the operating system: processes, ports, copies and clocks."""

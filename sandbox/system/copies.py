@@ -1,4 +1,4 @@
-"""A worker's private copies of applications. One serves job after job, until a test changes it."""
+"""Keeps a worker's private copies of applications. One serves job after job, until a test changes it."""
 
 import hashlib
 import os
@@ -18,15 +18,21 @@ Signature = list[tuple[str, int, int]]
 class Copies:
     def __init__(self, folder: Path, hosting: Hosting | None) -> None:
         self._folder = folder
-        self._linked, self._left_out = (hosting["linked"], hosting["left_out"]) if hosting else ([], [])
+        self._linked = hosting["linked"] if hosting else []
+        self._left_out = hosting["left_out"] if hosting else []
         self._copies: dict[str, tuple[Path, Signature]] = {}
 
     def pristine(self, source: str, replacements: Iterable[FileReplacement] = ()) -> Path:
         """Raises OSError if the application cannot be copied, or is no longer the one that was instrumented."""
-        if source in self._copies and _signature(self._copies[source][0]) != self._copies[source][1]:
-            self._discard(source)
-        kept = self._copies.pop(source) if source in self._copies else self._copy(source)
-        copy, _ = self._copies[source] = kept  # last in line to be discarded
+        if source in self._copies:
+            copy, signature = self._copies[source]
+            if _signature(copy) != signature:
+                self._discard(source)
+        if source in self._copies:
+            copy, signature = self._copies.pop(source)
+        else:
+            copy, signature = self._copy(source)
+        self._copies[source] = copy, signature  # it is now the last in line to be discarded
         if len(self._copies) > MOST_COPIES:
             self._discard(next(iter(self._copies)))
         for replacement in replacements:
@@ -72,15 +78,13 @@ def copy_application(
 
 
 def _copy_file(source: str, copy: str) -> None:
-    """Writable, and still a program if it was one. A socket or a pipe is left out."""
+    """The copy is writable, and still a program if it was one. A socket or a pipe is left out."""
     if Path(source).is_file():
         shutil.copyfile(source, copy)
         Path(copy).chmod(Path(source).stat().st_mode & 0o777 | 0o600)
 
 
 def _signature(folder: Path) -> Signature:
-    found = [
-        (path, path.lstat())
-        for path in sorted(Path(parent, name) for parent, folders, files in os.walk(folder) for name in folders + files)
-    ]
+    paths = sorted(Path(parent, name) for parent, folders, files in os.walk(folder) for name in folders + files)
+    found = [(path, path.lstat()) for path in paths]
     return [(str(path), status.st_size, status.st_ctime_ns) for path, status in found]

@@ -1,4 +1,4 @@
-"""What a process of ours said as it crashed. All other output of a worker and its jobs is thrown away."""
+"""Keeps what a process of ours said as it crashed. All other output of a worker and its jobs is thrown away."""
 
 import faulthandler
 import os
@@ -23,7 +23,7 @@ def noting_a_crash(descriptor: int) -> Iterator[None]:
 
 
 def how_it_ended(status: int | None, output: bytes) -> str:
-    """In whole sentences. A negative status is a signal."""
+    """Describes the end of a process in whole sentences. A negative status is a signal."""
     sentences = []
     if status is not None and status < 0:
         sentences.append(f"It got signal {-status} ({signal.strsignal(-status)}).")

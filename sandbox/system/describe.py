@@ -1,4 +1,4 @@
-"""Run by a user's interpreter, of whatever age: prints what it is, what it has, and where that lies."""
+"""A user's interpreter of any age runs this. It prints the interpreter's version, packages and paths."""
 
 import json
 import platform

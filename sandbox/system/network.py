@@ -1,4 +1,4 @@
-"""Ports and requests on this machine."""
+"""Finds and forwards ports, and makes requests on this machine."""
 
 import random
 import socket
@@ -14,11 +14,14 @@ PORTS = range(15000, 32000)
 
 def forward_ports(forwarded: list[tuple[int, int]]) -> None:
     """Step code may call the application's API itself, at the port that it expects."""
-    ports, connect = dict(forwarded), socket.socket.connect
+    ports = dict(forwarded)
+    connect = socket.socket.connect
 
     def connect_elsewhere(self: socket.socket, address: Any) -> None:
         is_ours = isinstance(address, tuple) and address[0] in ("localhost", "127.0.0.1", "::1") and address[1] in ports
-        connect(self, (address[0], ports[address[1]], *address[2:]) if is_ours else address)
+        if is_ours:
+            address = (address[0], ports[address[1]], *address[2:])
+        connect(self, address)
 
     if ports:
         socket.socket.connect = connect_elsewhere  # type: ignore[method-assign,assignment]
@@ -42,6 +45,7 @@ def status_of(url: str) -> int | None:
 
 def free_port() -> int:
     while True:
-        with socket.socket() as probe:
-            if probe.connect_ex(("127.0.0.1", port := random.choice(PORTS))):
+        port = random.choice(PORTS)
+        with socket.socket() as check:
+            if check.connect_ex(("127.0.0.1", port)):
                 return port

@@ -1,4 +1,4 @@
-"""Processes that left their group, as a daemon does, and so outlive the end of that group.
+"""Ends processes that left their group, as a daemon does, and so would outlive that group.
 
 On Linux a worker adopts each orphan among its descendants. So whatever it started, at any remove, becomes a child of
 its own, which it can end by its id. Elsewhere it has no such children, and
@@ -21,7 +21,7 @@ def adopt_orphans() -> None:
 
 
 def children() -> set[int]:
-    """The ids of this process's children. It must have only one thread."""
+    """Returns the ids of this process's children. It must have only one thread."""
     if sys.platform != "linux":
         return set()
     with suppress(OSError):
@@ -38,8 +38,8 @@ def children() -> set[int]:
 def end_children(*, spared: set[int]) -> None:
     """Ends all other children, and then those that they leave to us in turn."""
     spared = set(spared)
-    while doomed := children() - spared:
-        for child in doomed:
+    while remaining := children() - spared:
+        for child in remaining:
             try:
                 os.kill(child, signal.SIGKILL)
                 os.waitpid(child, 0)

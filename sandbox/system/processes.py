@@ -1,4 +1,4 @@
-"""Ending a process together with all that it started."""
+"""Ends a process together with all that it started."""
 
 import os
 import signal

@@ -1,4 +1,4 @@
-"""Python's own clocks, moved on by the time that sleeps have skipped."""
+"""Moves Python's own clocks on by the time that sleeps have skipped."""
 
 import copyreg
 import datetime
@@ -8,14 +8,18 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-real_sleep, real_monotonic = time.sleep, time.monotonic
+real_sleep = time.sleep
+real_monotonic = time.monotonic
 
 # These count the processor's time, which a sleep does not use.
 CPU_CLOCKS = [getattr(time, name, None) for name in ("CLOCK_PROCESS_CPUTIME_ID", "CLOCK_THREAD_CPUTIME_ID")]
 
 
 def move_python_clocks(skipped: Callable[[], float]) -> None:
-    """For the rest of this process's life. `threading` keeps real time, having bound its clock already."""
+    """Moves the clocks for the rest of this process's life.
+
+    `threading` keeps real time, having bound its clock already.
+    """
     _move_counters(skipped)
     _move_calendar()
     _move_datetime()

@@ -1,4 +1,4 @@
-"""What a target is: a part of an application in which mutants are found and switched on."""
+"""A target is a part of an application in which mutants are found and switched on."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
@@ -15,7 +15,7 @@ class Candidate(NamedTuple):
     mutant_id: str
     operator: str
     file: str
-    """The file that `--mutate-include` and `--mutate-exclude` go by."""
+    """`--mutate-include` and `--mutate-exclude` go by this file."""
     make: Callable[[], Mutant | None]
     """Returns the mutant, or None if it would be invalid. That may be slow, so only sampled candidates are asked."""
 

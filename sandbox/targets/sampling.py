@@ -14,7 +14,7 @@ from scoring.model.values import digest
 
 
 class Ranking(NamedTuple):
-    """One project's mutants, before the cap on the whole run."""
+    """Holds one project's mutants, before the cap on the whole run."""
 
     sampled: list[Mutant]
     """Any prefix of these is a fair sample."""

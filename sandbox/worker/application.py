@@ -1,4 +1,4 @@
-"""How a worker gives each job the application with its first data."""
+"""A worker gives each job the application with its first data."""
 
 from abc import ABC, abstractmethod
 from pathlib import Path
@@ -13,7 +13,7 @@ class ApplicationError(Exception):
 
 class WorkerApplication(ABC):
     forwarded: list[tuple[int, int]]
-    """Pairs of the port that tests ask for, and the port at which this worker's own server listens."""
+    """Each pair has the port that tests ask for, and the port at which this worker's own server listens."""
 
     @abstractmethod
     def prepare(self, job: JobOrder) -> JobOrder:
@@ -25,7 +25,7 @@ class WorkerApplication(ABC):
     @property
     @abstractmethod
     def is_lost(self) -> bool:
-        """Whether the application has stopped answering."""
+        """Says whether the application has stopped answering."""
 
     @abstractmethod
     def stop(self) -> None:
@@ -33,7 +33,7 @@ class WorkerApplication(ABC):
 
 
 class StaticFiles(WorkerApplication):
-    """Files that the browser opens itself. A copy serves job after job, until a test changes it."""
+    """The browser opens these files itself. A copy serves job after job, until a test changes it."""
 
     def __init__(self, folder: Path) -> None:
         self.forwarded = []

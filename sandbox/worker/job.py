@@ -1,4 +1,4 @@
-"""One job, in a process that ends with it: forked on the fast engine, started afresh on the plain one."""
+"""Runs one job in a process that ends with it. The fast engine forks that process, and the plain one starts it."""
 
 import json
 import os
@@ -86,13 +86,17 @@ class JobRun:
 
         Real time is added only at the end: a timeout that owes anything to it has to be tried again alone.
         """
-        skipped, timeout = self._watcher.sleeper.skipped, self._job["timeout"]
+        skipped = self._watcher.sleeper.skipped
+        timeout = self._job["timeout"]
         if self._observer.met_endless_loop:
-            cause, message = "endless_loop", "A loop in the page would never end."
+            cause = "endless_loop"
+            message = "A loop in the page would never end."
         elif skipped > timeout:
-            cause, message = "slept_too_long", f"Still running after {timeout:g} s."
+            cause = "slept_too_long"
+            message = f"Still running after {timeout:g} s."
         elif at_the_end and skipped + real_monotonic() - self._started > timeout:
-            cause, message = "wall_clock", f"Still running after {timeout:g} s."
+            cause = "wall_clock"
+            message = f"Still running after {timeout:g} s."
         else:
             return
         self._failed()

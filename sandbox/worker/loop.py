@@ -1,4 +1,4 @@
-"""A worker's main loop. Step code runs only in its children, each in a process group of its own."""
+"""Runs a worker's main loop. Step code runs only in its children, each in a process group of its own."""
 
 import gc
 import json
@@ -40,7 +40,8 @@ from .workspace import Workspace
 
 def main(setup: str) -> None:
     """Serves jobs until its input ends, which it also does when the coordinator is killed."""
-    jobs, reports = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb", buffering=0)
+    jobs = os.fdopen(os.dup(0), "rb")
+    reports = os.fdopen(os.dup(1), "wb", buffering=0)
     errors = os.dup(2)
     nowhere = os.open(os.devnull, os.O_RDWR)
     for descriptor in (0, 1, 2):
@@ -57,13 +58,15 @@ def main(setup: str) -> None:
 
 
 class SessionTooLateError(Exception):
-    """See `deferred_session.py`."""
+    """A session was needed when it could no longer start; see `sandbox/drivers/selenium/deferred_session.py`."""
 
 
 class JobServer:
     def __init__(self, setup: Setup, channels: list[int]) -> None:
-        self._channels, self._coordinator = channels, os.getppid()
-        self._chrome, self._folder = setup["chrome"], Path(setup["folder"]).resolve()
+        self._channels = channels
+        self._coordinator = os.getppid()
+        self._chrome = setup["chrome"]
+        self._folder = Path(setup["folder"]).resolve()
         self._folder.mkdir(mode=0o700)
         os.chdir(self._folder)
         if setup["bridge"] is not None:
@@ -140,19 +143,24 @@ class JobServer:
             crash = _content(workspace.crash)
             scenarios: list[ScenarioRunData] = json.loads(_content(workspace.scenarios) or b"[]")
         if "outcome" not in report:
-            if warm and not self._warm.answers():
-                report = env_error("browser", "The browser stopped answering.")
-            elif status is None:
-                report = _timed_out(report, job["timeout"])
-            else:
-                ending = how_it_ended(status, crash)
-                report = env_error("runner", f"The process that ran the test ended without a result. {ending}")
+            report = self._explain_missing_outcome(job, report, status, crash, warm)
             self._warm.stop()  # a page of that job may still be open in it, or spinning
         elif (report.get("failure") or {}).get("cause") in ("browser", "tab_crashed"):
             self._warm.stop()
         if report["outcome"] != "pass" and self._application.is_lost:
             report = env_error("application", "The application's server ended during the test.")
         return report | {"seconds": time.monotonic() - started, "scenarios": scenarios}
+
+    def _explain_missing_outcome(
+        self, job: JobOrder, progress: Report, status: int | None, crash: bytes, warm: WarmAddresses | None
+    ) -> Report:
+        """Returns why the job's process left no outcome."""
+        if warm and not self._warm.answers():
+            return env_error("browser", "The browser stopped answering.")
+        if status is None:
+            return _timed_out(progress, job["timeout"])
+        ending = how_it_ended(status, crash)
+        return env_error("runner", f"The process that ran the test ended without a result. {ending}")
 
     def _fork(self, job: JobOrder, folder: Path, warm: WarmAddresses | None) -> int | None:
         """Gives the job's exit status, or None if it had to be ended."""
@@ -187,13 +195,15 @@ class JobServer:
         return status if in_time else None
 
     def _wait(self, job: JobOrder, folder: Path, pause: Callable[[float], None], has_ended: Callable[[], bool]) -> bool:
-        """False at the timeout, and as soon as the coordinator is gone."""
+        """Returns whether the job has ended. It gives up at the timeout, and as soon as the coordinator is gone."""
         deadline = time.monotonic() + job["timeout"]
-        scenarios, last_seen = Workspace(folder, job).scenarios, b""
+        scenarios = Workspace(folder, job).scenarios
+        last_seen = b""
         while not has_ended() and time.monotonic() < deadline and os.getppid() == self._coordinator:
             pause(0.2)
             if job["earlier"] and _content(scenarios) != last_seen:
-                deadline, last_seen = time.monotonic() + job["timeout"], _content(scenarios)
+                deadline = time.monotonic() + job["timeout"]
+                last_seen = _content(scenarios)
         return has_ended()
 
 

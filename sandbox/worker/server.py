@@ -1,4 +1,4 @@
-"""A worker's own server of the user's application, and the copy of the project that it runs in."""
+"""Runs a worker's own server of the user's application, and keeps the copy of the project that it runs in."""
 
 import os
 import socket
@@ -19,19 +19,23 @@ from .application import ApplicationError, WorkerApplication
 
 
 class Server(WorkerApplication):
-    """A served application. Without a command, the suite starts the server itself, or it is running already."""
+    """This is a served application. Without a command, the suite starts the server itself, or it is running already."""
 
     def __init__(self, hosting: Hosting, folder: Path) -> None:
         """Also gives this process, and all that it starts, the user's variables."""
-        expected, has_own_port = hosting["expected_port"], "{port}" in (hosting["app_command"] or "")
+        expected = hosting["expected_port"]
+        has_own_port = "{port}" in (hosting["app_command"] or "")
         self._port = free_port() if has_own_port else expected
-        self.forwarded = [(expected, self._port)] if has_own_port and expected and self._port else []
+        self.forwarded = []
+        if has_own_port and expected and self._port:
+            self.forwarded.append((expected, self._port))
         fill = partial(filled_in, url=filled_in(hosting["url"] or "", None, self._port), port=self._port)
         self.hosting = hosting.copy()
         for name in ("app_command", "reset_command", "url", "ready"):
             self.hosting[name] = fill(hosting[name] or "") or None
         self.hosting["variables"] = {name: fill(value) for name, value in hosting["variables"].items()}
-        self._log, self._copies = folder / "server.log", Copies(folder, hosting)
+        self._log = folder / "server.log"
+        self._copies = Copies(folder, hosting)
         self._process: subprocess.Popen[bytes] | None = None
         self._daemons: set[int] = set()
         os.environ.update(self.hosting["variables"])
@@ -42,7 +46,8 @@ class Server(WorkerApplication):
 
     def fresh_copy(self, project: str) -> Path:
         """Returns the copy for a job. Without a reset command, only a new server on a new copy has the first data."""
-        command, reset = self.hosting["app_command"], self.hosting["reset_command"]
+        command = self.hosting["app_command"]
+        reset = self.hosting["reset_command"]
         if not (self._process and reset and self._is_listening()):
             self.stop()
             self._copy = self._copies.pristine(project)
@@ -61,7 +66,8 @@ class Server(WorkerApplication):
         return bool(self.hosting["url"]) and not self._is_listening()
 
     def stop(self) -> None:
-        process, self._process = self._process, None
+        process = self._process
+        self._process = None
         others = children() - self._daemons
         self._daemons = set()
         if process:
@@ -73,7 +79,7 @@ class Server(WorkerApplication):
 
     @contextmanager
     def _noting_daemons(self) -> Iterator[None]:
-        """The children that the worker gains meanwhile are the application's. See `orphans.py`."""
+        """The children that the worker gains meanwhile are the application's. See `sandbox/system/orphans.py`."""
         before = children()
         try:
             yield
@@ -89,38 +95,40 @@ class Server(WorkerApplication):
         self._process = self._shell(command)
 
     def _wait_until_ready(self, url: str) -> None:
-        probe, process = urljoin(url, self.hosting["ready"] or ""), self._process
+        ready_url = urljoin(url, self.hosting["ready"] or "")
+        process = self._process
 
         def is_ready() -> bool:
             if process and process.poll():
                 raise ApplicationError(
-                    f"--app-command ended with status {process.returncode}: {self._last_words()}. Mend the command."
+                    f"--app-command ended with status {process.returncode}: {self._last_output()}. Mend the command."
                 )
-            status = status_of(probe)
+            status = status_of(ready_url)
             return status is not None and (status < 400 or not self.hosting["ready"])
 
-        if not _wait(is_ready, SERVER_START_SECONDS if process or self.hosting["ready"] else 5):
-            cure = (
-                f"--app-command said: {self._last_words()}. Check its port"
-                if process
-                else "Start it, or give --app-command"
-            )
-            raise ApplicationError(f"The application is not ready at {probe}. {cure}.")
+        seconds = SERVER_START_SECONDS if process or self.hosting["ready"] else 5
+        if not _wait(is_ready, seconds):
+            if process:
+                cure = f"--app-command said: {self._last_output()}. Check its port"
+            else:
+                cure = "Start it, or give --app-command"
+            raise ApplicationError(f"The application is not ready at {ready_url}. {cure}.")
 
     def _reset(self, command: str) -> None:
         process = self._shell(command)
         _wait(lambda: process.poll() is not None, SERVER_START_SECONDS)
         end_group(process.pid)
         if process.wait():
-            raise ApplicationError(f"--reset-command failed or hung: {self._last_words()}. Mend the command.")
+            raise ApplicationError(f"--reset-command failed or hung: {self._last_output()}. Mend the command.")
 
     def _shell(self, command: str) -> "subprocess.Popen[bytes]":
         self._log.write_bytes(b"")
         with self._log.open("ab") as log:
             return subprocess.Popen(command, shell=True, cwd=self._copy, stdout=log, stderr=log, **OWN_GROUP)
 
-    def _last_words(self) -> str:
-        return " / ".join(self._log.read_text(errors="replace").strip().splitlines()[-2:])[-300:] or "nothing"
+    def _last_output(self) -> str:
+        lines = self._log.read_text(errors="replace").strip().splitlines()
+        return " / ".join(lines[-2:])[-300:] or "nothing"
 
     def _is_listening(self) -> bool:
         try:

@@ -1,4 +1,4 @@
-"""A job's private folder: the Behave project and a home of its own, beside the worker's copy of the application."""
+"""A job's private folder holds the Behave project and a home. It lies beside the worker's copy of the application."""
 
 import os
 import sys
@@ -13,19 +13,21 @@ LARGEST_FILE = 256 * 2**20
 
 class Workspace:
     def __init__(self, folder: Path, job: JobOrder) -> None:
-        self.folder, self._job = folder, job
+        self.folder = folder
+        self._job = job
         self.application = Path(job["application"])
         self.project = self.application if job["hosting"] else folder / "suite"
         self.report = folder / "report.json"
         self.scenarios = folder / "scenarios.json"
-        """How the earlier scenarios have ended. Each new version gives the job its time anew."""
+        """This file says how the earlier scenarios have ended. Each new version gives the job its time anew."""
         self.crash = folder / "crash.txt"
 
     def enter(self) -> None:
         """Fills the folder, and moves this process into the application."""
-        for name, text in () if self._job["hosting"] else self._job["files"].items():
-            (self.project / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.project / name).write_text(text, encoding="utf-8")
+        if not self._job["hosting"]:
+            for name, text in self._job["files"].items():
+                (self.project / name).parent.mkdir(parents=True, exist_ok=True)
+                (self.project / name).write_text(text, encoding="utf-8")
         os.environ.update(HOME=str(self.folder), TMPDIR=str(self.folder))
         tempfile.tempdir = None
         os.chdir(self.application)
@@ -46,7 +48,15 @@ class Workspace:
             return url
         parts = urlsplit(url)
         relative = parts.netloc + parts.path
+        page = self._page_at(relative)
+        if page is None:
+            return url
+        return page.as_uri() + url.removeprefix(f"file://{relative}")
+
+    def _page_at(self, relative: str) -> Path | None:
         entry_page = self.application / (self._job["entry_page"] or "index.html")
-        pages = [entry_page.parent / unquote(relative), self.application / unquote(relative)]
-        page = next((page for page in pages if page.is_file()), entry_page if relative == "index.html" else None)
-        return url if page is None else page.as_uri() + url.removeprefix(f"file://{relative}")
+        for folder in (entry_page.parent, self.application):
+            page = folder / unquote(relative)
+            if page.is_file():
+                return page
+        return entry_page if relative == "index.html" else None

@@ -1,4 +1,4 @@
-"""The observers. Each job has one, which collects the evidence that the job is run for."""
+"""Each job has one observer, which collects the evidence that the job is run for."""
 
 from pathlib import Path
 
@@ -19,7 +19,8 @@ def observer_for(job: JobOrder, application: Path) -> Observer:
     if "probes" in watch:
         return Recorder(application)
     if "profiled_files" in watch:
-        return ProfileObserver(application, None if job["hosting"] else watch["profiled_files"])
+        files = None if job["hosting"] else watch["profiled_files"]
+        return ProfileObserver(application, files)
     if "counters" in watch:
         return CounterObserver(application)
     return Tracer(application, expects_failure=job["engine"] == "plain")

@@ -1,4 +1,4 @@
-"""What every observer can be told. It hears the same, whichever driver the test uses."""
+"""Defines what every observer can be told. It hears the same, whichever driver the test uses."""
 
 import re
 from collections.abc import Callable
@@ -13,10 +13,10 @@ LOCAL_SERVER = r"https?://(?:localhost|127\.0\.0\.1):\d+"
 
 
 class Observer:
-    """This one keeps nothing. A subclass overrides the methods that its evidence needs."""
+    """The base class keeps nothing. A subclass overrides the methods that its evidence needs."""
 
     scripts: tuple[str, ...] = ()
-    """The scripts of `page/` that it needs in every document."""
+    """It needs these scripts of `sandbox/browser/page/` in every document."""
     keeps_commands = False
     """If this is false, a driver need not work out the arguments of `looked_up` and `commanded`."""
     met_endless_loop = False

@@ -1,4 +1,4 @@
-"""The observers of a coverage run. Both keep what every document ran, however it ended."""
+"""These two observers measure coverage. Both keep what every document ran, however it ended."""
 
 from concurrent.futures import Future
 from pathlib import Path
@@ -37,7 +37,8 @@ class CounterObserver(CoverageObserver):
 
     def hear(self, kind: str, value: Any) -> None:
         if kind == "counters":
-            self._ran.setdefault(value[0], set()).update(index for index, count in enumerate(value[1]) if count)
+            script, counts = value
+            self._ran.setdefault(script, set()).update(index for index, count in enumerate(counts) if count)
 
 
 class ProfileObserver(CoverageObserver):
@@ -46,11 +47,11 @@ class ProfileObserver(CoverageObserver):
     scripts = ("pause_on_leaving",)
 
     def __init__(self, application: Path, files: list[str] | None) -> None:
-        """None is for a served application, whose URLs say nothing of its files."""
+        """`files` is None for a served application, whose URLs say nothing of its files."""
         super().__init__(application)
-        self._names = (
-            None if files is None else {Path(file).name for file in files} | {""}
-        )  # a server gives its index page for a folder
+        self._names: set[str] | None = None
+        if files is not None:
+            self._names = {Path(file).name for file in files} | {""}  # a server gives its index page for a folder
         self._devtools: dict[Pages, DevTools] = {}
         self._scripts: dict[tuple[str, str], ProfiledScript] = {}
         self._all_scripts: list[ProfiledScript] = []
@@ -81,7 +82,8 @@ class ProfileObserver(CoverageObserver):
         path = unquote(urlsplit(params["url"]).path)
         if not params["url"] or (self._names and path.rpartition("/")[2] not in self._names):
             return
-        script = self._scripts[session, params["scriptId"]] = ProfiledScript(path=path, source="", takes=[])
+        script = ProfiledScript(path=path, source="", takes=[])
+        self._scripts[session, params["scriptId"]] = script
         self._all_scripts.append(script)
 
         def keep(answer: Future[Message]) -> None:
@@ -91,7 +93,9 @@ class ProfileObserver(CoverageObserver):
 
     def _take(self, devtools: DevTools, session: str) -> Future[Message]:
         def keep(answer: Future[Message]) -> None:
-            for found in () if answer.exception() else answer.result()["result"]:
+            if answer.exception():
+                return
+            for found in answer.result()["result"]:
                 if script := self._scripts.get((session, found["scriptId"])):
                     blocks = [block for function in found["functions"] for block in function["ranges"]]
                     script["takes"].append([(b["startOffset"], b["endOffset"], b["count"]) for b in blocks])

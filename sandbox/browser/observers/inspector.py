@@ -1,4 +1,4 @@
-"""The witness of a survey: a recorder that also notes how elements look, and what changes while the test sleeps."""
+"""Observes an inspection. It is a recorder that also notes how elements look, and what changes during a sleep."""
 
 import sys
 import time
@@ -25,10 +25,11 @@ class Inspector(Recorder):
             caller = sys._getframe(1)
             file = Path(caller.f_code.co_filename).resolve()
             if not file.is_relative_to(project):
-                return sleep(seconds)
+                sleep(seconds)
+                return
             before = self._facts(open_pages())
             sleep(seconds)
-            return self._sleeps.append(
+            self._sleeps.append(
                 {
                     "place": {"file": file.relative_to(project).as_posix(), "line": caller.f_lineno},
                     "steps_done": len(self._observations),

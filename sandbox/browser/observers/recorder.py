@@ -1,4 +1,4 @@
-"""The witness of controls and mutants: the probes that ran, and the facts that changed at each step."""
+"""Observes controls and mutants. It records the probes that ran, and the facts that changed at each step."""
 
 from collections import Counter
 from pathlib import Path
@@ -11,7 +11,7 @@ from ..pages import Pages
 from .base import Observer
 
 # Images and styles follow from the DOM, and the browser asks for icons when it likes.
-TELLING_REQUESTS = ("Document", "EventSource", "Fetch", "Ping", "XHR")
+OBSERVED_REQUESTS = ("Document", "EventSource", "Fetch", "Ping", "XHR")
 
 
 class Recorder(Observer):
@@ -23,7 +23,8 @@ class Recorder(Observer):
         self._infected: set[int] = set()
         self._delivered: set[int] = set()
         self._loop_turns = 0
-        self._read_clock = self._raced = False
+        self._read_clock = False
+        self._raced = False
         self._counts: Counter[str] = Counter()
         self._events: dict[str, str] = {}
         self._snapshots: dict[Pages, dict[str, str]] = {}
@@ -55,7 +56,8 @@ class Recorder(Observer):
         return {self.portable(fact): self.portable(value) for fact, value in found}
 
     def end_step(self, step: StepData, open_pages: list[Pages]) -> None:
-        before, self._last_facts = self._last_facts, self._facts(open_pages)
+        before = self._last_facts
+        self._last_facts = self._facts(open_pages)
         self._observations.append({"step": step, "changes": changes(before, self._last_facts)})
 
     def report(self, *, passed: bool) -> Report:
@@ -88,9 +90,10 @@ class Recorder(Observer):
             self._note(f"calls > {value[0]}", value[1])
 
     def _note_request(self, params: Message, _session: str) -> None:
-        if params.get("type") in TELLING_REQUESTS:
+        if params.get("type") in OBSERVED_REQUESTS:
             request = params["request"]
-            url, sent = redacted(request["url"][:300]), redacted(request.get("postData", ""))
+            url = redacted(request["url"][:300])
+            sent = redacted(request.get("postData", ""))
             self._note(f"requests > {request['method']} {url}", sent)
 
     def _note(self, place: str, value: str) -> None:

@@ -1,4 +1,4 @@
-"""The observer of a baseline: what the page logged, asked for and called, and how it looked at the failure.
+"""Observes a baseline: what the page logged, asked for and called, and how it looked at the failure.
 
 The report has the shape of `Trace` in `scoring/model/trace.py`.
 """
@@ -28,7 +28,8 @@ class Tracer(Observer):
 
     def __init__(self, application: Path, *, expects_failure: bool) -> None:
         super().__init__(application)
-        self._application, self._expects_failure = application.as_uri(), expects_failure
+        self._application = application.as_uri()
+        self._expects_failure = expects_failure
         self._steps: list[StepData] = []
         self._entries: dict[str, dict[str, Message]] = defaultdict(dict)
         self._anchors: set[str] = set()
@@ -61,7 +62,8 @@ class Tracer(Observer):
 
     def leave(self, pages: Pages) -> None:
         """Step code often quits before its failure is known, so a run that looks likely to fail is described now."""
-        lacks_something = any("error" in r and r["kind"] not in DECORATION for r in self._entries["requests"].values())
+        requests = self._entries["requests"].values()
+        lacks_something = any("error" in request and request["kind"] not in DECORATION for request in requests)
         if not self._has_failed and (self._expects_failure or lacks_something or sys.exc_info()[1]):
             self._describe(pages)
 
@@ -95,7 +97,8 @@ class Tracer(Observer):
         self._add("console", level="uncaught", text=self._short(text), stack=stack)
 
     def _note_request(self, params: Message, _session: str) -> None:
-        request, initiator = params["request"], params["initiator"]
+        request = params["request"]
+        initiator = params["initiator"]
         if not request["url"].startswith(("data:", "blob:")):
             self._add(
                 "requests",
@@ -115,15 +118,19 @@ class Tracer(Observer):
             self._entries["requests"][params["requestId"]].update(news)
 
     def _add(self, kind_of_entry: str, key: str | None = None, /, **entry: object) -> None:
-        """A wait repeats itself, so alike entries stand once, at their last place. A flood loses its oldest."""
+        """A wait repeats itself, so equal entries are kept once, at their last place.
+
+        Past the limit, the oldest entry that shows no trouble is dropped.
+        """
         if self._has_failed:
             return
         entry["step"] = len(self._steps) - 1 if self._steps else None
-        entries, key = self._entries[kind_of_entry], key or repr(entry)
+        entries = self._entries[kind_of_entry]
+        key = key or repr(entry)
         entries.pop(key, None)
         entries[key] = entry
         if len(entries) > MOST_ENTRIES:
-            del entries[next((k for k, e in entries.items() if not _is_trouble(e)), next(iter(entries)))]
+            del entries[_key_to_drop(entries)]
 
     def _stack(self, params: Message) -> list[Message]:
         frames = params.get("stackTrace", {}).get("callFrames", ())
@@ -142,6 +149,14 @@ class Tracer(Observer):
 
 def _text_of(remote: Message) -> str:
     return str(remote.get("value", remote.get("description", remote.get("type")))).partition("\n    at ")[0]
+
+
+def _key_to_drop(entries: dict[str, Message]) -> str:
+    """Returns the key of the oldest entry that shows no trouble, or else that of the oldest of all."""
+    for key, entry in entries.items():
+        if not _is_trouble(entry):
+            return key
+    return next(iter(entries))
 
 
 def _is_trouble(entry: Message) -> bool:

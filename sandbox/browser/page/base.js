@@ -4,7 +4,7 @@
   const { apply, construct } = Reflect;
   Object.defineProperty(globalThis, "__e2eval", {
     value: {
-      // Of the job: seed, ahead (milliseconds on the wall clock), and `Probes` and `Surveying` of protocol.py.
+      // Of the job: seed, ahead (milliseconds on the wall clock), and `Probes` and `Inspecting` of sandbox/protocol.py.
       settings: {},
       real: {
         now: performance.now.bind(performance),

@@ -1,4 +1,4 @@
-// For surveys: what Selenium would read of each element. See scoring/strengthening/page.py.
+// For inspections: what Selenium would read of each element. See scoring/strengthening/page.py.
 {
   const LONGEST_TEXT = 2000;
 

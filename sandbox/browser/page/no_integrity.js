@@ -1,5 +1,5 @@
-// Changed content no longer has its hash, and the browser would refuse it. `served.py` takes the hashes out of
-// markup, and this drops those that scripts set.
+// Changed content no longer has its hash, and the browser would refuse it. `sandbox/browser/responses.py` takes the
+// hashes out of markup, and this drops those that scripts set.
 {
   const { apply, construct } = Reflect;
   for (const { prototype } of [HTMLScriptElement, HTMLLinkElement]) {

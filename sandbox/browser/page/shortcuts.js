@@ -1,4 +1,5 @@
-// The page's half of shortcuts.py. Each gives its answer in a list, or null where chromedriver might do anything else.
+// The page's half of sandbox/drivers/selenium/shortcuts.py. Each gives its answer in a list, or null where
+// chromedriver might do anything else.
 (find, isDisplayed, getAttribute) => {
   const INLINE = ["inline", "inline-block", "none"];
   const FIELDS = ["date", "email", "number", "password", "search", "tel", "text", "textarea", "time", "url"];

@@ -1,4 +1,4 @@
-"""What stands behind one `webdriver.Chrome()`: a Chrome of its own, or the warm one's tab."""
+"""Behind each `webdriver.Chrome()` stands a Chrome of its own, or the warm one's tab."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""A chromedriver session that starts with the first command to need it. Many tests never send one.
+"""Starts a chromedriver session only at the first command that needs it. Many tests never send one.
 
 chromedriver cannot attach to a page that a dialog holds still, so until then dialogs are answered here.
 """
@@ -33,9 +33,13 @@ class DeferredSession:
         self, devtools: DevTools, tab: Tab, driver: WebDriver, options: ChromeOptions, capabilities: Message
     ) -> None:
         """Call it before the driver's own `__init__`. `capabilities` are those that an earlier session was given."""
-        self._devtools, self._tab, self._driver, self._options = devtools, tab, driver, options
-        self.has_started = self._is_starting = False
-        devtools.on("Page.javascriptDialogOpening", lambda *_: self._is_starting and start_over())
+        self._devtools = devtools
+        self._tab = tab
+        self._driver = driver
+        self._options = options
+        self.has_started = False
+        self._is_starting = False
+        devtools.on("Page.javascriptDialogOpening", self._start_over_if_starting)
         vars(driver)["start_session"] = lambda *_: vars(driver).update(session_id="deferred", caps=capabilities)
 
     def execute(self, execute: Execute, command: str, params: Message | None) -> Message:
@@ -53,8 +57,13 @@ class DeferredSession:
         self._driver.session_id = None
         request = {"capabilities": {"alwaysMatch": self._options.to_capabilities()}}
         self._driver.session_id = execute(Command.NEW_SESSION, request)["value"]["sessionId"]
-        self.has_started, self._is_starting = True, False
+        self.has_started = True
+        self._is_starting = False
         return execute(command, params)
+
+    def _start_over_if_starting(self, _params: Message, _session: str) -> None:
+        if self._is_starting:
+            start_over()
 
     def _answer(self, text: str, command: str) -> str | None:
         if command == Command.W3C_GET_ALERT_TEXT:

@@ -26,9 +26,11 @@ from .warm import WarmAddresses
 from .warm_tab import BorrowedService, WarmTab
 
 # These say what the test wanted to know. Others, such as typed keys, may be secrets.
-TELLING_PARAMETERS = ("name", "propertyName", "script", "url")
+TRACED_PARAMETERS = ("name", "propertyName", "script", "url")
 
-real_init, real_quit, real_execute = WebDriver.__init__, WebDriver.quit, WebDriver.execute
+real_init = WebDriver.__init__
+real_quit = WebDriver.quit
+real_execute = WebDriver.execute
 
 
 class SeleniumDriver(Driver):
@@ -46,14 +48,16 @@ class SeleniumDriver(Driver):
         replace("quit", self._quit)
         replace("execute", self._execute)
         if hosting := self._watcher.job["hosting"]:
-            intercept_other_browsers(lambda name: None if hosting["force_chrome"] else self._refuse(name))
+            intercept_other_browsers(partial(self._refuse_unless_forced, force_chrome=hosting["force_chrome"]))
             stop_driver_downloads(self._chrome["driver"])
 
     def quit_all(self) -> None:
         for driver in list(self._open):
             self._quit(driver)
 
-    def _refuse(self, name: str) -> None:
+    def _refuse_unless_forced(self, name: str, *, force_chrome: bool) -> None:
+        if force_chrome:
+            return
         message = f"The suite asks for webdriver.{name}, but e2eval drives only a local Chrome. Add --force-chrome."
         self._watcher.note_trouble(env_error("other_browser", message))
         raise RuntimeError(message)
@@ -123,7 +127,8 @@ class SeleniumDriver(Driver):
             response = browser.execute(execute, driver_command, params)
             return response
         finally:
-            self._tell_the_observer(driver_command, params or {}, response.get("value") if response else None)
+            answer = response.get("value") if response else None
+            self._tell_the_observer(driver_command, params or {}, answer)
 
     def _tell_the_observer(self, command: str, params: Message, answer: object) -> None:
         observer = self._watcher.observer
@@ -139,4 +144,4 @@ def _detail(params: Message) -> str:
     script = params.get("script", "")
     if script.startswith("/* "):  # one of Selenium's own, which begin with their name
         return " ".join([script.split()[1], *(argument for argument in params["args"] if isinstance(argument, str))])
-    return " ".join(str(params[name]) for name in TELLING_PARAMETERS if name in params)
+    return " ".join(str(params[name]) for name in TRACED_PARAMETERS if name in params)

@@ -1,4 +1,4 @@
-"""The key events that chromedriver makes of a text, for the keys of a US keyboard that only write."""
+"""Builds the key events that chromedriver makes of a text, for the keys of a US keyboard that only write."""
 
 import string
 from collections.abc import Iterator
@@ -6,10 +6,13 @@ from collections.abc import Iterator
 from ...browser.devtools import Message
 
 SHIFT = 8
-# By the key's name: what it writes without and with Shift, and its code.
+# Each key's name leads to what it writes without and with Shift, and its code.
 KEYS = {
-    **{f"Key{big}": (big.lower(), big, ord(big)) for big in string.ascii_uppercase},
-    **{f"Digit{digit}": (digit, sign, ord(digit)) for digit, sign in zip(string.digits, ")!@#$%^&*(", strict=True)},
+    **{f"Key{capital}": (capital.lower(), capital, ord(capital)) for capital in string.ascii_uppercase},
+    **{
+        f"Digit{digit}": (digit, character, ord(digit))
+        for digit, character in zip(string.digits, ")!@#$%^&*(", strict=True)
+    },
     "Space": (" ", " ", 32),
     "Semicolon": (";", ":", 186),
     "Equal": ("=", "+", 187),
@@ -19,7 +22,7 @@ KEYS = {
     "Slash": ("/", "?", 191),
     "Quote": ("'", '"', 222),
 }
-NAMES = {sign: name for name, (plain, shifted, _) in KEYS.items() for sign in (plain, shifted)}
+NAMES = {character: name for name, (plain, shifted, _) in KEYS.items() for character in (plain, shifted)}
 
 
 def can_type(text: str) -> bool:
@@ -28,8 +31,14 @@ def can_type(text: str) -> bool:
 
 def key_events(text: str) -> Iterator[Message]:
     shift = {"key": "Shift", "code": "ShiftLeft", "windowsVirtualKeyCode": 16}
-    for sign in text:
-        plain, _, code = KEYS[NAMES[sign]]
-        key = {"key": sign, "code": NAMES[sign], "windowsVirtualKeyCode": code, "modifiers": SHIFT * (sign != plain)}
-        stroke = [key | {"type": "keyDown", "text": sign, "unmodifiedText": plain}, key | {"type": "keyUp"}]
-        yield from stroke if sign == plain else [shift | {"type": "rawKeyDown"}, *stroke, shift | {"type": "keyUp"}]
+    for character in text:
+        plain, _, code = KEYS[NAMES[character]]
+        needs_shift = character != plain
+        modifiers = SHIFT if needs_shift else 0
+        key = {"key": character, "code": NAMES[character], "windowsVirtualKeyCode": code, "modifiers": modifiers}
+        if needs_shift:
+            yield shift | {"type": "rawKeyDown"}
+        yield key | {"type": "keyDown", "text": character, "unmodifiedText": plain}
+        yield key | {"type": "keyUp"}
+        if needs_shift:
+            yield shift | {"type": "keyUp"}

@@ -35,7 +35,7 @@ def launch_options(chrome: Chrome, theirs: ChromeOptions) -> ChromeOptions:
 
 
 def attach_options(address: str, theirs: ChromeOptions) -> ChromeOptions | None:
-    """Options for a session on the warm browser, or None if the test needs a browser of its own."""
+    """Returns options for a session on the warm browser, or None if the test needs a browser of its own."""
     asked = {argument.lstrip("-").partition("=")[0] for argument in theirs.arguments}
     if asked - HARMLESS_ARGUMENTS or theirs.experimental_options.keys() - HARMLESS_OPTIONS:
         return None

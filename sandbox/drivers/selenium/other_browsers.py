@@ -1,4 +1,4 @@
-"""What a user's suite may ask for besides `webdriver.Chrome()`: another browser, or a driver to download."""
+"""Handles what a user's suite may ask for besides `webdriver.Chrome()`: another browser, or a driver to download."""
 
 import importlib
 from collections.abc import Callable
@@ -40,4 +40,5 @@ def stop_driver_downloads(driver: str) -> None:
     for module, name in DRIVER_MANAGERS.items():
         with suppress(ImportError, AttributeError):
             manager = getattr(importlib.import_module(f"webdriver_manager.{module}"), name)
-            manager.__init__, manager.install = (lambda *_, **__: None), (lambda _: driver)
+            manager.__init__ = lambda *_, **__: None
+            manager.install = lambda _: driver

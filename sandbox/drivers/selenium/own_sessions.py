@@ -1,4 +1,4 @@
-"""The short sessions that a worker opens for itself, to learn how this Chrome and its driver behave."""
+"""A worker opens these short sessions for itself, to learn how this Chrome and its driver behave."""
 
 from typing import Any
 

@@ -43,23 +43,31 @@ END_THE_SHORTCUTS = (
 HELPERS = f"(__e2eval.shortcuts ??= ({page_script('shortcuts')})({page_script('find')}, {', '.join(ATOMS.values())}))"
 
 Served = list[Any] | None
-"""A command's value, alone in a list; or None to leave the command to chromedriver."""
+"""It holds a command's value, alone in a list. None leaves the command to chromedriver."""
 
 
 def atom_of(command: str, params: Message) -> str | None:
     script = params["script"] if command == Command.W3C_EXECUTE_SCRIPT else ""
-    return next((name for name in ATOMS if script.startswith(f"/* {name} */")), None)
+    for name in ATOMS:
+        if script.startswith(f"/* {name} */"):
+            return name
+    return None
 
 
 class Shortcuts:
     def __init__(self, tab: Tab, driver: WebDriver, *, may_serve: bool) -> None:
-        self._tab, self._driver, self._may_serve = tab, driver, may_serve
+        self._tab = tab
+        self._driver = driver
+        self._may_serve = may_serve
         self._helped_document: object = None
 
     def execute(self, execute: Execute, command: str, params: Message | None) -> Message:
-        self._may_serve &= command not in END_THE_SHORTCUTS
-        if self._may_serve and self._tab.is_at_rest and (served := self._serve(command, params or {})):
-            return {"value": served[0]}
+        if command in END_THE_SHORTCUTS:
+            self._may_serve = False
+        if self._may_serve and self._tab.is_at_rest:
+            served = self._serve(command, params or {})
+            if served:
+                return {"value": served[0]}
         response = execute(command, params)
         if command in FINDS:
             self._tab.note_rest()
@@ -68,8 +76,7 @@ class Shortcuts:
     def _serve(self, command: str, params: Message) -> Served:
         element = params.get("id")
         if command == Command.GET:
-            is_a_new_file = params["url"].startswith("file:") and "#" not in params["url"]
-            return [None] if is_a_new_file and self._tab.open(params["url"]) else None
+            return self._open(params["url"])
         if command in FINDS:
             return self._find(element, params["using"], params["value"], wants_all=command.endswith("s"))
         if command in QUESTIONS:
@@ -80,9 +87,15 @@ class Shortcuts:
             return self._click(element)
         if command == Command.CLEAR_ELEMENT and self._ask(element, "canBeTypedInto"):
             self._ask(element, "clear")
-            return self._acted()
+            return self._finish_action()
         if command == Command.SEND_KEYS_TO_ELEMENT and can_type(params["text"]):
             return self._type(element, params["text"])
+        return None
+
+    def _open(self, url: str) -> Served:
+        is_a_new_file = url.startswith("file:") and "#" not in url
+        if is_a_new_file and self._tab.open(url):
+            return [None]
         return None
 
     def _find(self, root: str | None, using: str, value: str, *, wants_all: bool) -> Served:
@@ -96,16 +109,17 @@ class Shortcuts:
         return [found if wants_all else found[0]]
 
     def _click(self, element: str | None) -> Served:
-        if not (point := self._ask(element, "aim")):
+        point = self._ask(element, "aim")
+        if not point:
             return None
         if point[0] is None:
             self._ask(element, "choose")
-            return self._acted()
+            return self._finish_action()
         left = {"button": "left", "clickCount": 1, **point[0]}
         self._tab.send("Input.dispatchMouseEvent", type="mouseMoved", **point[0])
         self._tab.send("Input.dispatchMouseEvent", type="mousePressed", **left)
         self._tab.ask("Input.dispatchMouseEvent", type="mouseReleased", **left)
-        return self._acted()
+        return self._finish_action()
 
     def _type(self, element: str | None, text: str) -> Served:
         if not self._ask(element, "focusToType"):
@@ -118,9 +132,9 @@ class Shortcuts:
         for event in first:
             self._tab.send("Input.dispatchKeyEvent", **event)
         self._tab.ask("Input.dispatchKeyEvent", **last)
-        return self._acted()
+        return self._finish_action()
 
-    def _acted(self) -> Served:
+    def _finish_action(self) -> Served:
         self._tab.wait_a_task()
         return [None]
 

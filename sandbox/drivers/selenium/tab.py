@@ -1,4 +1,4 @@
-"""The warm tab's own document, over DevTools: whether it is at rest, and calls on its elements."""
+"""Reaches the warm tab's own document over DevTools. It tracks when that is at rest, and queries its elements."""
 
 import re
 from typing import Any
@@ -12,7 +12,8 @@ NODES_BY_ID = {"serialization": "deep", "maxDepth": 1, "additionalParameters": {
 
 class Tab:
     def __init__(self, devtools: DevTools, session: str) -> None:
-        self._devtools, self._session = devtools, session
+        self._devtools = devtools
+        self._session = session
         self.document = ("", "")
         self._objects: dict[str | None, str | None] = {}
         self._frames_leaving: set[str] = set()
@@ -41,7 +42,7 @@ class Tab:
         self._frames_leaving.clear()
 
     def open(self, url: str) -> bool:
-        """Returns once the page has loaded, or has opened a dialog. False if it cannot be had."""
+        """Returns once the page has loaded, or has opened a dialog. Returns False if it cannot be loaded."""
         answer = self._devtools.send("Page.navigate", self._session, url=url)
         self._devtools.wait_until(lambda: answer.done() or self.dialog)
         if not answer.done() or answer.exception() or "errorText" in answer.result():
@@ -64,37 +65,46 @@ class Tab:
         self._devtools.send(method, self._session, **params)
 
     def ask(self, method: str, **params: object) -> Message | None:
-        """None if the browser refuses, or a dialog or a navigation comes between."""
+        """Returns the answer, or None if the browser refuses or a dialog or a navigation comes between."""
         answer = self._devtools.send(method, self._session, **params)
         self._devtools.wait_until(lambda: answer.done() or not self.is_at_rest)
-        return answer.result() if answer.done() and not answer.exception() and self.is_at_rest else None
+        if answer.done() and not answer.exception() and self.is_at_rest:
+            return answer.result()
+        return None
 
     def value(self, element: str | None, function: str, *arguments: object) -> Any:
-        """What the function gives with that element as `this`. No element stands for the document."""
+        """Returns what the function gives with that element as `this`. No element stands for the document."""
         return self._call(element, function, arguments, returnByValue=True).get("value")
 
     def elements(self, element: str | None, function: str, *arguments: object) -> list[str] | None:
-        """Likewise, for a function that gives an element or a list of them: their ids."""
+        """Calls a function that gives an element or a list of them, and returns their ids."""
         result = self._call(element, function, arguments, serializationOptions=NODES_BY_ID)
         found = result.get("deepSerializedValue", {})
         if found.get("type") == "node":
             self._objects[self._id_of(found)] = result["objectId"]
             return [self._id_of(found)]
-        return list(map(self._id_of, found["value"])) if found.get("type") == "array" else None
+        if found.get("type") == "array":
+            return [self._id_of(node) for node in found["value"]]
+        return None
 
     def _id_of(self, node: Message) -> str:
         return "f.{}.d.{}.e.{}".format(*self.document, node["value"]["backendNodeId"])
 
     def _call(self, element: str | None, function: str, arguments: tuple[object, ...], **options: object) -> Message:
         target = self._object(element)
+        if not target:
+            return {}
         values = [{"value": argument} for argument in arguments]
-        answer = target and self.ask(
+        answer = self.ask(
             "Runtime.callFunctionOn", objectId=target, functionDeclaration=function, arguments=values, **options
         )
-        return answer["result"] if answer and "exceptionDetails" not in answer else {}
+        if not answer or "exceptionDetails" in answer:
+            return {}
+        result: Message = answer["result"]
+        return result
 
     def _object(self, element: str | None) -> str | None:
-        """None for an element of another document."""
+        """Returns the element's DevTools object id, or None for an element of another document."""
         parts = ELEMENT_ID.fullmatch(element or "")
         if element is None and None not in self._objects and all(self.document):
             answer = self.ask("Runtime.evaluate", expression="document")
@@ -111,4 +121,6 @@ class Tab:
     def _note_document(self, params: Message, _session: str) -> None:
         frame = params["frame"]
         if "parentId" not in frame:
-            self.document, self._objects, self.url = (frame["id"], frame["loaderId"]), {}, frame["url"]
+            self.document = (frame["id"], frame["loaderId"])
+            self._objects = {}
+            self.url = frame["url"]

@@ -1,4 +1,4 @@
-"""The fast engine's browser and driver, which outlive many jobs."""
+"""Keeps the fast engine's browser and driver, which outlive many jobs."""
 
 import shutil
 import subprocess
@@ -40,7 +40,7 @@ LEAN = [
 ]
 START_SECONDS = 60
 TOO_LATE = 75
-"""The exit status of a job that has to be run again, with its sessions started at once."""
+"""A job exits with this status if it has to be run again, with its sessions started at once."""
 
 
 @dataclass(frozen=True)
@@ -50,26 +50,27 @@ class WarmAddresses:
     driver_port: int
     capabilities: dict[str, Any]
     has_known_ids: bool
-    """chromedriver names elements as `tab.py` does."""
+    """This is true if chromedriver names elements as `tab.py` does."""
     defers_sessions: bool = True
 
 
 class WarmBrowser:
     def __init__(self, chrome: Chrome, folder: Path) -> None:
-        self._chrome, self._folder = chrome, folder
+        self._chrome = chrome
+        self._folder = folder
         self._processes: list[subprocess.Popen[bytes]] = []
         self._addresses: WarmAddresses | None = None
         self._profile: Path | None = None
 
     def addresses(self) -> WarmAddresses:
-        """Starts the two if they are not running. Raises OSError if they will not."""
+        """Starts the browser and the driver if they are not running. Raises OSError if they will not."""
         if self._addresses is None or any(process.poll() is not None for process in self._processes):
             self.stop()
             self._addresses = self._start()
         return self._addresses
 
     def answers(self) -> bool:
-        """Whether both are still alive and well. A page that spins leaves them so."""
+        """Says whether the browser and the driver are still alive and well. A page that spins leaves them so."""
         assert self._addresses
         try:
             for url in (f"{self._addresses.debugger}/json/version", f"127.0.0.1:{self._addresses.driver_port}/status"):
@@ -88,7 +89,8 @@ class WarmBrowser:
             shutil.rmtree(self._profile, ignore_errors=True)
 
     def _start(self) -> WarmAddresses:
-        profile = self._profile = Path(mkdtemp(dir=self._folder))
+        profile = Path(mkdtemp(dir=self._folder))
+        self._profile = profile
         binary = self._chrome["shell"] or self._chrome["binary"]
         own = [*LIKE_CHROMEDRIVER, *LEAN, "--remote-debugging-port=0", f"--user-data-dir={profile}"]
         browser = subprocess.Popen([binary, *arguments(self._chrome, own)], **OWN_GROUP)
@@ -96,9 +98,10 @@ class WarmBrowser:
         port = free_port()
         self._processes.append(subprocess.Popen([self._chrome["driver"], f"--port={port}"], **OWN_GROUP))
 
-        announcement, deadline = profile / "DevToolsActivePort", time.monotonic() + START_SECONDS
+        port_file = profile / "DevToolsActivePort"
+        deadline = time.monotonic() + START_SECONDS
         while all(process.poll() is None for process in self._processes) and time.monotonic() < deadline:
-            lines = announcement.read_text().split() if announcement.exists() else []
+            lines = port_file.read_text().split() if port_file.exists() else []
             if len(lines) == 2 and status_of(f"http://127.0.0.1:{port}/status"):
                 return self._try_a_session(f"127.0.0.1:{lines[0]}", lines[1], port)
             time.sleep(0.02)

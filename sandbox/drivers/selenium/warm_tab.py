@@ -1,4 +1,4 @@
-"""The warm browser's one tab, which must act as a new browser each time that it is borrowed.
+"""The warm browser has one tab, which must act as a new browser each time that it is borrowed.
 
 A new browser context guarantees that, but costs as much as a short test. So a tab that did only what we
 know how to undo is wiped and kept, and any other is thrown away with its context.
@@ -36,7 +36,7 @@ LASTING_COMMANDS = {
 
 
 class BorrowedService(Service):
-    """The warm chromedriver, which a test's `quit()` must leave running."""
+    """This stands for the warm chromedriver, which a test's `quit()` must leave running."""
 
     def start(self) -> None:
         pass
@@ -48,9 +48,12 @@ class BorrowedService(Service):
 class WarmTab(SeleniumBrowser):
     def __init__(self, warm: WarmAddresses, service: Service, size: tuple[int, int], missing_toolbar: int) -> None:
         super().__init__(warm.socket_url, service)
-        self._warm, self._size, self._missing_toolbar = warm, size, missing_toolbar
+        self._warm = warm
+        self._size = size
+        self._missing_toolbar = missing_toolbar
         target = self._kept_tab() or self._new_tab()
-        self._id, self._context = target["targetId"], target["browserContextId"]
+        self._id = target["targetId"]
+        self._context = target["browserContextId"]
         self._can_be_wiped = True
         self._session = self.devtools.call("Target.attachToTarget", targetId=self._id, flatten=True)["sessionId"]
         self._tab = Tab(self.devtools, self._session)
@@ -77,25 +80,28 @@ class WarmTab(SeleniumBrowser):
     def execute(self, execute: Execute, command: str, params: Message | None) -> Message:
         """Sizes are those of a window with a toolbar, so that a page gets the room it would in Chrome."""
         if command == Command.W3C_MAXIMIZE_WINDOW:  # it starts as large as the screen
-            command, params = Command.SET_WINDOW_RECT, {"width": self._size[0], "height": self._size[1]}
+            command = Command.SET_WINDOW_RECT
+            params = {"width": self._size[0], "height": self._size[1]}
             if self._can_be_wiped:
                 return {"value": {"x": 0, "y": 0, **params}}
         if command == Command.SET_WINDOW_RECT and params and params.get("height"):
             params = params | {"height": max(1, int(params["height"]) - self._missing_toolbar)}
-        self._can_be_wiped &= command not in LASTING_COMMANDS
-        execute = partial(self._deferred.execute, execute) if self._deferred else execute
+        if command in LASTING_COMMANDS:
+            self._can_be_wiped = False
+        if self._deferred:
+            execute = partial(self._deferred.execute, execute)
         response: dict[str, Any] = super().execute(partial(self._shortcuts.execute, execute), command, params)
         if command in (Command.SET_WINDOW_RECT, Command.GET_WINDOW_RECT):
             response["value"]["height"] += self._missing_toolbar
         return response
 
     def release(self) -> None:
-        if not self._wiped():
+        if not self._try_to_wipe():
             with suppress(DevToolsError):
                 self.devtools.call("Target.disposeBrowserContext", browserContextId=self._context)
         super().release()
 
-    def _wiped(self) -> bool:
+    def _try_to_wipe(self) -> bool:
         if not self._can_be_wiped or self._tab.dialog or not self._tab.url.startswith("file:"):
             return False
         try:
@@ -119,7 +125,8 @@ class WarmTab(SeleniumBrowser):
         return self.devtools.call(method, self._session, **params)
 
     def _kept_tab(self) -> Message | None:
-        return next(iter(self.devtools.call("Target.getTargets", filter=[{"type": "page"}])["targetInfos"]), None)
+        tabs: list[Message] = self.devtools.call("Target.getTargets", filter=[{"type": "page"}])["targetInfos"]
+        return tabs[0] if tabs else None
 
     def _new_tab(self) -> Message:
         context = self.devtools.call("Target.createBrowserContext")
@@ -127,8 +134,10 @@ class WarmTab(SeleniumBrowser):
         return context | self.devtools.call("Target.createTarget", url=BLANK, newWindow=True, **size, **context)
 
     def _note_target(self, params: Message, _session: str) -> None:
-        self._can_be_wiped &= params["targetInfo"]["targetId"] == self._id
+        if params["targetInfo"]["targetId"] != self._id:
+            self._can_be_wiped = False
 
     def _note_navigation(self, params: Message, _session: str) -> None:
         """All local files share one storage. That of other origins cannot all be reached from here."""
-        self._can_be_wiped &= params["frame"]["url"].startswith(("file:", "about:", "chrome-error:"))
+        if not params["frame"]["url"].startswith(("file:", "about:", "chrome-error:")):
+            self._can_be_wiped = False

@@ -21,7 +21,9 @@ QUIET = ("--format=null", "--no-summary", "--no-snippets", "--no-capture", "--no
 
 class BehaveRun:
     def __init__(self, job: JobOrder, project: Path, listener: Listener) -> None:
-        self._job, self._project, self._listener = job, project, listener
+        self._job = job
+        self._project = project
+        self._listener = listener
         self._failure: FailureData | None = None
         self._retried: list[FailureData] = []
         self._step: StepData | None = None
@@ -46,11 +48,13 @@ class BehaveRun:
         return self._outcome(exit_code) | {"retried": self._retried}
 
     def _start_behave(self) -> object:
-        hosting, feature = self._job["hosting"], self._job["file"]
+        hosting = self._job["hosting"]
+        feature = self._job["file"]
         if hosting is None:
             return behave_main([*QUIET, str(self._project / feature)])
-        for kind in (kind for kind in vars(model).values() if hasattr(kind, "should_run_with_tags")):
-            kind.should_run_with_tags = lambda *_: True  # the scenario has been chosen, perhaps by other tags
+        for kind in vars(model).values():
+            if hasattr(kind, "should_run_with_tags"):
+                kind.should_run_with_tags = lambda *_: True  # the scenario has been chosen, perhaps by other tags
         self._watch(runner.Runner, "setup_paths", self._find_steps)
         files = [place["file"] for place in self._job["earlier"]]
         if not self._job["is_suite_run"]:
@@ -80,8 +84,9 @@ class BehaveRun:
         setattr(owner, name, lambda *args, **kwargs: around(original, *args, **kwargs))
 
     def _find_steps(self, setup_paths: Callable[..., None], behave_runner: Any) -> None:
-        """Where a run of the whole suite finds them, which need not be nearest to this feature."""
-        features, behave_runner.config.paths = behave_runner.config.paths, [self._job["base"]]
+        """Looks for the steps where a run of the whole suite would, which need not be nearest to this feature."""
+        features = behave_runner.config.paths
+        behave_runner.config.paths = [self._job["base"]]
         setup_paths(behave_runner)
         behave_runner.config.paths = features
         behave_runner.config.stop = False  # every chosen scenario is to have an outcome
@@ -95,8 +100,12 @@ class BehaveRun:
 
     def _stopped_by(self, error: BaseException) -> None:
         """Once scenarios run, Behave catches the test's exceptions, so one that gets here is Behave's or ours."""
-        running = "runner" if isinstance(error, Exception) else "unfinished"
-        self._fail(running if self._scenarios or self._all.noted else "loading", error)
+        if not (self._scenarios or self._all.noted):
+            self._fail("loading", error)
+        elif isinstance(error, Exception):
+            self._fail("runner", error)
+        else:
+            self._fail("unfinished", error)
 
     def _run_feature(self, run: Callable[..., bool], feature: Any, behave_runner: Any) -> bool:
         if self._job["earlier"]:
@@ -121,7 +130,8 @@ class BehaveRun:
 
     def _run_scenario(self, run: Callable[..., bool], scenario: Any, behave_runner: Any) -> bool:
         """Behave's own `file:line` falls back to the nearest scenario, so the choice is made here."""
-        place, own = self._all.place_of(scenario), self._job["scenario"]
+        place = self._all.place_of(scenario)
+        own = self._job["scenario"]
         if place != own and self._all.is_among(scenario, self._job["earlier"]):
             return self._run_earlier(run, scenario, behave_runner)
         is_own = own is None or (place["line"], place["row"]) == (own["line"], own["row"])
@@ -129,7 +139,8 @@ class BehaveRun:
             scenario.mark_skipped()
             return False
         if any(scenario is earlier for earlier in self._scenarios):  # the suite retries it
-            self._retried += [self._failure] if self._failure else []
+            if self._failure:
+                self._retried.append(self._failure)
             self._failure = None
         elif scenario.should_run(behave_runner.config):
             self._scenarios.append(scenario)
@@ -142,7 +153,8 @@ class BehaveRun:
             keep_going = run(step, *args, **kwargs)
             self._nested_error = step.exception
             return keep_going
-        current = self._step = StepData(type=step.step_type, text=step.name, line=step.line)
+        current = StepData(type=step.step_type, text=step.name, line=step.line)
+        self._step = current
         self._listener.before_step(current)
         self._nested_error = None
         keep_going = run(step, *args, **kwargs)
@@ -183,17 +195,19 @@ class BehaveRun:
     def _fail(self, cause: str, error: BaseException, hook: str | None = None) -> None:
         """The first failure is the one that counts; later ones tend to follow from it."""
         if not (self._is_in_an_earlier_scenario or self._is_in_an_earlier_file):
-            self._failure = self._failure or failure_of(cause, error, self._project, self._step, hook)
+            if not self._failure:
+                self._failure = failure_of(cause, error, self._project, self._step, hook)
             self._listener.failed()
 
 
 def _launch(arguments: list[str]) -> None:
-    """As Python would, but in this process, where the browser is ours."""
-    is_module = arguments[0] == "-m"
-    sys.argv[:] = arguments[is_module:]
-    sys.path.insert(0, str(Path.cwd() if is_module else Path(arguments[0]).resolve().parent))
-    if is_module:
+    """Runs a module or a script as Python would, but in this process, where the browser is ours."""
+    if arguments[0] == "-m":
+        sys.argv[:] = arguments[1:]
+        sys.path.insert(0, str(Path.cwd()))
         sys.modules.pop(f"{arguments[1]}.__main__", None)
         runpy.run_module(arguments[1], run_name="__main__")
     else:
+        sys.argv[:] = arguments
+        sys.path.insert(0, str(Path(arguments[0]).resolve().parent))
         runpy.run_path(arguments[0], run_name="__main__")

@@ -1,4 +1,4 @@
-"""Which of Behave's scenarios a job runs, and how those before the job's own one ended."""
+"""Tracks which of Behave's scenarios a job runs, and how those before the job's own one ended."""
 
 import os
 from pathlib import Path
@@ -18,7 +18,7 @@ class Scenarios:
 
     @property
     def noted(self) -> list[ScenarioRunData]:
-        """In the order in which Behave came to them."""
+        """Lists the scenarios in the order in which Behave came to them."""
         return list(self._noted.values())
 
     def file_of(self, part: Any) -> str:
@@ -26,9 +26,9 @@ class Scenarios:
 
     def place_of(self, scenario: Any) -> ScenarioPlaceData:
         """A row is known by its position, since one that a hook has made has no line of its own."""
-        return self._rows.get(id(scenario)) or ScenarioPlaceData(
-            file=self.file_of(scenario), line=scenario.line, row=None
-        )
+        if row := self._rows.get(id(scenario)):
+            return row
+        return ScenarioPlaceData(file=self.file_of(scenario), line=scenario.line, row=None)
 
     def note_rows(self, outline: Any) -> None:
         tables = {id(row): examples.line for examples in outline.examples for row in examples.table or ()}

@@ -15,8 +15,11 @@ ACTION_MILLISECONDS = 10_000
 class TaskRun:
     def __init__(self, job: JobOrder, project: Path, listener: Listener) -> None:
         assert job["hosting"]
-        self._job, self._task, self._url = job, job["details"], job["hosting"]["url"]
-        self._project, self._listener = project, listener
+        self._job = job
+        self._task = job["details"]
+        self._url = job["hosting"]["url"]
+        self._project = project
+        self._listener = listener
         self._step: StepData | None = None
 
     def run(self) -> Report:
@@ -26,8 +29,9 @@ class TaskRun:
                 self._run_step(step, names)
         except Exception as error:  # noqa: BLE001 - a task's code may raise anything
             self._listener.failed()
-            cause, hook = ("step", None) if self._step else ("hook", "setup")
-            return failed_report(failure_of(cause, error, self._project, self._step, hook))
+            if self._step:
+                return failed_report(failure_of("step", error, self._project, self._step, hook=None))
+            return failed_report(failure_of("hook", error, self._project, step=None, hook="setup"))
         return {"outcome": "pass"}
 
     def _set_up(self) -> dict[str, Any]:
@@ -38,8 +42,8 @@ class TaskRun:
         page.set_default_timeout(ACTION_MILLISECONDS)
         page.goto(self._url or "about:blank")
         if function := self._task["setup_function"]:
-            file, setup = self._task["setup_file"], dict[str, Any](__name__="setup")
-            exec(compile(self._task["setup_code"], file, "exec"), setup)
+            setup: dict[str, Any] = {"__name__": "setup"}
+            exec(compile(self._task["setup_code"], self._task["setup_file"], "exec"), setup)
             setup[function](page)
         return {"page": page, "expect": expect, "re": re}
 

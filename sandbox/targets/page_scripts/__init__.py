@@ -1,4 +1,4 @@
-"""Mutants of the JavaScript that the browser runs: script files, inline scripts and handler attributes."""
+"""Makes mutants of the JavaScript that the browser runs: script files, inline scripts and handler attributes."""
 
 from collections.abc import Iterator
 from functools import partial

@@ -1,7 +1,8 @@
 """Rewrites each file once, with all its mutants behind switches and a guard in every loop.
 
 A switch reads `(on(7) ? mutated : original)`, where 7 is the mutant's position in the plan. Asking it
-is also the reach probe, and may pass a question from `infection.py`. `page/probes.js` in the runner is the other half.
+is also the reach probe, and may pass a question from `infection.py`. `sandbox/browser/page/probes.js` is the other
+half.
 """
 
 from collections import defaultdict
@@ -27,7 +28,9 @@ Wrapping = tuple[Node, bytes, bytes]
 
 def instrument(source: ApplicationSource, plan: MutationPlan) -> Watch:
     probes = {mutant.mutant_id: probe for probe, mutant in enumerate(plan.mutants)}
-    switches, carried, may_ask = defaultdict(list), defaultdict(list), reading_is_harmless(source)
+    switches = defaultdict(list)
+    carried = defaultdict(list)
+    may_ask = reading_is_harmless(source)
     for site in find_sites(source.scripts):
         if site.mutant_id in probes:
             switches[site.script].append(_switch(site, probes[site.mutant_id], may_ask=may_ask))
@@ -35,8 +38,9 @@ def instrument(source: ApplicationSource, plan: MutationPlan) -> Watch:
 
     wrappings = {script: [*_loop_guards(script), *switches[script]] for script in source.scripts}
     codes = {script: _wrap(script.code, found) for script, found in wrappings.items() if found}
-    for script in (script for script in carried if source.is_served and not script.in_attribute):
-        codes[script] += b"\n;%sreport('delivered',%a);" % (PROBES, carried[script])  # it may yet be refused
+    for script in carried:
+        if source.is_served and not script.in_attribute:
+            codes[script] += b"\n;%sreport('delivered',%a);" % (PROBES, carried[script])  # it may yet be refused
     return rewritten(source, codes, carried)
 
 
@@ -45,7 +49,9 @@ def _switch(site: Site, probe: int, *, may_ask: bool) -> Wrapping:
     lead = b"0," if starts_a_statement(site.expression) else b""
     mutated = site.edited(*site.expression.byte_range)
     question = unchanged_if(site, probe) if may_ask else None
-    asked = b",()=>%s" % question.encode() if question and "\ufffd" not in question else b""  # not from broken UTF-8
+    asked = b""
+    if question and "\ufffd" not in question:  # broken UTF-8 would make it another question
+        asked = b",()=>%s" % question.encode()
     return site.expression, b"%s(%son(%d%s)?(%s):(" % (lead, PROBES, probe, asked, mutated), b"))"
 
 
@@ -57,10 +63,11 @@ def _loop_guards(script: Script) -> list[Wrapping]:
 def _wrap(code: bytes, wrappings: Iterable[Wrapping]) -> bytes:
     """Of two wrappings around the same text, the one listed first goes outside."""
     insertions = []
-    for order, (node, opening, closing) in enumerate(wrappings):
-        insertions.append((node.start_byte, 1, -node.end_byte, order, opening))
-        insertions.append((node.end_byte, 0, -node.start_byte, -order, closing))
-    pieces, done = [], 0
+    for order, (node, before, after) in enumerate(wrappings):
+        insertions.append((node.start_byte, 1, -node.end_byte, order, before))
+        insertions.append((node.end_byte, 0, -node.start_byte, -order, after))
+    pieces = []
+    done = 0
     for position, *_, insertion in sorted(insertions):
         pieces += [code[done:position], insertion]
         done = position

@@ -1,4 +1,4 @@
-"""Which expressions can be evaluated once more without the page noticing."""
+"""Says which expressions can be evaluated once more without the page noticing."""
 
 import re
 
@@ -28,7 +28,7 @@ OUTSIDE_SCRIPT = re.compile(rb"""(?i)(<script[^>]*\bsrc\s*=|\bfrom|\bimport\W?)\
 
 
 def reading_is_harmless(source: ApplicationSource) -> bool:
-    """What a library does is not known."""
+    """Says whether reading a value runs none of the application's code. What a library does is not known."""
     if source.left_alone or any(map(OUTSIDE_SCRIPT.search, source.contents.values())):
         return False
     for script in source.scripts:
@@ -39,7 +39,7 @@ def reading_is_harmless(source: ApplicationSource) -> bool:
 
 
 def is_pure(expression: Node | None) -> bool:
-    """Given that reading is harmless."""
+    """The answer holds only if reading is harmless."""
     return expression is not None and all(map(_is_pure_part, walk(expression)))
 
 
@@ -47,5 +47,6 @@ def _is_pure_part(node: Node) -> bool:
     if node.type == "call_expression":
         receiver = field(callee(node), "object")
         is_fresh_test = called_name(node) == "test" and receiver is not None and receiver.type == "regex"
-        return called_name(node) in GLOBALS | (METHODS if receiver else set()) or is_fresh_test
+        is_pure_method = receiver is not None and called_name(node) in METHODS
+        return called_name(node) in GLOBALS or is_pure_method or is_fresh_test
     return node.type in PARTS or (node.type == "unary_expression" and text(field(node, "operator")) != "delete")

@@ -1,4 +1,4 @@
-"""Every place where an operator applies, each with an id that edits elsewhere do not change."""
+"""Finds every place where an operator applies, each with an id that edits elsewhere do not change."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -9,7 +9,7 @@ from tree_sitter import Node
 from sandbox.source.scripts import Script
 from sandbox.source.syntax import enclosing_function, function_name, is_logging, parse, text, walk
 from sandbox.targets.page_scripts.operators import OPERATORS
-from sandbox.targets.page_scripts.operators.base import Edit
+from sandbox.targets.page_scripts.operators.base import Edit, Operator
 from scoring.model.mutants import Mutant
 from scoring.model.values import Place, digest
 
@@ -20,12 +20,13 @@ class Site:
     operator: str
     script: Script
     expression: Node
-    """What the switch chooses between: this as it is, or this with the edit."""
+    """The switch chooses between this as it is, and this with the edit."""
     edit: Edit
     origin: Place | None = None
 
     def edited(self, start: int, end: int) -> bytes:
-        code, target = self.script.code, self.edit.target
+        code = self.script.code
+        target = self.edit.target
         return code[start : target.start_byte] + self.edit.replacement.encode() + code[target.end_byte : end]
 
     def parses(self) -> bool:
@@ -56,20 +57,26 @@ def find_sites(scripts: Iterable[Script]) -> Iterator[Site]:
             origin = script.source_map.origin(node.start_byte) if script.source_map else None
             if script.source_map and not origin:
                 continue
-            for operator, edit in ((op, edit) for op in OPERATORS.values() for edit in op.edits(node, script)):
-                if _squeezed(edit.replacement) == _squeezed(text(edit.target)):
+            for operator, edit in _edits_at(node, script):
+                if _without_spaces(edit.replacement) == _without_spaces(text(edit.target)):
                     continue
                 function = function_name(enclosing_function(node))
                 identity = (
                     origin.file if origin else script.file,
                     function,
                     operator.name,
-                    _squeezed(text(node)),
+                    _without_spaces(text(node)),
                     edit.replacement,
                 )
                 occurrences[identity] += 1
                 yield Site(digest(identity, occurrences[identity])[:12], operator.name, script, node, edit, origin)
 
 
-def _squeezed(code: str) -> str:
+def _edits_at(node: Node, script: Script) -> Iterator[tuple[Operator, Edit]]:
+    for operator in OPERATORS.values():
+        for edit in operator.edits(node, script):
+            yield operator, edit
+
+
+def _without_spaces(code: str) -> str:
     return "".join(code.split())

@@ -1,4 +1,4 @@
-"""Mutants of the pages and the JSON that a server sends. `sandbox/browser/responses.py` makes the edits."""
+"""Finds mutants of the pages and the JSON that a server sends. `sandbox/browser/responses.py` makes the edits."""
 
 from sandbox.protocol import ResponseMutant, Watch
 from sandbox.source.scripts import ApplicationSource

@@ -1,4 +1,4 @@
-"""Operators on what a server sends, for applications that do their work there."""
+"""These operators change what a server sends, for applications that do their work there."""
 
 import json
 import re
@@ -31,7 +31,7 @@ class ResponseChange(NamedTuple):
     end: int
     replacement: bytes
     context: tuple[int, int]
-    """The bytes around it, by which it is found in a response."""
+    """This is the span around the change, by whose bytes it is found in a response."""
     words: bytes = b""
 
 
@@ -40,7 +40,9 @@ def response_mutants(mirror: Mirror, source: ApplicationSource) -> list[Mutant]:
     folder = Path(mirror.folder)
     templates = (folder / TEMPLATES).read_bytes()
     pages = {file: page for file, page in source.contents.items() if file.lower().endswith(PAGE_SUFFIXES)}
-    found = [_mutant(file, page, None, c, templates) for file, page in pages.items() for c in _page_changes(page)]
+    found = []
+    for file, page in pages.items():
+        found += [_mutant(file, page, None, change, templates) for change in _page_changes(page)]
     for file, request in mirror.requests.items():
         data = (folder / file).read_bytes()
         changes = [ResponseChange("response_failure", 0, 0, b"", (0, 0)), *_json_changes(data)]
@@ -52,27 +54,41 @@ def _page_changes(page: bytes) -> Iterator[ResponseChange]:
     for node in walk(parse_html(page), skip=lambda node: _tag_of(node) in UNSEEN):
         start, end = node.byte_range
         if node.type == "text":
-            context, words = (max(page.rfind(b"<", 0, start), 0), page.find(b"<", end) + 1 or end), page[start:end]
+            context = _span_with_tags(page, start, end)
+            words = page[start:end]
             if re.search(r"[^\W\d_]{2}", text(node)):
                 yield ResponseChange("response_text", start, end, OTHER_TEXT, context, words)
             if number := NUMBER.search(words):
                 span = start + number.start(), start + number.end()
                 yield ResponseChange("response_number", *span, b"%d" % (int(number[0]) + 1), context, words)
         elif node.type == "element" and _is_worth_removing(node):
-            shown = next((part.text or b"" for part in walk(node) if part.type == "text"), b"")
-            yield ResponseChange("response_element", start, end, b"", (start, end), shown)
+            yield ResponseChange("response_element", start, end, b"", (start, end), _first_text(node))
+
+
+def _span_with_tags(page: bytes, start: int, end: int) -> tuple[int, int]:
+    """Widens a text's span to the tag before it, and to the `<` of the tag after it."""
+    context_start = max(page.rfind(b"<", 0, start), 0)
+    next_tag = page.find(b"<", end)
+    if next_tag == -1:
+        return context_start, end
+    return context_start, next_tag + 1
+
+
+def _first_text(element: Node) -> bytes:
+    for part in walk(element):
+        if part.type == "text":
+            return part.text or b""
+    return b""
 
 
 def _tag_of(node: Node) -> str:
-    return (
-        text(node.children[0].named_children[0]).lower()
-        if node.type.endswith("element") and node.children[0].named_children
-        else ""
-    )
+    if node.type.endswith("element") and node.children[0].named_children:
+        return text(node.children[0].named_children[0]).lower()
+    return ""
 
 
 def _is_worth_removing(element: Node) -> bool:
-    """A row, or a small element with a name."""
+    """Says whether the element is small, and is either a row or a leaf with a name."""
     attributes = attributes_of(element.children[0])
     is_leaf = all(child.type != "element" for child in element.children)
     is_named = bool(NAMING_ATTRIBUTES & attributes.keys()) and attributes.get("type") != "hidden"
@@ -88,8 +104,10 @@ def _json_changes(data: bytes) -> Iterator[ResponseChange]:
     pairs = [node for node in walk(parse(b"(%s)" % data)) if node.type == "pair"]
     for pair in pairs[:MOST_FIELDS]:
         value = field(pair, "value")
-        if value and not SECRET_KEY.search(text(field(pair, "key"))) and (other := _other_value(value)):
-            # Offsets count the opening parenthesis. The sign after the value tells 3 from 30.
+        if not value or SECRET_KEY.search(text(field(pair, "key"))):
+            continue
+        if other := _other_value(value):
+            # Offsets count the opening parenthesis. The character after the value tells 3 from 30.
             yield ResponseChange(
                 "response_json", value.start_byte - 1, value.end_byte - 1, other, (pair.start_byte - 1, pair.end_byte)
             )
@@ -102,11 +120,13 @@ def _other_value(value: Node) -> bytes | None:
 
 
 def _mutant(file: str, content: bytes, request: str | None, change: ResponseChange, templates: bytes) -> Mutant:
-    (opening, closing), fails = change.context, change.operator == "response_failure"
+    context_start, context_end = change.context
+    fails = change.operator == "response_failure"
+    after = content[context_start : change.start] + change.replacement + content[change.end : context_end]
     edit = ResponseEdit(
         request=request,
-        before=content[opening:closing].decode("latin-1"),
-        after=(content[opening : change.start] + change.replacement + content[change.end : closing]).decode("latin-1"),
+        before=content[context_start:context_end].decode("latin-1"),
+        after=after.decode("latin-1"),
         status=500 if fails else None,
         is_fixed_text=request is None and _is_fixed(change.words, templates),
     )
@@ -127,4 +147,6 @@ def _is_fixed(words: bytes, templates: bytes) -> bool:
     """With no template to go by, only text with a number in it is taken for data."""
     if re.fullmatch(rb"[\W\d]+", words):  # any template has most small numbers somewhere
         return False
-    return words in templates if templates else not NUMBER.search(words)
+    if templates:
+        return words in templates
+    return not NUMBER.search(words)

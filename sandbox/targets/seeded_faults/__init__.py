@@ -1,4 +1,4 @@
-"""Faults that the user has written as bug scripts. `sandbox/browser/page/fault.js` seeds one in a page."""
+"""Makes mutants of the user's bug scripts. `sandbox/browser/page/fault.js` seeds one in a page."""
 
 from collections.abc import Iterator
 

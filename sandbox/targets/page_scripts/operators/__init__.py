@@ -1,4 +1,4 @@
-"""The mutation operators, one to a file."""
+"""Lists the mutation operators, one to a file."""
 
 from sandbox.targets.page_scripts.operators import (
     api_call,

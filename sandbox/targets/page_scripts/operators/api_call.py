@@ -20,9 +20,14 @@ def edit(node: Node, script: Script) -> Edit | None:
     if node.type not in ("call_expression", "await_expression") or script.in_attribute or not result_is_unused(node):
         return None
     call = node.named_children[0] if node.type == "await_expression" else node
-    while called_name(call) in PROMISE_METHODS and (earlier := field(callee(call), "object")):
+    while called_name(call) in PROMISE_METHODS:
+        earlier = field(callee(call), "object")
+        if not earlier:
+            break
         call = earlier
-    return Edit(node, NOTHING) if called_name(call) in FUNCTIONS or receiver_name(call) in OBJECTS else None
+    if called_name(call) in FUNCTIONS or receiver_name(call) in OBJECTS:
+        return Edit(node, NOTHING)
+    return None
 
 
 OPERATOR = Operator(

@@ -1,4 +1,4 @@
-"""What an operator is."""
+"""Defines what an operator is."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ NOTHING = "void 0"
 @dataclass(frozen=True)
 class Edit:
     target: Node
-    """The expression itself, or a token within it."""
+    """This is the expression itself, or a token within it."""
     replacement: str
     suspected_equivalent: str | None = None
 
@@ -24,8 +24,10 @@ class Operator:
     edit: Callable[[Node, Script], Edit | list[Edit] | None]
     """Gets every node, and answers only for one that is an expression."""
     examples: dict[str, str]
-    """Before and after, with a line for each mutant. The tests run each of them."""
+    """Each maps code to what becomes of it, with a line for each mutant. The tests run each of them."""
 
     def edits(self, node: Node, script: Script) -> list[Edit]:
         found = self.edit(node, script)
-        return [found] if isinstance(found, Edit) else found or []
+        if isinstance(found, Edit):
+            return [found]
+        return found or []

@@ -16,9 +16,8 @@ def edit(node: Node, _script: Script) -> Edit | None:
     compared = {text(field(node, "left")), text(field(node, "right"))}
     choices = {text(field(node.parent, "consequence")), text(field(node.parent, "alternative"))}
     picks_an_extreme = operator.type[0] in "<>" and compared == choices
-    return Edit(
-        operator, REPLACEMENTS[operator.type], "at the boundary both choices are equal" if picks_an_extreme else None
-    )
+    suspicion = "at the boundary both choices are equal" if picks_an_extreme else None
+    return Edit(operator, REPLACEMENTS[operator.type], suspicion)
 
 
 OPERATOR = Operator("comparison", edit, {"age >= limit": "age > limit", "a === b": "a !== b"})

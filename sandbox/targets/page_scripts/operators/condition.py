@@ -15,13 +15,12 @@ def _is_a_condition(node: Node) -> bool:
     return node.parent.type == "ternary_expression" and field(node.parent, "condition") == node
 
 
-def _always(value: str, node: Node, script: Script) -> Edit | None:
-    follows_a_word = script.code[node.start_byte - 1 : node.start_byte].isalnum()  # as in `return!a ? b : c`
-    return Edit(node, " " * follows_a_word + value) if _is_a_condition(node) else None
-
-
 def edit(node: Node, script: Script) -> list[Edit]:
-    return [found for value in ("true", "false") if (found := _always(value, node, script))]
+    if not _is_a_condition(node):
+        return []
+    follows_a_word = script.code[node.start_byte - 1 : node.start_byte].isalnum()  # as in `return!a ? b : c`
+    space = " " if follows_a_word else ""
+    return [Edit(node, space + value) for value in ("true", "false")]
 
 
 OPERATOR = Operator(

@@ -17,9 +17,13 @@ def edit(node: Node, _script: Script) -> Edit | None:
     if not any(map(is_logical, (node.parent, *sides))):
         return Edit(operator, REPLACEMENTS[operator.type])
     # The two bind differently, so a chain needs parentheses to keep its shape. At a line's start they could be a call.
+    if starts_a_statement(node):
+        return None
     left, right = (f"({text(side)})" if is_logical(side) else text(side) for side in sides)
     swapped = f"{left} {REPLACEMENTS[operator.type]} {right}"
-    return None if starts_a_statement(node) else Edit(node, f"({swapped})" if is_logical(node.parent) else swapped)
+    if is_logical(node.parent):
+        swapped = f"({swapped})"
+    return Edit(node, swapped)
 
 
 OPERATOR = Operator(

@@ -24,7 +24,9 @@ def edit(node: Node, _script: Script) -> Edit | None:
     if names_an_event(node) or is_argument(node, 0, LOOKUPS):
         return None
     quote = text(node)[0]
-    return Edit(node, quote * 2 if len(text(node)) > 2 else f"{quote}mutated{quote}")
+    if len(text(node)) > 2:
+        return Edit(node, quote * 2)
+    return Edit(node, f"{quote}mutated{quote}")
 
 
 OPERATOR = Operator(
