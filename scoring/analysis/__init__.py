@@ -1,1 +1,1 @@
-"""Static analysis: what can be told about a test without running or importing its code."""
+"""Static analysis finds what can be told about a test without running or importing its code."""

@@ -1,4 +1,4 @@
-"""One test, read: its scenario, its definitions, and what the code that it uses does."""
+"""An analysis holds one test's scenario, its step definitions, and what the code that it uses does."""
 
 from collections.abc import Mapping, Sequence
 
@@ -19,7 +19,9 @@ class Analysis:
         bound: Mapping[GherkinStep, Definition],
     ) -> None:
         """`bound` has the steps whose code is known already."""
-        self.scenario, self.modules, self.definitions = scenario, modules, definitions
+        self.scenario = scenario
+        self.modules = modules
+        self.definitions = definitions
         self.bindings = {step: bound.get(step) or bind(step, definitions.known) for step in scenario.steps}
         self.unbound = [step for step, definition in self.bindings.items() if not definition]
         self.ambiguous = ambiguous_pairs(definitions.known)
@@ -31,7 +33,7 @@ class Analysis:
         self.fixed_sleeps = interpreter.collected.fixed_sleeps
 
     def calls_to(self, name: str) -> list[Evidence]:
-        """Calls of anything whose dotted name ends so, once for each place in the code."""
+        """Returns the calls of anything whose dotted name ends in this name, once for each place in the code."""
         return [
             module.evidence(call) for call, (dotted, module) in self._calls.items() if f".{dotted}".endswith(f".{name}")
         ]

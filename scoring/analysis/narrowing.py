@@ -1,4 +1,4 @@
-"""Of the files that a whole suite shares, the lines that one scenario uses. Reviews and reports get only those."""
+"""Narrows a suite's shared files to the lines that one scenario uses. Reviews and reports get only those."""
 
 import ast
 import re
@@ -17,9 +17,10 @@ def own_files(test: Test, scenario: Scenario, analysis: Analysis | None) -> dict
     for step in scenario.steps:
         gherkin[step.line - 1] = re.sub(r"\S.*", "", gherkin[step.line - 1]) + str(step)
     code = _used_lines(analysis) if analysis else {}
-    return {test.file: _only(gherkin, scenario.lines)} | {
-        module.path: _only(module.lines, numbers) for module, numbers in code.items()
-    }
+    files = {test.file: _keep_lines(gherkin, scenario.lines)}
+    for module, numbers in code.items():
+        files[module.path] = _keep_lines(module.lines, numbers)
+    return files
 
 
 def _used_lines(analysis: Analysis) -> dict[Module, set[int]]:
@@ -27,7 +28,10 @@ def _used_lines(analysis: Analysis) -> dict[Module, set[int]]:
     steps = {definition.function for definition in analysis.bindings.values() if definition}
     for function, module in sorted(analysis.functions.items(), key=lambda found: found[0] not in steps):
         used[module].update(_span(function), (decorator.lineno for decorator in function.decorator_list))
-    words = {word for module, lines in used.items() for n in lines for word in re.findall(r"\w+", module.lines[n - 1])}
+    words: set[str] = set()
+    for module, numbers in used.items():
+        for number in numbers:
+            words.update(re.findall(r"\w+", module.lines[number - 1]))
     for module in analysis.modules:
         for name, lines in _declarations(module):
             if name in words:
@@ -39,13 +43,15 @@ def _declarations(module: Module) -> Iterator[tuple[str, range]]:
     for node in walk_scope(module.tree):
         if isinstance(node, ast.ClassDef):
             yield node.name, range(node.lineno, node.lineno + 1)
-        elif isinstance(node, ast.Assign | ast.AnnAssign):
-            yield ast.unparse(node.targets[0] if isinstance(node, ast.Assign) else node.target), _span(node)
+        elif isinstance(node, ast.Assign):
+            yield ast.unparse(node.targets[0]), _span(node)
+        elif isinstance(node, ast.AnnAssign):
+            yield ast.unparse(node.target), _span(node)
 
 
 def _span(node: ast.stmt) -> range:
     return range(node.lineno, (node.end_lineno or node.lineno) + 1)
 
 
-def _only(lines: list[str], numbers: Collection[int]) -> str:
+def _keep_lines(lines: list[str], numbers: Collection[int]) -> str:
     return "\n".join(line if number in numbers else "" for number, line in enumerate(lines, 1)).rstrip()

@@ -1,4 +1,4 @@
-"""The encoding of a file of Python code."""
+"""Finds the encoding of a file of Python code."""
 
 import tokenize
 

@@ -1,4 +1,4 @@
-"""The robustness rules. A critical FAIL makes the dimension 0; any warning makes it 0.5."""
+"""These are the robustness rules. A critical FAIL makes the dimension 0; any warning makes it 0.5."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -100,7 +100,9 @@ def no_then_step(test: Analysis) -> Iterator[Finding]:
 
 def no_oracle(test: Analysis) -> Iterator[Finding]:
     outcomes = [step for step in test.flow.steps if step.type == "then"]
-    if not outcomes or test.unbound or any(not check.flaw or check.flaw.may_fail for check in test.flow.checks):
+    if not outcomes or test.unbound:
+        return
+    if any(not check.flaw or check.flaw.may_fail for check in test.flow.checks):
         return
     if any(_expects_a_dialog(step) for step in outcomes):
         return
@@ -132,9 +134,9 @@ def _expects_a_dialog(step: StepFlow) -> bool:
 def flawed_checks(test: Analysis) -> Iterator[Finding]:
     sound = {check.evidence for check in test.flow.checks if not check.flaw}
     for flaw, (criterion, reasoning, fix) in FLAWS.items():
-        if evidence := dict.fromkeys(
-            c.evidence for c in test.flow.checks if c.flaw is flaw and c.evidence not in sound
-        ):
+        flawed = [check.evidence for check in test.flow.checks if check.flaw is flaw]
+        evidence = dict.fromkeys(place for place in flawed if place not in sound)
+        if evidence:
             yield warning(Severity.MAJOR, criterion, reasoning, fix, *evidence)
 
 
@@ -178,13 +180,13 @@ def unused_test_ids(test: Analysis) -> Iterator[Finding]:
 
 
 def _code_mentions(test: Analysis, text: str) -> bool:
-    """Anywhere but in a step's pattern, so that constants and page objects count."""
+    """The text may stand anywhere but in a step's pattern, so that constants and page objects count."""
     in_patterns = sum(definition.pattern.count(text) for definition in test.definitions.known)
     return sum(module.source.count(text) for module in test.modules) > in_patterns
 
 
 def _code_builds(test: Analysis, test_id: str) -> bool:
-    """As `row-{n}` builds `row-3`, and `[data-testid^='row-']` finds it."""
+    """Returns whether a locator leads to the id, as `row-{n}` and `[data-testid^='row-']` lead to `row-3`."""
     stem = re.sub(r"[A-Za-z0-9]+$", "", test_id)
     return bool(stem) and any(re.search(f"{re.escape(stem)}[{HOLE}'\"]", found) for found in test.locators)
 

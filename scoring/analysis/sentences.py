@@ -1,4 +1,4 @@
-"""What can be read off an English step or requirement without understanding it."""
+"""Finds what can be read off an English step or requirement without understanding it."""
 
 import re
 from functools import lru_cache
@@ -19,16 +19,17 @@ def named_test_ids(text: str) -> list[str]:
 
 
 def unquoted(text: str) -> str:
-    """The sentence's own words, without the data in it."""
+    """Returns the sentence's own words, without the data in it."""
     return QUOTED.sub('""', text)
 
 
 @lru_cache(maxsize=4096)
 def terms(text: str) -> frozenset[str]:
-    """Its telling words, cut to a rough stem. Chinese and Japanese have no spaces, so pairs of characters count."""
+    """Returns the rough stems of the telling words. Chinese and Japanese have no spaces, so character pairs count."""
     words = re.findall(r"[^\W\d_]{2,}", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
     pairs = re.findall(r"(?=([\u3040-\u9fff]{2}))", text)
-    return frozenset([*pairs, *(_stem(word) for word in words if word not in COMMON_WORDS and word[0] < "\u3040")])
+    stems = [_stem(word) for word in words if word not in COMMON_WORDS and word[0] < "\u3040"]
+    return frozenset([*pairs, *stems])
 
 
 def _stem(word: str) -> str:
@@ -37,8 +38,5 @@ def _stem(word: str) -> str:
 
 
 def sentences(text: str) -> list[str]:
-    return [
-        part.strip()
-        for part in re.split(r"(?<!e\.g\.)(?<!i\.e\.)(?<=[.!?])\s+(?=[A-Z])|\u3002|\n+", text)
-        if part.strip()
-    ]
+    parts = re.split(r"(?<!e\.g\.)(?<!i\.e\.)(?<=[.!?])\s+(?=[A-Z])|\u3002|\n+", text)
+    return [part.strip() for part in parts if part.strip()]

@@ -1,4 +1,4 @@
-"""The Static Verifier's entry: a test in, facts and robustness findings out."""
+"""The Static Verifier takes a test, and returns its facts and robustness findings."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -17,7 +17,7 @@ LOADING_CRITERIA = ("step_code_not_parseable", "missing_step", "ambiguous_defini
 
 
 class StepReader(NamedTuple):
-    """How a runner finds a test's steps, and the Python behind them."""
+    """Says how a runner finds a test's steps, and the Python behind them."""
 
     scenario: Callable[[Test], Scenario]
     """It may raise NoScenarioError."""
@@ -38,7 +38,10 @@ def verify_steps(test: Test, reader: StepReader) -> StaticResult:
 
 def _verify(test: Test, reader: StepReader) -> StaticResult:
     files = test.project.files
-    findings, scenario, analysis, syntax_error = [], None, None, None
+    findings = []
+    scenario = None
+    analysis = None
+    syntax_error = None
     try:
         scenario = reader.scenario(test)
     except NoScenarioError as error:
@@ -53,24 +56,31 @@ def _verify(test: Test, reader: StepReader) -> StaticResult:
         cure = "Save the file as UTF-8." if "null bytes" in syntax_error else "Correct this line."
         findings.append(failure("step_code_not_parseable", reasoning, cure, error.evidence))
 
-    facts = StaticFacts(
-        python_parseable=syntax_error is None,
-        syntax_error=syntax_error,
-        scenario_present=scenario is not None,
-        scenario_title=scenario.title if scenario else None,
-        scenario_type=scenario.label if scenario else None,
-        gherkin_steps=tuple(map(str, scenario.steps)) if scenario else (),
-        scenario_steps=tuple(WrittenStep(type=s.type, evidence=s.evidence) for s in scenario.steps) if scenario else (),
-    )
+    facts = _basic_facts(scenario, syntax_error)
     if analysis:
         facts = _with_code_facts(facts, analysis)
-        findings = [finding for rule in RULES for finding in rule(analysis)] or [_sound(analysis)]
+        findings = [finding for rule in RULES for finding in rule(analysis)]
+        if not findings:
+            findings = [_sound_structure(analysis)]
     failures = tuple(f for f in findings if f.status is Status.FAIL and f.criterion in LOADING_CRITERIA)
     shares_files = reader.shares_files and not syntax_error
     return StaticResult(
         facts=facts.model_copy(update={"loading_failures": failures}),
         findings=tuple(findings),
         own_files=own_files(test, scenario, analysis) if scenario and shares_files else None,
+    )
+
+
+def _basic_facts(scenario: Scenario | None, syntax_error: str | None) -> StaticFacts:
+    steps = scenario.steps if scenario else ()
+    return StaticFacts(
+        python_parseable=syntax_error is None,
+        syntax_error=syntax_error,
+        scenario_present=scenario is not None,
+        scenario_title=scenario.title if scenario else None,
+        scenario_type=scenario.label if scenario else None,
+        gherkin_steps=tuple(map(str, steps)),
+        scenario_steps=tuple(WrittenStep(type=step.type, evidence=step.evidence) for step in steps),
     )
 
 
@@ -91,7 +101,7 @@ def _with_code_facts(facts: StaticFacts, test: Analysis) -> StaticFacts:
     )
 
 
-def _sound(test: Analysis) -> Finding:
+def _sound_structure(test: Analysis) -> Finding:
     return Finding(
         criterion="sound_structure",
         status=Status.PASS,

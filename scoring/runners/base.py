@@ -1,4 +1,4 @@
-"""What a runner is to static analysis and planning."""
+"""Defines what static analysis and planning need from a runner."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -9,21 +9,21 @@ from scoring.model.suite_run import SuiteRun
 
 
 class SuiteOrder:
-    """Where the selected tests stand in their suite. This one is for tests that have no order, and run only alone."""
+    """Says where the selected tests stand in their suite. In this base class they have no order, and run only alone."""
 
     @property
     def needs_a_run(self) -> bool:
-        """Whether the suite's own run could show anything that the tests' runs alone cannot."""
+        """Says whether the suite's own run could show anything that the tests' runs alone cannot."""
         return False
 
     @property
     def chosen(self) -> tuple[ScenarioPlace, ...]:
-        """The scenarios that the suite's own run takes."""
+        """Returns the scenarios that the suite's own run takes."""
         return ()
 
     @property
     def record_keys(self) -> Mapping[ScenarioPlace | None, str]:
-        """The keys of the selected tests, by their places."""
+        """Returns the keys of the selected tests, by their places."""
         return {}
 
     def place_of(self, test: Test) -> ScenarioPlace | None:

@@ -1,4 +1,4 @@
-"""What is known of a Python value without running the code."""
+"""An abstract value holds what is known of a Python value without running the code."""
 
 import ast
 from collections.abc import Iterable, Mapping
@@ -12,28 +12,28 @@ from scoring.model.values import storable
 
 class Known(NamedTuple):
     reads: frozenset[Read] = frozenset()
-    """The observations that it depends on. With none, it owes nothing to the application."""
+    """These are the observations that it depends on. With none, it owes nothing to the application."""
     literals: frozenset[str] = frozenset()
     text: str = HOLE
-    """As a string, so far as that is known."""
+    """This is the value as a string, so far as that is known."""
     locator: str | None = None
-    """Set for an element, a list of elements or a locator tuple. The driver's is empty."""
+    """It is set for an element, a list of elements or a locator tuple. The driver's is empty."""
     many: bool = False
     loose: bool = False
     instance: str | None = None
-    """The project's own class that it is, or is an object of."""
+    """This names the project's own class that the value is, or is an object of."""
     objects: frozenset[int] = frozenset()
-    """Which objects of that class it may be. The class itself is none of them."""
+    """These are the objects of that class that it may be. The class itself is none of them."""
     containers: frozenset[int] = frozenset()
-    """The lists, sets and the like that it may be, whatever name they are changed under."""
+    """These are the lists, sets and the like that it may be, whatever name they are changed under."""
     timings: frozenset[tuple[Read, int]] = frozenset()
-    """Each read, with how often time had passed before it: in a sleep, a wait, or code that is not in sight."""
+    """Each read comes with how often time had passed before it: in a sleep, a wait, or code that is not in sight."""
     held: frozenset[int] = frozenset()
-    """The checks whose caught failure decides it, by their numbers."""
+    """These are the numbers of the checks whose caught failure decides it."""
     functions: "tuple[Callee, ...]" = ()
-    """The project's own functions that it may be, or may hold."""
+    """These are the project's own functions that it may be, or may hold."""
     entries: "tuple[tuple[str, Known], ...]" = ()
-    """The items of a tuple, a list or a dictionary, by position or key, where all are known."""
+    """These are the items of a tuple, a list or a dictionary, by position or key, where all are known."""
     fluent: bool = False
     """It is the subject of a fluent assertion, as in `expect(subject)`."""
 
@@ -45,11 +45,11 @@ class Known(NamedTuple):
 
 @dataclass(eq=False)
 class Variables:
-    """The variables of one call of a function."""
+    """Holds the variables of one call of a function."""
 
     variables: dict[str, Known]
     outer: "Variables | None" = None
-    """That of the function in which this one was defined."""
+    """These are the variables of the function in which this one was defined."""
 
     def holding(self, name: str) -> dict[str, Known] | None:
         """Returns the nearest variables that have this name."""
@@ -60,7 +60,7 @@ class Variables:
 
 @dataclass(frozen=True, eq=False)
 class Callee:
-    """A function of the project's as a value, with all that is bound to it."""
+    """Stands for one of the project's functions as a value, with all that is bound to it."""
 
     module: Module
     function: Function | ast.Lambda
@@ -68,14 +68,14 @@ class Callee:
     positional: tuple[Known, ...] = ()
     named: Mapping[str, Known] = field(default_factory=dict)
     decorators: tuple[ast.expr, ...] = ()
-    """Those that are still to be applied, from the top down."""
+    """These decorators are still to be applied, from the top down."""
 
 
 NOTHING = Known()
 DRIVER = Known(locator="")
 UNSEEN = Known(reads=frozenset({Read(Source.UNKNOWN)}))
 CONTEXT = UNSEEN._replace(instance="context")
-"""Behave's context, whatever a function calls it."""
+"""This stands for Behave's context, whatever a function calls it."""
 
 
 def literal(value: object) -> Known:
@@ -97,10 +97,12 @@ def callable_of(
 
 
 def join(values: Iterable[Known]) -> Known:
-    """A value that may be, or is made from, any of these."""
+    """Returns a value that may be, or is made from, any of these."""
     found = [value for value in values if value is not NOTHING]
-    if len(found) < 2:
-        return found[0] if found else NOTHING
+    if not found:
+        return NOTHING
+    if len(found) == 1:
+        return found[0]
     locators = dict.fromkeys(value.locator for value in found if value.locator is not None)
     classes = {value.instance for value in found}
     return Known(
@@ -119,7 +121,7 @@ def join(values: Iterable[Known]) -> Known:
 
 
 def made_from(*values: Known) -> Known:
-    """A new value that is computed from these, and so has neither their text nor their items."""
+    """Returns a new value that is computed from these, and so has neither their text nor their items."""
     return join(values)._replace(text=HOLE, entries=(), fluent=False)
 
 
@@ -128,7 +130,7 @@ def item_of(whole: Known) -> Known:
 
 
 def depending_on(value: Known, condition: Known) -> Known:
-    """The value, where a branch decides whether it is used."""
+    """Returns the value as it is where the condition decides whether it is used."""
     if condition is NOTHING:
         return value
     return value._replace(

@@ -1,4 +1,4 @@
-"""Shapes of code under which a check cannot fail, or cannot pass."""
+"""Recognises shapes of code under which a check cannot fail, or cannot pass."""
 
 import ast
 import re
@@ -22,7 +22,7 @@ Handlers = tuple[ExceptHandler, ...]
 
 
 def handlers_of(node: ast.Try | ast.TryStar | ast.With | ast.AsyncWith, module: Module) -> Handlers:
-    """Returns those of a `try`, or what stands for one in a `with suppress`."""
+    """Returns the handlers of a `try`, or what stands for them in a `with suppress`."""
     if isinstance(node, ast.With | ast.AsyncWith):
         calls = [item.context_expr for item in node.items if isinstance(item.context_expr, ast.Call)]
         return tuple(
@@ -40,7 +40,7 @@ def handlers_of(node: ast.Try | ast.TryStar | ast.With | ast.AsyncWith, module: 
 
 
 def settles_for_less(handler: ast.ExceptHandler, module: Module) -> bool:
-    """Whether it answers a failed assertion by asserting only that something is displayed."""
+    """Returns whether it answers a failed assertion by asserting only that something is displayed."""
     if handler.type is None or module.dotted_name(handler.type) != "AssertionError":
         return False
     match handler.body:
@@ -61,7 +61,7 @@ def ends_in_failure(statements: Sequence[ast.stmt], module: Module) -> bool:
 
 
 def repeats_its_condition(node: ast.If) -> bool:
-    """Whether the `if` starts by asserting what it has just found to hold."""
+    """Returns whether the `if` starts by asserting what it has just found to hold."""
     first = node.body[0]
     if not isinstance(first, ast.Assert) or ast.dump(first.test) != ast.dump(node.test):
         return False
@@ -83,7 +83,7 @@ def handlers_of_exit(method: Function) -> Handlers:
 
 
 def dropped_exceptions(node: ast.Try | ast.With, module: Module) -> frozenset[str]:
-    """Those that a `try` or a `with suppress` catches, and does not raise again. A `finally` is no handler."""
+    """Returns what a `try` or a `with suppress` catches, and does not raise again. A `finally` is no handler."""
     if isinstance(node, ast.Try) and _returns_finally(node):
         return frozenset()
     return frozenset(kind for handler in handlers_of(node, module) if not handler.passes_on for kind in handler.kinds)
@@ -117,7 +117,7 @@ def _fails(node: ast.AST, module: Module) -> bool:
 
 
 def is_a_question(node: ast.expr, module: Module) -> bool:
-    """Whether it does nothing but say yes or no."""
+    """Returns whether the expression does nothing but say yes or no."""
     match node:
         case ast.Compare():
             return True
@@ -134,7 +134,7 @@ def is_a_question(node: ast.expr, module: Module) -> bool:
 
 
 def always_true(test: ast.expr, module: Module, *, is_an_element: bool) -> bool:
-    """By its shape alone, whatever it reads."""
+    """Returns whether the test's shape alone makes it true, whatever it reads."""
     match test:
         case ast.Constant(value=value):
             return bool(value)
@@ -165,16 +165,22 @@ def always_false(test: ast.expr) -> bool:
         case ast.UnaryOp(ast.Not(), ast.Constant(value=value)):
             return bool(value)
         case ast.Compare(ast.Constant(left), [ast.Eq() | ast.NotEq() as sign], [ast.Constant(right)]):
-            return (left == right) != isinstance(sign, ast.Eq)
+            if isinstance(sign, ast.Eq):
+                return left != right
+            return left == right
     return False
 
 
 def always_fails(call: ast.Call, module: Module) -> bool:
-    """As `assertEqual(0, 1)` does."""
+    """Returns whether the call fails whenever it is made, as `assertEqual(0, 1)` does."""
     name = module.called_name(call)
     match name, call.args:
-        case "assertTrue" | "assertFalse", [ast.Constant(value), *_]:
-            return bool(value) != (name == "assertTrue")
-        case "assertEqual" | "assertNotEqual", [ast.Constant(left), ast.Constant(right), *_]:
-            return (left == right) != (name == "assertEqual")
+        case "assertTrue", [ast.Constant(value), *_]:
+            return not value
+        case "assertFalse", [ast.Constant(value), *_]:
+            return bool(value)
+        case "assertEqual", [ast.Constant(left), ast.Constant(right), *_]:
+            return left != right
+        case "assertNotEqual", [ast.Constant(left), ast.Constant(right), *_]:
+            return left == right
     return name == "fail" or module.dotted_name(call.func) == "sys.exit"

@@ -18,7 +18,7 @@ from scoring.analysis.flow.abstract import (
     join,
     made_from,
 )
-from scoring.analysis.flow.expressions import is_imported
+from scoring.analysis.flow.expressions import belongs_to_a_module
 from scoring.analysis.flow.frames import CallFrame
 from scoring.analysis.flow.library_calls import PLAIN_METHODS, Arguments, LibraryCalls
 from scoring.analysis.flow.memory import bound, is_a_property
@@ -34,7 +34,7 @@ TRANSPARENT = {*sys.stdlib_module_names, "allure", "backoff", "behave", "retry",
 TRANSPARENT |= {"classmethod", "property", "staticmethod"}
 JUDGES_THE_RESULT = re.compile(r"result|predicate")
 SPREAD = "*"
-"""The name under which a call's arguments hold what an unknown `*` or `**` gives to all other parameters."""
+"""Under this name, a call's arguments hold what an unknown `*` or `**` gives to all other parameters."""
 
 AtYield = Callable[[Known, CallFrame], None]
 
@@ -57,10 +57,10 @@ class Calls(LibraryCalls):
         owner = self.owner_of(node.func, frame) if isinstance(node.func, ast.Attribute) else NOTHING
         given = self._arguments(node, frame)
         if owner.fluent:
-            return matchers.call_word(node, owner, given.written, frame, self.collected)
+            return matchers.follow_chained_call(node, owner, given.written, frame, self.collected)
         result = self.call_behave(name, given, frame)
         if result is None and isinstance(node.func, ast.Name):
-            result = self._reflect(node, name, given, frame)
+            result = self._call_reflection(node, name, given, frame)
         if result is not None:
             return result
         callee = self._callee(node.func, owner, frame)
@@ -90,9 +90,10 @@ class Calls(LibraryCalls):
         if len(caller.active) >= DEEPEST_CALL or self._calls_made > MOST_CALLS or is_recursive:
             self.collected.note_unseen_call(caller, join(positional))
             return UNSEEN
-        decorated = self._decorated(callee, caller) if callee.decorators else None
-        if decorated:
-            return self._apply(decorated, positional, named, caller, at_yield)
+        if callee.decorators:
+            decorated = self._decorated(callee, caller)
+            if decorated:
+                return self._apply(decorated, positional, named, caller, at_yield)
         frame = caller.calling(module, function, Variables({}, callee.closure))
         frame.first_sleep = len(self.collected.sleeps)
         self._bind(function.args, positional, named, frame)
@@ -104,7 +105,8 @@ class Calls(LibraryCalls):
         return join(frame.returned)
 
     def _arguments(self, call: ast.Call, frame: CallFrame) -> Arguments:
-        written = [self.value(argument, frame) for argument in (*call.args, *(k.value for k in call.keywords))]
+        expressions = [*call.args, *(keyword.value for keyword in call.keywords)]
+        written = [self.value(expression, frame) for expression in expressions]
         self.note_locator(call.args, written, frame)
         positional: list[Known] = []
         named: dict[str, Known] = {}
@@ -121,7 +123,7 @@ class Calls(LibraryCalls):
                 named |= dict(value.entries)
         return Arguments(positional, named, written)
 
-    def _reflect(self, call: ast.Call, name: str, given: Arguments, frame: CallFrame) -> Known | None:
+    def _call_reflection(self, call: ast.Call, name: str, given: Arguments, frame: CallFrame) -> Known | None:
         """Returns None unless the call is `super`, or reaches an attribute by its name."""
         if name == "super":
             return frame.variable("self") or UNSEEN
@@ -131,7 +133,7 @@ class Calls(LibraryCalls):
         if HOLE in attribute.text:
             self.collected.note_unseen_call(frame, join(rest))
             if name == "setattr":
-                self.blur(owner)
+                self.make_attributes_unknown(owner)
             return None
         if name == "setattr":
             target = ast.copy_location(ast.Attribute(call.args[0], attribute.text), call)
@@ -155,8 +157,10 @@ class Calls(LibraryCalls):
             if isinstance(function.value, ast.Call) and frame.module.called_name(function.value) == "super":
                 return self._inherited(owner, name, frame)
             attribute = self.read_attribute(owner, name, frame)
-            return attribute if attribute.functions or attribute.instance else None
-        if is_imported(function, frame) and (owner is NOTHING or owner is UNSEEN):
+            if attribute.functions or attribute.instance:
+                return attribute
+            return None
+        if belongs_to_a_module(function, owner, frame):
             return self.read_global(frame.module.dotted_name(function), frame)
         is_plain = name in PLAIN_METHODS and (owner.many or not owner.is_unknown)
         if is_plain or (owner.locator is not None and is_browser_method(name)):
@@ -169,13 +173,18 @@ class Calls(LibraryCalls):
         ]
         if not methods:
             return None
-        return bound(*methods[0], UNSEEN) if len(methods) == 1 else UNSEEN
+        if len(methods) > 1:
+            return UNSEEN
+        module, method = methods[0]
+        return bound(module, method, UNSEEN)
 
     def _inherited(self, owner: Known, name: str, frame: CallFrame) -> Known | None:
         assert owner.instance
         lineage = self.symbols.lineage(owner.instance)
         own_class = self.symbols.class_of.get(frame.active[-1]) if frame.active else None
-        bases = lineage[lineage.index(own_class) + 1 :] if own_class in lineage else []
+        if own_class not in lineage:
+            return None
+        bases = lineage[lineage.index(own_class) + 1 :]
         for module, method in self.symbols.methods(owner.instance, name):
             if self.symbols.class_of[method] in bases:
                 return bound(module, method, owner)
@@ -202,12 +211,12 @@ class Calls(LibraryCalls):
     def _construct(self, name: str, positional: Sequence[Known], named: Mapping[str, Known], frame: CallFrame) -> Known:
         made = self.new_object(name)
         initialiser = self.method_of(made, "__init__")
-        if initialiser is None:  # as of a dataclass
+        if initialiser is None:  # a dataclass has none, and takes its fields as arguments
             for field, value in [*zip(self.symbols.fields(name), positional, strict=False), *named.items()]:
                 self.set_field(made, field, value)
             if SPREAD in named:
                 for field in self.symbols.fields(name):
-                    self.set_field(made, field, named[SPREAD], keeping=True)
+                    self.set_field(made, field, named[SPREAD], keep_old=True)
             initialiser = self.method_of(made, "__post_init__")
         if initialiser:
             self._apply(initialiser, positional, named, frame, None)

@@ -1,4 +1,4 @@
-"""The statements that may catch a check's failure: `try` and `with`."""
+"""Follows the statements that may catch a check's failure: `try` and `with`."""
 
 import ast
 from collections.abc import Sequence
@@ -16,17 +16,25 @@ class Catching(Checking):
         handlers = handlers_of(node, frame.module)
         outer_condition = frame.condition
         with frame.within(condition=frame.condition, branching=frame.branching or bool(handlers)):
-            caught = self._attempt(node.body, handlers, frame)
-            for handler in node.handlers if frame.postponed is None else ():
-                if handler.name:
-                    frame.scope.variables[handler.name] = frame.guard if frame.guard.reads else UNSEEN
-                # A weaker assertion in its place does not report the failure that was caught.
-                condition = outer_condition if settles_for_less(handler, frame.module) else frame.condition
-                with frame.within(failed=frame.failed | caught.held, condition=condition):
-                    self.run(handler.body, frame)
+            caught = self._follow_under_handlers(node.body, handlers, frame)
+            if frame.postponed is None:
+                for handler in node.handlers:
+                    self._follow_handler(handler, caught, outer_condition, frame)
             with frame.within(passed=frame.passed | caught.held):
                 self.run(node.orelse, frame)
         self.run(node.finalbody, frame)
+
+    def _follow_handler(
+        self, handler: ast.ExceptHandler, caught: Known, outer_condition: Known, frame: CallFrame
+    ) -> None:
+        if handler.name:
+            frame.scope.variables[handler.name] = frame.guard if frame.guard.reads else UNSEEN
+        condition = frame.condition
+        if settles_for_less(handler, frame.module):
+            # A weaker assertion in its place does not report the failure that was caught.
+            condition = outer_condition
+        with frame.within(failed=frame.failed | caught.held, condition=condition):
+            self.run(handler.body, frame)
 
     def with_statement(self, node: ast.With | ast.AsyncWith, frame: CallFrame) -> None:
         item, *others = node.items
@@ -45,7 +53,7 @@ class Catching(Checking):
             if not has_run:
                 has_run = True
                 with frame.within(catching=generator.catching):
-                    self._name_it(item, value, frame)
+                    self._assign_as_target(item, value, frame)
                     self.run(body, frame)
 
         if isinstance(manager, ast.Call):
@@ -53,27 +61,30 @@ class Catching(Checking):
         else:
             value = self.value(manager, frame)
         if not has_run:
-            self._manage(value, item, body, handlers_of(ast.With([item], body), frame.module), frame)
+            self._follow_context_manager(value, item, body, handlers_of(ast.With([item], body), frame.module), frame)
 
-    def _manage(
+    def _follow_context_manager(
         self, manager: Known, item: ast.withitem, body: Sequence[ast.stmt], handlers: Handlers, frame: CallFrame
     ) -> None:
         entering = self.method_of(manager, "__enter__")
         leaving = self.method_of(manager, "__exit__")
-        self._name_it(item, self.invoke(entering, frame) if entering else manager, frame)
+        entered = manager
+        if entering:
+            entered = self.invoke(entering, frame)
+        self._assign_as_target(item, entered, frame)
         if leaving and isinstance(leaving.functions[0].function, ast.FunctionDef):
             handlers = handlers_of_exit(leaving.functions[0].function)
         with frame.within(condition=frame.condition, branching=frame.branching or bool(handlers)):
-            caught = self._attempt(body, handlers, frame)
+            caught = self._follow_under_handlers(body, handlers, frame)
         if leaving:
             error = caught if caught.reads else UNSEEN
             self.invoke(leaving, frame, error, error, error)
 
-    def _name_it(self, item: ast.withitem, value: Known, frame: CallFrame) -> None:
+    def _assign_as_target(self, item: ast.withitem, value: Known, frame: CallFrame) -> None:
         if item.optional_vars:
             self.assign(item.optional_vars, value, frame)
 
-    def _attempt(self, body: Sequence[ast.stmt], handlers: Handlers, frame: CallFrame) -> Known:
+    def _follow_under_handlers(self, body: Sequence[ast.stmt], handlers: Handlers, frame: CallFrame) -> Known:
         """Whatever may raise decides whether the rest runs, so it joins the frame's condition.
 
         Returns what decides whether a check in the body fails and is caught.

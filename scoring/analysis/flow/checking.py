@@ -1,4 +1,4 @@
-"""The statements that may be a check: `assert`, `raise`, and an expression that stands alone."""
+"""Follows the statements that may be a check: `assert`, `raise`, and an expression that stands alone."""
 
 import ast
 import re
@@ -29,7 +29,7 @@ class Checking(Calls):
             return  # the lookup is all that can fail, and it is noted already
         elif flaw is None and is_foregone(test, value, origins):
             if self.collected.may_fail_since(first):
-                return  # likewise for a lookup within the assertion
+                return  # a lookup within the assertion can fail, and it is noted already
             flaw = Flaw.CONSTANT
         elif flaw is Flaw.LIST_OF_ANSWERS:
             self.collected.check_not_empty(test, value, frame)
@@ -50,8 +50,13 @@ class Checking(Calls):
             return
         raised = node.exc.func if isinstance(node.exc, ast.Call) else node.exc
         kept = frame.variable(raised.id) if isinstance(raised, ast.Name) else None
-        name = "AssertionError" if kept else frame.module.dotted_name(raised).rpartition(".")[2]
-        with frame.within(condition=join([frame.condition, kept]) if kept else frame.condition):
+        if kept:
+            name = "AssertionError"
+            condition = join([frame.condition, kept])
+        else:
+            name = frame.module.dotted_name(raised).rpartition(".")[2]
+            condition = frame.condition
+        with frame.within(condition=condition):
             if frame.guard.reads or not frame.branching:
                 self.collected.failure(CheckKind.RAISE, node, frame, name)
 
@@ -108,10 +113,17 @@ class Checking(Calls):
             test = test.operand
             denying = (ast.Eq, ast.In)
         sides = self._sides(test)
-        if sides is None or not isinstance(sides[0], denying):
+        if sides is None:
             return None
-        _, left, right = sides
-        fixed, reading = (right, left) if left.reads else (left, right)
+        sign, left, right = sides
+        if not isinstance(sign, denying):
+            return None
+        if left.reads:
+            reading = left
+            fixed = right
+        else:
+            reading = right
+            fixed = left
         # A list of what is missing or wrong was made by an earlier comparison with that text.
         if fixed.reads or HOLE in fixed.text or fixed.text in reading.literals:
             return None

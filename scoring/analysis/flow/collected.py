@@ -1,4 +1,4 @@
-"""What the interpreter has collected.
+"""Holds what the interpreter has collected.
 
 A check whose failure is caught is *held*. Every value that the catch decides carries the check's number, and a later
 check of such a value *releases* it: that is how soft assertions and retries fail. One that is still held when the
@@ -29,26 +29,26 @@ class Collected:
     browser: AnyBrowser = field(default_factory=AnyBrowser)
     checks: list[Check] = field(default_factory=list)
     calls: dict[ast.Call, tuple[str, Module]] = field(default_factory=dict)
-    """Every call that the scenario may come to, with its dotted name."""
+    """This has every call that the scenario may come to, with its dotted name."""
     callees: dict[ast.Call, list[Known]] = field(default_factory=dict)
-    """What each call called, each time that it was followed. A library's function is unseen."""
+    """This has what each call called, each time that it was followed. A library's function is unseen."""
     functions: dict[Function, Module] = field(default_factory=dict)
-    """Those of the project that it may come to."""
+    """These are the project's functions that the scenario may come to."""
     locators: list[str] = field(default_factory=list)
     sleeps: list[FixedSleep] = field(default_factory=list)
-    """Those of a loop that polls are left out."""
+    """The sleeps of a loop that polls are left out."""
     unseen_calls: int = 0
     things_kept: int = 0
-    """How often something was stored where a later step can read it."""
+    """This counts how often something was stored where a later step can read it."""
     _held: dict[int, frozenset[int]] = field(default_factory=dict)
-    """Each held check, with those that are released with it."""
+    """This maps each held check to those that are released with it."""
     _released: set[int] = field(default_factory=set)
     _lost: set[int] = field(default_factory=set)
     _needed_pauses: set[int] = field(default_factory=set)
 
     @property
     def fixed_sleeps(self) -> list[Evidence]:
-        """Once for each place in the code. No wait could replace a sleep that lets time pass between two readings."""
+        """Returns each place once. No wait could replace a sleep that lets time pass between two readings."""
         fixed = [sleep.evidence for sleep in self.sleeps if sleep.pauses_before not in self._needed_pauses]
         return list(dict.fromkeys(fixed))
 
@@ -81,19 +81,23 @@ class Collected:
         if flaw is None and not value.reads:
             flaw = Flaw.CONSTANT
         reported = frozenset[int]()
+        spanned = set[int]()
         if flaw is None and kind is not CheckKind.LOOKUP:
             reported = value.held - frame.passed
+            spanned = _pauses_between_readings(value)
         if kind is CheckKind.RECORD or (flaw is None and is_caught(raises, frame.catching)):
             self._held[len(self.checks)] = reported
         else:
             self._release(reported)
-        spanned = _pauses_between_readings(value) if flaw is None and kind is not CheckKind.LOOKUP else set()
         self._needed_pauses |= spanned
         evidence = frame.module.evidence(node)
+        expression = evidence.quote or ""
+        if kind is CheckKind.ASSERTION:
+            expression = ast.unparse(node)[:200]
         self.checks.append(
             Check(
                 kind=kind,
-                expression=ast.unparse(node)[:200] if kind is CheckKind.ASSERTION else evidence.quote or "",
+                expression=expression,
                 evidence=evidence,
                 reads=tuple(sorted(value.reads)),
                 literals=tuple(sorted(text[:300] for text in value.literals)),

@@ -3,10 +3,11 @@
 import ast
 import re
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from scoring.analysis.flow import matchers
 from scoring.analysis.flow.abstract import (
+    DRIVER,
     NOTHING,
     UNSEEN,
     Known,
@@ -18,7 +19,7 @@ from scoring.analysis.flow.abstract import (
     made_from,
 )
 from scoring.analysis.flow.frames import CallFrame
-from scoring.analysis.flow.memory import Memory, bound, is_a_property, or_a_browser
+from scoring.analysis.flow.memory import Memory, bound, browser_if_so_named, is_a_property
 from scoring.analysis.flow.strings import PERCENT_FIELD, concatenated, percent_formatted
 from scoring.analysis.steps.modules import children
 from scoring.model.data_flow import HOLE, CheckKind, Source
@@ -29,7 +30,7 @@ BARE_NUMBER = re.compile(r"-?\d+(\.\d+)?")
 
 class Expressions(Memory):
     last_comparison: tuple[ast.Compare, Known, Known] | None = None
-    """The comparison that was evaluated last, and its first two sides."""
+    """This is the comparison that was evaluated last, with its first two sides."""
 
     @abstractmethod
     def call(self, node: ast.Call, frame: CallFrame, *, is_chained: bool = False) -> Known:
@@ -38,8 +39,9 @@ class Expressions(Memory):
     def value(self, node: ast.AST, frame: CallFrame) -> Known:
         if isinstance(node, ast.Call):
             return self.call(node, frame)
-        evaluate = getattr(self, f"_{type(node).__name__.lower()}", None)
-        return evaluate(node, frame) if evaluate else self._mixed(node, frame)
+        method_name = f"_{type(node).__name__.lower()}"
+        evaluate: Callable[[ast.AST, CallFrame], Known] = getattr(self, method_name, self._made_from_children)
+        return evaluate(node, frame)
 
     def owner_of(self, node: ast.Attribute, frame: CallFrame) -> Known:
         if isinstance(node.value, ast.Call):
@@ -49,16 +51,17 @@ class Expressions(Memory):
     def note_locator(self, nodes: Sequence[ast.expr], values: Sequence[Known], frame: CallFrame) -> bool:
         is_locator = len(nodes) == 2 and ".By." in f".{frame.module.dotted_name(nodes[0])}"
         if is_locator:
-            self.collected.locators.append(f"{ast.unparse(nodes[0]).rpartition('.')[2].lower()}={values[1].text}")
+            strategy = ast.unparse(nodes[0]).rpartition(".")[2].lower()
+            self.collected.locators.append(f"{strategy}={values[1].text}")
         return is_locator
 
-    def take_apart(self, node: ast.expr, whole: Known, frame: CallFrame) -> None:
+    def note_item_lookup(self, node: ast.expr, whole: Known, frame: CallFrame) -> None:
         """Taking an item from a list of elements, or from what is stored, fails where there is none."""
         is_stored = {read.source for read in whole.reads} == {Source.STORAGE}
         if frame.step_type == "then" and whole.reads and (is_stored or (whole.many and whole.locator)):
             self.collected.check(CheckKind.LOOKUP, node, Known(whole.reads), frame, *ITEM_ERRORS)
 
-    def _mixed(self, node: ast.AST, frame: CallFrame) -> Known:
+    def _made_from_children(self, node: ast.AST, frame: CallFrame) -> Known:
         return made_from(*(self.value(child, frame) for child in children(node)))
 
     def _constant(self, node: ast.Constant, _frame: CallFrame) -> Known:
@@ -78,18 +81,18 @@ class Expressions(Memory):
             return Known(text=node.attr if ".By." in dotted else HOLE)
         owner = self.owner_of(node, frame)
         if owner.fluent:
-            matchers.read_word(node, owner, frame, self.collected)
+            matchers.follow_chained_attribute(node, owner, frame, self.collected)
             return owner
         if owner.instance:
             return self.read_attribute(owner, node.attr, frame)
         if dotted in self.shared:
-            return or_a_browser(node.attr, self.as_it_is_now(self.shared[dotted]))
-        if is_imported(node, frame) and (owner is NOTHING or owner is UNSEEN):
+            return browser_if_so_named(node.attr, self.as_it_is_now(self.shared[dotted]))
+        if belongs_to_a_module(node, owner, frame):
             return self.read_global(dotted, frame) or owner
         if node.attr in matchers.STARTING_WORDS:
             return owner._replace(fluent=True)
         if dotted.count(".") == 1 and dotted.startswith(("context.", "self.")):
-            return or_a_browser(node.attr, UNSEEN)
+            return browser_if_so_named(node.attr, UNSEEN)
         return self._attribute_of_any_value(node, owner, frame)
 
     def _attribute_of_any_value(self, node: ast.Attribute, owner: Known, frame: CallFrame) -> Known:
@@ -99,8 +102,10 @@ class Expressions(Memory):
                     return self.invoke(bound(module, method, UNSEEN), frame)
         seen = self.collected.browser.attribute(owner, node.attr)
         if seen is None:
-            # Of the driver, any other attribute is a reading that we do not know.
-            return depending_on(owner, UNSEEN) if owner.locator == "" else owner
+            if owner.locator == DRIVER.locator:
+                # Any other attribute of the driver is a reading that we do not know.
+                return depending_on(owner, UNSEEN)
+            return owner
         if node.attr == "alert":
             self.collected.check(CheckKind.LOOKUP, node, seen, frame, "NoAlertPresentException", "WebDriverException")
         return seen
@@ -137,7 +142,9 @@ class Expressions(Memory):
         whole = made_from(*items)._replace(many=True)
         if not any(isinstance(item, ast.Starred) for item in node.elts):
             whole = whole._replace(entries=tuple((str(position), item) for position, item in enumerate(items)))
-        return whole if isinstance(node, ast.Tuple) else self.new_container(whole)
+        if isinstance(node, ast.Tuple):
+            return whole
+        return self.new_container(whole)
 
     _list = _set = _tuple
 
@@ -156,10 +163,13 @@ class Expressions(Memory):
             getter = self.method_of(whole, "__getitem__")
             if getter:
                 return self.invoke(getter, frame, index)
-        if not isinstance(node.slice, ast.Slice):
-            self.take_apart(node, whole, frame)
-        item = item_at(whole, index)._replace(many=whole.many and isinstance(node.slice, ast.Slice))
-        return depending_on(item, index) if index.reads else item
+        is_a_slice = isinstance(node.slice, ast.Slice)
+        if not is_a_slice:
+            self.note_item_lookup(node, whole, frame)
+        item = item_at(whole, index)._replace(many=whole.many and is_a_slice)
+        if index.reads:
+            return depending_on(item, index)
+        return item
 
     def _compare(self, node: ast.Compare, frame: CallFrame) -> Known:
         left, *others = (self.value(side, frame) for side in (node.left, *node.comparators))
@@ -169,9 +179,10 @@ class Expressions(Memory):
         in_text = isinstance(node.ops[0], ast.In) and not others[0].many and bool(others[0].reads)
         if in_text and left.text == "":
             return NOTHING  # every text holds the empty one
-        is_whole_reading = left.reads and not isinstance(node.left, ast.Name)  # a name may be one character of it
+        # A name may hold only one character of a reading.
+        is_whole_reading = bool(left.reads) and not isinstance(node.left, ast.Name)
         is_reversed = isinstance(node.ops[0], ast.In) and is_whole_reading and HOLE not in others[0].text
-        loose = bool(is_reversed or (in_text and BARE_NUMBER.fullmatch(left.text)))
+        loose = is_reversed or (in_text and bool(BARE_NUMBER.fullmatch(left.text)))
         return depending_on(Known(loose=loose), join([left, *others]))
 
     def _listcomp(self, node: ast.ListComp | ast.SetComp | ast.GeneratorExp | ast.DictComp, frame: CallFrame) -> Known:
@@ -212,11 +223,18 @@ class Expressions(Memory):
 def item_at(whole: Known, key: Known) -> Known:
     """Of a table of functions, only the one that the key chooses is called."""
     item = dict(whole.entries).get(key.text)
-    return item if item and item.functions else item_of(whole)
+    if item and item.functions:
+        return item
+    return item_of(whole)
 
 
-def is_imported(node: ast.expr, frame: CallFrame) -> bool:
-    """Whether a dotted name starts with something that the module imports."""
+def belongs_to_a_module(attribute: ast.Attribute, owner: Known, frame: CallFrame) -> bool:
+    """An imported name may also be an object that one of the project's modules made."""
+    return _is_imported(attribute, frame) and (owner is NOTHING or owner is UNSEEN)
+
+
+def _is_imported(node: ast.expr, frame: CallFrame) -> bool:
+    """Returns whether a dotted name starts with something that the module imports."""
     while isinstance(node, ast.Attribute):
         node = node.value
     return isinstance(node, ast.Name) and node.id in frame.module.imports and frame.variable(node.id) is None

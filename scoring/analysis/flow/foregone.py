@@ -1,4 +1,4 @@
-"""Assertions that hold for every value that they can get. Getting the value may still fail, as a lookup does."""
+"""Finds assertions that hold for every value that they can get. Getting the value may still fail, as a lookup does."""
 
 import ast
 import re
@@ -24,14 +24,14 @@ class Origins:
     frame: CallFrame
     collected: Collected
     helper: Function | None = None
-    """The function in which the expression stands, unless that is the frame's own."""
+    """This is the function in which the expression stands, unless that is the frame's own."""
     hops: int = 0
 
     def is_text_of_an_element(self, node: ast.expr) -> bool:
-        return self._all(node, Origins._is_text)
+        return self._every_origin_fits(node, Origins._is_text)
 
     def is_a_collection(self, node: ast.expr) -> bool:
-        return self._all(node, Origins._is_collection)
+        return self._every_origin_fits(node, Origins._is_collection)
 
     def calls_a_library(self, node: ast.expr, name: str) -> bool:
         match node:
@@ -42,7 +42,7 @@ class Origins:
     def _is_text(self, node: ast.expr) -> bool:
         match node:
             case ast.Attribute(owner, "text"):
-                return self._all(owner, Origins._is_element)
+                return self._every_origin_fits(owner, Origins._is_element)
             case ast.Call(ast.Attribute(text, "strip" | "lower" | "upper")):
                 return self.is_text_of_an_element(text)
         return False
@@ -56,13 +56,13 @@ class Origins:
     def _is_collection(self, node: ast.expr) -> bool:
         return isinstance(node, ast.ListComp | ast.List) or self.calls_a_library(node, "find_elements")
 
-    def _all(self, node: ast.expr, fits: "Callable[[Origins, ast.expr], bool]") -> bool:
+    def _every_origin_fits(self, node: ast.expr, fits: "Callable[[Origins, ast.expr], bool]") -> bool:
         """Returns whether every expression that may have given this value fits."""
         if self.hops > MOST_HOPS:
             return False
         if isinstance(node, ast.Name):
             assigned = self._assigned(node.id)
-            return assigned is not None and self._within(self.helper)._all(assigned, fits)
+            return assigned is not None and self._within(self.helper)._every_origin_fits(assigned, fits)
         callees = self.collected.callees.get(node, []) if isinstance(node, ast.Call) else []
         if not any(callee.functions for callee in callees):
             return fits(self, node)
@@ -77,7 +77,7 @@ class Origins:
         if not isinstance(function.body[-1], ast.Return):  # it may run off its end, and give None
             return False
         returned = [node.value for node in walk_scope(function) if isinstance(node, ast.Return)]
-        return all(value is not None and self._within(function)._all(value, fits) for value in returned)
+        return all(value is not None and self._within(function)._every_origin_fits(value, fits) for value in returned)
 
     def _assigned(self, name: str) -> ast.expr | None:
         if self.helper is None:

@@ -1,4 +1,4 @@
-"""Where the interpreter is."""
+"""A call frame says where the interpreter is."""
 
 import ast
 from collections.abc import Callable, Iterator
@@ -12,44 +12,44 @@ from scoring.analysis.steps.modules import Function, Module
 
 @dataclass
 class CallFrame:
-    """One call of one function."""
+    """Holds the state of one call of one function."""
 
     module: Module
     scope: Variables
     active: tuple[Function | ast.Lambda, ...] = ()
-    """The functions under way, outermost first."""
+    """These are the functions under way, outermost first."""
     step_type: str = ""
-    """That of the scenario's step for which it runs. A hook has none."""
+    """This is the type of the scenario's step for which it runs. A hook has none."""
 
     # These are inherited from the caller.
     condition: Known = NOTHING
-    """What decides whether the current statement runs."""
+    """This decides whether the current statement runs."""
     branching: bool = False
     skippable: bool = False
     catching: tuple[Handlers, ...] = ()
-    """Those of each `try` around the current statement."""
+    """These are the handlers of each `try` around the current statement."""
     passed: frozenset[int] = frozenset()
-    """The held checks that must have passed for the current statement to run."""
+    """These held checks must have passed for the current statement to run."""
     failed: frozenset[int] = frozenset()
-    """The held checks whose failure is being handled."""
+    """These are the held checks whose failure is being handled."""
 
     exits: Known = NOTHING
-    """What decided an earlier `return`, and so decides all that follows."""
+    """This decided an earlier `return`, and so decides all that follows."""
     loop_exits: Known = NOTHING
-    """Likewise for a `break` or a `continue`, until its loop ends."""
+    """This decided an earlier `break` or `continue`, and so decides all that follows until its loop ends."""
     may_have_left: bool = False
     """An earlier `return` may have skipped the current statement."""
     first_sleep: int = 0
-    """How many sleeps came before this call."""
+    """This counts the sleeps that came before this call."""
     returned: list[Known] = field(default_factory=list)
     declared: dict[str, dict[str, Known]] = field(default_factory=dict)
-    """For each global and nonlocal name, the variables that have it."""
+    """This maps each global and nonlocal name to the variables that have it."""
     expressions: dict[str, ast.expr] = field(default_factory=dict)
-    """For each variable that one assignment decides, the expression that was assigned."""
+    """This maps each variable that one assignment decides to the expression that was assigned."""
     at_yield: "Callable[[Known, CallFrame], None] | None" = None
-    """What happens at the `yield` of a context manager or a fixture."""
+    """This is called at the `yield` of a context manager or a fixture."""
     postponed: list[ast.stmt] | None = None
-    """Once a fixture has yielded, the statements of its teardown."""
+    """Once a fixture has yielded, this collects the statements of its teardown."""
 
     @property
     def guard(self) -> Known:

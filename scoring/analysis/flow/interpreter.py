@@ -94,7 +94,9 @@ class Interpreter(Statements):
         environments = [module for module in self._modules if module.path.endswith("environment.py")]
         imported = {dotted for module in environments for dotted in module.imports.values()}
         for name, functions in self.symbols.functions.items():
-            for module, function in functions if name.startswith(prefix) else ():
+            if not name.startswith(prefix):
+                continue
+            for module, function in functions:
                 endings = (f"{module.name}.{name}", f"{module.name}.*")
                 is_a_hook = module in environments or any(dotted.endswith(endings) for dotted in imported)
                 if is_a_hook and function not in self.symbols.class_of:
@@ -148,15 +150,19 @@ class Interpreter(Statements):
             return
 
         def known(text: str) -> Known:
-            return unknown._replace(text=text.replace(STAND_IN, HOLE)) if STAND_IN in text else literal(text)
+            if STAND_IN in text:
+                return unknown._replace(text=text.replace(STAND_IN, HOLE))
+            return literal(text)
 
-        matched = (definition.matcher.match(step.text) or definition.older_match(step.text)).arguments or ()
+        match = definition.matcher.match(step.text) or definition.older_match(step.text)
+        matched = match.arguments or ()
         positional = [known(_text_of(found)) for found in matched if not found.name]
         named = {found.name: known(_text_of(found)) for found in matched if found.name}
         self.step_values = {*map(_text_of, matched), *(quote[0][1:-1] for quote in QUOTED.finditer(step.text))}
-        self.shared |= dict.fromkeys(STEP_DATA, join(map(known, step.data.split("\n")))._replace(text=HOLE))
+        data = join(map(known, step.data.split("\n")))._replace(text=HOLE)
+        self.shared |= dict.fromkeys(STEP_DATA, data)
         parameters = definition.function.args.args
-        is_a_task = bool(parameters) and HOLDS_A_BROWSER.search(parameters[0].arg)
+        is_a_task = bool(parameters) and bool(HOLDS_A_BROWSER.search(parameters[0].arg))
         [callee] = callable_of(definition.module, definition.function).functions
         self.enter(callee, [UNSEEN if is_a_task else CONTEXT, *positional], named, caller)
 
@@ -189,19 +195,21 @@ def _lines_of_the_text(step: GherkinStep) -> tuple[str, ...]:
 
 def _text_of(argument: Any) -> str:
     """A Cucumber expression's `{string}` is matched with its quotes, and converted without them."""
-    return argument.value if isinstance(argument.value, str) else argument.original or ""
+    if isinstance(argument.value, str):
+        return argument.value
+    return argument.original or ""
 
 
 def _with_checks(step: StepFlow, checks: list[Check]) -> StepFlow:
     if step.type == "then":
-        checks = [_promoted(check, step) for check in checks]
+        checks = [_as_text_lookup(check, step) for check in checks]
     # What a step keeps is its check only where it has no other.
     if any(check.kind not in (CheckKind.LOOKUP, CheckKind.RECORD) and not check.flaw for check in checks):
         checks = [check for check in checks if check.kind is not CheckKind.RECORD]
     return step.model_copy(update={"checks": tuple(checks)})
 
 
-def _promoted(check: Check, step: StepFlow) -> Check:
+def _as_text_lookup(check: Check, step: StepFlow) -> Check:
     """A lookup that asks for the text that the step expects is a check of that text."""
     if check.kind is not CheckKind.LOOKUP or NEGATION.search(unquoted(step.text).lower()):
         return check

@@ -1,4 +1,4 @@
-"""Calls of code that is not the project's own: the browser's, Python's, a matcher library's, or any other."""
+"""Follows calls of code that is not the project's own: the browser's, Python's, a matcher library's, or any other."""
 
 import ast
 import builtins
@@ -12,7 +12,7 @@ from scoring.analysis.flow import matchers, strings
 from scoring.analysis.flow.abstract import DRIVER, NOTHING, UNSEEN, Known, depending_on, item_of, join, made_from
 from scoring.analysis.flow.blindness import always_fails
 from scoring.analysis.flow.collected import FixedSleep
-from scoring.analysis.flow.expressions import Expressions, is_imported, item_at
+from scoring.analysis.flow.expressions import Expressions, belongs_to_a_module, item_at
 from scoring.analysis.flow.frames import CallFrame
 from scoring.analysis.flow.symbols import CHANGE_IN_PLACE
 from scoring.model.data_flow import HOLE, CheckKind, Flaw, Read, Source
@@ -45,12 +45,12 @@ class Arguments(NamedTuple):
     positional: Sequence[Known]
     named: Mapping[str, Known]
     written: Sequence[Known]
-    """One for each argument as it stands in the call, with no `*` or `**` taken apart."""
+    """There is one for each argument as it stands in the call, with no `*` or `**` taken apart."""
 
 
 class LibraryCalls(Expressions):
     step_values: Collection[str] = ()
-    """The arguments of the current step, and what its sentence quotes."""
+    """These are the arguments of the current step, and what its sentence quotes."""
 
     def call_library(self, call: ast.Call, owner: Known, given: Arguments, frame: CallFrame, is_chained: bool) -> Known:
         dotted = frame.module.dotted_name(call.func)
@@ -62,10 +62,16 @@ class LibraryCalls(Expressions):
             matchers.assert_by_call(call, owner, arguments, self.step_values, frame, self.collected, self.symbols)
             return NOTHING
         if dotted.startswith("selenium."):
-            conditions = [self._asked(argument, frame) if argument.functions else argument for argument in arguments]
+            conditions = []
+            for argument in arguments:
+                if argument.functions:
+                    conditions.append(self._evaluate_condition(argument, frame))
+                else:
+                    conditions.append(argument)
             return self.collected.browser.function(dotted, conditions, frame.module.evidence(call))
-        if isinstance(call.func, ast.Attribute) and not self._is_of_a_module(call.func, owner, frame):
-            return self._method(call, call.func, UNSEEN if owner.instance else owner, given, frame)
+        if isinstance(call.func, ast.Attribute) and not belongs_to_a_module(call.func, owner, frame):
+            receiver = UNSEEN if owner.instance else owner
+            return self._method(call, call.func, receiver, given, frame)
         return self._function(call, dotted, given, frame)
 
     def call_unseen(self, arguments: Sequence[Known], frame: CallFrame) -> Known:
@@ -79,19 +85,12 @@ class LibraryCalls(Expressions):
                 result = self.invoke(given, frame, made_from(UNSEEN), made_from(UNSEEN))
         return depending_on(UNSEEN, join([given, result]))._replace(locator=given.locator)
 
-    @staticmethod
-    def _is_of_a_module(function: ast.Attribute, owner: Known, frame: CallFrame) -> bool:
-        """An imported name may also be an object that one of the project's modules made."""
-        return is_imported(function, frame) and (owner is NOTHING or owner is UNSEEN)
-
     def _function(self, call: ast.Call, dotted: str, given: Arguments, frame: CallFrame) -> Known:
         root = dotted.partition(".")[0]
         name = dotted.rpartition(".")[2]
         arguments = given.written
         if dotted in ("time.sleep", "asyncio.sleep"):
-            if root == "time":
-                self.collected.sleeps.append(FixedSleep(frame.module.evidence(call), self.collected.browser.pauses))
-            self.collected.browser.pauses += 1
+            self._note_sleep(call, dotted, frame)
             return NOTHING
         if RUNS_ANY_CODE.fullmatch(dotted):
             return self.call_unseen(arguments, frame)
@@ -108,8 +107,15 @@ class LibraryCalls(Expressions):
             return self.call_unseen(arguments, frame)
         result = self._computed(name, arguments, frame)
         if dotted == "next" and len(arguments) == 1:
-            self._search(call, name, result, frame)
-        return result if name in KEEP_TEXT else self.new_container(result)
+            self._note_search(call, name, result, frame)
+        if name in KEEP_TEXT:
+            return result
+        return self.new_container(result)
+
+    def _note_sleep(self, call: ast.Call, dotted: str, frame: CallFrame) -> None:
+        if dotted == "time.sleep":
+            self.collected.sleeps.append(FixedSleep(frame.module.evidence(call), self.collected.browser.pauses))
+        self.collected.browser.pauses += 1
 
     def _is_the_table(self, value: Known) -> bool:
         table = self.shared.get("context.table", NOTHING)
@@ -121,9 +127,10 @@ class LibraryCalls(Expressions):
         if name in ("until", "until_not") and arguments:
             return self._wait(call, given.named.get("method", arguments[0]), frame)
         is_of_a_container = bool(owner.containers) and owner.many and name in PLAIN_METHODS
-        result = None if is_of_a_container else self._browser_method(call, name, owner, arguments, frame)
-        if result is not None:
-            return result
+        if not is_of_a_container:
+            result = self._browser_method(call, name, owner, arguments, frame)
+            if result is not None:
+                return result
         # A plain string has no other methods, so a custom type of Behave's has made an object of it.
         is_foreign = owner.is_unknown or owner.locator is not None or HOLE not in owner.text
         if name in CHANGE_IN_PLACE and (owner.containers or name in ("append", "extend") or not is_foreign):
@@ -142,7 +149,7 @@ class LibraryCalls(Expressions):
             return item_at(owner, arguments[0])
         result = self._computed(name, [owner, *arguments], frame)
         if name in SEARCH_ERRORS:
-            self._search(call, name, result, frame)
+            self._note_search(call, name, result, frame)
         return result
 
     def _browser_method(
@@ -158,26 +165,26 @@ class LibraryCalls(Expressions):
         elif name.startswith(("execute_", "evaluate")) and arguments and re.search(r"\bthrow\b", arguments[0].text):
             self.collected.note_unseen_call(frame)  # the script is the check
         elif name in ("frame", "window") and frame.step_type == "then":
-            there = Known(reads=frozenset({Read(Source.PAGE, name, "presence", len(self.collected.browser.actions))}))
-            self.collected.check(CheckKind.LOOKUP, call, there, frame, *SWITCH_ERRORS)
+            presence = Read(Source.PAGE, name, "presence", len(self.collected.browser.actions))
+            self.collected.check(CheckKind.LOOKUP, call, Known(reads=frozenset({presence})), frame, *SWITCH_ERRORS)
         elif frame.step_type == "when" and _calls_the_application(result, arguments):
             self.collected.note_unseen_call(frame)
         return result
 
     def _wait(self, call: ast.Call, condition: Known, frame: CallFrame) -> Known:
         self.collected.browser.pauses += 1
-        answer = self._asked(condition, frame)
+        answer = self._evaluate_condition(condition, frame)
         flaw = Flaw.CONSTANT if _only_makes_a_condition(condition) else None
         self.collected.check(CheckKind.WAIT, call, answer, frame, *WAIT_ERRORS, flaw=flaw)
         return answer
 
-    def _asked(self, condition: Known, frame: CallFrame) -> Known:
+    def _evaluate_condition(self, condition: Known, frame: CallFrame) -> Known:
         """Selenium's own conditions already stand for their answers."""
         if condition.functions or self.method_of(condition, "__call__"):
             return self.invoke(condition, frame, DRIVER)
         return condition
 
-    def _search(self, call: ast.Call, name: str, result: Known, frame: CallFrame) -> None:
+    def _note_search(self, call: ast.Call, name: str, result: Known, frame: CallFrame) -> None:
         if result.reads:
             self.collected.check(CheckKind.LOOKUP, call, result, frame, SEARCH_ERRORS[name])
 
@@ -186,16 +193,23 @@ class LibraryCalls(Expressions):
             return inputs[0]
         callbacks = [given for given in inputs if given.functions and not given.many]
         if callbacks and function in TAKE_A_FUNCTION:
-            inputs = [given for given in inputs if given not in callbacks]
-            item = item_of(join(inputs))
-            answers = self.invoke(join(callbacks), frame, item, item)
-            inputs = [depending_on(answers, item) if function == "map" else depending_on(join(inputs), answers)]
+            others = [given for given in inputs if given not in callbacks]
+            inputs = [self._apply_callbacks(function, join(callbacks), join(others), frame)]
         result = made_from(*inputs)
         if function == "sorted":
             result = depending_on(result, _order_of(result))
         elif function == "sort":
             self.add_to(inputs[0], _order_of(result))
-        return result._replace(many=function in GIVE_MANY or (result.many and function not in ("join", "len")))
+        stays_many = result.many and function not in ("join", "len")
+        return result._replace(many=function in GIVE_MANY or stays_many)
+
+    def _apply_callbacks(self, function: str, callbacks: Known, items: Known, frame: CallFrame) -> Known:
+        """`map` gives the callback's answers. The other functions give items that those answers choose."""
+        item = item_of(items)
+        answers = self.invoke(callbacks, frame, item, item)
+        if function == "map":
+            return depending_on(answers, item)
+        return depending_on(items, answers)
 
 
 def _order_of(items: Known) -> Known:
@@ -225,7 +239,7 @@ def _found_by(element: Known, arguments: Sequence[Known]) -> Known:
     if "LINK_TEXT" in arguments[0].text:
         return element._replace(literals=frozenset({locator}))
     texts = strings.texts_asked_by(locator)
-    if any(HOLE in text for text in texts):  # as from a table
+    if any(HOLE in text for text in texts):  # the text may come from a table
         texts |= arguments[-1].literals
     return element._replace(literals=frozenset(text for text in texts if HOLE not in text))
 

@@ -1,4 +1,4 @@
-"""The assertions of libraries: unittest's methods, hamcrest's matchers, and fluent chains such as `expect(x).to...`."""
+"""Follows the assertions of libraries: unittest's methods, hamcrest's matchers, and chains like `expect(x).to...`."""
 
 import ast
 import re
@@ -41,7 +41,7 @@ def starts_a_chain(call: ast.Call, module: Module, *, is_chained: bool) -> bool:
     return is_chained or bool(libraries and libraries <= FLUENT_LIBRARIES)
 
 
-def call_word(
+def follow_chained_call(
     call: ast.Call, subject: Known, arguments: Sequence[Known], frame: CallFrame, collected: Collected
 ) -> Known:
     """Follows a call in a fluent chain, and returns the subject for the next."""
@@ -58,7 +58,7 @@ def call_word(
     return subject
 
 
-def read_word(node: ast.Attribute, subject: Known, frame: CallFrame, collected: Collected) -> None:
+def follow_chained_attribute(node: ast.Attribute, subject: Known, frame: CallFrame, collected: Collected) -> None:
     if node.attr in ASSERTING_WORDS:
         collected.check(CheckKind.ASSERTION, node, subject, frame, "AssertionError")
 
@@ -84,7 +84,8 @@ def assert_by_call(
         flaw = Flaw.NO_MATCHER
         collected.check(CheckKind.LOOKUP, call, checked, frame, "AssertionError")
     else:
-        checked = join(arguments[: 1 if name in TAKE_ONE_VALUE else 2])
+        value_count = 1 if name in TAKE_ONE_VALUE else 2
+        checked = join(arguments[:value_count])
         if name == "asserttrue" and call.args:
             flaw = flaw_by_shape(call.args[0], frame, symbols, is_an_element=checked.locator not in (None, ""))
         elif name == "assertisnotnone" and call.args and is_never_none(call.args[0], frame):

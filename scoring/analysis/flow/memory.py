@@ -1,4 +1,4 @@
-"""Variables, attributes and containers: what reading one gives, and what writing one changes."""
+"""Models what reading a variable, an attribute or a container gives, and what writing one changes."""
 
 import ast
 import builtins
@@ -31,16 +31,16 @@ HAS_ONLY_CONSTANTS = {*sys.stdlib_module_names, "selenium", "behave"} - {"os", "
 
 
 class Memory(ABC):
-    """The first layer of the interpreter. Each later one implements what an earlier one leaves abstract."""
+    """This is the first layer of the interpreter. Each later one implements what an earlier one leaves abstract."""
 
     def __init__(self, symbols: Symbols, step_functions: Collection[Function]) -> None:
         self.collected = Collected()
         self.symbols = symbols
         self.shared: dict[str, Known] = {}
-        """Module variables, and attributes: `context.total`, `Cart.total` of the class, `7.total` of one object."""
+        """This has module variables and attributes: `context.total`, a class's `Cart.total`, an object's `7.total`."""
         self._step_functions = step_functions
         self._added: dict[int, Known] = {}
-        """What was put into each container after it was made."""
+        """This holds what was put into each container after it was made."""
         self._numbers = count()
 
     @abstractmethod
@@ -99,19 +99,21 @@ class Memory(ABC):
         own = [self.shared[place] for place in self._places(owner, name) if place in self.shared]
         if own:
             known = self.as_it_is_now(join(own))
-            if owner.instance != CONTEXT.instance and (
-                not owner.objects or self.symbols.has_a_foreign_base(owner.instance)
-            ):
+            is_the_context = owner.instance == CONTEXT.instance
+            if not is_the_context and (not owner.objects or self.symbols.has_a_foreign_base(owner.instance)):
                 known = self._changed_out_of_sight(name, known)
-            return or_a_browser(name, self._described(known, owner, frame) if not owner.objects else known)
-        inherited = self._of_the_class(owner.instance, name)
+            if not owner.objects:
+                known = self._through_descriptor(known, owner, frame)
+            return browser_if_so_named(name, known)
+        inherited = self._class_attribute(owner.instance, name)
         if inherited is not None:
-            return or_a_browser(name, self._described(self._changed_out_of_sight(name, inherited), owner, frame))
+            known = self._changed_out_of_sight(name, inherited)
+            return browser_if_so_named(name, self._through_descriptor(known, owner, frame))
         for module, method in self.symbols.methods(owner.instance, name):
             if is_a_property(module, method):
-                return or_a_browser(name, self.invoke(bound(module, method, owner), frame))
+                return browser_if_so_named(name, self.invoke(bound(module, method, owner), frame))
             return bound(module, method, owner)
-        return or_a_browser(name, UNSEEN)
+        return browser_if_so_named(name, UNSEEN)
 
     def method_of(self, owner: Known, name: str) -> Known | None:
         """Returns None unless the owner's class is the project's own, and has such a method."""
@@ -119,7 +121,7 @@ class Memory(ABC):
             return bound(module, method, owner)
         return None
 
-    def assign(self, target: ast.expr, value: Known, frame: CallFrame, *, adding: bool = False) -> None:
+    def assign(self, target: ast.expr, value: Known, frame: CallFrame) -> None:
         if value.locator != DRIVER.locator:
             value = depending_on(value, frame.guard)
         match target:
@@ -134,12 +136,12 @@ class Memory(ABC):
                 self.change(container, self.value(container, frame), contents, frame)
             case ast.Name(id=name):
                 frame.expressions.pop(name, None)
-                self._store(frame.declared.get(name, frame.scope.variables), name, value, adding or frame.branching)
+                self._store(frame.declared.get(name, frame.scope.variables), name, value, frame.branching)
             case ast.Attribute():
-                self._assign_attribute(target, value, frame, adding or frame.branching)
+                self._assign_attribute(target, value, frame, frame.branching)
 
     def change(self, node: ast.expr, container: Known, contents: Known, frame: CallFrame) -> None:
-        """Something is put into a container, or taken out of it."""
+        """Notes that something is put into a container, or taken out of it."""
         contents = self.collected.record(node, depending_on(made_from(contents), frame.guard), frame)
         if container.containers:
             self.add_to(container, contents)
@@ -149,31 +151,31 @@ class Memory(ABC):
         elif isinstance(node, ast.Attribute):
             self.assign(node, made_from(container, contents), frame)
 
-    def set_field(self, owner: Known, name: str, value: Known, *, keeping: bool = False) -> None:
+    def set_field(self, owner: Known, name: str, value: Known, *, keep_old: bool = False) -> None:
         places = self._places(owner, name)
         for place in places:
-            self._store(self.shared, place, value, keeping or len(places) > 1)
+            self._store(self.shared, place, value, keep_old or len(places) > 1)
 
-    def blur(self, owner: Known) -> None:
-        """Any attribute of the owner may have been set to anything."""
+    def make_attributes_unknown(self, owner: Known) -> None:
+        """Notes that any attribute of the owner may have been set to anything."""
         prefixes = tuple(self._places(owner, ""))
         for place, value in self.shared.items():
             if place.startswith(prefixes) and value.locator is None:
                 self.shared[place] = depending_on(value, UNSEEN)
 
-    def _assign_attribute(self, target: ast.Attribute, value: Known, frame: CallFrame, keeping: bool) -> None:
+    def _assign_attribute(self, target: ast.Attribute, value: Known, frame: CallFrame, keep_old: bool) -> None:
         owner = self.value(target.value, frame)
         if owner.instance and self._calls_a_setter(owner, target.attr, value, frame):
             return
         value = self.collected.record(target, value, frame)
         if owner.instance:
-            self.set_field(owner, target.attr, value, keeping=keeping)
+            self.set_field(owner, target.attr, value, keep_old=keep_old)
             return
         place = frame.module.dotted_name(target)
         if (owner.is_unknown or owner.locator is not None) and not place.startswith(("context.", "self.")):
             self.collected.note_unseen_call(frame, value)  # a library's setter may type
         self.add_to(owner, value)
-        self._store(self.shared, place, value, keeping)
+        self._store(self.shared, place, value, keep_old)
 
     def _calls_a_setter(self, owner: Known, name: str, value: Known, frame: CallFrame) -> bool:
         """Page objects type through properties and descriptors."""
@@ -182,7 +184,7 @@ class Memory(ABC):
             if any(module.dotted_name(decorator).endswith(".setter") for decorator in method.decorator_list):
                 self.invoke(bound(module, method, owner), frame, value)
                 return True
-        descriptor = self._of_the_class(owner.instance, name) or NOTHING
+        descriptor = self._class_attribute(owner.instance, name) or NOTHING
         setter = self.method_of(descriptor, "__set__")
         if setter:
             self.invoke(setter, frame, owner, value)
@@ -193,11 +195,13 @@ class Memory(ABC):
             self.collected.note_unseen_call(frame, value)
         return False
 
-    def _described(self, attribute: Known, owner: Known, frame: CallFrame) -> Known:
+    def _through_descriptor(self, attribute: Known, owner: Known, frame: CallFrame) -> Known:
         getter = self.method_of(attribute, "__get__")
-        return self.invoke(getter, frame, owner, UNSEEN) if getter else attribute
+        if getter:
+            return self.invoke(getter, frame, owner, UNSEEN)
+        return attribute
 
-    def _of_the_class(self, owner: str, name: str) -> Known | None:
+    def _class_attribute(self, owner: str, name: str) -> Known | None:
         for known in self.symbols.lineage(owner):
             if f"{known}.{name}" in self.shared:
                 return self.as_it_is_now(self.shared[f"{known}.{name}"])
@@ -219,8 +223,8 @@ class Memory(ABC):
         return [f"{number}.{name}" for number in sorted(owner.objects)]
 
     @staticmethod
-    def _store(variables: dict[str, Known], name: str, value: Known, keeping: bool) -> None:
-        if keeping and name in variables:
+    def _store(variables: dict[str, Known], name: str, value: Known, keep_old: bool) -> None:
+        if keep_old and name in variables:
             value = join([variables[name], value])
         variables[name] = value
 
@@ -240,7 +244,9 @@ def is_a_property(module: Module, method: Function) -> bool:
     return any(module.dotted_name(decorator).endswith("property") for decorator in method.decorator_list)
 
 
-def or_a_browser(attribute: str, known: Known) -> Known:
+def browser_if_so_named(attribute: str, known: Known) -> Known:
     """A browser that some library made is still a browser."""
     is_vague = known.locator is None and not known.instance and known.is_unknown
-    return DRIVER if is_vague and HOLDS_A_BROWSER.search(attribute) else known
+    if is_vague and HOLDS_A_BROWSER.search(attribute):
+        return DRIVER
+    return known

@@ -1,4 +1,4 @@
-"""What a script given to `execute_script` reads and does, from the browser APIs that it names."""
+"""Tells what a script given to `execute_script` reads and does, from the browser APIs that it names."""
 
 import re
 
@@ -18,7 +18,7 @@ ACTS = re.compile(
 
 
 def script_source(script: str) -> Source | None:
-    """None for a script that returns nothing, or a constant."""
+    """Returns None for a script that returns nothing, or a constant."""
     if not re.search(r"\breturn\b|arguments\[arguments", script):
         return None
     if re.fullmatch(r"\s*return\s+(true|false|\d+|'[^']*')\s*;?\s*", script):
@@ -29,7 +29,10 @@ def script_source(script: str) -> Source | None:
         return Source.EVENT_PAYLOAD if "dispatchEvent" in script else Source.DATA_TRANSFER
     if "addEventListener" in script or "defaultPrevented" in script:
         return Source.EVENT_PAYLOAD
-    return next((source for source, pattern in SOURCES.items() if re.search(pattern, script)), Source.SCRIPT)
+    for source, pattern in SOURCES.items():
+        if re.search(pattern, script):
+            return source
+    return Source.SCRIPT
 
 
 def script_acts(script: str) -> bool:

@@ -29,9 +29,10 @@ class Statements(Catching):
         if node.value is None:
             return
         value = self.value(node.value, frame)
-        for target in node.targets if isinstance(node, ast.Assign) else [node.target]:
+        targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+        for target in targets:
             if isinstance(target, ast.Tuple | ast.List) and not value.entries:
-                self.take_apart(node.value, value, frame)
+                self.note_item_lookup(node.value, value, frame)
             self.assign(target, value, frame)
             if isinstance(target, ast.Name) and not frame.branching:
                 frame.expressions[target.id] = node.value
@@ -76,11 +77,11 @@ class Statements(Catching):
         blocks = [node.body, node.orelse, *(handler.body for handler in node.handlers)]
         if any(ends_in_failure(block, frame.module) for block in blocks):
             node = copy(node)
-            node.body = _without_marks(node.body)
-            node.orelse = _without_marks(node.orelse)
+            node.body = _without_assert_true(node.body)
+            node.orelse = _without_assert_true(node.orelse)
             node.handlers = [copy(handler) for handler in node.handlers]
             for handler in node.handlers:
-                handler.body = _without_marks(handler.body)
+                handler.body = _without_assert_true(handler.body)
         self.try_statement(node, frame)
 
     _run_trystar = _run_try
@@ -92,8 +93,8 @@ class Statements(Catching):
 
     def _run_return(self, node: ast.Return, frame: CallFrame) -> None:
         checks_before = len(self.collected.checks)
-        is_to_behave = len(frame.active) == 1  # which ignores what a step returns
-        if is_to_behave and isinstance(node.value, ast.Compare):
+        returns_to_behave = len(frame.active) == 1  # Behave ignores what a step returns
+        if returns_to_behave and isinstance(node.value, ast.Compare):
             self.lone_expression(node.value, frame)
         elif node.value:
             frame.returned.append(depending_on(self.value(node.value, frame), frame.guard))
@@ -117,7 +118,7 @@ class Statements(Catching):
         if is_repeated:
             del statements[0]
         if ends_in_failure(node.body, frame.module) or ends_in_failure(node.orelse, frame.module):
-            statements = _without_marks(statements)
+            statements = _without_assert_true(statements)
         elif is_repeated:
             self.collected.check(CheckKind.ASSERTION, node.body[0], decider, frame, flaw=Flaw.CONSTANT)
         with frame.decided_by(decider, skippable=_may_skip(node, decider, frame)):
@@ -203,6 +204,6 @@ def _makes_attempts(node: Loop) -> bool:
     return False
 
 
-def _without_marks(statements: Sequence[ast.stmt]) -> list[ast.stmt]:
+def _without_assert_true(statements: Sequence[ast.stmt]) -> list[ast.stmt]:
     """Where another branch fails, that is the check, and `assert True` only marks success."""
     return [node for node in statements if not (isinstance(node, ast.Assert) and ast.unparse(node.test) == "True")]

@@ -1,4 +1,4 @@
-"""The text of a string that is put together from parts."""
+"""Works out the text of a string that is put together from parts."""
 
 import re
 import textwrap

@@ -1,4 +1,4 @@
-"""The functions and classes of a project's modules, by name."""
+"""Indexes the functions and classes of a project's modules by name."""
 
 import ast
 from collections import defaultdict
@@ -19,7 +19,7 @@ class Symbols:
         self.functions: dict[str, list[tuple[Module, Function]]] = defaultdict(list)
         self.classes: dict[str, tuple[Module, ast.ClassDef]] = {}
         self.class_of: dict[ast.AST, str] = {}
-        """For each method, the class that defines it."""
+        """This maps each method to the class that defines it."""
         self.module_names = {part for module in modules for part in module.path.removesuffix(".py").split("/")}
         for module in modules:
             for node in module.nodes:
@@ -30,19 +30,19 @@ class Symbols:
                     self.class_of |= {method: node.name for method in node.body if isinstance(method, Function)}
 
     def lineage(self, name: str) -> list[str]:
-        """The class, and those of its bases that are the project's own."""
+        """Returns the class, and those of its bases that are the project's own."""
         found = [name]
         for known in found:
             found += [base for base in self._bases(known) if base in self.classes and base not in found]
         return found
 
     def has_a_foreign_base(self, name: str) -> bool:
-        """Whether a library gives the class behaviour that is not in sight."""
+        """Returns whether a library gives the class behaviour that is not in sight."""
         bases = {base for known in self.lineage(name) for base in self._bases(known)}
         return bool(bases - self.classes.keys() - PLAIN_BASES)
 
     def methods(self, owner: str, name: str) -> Iterator[tuple[Module, Function]]:
-        """The nearest first."""
+        """Yields the methods of that name in the class and its bases, the nearest first."""
         for module, node in self._definitions(owner):
             yield from ((module, found) for found in node.body if isinstance(found, Function) and found.name == name)
 
@@ -58,7 +58,7 @@ class Symbols:
 
     @cached_property
     def writers(self) -> dict[str, set[Function]]:
-        """By name, the functions that change such a global variable or attribute."""
+        """Maps the name of each global variable or attribute to the functions that change it."""
         found = defaultdict(set)
         for definitions in self.functions.values():
             for _, function in definitions:

@@ -1,4 +1,4 @@
-"""Expressions that are asserted to be true, and whose shape decides that whatever they compare."""
+"""Finds asserted expressions whose shape makes them true, whatever they compare."""
 
 import ast
 from itertools import permutations
@@ -100,7 +100,9 @@ def _are_opposites(one: ast.expr, other: ast.expr) -> bool:
         return ast.dump(one) == ast.dump(other.operand)
     if not isinstance(one, ast.Compare) or len(one.ops) > 1 or type(one.ops[0]) not in OPPOSITES:
         return False
-    return ast.dump(ast.Compare(one.left, [OPPOSITES[type(one.ops[0])]()], one.comparators)) == ast.dump(other)
+    opposite_sign = OPPOSITES[type(one.ops[0])]()
+    opposite = ast.Compare(one.left, [opposite_sign], one.comparators)
+    return ast.dump(opposite) == ast.dump(other)
 
 
 def _has_words_of_its_own(template: str) -> bool:
@@ -152,7 +154,7 @@ def _is_made_of_answers(node: ast.expr, module: Module) -> bool:
 
 
 def _gets_only_answers(name: str, test: ast.expr, frame: CallFrame) -> bool:
-    """Whether a list that starts empty gets comparisons, with no condition that could leave one out."""
+    """Returns whether a list that starts empty gets comparisons, with no condition that could leave one out."""
     if not frame.active or isinstance(frame.active[-1], ast.Lambda):
         return False
     statements = list(frame.active[-1].body)

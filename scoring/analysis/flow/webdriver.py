@@ -1,7 +1,7 @@
-"""What Selenium's calls mean: which act on the page, and which observe it."""
+"""Tells which of Selenium's calls act on the page, and which observe it."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from scoring.analysis.flow.abstract import DRIVER, NOTHING, UNSEEN, Known, join
 from scoring.analysis.flow.page_scripts import script_acts, script_source, strings_in
@@ -37,7 +37,7 @@ ASPECTS = {
 }
 SAME_ASPECT = {"textContent": "text", "innerText": "text", "innerHTML": "text", "outerHTML": "text"}
 SAME_ASPECT |= {"checked": "selected", "disabled": "enabled", "hidden": "visible"}
-# By a word in the expected condition's name; the first that fits.
+# The first of these words that is in the name of an expected condition gives its aspect.
 CONDITIONS = {
     "_value": "value",
     "attribute": "attribute",
@@ -54,6 +54,14 @@ STORAGE_KEY = re.compile(r"setItem\(\s*([^,]+),")
 DIALOG = "the dialog"
 
 
+def aspect_named_in(name: str, aspects_by_word: Mapping[str, str]) -> str:
+    """Returns the aspect of the first word that the name contains, or else "presence"."""
+    for word, aspect in aspects_by_word.items():
+        if word in name:
+            return aspect
+    return "presence"
+
+
 class Browser:
     """Keeps the scenario's actions and reads, in order."""
 
@@ -62,7 +70,7 @@ class Browser:
         self.reads: list[Read] = []
         self.pauses = 0
         self._last_script = ""
-        """The script that was the last action, unless something else may have happened since."""
+        """This is the script that was the last action, unless something else may have happened since."""
         self._lists: set[str] = set()
 
     def note_unseen_call(self) -> None:
@@ -70,7 +78,7 @@ class Browser:
         self._last_script = ""
 
     def is_one_element(self, locator: str) -> bool:
-        """Whether each reading at this locator is certain to be of the same element."""
+        """Returns whether each reading at this locator is certain to be of the same element."""
         is_vague = HOLE in locator or " | " in locator
         return not is_vague and not any(locator.startswith(listed) for listed in self._lists)
 
@@ -84,7 +92,7 @@ class Browser:
         return None
 
     def function(self, dotted: str, arguments: Sequence[Known], evidence: Evidence) -> Known:
-        """Something imported from Selenium."""
+        """Returns the result of calling something that is imported from Selenium."""
         name = dotted.rpartition(".")[2]
         if name in ("Alert", "alert_is_present"):
             return self._dialog()
@@ -95,14 +103,14 @@ class Browser:
         if name.startswith("frame_to_be"):
             self.actions.append(Action(kind=ActionKind.SWITCH, evidence=evidence))
         target = arguments[0] if arguments else NOTHING
-        aspect = next((aspect for word, aspect in CONDITIONS.items() if word in name), "presence")
-        expected = join(arguments[target.locator is not None :])
+        aspect = aspect_named_in(name, CONDITIONS)
+        expected = join(arguments if target.locator is None else arguments[1:])
         return self._read(target, aspect)._replace(
             locator=target.locator, literals=expected.literals, many="all" in name
         )
 
     def method(self, owner: Known, name: str, arguments: Sequence[Known], evidence: Evidence) -> Known | None:
-        """None if it is no method of Selenium's."""
+        """Returns None if it is no method of Selenium's."""
         first = arguments[0] if arguments else NOTHING
         if name.startswith("find_element"):
             return self._find(owner, arguments[-1] if arguments else NOTHING, many="elements" in name)
@@ -114,6 +122,12 @@ class Browser:
             return self._observed(Source.CONSOLE if name == "get_log" else Source.STORAGE)
         if owner.locator is None and owner is not UNSEEN:
             return None
+        return self._driver_or_element_method(owner, name, arguments, evidence)
+
+    def _driver_or_element_method(
+        self, owner: Known, name: str, arguments: Sequence[Known], evidence: Evidence
+    ) -> Known | None:
+        first = arguments[0] if arguments else NOTHING
         if name == "pause":
             self.pauses += 1
         if name == "execute_cdp_cmd" and first.text.startswith(("Input.", "Runtime.", "Page.")):
@@ -122,17 +136,19 @@ class Browser:
         if name in ACTION_KINDS:
             self._act(ACTION_KINDS[name], owner, arguments, evidence)
             return owner
-        return self._read(owner, ASPECTS[name]) if name in ASPECTS else owner if name in HARMLESS else None
+        if name in ASPECTS:
+            return self._read(owner, ASPECTS[name])
+        if name in HARMLESS:
+            return owner
+        return None
 
     def _act(self, kind: ActionKind, owner: Known, arguments: Sequence[Known], evidence: Evidence) -> None:
         texts = [argument.text for argument in arguments if argument.locator is None]
         locator = join([owner, *arguments]).locator
+        if locator is None:
+            locator = HOLE
         self._last_script = ""
-        self.actions.append(
-            Action(
-                kind=kind, evidence=evidence, locator=HOLE if locator is None else locator, text="".join(texts) or None
-            )
-        )
+        self.actions.append(Action(kind=kind, evidence=evidence, locator=locator, text="".join(texts) or None))
 
     def _find(self, owner: Known, what: Known, *, many: bool) -> Known:
         locator = " ".join(filter(None, [owner.locator, what.locator or what.text]))
@@ -142,7 +158,9 @@ class Browser:
         return found._replace(locator=locator, many=many)
 
     def _script(self, script: Known, arguments: Known, evidence: Evidence) -> Known:
-        written_keys = set() if ".click(" in self._last_script else set(STORAGE_KEY.findall(self._last_script))
+        written_keys = set()
+        if ".click(" not in self._last_script:
+            written_keys = set(STORAGE_KEY.findall(self._last_script))
         if script_acts(script.text):
             text = " ".join([script.text, *sorted(arguments.literals)])[:2000]
             self._last_script = text

@@ -1,10 +1,10 @@
-"""The calls of splinter and Playwright, in Selenium's terms."""
+"""Translates the calls of splinter and Playwright into Selenium's terms."""
 
 import re
 from collections.abc import Sequence
 
 from scoring.analysis.flow.abstract import NOTHING, UNSEEN, Known, join, literal
-from scoring.analysis.flow.webdriver import ACTION_KINDS, ASPECTS, Browser
+from scoring.analysis.flow.webdriver import ACTION_KINDS, ASPECTS, Browser, aspect_named_in
 from scoring.model.data_flow import HOLE
 from scoring.model.reviews import Evidence
 
@@ -21,7 +21,7 @@ SAME_AS = {theirs: ours for ours, names in SELENIUM_NAMES.items() for theirs in 
 FINDS = re.compile(
     r"find_(link_)?by_\w+|get_by_\w+|(frame_)?locator|filter|nth|wait_for_selector|query_selector(_all)?"
 )
-# By a word in the name of a question or a matcher; the first that fits.
+# The first of these words that is in the name of a question or a matcher gives its aspect.
 QUESTIONS = {
     "aria_snapshot": "text",
     "text": "text",
@@ -65,16 +65,17 @@ class AnyBrowser(Browser):
         if name.startswith("evaluate") and arguments:  # an expression, where Selenium wants a function's body
             arguments = [arguments[0]._replace(text=f"return {arguments[0].text}"), *arguments[1:]]
         if name in ("fill", "type", "select") and len(arguments) == 2 and not owner.locator:  # the field comes first
-            owner, arguments = Known(locator=arguments[0].text), arguments[1:]
+            owner = Known(locator=arguments[0].text)
+            arguments = arguments[1:]
         return super().method(owner, SAME_AS.get(name, name), arguments, evidence)
 
     def answer(self, subject: Known, question: str, arguments: Sequence[Known]) -> Known:
-        """Of `is_text_present("Hi")`, say, or of `expect(subject).to_have_text("Hi")`."""
-        aspect = next(
-            (aspect for word, aspect in QUESTIONS.items() if word in question.partition("_by_")[0]), "presence"
-        )
+        """Returns the answer to a question such as `is_text_present("Hi")` or `expect(subject).to_have_text("Hi")`."""
+        aspects = {aspect_named_in(question.partition("_by_")[0], QUESTIONS)}
         if "_by_" in question:
-            subject = Known(locator=(arguments[0] if arguments else NOTHING).text)
-        aspects = {aspect, *["text"] * bool(subject.literals)}  # what is found by its words has those words
+            first = arguments[0] if arguments else NOTHING
+            subject = Known(locator=first.text)
+        if subject.literals:  # what is found by its words has those words
+            aspects.add("text")
         seen = [self._read(subject, each) for each in sorted(aspects)]
         return join([*seen, *arguments, Known(literals=subject.literals)])._replace(text=HOLE, locator=None)

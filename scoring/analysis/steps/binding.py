@@ -1,6 +1,6 @@
-"""Which definition serves each step, in Behave's order of search, and why a step has none."""
+"""Finds which definition serves each step, in Behave's order of search, and why a step has none."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from difflib import SequenceMatcher
 from functools import lru_cache
 from itertools import combinations
@@ -21,7 +21,7 @@ def bind(step: GherkinStep, definitions: Sequence[Definition]) -> Definition | N
 
 
 def is_in_doubt(step: GherkinStep, chosen: Definition, definitions: Sequence[Definition]) -> bool:
-    """Whether a type that is not fully known decides between this definition and another."""
+    """Returns whether a type that is not fully known decides between this definition and another."""
     if not chosen.approximate:
         return False
     others = [definition for definition in definitions if definition.function is not chosen.function]
@@ -29,17 +29,16 @@ def is_in_doubt(step: GherkinStep, chosen: Definition, definitions: Sequence[Def
 
 
 def bind_as_older_behave(step: GherkinStep, definitions: Sequence[Definition]) -> Definition | None:
-    fitting = (found for found in definitions if found.type in (step.type, "step") and found.older_match(step.text))
-    return next(fitting, None)
+    for definition in definitions:
+        if definition.type in (step.type, "step") and definition.older_match(step.text):
+            return definition
+    return None
 
 
 @lru_cache(maxsize=8)
 def ambiguous_pairs(definitions: tuple[Definition, ...]) -> list[tuple[Definition, Definition]]:
-    """Each earlier definition that also matches a later one's pattern. Behave refuses to load such code."""
-    return list(_ambiguous_pairs(definitions))
-
-
-def _ambiguous_pairs(definitions: Sequence[Definition]) -> Iterator[tuple[Definition, Definition]]:
+    """Pairs each definition with the later ones whose patterns it matches. Behave refuses to load such code."""
+    pairs = []
     for earlier, later in combinations(definitions, 2):
         if earlier.type != later.type or earlier.matcher is None or later.matcher is None:
             continue
@@ -48,11 +47,12 @@ def _ambiguous_pairs(definitions: Sequence[Definition]) -> Iterator[tuple[Defini
         if earlier.pattern == later.pattern and earlier.function is later.function:
             continue
         if earlier.matcher.matches(later.pattern) and (not earlier.approximate or earlier.pattern == later.pattern):
-            yield earlier, later
+            pairs.append((earlier, later))
+    return pairs
 
 
 def explain_unbound(step: GherkinStep, definitions: Sequence[Definition]) -> tuple[str, Definition | None]:
-    """The cure for a step without a definition, and the definition that was probably meant."""
+    """Returns the cure for a step without a definition, and the definition that was probably meant."""
     for definition in definitions:
         if definition.accepts(step.text):
             return (

@@ -1,4 +1,4 @@
-"""The types that step code registers for its patterns, and the text that each accepts."""
+"""Finds the types that step code registers for its patterns, and the text that each accepts."""
 
 import ast
 from collections.abc import Iterator, Sequence
@@ -17,13 +17,13 @@ CHOICES = ("make_choice", "make_enum")
 class CustomType(NamedTuple):
     name: str
     pattern: str | None
-    """None where only running the code would show it."""
+    """It is None where only running the code would show it."""
     groups: int = 0
-    """How many groups the pattern is declared to have."""
+    """This is how many groups the pattern is declared to have."""
 
 
 def custom_types(module: Module, modules: Sequence[Module]) -> Iterator[CustomType]:
-    """Yields those that the module registers, for `parse` patterns and for Cucumber expressions."""
+    """Yields the types that the module registers, for `parse` patterns and for Cucumber expressions."""
     for call in module.calls:
         name = module.called_name(call)
         if name == "register_type":
@@ -44,12 +44,11 @@ def _converter(name: str, node: ast.expr, module: Module, modules: Sequence[Modu
         case ast.Name(id=builtin) if builtin in BUILTIN_CONVERTERS:
             return CustomType(name, ANY_TEXT)
         case ast.Call(func=ast.Call() as decorator):
-            return _declared(name, decorator, module)
+            return _declared_with_pattern(name, decorator, module)
         case ast.Call(args=[choices], keywords=[]) if module.called_name(node) in CHOICES:
             try:
-                return CustomType(
-                    name, getattr(TypeBuilder, module.called_name(node))(ast.literal_eval(choices)).pattern
-                )
+                build = getattr(TypeBuilder, module.called_name(node))
+                return CustomType(name, build(ast.literal_eval(choices)).pattern)
             except (ValueError, TypeError, AttributeError):
                 return CustomType(name, None)
         case ast.Name() | ast.Attribute():
@@ -76,19 +75,19 @@ def _named_converter(name: str, converter: str, modules: Sequence[Module]) -> Cu
     if made:
         module, value = made[0]
         return _converter(name, value, module, ())
-    return _of_a_function(name, *functions[0])
+    return _function_converter(name, *functions[0])
 
 
-def _of_a_function(name: str, module: Module, function: Function) -> CustomType:
+def _function_converter(name: str, module: Module, function: Function) -> CustomType:
     match function.decorator_list:
         case []:
             return CustomType(name, ANY_TEXT)
         case [ast.Call() as decorator]:
-            return _declared(name, decorator, module)
+            return _declared_with_pattern(name, decorator, module)
     return CustomType(name, None)
 
 
-def _declared(name: str, decorator: ast.Call, module: Module) -> CustomType:
+def _declared_with_pattern(name: str, decorator: ast.Call, module: Module) -> CustomType:
     if module.called_name(decorator) != "with_pattern":
         return CustomType(name, None)
     given = _arguments(decorator, "pattern", "regex_group_count")

@@ -1,4 +1,4 @@
-"""The step definitions that Behave would register, found in the syntax tree."""
+"""Finds in the syntax tree the step definitions that Behave would register."""
 
 import ast
 import builtins
@@ -31,7 +31,7 @@ class Definition:
     type: str
     pattern: str
     matcher: Any
-    """One of Behave's own, or None for a pattern that does not compile, which Behave drops."""
+    """This is one of Behave's own matchers, or None for a pattern that does not compile, which Behave drops."""
     module: Module
     function: Function
     decorator: ast.Call
@@ -63,13 +63,15 @@ class Definition:
         matcher = self.matcher
         if isinstance(matcher, ParseMatcher):
             matcher = matcher_for(matcher.NAME, self.pattern, self.types, ignore_case=True)
-        return matcher and (matcher.match(text) or matcher.match(text.removesuffix(":")))
+        if matcher is None:
+            return None
+        return matcher.match(text) or matcher.match(text.removesuffix(":"))
 
 
 @dataclass(frozen=True)
 class Definitions:
     known: tuple[Definition, ...]
-    """In the order in which Behave registers them."""
+    """They stand in the order in which Behave registers them."""
     open_ended: bool
     """More may come from a library or from code that has to run, so a step without one is UNKNOWN."""
 
@@ -92,14 +94,17 @@ def find_definitions(modules: tuple[Module, ...]) -> Definitions:
 
 
 def _default_matcher(modules: Sequence[Module]) -> str | None:
-    """The one that is chosen while the hooks load holds for every module."""
+    """The matcher that is chosen while the hooks load holds for every module."""
     name: str | None = "parse"
     for module in modules:
         is_a_helper = not any(step_type_of(module, call) for call in module.calls)
-        for node in walk_scope(module.tree) if is_a_helper or module.name.endswith("environment") else ():
+        is_the_environment = module.name.endswith("environment")
+        if not is_a_helper and not is_the_environment:
+            continue
+        for node in walk_scope(module.tree):
             if isinstance(node, ast.Call) and _chooses_a_matcher(node, module):
                 # A helper's choice holds for whichever module imports it first.
-                name = _matcher_chosen(node, module) if module.name.endswith("environment") else None
+                name = _matcher_chosen(node, module) if is_the_environment else None
     return name
 
 
@@ -121,11 +126,13 @@ def _definitions(module: Module, types: tuple[CustomType, ...], matcher_name: st
                 step_type = step_type_of(module, decorator)
                 if not (step_type and isinstance(decorator, ast.Call) and decorator.args):
                     continue
-                if (pattern := module.string(decorator.args[0])) is not None:
-                    matcher = matcher_for(matcher_name, pattern, types)
-                    if matcher is None and matcher_name == CUCUMBER:
-                        continue  # it may use a type that a library defines
-                    yield Definition(step_type, pattern, matcher, module, node, decorator, types)
+                pattern = module.string(decorator.args[0])
+                if pattern is None:
+                    continue
+                matcher = matcher_for(matcher_name, pattern, types)
+                if matcher is None and matcher_name == CUCUMBER:
+                    continue  # it may use a type that a library defines
+                yield Definition(step_type, pattern, matcher, module, node, decorator, types)
 
 
 def step_type_of(module: Module, node: ast.AST) -> str | None:
@@ -133,11 +140,13 @@ def step_type_of(module: Module, node: ast.AST) -> str | None:
         return None
     owner, _, name = module.dotted_name(node.func).rpartition(".")
     from_behave = owner.partition(".")[0] == "behave" or (not owner and isinstance(node.func, ast.Name))
-    return name.lower() if from_behave and name in behave.__all__ and name.lower() in STEP_TYPES else None
+    if from_behave and name in behave.__all__ and name.lower() in STEP_TYPES:
+        return name.lower()
+    return None
 
 
 def _may_add_steps(module: Module, own_names: set[str]) -> bool:
-    """By a library, by a loader, or by types and matchers that only running the code would show."""
+    """Steps may come from a library, a loader, or types and matchers that only running the code would show."""
     imports_some = any(
         dotted.partition(".")[0] not in {"behave", "selenium", *own_names, *sys.stdlib_module_names}
         and (dotted.endswith("*") or "step" in dotted.lower())
@@ -164,8 +173,11 @@ def _may_be_defined(module: Module, name: str) -> bool:
     # Behave puts its step decorators into every step module, imported or not.
     if name in module.imports or name in behave.__all__ or hasattr(builtins, name):
         return True
-    return any(dotted.endswith("*") and dotted != "behave.*" for dotted in module.imports) or any(
-        (isinstance(node, Function | ast.ClassDef) and node.name == name)
-        or (isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and node.id == name)
-        for node in module.nodes
-    )
+    if any(dotted.endswith("*") and dotted != "behave.*" for dotted in module.imports):
+        return True
+    for node in module.nodes:
+        if isinstance(node, Function | ast.ClassDef) and node.name == name:
+            return True
+        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and node.id == name:
+            return True
+    return False

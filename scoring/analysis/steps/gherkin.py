@@ -1,4 +1,4 @@
-"""A test's scenario, as Behave's own parser reads it."""
+"""Reads a test's scenario with Behave's own parser."""
 
 import logging
 import re
@@ -25,11 +25,11 @@ class GherkinStep:
     file: str
     line: int
     data: str = ""
-    """The step's table and docstring."""
+    """This is the text of the step's table and docstring."""
     written: str = ""
-    """Its line, where the file is not Gherkin."""
+    """This is the step's line, where the file is not Gherkin."""
     cells: tuple[str, ...] = ()
-    """Those below the headings of its table."""
+    """These are the cells below the headings of its table."""
 
     def __str__(self) -> str:
         return f"{self.keyword} {self.text}"
@@ -49,14 +49,14 @@ class GherkinStep:
 class Scenario:
     title: str
     steps: tuple[GherkinStep, ...]
-    """Background first. Where the test is several scenarios or Outline rows, those of all of them."""
+    """Background steps come first. A test that is several scenarios or Outline rows has the steps of them all."""
     lines: frozenset[int] = frozenset()
-    """All that it takes in its file."""
+    """These are all the lines that it takes in its file."""
     language: str | None = None
 
     @property
     def label(self) -> str | None:
-        """As in `Scenario: [Edge] ...`."""
+        """Returns the label with which the title starts, as in `Scenario: [Edge] ...`."""
         match = re.match(r"\[([^\]]+)\]", self.title)
         return match[1].strip() if match else None
 
@@ -69,7 +69,7 @@ class NoScenarioError(Exception):
 
 @lru_cache(maxsize=16)
 def scenarios_in(text: str, language: str | None) -> list[Any]:
-    """Behave's own, with one for each row of an Outline."""
+    """Returns Behave's own scenarios, with one for each row of an Outline."""
     try:
         feature = parse_feature(text, language)
     except ParserError as error:
@@ -80,16 +80,16 @@ def scenarios_in(text: str, language: str | None) -> list[Any]:
 
 
 def read_scenario(test: Test) -> Scenario:
-    text, language = test.project.files[test.file], test.project.language
+    text = test.project.files[test.file]
+    language = test.project.language
     chosen = [scenario for scenario in scenarios_in(text, language) if test.line in (None, scenario.line)]
     if test.row and test.line:
         chosen = [with_one_row(outlines_in(text, language)[test.line], test.row.values)]
     if not chosen:
         raise NoScenarioError("The Gherkin holds no scenario to run.")
     steps = (_step(step, test.file) for scenario in chosen for step in scenario.all_steps)
-    return Scenario(
-        _title(chosen[0]), tuple(dict.fromkeys(steps)), frozenset(_lines(chosen[0])), chosen[0].feature.language
-    )
+    first = chosen[0]
+    return Scenario(_title(first), tuple(dict.fromkeys(steps)), frozenset(_lines(first)), first.feature.language)
 
 
 def _title(scenario: Any) -> str:
@@ -104,13 +104,15 @@ def _lines(scenario: Any) -> Iterator[int]:
         part = part.parent
     for step in scenario.all_steps:
         yield step.line
-        yield from (row.line for row in ([step.table, *step.table] if step.table else ()))
+        if step.table:
+            yield step.table.line
+            yield from (row.line for row in step.table)
         if step.text:
             yield from range(step.line + 1, step.line + 4 + step.text.count("\n"))
 
 
 def read_steps(text: str, file: str, language: str | None) -> list[GherkinStep]:
-    """The steps in an argument of `context.execute_steps`; none if it does not parse."""
+    """Returns the steps in an argument of `context.execute_steps`, or none if it does not parse."""
     try:
         return [_step(step, file) for step in parse_steps(text, language)]
     except ParserError:

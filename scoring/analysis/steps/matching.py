@@ -1,4 +1,4 @@
-"""Behave's own matchers, made for a pattern without running the code that registers it."""
+"""Makes Behave's own matchers for a pattern without running the code that registers it."""
 
 import re
 from functools import lru_cache
@@ -16,7 +16,7 @@ from scoring.analysis.steps.custom_types import CustomType
 CUCUMBER = StepMatcher4CucumberExpressions.NAME
 MATCHERS = StepMatcherFactory.make_step_matcher_class_mapping() | {CUCUMBER: StepMatcher4CucumberExpressions}
 # A type whose pattern is not known accepts any text, or none.
-WHATEVER = ".*?"
+ANY_TEXT_OR_NONE = ".*?"
 
 
 @lru_cache(maxsize=4096)
@@ -37,7 +37,7 @@ def matcher_for(name: str, pattern: str, types: tuple[CustomType, ...], *, ignor
 
 def _converter(found: CustomType) -> Any:
     """The real one cannot be run, so this one leaves the text as it is."""
-    return parse.with_pattern(found.pattern or WHATEVER, found.groups)(lambda text: text)
+    return parse.with_pattern(found.pattern or ANY_TEXT_OR_NONE, found.groups)(lambda text: text)
 
 
 @lru_cache(maxsize=8)
@@ -45,5 +45,7 @@ def _parameter_types(types: tuple[CustomType, ...]) -> ParameterTypeRegistry:
     registry = ParameterTypeRegistry()
     for found in types:
         if registry.lookup_by_type_name(found.name) is None:
-            registry.define_parameter_type(ParameterType(found.name, found.pattern or WHATEVER, str, lambda *_: None))
+            registry.define_parameter_type(
+                ParameterType(found.name, found.pattern or ANY_TEXT_OR_NONE, str, lambda *_: None)
+            )
     return registry

@@ -1,4 +1,4 @@
-"""Step code as syntax trees. Nothing here imports or runs it."""
+"""Parses step code into syntax trees. Nothing here imports or runs it."""
 
 import ast
 import warnings
@@ -48,7 +48,7 @@ class Module:
 
     @cached_property
     def imports(self) -> dict[str, str]:
-        """The dotted name behind each imported name. A star import stands under `module.*`."""
+        """Maps each imported name to the dotted name behind it. A star import stands under `module.*`."""
         names: dict[str, str] = {}
         for node in self.nodes:
             if isinstance(node, ast.Import):
@@ -56,11 +56,14 @@ class Module:
             elif isinstance(node, ast.ImportFrom):
                 for alias in node.names:
                     dotted = f"{node.module or ''}.{alias.name}"
-                    names[dotted if alias.name == "*" else alias.asname or alias.name] = dotted
+                    if alias.name == "*":
+                        names[dotted] = dotted
+                    else:
+                        names[alias.asname or alias.name] = dotted
         return names
 
     def dotted_name(self, node: ast.AST) -> str:
-        """`time.sleep` for both `time.sleep` and an imported `sleep`. What is not a name is left empty."""
+        """Returns `time.sleep` for both `time.sleep` and an imported `sleep`. What is not a name is left empty."""
         if isinstance(node, ast.Name):
             return self.imports.get(node.id, node.id)
         if isinstance(node, ast.Attribute):
@@ -68,20 +71,25 @@ class Module:
         return ""
 
     def called_name(self, call: ast.Call) -> str:
-        """The function or method alone, without its owner."""
+        """Returns the name of the function or method alone, without its owner."""
         function = call.func
-        return function.attr if isinstance(function, ast.Attribute) else self.dotted_name(function).rpartition(".")[2]
+        if isinstance(function, ast.Attribute):
+            return function.attr
+        return self.dotted_name(function).rpartition(".")[2]
 
     def string(self, node: ast.AST) -> str | None:
-        """The value of a string literal, or of a module constant that is one."""
+        """Returns the value of a string literal, or of a module constant that is one."""
         if isinstance(node, ast.Name):
             values = [
                 statement.value
                 for statement in self.tree.body
                 if isinstance(statement, ast.Assign) and ast.unparse(statement.targets[0]) == node.id
             ]
-            node = values[0] if len(values) == 1 else node
-        return storable(node.value) if isinstance(node, ast.Constant) and isinstance(node.value, str) else None
+            if len(values) == 1:
+                node = values[0]
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            return storable(node.value)
+        return None
 
     def evidence(self, node: ast.stmt | ast.expr) -> Evidence:
         """A line that only opens a bracket says too little, so the next goes with it."""
@@ -114,7 +122,7 @@ def line_evidence(path: str, lines: list[str], line: int, field: Field = Field.S
 
 
 def children(node: ast.AST) -> list[ast.AST]:
-    """As `ast.iter_child_nodes`, less the contexts, and three times as fast: the static pass lives here."""
+    """Returns the child nodes less the contexts. This hot path is three times as fast as `ast.iter_child_nodes`."""
     found: list[ast.AST] = []
     if not isinstance(node, LEAVES):
         for field, value in vars(node).items():
@@ -126,7 +134,7 @@ def children(node: ast.AST) -> list[ast.AST]:
 
 
 def walk_scope(node: ast.AST) -> Iterator[ast.AST]:
-    """The nodes below this one in source order, without entering the functions defined there."""
+    """Yields the nodes below this one in source order, without entering the functions defined there."""
     for child in children(node):
         yield child
         if not isinstance(child, Function):

@@ -1,4 +1,4 @@
-"""Scenario Outlines and their rows: those that a file has, and those that a hook gives them as the suite runs."""
+"""Reads Scenario Outlines and their rows: those that a file has, and those that a hook adds as the suite runs."""
 
 import copy
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ from behave.parser import ParserError, parse_feature
 
 @lru_cache(maxsize=16)
 def outlines_in(text: str, language: str | None) -> dict[int, Any]:
-    """Behave's own, by line. A file that does not parse has none."""
+    """Returns Behave's own Outlines by line. A file that does not parse has none."""
     try:
         feature = parse_feature(text, language)
     except (ParserError, KeyError):
@@ -21,8 +21,9 @@ def outlines_in(text: str, language: str | None) -> dict[int, Any]:
 
 
 def tables_of(outline: Any) -> dict[int, list[int]]:
-    """By the line of each Examples, the positions of its rows. With no Examples, the Outline's line stands in."""
-    tables, position = {}, 0
+    """Maps the line of each Examples to the positions of its rows. With no Examples, the Outline's line stands in."""
+    tables = {}
+    position = 0
     for examples in outline.examples:
         count = len(examples.table.rows) if examples.table else 0
         tables[examples.line] = list(range(position, position + count))
@@ -31,12 +32,12 @@ def tables_of(outline: Any) -> dict[int, list[int]]:
 
 
 def values_of(scenario: Any) -> dict[str, str]:
-    """The cells of a row's scenario, by their headings."""
+    """Returns the cells of a row's scenario, by their headings."""
     return dict(zip(scenario._row.headings, scenario._row.cells, strict=False))
 
 
 def with_one_row(outline: Any, values: Mapping[str, str]) -> Any:
-    """The scenario that Behave makes of the Outline and this row. It has the Outline's line."""
+    """Returns the scenario that Behave makes of the Outline and this row. It has the Outline's line."""
     table = Table(list(values), line=outline.line)
     table.add_row(list(values.values()), line=outline.line)
     alone = copy.copy(outline)

@@ -1,4 +1,4 @@
-"""The order in which Behave runs the selected scenarios, and the rows that hooks add to Outlines."""
+"""Works out the order in which Behave runs the selected scenarios, and the rows that hooks add to Outlines."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ ROWS_LEFT_OUT = (
 
 
 class BehaveOrder(SuiteOrder):
-    """Where the selected tests of a Behave project stand in it."""
+    """Says where the selected tests of a Behave project stand in it."""
 
     def __init__(self, tests: Sequence[Test]) -> None:
         self._tests = [test for test in tests if test.line is not None]
@@ -34,11 +34,11 @@ class BehaveOrder(SuiteOrder):
                     self._row_places[file, row.line] = ScenarioPlace(file=file, line=line, row=number)
         self._rows_of: dict[ScenarioPlace, list[Test]] = defaultdict(list)
         for test in self._tests:
-            if (place := self.place_of(test)) and place.whole in self._written:
+            place = self.place_of(test)
+            if place and place.whole in self._written:
                 self._rows_of[place.whole].append(test)
 
     def place_of(self, test: Test) -> ScenarioPlace | None:
-        """None for a test that is everything in its file."""
         if test.line is None:
             return None
         if test.row:
@@ -54,7 +54,7 @@ class BehaveOrder(SuiteOrder):
 
     @cached_property
     def chosen(self) -> tuple[ScenarioPlace, ...]:
-        """What the suite's own run takes. An Outline or a table with all its rows selected goes in whole."""
+        """Returns what the suite's own run takes. An Outline or a table with all its rows selected goes in whole."""
         chosen: dict[ScenarioPlace, None] = {}
         for place in filter(None, self.record_keys):
             if place.whole in self._rows_of:
@@ -71,15 +71,17 @@ class BehaveOrder(SuiteOrder):
         tests = self._rows_of[outline]
         rows = {place.row: place for place in map(self.place_of, tests) if place and place.row is not None}
         if tests[0].row:
-            return [outline] if len(rows) == tests[0].row.among else list(rows.values())
+            if len(rows) == tests[0].row.among:
+                return [outline]
+            return list(rows.values())
         tables = tables_of(self._outlines[outline])
-        whole = [line for test in tests for line in test.empty_tables]
-        whole += [line for line, numbers in tables.items() if numbers and rows.keys() >= set(numbers)]
-        if len(whole) == len(tables):
+        whole_tables = [line for test in tests for line in test.empty_tables]
+        whole_tables += [line for line, numbers in tables.items() if numbers and rows.keys() >= set(numbers)]
+        if len(whole_tables) == len(tables):
             return [outline]
-        in_those = {number for line in whole for number in tables[line]}
-        single_rows = [place for number, place in rows.items() if number not in in_those]
-        return [*(ScenarioPlace(file=outline.file, line=line) for line in whole), *single_rows]
+        in_whole_tables = {number for line in whole_tables for number in tables[line]}
+        single_rows = [place for number, place in rows.items() if number not in in_whole_tables]
+        return [*(ScenarioPlace(file=outline.file, line=line) for line in whole_tables), *single_rows]
 
     @property
     def needs_a_run(self) -> bool:
@@ -87,7 +89,7 @@ class BehaveOrder(SuiteOrder):
         return len(self._tests) > 1 or bool(self._rows_of)
 
     def awaits_its_rows(self, test: Test, suite: SuiteRun | None) -> bool:
-        """Whether the test may yet be replaced by the rows that a hook makes."""
+        """Says whether the test may yet be replaced by the rows that a hook makes."""
         place = self.place_of(test)
         if place is None or test.row or place.whole not in self._written:
             return False
@@ -96,7 +98,7 @@ class BehaveOrder(SuiteOrder):
         return self._is_changed(place.whole, suite)
 
     def with_real_rows(self, inventory: Inventory, suite: SuiteRun) -> Inventory | None:
-        """The inventory with the rows that hooks made in place of the written ones. None if nothing changes."""
+        """Returns the inventory with the rows that hooks made in place of the written ones, or None if none changes."""
         replacements: dict[str, list[Test]] = {}
         warnings = []
         for outline, tests in self._rows_of.items():
@@ -116,7 +118,7 @@ class BehaveOrder(SuiteOrder):
         return Inventory(**dict(inventory) | changes)
 
     def _real_rows(self, outline: ScenarioPlace, rows: list[ScenarioRun]) -> list[Test]:
-        """Those of the chosen tables, and those that equal a written row which was chosen by itself."""
+        """Returns tests for the chosen tables' rows, and for rows that equal a written row chosen by itself."""
         chosen = self._chosen_of[outline]
         tables = {place.line for place in chosen if place.row is None}
         single_rows = [self._written[outline][place.row] for place in chosen if place.row is not None]
@@ -143,7 +145,8 @@ class BehaveOrder(SuiteOrder):
 def _with_distinct_ids(tests: Sequence[Test]) -> list[Test]:
     distinct: dict[str, Test] = {}
     for test in tests:
-        renamed, number = test, 1
+        renamed = test
+        number = 1
         while renamed.record_key in distinct:
             number += 1
             renamed = test.model_copy(update={"test_id": f"{test.test_id}~{number}"})

@@ -1,4 +1,4 @@
-"""A WebTestPilot task as a scenario whose steps bring their own code."""
+"""Reads a WebTestPilot task as a scenario whose steps bring their own code."""
 
 import ast
 
@@ -12,7 +12,8 @@ from scoring.runners.webtestpilot.tasks import Snippet, Task, TaskStep
 
 
 def task_scenario(test: Test) -> Scenario:
-    task, lines = Task.model_validate(test.details), test.project.files[test.file].split("\n")
+    task = Task.model_validate(test.details)
+    lines = test.project.files[test.file].split("\n")
     steps = (
         GherkinStep(step.type.title(), step.type, step.text, test.file, step.line, written=lines[step.line - 1].strip())
         for step in task.steps
@@ -21,7 +22,7 @@ def task_scenario(test: Test) -> Scenario:
 
 
 def analyse(test: Test, scenario: Scenario | None) -> Analysis:
-    """Raises UnloadableError. Lines are those of the task's own file."""
+    """Raises UnloadableError if a snippet does not parse. Line numbers are those of the task's own file."""
     assert scenario, "the reader refuses a task without steps"
     module = Module(test.file, test.project.files[test.file], ast.parse("import re"))
     steps = zip(scenario.steps, Task.model_validate(test.details).steps, strict=True)
@@ -33,7 +34,8 @@ def _definition(step: TaskStep, module: Module) -> Definition:
     function = ast.parse("def step(page): pass").body[0]
     assert isinstance(function, ast.FunctionDef)
     function.body = [statement for snippet in step.snippets for statement in _statements(snippet, module)]
-    place = ast.Call(ast.Name(step.type), [], [], lineno=step.snippets[0].line if step.snippets else step.line)
+    line = step.snippets[0].line if step.snippets else step.line
+    place = ast.Call(ast.Name(step.type), [], [], lineno=line)
     return Definition(step.type, step.text, matcher_for("re", "(?s:.*)", ()), module, function, place)
 
 

@@ -1,4 +1,4 @@
-"""A WebTestPilot task: prose steps, each with the Playwright code that does or checks it."""
+"""A WebTestPilot task is a list of prose steps, each with the Playwright code that does or checks it."""
 
 from scoring.model.values import Value
 
@@ -6,12 +6,12 @@ from scoring.model.values import Value
 class Snippet(Value):
     code: str
     line: int
-    """Where the code starts in the task's file."""
+    """The code starts on this line of the task's file."""
 
 
 class TaskStep(Value):
     type: str
-    """`when` for an action, and `then` for an expectation."""
+    """It is `when` for an action, and `then` for an expectation."""
     text: str
     line: int
     snippets: tuple[Snippet, ...]
@@ -22,5 +22,5 @@ class Task(Value):
     steps: tuple[TaskStep, ...]
     setup_function: str | None = None
     setup_file: str | None = None
-    """The one among the test's files that defines it."""
+    """This is the one among the test's files that defines the setup function."""
     setup_code: str = ""
