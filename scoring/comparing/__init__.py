@@ -1,1 +1,1 @@
-"""Two runs side by side: what changed, and whether it is more than noise."""
+"""This folder finds what changed between two runs, and whether it is more than noise."""

@@ -1,4 +1,4 @@
-"""A baseline file: all that a comparison needs of a run. It has no time in it, so it changes only with the results."""
+"""A baseline file holds all that a comparison needs of a run. It holds no time, so only results change it."""
 
 from collections import defaultdict
 from typing import Literal
@@ -27,9 +27,9 @@ class TestSnapshot(Value):
     passes: int
     attempts: int
     caught: str | None
-    """The ids of the mutants that its checks killed, between spaces. None if it faced no mutants."""
+    """It lists the ids of the mutants that the test's checks killed, between spaces. It is None if it faced none."""
     missed: str
-    """Those of its own survivors."""
+    """It lists the ids of the test's own survivors."""
 
 
 class Snapshot(Value):
@@ -39,12 +39,12 @@ class Snapshot(Value):
     judge: str
     tests: tuple[TestSnapshot, ...]
     mutants: dict[str, dict[str, str]]
-    """Those with a verdict of killed or survived, by project and id: what each one does."""
+    """It says what each killed or surviving mutant does, by project and id."""
     waivers: tuple[Waiver, ...]
 
     @property
     def caught(self) -> defaultdict[str, set[str]]:
-        """By project: the mutants that a check of any test killed."""
+        """Returns, by project, the mutants that a check of any test killed."""
         found = defaultdict(set)
         for test in self.tests:
             found[test.project_id].update((test.caught or "").split())
@@ -52,13 +52,15 @@ class Snapshot(Value):
 
 
 def snapshot_of(evaluation: Evaluation) -> Snapshot:
-    caught, mutants = defaultdict(list), dict[str, dict[str, str]]()
+    caught = defaultdict(list)
+    mutants: dict[str, dict[str, str]] = {}
     for project, results in evaluation.mutation_results.items():
         judged = [mutant for mutant in results if mutant.status in (Verdict.KILLED, Verdict.SURVIVED)]
         mutants[project] = {mutant.mutant_id: f"{mutant.place} {edit_of(mutant)}" for mutant in judged}
         for mutant in judged:
-            for record_key in (key for key, failure in mutant.kills.items() if failure.by_check):
-                caught[record_key].append(mutant.mutant_id)
+            for record_key, failure in mutant.kills.items():
+                if failure.by_check:
+                    caught[record_key].append(mutant.mutant_id)
     return Snapshot(
         format="e2eval-baseline",
         version=SNAPSHOT_VERSION,
@@ -71,7 +73,12 @@ def snapshot_of(evaluation: Evaluation) -> Snapshot:
 
 
 def _test(test: TestReport, caught: list[str]) -> TestSnapshot:
-    attempts = test.stability.attempts if test.stability else [test.runtime] if test.runtime else []
+    if test.stability:
+        attempts = test.stability.attempts
+    elif test.runtime:
+        attempts = (test.runtime,)
+    else:
+        attempts = ()
     return TestSnapshot(
         record_key=test.record_key,
         suite_key=test.suite_key,

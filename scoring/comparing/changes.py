@@ -1,4 +1,4 @@
-"""What became of one test between two runs: an ordered list of rules."""
+"""An ordered list of rules says what became of one test between two runs."""
 
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ class Trend(StrEnum):
 
 
 Rates = tuple[tuple[int, int], tuple[int, int]]
-"""Successes and trials, before and after."""
+"""Rates are the successes and trials, before and after."""
 
 
 class Ruling(NamedTuple):
@@ -41,7 +41,7 @@ class Pair:
     head: TestSnapshot
     shared_mutants: Mapping[str, str]
     still_caught: Container[str]
-    """By any test of the later run."""
+    """Some test of the later run catches these mutants."""
     has_one_judge: bool
 
     @property
@@ -50,17 +50,21 @@ class Pair:
 
     @property
     def pass_rates(self) -> Rates | None:
-        base, head = self.base, self.head
-        return ((base.passes, base.attempts), (head.passes, head.attempts)) if base.attempts and head.attempts else None
+        if not self.base.attempts or not self.head.attempts:
+            return None
+        return (self.base.passes, self.base.attempts), (self.head.passes, self.head.attempts)
 
     @cached_property
     def kill_rates(self) -> Rates | None:
-        """Over the shared mutants that count for the test in either run."""
+        """Returns the rates over the shared mutants that count for the test in either run."""
         if self.base.caught is None or self.head.caught is None:
             return None
         counted = len(self._shared(f"{self.base.caught} {self.base.missed} {self.head.caught} {self.head.missed}"))
-        before, after = (len(self._shared(test.caught)) for test in (self.base, self.head))
-        return ((before, counted), (after, counted)) if counted else None
+        if not counted:
+            return None
+        before = len(self._shared(self.base.caught))
+        after = len(self._shared(self.head.caught))
+        return (before, counted), (after, counted)
 
     @property
     def lost(self) -> list[str]:
@@ -68,9 +72,12 @@ class Pair:
 
     @property
     def difference(self) -> float | None:
-        """From -1 to 1, in the first of these that both runs have and that could move: passes, kills, reviews."""
-        if self.pass_rates and (moved := _rise(self.pass_rates)):
-            return moved
+        """Returns the change, from -1 to 1.
+
+        It is taken from the first of these that both runs have and that could move: passes, kills, reviews.
+        """
+        if self.pass_rates and _rise(self.pass_rates):
+            return _rise(self.pass_rates)
         if self.kill_rates:
             return _rise(self.kill_rates)
         if self.has_one_judge and self.base.basic_score is not None and self.head.basic_score is not None:
@@ -84,12 +91,17 @@ class Pair:
 def ruling_of(pair: Pair) -> Ruling:
     """No other ruling hides a regression."""
     rulings = [ruling for rule in (_passing, _catching, _not_comparable, _reviews, _checking) for ruling in rule(pair)]
-    regressions = [ruling for ruling in rulings if ruling.change is Trend.REGRESSED]
-    return next(iter(regressions + rulings), Ruling(Trend.UNCHANGED, "unchanged", ""))
+    for ruling in rulings:
+        if ruling.change is Trend.REGRESSED:
+            return ruling
+    if rulings:
+        return rulings[0]
+    return Ruling(Trend.UNCHANGED, "unchanged", "")
 
 
 def _passing(pair: Pair) -> Iterator[Ruling]:
-    if (rates := pair.pass_rates) is None:
+    rates = pair.pass_rates
+    if rates is None:
         return
     is_steady = all(passes in (0, attempts) for passes, attempts in rates)
     if _rise(rates) and (is_steady or fisher_exact(*rates) < SIGNIFICANT):
@@ -97,7 +109,7 @@ def _passing(pair: Pair) -> Iterator[Ruling]:
             yield Ruling(Trend.REGRESSED, "now_fails", f"It passed, and now {_how_it_ends(pair.head)}.", rates)
         else:
             yield Ruling(Trend.IMPROVED, "now_passes", "It failed, and now passes.", rates)
-    elif not is_steady and pair.was_edited and rates[0][0] == rates[0][1]:
+    elif not is_steady and pair.was_edited and pair.base.passes == pair.base.attempts:
         yield Ruling(Trend.REGRESSED, "now_flaky", "It always passed, and now does only some of the time.", rates)
     elif not is_steady:
         yield Ruling(Trend.FLAKY, "flaky", "It passes only some of the time.", rates)
@@ -116,11 +128,16 @@ def _catching(pair: Pair) -> Iterator[Ruling]:
         yield Ruling(
             Trend.REGRESSED, "kills_not_shown", "It was edited, and faced none of the mutants that it caught before."
         )
-    if (rates := pair.kill_rates) is None or not (_rise(rates) or pair.lost):
+    rates = pair.kill_rates
+    if rates is None or not (_rise(rates) or pair.lost):
         return
     if not pair.was_edited and fisher_exact(*rates) >= SIGNIFICANT:
         yield Ruling(Trend.FLAKY, "kills_vary", "It was not edited, yet catches other faults than before.", rates)
-    elif lost := pair.lost if _rise(rates) < 0 else [m for m in pair.lost if m not in pair.still_caught]:
+        return
+    lost = pair.lost
+    if _rise(rates) >= 0:
+        lost = [mutant_id for mutant_id in lost if mutant_id not in pair.still_caught]
+    if lost:
         detail = f"It misses {len(lost)} of the faults that it caught, such as {pair.shared_mutants[lost[0]]}."
         yield Ruling(Trend.REGRESSED, "catches_less", detail, rates)
     elif _rise(rates):
@@ -135,25 +152,31 @@ def _not_comparable(pair: Pair) -> Iterator[Ruling]:
 
 
 def _reviews(pair: Pair) -> Iterator[Ruling]:
-    """A score speaks only where no mutant does."""
+    """A score counts only where there are no kill rates."""
     if not (pair.was_edited and pair.has_one_judge):
         return
-    before, after = (set(test.gates) - GATES_OF_RUNS for test in (pair.base, pair.head))
+    before = set(pair.base.gates) - GATES_OF_RUNS
+    after = set(pair.head.gates) - GATES_OF_RUNS
     if after - before:
         yield Ruling(Trend.REGRESSED, "new_gate", f"It now raises {', '.join(sorted(after - before))}.")
     elif before - after:
         yield Ruling(Trend.IMPROVED, "gate_lifted", f"It no longer raises {', '.join(sorted(before - after))}.")
     elif pair.kill_rates is None and pair.difference:
-        change, rule = (Trend.REGRESSED, "scores_less") if pair.difference < 0 else (Trend.IMPROVED, "scores_more")
-        yield Ruling(change, rule, f"Its Basic score moved by {100 * pair.difference:+.1f}.")
+        detail = f"Its Basic score moved by {100 * pair.difference:+.1f}."
+        if pair.difference < 0:
+            yield Ruling(Trend.REGRESSED, "scores_less", detail)
+        else:
+            yield Ruling(Trend.IMPROVED, "scores_more", detail)
 
 
 def _checking(pair: Pair) -> Iterator[Ruling]:
     """Where no mutant shows what the checks were worth, their number does."""
-    before, after = pair.base.checks, pair.head.checks
+    before = pair.base.checks
+    after = pair.head.checks
     if pair.was_edited and after < before and not (pair.kill_rates and pair.kill_rates[1][0]):
         yield Ruling(Trend.REGRESSED, "fewer_checks", f"Its checks went from {before} to {after}.")
 
 
 def _rise(rates: Rates) -> float:
-    return rates[1][0] / rates[1][1] - rates[0][0] / rates[0][1]
+    (successes_before, trials_before), (successes_after, trials_after) = rates
+    return successes_after / trials_after - successes_before / trials_before

@@ -1,4 +1,4 @@
-"""Two runs, test by test and as a whole, and the gate that follows."""
+"""A comparison sets two runs side by side, test by test and as a whole. A gate follows from it."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -46,7 +46,7 @@ class TestChange(Value):
 class OverallChange(Value):
     tests: int
     points: float
-    """The mean change for each test, from -100 to 100."""
+    """This is the mean change for each test, from -100 to 100."""
     interval: tuple[float, float] | None
     p_value: float
     is_significant: bool
@@ -57,34 +57,40 @@ class Comparison(Value):
     complete: bool
     shared_mutants: int
     no_longer_caught: tuple[str, ...]
-    """Shared mutants that a check of some test killed, and now none does."""
+    """A check of some test killed these shared mutants, and now none does."""
     overall: OverallChange | None
     tests: tuple[TestChange, ...]
-    """The regressed first."""
+    """The tests that regressed come first."""
 
     def gate_failures(self, *, significant_only: bool) -> list[str]:
-        regressed = [t for t in self.tests if t.change is Trend.REGRESSED and not t.waived_because]
+        regressed = [test for test in self.tests if test.change is Trend.REGRESSED and not test.waived_because]
         counted = [test.record_key for test in regressed if test.is_significant or not significant_only]
-        overall, changes = self.overall, {test.change for test in self.tests}
-        reasons = {
-            "one of the runs is incomplete": not self.complete,
-            "no test can be compared; make both runs with one mode and judge": changes <= UNCOMPARED,
-            "nothing is known of the tests": overall is None and changes - UNCOMPARED == {Trend.UNCHANGED},
-            f"{', '.join(counted[:3])}{' and more' if counted[3:] else ''} regressed": counted,
-            "the suite as a whole is significantly worse": overall and overall.is_significant and overall.points < 0,
-        }
-        return [reason for reason, holds in reasons.items() if holds]
+        compared = {test.change for test in self.tests} - UNCOMPARED
+        reasons = []
+        if not self.complete:
+            reasons.append("one of the runs is incomplete")
+        if not compared:
+            reasons.append("no test can be compared; make both runs with one mode and judge")
+        if self.overall is None and compared == {Trend.UNCHANGED}:
+            reasons.append("nothing is known of the tests")
+        if counted:
+            others = " and more" if len(counted) > 3 else ""
+            reasons.append(f"{', '.join(counted[:3])}{others} regressed")
+        if self.overall and self.overall.is_significant and self.overall.points < 0:
+            reasons.append("the suite as a whole is significantly worse")
+        return reasons
 
 
 def compare(base: Snapshot, head: Snapshot, waivers: Sequence[Waiver] = ()) -> Comparison:
-    shared = {
-        project: {mutant_id: said for mutant_id, said in mutants.items() if mutant_id in base.mutants.get(project, ())}
-        for project, mutants in head.mutants.items()
-    }
+    shared = {}
+    for project, mutants in head.mutants.items():
+        in_base = base.mutants.get(project, {})
+        shared[project] = {mutant_id: edit for mutant_id, edit in mutants.items() if mutant_id in in_base}
     matched, removed, new = _matched(base.tests, head.tests)
     changes = [_change(test, Ruling(Trend.REMOVED, "removed", "")) for test in removed]
     changes += [_change(test, Ruling(Trend.NEW, "new", "")) for test in new]
-    differences, still_caught = [], head.caught
+    differences = []
+    still_caught = head.caught
     for old, test in matched:
         pair = Pair(
             old,
@@ -93,16 +99,18 @@ def compare(base: Snapshot, head: Snapshot, waivers: Sequence[Waiver] = ()) -> C
             still_caught[test.project_id],
             has_one_judge=base.judge == head.judge,
         )
-        changes.append(change := _change(test, ruling_of(pair), [*waivers, *head.waivers]))
+        change = _change(test, ruling_of(pair), [*waivers, *head.waivers])
+        changes.append(change)
         if pair.difference is not None and not change.waived_because:
             differences.append(100 * pair.difference)
     lost = {project: caught - still_caught[project] for project, caught in base.caught.items()}
+    no_longer_caught = []
+    for project, mutants in shared.items():
+        no_longer_caught += [edit for mutant_id, edit in mutants.items() if mutant_id in lost.get(project, ())]
     return Comparison(
         complete=base.complete and head.complete,
         shared_mutants=sum(map(len, shared.values())),
-        no_longer_caught=tuple(
-            said for p, found in shared.items() for m, said in found.items() if m in lost.get(p, ())
-        ),
+        no_longer_caught=tuple(no_longer_caught),
         overall=overall_change(differences),
         tests=tuple(sorted(changes, key=lambda found: list(Trend).index(found.change))),
     )
@@ -124,22 +132,26 @@ def overall_change(differences: Sequence[float]) -> OverallChange | None:
 def _matched(
     base: Sequence[TestSnapshot], head: Sequence[TestSnapshot]
 ) -> tuple[list[tuple[TestSnapshot, TestSnapshot]], list[TestSnapshot], list[TestSnapshot]]:
-    """The pairs in the head's order, the removed and the new."""
-    earlier, left = dict[str, TestSnapshot](), list(base)
+    """Returns the pairs in the head's order, the removed tests, and the new ones."""
+    earlier: dict[str, TestSnapshot] = {}
+    unmatched = list(base)
     for identity in IDENTITIES:
         waiting = defaultdict(list)
-        for test in left:
+        for test in unmatched:
             waiting[identity(test)].append(test)
         for test in head:
             if test.record_key not in earlier and waiting[identity(test)]:
                 earlier[test.record_key] = waiting[identity(test)].pop(0)
-        left = [test for alike in waiting.values() for test in alike]
+        unmatched = [test for alike in waiting.values() for test in alike]
     pairs = [(earlier[test.record_key], test) for test in head if test.record_key in earlier]
-    return pairs, left, [test for test in head if test.record_key not in earlier]
+    return pairs, unmatched, [test for test in head if test.record_key not in earlier]
 
 
 def _change(test: TestSnapshot, ruling: Ruling, waivers: Sequence[Waiver] = ()) -> TestChange:
-    rates = [Rate(successes=s, trials=n, interval=wilson_interval(s, n)) for s, n in ruling.rates or ()]
+    rates = [
+        Rate(successes=successes, trials=trials, interval=wilson_interval(successes, trials))
+        for successes, trials in ruling.rates or ()
+    ]
     return TestChange(
         record_key=test.record_key,
         title=test.title,

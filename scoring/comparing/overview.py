@@ -1,5 +1,6 @@
-"""A run in one line, to stand beside others."""
+"""An overview sums up a run in one line, to stand beside others."""
 
+from collections.abc import Sequence
 from statistics import fmean
 
 from scoring.comparing.baseline import Snapshot
@@ -8,7 +9,7 @@ from scoring.scores.statistics import bootstrap_interval, wilson_interval
 
 
 class Estimate(Value):
-    """From 0 to 100, with its 95% interval."""
+    """An estimate runs from 0 to 100, and comes with its 95% interval."""
 
     value: float
     interval: tuple[float, float] | None
@@ -23,7 +24,7 @@ class Overview(Value):
     score: Estimate | None
     passing: Estimate | None
     caught: Estimate | None
-    """The share of mutants that some test's check killed."""
+    """This is the share of mutants that some test's check killed."""
 
 
 def overview_of(run: Snapshot) -> Overview:
@@ -35,10 +36,16 @@ def overview_of(run: Snapshot) -> Overview:
         tests=len(run.tests),
         unscored=len(run.tests) - len(scores),
         critical=sum(bool(test.gates) for test in run.tests),
-        score=Estimate(value=fmean(scores), interval=bootstrap_interval(scores, fmean)) if scores else None,
+        score=mean_estimate(scores),
         passing=share(sum(test.passes == test.attempts for test in ran), len(ran)),
         caught=share(sum(map(len, run.caught.values())), sum(map(len, run.mutants.values()))),
     )
+
+
+def mean_estimate(values: Sequence[float]) -> Estimate | None:
+    if not values:
+        return None
+    return Estimate(value=fmean(values), interval=bootstrap_interval(values, fmean))
 
 
 def share(part: float, whole: int) -> Estimate | None:

@@ -1,4 +1,4 @@
-"""Variants of one run, side by side."""
+"""A sweep sets variants of one run side by side."""
 
 from scoring.comparing.baseline import Snapshot, snapshot_of
 from scoring.comparing.comparison import OverallChange, overall_change
@@ -13,9 +13,9 @@ class Variant(Value):
     name: str
     overview: Overview
     reviews_usd: float | None
-    """What its reviews cost, whichever variant asked for them first."""
+    """This is what its reviews cost, whichever variant asked for them first."""
     against_first: OverallChange | None
-    """In score, over the tests that both have one for."""
+    """This is the change in score, over the tests that both have one for."""
 
 
 class Sweep(Value):
@@ -32,9 +32,12 @@ def variant_of(name: str, run: Evaluation, first: Snapshot) -> Variant:
         *(review for test in run.tests for review in test.reviews),
         *(suite.review for suite in run.requirements),
     ]
+    reviews_usd: float | None = 0
+    if run.judge is Judge.MODEL:
+        reviews_usd = cost_of(review.cost_usd for review in reviews if review and review.judge)
     return Variant(
         name=name,
         overview=overview_of(snapshot_of(run)),
-        reviews_usd=cost_of(r.cost_usd for r in reviews if r and r.judge) if run.judge is Judge.MODEL else 0,
+        reviews_usd=reviews_usd,
         against_first=overall_change([new - old for old, new in scores if old is not None and new is not None]),
     )

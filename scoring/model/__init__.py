@@ -1,1 +1,1 @@
-"""The types that the log and the reports store. This folder imports no other."""
+"""This folder holds the types that the log and the reports store. It imports no other folder."""

@@ -1,4 +1,4 @@
-"""What the model's answers cost."""
+"""The accounts add up what the model's answers cost."""
 
 from collections.abc import Iterable, Sequence
 
@@ -9,12 +9,12 @@ from scoring.model.values import Value
 class Usage(Value):
     input_tokens: int = 0
     cached_input_tokens: int = 0
-    """Part of the input."""
+    """These are counted in `input_tokens` too."""
     output_tokens: int = 0
     reasoning_tokens: int = 0
-    """Part of the output."""
+    """These are counted in `output_tokens` too."""
     cost_usd: float | None = None
-    """None where the price is unknown."""
+    """It is None where the price is unknown."""
 
 
 class Call(Usage):
@@ -22,7 +22,7 @@ class Call(Usage):
     model: str
     seconds: float
     result: str
-    """`answered`, or why the answer was of no use."""
+    """It is `answered`, or says why the answer was of no use."""
 
 
 class Total(Usage):
@@ -36,13 +36,15 @@ class Accounts(Value):
     by_agent: dict[Agent, Total]
     calls: tuple[Call, ...]
     unanswered: Total
-    """The worst case of the calls that were sent and got no answer. It is not in the total, but counts against caps."""
+    """This is the most that the calls with no answer may have cost. It is not in the total, but counts against caps."""
 
 
 def cost_of(costs: Iterable[float | None]) -> float | None:
-    """Unknown if any part is."""
+    """Returns the sum, or None if any part is unknown."""
     parts = list(costs)
-    return None if None in parts else sum(filter(None, parts))
+    if None in parts:
+        return None
+    return sum(filter(None, parts))
 
 
 def accounts_of(calls: Sequence[Call], unanswered: Sequence[Usage]) -> Accounts:

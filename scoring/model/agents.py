@@ -1,4 +1,4 @@
-"""The judges, their agents, and the contract that they judge against."""
+"""This module names the judges and their agents, and defines the contract that they judge against."""
 
 from enum import StrEnum
 
@@ -40,7 +40,7 @@ class Behavior(Value):
     behavior_id: str
     statement: str
     quote: str = ""
-    """The words of the requirement that it rests on."""
+    """These are the words of the requirement that it rests on."""
 
 
 Contract = tuple[Behavior, ...]

@@ -1,4 +1,4 @@
-"""The application that tests drive, and the ways in which it can be run."""
+"""An application is what tests drive. It can be run in several ways."""
 
 from enum import StrEnum
 
@@ -6,7 +6,7 @@ from scoring.model.values import Value
 
 
 class ApplicationKind(StrEnum):
-    """Where an application comes from, how it starts, and how its data goes back to the start."""
+    """The kind says where an application comes from, how it starts, and how its data goes back to the start."""
 
     STATIC_FILES = "static_files"
     """The browser opens a copy of the folder. A test that changes the copy gets a new one for its next run."""
@@ -21,7 +21,7 @@ class ApplicationKind(StrEnum):
 
     @property
     def is_served(self) -> bool:
-        """Whether pages come from a server, so that the source is known only from what the browser receives."""
+        """Says whether pages come from a server, so that the source is known only from what the browser receives."""
         return self is not ApplicationKind.STATIC_FILES
 
     @property
@@ -34,9 +34,9 @@ class Application(Value):
     kind: ApplicationKind
     folder: str
     entry_page: str | None = None
-    """The page of static files that a test opens if it names none."""
+    """This is the page of static files that a test opens if it names none."""
     digest: str = ""
-    """A hash of every file's relative path and content, for an application that runs from its folder."""
+    """It hashes every file's relative path and content, for an application that runs from its folder."""
 
     @property
     def is_served(self) -> bool:
@@ -50,8 +50,8 @@ class Application(Value):
 
 
 class Mirror(Application):
-    """What a served application sent to the tests' browsers, laid out as files."""
+    """A mirror is what a served application sent to the tests' browsers, laid out as files."""
 
     kind: ApplicationKind = ApplicationKind.MIRROR
     requests: dict[str, str] = {}
-    """For each file of data, the request that it answered, as in `GET /api/cart`."""
+    """It maps each file of data to the request that it answered, as in `GET /api/cart`."""

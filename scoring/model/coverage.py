@@ -1,4 +1,4 @@
-"""Which statements, branches and functions ran. Coverage is evidence to read, and never scores."""
+"""Coverage says which statements, branches and functions ran. It is evidence to read, and never scores."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -23,7 +23,7 @@ class Unit(NamedTuple):
 
 
 class CoverageMap(Value):
-    """All that there is to cover in an application, by file."""
+    """The map lists all that there is to cover in an application, by file."""
 
     method: CoverageMethod
     files: dict[str, tuple[Unit, ...]]
@@ -32,11 +32,11 @@ class CoverageMap(Value):
 class CoverageRun(Value):
     run: Run
     covered: dict[str, tuple[int, ...]]
-    """By file, the positions in the map of the units that ran."""
+    """It maps each file to the positions in the map of the units that ran."""
 
 
 class Shares(Value):
-    """Percentages, or None where there is nothing of the kind."""
+    """Each share is a percentage, or None where there is nothing of the kind."""
 
     statement_coverage: float | None
     branch_coverage: float | None
@@ -46,13 +46,13 @@ class Shares(Value):
 class FileCoverage(Shares):
     file_path: str
     missed_lines: tuple[int, ...]
-    """Where a statement, a branch or a function starts that did not run."""
+    """On these lines a statement, a branch or a function starts that did not run."""
     units: tuple[tuple[Unit, int], ...] = ()
-    """For a project: each one, and how many tests ran it."""
+    """For a project, it lists each unit and how many tests ran it."""
 
     @property
     def counts_by_line(self) -> dict[int, int]:
-        """For each line on which a statement starts, that of the one which ran least."""
+        """Maps each line on which statements start to the count of the one that ran least."""
         ordered = sorted(self.units, key=lambda found: (found[0].line, -found[1]))
         return {unit.line: count for unit, count in ordered if unit.kind == "statement"}
 
@@ -60,12 +60,12 @@ class FileCoverage(Shares):
 class Coverage(Shares):
     method: CoverageMethod
     status: Literal["PASS", "WARNING"]
-    """WARNING where a test did not run to its end, so that it may cover more once it does."""
+    """It is WARNING where a test did not run to its end, so that it may cover more once it does."""
     files: tuple[FileCoverage, ...]
 
 
 def coverage_of(everything: CoverageMap, runs: Sequence[CoverageRun], *, in_detail: bool = False) -> Coverage:
-    """What any of the runs covered."""
+    """Returns what any of the runs covered."""
     marked = {}
     for file, units in everything.files.items():
         covered = Counter(position for run in runs for position in set(run.covered.get(file, ())))
@@ -88,7 +88,8 @@ def coverage_of(everything: CoverageMap, runs: Sequence[CoverageRun], *, in_deta
 
 
 def _shares(units: Sequence[tuple[Unit, int]]) -> dict[str, float | None]:
-    kinds = {
-        kind: [ran > 0 for unit, ran in units if unit.kind == kind] for kind in ("statement", "branch", "function")
-    }
-    return {f"{kind}_coverage": 100 * sum(ran) / len(ran) if ran else None for kind, ran in kinds.items()}
+    shares = {}
+    for kind in ("statement", "branch", "function"):
+        ran = [count > 0 for unit, count in units if unit.kind == kind]
+        shares[f"{kind}_coverage"] = 100 * sum(ran) / len(ran) if ran else None
+    return shares

@@ -1,4 +1,4 @@
-"""What users are told when our own code fails on one job or one test."""
+"""This module words what users are told when our own code fails on one job or one test."""
 
 import traceback
 
@@ -8,7 +8,7 @@ MOST_FRAMES = 4
 
 
 def crash_reason(doing: str, error: BaseException) -> str:
-    """It holds the end of the traceback, for a bug report."""
+    """Returns a message that holds the end of the traceback, for a bug report."""
     frames = traceback.extract_tb(error.__traceback__)[-MOST_FRAMES:]
     places = " < ".join(f"{frame.name}:{frame.lineno}" for frame in reversed(frames))
     what = traceback.format_exception_only(error)[0].strip()[:500]

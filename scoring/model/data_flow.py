@@ -1,4 +1,4 @@
-"""The result of following a scenario's code, as data that both judges read."""
+"""A data flow is the result of following a scenario's code. Both judges read it."""
 
 from enum import StrEnum
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from scoring.model.reviews import Evidence
 from scoring.model.values import Value
 
 HOLE = "\u2026"
-"""Stands for a part of a string that is only known at run time."""
+"""It stands for a part of a string that is only known at run time."""
 
 
 class Source(StrEnum):
@@ -23,7 +23,7 @@ class Source(StrEnum):
     EVENT_PAYLOAD = "event_payload"
     DATA_TRANSFER = "data_transfer"
     SCRIPT = "script"
-    """A variable of the application's, or of a spy that the test put in."""
+    """The value is a variable of the application's, or of a spy that the test put in."""
     OWN_PAYLOAD = "own_payload"
     OWN_STORAGE = "own_storage"
     UNKNOWN = "unknown"
@@ -37,9 +37,9 @@ class Read(NamedTuple):
     source: Source
     locator: str = ""
     aspect: str = ""
-    """Of an element: presence, count, visible, text, value, enabled, selected, style or an attribute's name."""
+    """For an element, it is presence, count, visible, text, value, enabled, selected, style or an attribute's name."""
     moment: int = 0
-    """How many actions came before it."""
+    """It counts the actions that came before the read."""
 
     def __str__(self) -> str:
         return " of ".join(filter(None, [self.aspect or self.source.replace("_", " "), self.locator]))
@@ -69,9 +69,9 @@ class CheckKind(StrEnum):
     RAISE = "raise"
     WAIT = "wait"
     LOOKUP = "lookup"
-    """`find_element`, which raises if there is none."""
+    """It is a call of `find_element`, which raises if there is none."""
     TEXT_LOOKUP = "text_lookup"
-    """A lookup that asks for the very text that its Then step expects."""
+    """It is a lookup that asks for the very text that its Then step expects."""
     RECORD = "record"
     """A Then step keeps what it saw, and a later step or a teardown checks that."""
 
@@ -82,14 +82,14 @@ class Check(Value):
     evidence: Evidence
     reads: tuple[Read, ...] = ()
     literals: tuple[str, ...] = ()
-    """The constants and step arguments that went into it."""
+    """These are the constants and step arguments that went into it."""
     flaw: Flaw | None = None
     skippable: bool = False
     """It stands in a loop over elements that may be none, or in an `if` with no `else`."""
     loose: bool = False
     """It uses `in` so that wrong values pass: 1 is also in 10, and the empty text is in any."""
     denies: str | None = None
-    """The text that it asserts a reading not to be, or not to hold."""
+    """This is the text that it asserts a reading not to be, or not to hold."""
     spans_a_pause: bool = False
     """It reads one thing twice, and time passes in between."""
     compares_with_itself: bool = False
@@ -106,10 +106,14 @@ class Check(Value):
         """In the original evaluator's words, which label files use."""
         if self.flaw is Flaw.CONSTANT:
             return "constant"
-        kinds = {CLASSES.get(read.source, "unknown") for read in self.reads}
-        if {read.aspect for read in self.reads} <= BEHAVIOUR_ATTRIBUTES and self.reads:
+        if not self.reads:
+            return "unknown"
+        if {read.aspect for read in self.reads} <= BEHAVIOUR_ATTRIBUTES:
             return "element_attribute_proxy"
-        return kinds.pop() if len(kinds) == 1 else "mixed" if kinds else "unknown"
+        kinds = {CLASSES.get(read.source, "unknown") for read in self.reads}
+        if len(kinds) > 1:
+            return "mixed"
+        return kinds.pop()
 
 
 CLASSES = {
@@ -141,7 +145,7 @@ class Action(Value):
     evidence: Evidence
     locator: str = ""
     text: str | None = None
-    """What is typed, chosen or run."""
+    """This is what is typed, chosen or run."""
 
 
 class StepFlow(Value):
@@ -149,9 +153,9 @@ class StepFlow(Value):
     text: str
     evidence: Evidence
     definition: Evidence | None = None
-    """None for a step that does not bind."""
+    """It is None for a step that does not bind."""
     moment: int = 0
-    """How many actions came before the step."""
+    """It counts the actions that came before the step."""
     actions: tuple[Action, ...] = ()
     checks: tuple[Check, ...] = ()
     opaque: bool = False
@@ -159,21 +163,23 @@ class StepFlow(Value):
     keeps_something: bool = False
     """It stores something that a later step can read."""
     table: tuple[str, ...] = ()
-    """The cells below the headings of its table, or the lines of its doc string."""
+    """These are the cells below the headings of its table, or the lines of its doc string."""
 
 
 class DataFlow(Value):
     steps: tuple[StepFlow, ...] = ()
     hook_checks: tuple[Check, ...] = ()
-    """Those of after-hooks, cleanups and the teardowns of fixtures."""
+    """These are the checks of after-hooks, cleanups and the teardowns of fixtures."""
 
     @property
     def checks(self) -> list[Check]:
         """Waits and raises count only where a result is expected, and plain lookups not at all."""
         expected = (CheckKind.WAIT, CheckKind.RAISE, CheckKind.TEXT_LOOKUP)
+        checks_of_steps = [(step.type, step.checks) for step in self.steps]
+        checks_of_steps.append(("then", self.hook_checks))
         return [
             check
-            for step_type, checks in [*((step.type, step.checks) for step in self.steps), ("then", self.hook_checks)]
+            for step_type, checks in checks_of_steps
             for check in checks
             if check.kind is CheckKind.ASSERTION or (step_type == "then" and check.kind in expected)
         ]

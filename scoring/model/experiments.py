@@ -1,4 +1,4 @@
-"""Experiments: a failed test is run again with one thing changed. If the failure goes away, that was its cause."""
+"""An experiment runs a failed test again with one thing changed. If the failure goes away, that was its cause."""
 
 from enum import StrEnum
 
@@ -27,7 +27,11 @@ class Factor(StrEnum):
 class Variation(Value):
     factor: Factor
     value: str
-    """Added to the seed; a locale; `1920x1080`; a stub; days ahead; seconds before each step; times the timeout."""
+    """Its meaning depends on the factor.
+
+    It is a number to add to the seed, a locale, a size such as `1920x1080`, a stub, the days ahead, the seconds before
+    each step, or a multiple of the timeout.
+    """
 
 
 class Experiment(Variation):

@@ -1,4 +1,4 @@
-"""The hard gates. Each one caps a test's score; the caps are in `scoring/scores/formulas.py`."""
+"""Each hard gate caps a test's score. The caps are in `scoring/scores/formulas.py`."""
 
 from enum import StrEnum
 

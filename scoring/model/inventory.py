@@ -1,4 +1,4 @@
-"""What a run evaluates: tests, and the applications that they drive."""
+"""The inventory is what a run evaluates: tests, and the applications that they drive."""
 
 from collections import defaultdict
 from functools import cached_property
@@ -11,16 +11,16 @@ from scoring.model.values import Value, digest
 
 
 class ProjectText(Value):
-    """The text of the files that a test is written in, by relative path."""
+    """This holds the text of the files that a test is written in, by relative path."""
 
     files: dict[str, str]
     """Modules stand in the order in which they register their steps."""
     folder: str | None = None
-    """Where the files lie. None for a test that came as a record, and has them to itself."""
+    """The files lie here. It is None for a test that came as a record, and has them to itself."""
     base: str | None = None
-    """Within that, the folder with the hooks and the steps' folder."""
+    """Within `folder`, this is the folder with the hooks and the steps' folder."""
     language: str | None = None
-    """Of Gherkin that does not name its own."""
+    """This is the language of Gherkin that does not name its own."""
 
     @cached_property
     def digest(self) -> str:
@@ -28,7 +28,7 @@ class ProjectText(Value):
 
 
 class ScenarioPlace(Value):
-    """A scenario by its line, or an Outline's row by the Outline's line and the row's position from 0.
+    """A place names a scenario by its line, or an Outline's row by the Outline's line and the row's position from 0.
 
     With no row, the line of an Outline or of its Examples stands for all their rows.
     """
@@ -39,24 +39,24 @@ class ScenarioPlace(Value):
 
     @property
     def whole(self) -> "ScenarioPlace":
-        """For a row, the place of its Outline."""
+        """For a row, returns the place of its Outline."""
         return ScenarioPlace(file=self.file, line=self.line)
 
 
 class HookRow(Value):
-    """A row of an Outline whose Examples a hook has changed."""
+    """This is a row of an Outline whose Examples a hook has changed."""
 
     number: int
     among: int
-    """How many rows the Outline then has."""
+    """The Outline then has this many rows."""
     values: dict[str, str]
 
 
 class Test(Value):
-    """A scenario's place in a project, and the requirement that it is meant to check."""
+    """A test is a scenario's place in a project, and the requirement that it is meant to check."""
 
     runner: str
-    """The name of the runner's folders, such as `behave`."""
+    """This is the name of the runner's folders, such as `behave`."""
     project_id: str
     requirement_id: str
     test_id: str
@@ -65,19 +65,19 @@ class Test(Value):
     project: ProjectText
     file: str
     line: int | None = None
-    """Where the scenario or its Outline row starts. None stands for everything in its file."""
+    """The scenario or its Outline row starts on this line. None stands for everything in its file."""
     earlier_lines: tuple[int, ...] = ()
-    """Likewise, of the scenarios that Behave runs before it in that file."""
+    """The scenarios that Behave runs before it in that file start on these lines."""
     row: HookRow | None = None
     """Where this is set, `line` is the Outline's."""
     empty_tables: tuple[int, ...] = ()
-    """The lines of an Outline's selected Examples that have no rows. The test stands for those that a hook may add."""
+    """On these lines stand selected Examples that have no rows. The test stands for the rows that a hook may add."""
     details: dict[str, Any] = {}
-    """What only its runner reads. It must follow from the project's files, since no key hashes it."""
+    """Only its runner reads this. It must follow from the project's files, since no key hashes it."""
 
     @property
     def is_record(self) -> bool:
-        """Whether it came as a row of a table or of E2EDev's JSON, rather than from a project's own files."""
+        """Says whether it came as a row of a table or of E2EDev's JSON, rather than from a project's own files."""
         return self.project.folder is None
 
     @property
@@ -94,7 +94,7 @@ class Test(Value):
 
     @property
     def location(self) -> str:
-        """The scenario as Behave's command line names it."""
+        """Names the scenario as Behave's command line does."""
         return self.file if self.line is None else f"{self.file}:{self.line}"
 
     def with_project(self, **changes: object) -> "Test":
@@ -103,7 +103,7 @@ class Test(Value):
 
 
 class Suite(NamedTuple):
-    """The selected tests of one requirement."""
+    """A suite is the selected tests of one requirement."""
 
     key: str
     tests: tuple[Test, ...]
@@ -113,35 +113,40 @@ class Shard(Value):
     number: int
     count: int
     whole: str
-    """A hash of what all the shards hold together."""
+    """It hashes what all the shards hold together."""
     positions: tuple[int, ...]
-    """Of its tests, within that."""
+    """These are the positions of its tests among those of all the shards."""
 
 
 class Inventory(Value):
-    """The selected tests, in input order."""
+    """The inventory holds the selected tests, in input order."""
 
     tests: tuple[Test, ...]
     applications: dict[str, Application] = {}
-    """By project id. A project without one is not run."""
+    """It maps project ids to applications. A project without one is not run."""
     partial_suites: tuple[str, ...] = ()
-    """Keys of the suites that the selection cut short."""
+    """These are the keys of the suites that the selection cut short."""
     warnings: tuple[str, ...] = ()
     shard: Shard | None = None
 
     @model_serializer(mode="wrap")
     def _with_each_text_once(self, serialize: SerializerFunctionWrapHandler) -> Any:
         """The scenarios of a real suite share all of its step code."""
-        content, numbers = serialize(self), dict[str, int]()
-        for project in (test["project"] for test in content.get("tests", ())):
+        content = serialize(self)
+        numbers: dict[str, int] = {}
+        for test in content.get("tests", ()):
+            project = test["project"]
             project["files"] = {path: numbers.setdefault(text, len(numbers)) for path, text in project["files"].items()}
         return content | {"texts": list(numbers)}
 
     @model_validator(mode="before")
     @classmethod
     def _with_texts_in_place(cls, content: Any) -> Any:
-        if isinstance(content, dict) and (texts := content.pop("texts", None)):
-            for project in (test["project"] for test in content["tests"]):
+        if not isinstance(content, dict):
+            return content
+        if texts := content.pop("texts", None):
+            for test in content["tests"]:
+                project = test["project"]
                 project["files"] = {path: texts[number] for path, number in project["files"].items()}
         return content
 
@@ -149,7 +154,9 @@ class Inventory(Value):
     def served_application(self) -> Application | None:
         """A run has at most one, and then no other application."""
         first = next(iter(self.applications.values()), None)
-        return first if first and first.is_served else None
+        if first and first.is_served:
+            return first
+        return None
 
     @cached_property
     def by_key(self) -> dict[str, Test]:

@@ -1,4 +1,4 @@
-"""A deliberate fault in an application, and the rule for choosing among many."""
+"""A mutant is a deliberate fault in an application. A policy chooses among the many that are possible."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
@@ -38,12 +38,12 @@ class Mutant(Value):
     shared_effect: str | None = None
     """Mutants with the same one behave alike, so one run serves them all."""
     suspected_equivalent: str | None = None
-    """Why the source suggests that no test could tell it from the original."""
+    """It says why the source suggests that no test could tell it from the original."""
     origin: Place | None = None
-    """Where the file is a bundle: the line that the code was built from."""
+    """Where the file is a bundle, this is the line that the code was built from."""
     response: ResponseEdit | None = None
     fault: str | None = None
-    """The code of a bug script, where the mutant is a seeded fault."""
+    """This is the code of a bug script, where the mutant is a seeded fault."""
 
     @property
     def place(self) -> Place:
@@ -55,7 +55,7 @@ class Mutant(Value):
 
 
 class MutationPolicy(Value):
-    """Which mutants a run wants. None is no cap."""
+    """The policy says which mutants a run wants. A cap of None is no cap."""
 
     operators: tuple[str, ...]
     most: int | None
@@ -64,10 +64,12 @@ class MutationPolicy(Value):
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     faults: dict[str, str] = {}
-    """Bug scripts, by file."""
+    """It maps the file of each bug script to its code."""
 
     def allows(self, file: str) -> bool:
-        return (not self.include or _fits(file, self.include)) and not _fits(file, self.exclude)
+        if self.include and not _fits(file, self.include):
+            return False
+        return not _fits(file, self.exclude)
 
 
 def _fits(file: str, patterns: Iterable[str]) -> bool:
@@ -77,12 +79,12 @@ def _fits(file: str, patterns: Iterable[str]) -> bool:
 
 
 class MutationPlan(Value):
-    """One project's chosen mutants."""
+    """The plan holds one project's chosen mutants."""
 
     mutants: tuple[Mutant, ...] = ()
     candidates: int = 0
     files_left_alone: dict[str, str] = {}
-    """With the reason for each."""
+    """It maps each file that is not mutated to the reason."""
     is_served: bool = False
     """Its mutants go in on the way to the browser, and some may never arrive."""
 
@@ -94,7 +96,7 @@ class MutationPlan(Value):
 def spread(
     items: Iterable[T], *, group: Callable[[T], str], rank: Callable[[T], str] | Callable[[T], int]
 ) -> Iterator[T]:
-    """Every group's first item, then every group's second, and so on: any prefix is a fair sample."""
+    """Yields every group's first item, then every group's second, and so on. Any prefix is a fair sample."""
     groups = defaultdict(list)
     for item in sorted(items, key=rank):
         groups[group(item)].append(item)

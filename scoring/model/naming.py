@@ -1,4 +1,4 @@
-"""Names for tests: the ids that their words give, and a few of many in a message."""
+"""This module makes ids from the words of tests, and names a few of many tests in a message."""
 
 import re
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ MOST_TESTS_NAMED = 5
 
 
 def slug(text: str) -> str:
-    """Fit for an id: it has no comma and no colon."""
+    """Returns the text in a form that is fit for an id, with no comma and no colon."""
     return re.sub(r"\W+", "-", text.casefold()).strip("-")
 
 

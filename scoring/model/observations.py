@@ -1,4 +1,4 @@
-"""What a page did, step by step, and how a mutant's run differs from the unmutated ones.
+"""Observations say what a page did, step by step, and how a mutant's run differs from the unmutated ones.
 
 A fact is a path and a value: `page > body > ul#cart > li:2 > @text` is `Tea`. The last part is a
 property and the rest is a place.
@@ -22,22 +22,22 @@ Facts = dict[str, str | None]
 class Observation(Value):
     step: Step
     changes: Facts
-    """Since the step before. None is a fact that is gone."""
+    """These facts changed since the step before. None stands for a fact that is gone."""
 
 
 class Sleep(Value):
-    """One call of `time.sleep` in the step code."""
+    """A sleep is one call of `time.sleep` in the step code."""
 
     place: Place
     steps_done: int
     before: Facts
-    """What had changed since the last of those steps."""
+    """These facts had changed since the last of those steps."""
     during: Facts
 
 
 class Difference(Value):
     step: Step
-    """The first step after which this fact differed."""
+    """This is the first step after which this fact differed."""
     fact: str
     original: str | None
     mutated: str | None
@@ -48,15 +48,16 @@ class Difference(Value):
 
     @property
     def names(self) -> tuple[str, ...]:
-        """What a requirement might call it: its text, and the nearest element or storage key that has a name."""
+        """Returns what a requirement might call it: its text, and the nearest named element or storage key."""
         anchored = [part for part in self.fact.split(SEPARATOR)[:-1] if ANCHOR.search(part)]
-        found = [name for match in ANCHOR.findall(anchored[-1] if anchored else self.fact) for name in match]
+        nearest = anchored[-1] if anchored else self.fact
+        found = [name for match in ANCHOR.findall(nearest) for name in match]
         text = self.original if self.fact.endswith(("@text", "@value")) else None
         return tuple(filter(None, [*found, text]))
 
 
 class Reference:
-    """What the unmutated page does, less whatever differed between unmutated runs."""
+    """The reference is what the unmutated page does, less whatever differed between unmutated runs."""
 
     def __init__(self, first: Sequence[Observation], *others: Sequence[Observation]) -> None:
         """The others may have stopped early."""
@@ -72,7 +73,7 @@ class Reference:
             self._unsteady_parents.update(place.rpartition(SEPARATOR)[0] for place in unsteady)
 
     def differences(self, observations: Sequence[Observation]) -> tuple[Difference, ...]:
-        """Some that follow an action, text first. Failing those, one for each name that could make it matter."""
+        """Returns some that follow an action, text first, or else one for each name that could make it matter."""
         found: dict[str, Difference] = {}
         for observation, original, mutated in zip(observations, self._states, states(observations), strict=False):
             for fact in differing(original, mutated):
@@ -86,11 +87,14 @@ class Reference:
         return tuple({difference.names: difference for difference in ranked}.values())
 
     def _is_noise(self, fact: str) -> bool:
+        if fact in self._noisy_facts:
+            return True
         # Generated ids give each run places of its own, which no list of noisy facts can foresee.
-        unknown = next((place for place in _ancestry(fact) if place not in self._places), None)
-        return fact in self._noisy_facts or (
-            unknown is not None and unknown.rpartition(SEPARATOR)[0] in self._unsteady_parents
-        )
+        for place in _ancestry(fact):
+            if place not in self._places:
+                parent = place.rpartition(SEPARATOR)[0]
+                return parent in self._unsteady_parents
+        return False
 
 
 def states(observations: Sequence[Observation]) -> Iterator[Facts]:

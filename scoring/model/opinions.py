@@ -1,4 +1,4 @@
-"""A judge's answer to one brief."""
+"""An opinion is a judge's answer to one brief."""
 
 from typing import Literal
 
@@ -18,15 +18,15 @@ class BehaviorCoverage(Value):
 class Opinion(Value):
     findings: tuple[Finding, ...] = ()
     contract: Contract = ()
-    """From the Requirement Agent."""
+    """The Requirement Agent gives this."""
     coverage: tuple[BehaviorCoverage, ...] = ()
-    """From the Suite Coverage Agent."""
+    """The Suite Coverage Agent gives this."""
     choice: Literal["A", "B", "tie"] | None = None
-    """Between the two sides of a pairing."""
+    """It says which side of a pairing the judge chose."""
     proposal: Proposal | None = None
-    """From the Test Writer."""
+    """The Test Writer gives this."""
     quotes_given: int = 0
     quotes_invented: int = 0
     no_answer: str | None = None
-    """Why the model gave nothing usable. The review is UNKNOWN, and the next start asks again."""
+    """It says why the model gave nothing usable. The review is UNKNOWN, and the next start asks again."""
     cost_usd: float | None = None

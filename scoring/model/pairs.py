@@ -1,4 +1,4 @@
-"""One test against one mutant: the verdict, and what it means for the test."""
+"""A pair is one test against one mutant. It has a verdict, and a standing that says what this means for the test."""
 
 import re
 from collections.abc import Sequence
@@ -18,23 +18,23 @@ QUOTES = "\"'`\u2018\u2019\u201c\u201d"
 
 
 class ControlRun(Value):
-    """A run with no mutant switched on, in which the browser gets everything in the way that mutants arrive."""
+    """In a control run no mutant is switched on, but the browser gets everything in the way that mutants arrive."""
 
     run: Run
     clock_shift: float = 0
     reached: tuple[str, ...] = ()
-    """Ids of the mutants whose code ran."""
+    """These are the ids of the mutants whose code ran."""
     infected: tuple[str, ...] = ()
-    """Those of them that would have changed something, or might have."""
+    """These reached mutants would have changed something, or might have."""
     delivered: tuple[str, ...] = ()
-    """For a served application, those that the browser got."""
+    """For a served application, these are the mutants that the browser got."""
     loop_turns: int = 0
     read_clock: bool = False
     raced: bool = False
     """A timer or an animation came due in real time, so a busy machine could change the outcome."""
     observations: tuple[Observation, ...] = ()
     sleeps: tuple[Sleep, ...] = ()
-    """Only a survey notes them."""
+    """Only an inspection notes them."""
 
     @property
     def may_blame_the_date(self) -> bool:
@@ -57,7 +57,7 @@ class Controls:
 
     @cached_property
     def pruned(self) -> "MutantRun":
-        """The run of a mutant that is reached but changes nothing: it is the control's own."""
+        """Returns the run of a mutant that is reached but changes nothing, which is the control's own."""
         return MutantRun(run=self.first.run, mutant_ran=True, pruned=True)
 
     @property
@@ -70,7 +70,7 @@ class Controls:
 
 
 def undeliverable(controls_of_tests: Sequence[Sequence[ControlRun]]) -> frozenset[str]:
-    """The mutants that only such tests met as fail their first control. Nothing is known of whether they are caught."""
+    """Returns the mutants that were met only in first controls that failed. Whether they are caught is unknown."""
     firsts = [controls[0] for controls in controls_of_tests if controls]
     failed = [control for control in firsts if not control.run.passed]
     passed = [control for control in firsts if control.run.passed]
@@ -85,14 +85,14 @@ class Verdict(StrEnum):
 
     KILLED = "killed"
     SKIPPED = "skipped"
-    """Not run yet."""
+    """The pair has not run yet."""
     TIMEOUT = "timeout"
     INVALID = "invalid"
     SURVIVED = "survived"
 
 
 class Standing(StrEnum):
-    """What a pair means for its test. Only the first two enter the test's score."""
+    """The standing is what a pair means for its test. Only the first two enter the test's score."""
 
     KILLED_BY_CHECK = "killed_by_check"
     OWN_SURVIVOR = "own_survivor"
@@ -138,26 +138,33 @@ class MutantRun(Value):
     def standing(self, brief: str) -> Standing:
         """`brief` is the text of the test's requirement and scenario."""
         if self.verdict is Verdict.KILLED and self.run.failure:
-            return Standing.KILLED_BY_CHECK if self.run.failure.by_check else Standing.INCIDENTAL_KILL
+            if self.run.failure.by_check:
+                return Standing.KILLED_BY_CHECK
+            return Standing.INCIDENTAL_KILL
         if self.verdict is not Verdict.SURVIVED:
             return Standing(self.verdict)
         if not self.differences:
             return Standing.SUSPECTED_EQUIVALENT
-        return Standing.OWN_SURVIVOR if self.overlooked(brief) else Standing.OTHER_SURVIVOR
+        if self.overlooked(brief):
+            return Standing.OWN_SURVIVOR
+        return Standing.OTHER_SURVIVOR
 
     def overlooked(self, brief: str) -> Difference | None:
-        """The first difference that the test should have noticed."""
+        """Returns the first difference that the test should have noticed."""
         for difference in self.differences:
-            if (difference.follows_an_action and not self.is_scenery) or any(
-                _is_named(name, brief) for name in difference.names
-            ):
+            if difference.follows_an_action and not self.is_scenery:
+                return difference
+            if any(_is_named(name, brief) for name in difference.names):
                 return difference
         return None
 
 
 def _is_named(term: str, brief: str) -> bool:
-    # A plain word such as "app" turns up by chance, so it counts only in quotes or as a selector.
-    distinctive = len(term) > 3 and re.search(r"[^A-Za-z]|[a-z][A-Z]", term)
-    before = r"(?<![\w-])" if distinctive else f"[{QUOTES}#]"
-    after = r"(?![\w-])" if distinctive else f"(?:[{QUOTES}]|(?<=#{re.escape(term)})(?![\\w-]))"
-    return re.search(before + re.escape(term) + after, brief) is not None
+    escaped = re.escape(term)
+    is_distinctive = len(term) > 3 and re.search(r"[^A-Za-z]|[a-z][A-Z]", term)
+    if is_distinctive:
+        pattern = rf"(?<![\w-]){escaped}(?![\w-])"
+    else:
+        # A plain word such as "app" turns up by chance, so it counts only in quotes or as a selector.
+        pattern = rf"[{QUOTES}#]{escaped}(?:[{QUOTES}]|(?<=#{escaped})(?![\w-]))"
+    return re.search(pattern, brief) is not None

@@ -1,4 +1,4 @@
-"""What a baseline got from other hosts, so that later runs need not ask again."""
+"""A recording holds what a baseline got from other hosts, so that later runs need not ask again."""
 
 from typing import Literal
 
@@ -11,13 +11,13 @@ class Exchange(Value):
     method: str
     url: str
     sent: str
-    """A hash of the request's body, or empty."""
+    """It is a hash of the request's body, or is empty."""
     exact: str = ""
-    """A hash of the request with its credentials. It is not in a HAR, whose entries serve any."""
+    """It is a hash of the request with its credentials. It is not in a HAR, whose entries serve any."""
     status: int
     headers: tuple[tuple[str, str], ...]
     body: str
-    """The name of a file in the run's `responses/`."""
+    """It names a file in the run's `responses/`."""
 
     @property
     def request(self) -> tuple[str, str, str]:
@@ -25,12 +25,12 @@ class Exchange(Value):
 
 
 class Served(Value):
-    """What a served application sent to a baseline's browser."""
+    """This is something that a served application sent to a baseline's browser."""
 
     kind: Literal["page", "script", "source_map", "data"]
     request: str
     body: str
-    """The name of a file in the run's `responses/`."""
+    """It names a file in the run's `responses/`."""
 
 
 Recording = tuple[Exchange, ...]
@@ -38,7 +38,8 @@ ANY_TEST = ""
 
 
 def recording_for(record_key: str, recordings: dict[str, Recording]) -> Recording:
-    """The test's own exchanges, and for other requests those that any test may use."""
+    """Returns the test's own exchanges, and for other requests those that any test may use."""
     own = recordings.get(record_key, ())
     asked = {exchange.request for exchange in own}
-    return (*own, *(exchange for exchange in recordings.get(ANY_TEST, ()) if exchange.request not in asked))
+    shared = [exchange for exchange in recordings.get(ANY_TEST, ()) if exchange.request not in asked]
+    return (*own, *shared)

@@ -1,4 +1,4 @@
-"""Findings, and the rule that turns a list of them into a review's status (spec 2.4)."""
+"""A review is a list of findings, and its status follows from them (spec 2.4)."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -48,7 +48,7 @@ class Field(StrEnum):
 class Artifact(Value):
     kind: str
     path: str
-    """Relative to the run's folder."""
+    """It is relative to the run's folder."""
     sha256: str
 
 
@@ -86,18 +86,21 @@ class Review(Value):
     project_id: str | None = None
     findings: tuple[Finding, ...] = ()
     judge: str | None = None
-    """For the reviews that need one: `rules`, or `model:` and the model's name."""
+    """For the reviews that need a judge, it is `rules`, or `model:` and the model's name."""
     votes: tuple[Status, ...] = ()
-    """Of each run, where the review was repeated."""
+    """Where the review was repeated, these are the statuses of its runs."""
     agreement: float | None = None
     quotes_given: int = 0
     quotes_invented: int = 0
     cost_usd: float | None = None
-    """What its answers cost when they were first given. None where the price is unknown."""
+    """This is what its answers cost when they were first given. It is None where the price is unknown."""
 
 
 def status_in(reviews: Sequence[Review], dimension: str) -> Status | None:
-    return next((review.status for review in reviews if review.dimension == dimension), None)
+    for review in reviews:
+        if review.dimension == dimension:
+            return review.status
+    return None
 
 
 def status_of(findings: Sequence[Finding]) -> Status:
@@ -110,4 +113,6 @@ def status_of(findings: Sequence[Finding]) -> Status:
         return Status.WARNING
     if any(finding.status is Status.PASS for finding in findings):
         return Status.PASS
-    return Status.WARNING if warnings else Status.UNKNOWN
+    if warnings:
+        return Status.WARNING
+    return Status.UNKNOWN

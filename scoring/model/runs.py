@@ -1,4 +1,4 @@
-"""What came of running a test in a browser."""
+"""A run is what came of running a test in a browser."""
 
 import re
 from enum import StrEnum
@@ -43,13 +43,13 @@ class Cause(StrEnum):
 
 class Step(Value):
     type: str
-    """given, when or then. And and But take the type of the step before them."""
+    """It is `given`, `when` or `then`. And and But take the type of the step before them."""
     text: str
     line: int
 
 
 # In an after-hook or a cleanup, these are a teardown that found no button, not a check.
-TRIPPING = re.compile(r"\w*(Element|Alert|Timeout|Javascript|WebDriver)")
+DRIVER_ERRORS = re.compile(r"\w*(Element|Alert|Timeout|Javascript|WebDriver)")
 
 
 class Failure(Value):
@@ -57,12 +57,12 @@ class Failure(Value):
     message: str
     step: Step | None = None
     hook: str | None = None
-    """The hook's name, or `cleanup` for a cleanup function or a fixture's teardown."""
+    """It is the hook's name, or `cleanup` for a cleanup function or a fixture's teardown."""
     exception: str | None = None
-    """The name of the exception's class."""
+    """It names the exception's class."""
     assertion: bool = False
     code: Place | None = None
-    """The line of step code that raised."""
+    """This line of step code raised the exception."""
 
     @property
     def first_line(self) -> str:
@@ -84,7 +84,7 @@ class Failure(Value):
             return True
         if self.hook:
             comes_afterwards = self.hook == "cleanup" or self.hook.startswith("after_")
-            return comes_afterwards and not TRIPPING.match(self.exception or "")
+            return comes_afterwards and not DRIVER_ERRORS.match(self.exception or "")
         return self.step is not None and self.step.type == "then"
 
 
@@ -120,9 +120,9 @@ class Run(Value):
     own_browser: bool = False
     """The fast engine could not lend its browser."""
     unwatched: str | None = None
-    """Why e2eval could not watch the test's browser, or one of them."""
+    """It says why e2eval could not watch the test's browser, or one of them."""
     retried: tuple[Failure, ...] = ()
-    """Of the earlier attempts, where the suite itself tries a scenario again."""
+    """These are the failures of the earlier attempts, where the suite itself tries a scenario again."""
 
     @property
     def passed(self) -> bool:
@@ -135,10 +135,12 @@ class Run(Value):
 
     @property
     def ending(self) -> Outcome | None:
-        """Passed, failed or skipped. None if the test could not be run."""
+        """Returns whether the test passed, failed or was skipped, or None if it could not be run."""
         if self.outcome is Outcome.ENV_ERROR:
             return None
-        return Outcome.FAIL if self.failed else self.outcome
+        if self.failed:
+            return Outcome.FAIL
+        return self.outcome
 
     @property
     def cause(self) -> Cause | None:
@@ -156,7 +158,7 @@ class Run(Value):
 
     @property
     def error_type(self) -> ErrorType | None:
-        """The original evaluator's coarse class of the failure."""
+        """Returns the original evaluator's coarse class of the failure."""
         if self.failure is None:
             return None
         if self.outcome is Outcome.TIMEOUT:

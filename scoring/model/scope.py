@@ -1,4 +1,4 @@
-"""What a run set out to measure, as far as that shapes its report."""
+"""The scope is what a run set out to measure, as far as that shapes its report."""
 
 from enum import StrEnum
 

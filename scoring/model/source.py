@@ -1,4 +1,4 @@
-"""The Source Model: what an application's files show of it without running it."""
+"""The Source Model is what an application's files show of it without running it."""
 
 import re
 from collections import defaultdict
@@ -17,12 +17,15 @@ ANCHOR_KINDS = {
     "data-test-id": "test_id",
     "data-test": "test_id",
 }
-"""By attribute. An anchor is written as its kind, `=` and its name: `test_id=total`."""
+"""It maps attributes to kinds. An anchor is written as its kind, `=` and its name: `test_id=total`."""
 
 
 def anchors_from(attribute: str, value: str) -> list[str]:
     kind = ANCHOR_KINDS.get(attribute)
-    return [f"{kind}={name}" for name in (value.split() if kind == "class" else [value]) if kind and name]
+    if kind is None:
+        return []
+    names = value.split() if kind == "class" else [value]
+    return [f"{kind}={name}" for name in names if name]
 
 
 def name_of(anchor: str) -> str:
@@ -64,17 +67,17 @@ class Frame(Place):
 
 
 class Region(Frame):
-    """A function, a variable's value, or a statement at the top of a script."""
+    """A region is a function, a variable's value, or a statement at the top of a script."""
 
     kind: Literal["function", "value", "statement"]
     name: str
     end: tuple[int, int]
-    """Its last line, and the column after it."""
+    """This is its last line, and the column after it."""
     script_offset: int
     uses: tuple[str, ...]
-    """Names that the application declares."""
+    """These are the names in it that the application declares."""
     words: tuple[str, ...]
-    """Of its strings, and names that it takes from elsewhere. Any may stand for an element."""
+    """These are the words of its strings, and the names that it takes from elsewhere. Any may stand for an element."""
 
 
 class SourceModel(Value):
@@ -86,18 +89,22 @@ class SourceModel(Value):
     regions: tuple[Region, ...] = ()
     declared_names: tuple[str, ...] = ()
     script_words: tuple[str, ...] = ()
-    """Of the strings in every script, libraries included."""
+    """These are the words of the strings in every script, libraries included."""
     styled_classes: tuple[str, ...] = ()
     template_words: tuple[str, ...] = ()
-    """Of a served application's templates, whether or not a run showed them."""
+    """These are the words of a served application's templates, whether or not a run showed them."""
 
     def uses(self, api: str) -> bool:
         return any(use.api == api for use in self.outside_apis)
 
     def place_of(self, anchor: str) -> Anchor | None:
-        """Where the anchor stands as it is, or with a computed part."""
-        fitting = (a for a, pattern in self._patterns if pattern.fullmatch(anchor) and name_of(a.anchor).strip(HOLE))
-        return self._by_anchor.get(anchor) or next(fitting, None)
+        """Returns where the anchor stands as it is, or else with a computed part."""
+        if exact := self._by_anchor.get(anchor):
+            return exact
+        for computed, pattern in self._patterns:
+            if pattern.fullmatch(anchor) and name_of(computed.anchor).strip(HOLE):
+                return computed
+        return None
 
     def might_make(self, anchor: str) -> bool:
         """A script could give an element this name, in a way that cannot be read off."""
@@ -109,10 +116,15 @@ class SourceModel(Value):
         return bool(self.template_words) and _is_among(name_of(anchor), self._template_words)
 
     def words_behind(self, stack: Iterable[Frame], *, ends_script: bool) -> set[str]:
-        """Those of the code on a call stack, and of all that it uses. `ends_script` adds what was still to run."""
-        todo, seen = [region for frame in stack for region in self._regions_at(frame, ends_script)], set()
+        """Returns the words of the code on a call stack, and of all that it uses.
+
+        `ends_script` adds the code that was still to run.
+        """
+        todo = [region for frame in stack for region in self._regions_at(frame, ends_script)]
+        seen = set()
         while todo:
-            if (region := todo.pop()) not in seen:
+            region = todo.pop()
+            if region not in seen:
                 seen.add(region)
                 todo += [used for name in region.uses for used in self._by_name[name]]
         return {word for region in seen for word in region.words}
@@ -121,11 +133,15 @@ class SourceModel(Value):
         return {word for region in self.regions if region.file == file for word in region.words}
 
     def _regions_at(self, frame: Frame, ends_script: bool) -> list[Region]:
-        in_file, at = [r for r in self.regions if r.file == re.split("[?#]", frame.file)[0]], (frame.line, frame.column)
+        file = re.split("[?#]", frame.file)[0]
+        in_file = [region for region in self.regions if region.file == file]
+        at = (frame.line, frame.column)
         around = [region for region in in_file if (region.line, region.column) <= at < region.end]
         if functions := [region for region in around if region.kind == "function"]:
             return [max(functions, key=lambda region: (region.line, region.column))]
-        scripts = {region.script_offset for region in around} if ends_script else set()
+        if not ends_script:
+            return around
+        scripts = {region.script_offset for region in around}
         return around + [region for region in in_file if region.script_offset in scripts and region.end > at]
 
     @cached_property

@@ -1,4 +1,4 @@
-"""What the Static Verifier reports about one test."""
+"""Static facts are what the Static Verifier reports about one test."""
 
 from scoring.model.data_flow import DataFlow
 from scoring.model.gates import Gate
@@ -31,24 +31,26 @@ class StaticFacts(Value):
     webdriver_wait_count: int = 0
     scenario_steps: tuple[WrittenStep, ...] = ()
     loading_failures: tuple[Finding, ...] = ()
-    """Why Behave cannot load or bind the step code."""
+    """They say why Behave cannot load or bind the step code."""
     data_flow: DataFlow = DataFlow()
 
     @property
     def gates(self) -> list[Gate]:
-        raised = {
-            Gate.STEP_CODE_NOT_PARSEABLE: not self.python_parseable,
-            Gate.SCENARIO_MISSING: not self.scenario_present,
-            Gate.MISSING_STEP_IMPLEMENTATION: self.missing_step_definitions or self.duplicate_step_definitions,
-        }
-        return [gate for gate, applies in raised.items() if applies]
+        gates = []
+        if not self.python_parseable:
+            gates.append(Gate.STEP_CODE_NOT_PARSEABLE)
+        if not self.scenario_present:
+            gates.append(Gate.SCENARIO_MISSING)
+        if self.missing_step_definitions or self.duplicate_step_definitions:
+            gates.append(Gate.MISSING_STEP_IMPLEMENTATION)
+        return gates
 
 
 class StaticResult(Value):
     facts: StaticFacts
     findings: tuple[Finding, ...]
     own_files: dict[str, str] | None = None
-    """Where scenarios share their files: the lines that this one uses, with all others left empty."""
+    """Where scenarios share their files, these hold the lines that this one uses, with all others left empty."""
 
     def narrowed(self, test: Test) -> Test:
         if self.own_files is None:

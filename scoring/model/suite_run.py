@@ -1,4 +1,4 @@
-"""The suite's own run: all selected scenarios once, in their order, on one server.
+"""The suite's own run takes all selected scenarios once, in their order, on one server.
 
 It says which tests exist, since a hook may fill an Outline's Examples, and how each ends when the team runs them.
 """
@@ -12,15 +12,15 @@ from scoring.model.values import Value
 
 
 class ScenarioRun(Value):
-    """A scenario that the runner had, and how it ended."""
+    """This records a scenario that the runner had, and how it ended."""
 
     place: ScenarioPlace
     values: dict[str, str] = {}
-    """The cells of an Outline's row, by their headings."""
+    """These are the cells of an Outline's row, by their headings."""
     table: int | None = None
-    """The line of the row's Examples."""
+    """This is the line of the row's Examples."""
     outcome: Outcome | None = None
-    """None if it was not chosen, or the run stopped before its end."""
+    """It is None if the scenario was not chosen, or the run stopped before its end."""
     failure: Failure | None = None
 
 
@@ -35,7 +35,7 @@ class SuiteRun(Value):
 
     @cached_property
     def rows(self) -> dict[ScenarioPlace, list[ScenarioRun]]:
-        """The rows that each Outline had when its turn came."""
+        """Returns the rows that each Outline had when its turn came."""
         rows = defaultdict(list)
         for place, scenario in self.by_place.items():
             if place.row is not None:

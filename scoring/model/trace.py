@@ -1,4 +1,4 @@
-"""The Runtime Trace: what happened in the browser during one run, up to its failure."""
+"""The Runtime Trace is what happened in the browser during one run, up to its failure."""
 
 from urllib.parse import urlsplit
 
@@ -11,12 +11,12 @@ from scoring.model.values import Value
 
 class Entry(Value):
     step: int | None
-    """The position in `Trace.steps` of the step that was under way. None is before the first."""
+    """This is the position in `Trace.steps` of the step that was under way. It is None before the first."""
 
 
 class ConsoleEntry(Entry):
     level: str
-    """The console's method, or `uncaught`."""
+    """It is the console's method, or `uncaught`."""
     text: str
     stack: tuple[Frame, ...] = ()
 
@@ -32,11 +32,13 @@ class Request(Entry):
 
     @property
     def problem(self) -> str | None:
-        return f"status {self.status}" if self.status and self.status >= 400 else self.error
+        if self.status and self.status >= 400:
+            return f"status {self.status}"
+        return self.error
 
     @property
     def is_own(self) -> bool:
-        """A file, or an answer of the server that the test started on this machine."""
+        """It asked for a file, or was answered by the server that the test started on this machine."""
         return not urlsplit(self.url).netloc or (self.is_local and self.status is not None)
 
     @property
@@ -78,7 +80,7 @@ class Scene(Value):
     url: str
     locale: str
     elements: tuple[Element, ...]
-    """Those that the test had looked up."""
+    """These are the elements that the test had looked up."""
     dom: Artifact | None = None
     screenshot: Artifact | None = None
 
@@ -91,7 +93,7 @@ class Trace(Value):
     lookups: tuple[Lookup, ...] = ()
     commands: tuple[Command, ...] = ()
     anchors: tuple[str, ...] = ()
-    """All that any element had at any time."""
+    """These are all the anchors that any element had at any time."""
     scene: Scene | None = None
 
     @property
@@ -103,12 +105,14 @@ class Trace(Value):
 
     @property
     def lacking(self) -> list[Request]:
-        """Code, data and media that did not load. However that bears on a failure, nobody is blamed for it."""
+        """Returns the code, data and media that did not load. However that bears on a failure, nobody is blamed."""
         return self.failed_requests("Document", "Script", "Fetch", "XHR", "Media")
 
     @property
     def artifacts(self) -> list[Artifact]:
-        return [found for found in (self.scene.screenshot, self.scene.dom) if found] if self.scene else []
+        if self.scene is None:
+            return []
+        return [artifact for artifact in (self.scene.screenshot, self.scene.dom) if artifact]
 
 
 class TracedRun(Run):

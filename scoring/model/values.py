@@ -1,4 +1,4 @@
-"""What all domain types share: they are immutable, and their content can be hashed."""
+"""All domain types are immutable, and their content can be hashed."""
 
 import hashlib
 from functools import cache
@@ -29,7 +29,7 @@ class Place(Value):
 
 
 def digest(*parts: object) -> str:
-    """A hash of JSON-like content that is the same on every machine and in every run."""
+    """Returns a hash of JSON-like content that is the same on every machine and in every run."""
     return hashlib.sha256(to_json(parts)).hexdigest()[:32]
 
 

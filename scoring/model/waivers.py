@@ -1,4 +1,4 @@
-"""Findings that the user accepts. A waiver moves no score: it takes a finding off the list and out of the gates."""
+"""A waiver accepts a finding. It moves no score, but takes the finding off the list and out of the gates."""
 
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
@@ -10,9 +10,9 @@ from scoring.model.values import Value
 
 class Waiver(Value, extra="forbid", str_strip_whitespace=True):
     finding: str = Field(min_length=1)
-    """The name of a rule, or a pattern of names."""
+    """It is the name of a rule, or a pattern of names."""
     test: str = "*"
-    """The key of a test or a requirement, with or without its project, or a pattern of keys."""
+    """It is the key of a test or a requirement, with or without its project, or a pattern of keys."""
     reason: str = Field(min_length=1)
 
     def covers(self, rule: str, key: str) -> bool:
@@ -21,4 +21,7 @@ class Waiver(Value, extra="forbid", str_strip_whitespace=True):
 
 
 def why_waived(waivers: Iterable[Waiver], rule: str, key: str) -> str | None:
-    return next((waiver.reason for waiver in waivers if waiver.covers(rule, key)), None)
+    for waiver in waivers:
+        if waiver.covers(rule, key):
+            return waiver.reason
+    return None

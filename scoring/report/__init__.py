@@ -1,1 +1,1 @@
-"""`evaluation.json`, level by level: each module has a part of the format and the function that fills it."""
+"""This folder builds `evaluation.json`. Each module has a part of the format and the function that fills it."""

@@ -1,4 +1,4 @@
-"""The whole report."""
+"""This module puts the whole report together."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -24,8 +24,8 @@ from scoring.report.requirements import RequirementReport, requirement_report
 from scoring.report.runtime import RuntimeTrace, StabilityReport
 from scoring.report.tests import TestReport, test_report
 from scoring.report.threshold import why_under
-from scoring.report.warnings import idle_waivers, runtime_warnings, why_nothing_was_mutated
-from scoring.scores.dynamic.predictions import MutationCalibration, mutation_calibration, outcomes_of
+from scoring.report.warnings import runtime_warnings, unused_waivers, why_nothing_was_mutated
+from scoring.scores.dynamic.predictions import MutationCalibration, ResultOutcome, mutation_calibration, outcomes_of
 from scoring.scores.evidence import ProjectEvidence, SuiteEvidence, TestEvidence
 from scoring.scores.matrix import Matrix, MutationScore
 
@@ -45,11 +45,11 @@ class RunHealth(Value):
     unfinished_tests: int
     engines_differ: int
     jobs_left: dict[str, int]
-    """By kind, those that are known. Others may follow from them."""
+    """It counts, by kind, the jobs that are known. Others may follow from them."""
     budgets_spent: tuple[str, ...]
-    """The flags of those that stopped the run."""
+    """These are the flags of the budgets that stopped the run."""
     outages: int
-    """Jobs that were set aside because something outside kept failing."""
+    """It counts the jobs that were set aside because something outside kept failing."""
 
 
 class Evaluation(Value):
@@ -67,7 +67,7 @@ class Evaluation(Value):
     run_health: RunHealth
     runtime_warnings: list[str]
     gate_failures: list[str]
-    """Why the run does not pass `--fail-under`, if that was given."""
+    """They say why the run does not pass `--fail-under`, if that was given."""
     waivers: tuple[Waiver, ...]
     fixes: list[Fix]
     inventories: list[ProjectInventory]
@@ -115,10 +115,25 @@ def evaluation_of(
     requirements_of = _grouped(requirements, lambda requirement: requirement.project_id)
     waiting_suites = {requirement.suite_key for requirement in requirements if not requirement.complete}
     unfinished = sum(not test.complete or test.suite_key in waiting_suites for test in tests)
-    left = sum([*(known.pending for known in evidence), *(known.pending for known in suites)], Counter[str]())
-    results = {p: [mutant_report(mutant, matrices[p]) for mutant in plans[p].mutants] for p in analyses}
-    killed = {p: {mutant.mutant_id for mutant in mutants if mutant.kills} for p, mutants in results.items()}
-    fixes, threshold = fixes_of(faults_of(tests, requirements, killed), scope.waivers), scope.fail_under
+    pending = [known.pending for known in evidence] + [known.pending for known in suites]
+    jobs_left = sum(pending, Counter[str]())
+    results = {
+        project: [mutant_report(mutant, matrices[project]) for mutant in plans[project].mutants] for project in analyses
+    }
+    killed = {project: {mutant.mutant_id for mutant in mutants if mutant.kills} for project, mutants in results.items()}
+    fixes = fixes_of(faults_of(tests, requirements, killed), scope.waivers)
+    warnings = list(inventory.warnings)
+    if inventory.shard:
+        warnings.append("This is one shard. A project's figures hold only after `e2eval merge`.")
+    warnings += runtime_warnings(evidence, suites)
+    for project, plan in plans.items():
+        if plan.is_served and not plan.mutants:
+            warnings.append(f"{project}: {why_nothing_was_mutated(by_project[project])}")
+    if not unfinished:
+        warnings += unused_waivers(scope.waivers, fixes)
+    gate_failures = []
+    if scope.fail_under is not None:
+        gate_failures = why_under(scope.fail_under, tests, fixes, complete=not unfinished)
     return Evaluation(
         run_id=run_id,
         complete=not unfinished,
@@ -131,28 +146,20 @@ def evaluation_of(
         run_health=RunHealth(
             unfinished_tests=unfinished,
             engines_differ=sum(bool(known.overruled) for known in evidence),
-            jobs_left=left,
+            jobs_left=jobs_left,
             budgets_spent=tuple(budgets_spent) if unfinished else (),
-            outages=left["set_aside"],
+            outages=jobs_left["set_aside"],
         ),
-        runtime_warnings=[
-            *inventory.warnings,
-            *["This is one shard. A project's figures hold only after `e2eval merge`."] * bool(inventory.shard),
-            *runtime_warnings(evidence, suites),
-            *(
-                f"{p}: {why_nothing_was_mutated(by_project[p])}"
-                for p, plan in plans.items()
-                if plan.is_served and not plan.mutants
-            ),
-            *idle_waivers(() if unfinished else scope.waivers, fixes),
-        ],
-        gate_failures=[] if threshold is None else why_under(threshold, tests, fixes, complete=not unfinished),
+        runtime_warnings=warnings,
+        gate_failures=gate_failures,
         waivers=scope.waivers,
         fixes=fixes,
         inventories=[_inventory(found, inventory.applications.get(project)) for project, found in tests_of.items()],
         projects=[
-            project_report(tests_of[p], requirements_of[p], analyses.get(p), _coverage(maps[p], found))
-            for p, found in by_project.items()
+            project_report(
+                tests_of[project], requirements_of[project], analyses.get(project), _coverage(maps[project], found)
+            )
+            for project, found in by_project.items()
         ],
         requirements=requirements,
         tests=tests,
@@ -162,9 +169,7 @@ def evaluation_of(
         stability_reports={test.record_key: test.stability for test in tests if test.stability},
         coverage_reports={test.record_key: test.coverage for test in tests if test.coverage},
         mutation_calibration=_calibration(evidence) if analyses else None,
-        artifacts=list(
-            dict.fromkeys(a for known in evidence for run in known.traced_runs for a in run.trace.artifacts)
-        ),
+        artifacts=_artifacts(evidence),
     )
 
 
@@ -182,28 +187,40 @@ def _report_or_set_aside(
 
 def _coverage(everything: CoverageMap | None, evidence: Sequence[TestEvidence]) -> Coverage | None:
     runs = [known.coverage for known in evidence if known.coverage]
-    return coverage_of(everything, runs, in_detail=True) if everything and runs else None
+    if not everything or not runs:
+        return None
+    return coverage_of(everything, runs, in_detail=True)
+
+
+def _artifacts(evidence: Sequence[TestEvidence]) -> list[Artifact]:
+    runs = (run for known in evidence for run in known.traced_runs)
+    return list(dict.fromkeys(artifact for run in runs for artifact in run.trace.artifacts))
 
 
 def _calibration(evidence: Sequence[TestEvidence]) -> MutationCalibration:
-    rows = [
-        (known.test.record_key, known.static.facts.data_flow, row)
-        for known in evidence
-        if known.static and (row := known.row)
-    ]
-    return mutation_calibration([outcome for row in rows for outcome in outcomes_of(*row)])
+    outcomes: list[ResultOutcome] = []
+    for known in evidence:
+        if known.static is None:
+            continue
+        if row := known.row:
+            outcomes += outcomes_of(known.test.record_key, known.static.facts.data_flow, row)
+    return mutation_calibration(outcomes)
 
 
 def _matrix(plan: MutationPlan | None, evidence: Sequence[TestEvidence]) -> Matrix:
-    rows = {known.test.record_key: row for known in evidence if (row := known.row)}
-    delivered = {m for known in evidence for control in known.controls for m in control.delivered}
-    delivered.update(*(row.pairs for row in rows.values()))
+    rows = {}
+    for known in evidence:
+        if row := known.row:
+            rows[known.test.record_key] = row
+    undelivered: frozenset[str] = frozenset()
+    if plan and plan.is_served:
+        delivered = {mutant_id for known in evidence for control in known.controls for mutant_id in control.delivered}
+        delivered.update(*(row.pairs for row in rows.values()))
+        undelivered = frozenset(mutant.mutant_id for mutant in plan.mutants) - delivered
     return Matrix(
         plan.mutants if plan else (),
         rows,
-        undelivered=frozenset(m.mutant_id for m in plan.mutants) - delivered
-        if plan and plan.is_served
-        else frozenset(),
+        undelivered=undelivered,
         undeliverable=undeliverable([known.controls for known in evidence]),
         awaits_rows=any(known.pending and known.pairs is None for known in evidence),
     )

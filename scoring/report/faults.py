@@ -1,10 +1,9 @@
-"""Everything that is wrong with a test or a requirement, from whichever source, in one shape."""
+"""A fault is anything that is wrong with a test or a requirement. It has one shape, whatever its source."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from scoring.causes.attribution.origins import Origin
-from scoring.model.data_flow import DataFlow
 from scoring.model.reviews import Evidence, Field, Finding, Review, Severity
 from scoring.model.runs import Outcome
 from scoring.model.values import Value
@@ -18,13 +17,13 @@ OWN_DEFECTS = (Origin.TEST_DEFECT, Origin.APPLICATION_DEFECT)
 
 class Occurrence(Value):
     key: str
-    """Of the test or the requirement."""
+    """This is the key of the test or the requirement."""
     project_id: str
     title: str | None
     problem: str
     place: Evidence | None
     proof: str | None
-    """What was seen, where the quote at the place does not say it all."""
+    """It says what was seen, where the quote at the place does not say it all."""
 
 
 class Fault(NamedTuple):
@@ -59,9 +58,11 @@ def _failure(test: TestReport) -> Iterator[Fault]:
     if test.static_facts and test.static_facts.gates:  # it cannot load, and a finding says why
         return
     cause = test.runtime_trace.failure_attribution
-    rule, problem = cause.signals[0], f"It fails ({cause.origin.replace('_', ' ')}). {cause.reasoning}"
+    rule = cause.signals[0]
     if test.runtime.status is Outcome.SKIPPED:
         problem = "It is skipped, by a hook or by one of its steps."
+    else:
+        problem = f"It fails ({cause.origin.replace('_', ' ')}). {cause.reasoning}"
     is_in_setup = test.runtime.failure.is_in_setup
     yield Fault(
         rule,
@@ -85,8 +86,13 @@ def _flakiness(test: TestReport) -> Iterator[Fault]:
 def _findings_on_test(review: Review, test: TestReport) -> Iterator[Fault]:
     survivors = test.mutation.survivors if test.mutation and review.agent == "mutation_runner" else ()
     for finding in _adverse(review):
-        place = (_last_check(test) if survivors else None) or _place(finding.evidence)
-        here = _occurrence(test, finding.reasoning, place, survivors[0].explanation if survivors else None)
+        if survivors:
+            place = _last_check(test) or _place(finding.evidence)
+            proof = survivors[0].explanation
+        else:
+            place = _place(finding.evidence)
+            proof = None
+        here = _occurrence(test, finding.reasoning, place, proof)
         yield _fault(finding, here, is_a_habit=not (finding.severity.high or survivors))
 
 
@@ -111,12 +117,20 @@ def _adverse(review: Review) -> list[Finding]:
 def _fault(finding: Finding, here: Occurrence, *, is_a_habit: bool) -> Fault:
     """A habit is mended in the same way everywhere. Other faults are alike only if they quote the same code."""
     advice = finding.suggested_fix or "Read the quoted lines against the requirement."
-    likeness = advice if is_a_habit else (here.project_id, here.place and (here.place.quote or "").strip())
+    likeness: object
+    if is_a_habit:
+        likeness = advice
+    elif here.place:
+        likeness = (here.project_id, (here.place.quote or "").strip())
+    else:
+        likeness = (here.project_id, None)
     return Fault(finding.criterion, finding.severity, advice, likeness, here)
 
 
 def _surviving_mutants(test: TestReport, killed: set[str]) -> Iterator[Fault]:
-    for survivor in test.mutation.survivors if test.mutation else ():
+    if test.mutation is None:
+        return
+    for survivor in test.mutation.survivors:
         mutant = survivor.mutant
         if mutant.mutant_id not in killed:
             problem = "No test notices a fault on this line."
@@ -130,9 +144,15 @@ def _surviving_mutants(test: TestReport, killed: set[str]) -> Iterator[Fault]:
 
 
 def _last_check(test: TestReport) -> Evidence | None:
-    """Where a stronger one belongs."""
-    flow = test.static_facts.data_flow if test.static_facts else DataFlow()
-    return flow.checks[-1].evidence if flow.checks else flow.steps[-1].definition if flow.steps else None
+    """Returns the place where a stronger check belongs."""
+    if test.static_facts is None:
+        return None
+    flow = test.static_facts.data_flow
+    if flow.checks:
+        return flow.checks[-1].evidence
+    if flow.steps:
+        return flow.steps[-1].definition
+    return None
 
 
 def _place(evidence: Iterable[Evidence]) -> Evidence | None:

@@ -1,4 +1,4 @@
-"""What to fix first. A fault that many tests share is one entry."""
+"""The list of fixes says what to fix first. A fault that many tests share is one entry."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -45,8 +45,9 @@ def fixes_of(faults: Iterable[Fault], waivers: Sequence[Waiver]) -> list[Fix]:
 
 
 def first_fixes(fixes: Iterable[Fix], most: int) -> list[Fix]:
-    """Less those whose tests an earlier entry already sends the reader to."""
-    chosen, named = list[Fix](), set[str]()
+    """Returns the first fixes, less those whose tests an earlier entry already sends the reader to."""
+    chosen: list[Fix] = []
+    named: set[str] = set()
     for fix in fixes:
         if len(chosen) < most and not fix.waived_because and not named.issuperset(fix.keys):
             chosen.append(fix)

@@ -1,4 +1,4 @@
-"""What the report says of each mutant, and of each test's dealings with them."""
+"""This part of the report describes each mutant, and how each test did against the mutants."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,7 @@ class FaultOutcome(Value):
     visible: bool
     """It changed what some test's page showed or did."""
     caught: bool
-    """By a check, not by a test that tripped."""
+    """A check caught it. A test that only tripped does not count."""
 
 
 class MutantReport(Mutant):
@@ -28,9 +28,9 @@ class MutantReport(Mutant):
     assertion_killed_by_record_keys: tuple[str, ...]
     survived_record_keys: tuple[str, ...]
     pruned_record_keys: tuple[str, ...]
-    """Those of them that needed no run, as the mutant would have changed no value."""
+    """These surviving pairs needed no run, as the mutant would have changed no value."""
     kills: dict[str, Failure]
-    """How each test failed, by record key."""
+    """It says how each test failed, by record key."""
     error_summary: str | None
     fault_outcome: FaultOutcome | None = None
 
@@ -43,20 +43,13 @@ class Survivor(Value):
 
 class TestMutationReport(MutationScore):
     survivors: tuple[Survivor, ...]
-    """Those that are the test's business."""
+    """These are the survivors that are the test's business."""
 
 
 def mutant_report(mutant: Mutant, matrix: Matrix) -> MutantReport:
     pairs = {key: pair for key, pair in matrix.columns[mutant.mutant_id].items() if pair}
     failures = {key: pair.run.failure for key, pair in pairs.items() if pair.run.failure}
     kills = {key: failure for key, failure in failures.items() if pairs[key].verdict is Verdict.KILLED}
-    troubles = [_trouble(pair) for pair in pairs.values() if pair.verdict in (Verdict.TIMEOUT, Verdict.INVALID)]
-    if any(pair.delivery_failed for pair in pairs.values()):
-        troubles = [FAULT_INTERFERES]
-    elif mutant.mutant_id in matrix.undeliverable:
-        troubles = ["The tests that reach it also fail when unchanged content is delivered in the same way."]
-    elif matrix.verdicts[mutant.mutant_id] is Verdict.INVALID and mutant.mutant_id in matrix.undelivered:
-        troubles = ["No passing test triggered it." if mutant.fault else "No passing test's browser received it."]
     outcome = FaultOutcome(
         triggered=any(pair.mutant_ran for pair in pairs.values()),
         visible=bool(kills) or any(pair.differences for pair in pairs.values()),
@@ -71,42 +64,65 @@ def mutant_report(mutant: Mutant, matrix: Matrix) -> MutantReport:
         survived_record_keys=tuple(key for key, pair in pairs.items() if pair.verdict is Verdict.SURVIVED),
         pruned_record_keys=tuple(key for key, pair in pairs.items() if pair.pruned),
         kills=kills,
-        error_summary=troubles[0] if troubles else None,
+        error_summary=_error_summary(mutant, list(pairs.values()), matrix),
     )
 
 
-def _trouble(pair: MutantRun) -> str:
-    if pair.run.failure:
-        return pair.run.failure.message
-    return "The page never ran the mutated code."
+def _error_summary(mutant: Mutant, pairs: Sequence[MutantRun], matrix: Matrix) -> str | None:
+    if any(pair.delivery_failed for pair in pairs):
+        return FAULT_INTERFERES
+    if mutant.mutant_id in matrix.undeliverable:
+        return "The tests that reach it also fail when unchanged content is delivered in the same way."
+    if matrix.verdicts[mutant.mutant_id] is Verdict.INVALID and mutant.mutant_id in matrix.undelivered:
+        if mutant.fault:
+            return "No passing test triggered it."
+        return "No passing test's browser received it."
+    for pair in pairs:
+        if pair.verdict in (Verdict.TIMEOUT, Verdict.INVALID):
+            if pair.run.failure:
+                return pair.run.failure.message
+            return "The page never ran the mutated code."
+    return None
 
 
 def test_mutation_report(record_key: str, matrix: Matrix, checks: Sequence[Check]) -> TestMutationReport:
-    row, standings = matrix.rows[record_key], matrix.standings[record_key]
-    survivors = [
-        Survivor(mutant=mutant, overlooked=overlooked, explanation=explain(mutant, overlooked, checks))
-        for mutant in matrix.mutants
-        if standings.get(mutant.mutant_id) is Standing.OWN_SURVIVOR
-        and (pair := row.pairs[mutant.mutant_id])
-        and (overlooked := pair.overlooked(row.brief))
-    ]
+    row = matrix.rows[record_key]
+    standings = matrix.standings[record_key]
+    survivors = []
+    for mutant in matrix.mutants:
+        if standings.get(mutant.mutant_id) is not Standing.OWN_SURVIVOR:
+            continue
+        pair = row.pairs[mutant.mutant_id]
+        if pair is None:
+            continue
+        if overlooked := pair.overlooked(row.brief):
+            explanation = explain(mutant, overlooked, checks)
+            survivors.append(Survivor(mutant=mutant, overlooked=overlooked, explanation=explanation))
     return TestMutationReport(**dict(matrix.test_score(record_key)), survivors=tuple(survivors))
 
 
 def mutation_review(record_key: str, report: TestMutationReport) -> Review:
     if report.score is None:
-        status, severity = Status.UNKNOWN, Severity.INFO
+        status = Status.UNKNOWN
+        severity = Severity.INFO
     elif report.score >= PASSING_MUTATION_SCORE:
-        status, severity = Status.PASS, Severity.INFO
+        status = Status.PASS
+        severity = Severity.INFO
+    elif report.score > 0:
+        status = Status.WARNING
+        severity = Severity.MINOR
     else:
-        status, severity = (Status.WARNING, Severity.MINOR) if report.score else (Status.FAIL, Severity.CRITICAL)
-    too_few = report.killed + report.survived < FEWEST_MUTANTS_FOR_A_TEST_SCORE
+        status = Status.FAIL
+        severity = Severity.CRITICAL
+    counted = report.killed + report.survived
+    reasoning = f"Its checks caught {report.killed} of the {counted} mutants that count."
+    if counted < FEWEST_MUTANTS_FOR_A_TEST_SCORE:
+        reasoning += f" A score takes {FEWEST_MUTANTS_FOR_A_TEST_SCORE}; more mutants may give it one."
     finding = Finding(
         criterion="mutation_score",
         status=status,
         severity=severity,
-        reasoning=f"Its checks caught {report.killed} of the {report.killed + report.survived} mutants that count."
-        + f" A score takes {FEWEST_MUTANTS_FOR_A_TEST_SCORE}; more mutants may give it one." * too_few,
+        reasoning=reasoning,
         suggested_fix="Assert what the survivors changed." if status.adverse else None,
         evidence=tuple(survivor.mutant.evidence for survivor in report.survivors),
     )

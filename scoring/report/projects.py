@@ -1,4 +1,4 @@
-"""A project's averages and counts."""
+"""This part of the report gives a project's averages and counts."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -26,7 +26,7 @@ class ProjectReport(Value):
     average_basic_test_quality_score: float | None
     average_full_test_quality_score: float | None
     unscored_test_count: int
-    """N/A, and so left out of the current mode's average."""
+    """These score N/A, and so are left out of the current mode's average."""
     without_runtime_evidence_count: int
     """These have a Full score, and are left out too."""
     average_requirement_adequacy_score: float | None
@@ -60,7 +60,7 @@ def project_report(
         average_full_test_quality_score=average if first.evaluation_mode is Mode.FULL else None,
         unscored_test_count=sum(test.test_quality_score is None for test in tests),
         without_runtime_evidence_count=sum(
-            t.lacks_runtime_evidence and t.test_quality_score is not None for t in tests
+            test.lacks_runtime_evidence and test.test_quality_score is not None for test in tests
         ),
         average_requirement_adequacy_score=mean_of_known(adequacies),
         unscored_requirement_count=adequacies.count(None),

@@ -1,4 +1,4 @@
-"""How well all of a requirement's tests together check it."""
+"""This part of the report says how well all of a requirement's tests together check it."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from scoring.model.values import Value
 from scoring.report.tests import TestReport
 from scoring.scores.diagnostics.declarations import Declarations, static_behavior_coverage
 from scoring.scores.diagnostics.duplicates import SuiteStaticAnalysis, find_duplicates
-from scoring.scores.dynamic.behaviors import Conduct, DynamicBehavior, dynamic_behavior, dynamic_suite_review
+from scoring.scores.dynamic.behaviors import DynamicBehavior, RuntimeResults, dynamic_behavior, dynamic_suite_review
 from scoring.scores.evidence import SuiteEvidence
 from scoring.scores.formulas import (
     BASIC_REQUIREMENT_ADEQUACY,
@@ -58,10 +58,16 @@ class RequirementReport(Value):
 def requirement_report(
     evidence: SuiteEvidence, tests: Sequence[TestReport], matrix: Matrix, *, partial: bool
 ) -> RequirementReport:
-    first, opinions = tests[0], evidence.opinions
-    review = review_of(Agent.SUITE_COVERAGE, opinions, first.judge, suite_key=first.suite_key) if opinions else None
-    coverage = coverage_of(opinions)
-    read = [(test, r.static_facts) for test, r in zip(evidence.suite.tests, tests, strict=True) if r.static_facts]
+    first = tests[0]
+    review = None
+    if evidence.opinions:
+        review = review_of(Agent.SUITE_COVERAGE, evidence.opinions, first.judge, suite_key=first.suite_key)
+    coverage = coverage_of(evidence.opinions)
+    with_facts = [
+        (test, report.static_facts)
+        for test, report in zip(evidence.suite.tests, tests, strict=True)
+        if report.static_facts
+    ]
     contract = evidence.contract or find_behaviors(evidence.suite.tests[0].requirement)
     is_settled = bool(matrix.rows) and all(test.complete for test in tests)
     mutation = matrix.requirement_score(test.record_key for test in tests) if is_settled else None
@@ -78,9 +84,13 @@ def requirement_report(
     is_full = first.evaluation_mode is Mode.FULL
     basic = BASIC_REQUIREMENT_ADEQUACY.apply(components)
     full = FULL_REQUIREMENT_ADEQUACY.apply(components) if is_full else Score(None, 0.0)
-    declarations = static_behavior_coverage(contract, read)
-    has_run = any(test.runtime for test in tests)
-    dynamic = [dynamic_behavior(b, _conduct(b, declarations, coverage, tests)) for b in contract if has_run]
+    declarations = static_behavior_coverage(contract, with_facts)
+    dynamic = []
+    dynamic_review = None
+    if any(test.runtime for test in tests):
+        for behavior in contract:
+            dynamic.append(dynamic_behavior(behavior, _runtime_results(behavior, declarations, coverage, tests)))
+        dynamic_review = dynamic_suite_review(first.suite_key, contract, dynamic)
     return RequirementReport(
         suite_key=first.suite_key,
         project_id=first.project_id,
@@ -89,7 +99,7 @@ def requirement_report(
         partial_suite=partial,
         test_count=len(tests),
         flaky_test_count=flaky_count(tests),
-        requirement_adequacy_score=(full if is_full else basic).value,
+        requirement_adequacy_score=full.value if is_full else basic.value,
         basic_requirement_adequacy_score=basic.value,
         full_requirement_adequacy_score=full.value,
         basic_confidence_coverage=basic.known_weight,
@@ -106,19 +116,19 @@ def requirement_report(
         behavior_coverage_details=tuple(coverage),
         review=review,
         dynamic_behavior_coverage=tuple(dynamic),
-        dynamic_review=dynamic_suite_review(first.suite_key, contract, dynamic) if has_run else None,
+        dynamic_review=dynamic_review,
         static_behavior_coverage=declarations,
-        suite_static_analysis=find_duplicates({test.record_key: facts for test, facts in read}),
+        suite_static_analysis=find_duplicates({test.record_key: facts for test, facts in with_facts}),
     )
 
 
-def _conduct(
+def _runtime_results(
     behavior: Behavior, declarations: Declarations, judged: Sequence[BehaviorCoverage], tests: Sequence[TestReport]
-) -> dict[str, Conduct]:
-    """Of the tests that expect the behaviour, by their words or as the judge saw it."""
+) -> dict[str, RuntimeResults]:
+    """Returns the results of the tests that expect the behaviour, by their words or as the judge saw it."""
     cited = {quote.file_path for said in judged if said.behavior_id == behavior.behavior_id for quote in said.evidence}
     return {
-        test.record_key: Conduct(
+        test.record_key: RuntimeResults(
             test.origin, status_in(test.reviews, "source_grounding"), status_in(test.reviews, "dynamic_oracle")
         )
         for test in tests
@@ -127,7 +137,7 @@ def _conduct(
 
 
 def mean_dimension(tests: Sequence[TestReport], dimension: str) -> float | None:
-    """Of `runtime_result`, this is the pass rate: passes over passes and test defects."""
+    """For `runtime_result`, this is the pass rate: passes over passes and test defects."""
     return mean_of_known(test.dimension_scores.get(dimension) for test in tests)
 
 

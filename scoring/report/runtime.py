@@ -1,4 +1,4 @@
-"""What the report says of a test's unmutated runs."""
+"""This part of the report describes a test's unmutated runs."""
 
 from scoring.causes.attribution.case import Case
 from scoring.causes.attribution.origins import Attribution
@@ -23,9 +23,9 @@ class RuntimeReport(Value):
     failure: Failure | None
     artifacts: tuple[Artifact, ...]
     overruled_fast_status: Outcome | None = None
-    """Set where the engines differ. The test then stays on the plain one."""
+    """It is set where the engines differ. The test then stays on the plain one."""
     status_alone: Outcome | None = None
-    """Set where it ends otherwise alone than after the scenarios in `depends_on`."""
+    """It is set where the test ends otherwise alone than after the scenarios in `depends_on`."""
     depends_on: tuple[str, ...] = ()
 
 
@@ -66,20 +66,29 @@ def runtime_report(
 
 
 def runtime_trace(case: Case, attribution: Attribution) -> RuntimeTrace:
-    tried = (ExperimentReport(factor=e.factor, value=e.value, runtime=runtime_report(e.run)) for e in case.experiments)
+    tried = (
+        ExperimentReport(factor=experiment.factor, value=experiment.value, runtime=runtime_report(experiment.run))
+        for experiment in case.experiments
+    )
     return RuntimeTrace(**dict(case.run.trace), failure_attribution=attribution, experiments=tuple(tried))
 
 
 def stability_report(evidence: TestEvidence, requested_runs: int) -> StabilityReport:
     completed = [run for run in evidence.attempts if run.passed or run.failed]
     passes = sum(run.passed for run in completed)
+    if evidence.flaky:
+        status = Status.FAIL
+    elif passes >= requested_runs:
+        status = Status.PASS
+    else:
+        status = Status.UNKNOWN
     return StabilityReport(
         requested_runs=requested_runs,
         completed_runs=len(completed),
         pass_rate=passes / len(completed) if completed else None,
         pass_rate_interval=wilson_interval(passes, len(completed)) if completed else None,
         flaky=evidence.flaky,
-        status=Status.FAIL if evidence.flaky else Status.PASS if passes >= requested_runs else Status.UNKNOWN,
+        status=status,
         attempts=tuple(map(runtime_report, evidence.attempts)),
     )
 
@@ -96,16 +105,14 @@ def order_review(evidence: TestEvidence, baseline: TracedRun, dependence: Depend
         reasoning = f"It {alone} alone, and {ENDINGS[baseline.ending]} after {earlier}, as in the suite's own run."
         suggested_fix = "If what that leaves behind shows a bug, mend the application. If not, reset it between tests."
     case = evidence.case(failed)
+    failure_evidence = case.failure_evidence if case else []
     finding = Finding(
         criterion="depends_on_order",
         status=Status.WARNING,
         severity=Severity.MAJOR,
         reasoning=reasoning,
         suggested_fix=suggested_fix,
-        evidence=(
-            *(case.failure_evidence if case else ()),
-            Evidence(field=Field.RUNTIME, quote=str(failed.failure)),
-        ),
+        evidence=(*failure_evidence, Evidence(field=Field.RUNTIME, quote=str(failed.failure))),
     )
     return Review(
         agent="baseline_runner",

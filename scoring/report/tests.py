@@ -1,4 +1,4 @@
-"""One test's scores, gates and risk."""
+"""This part of the report gives one test's scores, gates and risk."""
 
 import re
 from dataclasses import replace
@@ -43,7 +43,7 @@ class TestReport(Value):
     requirement_id: str
     test_id: str
     content_digest: str
-    """Of its Gherkin and its code."""
+    """It hashes the test's Gherkin and its code."""
     scenario_title: str | None
     scenario_type: str | None
     evaluation_mode: Mode
@@ -82,15 +82,17 @@ class TestReport(Value):
 
 
 def test_report(evidence: TestEvidence, matrix: Matrix, coverage_map: CoverageMap | None, scope: Scope) -> TestReport:
-    test, static, baseline = evidence.test, evidence.static, evidence.baseline
-    facts = static.facts if static else None
+    test = evidence.test
+    baseline = evidence.baseline
+    facts = evidence.static.facts if evidence.static else None
     reviews = _static_reviews(evidence, scope)
     case = evidence.case(baseline)
     if case and scope.judge is Judge.MODEL:
         case = replace(case, model_reviews=[review for review in reviews if review.judge])
     trace = runtime_trace(case, attribute(case)) if case else None
     origin = trace.failure_attribution.origin if trace else None
-    reviews += [grounding_review(evidence.own_test, case.selectors)] if case else []
+    if case:
+        reviews.append(grounding_review(evidence.own_test, case.selectors))
     if baseline and evidence.dependence:
         reviews.append(order_review(evidence, baseline, evidence.dependence))
     mutation = None
@@ -108,7 +110,8 @@ def test_report(evidence: TestEvidence, matrix: Matrix, coverage_map: CoverageMa
     readiness = mutation_readiness(facts.data_flow, listed=scope.mutation_hypotheses) if facts else None
     gates = gates_of(evidence, reviews, origin)
     is_full = scope.mode is Mode.FULL
-    dimensions = dict.fromkeys((FULL_TEST_QUALITY if is_full else BASIC_TEST_QUALITY).weights)
+    formula = FULL_TEST_QUALITY if is_full else BASIC_TEST_QUALITY
+    dimensions = dict.fromkeys(formula.weights)
     dimensions |= {r.dimension: r.status.score for r in reviews if r.dimension in BASIC_TEST_QUALITY.weights}
     if is_full:
         dimensions["runtime_result"] = origin.runtime_score if origin else None
@@ -121,6 +124,9 @@ def test_report(evidence: TestEvidence, matrix: Matrix, coverage_map: CoverageMa
     lacks_reviews = scope.judge is not Judge.NONE and basic.value is None
     current = full if is_full else basic
     lacks_runtime_evidence = is_full and dimensions["runtime_result"] is None
+    stability = None
+    if baseline and (scope.stability_runs > 1 or baseline.retried or evidence.unrepeated):
+        stability = stability_report(evidence, scope.stability_runs)
 
     return TestReport(
         record_key=test.record_key,
@@ -153,15 +159,13 @@ def test_report(evidence: TestEvidence, matrix: Matrix, coverage_map: CoverageMa
         runtime_trace=trace,
         selectors=case.selectors if case else (),
         coverage=coverage,
-        stability=stability_report(evidence, scope.stability_runs)
-        if baseline and (scope.stability_runs > 1 or baseline.retried or evidence.unrepeated)
-        else None,
+        stability=stability,
         mutation=mutation,
     )
 
 
 def _content_digest(test: Test) -> str:
-    """Lines may move, and files be renamed."""
+    """The digest stays the same when lines move or files are renamed."""
     return digest(sorted(re.sub(r"\n\s*\n", "\n", text).strip() for text in test.project.files.values()))
 
 

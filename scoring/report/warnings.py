@@ -1,4 +1,4 @@
-"""What a reader must know before trusting a run's scores."""
+"""Warnings say what a reader must know before trusting a run's scores."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -31,9 +31,8 @@ def runtime_warnings(evidence: Sequence[TestEvidence], suites: Sequence[SuiteEvi
         for warning in dict.fromkeys(_warnings(known)):
             tests_of[warning].append(known.test.record_key)
     for suite in suites:
-        for warning in dict.fromkeys(
-            [*suite.outages, *filter(None, (opinion.no_answer for opinion in suite.opinions))]
-        ):
+        unanswered = [opinion.no_answer for opinion in suite.opinions if opinion.no_answer]
+        for warning in dict.fromkeys([*suite.outages, *unanswered]):
             tests_of[warning].append(suite.suite.key)
     shared = [f"{name_some(record_keys)}: {warning}" for warning, record_keys in tests_of.items()]
     if _was_never_answered(evidence, suites):
@@ -47,7 +46,7 @@ def _was_never_answered(evidence: Sequence[TestEvidence], suites: Sequence[Suite
     return bool(opinions) and all(opinion.no_answer for opinion in opinions)
 
 
-def idle_waivers(waivers: Sequence[Waiver], fixes: Sequence[Fix]) -> Iterator[str]:
+def unused_waivers(waivers: Sequence[Waiver], fixes: Sequence[Fix]) -> Iterator[str]:
     for waiver in waivers:
         if not any(waiver.covers(fix.rule, key) for fix in fixes for key in fix.keys):
             named = f"The waiver of {waiver.finding!r} for {waiver.test!r}"
@@ -71,8 +70,9 @@ def _about_missing_runs(known: TestEvidence) -> Iterator[str]:
 
 
 def _about_results(known: TestEvidence) -> Iterator[str]:
-    yield from filter(None, (opinion.no_answer for runs in known.opinions.values() for opinion in runs))
-    if any(opinion.quotes_invented for runs in known.opinions.values() for opinion in runs):
+    opinions = [opinion for runs in known.opinions.values() for opinion in runs]
+    yield from (opinion.no_answer for opinion in opinions if opinion.no_answer)
+    if any(opinion.quotes_invented for opinion in opinions):
         yield "The judge gave quotes that are not in the test. Findings with no other evidence are UNKNOWN."
     if known.overruled and known.baseline:
         failure = known.overruled.failure or known.baseline.failure

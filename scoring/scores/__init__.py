@@ -1,1 +1,1 @@
-"""Turns a test's evidence into scores, gates and a risk class."""
+"""This folder turns a test's evidence into scores, gates and a risk class."""

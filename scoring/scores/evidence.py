@@ -1,4 +1,4 @@
-"""All that is known about one test or suite, and what follows from it directly."""
+"""Evidence is all that is known about one test or suite, and what follows from it directly."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -23,7 +23,7 @@ from scoring.scores.matrix import Row
 class Dependence(NamedTuple):
     alone: TracedRun
     names: tuple[str, ...]
-    """The scenarios that it was run after: their record keys, or their places if they are not selected."""
+    """It was run after these scenarios. Each is named by its record key, or by its place if it is not selected."""
 
 
 @dataclass
@@ -33,17 +33,17 @@ class TestEvidence:
     source: SourceModel | None = None
     is_served: bool = False
     baseline: TracedRun | None = None
-    """Where the plain engine was asked to confirm a failure, its answer."""
+    """Where the plain engine was asked to confirm a failure, this is its answer."""
     overruled: TracedRun | None = None
-    """The fast engine's run, if the plain engine found otherwise."""
+    """This is the fast engine's run, if the plain engine found otherwise."""
     dependence: Dependence | None = None
-    """Set if it ends otherwise alone than after other scenarios. All its other runs then come after those."""
+    """It is set if the test ends otherwise alone than after other scenarios. Its other runs then come after those."""
     unwatched: str | None = None
-    """Set if it would face mutants or be measured, but its browser cannot be watched."""
+    """It is set if the test would face mutants or be measured, but its browser cannot be watched."""
     unrepeated: TracedRun | None = None
-    """Its ending in the suite's own run, if no other run has ended so."""
+    """This is its ending in the suite's own run, if no other run has ended so."""
     suite_stopped: Failure | None = None
-    """Why the suite's own run did not come to it."""
+    """It says why the suite's own run did not come to the test."""
     repeats: list[TracedRun] = field(default_factory=list)
     experiments: list[Experiment] = field(default_factory=list)
     awaits_experiments: bool = False
@@ -51,12 +51,12 @@ class TestEvidence:
     controls: list[ControlRun] = field(default_factory=list)
     """The first is the reference; what differs in the others is noise."""
     pairs: dict[str, MutantRun | None] | None = None
-    """By mutant id, once the controls have shown which mutants the test reaches."""
+    """They are keyed by mutant id, and set once the controls have shown which mutants the test reaches."""
     opinions: dict[Agent, list[Opinion]] = field(default_factory=dict)
     pending: Counter[str] = field(default_factory=Counter)
-    """By kind, the jobs known to be still to do. Others may follow from them."""
+    """It counts, by kind, the jobs known to be still to do. Others may follow from them."""
     outages: list[str] = field(default_factory=list)
-    """Why some of those could not be done."""
+    """They say why some pending jobs could not be done."""
 
     def set_aside(self, reason: str) -> None:
         self.outages.append(reason)
@@ -64,11 +64,11 @@ class TestEvidence:
 
     @property
     def own_test(self) -> Test:
-        """With no line that only other scenarios use."""
+        """Returns the test with no line that only other scenarios use."""
         return self.static.narrowed(self.test) if self.static else self.test
 
     def case(self, run: TracedRun | None) -> Case | None:
-        """None until all that attribution reads is in."""
+        """Returns None until all that attribution reads is in."""
         if run is None or self.static is None or self.source is None:
             return None
         return Case(
@@ -84,7 +84,7 @@ class TestEvidence:
 
     @property
     def attempts(self) -> list[TracedRun]:
-        """Those that the suite itself repeated are among them."""
+        """Returns the unmutated runs, including those that the suite itself repeated."""
         if self.baseline is None:
             return []
         attempts = []
@@ -136,7 +136,7 @@ class TestEvidence:
 @dataclass
 class ProjectEvidence:
     application: Application | None = None
-    """That whose source is read: for a served one, its mirror."""
+    """This is the application whose source is read. For a served one, it is the mirror."""
     source: SourceModel | None = None
     files: dict[str, bytes] = field(default_factory=dict)
     plan: MutationPlan | None = None

@@ -1,4 +1,4 @@
-"""The one home of every published weight, evidence threshold and cap."""
+"""This module is the one home of every published weight, evidence threshold and cap."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -28,20 +28,24 @@ FULL_SCORE_CAPS = {
 
 class Score(NamedTuple):
     value: float | None
-    """From 0 to 100, or None (N/A) where too little is known."""
+    """It runs from 0 to 100, and is None (N/A) where too little is known."""
     known_weight: float
-    """From 0 to 1."""
+    """It runs from 0 to 1."""
 
 
 @dataclass(frozen=True)
 class Formula:
-    """A weighted mean of the known dimensions. Whole percentages keep the threshold exact."""
+    """A formula is a weighted mean of the known dimensions. Whole percentages keep the threshold exact."""
 
     weights: Mapping[str, int]
     threshold: int
 
     def apply(self, dimensions: Mapping[str, float | None]) -> Score:
-        known = [(weight, v) for name, weight in self.weights.items() if (v := dimensions.get(name)) is not None]
+        known = []
+        for name, weight in self.weights.items():
+            value = dimensions.get(name)
+            if value is not None:
+                known.append((weight, value))
         known_weight = sum(weight for weight, _ in known)
         if known_weight < self.threshold:
             return Score(None, known_weight / 100)
@@ -79,7 +83,7 @@ FULL_REQUIREMENT_ADEQUACY = Formula(
 
 
 def full_test_quality(dimensions: Mapping[str, float | None], gates: Iterable[Gate]) -> Score:
-    """The weighted mean, held down by the lowest cap among the gates."""
+    """Returns the weighted mean, held down by the lowest cap among the gates."""
     score = FULL_TEST_QUALITY.apply(dimensions)
     if score.value is None:
         return score
@@ -88,7 +92,9 @@ def full_test_quality(dimensions: Mapping[str, float | None], gates: Iterable[Ga
 
 def scenario_diversity(labels: Iterable[str | None]) -> float | None:
     distinct = {label.casefold() for label in labels if label}
-    return min(1.0, len(distinct) / LABELS_FOR_FULL_DIVERSITY) if distinct else None
+    if not distinct:
+        return None
+    return min(1.0, len(distinct) / LABELS_FOR_FULL_DIVERSITY)
 
 
 def mean_of_known(values: Iterable[float | None]) -> float | None:

@@ -1,4 +1,4 @@
-"""Which hard gates a test's evidence raises (spec 2.7 and 3.4)."""
+"""This module decides which hard gates a test's evidence raises (spec 2.7 and 3.4)."""
 
 from collections.abc import Sequence
 
@@ -13,14 +13,19 @@ def gates_of(evidence: TestEvidence, reviews: Sequence[Review], origin: Origin |
     facts = evidence.static.facts if evidence.static else None
     outcome = evidence.baseline.outcome if evidence.baseline else None
     is_defective = origin is Origin.TEST_DEFECT
-    raised = {
-        Gate.CRITICAL_ORACLE_GAP: _fails_critically(reviews, "oracle_strength"),
-        Gate.BASELINE_TEST_FAILED: is_defective and outcome is Outcome.FAIL,
-        Gate.BASELINE_TEST_TIMEOUT: is_defective and outcome is Outcome.TIMEOUT,
-        Gate.MUTATION_SCORE_ZERO: _fails_critically(reviews, "mutation_effectiveness"),
-        Gate.FLAKY_RUNTIME: evidence.flaky and (is_defective or (facts is not None and facts.sleep_count > 0)),
-    }
-    return [*(facts.gates if facts else ()), *(gate for gate, applies in raised.items() if applies)]
+    has_sleeps = facts is not None and facts.sleep_count > 0
+    gates = list(facts.gates) if facts else []
+    if _fails_critically(reviews, "oracle_strength"):
+        gates.append(Gate.CRITICAL_ORACLE_GAP)
+    if is_defective and outcome is Outcome.FAIL:
+        gates.append(Gate.BASELINE_TEST_FAILED)
+    if is_defective and outcome is Outcome.TIMEOUT:
+        gates.append(Gate.BASELINE_TEST_TIMEOUT)
+    if _fails_critically(reviews, "mutation_effectiveness"):
+        gates.append(Gate.MUTATION_SCORE_ZERO)
+    if evidence.flaky and (is_defective or has_sleeps):
+        gates.append(Gate.FLAKY_RUNTIME)
+    return gates
 
 
 def _fails_critically(reviews: Sequence[Review], dimension: str) -> bool:

@@ -1,4 +1,4 @@
-"""One review from one or more opinions on the same brief."""
+"""This module makes one review from one or more opinions on the same brief."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from scoring.scores.formulas import mean_of_known
 
 
 def majority(votes: Sequence[Status]) -> Status:
-    """Without more than half, nothing is shown."""
+    """Returns the status that has more than half of the votes, or else UNKNOWN."""
     status, count = Counter(votes).most_common(1)[0]
     return status if 2 * count > len(votes) else Status.UNKNOWN
 
@@ -45,8 +45,11 @@ def coverage_of(opinions: Sequence[Opinion]) -> list[BehaviorCoverage]:
     settled = []
     for views in zip(*(opinion.coverage for opinion in opinions), strict=True):
         status = majority([view.status for view in views])
-        undecided = BehaviorCoverage(behavior_id=views[0].behavior_id, status=status, reasoning="The runs disagree.")
-        settled.append(next((view for view in views if view.status is status), undecided))
+        if agreeing := [view for view in views if view.status is status]:
+            settled.append(agreeing[0])
+        else:
+            behavior_id = views[0].behavior_id
+            settled.append(BehaviorCoverage(behavior_id=behavior_id, status=status, reasoning="The runs disagree."))
     return settled
 
 
@@ -55,7 +58,10 @@ def _has_critical_failure(opinion: Opinion) -> bool:
 
 
 def _findings(chosen: Opinion | None, votes: Sequence[Status]) -> tuple[Finding, ...]:
-    if chosen and not chosen.no_answer:
+    if chosen is None:
+        reasoning = f"The runs disagree: {', '.join(votes)}."
+    elif chosen.no_answer:
+        reasoning = chosen.no_answer
+    else:
         return chosen.findings
-    reasoning = chosen.no_answer if chosen and chosen.no_answer else f"The runs disagree: {', '.join(votes)}."
     return (Finding(criterion="no_verdict", status=Status.UNKNOWN, severity=Severity.INFO, reasoning=reasoning),)

@@ -1,4 +1,4 @@
-"""The risk class that stands beside a score (spec 2.7)."""
+"""A risk class stands beside a score (spec 2.7)."""
 
 from collections.abc import Sequence
 from enum import StrEnum
@@ -25,4 +25,6 @@ def risk_of(reviews: Sequence[Review], gates: Sequence[Gate], *, unexplained: bo
         return Risk.MAJOR
     if Status.WARNING in statuses or Severity.MINOR in adverse:
         return Risk.MEDIUM
-    return Risk.LOW if Status.PASS in statuses and not unexplained else Risk.UNKNOWN
+    if Status.PASS in statuses and not unexplained:
+        return Risk.LOW
+    return Risk.UNKNOWN

@@ -1,1 +1,1 @@
-"""What researchers ask of many runs: grades of applications, and comparisons of test writers."""
+"""Studies use many runs to grade applications and to compare test writers."""

@@ -1,28 +1,26 @@
-"""Arms of a study side by side. Each difference is paired, over the requirements that both arms have tests for."""
+"""A study compares its arms. Each difference is paired, over the requirements that both arms have tests for."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import combinations
-from statistics import fmean
 
 from scoring.comparing.baseline import snapshot_of
 from scoring.comparing.comparison import OverallChange, overall_change
-from scoring.comparing.overview import Estimate, share
+from scoring.comparing.overview import Estimate, mean_estimate, share
 from scoring.model.extra_work import Pairing
 from scoring.model.inventory import Inventory
 from scoring.model.values import Value
 from scoring.report.evaluation import Evaluation
 from scoring.scores.formulas import mean_of_known
-from scoring.scores.statistics import bootstrap_interval
 from scoring.studies.pairings import REFERENCE
 from scoring.studies.structure import alignment
 
 MEASURES = ("quality", "adequacy", "kills", "alignment")
 
 Measured = dict[str, dict[str, float]]
-"""By measure and suite key."""
+"""The values are keyed by measure and suite key."""
 Choices = Sequence[tuple[Pairing, str | None]]
-"""The arm that the judge chose, or None for a tie."""
+"""Each pairing comes with the arm that the judge chose, or None for a tie."""
 
 
 class Arm(Value):
@@ -33,7 +31,7 @@ class Arm(Value):
     missing_requirements: tuple[str, ...]
     means: dict[str, Estimate | None]
     told_from_reference: Estimate | None
-    """How often the judge picked out the reference beside it. Guessing gives 50."""
+    """It says how often the judge picked out the reference beside it. Guessing gives 50."""
 
 
 class Contrast(Value):
@@ -41,7 +39,7 @@ class Contrast(Value):
     against: str
     differences: dict[str, OverallChange | None]
     win_rate: Estimate | None
-    """Of the requirements where the judge preferred either."""
+    """It is taken over the requirements where the judge preferred either."""
     ties: int
 
 
@@ -52,7 +50,7 @@ class Study(Value):
     arms: tuple[Arm, ...]
     contrasts: tuple[Contrast, ...]
     unanswered: dict[str, int] = {}
-    """How many pairs the judge did not decide, by reason."""
+    """It counts the pairs that the judge did not decide, by reason."""
     outages: int = 0
 
 
@@ -65,7 +63,10 @@ def study_of(
     complete: bool,
 ) -> Study:
     measured = {name: _measure(run, inventories[name], reference) for name, run in runs.items()}
-    keys = dict.fromkeys(suite.key for each in (*inventories.values(), reference) if each for suite in each.suites)
+    all_inventories = list(inventories.values())
+    if reference:
+        all_inventories.append(reference)
+    keys = dict.fromkeys(suite.key for inventory in all_inventories for suite in inventory.suites)
     return Study(
         complete=complete,
         spent_usd=list(runs.values())[-1].accounts.total.cost_usd,
@@ -77,7 +78,8 @@ def study_of(
 
 
 def _measure(run: Evaluation, inventory: Inventory, reference: Inventory | None) -> Measured:
-    tests, theirs = defaultdict(list), dict(reference.suites) if reference else {}
+    reference_tests = dict(reference.suites) if reference else {}
+    tests = defaultdict(list)
     for test in snapshot_of(run).tests:
         tests[test.suite_key].append(test)
     unfinished = {test.suite_key for test in run.tests if not test.complete}
@@ -86,13 +88,16 @@ def _measure(run: Evaluation, inventory: Inventory, reference: Inventory | None)
     found: Measured = {measure: {} for measure in MEASURES}
     for suite, report in zip(inventory.suites, run.requirements, strict=True):
         caught = {mutant for test in tests[suite.key] for mutant in (test.caught or "").split()}
-        values = (
-            mean_of_known(0 if test.record_key in unloadable else test.score for test in tests[suite.key]),
-            0 if all(test.record_key in unloadable for test in suite.tests) else report.requirement_adequacy_score,
-            len(caught) if run.mutation_results.get(report.project_id) else None,
-            alignment(suite.tests, theirs[suite.key]) if suite.key in theirs else None,
-        )
-        for measure, value in zip(MEASURES, values, strict=True):
+        none_loads = all(test.record_key in unloadable for test in suite.tests)
+        values = {
+            "quality": mean_of_known(0 if test.record_key in unloadable else test.score for test in tests[suite.key]),
+            "adequacy": 0 if none_loads else report.requirement_adequacy_score,
+        }
+        if run.mutation_results.get(report.project_id):
+            values["kills"] = len(caught)
+        if suite.key in reference_tests:
+            values["alignment"] = alignment(suite.tests, reference_tests[suite.key])
+        for measure, value in values.items():
             if value is not None and report.complete and suite.key not in unfinished:
                 found[measure][suite.key] = value
     return found
@@ -101,29 +106,30 @@ def _measure(run: Evaluation, inventory: Inventory, reference: Inventory | None)
 def _arm(
     name: str, run: Evaluation, inventory: Inventory, measured: Measured, keys: list[str], choices: Choices
 ) -> Arm:
-    own, picks = {suite.suite_key for suite in run.requirements}, _chosen_between(name, REFERENCE, choices)
-    values = {measure: list(found.values()) for measure, found in measured.items()}
+    own = {suite.suite_key for suite in run.requirements}
+    picks = _chosen_between(name, REFERENCE, choices)
     return Arm(
         name=name,
         tests=len(run.tests),
         unscored_tests=sum(test.comparable_score is None for test in run.tests),
         warnings=inventory.warnings,
         missing_requirements=tuple(key for key in keys if key not in own),
-        means={
-            m: Estimate(value=fmean(v), interval=bootstrap_interval(v, fmean)) if v else None for m, v in values.items()
-        },
+        means={measure: mean_estimate(list(found.values())) for measure, found in measured.items()},
         told_from_reference=share(picks.count(REFERENCE) + picks.count(None) / 2, len(picks)),
     )
 
 
 def _contrast(arm: str, against: str, measured: Mapping[str, Measured], choices: Choices) -> Contrast:
-    ours, theirs, picks = measured[arm], measured[against], _chosen_between(arm, against, choices)
+    differences = {}
+    for measure in MEASURES:
+        ours = measured[arm][measure]
+        theirs = measured[against][measure]
+        differences[measure] = overall_change([value - theirs[key] for key, value in ours.items() if key in theirs])
+    picks = _chosen_between(arm, against, choices)
     return Contrast(
         arm=arm,
         against=against,
-        differences={
-            m: overall_change([v - theirs[m][key] for key, v in ours[m].items() if key in theirs[m]]) for m in MEASURES
-        },
+        differences=differences,
         win_rate=share(picks.count(arm), len(picks) - picks.count(None)),
         ties=picks.count(None),
     )

@@ -1,4 +1,4 @@
-"""How far a judge's verdicts agree with labels."""
+"""Calibration measures how far a judge's verdicts agree with labels."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from scoring.scores.statistics import bootstrap_interval, wilson_interval
 FEWEST_LABELS_FOR_A_GATE = 30
 
 Pair = tuple[Status, Status]
-"""The label, and the verdict."""
+"""A pair is the label and the verdict."""
 
 
 class LabelComparison(NamedTuple):
@@ -32,7 +32,7 @@ class Calibration(Value):
     kappa: float | None
     kappa_interval: tuple[float, float] | None
     confusion: dict[Status, dict[Status, int]]
-    """By label, then by verdict."""
+    """It counts by label, then by verdict."""
     precision: float | None
     recall: float | None
     f1: float | None
@@ -45,21 +45,27 @@ class Calibration(Value):
             return f"{self.compared} labels are too few; a gate needs {FEWEST_LABELS_FOR_A_GATE}"
         if self.kappa is None:
             return "kappa is undefined where labels and verdicts are all the same; label some faults too"
-        return f"kappa {self.kappa:.2f} is below {min_kappa:g}" if self.kappa < min_kappa else None
+        if self.kappa < min_kappa:
+            return f"kappa {self.kappa:.2f} is below {min_kappa:g}"
+        return None
 
 
 def cohens_kappa(pairs: Sequence[Pair]) -> float | None:
     labels, verdicts = (Counter(side) for side in zip(*pairs, strict=True))
     by_chance = sum(labels[status] * verdicts[status] for status in labels)
-    agreed, count = sum(label is verdict for label, verdict in pairs), len(pairs)
-    return (agreed * count - by_chance) / (count**2 - by_chance) if by_chance < count**2 else None
+    agreed = sum(label is verdict for label, verdict in pairs)
+    count = len(pairs)
+    if by_chance >= count**2:
+        return None
+    return (agreed * count - by_chance) / (count**2 - by_chance)
 
 
 def calibrate(judge: str, agent: str, comparisons: Sequence[LabelComparison]) -> Calibration:
     reviews = [review for _, review in comparisons]
     pairs = [(label, review.status) for label, review in comparisons]
     matched = sum(label is verdict for label, verdict in pairs)
-    faults, alarms = (sum(pair[side].adverse for pair in pairs) for side in (0, 1))
+    faults = sum(label.adverse for label, _ in pairs)
+    alarms = sum(verdict.adverse for _, verdict in pairs)
     caught = sum(label.adverse and verdict.adverse for label, verdict in pairs)
     cost = cost_of(review.cost_usd for review in reviews)
     verified = sum(finding.status is not Status.UNKNOWN for review in reviews for finding in review.findings)

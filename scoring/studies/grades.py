@@ -1,4 +1,4 @@
-"""E2EDev's figures for generated applications, and what they come to over the tests that deserve trust."""
+"""Grades are E2EDev's figures for generated applications, over all tests and over those that deserve trust."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -14,7 +14,7 @@ from scoring.scores.statistics import bootstrap_interval
 
 
 class Figures(Value):
-    """From 0 to 1. None while a test that counts has not run, or if none counts."""
+    """Each figure runs from 0 to 1. It is None while a test that counts has not run, or if none counts."""
 
     req_accuracy: float | None
     test_case_accuracy: float | None
@@ -31,11 +31,11 @@ class ProjectGrade(Figures):
 class GradedSet(Figures):
     name: str
     interval: tuple[float, float] | None
-    """Of the final score, 95%, over projects."""
+    """This is the 95% interval of the final score, over projects."""
     trustworthy: Figures | None
     missing_applications: tuple[str, ...]
     not_run: tuple[str, ...]
-    """Tests that this machine could not run, such as for a missing package. They count as failed."""
+    """This machine could not run these tests, such as for a missing package. They count as failed."""
     projects: tuple[ProjectGrade, ...]
 
 
@@ -43,7 +43,7 @@ class Duel(Value):
     better: str
     worse: str
     difference: OverallChange | None
-    """In final score, in points from 0 to 100, over the projects that both have."""
+    """This is the difference in final score, in points from 0 to 100, over the projects that both have."""
 
 
 class Grade(Figures):
@@ -65,7 +65,7 @@ def trustworthy_tests(reference: Evaluation) -> set[str]:
 def grade_of(
     runs: Mapping[str, Evaluation], trusted: Collection[str] | None, *, official: bool, complete: bool
 ) -> Grade:
-    entries = [_entry(name, run, trusted, official) for name, run in runs.items()]
+    entries = [_graded_set(name, run, trusted, official) for name, run in runs.items()]
     ranked = sorted(entries, key=lambda entry: -1 if entry.final_score is None else entry.final_score, reverse=True)
     graded = {test.record_key for run in runs.values() for test in run.tests}
     return Grade(
@@ -78,18 +78,23 @@ def grade_of(
     )
 
 
-def _entry(name: str, run: Evaluation, trusted: Collection[str] | None, official: bool) -> GradedSet:
+def _graded_set(name: str, run: Evaluation, trusted: Collection[str] | None, official: bool) -> GradedSet:
     missing = [found.project_id for found in run.inventories if found.source_folder is None]
     tests = [test for test in run.tests if not (official and test.project_id in missing)]
     projects = _projects(tests, missing)
-    figures, scores = _mean(projects), [project.final_score or 0 for project in projects]
+    figures = _mean(projects)
+    interval = None
+    if figures.final_score is not None:
+        interval = bootstrap_interval([project.final_score or 0 for project in projects], fmean)
+    trustworthy = None
+    if trusted is not None:
+        trusted_tests = [test for test in tests if test.record_key in trusted]
+        trustworthy = _mean(_projects(trusted_tests, missing))
     return GradedSet(
         **dict(figures),
         name=name,
-        interval=None if figures.final_score is None else bootstrap_interval(scores, fmean),
-        trustworthy=None
-        if trusted is None
-        else _mean(_projects([t for t in tests if t.record_key in trusted], missing)),
+        interval=interval,
+        trustworthy=trustworthy,
         missing_applications=tuple(missing),
         not_run=tuple(
             test.record_key for test in tests if test.complete and test.runtime and test.runtime.status == "env_error"
@@ -122,10 +127,12 @@ def _project(tests: Sequence[TestReport], *, is_missing: bool) -> ProjectGrade:
 
 
 def _mean(projects: Sequence[ProjectGrade]) -> Figures:
-    columns = {name: [getattr(project, name) for project in projects] for name in Figures.model_fields}
-    return Figures(
-        **{name: fmean(values) if values and None not in values else None for name, values in columns.items()}
-    )
+    means: dict[str, float | None] = dict.fromkeys(Figures.model_fields)
+    for name in Figures.model_fields:
+        values = [getattr(project, name) for project in projects]
+        if values and None not in values:
+            means[name] = fmean(values)
+    return Figures(**means)
 
 
 def _duel(better: GradedSet, worse: GradedSet) -> Duel:

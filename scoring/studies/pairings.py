@@ -1,10 +1,10 @@
-"""Two sets of tests for one requirement, set before a judge who is not told whose they are."""
+"""A pairing puts two sets of tests for one requirement before a judge who is not told whose they are."""
 
 from scoring.model.extra_work import Pairing
 from scoring.model.values import digest
 
 REFERENCE = ""
-"""Stands for the reference suite among the arms' names."""
+"""It stands for the reference suite among the arms' names."""
 
 
 def pairing_of(suite_key: str, requirement: str, texts: dict[str, str], seed: int) -> Pairing:

@@ -1,4 +1,4 @@
-"""Failure Attribution: an ordered list of named rules, of which the first to apply decides."""
+"""Failure Attribution is an ordered list of named rules, of which the first to apply decides."""
 
 from scoring.causes.attribution import blame, experiments, loading, proofs
 from scoring.causes.attribution.base import AttributionRules

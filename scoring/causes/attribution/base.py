@@ -1,4 +1,4 @@
-"""What a rule of attribution is."""
+"""A rule of attribution looks at a case, and may name the origin of its outcome."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -9,7 +9,9 @@ from scoring.causes.attribution.origins import Attribution, Origin
 from scoring.model.reviews import Evidence, Field
 
 # A rule that ties a fault to the failed step by reading can be wrong. One that sees it happen cannot.
-PROVED, TIED, REVIEWED = 1.0, 0.8, 0.6
+PROVED = 1.0
+TIED = 0.8
+REVIEWED = 0.6
 
 
 class Found(NamedTuple):
@@ -45,10 +47,13 @@ class AttributionRule:
 
 
 class AttributionRules(list[AttributionRule]):
-    """In order of precedence."""
+    """The rules stand in order of precedence."""
 
     def add(self, origin: Origin, confidence: float) -> Callable[[Callable[[Case], Found | None]], None]:
         return lambda applies: self.append(AttributionRule(applies.__name__, origin, confidence, applies))
 
     def first(self, case: Case) -> Attribution | None:
-        return next(filter(None, (rule.attribution(case) for rule in self)), None)
+        for rule in self:
+            if attribution := rule.attribution(case):
+                return attribution
+        return None

@@ -1,4 +1,4 @@
-"""Test or application, once the environment is ruled out."""
+"""These rules decide between the test and the application, once the environment is ruled out."""
 
 import re
 
@@ -21,17 +21,16 @@ RULES = AttributionRules()
 
 @RULES.add(Origin.INDETERMINATE, 0)
 def experiments_pending(case: Case) -> Found | None:
-    return (
-        Found("Its experiments have not all run.", "Add --resume, and --experiments if they are off.")
-        if case.awaits_experiments
-        else None
-    )
+    if case.awaits_experiments:
+        return Found("Its experiments have not all run.", "Add --resume, and --experiments if they are off.")
+    return None
 
 
 @RULES.add(Origin.INDETERMINATE, 0)
 def locale_not_tried(case: Case) -> Found | None:
     for experiment in case.experiments:
-        scene, language = experiment.run.trace.scene, experiment.value.partition("-")[0]
+        scene = experiment.run.trace.scene
+        language = experiment.value.partition("-")[0]
         if experiment.factor is Factor.LOCALE and scene and not scene.locale.startswith(language):
             reasoning = f"The locale may matter, but this browser cannot switch to {experiment.value}."
             return Found(reasoning, "Install its language packs (on Debian: chromium-l10n), and run afresh.")
@@ -57,7 +56,9 @@ def something_did_not_load(case: Case) -> Found | None:
 def application_threw(case: Case) -> Found | None:
     """A script of the test's can make a sound application throw, as by sending it half an event."""
     steps = case.facts.data_flow.steps
-    scripted = {s.evidence.line_start for s in steps if any(a.kind is ActionKind.SCRIPT for a in s.actions)}
+    scripted = {
+        step.evidence.line_start for step in steps if any(action.kind is ActionKind.SCRIPT for action in step.actions)
+    }
     for error in case.trace.errors:
         is_provoked = any(step.line in scripted for step in case.trace.steps[: (error.step or 0) + 1])
         if not is_provoked and case.source.words_behind(error.stack, ends_script=True) & case.names(case.last_lookups):
@@ -68,14 +69,19 @@ def application_threw(case: Case) -> Found | None:
 
 
 def _shown(case: Case) -> str | None:
-    """What the page gave the failed assertion."""
-    last = case.last_commands[-1] if case.last_commands and case.failure.assertion else None
-    return last.value if last and (last.name == "getElementText" or last.detail.startswith("getAttribute")) else None
+    """Returns what the page gave the failed assertion."""
+    if not case.last_commands or not case.failure.assertion:
+        return None
+    last = case.last_commands[-1]
+    if last.name == "getElementText" or last.detail.startswith("getAttribute"):
+        return last.value
+    return None
 
 
 @RULES.add(Origin.APPLICATION_DEFECT, TIED)
 def application_shows_nonsense(case: Case) -> Found | None:
-    broken = BROKEN_VALUE.search(shown := _shown(case) or "")
+    shown = _shown(case) or ""
+    broken = BROKEN_VALUE.search(shown)
     if broken and broken[0] not in "\n".join([case.test.requirement, *case.facts.gherkin_steps]):
         return Found(f"The page shows `{shown}`.", "Make the application handle this input.", [observed(shown)])
     return None
@@ -83,9 +89,12 @@ def application_shows_nonsense(case: Case) -> Found | None:
 
 @RULES.add(Origin.CONTRACT_OR_DATASET_MISMATCH, TIED)
 def required_text_absent(case: Case) -> Found | None:
-    shown, known = _shown(case), set(case.source.script_words)
+    shown = _shown(case)
+    if not case.step or not shown:
+        return None
+    known = set(case.source.script_words)
     earlier = " ".join(step.text for step in case.trace.steps[:-1])
-    for text in Claim(case.step.text).expected_values if case.step and shown else ():
+    for text in Claim(case.step.text).expected_values:
         words = {word for word in words_in(text) if word.isalpha()}
         if text in case.test.requirement and text not in f"{earlier} {shown}" and len(words) > 1 and words - known:
             reasoning = (
@@ -98,11 +107,11 @@ def required_text_absent(case: Case) -> Found | None:
 
 @RULES.add(Origin.TEST_DEFECT, REVIEWED)
 def review_failed(case: Case) -> Found | None:
-    for review in (
-        case.model_reviews if case.run.error_type in ("assertion_failure", "selector_not_found", "unknown") else ()
-    ):
+    if case.run.error_type not in ("assertion_failure", "selector_not_found", "unknown"):
+        return None
+    for review in case.model_reviews:
         for finding in review.findings:
-            if review.status is finding.status is Status.FAIL:
+            if review.status is Status.FAIL and finding.status is Status.FAIL:
                 reasoning = f"The model failed its {review.dimension}: {finding.reasoning}"
                 return Found(reasoning, finding.suggested_fix or "Mend that finding first.", finding.evidence)
     return None

@@ -1,4 +1,4 @@
-"""All that is known of one baseline, and what its failed step was looking at."""
+"""A case is all that is known of one baseline, and what its failed step was looking at."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -50,26 +50,33 @@ class Case:
     @cached_property
     def step(self) -> StepFlow | None:
         line = self.failure.step.line if self.failure.step else None
-        return next((step for step in self.facts.data_flow.steps if step.evidence.line_start == line), None)
+        for step in self.facts.data_flow.steps:
+            if step.evidence.line_start == line:
+                return step
+        return None
 
     @cached_property
     def failure_evidence(self) -> list[Evidence]:
         if self.run.failure is None:
             return []
-        code, files = self.failure.code, self.test.project.files
-        lines = files[code.file].split("\n")[code.line - 1 :] if code and code.file in files else []
-        return [
-            *([self.step.evidence] if self.step else []),
-            *([Evidence.at(Field.STEP_CODE, code, lines[0].strip())] if code and lines else []),
-            *(Evidence(field=Field.RUNTIME, artifact=artifact) for artifact in self.trace.artifacts),
-        ]
+        evidence = []
+        if self.step:
+            evidence.append(self.step.evidence)
+        code = self.failure.code
+        files = self.test.project.files
+        if code and code.file in files:
+            lines = files[code.file].split("\n")[code.line - 1 :]
+            if lines:
+                evidence.append(Evidence.at(Field.STEP_CODE, code, lines[0].strip()))
+        evidence += [Evidence(field=Field.RUNTIME, artifact=artifact) for artifact in self.trace.artifacts]
+        return evidence
 
     def in_failed_step(self, entry: Entry) -> bool:
         return entry.step == len(self.trace.steps) - 1
 
     @cached_property
     def last_lookups(self) -> list[Lookup]:
-        """Of the failed step, or of the last one before it that looked anything up."""
+        """Returns the lookups of the failed step, or of the last one before it that looked anything up."""
         lookups = self.trace.lookups
         return [lookup for lookup in lookups if lookup.step == lookups[-1].step]
 
@@ -79,13 +86,15 @@ class Case:
 
     @cached_property
     def missing_element(self) -> Lookup | None:
-        """The lookup that found nothing, where that is what failed."""
+        """Returns the lookup that found nothing, where that is what failed."""
         # Playwright's `expect` reports a missing element as a failed assertion.
         was_expecting = any(command.name == "expect" for command in self.last_commands[-1:])
         if not self.last_lookups or not (was_expecting or self.failure.exception in FINDING_ERRORS):
             return None
         last = self.last_lookups[-1]
-        return last if self.in_failed_step(last) and not last.found else None
+        if self.in_failed_step(last) and not last.found:
+            return last
+        return None
 
     @property
     def is_about_looks(self) -> bool:
@@ -93,15 +102,18 @@ class Case:
         return (self.failure.exception or "").startswith(LAYOUT_ERRORS) or any(map(ABOUT_LOOKS.search, asked))
 
     def elements(self, lookups: Iterable[Lookup]) -> list[Element]:
-        values, scene = {lookup.value for lookup in lookups}, self.trace.scene
-        return [element for element in scene.elements if element.locator in values] if scene else []
+        if self.trace.scene is None:
+            return []
+        values = {lookup.value for lookup in lookups}
+        return [element for element in self.trace.scene.elements if element.locator in values]
 
     def names(self, lookups: Sequence[Lookup]) -> set[str]:
-        """What a script might call those elements, or the ones that they lie in."""
-        elements, values = self.elements(lookups), {lookup.value for lookup in lookups}
+        """Returns what a script might call those elements, or the ones that they lie in."""
+        elements = self.elements(lookups)
+        values = {lookup.value for lookup in lookups}
         anchors = [anchor for element in elements for anchor in (*element.anchors, *element.around)]
         anchors += [selector.anchor for selector in self.selectors if selector.selector in values and selector.anchor]
-        tags = {element.tag for element in elements} | {
-            lookup.value for lookup in lookups if lookup.using == "tag name"
-        }
-        return {word for anchor in anchors for word in words_in(name_of(anchor))} | tags - set(PLAIN_TAGS)
+        words = {word for anchor in anchors for word in words_in(name_of(anchor))}
+        tags = {element.tag for element in elements}
+        tags |= {lookup.value for lookup in lookups if lookup.using == "tag name"}
+        return words | (tags - set(PLAIN_TAGS))

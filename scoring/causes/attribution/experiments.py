@@ -1,4 +1,4 @@
-"""Which experiments a failure calls for, and what it means when one makes it go away."""
+"""This module says which experiments a failure calls for, and what it means when one makes it go away."""
 
 from collections.abc import Iterator, Sequence
 
@@ -17,22 +17,33 @@ DAYS_AHEAD = ("1", "3")
 
 
 def variations(case: Case, *, locale: str, stubs: Sequence[Stub], is_seeded: bool) -> Iterator[Variation]:
-    """In the order of the rules, and only those that the trace or the source gives a reason for."""
-    called = {call.api for call in case.trace.calls}
-    stubbable = [stub for stub in Stub if stub not in stubs and (stub in called or case.source.uses(stub))]
-    # On the plain engine a baseline has real chance, so the seed that all experiments share is one of its own.
-    seeds = OTHER_SEEDS if is_seeded else ("0", *OTHER_SEEDS)
-    wanted: dict[Factor, Sequence[str]] = {
-        Factor.TIMEOUT: ["3"] * (case.run.outcome is Outcome.TIMEOUT and case.failure.step is not None),
-        Factor.NO_STUBS: [""] * bool(stubs),
-        Factor.CHANCE: seeds * case.source.uses("chance"),
-        Factor.LOCALE: [other for other in LOCALES if other != locale and _is_about_locale(case)],
-        Factor.STUB: [s for s in stubbable if s is not Stub.NETWORK or case.trace.failed_requests("Fetch", "XHR")],
-        Factor.VIEWPORT: VIEWPORTS * case.is_about_looks,
-        Factor.DATE: DAYS_AHEAD * case.source.uses("clock"),
-        Factor.PAUSE: ["1"] * (case.run.outcome is Outcome.FAIL),
-    }
+    """Yields those that the trace or the source gives a reason for, in the order of the rules."""
+    wanted: dict[Factor, Sequence[str]] = {}
+    if case.run.outcome is Outcome.TIMEOUT and case.failure.step is not None:
+        wanted[Factor.TIMEOUT] = ["3"]
+    if stubs:
+        wanted[Factor.NO_STUBS] = [""]
+    if case.source.uses("chance"):
+        # On the plain engine a baseline has real chance, so the seed that all experiments share is one of its own.
+        wanted[Factor.CHANCE] = OTHER_SEEDS if is_seeded else ("0", *OTHER_SEEDS)
+    if _is_about_locale(case):
+        wanted[Factor.LOCALE] = [other for other in LOCALES if other != locale]
+    wanted[Factor.STUB] = _stubs_to_try(case, stubs)
+    if case.is_about_looks:
+        wanted[Factor.VIEWPORT] = VIEWPORTS
+    if case.source.uses("clock"):
+        wanted[Factor.DATE] = DAYS_AHEAD
+    if case.run.outcome is Outcome.FAIL:
+        wanted[Factor.PAUSE] = ["1"]
     yield from (Variation(factor=factor, value=value) for factor, values in wanted.items() for value in values)
+
+
+def _stubs_to_try(case: Case, in_use: Sequence[Stub]) -> list[Stub]:
+    called = {call.api for call in case.trace.calls}
+    stubs = [stub for stub in Stub if stub not in in_use and (stub in called or case.source.uses(stub))]
+    if Stub.NETWORK in stubs and not case.trace.failed_requests("Fetch", "XHR"):
+        stubs.remove(Stub.NETWORK)
+    return stubs
 
 
 def is_progress(case: Case, variation: Variation, run: TracedRun) -> bool:
@@ -51,22 +62,23 @@ def _rule(
     """The two texts may hold `{}`, for the experiment's value."""
 
     def applies(case: Case) -> Found | None:
-        cure = _cure(case, factor)
-        if cure is None or (origin is Origin.TEST_DEFECT and case.trace.lacking):
+        best = _best_experiment(case, factor)
+        if best is None or (origin is Origin.TEST_DEFECT and case.trace.lacking):
             return None
+        progress = "passes" if best.run.passed else "gets past this step"
         return Found(
-            f"The test {'passes' if cure.run.passed else 'gets past this step'} {condition.format(cure.value)}.",
-            advice.format(cure.value),
-            [observed(f"Experiment with {factor} {cure.value}: {cure.run.failure or 'pass'}")],
+            f"The test {progress} {condition.format(best.value)}.",
+            advice.format(best.value),
+            [observed(f"Experiment with {factor} {best.value}: {best.run.failure or 'pass'}")],
         )
 
     return AttributionRule(name, origin, confidence, applies)
 
 
-def _cure(case: Case, factor: Factor) -> Experiment | None:
+def _best_experiment(case: Case, factor: Factor) -> Experiment | None:
     tried = [experiment for experiment in case.experiments if experiment.factor is factor]
-    cures = [experiment for experiment in tried if is_progress(case, experiment, experiment.run)]
-    return max(cures, key=lambda experiment: experiment.run.passed, default=None)
+    helpful = [experiment for experiment in tried if is_progress(case, experiment, experiment.run)]
+    return max(helpful, key=lambda experiment: experiment.run.passed, default=None)
 
 
 RULES = AttributionRules(

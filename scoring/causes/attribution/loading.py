@@ -17,72 +17,85 @@ MISSING_NAME = re.compile(r"([\w$]+) is not defined|([\w$]+) is not a function")
 ABOUT_MEDIA = re.compile(r"\b(paused|currentTime|duration|readyState|ended|play|buffered)\b|HTMLMediaElement")
 
 
-class Tie(NamedTuple):
+class LoadFailure(NamedTuple):
+    """A request failed, with a consequence for the failed step."""
+
     request: Request
     consequence: str
     error: ConsoleEntry | None = None
 
 
-def _pages(case: Case) -> Iterator[Tie]:
+def _pages(case: Case) -> Iterator[LoadFailure]:
     documents = [request for request in case.trace.requests if request.kind == "Document"]
     scene = case.trace.scene
     is_shown = "net::ERR_" in case.failure.message or (scene is not None and scene.url.startswith("chrome-error:"))
     if documents and documents[-1].problem and is_shown:
-        yield Tie(documents[-1], "so the test had no page")
+        yield LoadFailure(documents[-1], "so the test had no page")
 
 
-def _scripts(case: Case) -> Iterator[Tie]:
-    requests, looked_at = case.trace.failed_requests("Script"), case.names(case.trace.lookups)
+def _scripts(case: Case) -> Iterator[LoadFailure]:
+    requests = case.trace.failed_requests("Script")
+    looked_at = case.names(case.trace.lookups)
     for request in requests:
         if request.is_own and case.source.words_in_file(request.url.removeprefix("/")) & looked_at:
-            yield Tie(request, "and it handles the test's elements")
-    if case.failure.exception == "JavascriptException" and (library := _supplier(case, case.failure.message, requests)):
-        yield Tie(library, f"so the step stopped with `{case.failure.first_line}`")
+            yield LoadFailure(request, "and it handles the test's elements")
+    if case.failure.exception == "JavascriptException":
+        library = _supplier(case, case.failure.message, requests)
+        if library:
+            yield LoadFailure(library, f"so the step stopped with `{case.failure.first_line}`")
     for error in case.trace.errors:
         library = _supplier(case, error.text, requests)
         if library and case.source.words_behind(error.stack, ends_script=True) & looked_at:
-            yield Tie(library, f"so code that handles the test's elements stopped with `{error.text}`", error)
+            yield LoadFailure(library, f"so code that handles the test's elements stopped with `{error.text}`", error)
 
 
 def _supplier(case: Case, error: str, requests: list[Request]) -> Request | None:
-    """The script that would have given the missing name. One that the application has, or nearly, is its own slip."""
+    """Returns the script that would have given the missing name.
+
+    A name that the application declares, or nearly, is the application's own slip.
+    """
     missing = MISSING_NAME.search(error)
     if missing is None or not requests:
         return None
     name = missing[1] or missing[2]
-    if named := [request for request in requests if {"$": "jquery"}.get(name, name).lower() in request.url.lower()]:
+    library = "jquery" if name == "$" else name.lower()
+    if named := [request for request in requests if library in request.url.lower()]:
         return min(named, key=lambda request: len(request.url.rpartition("/")[2]))
     is_from_elsewhere = missing[1] and not get_close_matches(name, case.source.declared_names, cutoff=0.75)
-    return requests[0] if is_from_elsewhere or "$(" in error else None
+    if is_from_elsewhere or "$(" in error:
+        return requests[0]
+    return None
 
 
-def _data(case: Case) -> Iterator[Tie]:
+def _data(case: Case) -> Iterator[LoadFailure]:
     looked_at = case.names(case.last_lookups)
     for request in reversed(case.trace.failed_requests("Fetch", "XHR")):
         if case.source.words_behind(request.stack, ends_script=False) & looked_at:
-            yield Tie(request, "and the code that asked for it fills or shows what the step looks at")
+            yield LoadFailure(request, "and the code that asked for it fills or shows what the step looks at")
 
 
-def _media(case: Case) -> Iterator[Tie]:
+def _media(case: Case) -> Iterator[LoadFailure]:
     asked = " ".join([case.failure.message, *(command.detail for command in case.last_commands)])
     if ABOUT_MEDIA.search(asked):
-        yield from (
-            Tie(request, "and the step asks about playback") for request in case.trace.failed_requests("Media")[-1:]
-        )
+        for request in case.trace.failed_requests("Media")[-1:]:
+            yield LoadFailure(request, "and the step asks about playback")
 
 
-def _styles(case: Case) -> Iterator[Tie]:
+def _styles(case: Case) -> Iterator[LoadFailure]:
     """An element has no size, or is in the wrong state, and only a sheet that did not load could style its class."""
     sheets = [request for request in case.trace.failed_requests("Stylesheet") if "family=" not in request.url]
+    if not sheets or not case.is_about_looks:
+        return
     styled = set(case.source.styled_classes)
-    for element in case.elements(case.last_lookups[-1:]) if sheets and case.is_about_looks else ():
+    for element in case.elements(case.last_lookups[-1:]):
         anchors = (*element.anchors, *element.within) if element.is_collapsed else element.anchors
         unstyled = [name_of(a) for a in anchors if a.startswith("class=") and name_of(a) not in styled]
         is_hidden = not element.is_collapsed and any(c.value == "False" for c in case.last_commands[-1:])
         # One class might be only a hook for scripts. A framework's come in numbers.
-        if len(unstyled) > (0 if element.is_collapsed else 1) and not is_hidden:
+        fewest_unstyled = 1 if element.is_collapsed else 2
+        if len(unstyled) >= fewest_unstyled and not is_hidden:
             sheet = max(sheets, key=lambda sheet: element.is_collapsed == bool(re.search("font|icon", sheet.url)))
-            yield Tie(sheet, f"and no other sheet styles the element's classes, `{' '.join(unstyled[:4])}`")
+            yield LoadFailure(sheet, f"and no other sheet styles the element's classes, `{' '.join(unstyled[:4])}`")
 
 
 def _is_missing_file(request: Request) -> bool:
@@ -99,17 +112,16 @@ def cure_for(request: Request) -> str:
     return "Run without --offline where it can be reached, or give a recording with --har."
 
 
-def _images(case: Case) -> Iterator[Tie]:
+def _images(case: Case) -> Iterator[LoadFailure]:
     if any(re.search(r"natural(Width|Height)|\bcomplete\b", command.detail) for command in case.last_commands):
-        yield from (
-            Tie(request, "and the step asks about an image") for request in case.trace.failed_requests("Image")[-1:]
-        )
+        for request in case.trace.failed_requests("Image")[-1:]:
+            yield LoadFailure(request, "and the step asks about an image")
 
 
 class ResourceKind(NamedTuple):
     name: str
     noun: str
-    ties: Callable[[Case], Iterator[Tie]]
+    find_failures: Callable[[Case], Iterator[LoadFailure]]
     confidence: float = TIED
 
 
@@ -124,24 +136,28 @@ KINDS = (
 
 
 def _rule(kind: ResourceKind, ending: str, origin: Origin) -> AttributionRule:
+    is_about_missing_files = ending == "file_missing"
+
     def applies(case: Case) -> Found | None:
-        tie = next(
-            (tie for tie in kind.ties(case) if _is_missing_file(tie.request) == (ending == "file_missing")), None
-        )
-        if tie is None:
-            return None
-        request, error = tie.request, tie.error
-        return Found(
-            f"The {kind.noun} `{request.url}` did not load ({request.problem}), {tie.consequence}.",
-            cure_for(request),
-            [
-                observed(f"{request.method} {request.url}: {request.problem}"),
-                observed(error.text) if error else None,
-                *(Evidence.at(Field.APPLICATION, place, None) for place in (error or request).stack[:1]),
-            ],
-        )
+        for failure in kind.find_failures(case):
+            if _is_missing_file(failure.request) == is_about_missing_files:
+                return _explained(kind, failure)
+        return None
 
     return AttributionRule(f"{kind.name}_{ending}", origin, kind.confidence, applies)
+
+
+def _explained(kind: ResourceKind, failure: LoadFailure) -> Found:
+    request = failure.request
+    evidence = [observed(f"{request.method} {request.url}: {request.problem}")]
+    stack = request.stack
+    if failure.error:
+        evidence.append(observed(failure.error.text))
+        stack = failure.error.stack
+    if stack:
+        evidence.append(Evidence.at(Field.APPLICATION, stack[0], None))
+    reasoning = f"The {kind.noun} `{request.url}` did not load ({request.problem}), {failure.consequence}."
+    return Found(reasoning, cure_for(request), evidence)
 
 
 RULES = AttributionRules()

@@ -1,4 +1,4 @@
-"""Whose fault an outcome is, and what that means for the test's score."""
+"""An origin says whose fault an outcome is, and what that means for the test's score."""
 
 from enum import StrEnum
 from typing import Literal
@@ -39,5 +39,5 @@ class Attribution(Value):
     reasoning: str
     advice: str | None
     signals: tuple[str, ...]
-    """The name of the rule that decided."""
+    """It names the rule that decided."""
     evidence: tuple[Evidence, ...]

@@ -1,4 +1,4 @@
-"""Causes that the run itself shows."""
+"""These rules find the causes that the run itself shows."""
 
 import re
 
@@ -19,7 +19,9 @@ AFTER_CONFIRMATION = AttributionRules()
 
 @RULES.add(Origin.NO_FAILURE, PROVED)
 def passed(case: Case) -> Found | None:
-    return Found("The test passed.", None) if case.run.passed else None
+    if case.run.passed:
+        return Found("The test passed.", None)
+    return None
 
 
 @RULES.add(Origin.EVALUATOR_ISSUE, PROVED)
@@ -121,7 +123,9 @@ def tab_crashed(case: Case) -> Found | None:
 
 @AFTER_CONFIRMATION.add(Origin.INDETERMINATE, 0)
 def skipped_itself(case: Case) -> Found | None:
-    return None if case.run.failed else Found("The test skipped itself.", "Remove what skips it, to have it scored.")
+    if not case.run.failed:
+        return Found("The test skipped itself.", "Remove what skips it, to have it scored.")
+    return None
 
 
 @AFTER_CONFIRMATION.add(Origin.TEST_DEFECT, PROVED)
@@ -135,9 +139,10 @@ def context_never_set(case: Case) -> Found | None:
 
 def _absent_anchor(case: Case, ground: Ground) -> str | None:
     lookup = case.missing_element
-    return next(
-        (s.anchor for s in case.selectors if lookup and s.selector == lookup.value and s.ground is ground), None
-    )
+    for selector in case.selectors:
+        if lookup and selector.selector == lookup.value and selector.ground is ground:
+            return selector.anchor
+    return None
 
 
 @AFTER_CONFIRMATION.add(Origin.CONTRACT_OR_DATASET_MISMATCH, TIED)

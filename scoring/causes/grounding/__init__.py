@@ -1,1 +1,1 @@
-"""Selector Grounding: whether what a test looks for exists in the application."""
+"""Selector Grounding checks whether what a test looks for exists in the application."""

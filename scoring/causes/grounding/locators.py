@@ -1,4 +1,4 @@
-"""What a locator asks for, and how well it would survive a change of layout."""
+"""This module reads what a locator asks for, and how well it would survive a change of layout."""
 
 import re
 from collections.abc import Iterator
@@ -21,23 +21,27 @@ AS_CSS = {"id": '[id="{}"]', "name": '[name="{}"]', "class_name": ".{}"}
 
 class Locator(NamedTuple):
     using: str
-    """As WebDriver names it, such as `css selector`."""
+    """This is the strategy as WebDriver names it, such as `css selector`."""
     value: str
 
     @classmethod
     def from_static(cls, selector: str) -> "Locator":
         by, _, value = selector.partition("=")
-        return cls("css selector", AS_CSS[by].format(value)) if by in AS_CSS else cls(by.replace("_", " "), value)
+        if by in AS_CSS:
+            return cls("css selector", AS_CSS[by].format(value))
+        return cls(by.replace("_", " "), value)
 
     @property
     def alternatives(self) -> list[list[str]]:
-        """The anchors that an element must have, or lie within, for each way in which it can match."""
+        """Returns the anchors that an element must have, or lie within, for each way in which it can match."""
         if self.using == "xpath":
             is_plain = not re.search(r"\bor\b|\bnot\s*\(|\|", QUOTED.sub("", self.value))
             found = XPATH_ATTRIBUTE.findall(self.value) if is_plain else []
             return [[anchor for attribute, _, value in found for anchor in anchors_from(attribute, value)]]
+        if self.using != "css selector":
+            return [[]]
         try:
-            selectors = cssselect.parse(self.value) if self.using == "css selector" else []
+            selectors = cssselect.parse(self.value)
         except (cssselect.SelectorError, RecursionError):
             selectors = []
         return [list(_css_anchors(selector.parsed_tree)) for selector in selectors] or [[]]

@@ -1,4 +1,4 @@
-"""A test's `source_grounding`, from its selectors."""
+"""A test's `source_grounding` review follows from its selectors."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ from scoring.model.inventory import Test
 from scoring.model.reviews import Evidence, Field, Finding, Review, Severity, Status
 from scoring.model.source import name_of
 
-# The first that any selector has decides the review.
+# The first of these grounds that any selector has decides the review.
 VERDICTS = {
     Ground.INVENTED: (
         Status.FAIL,
@@ -38,7 +38,8 @@ def grounding_review(test: Test, selectors: Sequence[GroundedSelector]) -> Revie
         for ground, (status, severity, why, fix) in VERDICTS.items()
         for anchor in dict.fromkeys(s.anchor or s.selector for s in selectors if s.ground is ground)
     ]
-    if not findings and (known := [s for s in selectors if s.ground is not Ground.UNCHECKABLE]):
+    known = [selector for selector in selectors if selector.ground is not Ground.UNCHECKABLE]
+    if known and not findings:
         places = dict.fromkeys((name_of(s.anchor), s.place) for s in known if s.anchor and s.place)
         findings.append(
             Finding(
@@ -59,7 +60,7 @@ def grounding_review(test: Test, selectors: Sequence[GroundedSelector]) -> Revie
 
 
 def first_mention(test: Test, name: str) -> Evidence:
-    """In the step code, or else the Gherkin. A name that is put together at run time is only in the trace."""
+    """Looks in the step code, then in the Gherkin. A name that is put together at run time is only in the trace."""
     for path, text in sorted(test.project.files.items(), key=lambda file: file[0] == test.file):
         for number, line in enumerate(text.split("\n"), 1):
             if name and name in line:

@@ -1,4 +1,4 @@
-"""Each locator and each test id of a scenario, set against the source and the DOM that the run saw."""
+"""Each locator and each test id of a scenario is set against the source and the DOM that the run saw."""
 
 import re
 from collections.abc import Sequence
@@ -30,7 +30,7 @@ class GroundedSelector(Value):
     kind: Literal["locator", "gherkin_test_id"]
     ground: Ground
     anchor: str | None = None
-    """The one that decided."""
+    """This anchor decided the ground."""
     place: Place | None = None
     stability: Stability
     stability_reason: str
@@ -40,7 +40,8 @@ def ground_selectors(
     facts: StaticFacts, requirement: str, source: SourceModel, run: TracedRun, *, is_served: bool
 ) -> tuple[GroundedSelector, ...]:
     """A run that passed shows which locators are really used. Otherwise, those in the code count too."""
-    seen, found = set(run.trace.anchors), {(lookup.using, lookup.value) for lookup in run.trace.lookups if lookup.found}
+    seen = set(run.trace.anchors)
+    found = {(lookup.using, lookup.value) for lookup in run.trace.lookups if lookup.found}
     used = [Locator(lookup.using, lookup.value) for lookup in run.trace.lookups]
     asked = {anchor for locator in used for anchors in locator.alternatives for anchor in anchors}
     # Of a served application, only the pages that some run came to are known.
@@ -56,14 +57,18 @@ def ground_selectors(
         # What did not load, or was cut short by an error, might have made it.
         if HOLE in anchor or source.might_make(anchor) or run.trace.lacking or run.trace.errors:
             return Ground.UNRESOLVED
-        return Ground.REQUIRED_BUT_ABSENT if _requires(requirement, name_of(anchor)) else Ground.INVENTED
+        if _requires(requirement, name_of(anchor)):
+            return Ground.REQUIRED_BUT_ABSENT
+        return Ground.INVENTED
 
     def grounded(locator: Locator, kind: Literal["locator", "gherkin_test_id"], shown: str) -> GroundedSelector:
         unknown = Ground.UNRESOLVED if HOLE in locator.value else Ground.UNCHECKABLE
-        ways = [
-            [(ground_of(anchor), anchor) for anchor in anchors] or [(unknown, "")] for anchors in locator.alternatives
-        ]
-        ground, anchor = min((max(way, key=_rank) for way in ways), key=_rank)
+        # An alternative is as good as its worst anchor, and a locator is as good as its best alternative.
+        worst_of_each = []
+        for anchors in locator.alternatives:
+            grounds = [(ground_of(anchor), anchor) for anchor in anchors]
+            worst_of_each.append(max(grounds, key=_rank, default=(unknown, "")))
+        ground, anchor = min(worst_of_each, key=_rank)
         place = source.place_of(anchor)
         return GroundedSelector(
             selector=shown,
@@ -89,5 +94,6 @@ def _rank(grounded: Sequence[str]) -> int:
 
 def _requires(requirement: str, name: str) -> bool:
     """A plain word turns up by chance, so it counts only in quotes or as a selector."""
-    before = r"(?<![\w-])" if re.search(r"[\W\d_]|[a-z][A-Z]", name) else "[\"'`#.\u2018\u201c]"
+    is_distinctive = re.search(r"[\W\d_]|[a-z][A-Z]", name)
+    before = r"(?<![\w-])" if is_distinctive else "[\"'`#.\u2018\u201c]"
     return re.search(rf"{before}{re.escape(name)}(?![\w-])", requirement) is not None

@@ -1,1 +1,1 @@
-"""What is worth knowing about a suite, and never scores (spec 2.8)."""
+"""Diagnostics are worth knowing about a suite, but never score (spec 2.8)."""

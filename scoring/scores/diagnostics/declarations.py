@@ -1,4 +1,4 @@
-"""Which scenarios declare which behaviour, by their words alone."""
+"""This module finds which scenarios declare which behaviour, by their words alone."""
 
 from collections.abc import Sequence
 from typing import Literal
@@ -10,16 +10,16 @@ from scoring.model.inventory import Test
 from scoring.model.static_facts import StaticFacts
 
 Declarations = dict[str, dict[str, Literal["strong", "weak"]]]
-"""By behaviour and record key. Strong means that a Then step speaks of it too."""
+"""Declarations are keyed by behaviour and record key. Strong means that a Then step speaks of it too."""
 
 
 def static_behavior_coverage(contract: Contract, suite: Sequence[tuple[Test, StaticFacts]]) -> Declarations:
     scenarios = {test.record_key: scenario_of(test, facts) for test, facts in suite}
-    return {
-        behavior.behavior_id: {
-            record_key: "strong" if found.is_strong else "weak"
-            for record_key, scenario in scenarios.items()
-            if (found := match(behavior, scenario)).share >= WEAK_SHARE
-        }
-        for behavior in contract
-    }
+    declarations: Declarations = {}
+    for behavior in contract:
+        declarations[behavior.behavior_id] = {}
+        for record_key, scenario in scenarios.items():
+            found = match(behavior, scenario)
+            if found.share >= WEAK_SHARE:
+                declarations[behavior.behavior_id][record_key] = "strong" if found.is_strong else "weak"
+    return declarations

@@ -1,4 +1,4 @@
-"""Tests of one suite that say or check the same thing."""
+"""Duplicates are tests of one suite that say or check the same thing."""
 
 import re
 from collections import defaultdict
@@ -17,7 +17,7 @@ class DuplicateGroup(Value):
 class SuiteStaticAnalysis(Value):
     duplicate_groups: tuple[DuplicateGroup, ...]
     unique_contribution_records: tuple[str, ...]
-    """The tests that are not an earlier one's scenario again, with the same or other data."""
+    """These tests are not an earlier one's scenario again, with the same or other data."""
     semantic_duplicate_ratio: float
 
 

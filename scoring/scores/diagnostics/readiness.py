@@ -1,4 +1,4 @@
-"""A guess, from data flow alone, at which faults a test would catch."""
+"""Mutation readiness is a guess, from data flow alone, at which faults a test would catch."""
 
 from typing import Literal
 
@@ -21,10 +21,10 @@ class Hypothesis(Value):
 
 class StaticMutation(Value):
     readiness_score: float | None
-    """100 x likely_detected / predicted."""
+    """It is 100 x likely_detected / predicted."""
     prediction_coverage: float
     hypotheses: tuple[Hypothesis, ...]
-    """Listed with --mutation-hypotheses."""
+    """They are listed only with --mutation-hypotheses."""
 
 
 def mutation_readiness(flow: DataFlow, *, listed: bool) -> StaticMutation:
@@ -50,5 +50,9 @@ def mutation_readiness(flow: DataFlow, *, listed: bool) -> StaticMutation:
 def predict(fault: str, finding: Finding) -> Prediction:
     if finding.status is Status.PASS:
         return "likely_detected"
+    if finding.status is Status.FAIL:
+        return "likely_survives"
     is_shallow = finding.status is Status.WARNING and finding.severity.high
-    return "likely_survives" if finding.status is Status.FAIL or (is_shallow and fault == "result_wrong") else "unknown"
+    if is_shallow and fault == "result_wrong":
+        return "likely_survives"
+    return "unknown"

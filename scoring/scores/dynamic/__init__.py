@@ -1,1 +1,1 @@
-"""What real runs say about the static reviews. None of it has a weight in any score."""
+"""This folder sets real runs against the static reviews. None of it has a weight in any score."""

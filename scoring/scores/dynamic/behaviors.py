@@ -1,4 +1,4 @@
-"""Dynamic Suite Coverage: for each behaviour, what the tests that speak of it did when they ran."""
+"""Dynamic Suite Coverage says, for each behaviour, what the tests that speak of it did when they ran."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
@@ -9,11 +9,11 @@ from scoring.model.reviews import Evidence, Field, Finding, Review, Severity, St
 from scoring.model.values import Value
 
 
-class Conduct(NamedTuple):
+class RuntimeResults(NamedTuple):
     origin: Origin | None
     grounding: Status | None
     oracle: Status | None
-    """Of the Dynamic Oracle."""
+    """This is the status of the Dynamic Oracle's review."""
 
 
 class DynamicBehavior(Value):
@@ -21,34 +21,38 @@ class DynamicBehavior(Value):
     status: Status
     reasoning: str
     record_keys: tuple[str, ...]
-    """The tests that the status rests on."""
+    """The status rests on these tests."""
 
 
-# The first that any of a behaviour's tests fits.
-VERDICTS: tuple[tuple[Status, str, Callable[[Conduct], bool]], ...] = (
+# A behaviour gets the first verdict that any of its tests fits.
+VERDICTS: tuple[tuple[Status, str, Callable[[RuntimeResults], bool]], ...] = (
     (
         Status.PASS,
         "It is tested, and faults are caught.",
-        lambda c: c.oracle is Status.PASS and c.grounding is not Status.FAIL,
+        lambda test: test.oracle is Status.PASS and test.grounding is not Status.FAIL,
     ),
-    (Status.WARNING, "It is tested, but some faults get through.", lambda c: c.oracle in (Status.PASS, Status.WARNING)),
+    (
+        Status.WARNING,
+        "It is tested, but some faults get through.",
+        lambda test: test.oracle in (Status.PASS, Status.WARNING),
+    ),
     (
         Status.UNKNOWN,
         "Its tests pass, but met no mutants.",
-        lambda c: c.origin is Origin.NO_FAILURE and c.oracle is not Status.FAIL,
+        lambda test: test.origin is Origin.NO_FAILURE and test.oracle is not Status.FAIL,
     ),
     (
         Status.UNKNOWN,
         "Its tests did not pass, through no proved fault of theirs.",
-        lambda c: not c.origin or c.origin.runtime_score is None,
+        lambda test: not test.origin or test.origin.runtime_score is None,
     ),
-    (Status.FAIL, "Its tests are broken, or catch no fault.", lambda c: True),
+    (Status.FAIL, "Its tests are broken, or catch no fault.", lambda test: True),
 )
 
 
-def dynamic_behavior(behavior: Behavior, tests: Mapping[str, Conduct]) -> DynamicBehavior:
+def dynamic_behavior(behavior: Behavior, tests: Mapping[str, RuntimeResults]) -> DynamicBehavior:
     for status, reasoning, fits in VERDICTS:
-        if record_keys := tuple(key for key, conduct in tests.items() if fits(conduct)):
+        if record_keys := tuple(key for key, results in tests.items() if fits(results)):
             return DynamicBehavior(
                 behavior_id=behavior.behavior_id, status=status, reasoning=reasoning, record_keys=record_keys
             )
@@ -60,15 +64,15 @@ def dynamic_suite_review(suite_key: str, contract: Sequence[Behavior], found: Se
     findings = [
         Finding(
             criterion="behavior_at_run_time",
-            status=said.status,
-            severity=Severity.MAJOR if said.status.adverse else Severity.INFO,
-            reasoning=f"{said.behavior_id}: {said.reasoning}",
+            status=outcome.status,
+            severity=Severity.MAJOR if outcome.status.adverse else Severity.INFO,
+            reasoning=f"{outcome.behavior_id}: {outcome.reasoning}",
             evidence=(
                 Evidence(field=Field.REQUIREMENT, quote=behavior.quote),
-                *(Evidence(field=Field.RUNTIME, quote=key) for key in said.record_keys),
+                *(Evidence(field=Field.RUNTIME, quote=key) for key in outcome.record_keys),
             ),
         )
-        for behavior, said in zip(contract, found, strict=True)
+        for behavior, outcome in zip(contract, found, strict=True)
     ]
     return Review(
         agent="dynamic_suite_coverage",

@@ -19,7 +19,7 @@ OF_A_LINE = ("constant_assertion", "swallowed_check", "dropped_result", "unfinis
 
 @dataclass(frozen=True)
 class Kills:
-    """The failures by which one test's checks killed mutants."""
+    """This holds the failures by which one test's checks killed mutants."""
 
     failures: Sequence[Failure]
     flow: DataFlow
@@ -28,7 +28,7 @@ class Kills:
         return [failure for failure in self.failures if failure.step and failure.step.line == step.evidence.line_start]
 
     def on_line(self, line: Evidence) -> list[Failure]:
-        """Returns those in which the check on this line was the one that failed."""
+        """Returns the failures in which the check on this line was the one that failed."""
         checks = [check for step in self.flow.steps for check in step.checks] + list(self.flow.hook_checks)
         starts = {(c.evidence.file_path, c.evidence.line_start) for c in checks if c.kind is not CheckKind.LOOKUP}
         found = []
@@ -36,7 +36,8 @@ class Kills:
             if failure.code and failure.code.file == line.file_path:
                 # After `assert (`, the check is quoted from the next line.
                 is_exact = (failure.code.file, failure.code.line) in starts
-                if line.line_start == (failure.code.line if is_exact else failure.code.line + 1):
+                quoted_line = failure.code.line if is_exact else failure.code.line + 1
+                if line.line_start == quoted_line:
                     found.append(failure)
         return found
 
@@ -72,11 +73,11 @@ def _reconsidered(finding: Finding, kills: Kills) -> Finding:
     lines = {quote.line_start for quote in finding.evidence if quote.field is Field.GHERKIN}
     steps = [step for step in kills.flow.steps if step.evidence.line_start in lines]
     if steps and finding.criterion in OF_A_STEP:
-        return _of_a_step(finding, steps[0], kills)
+        return _reconsidered_for_step(finding, steps[0], kills)
     return finding
 
 
-def _of_a_step(finding: Finding, step: StepFlow, kills: Kills) -> Finding:
+def _reconsidered_for_step(finding: Finding, step: StepFlow, kills: Kills) -> Finding:
     own = kills.in_step(step)
     verdicts = [failure for failure in own if _is_a_verdict(failure)]
     if verdicts:
@@ -85,8 +86,13 @@ def _of_a_step(finding: Finding, step: StepFlow, kills: Kills) -> Finding:
         return finding
     if own and finding.criterion == "nothing_checked":
         reasoning = f"`{step.text}` fails where its code trips, as on a missing element, but it compares nothing."
-        changes = {"criterion": "only_a_lookup", "status": Status.WARNING, "reasoning": reasoning}
-        return finding.model_copy(update=changes | {"severity": Severity.MAJOR})
+        changes = {
+            "criterion": "only_a_lookup",
+            "status": Status.WARNING,
+            "reasoning": reasoning,
+            "severity": Severity.MAJOR,
+        }
+        return finding.model_copy(update=changes)
     if any(failure.hook for failure in kills.failures):  # the teardown may be this step's check
         return finding.model_copy(update={"status": Status.UNKNOWN, "severity": Severity.INFO})
     if not Claim(step.text).is_concrete:  # it was critical only because no result seemed to be checked

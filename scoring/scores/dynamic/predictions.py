@@ -1,4 +1,4 @@
-"""`mutation_calibration.json`: what the code's reading predicted of each Then step, against what mutants showed."""
+"""`mutation_calibration.json` sets what reading the code predicted of each Then step against what mutants showed."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -23,7 +23,7 @@ class ResultOutcome(Value):
     critical_gap: bool
     predicted: Prediction
     observed: Observed
-    """`survives` if the step caught nothing, although faults with a visible effect got past it."""
+    """It is `survives` if the step caught nothing, although faults with a visible effect got past it."""
     kills: int
     assertion_kills: int
 
@@ -35,24 +35,33 @@ class MutationCalibration(Value):
     confusion: dict[Prediction, dict[Observed, int]]
     critical_gaps: int
     critical_gaps_confirmed: int
-    """No assertion of that step killed any mutant."""
+    """It counts the gaps in whose step no assertion killed any mutant."""
     results: tuple[ResultOutcome, ...]
 
 
 def outcomes_of(record_key: str, flow: DataFlow, row: Row) -> Iterator[ResultOutcome]:
     pairs = [pair for pair in row.pairs.values() if pair]
+    if not pairs:
+        return
     failures = [pair.run.failure for pair in pairs if pair.verdict is Verdict.KILLED and pair.run.failure]
     has_survivors = any(pair.standing(row.brief) is Standing.OWN_SURVIVOR for pair in pairs)
-    for finding in result_findings(flow) if pairs else ():
+    for finding in result_findings(flow):
         step = finding.evidence[-1]
         kills = [failure for failure in failures if failure.step and failure.step.line == step.line_start]
+        observed: Observed
+        if kills:
+            observed = "detected"
+        elif has_survivors:
+            observed = "survives"
+        else:
+            observed = "unknown"
         yield ResultOutcome(
             record_key=record_key,
             step=step.quote or "",
             rule=finding.criterion,
             critical_gap=finding.status is Status.FAIL and finding.severity is Severity.CRITICAL,
             predicted=predict("result_missing", finding),
-            observed="detected" if kills else "survives" if has_survivors else "unknown",
+            observed=observed,
             kills=len(kills),
             assertion_kills=sum(failure.assertion for failure in kills),
         )
@@ -66,7 +75,9 @@ def mutation_calibration(results: Sequence[ResultOutcome]) -> MutationCalibratio
         compared=len(compared),
         agreed=agreed,
         agreement=agreed / len(compared) if compared else None,
-        confusion={said: Counter(r.observed for r in compared if r.predicted == said) for said in AGREEING},
+        confusion={
+            prediction: Counter(r.observed for r in compared if r.predicted == prediction) for prediction in AGREEING
+        },
         critical_gaps=len(gaps),
         critical_gaps_confirmed=sum(not gap.assertion_kills for gap in gaps),
         results=tuple(results),
