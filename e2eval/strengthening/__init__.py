@@ -1,4 +1,4 @@
-"""`e2eval strengthen`: surveys a run's tests, drafts changes, and runs them until the rest is proved."""
+"""`e2eval strengthen` inspects a run's tests, drafts changes, and runs them until those that remain are proved."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -43,12 +43,16 @@ def strengthen(run: Path, flags: dict[str, Any], *, apply: bool) -> Strengthened
 
 def _strengthen(origin: OriginalRun, chosen: Sequence[Test], copy: Copy, *, apply: bool) -> Strengthened:
     settings = origin.settings
-    starts, inventory = Starts(origin), copy.inventory
-    drafts, before, stop = list[Draft](), None, None
+    starts = Starts(origin)
+    inventory = copy.inventory
+    drafts: list[Draft] = []
+    before = None
+    stop = None
     try:
         before = starts.run("Scoring the tests as they are", inventory)
         drafts = drafts_for(starts, inventory, chosen, before)
-        drafts += with_proposals(starts, drafts, chosen, copy.record_keys, before) if origin.asks_the_model else []
+        if origin.asks_the_model:
+            drafts += with_proposals(starts, drafts, chosen, copy.record_keys, before)
         while waiting := [draft for draft in drafts if draft.is_open]:
             _try(starts, copy, waiting)
     except StoppedError as error:
@@ -61,17 +65,23 @@ def _strengthen(origin: OriginalRun, chosen: Sequence[Test], copy: Copy, *, appl
     copy.output.write([(DIFF_FILE, diff_file(diffs, result.refusals)), (RESULT_FILE, json_of(result))])
     run = owned(origin.folder)
     with run.writing():
-        run.write([(RESULT_FILE, json_of(result.added_to(stored_in(run.path), () if stop else keys)))])
+        superseded = () if stop else keys
+        run.write([(RESULT_FILE, json_of(result.added_to(stored_in(run.path), superseded)))])
         run.write([(PAGE, page_in_pieces("report", reported=read_run(run.path).reported, served=False))])
         copy.output.write([(PAGE_FILE, (run.path / PAGE).read_bytes())])
-    return Strengthened(result, settings.output, stop, copy.apply(proved) if apply and not stop else [], settings.quiet)
+    applied = []
+    if apply and not stop:
+        applied = copy.apply(proved)
+    return Strengthened(result, settings.output, stop, applied, settings.quiet)
 
 
 def _try(starts: Starts, copy: Copy, drafts: Sequence[Draft]) -> None:
     """Mutants and the plain engine are slow, so they wait until every change has passed once."""
     count = sum(len(draft.changes) for draft in drafts)
-    passed = starts.run(f"Trying {count} changes", inventory := copy.changed(drafts), **ONLY_WHETHER_THEY_PASS)
-    if all([draft.judge(passed, in_full=False) for draft in drafts]):  # noqa: C419
+    inventory = copy.changed(drafts)
+    passed = starts.run(f"Trying {count} changes", inventory, **ONLY_WHETHER_THEY_PASS)
+    verdicts = [draft.judge(passed, in_full=False) for draft in drafts]
+    if all(verdicts):
         try:
             _judge(drafts, starts.run("Proving them", inventory, **IN_FULL))
         except StoppedError as stop:

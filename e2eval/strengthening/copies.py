@@ -1,4 +1,4 @@
-"""The patched copy, in the input's own layout, and the same changes in the user's own files."""
+"""Writes the patched copy in the input's own layout, and makes the same changes in the user's own files."""
 
 import json
 import os
@@ -36,15 +36,18 @@ from scoring.strengthening.patches import Strengthening
 class Copy:
     def __init__(self, origin: OriginalRun, chosen: Sequence[Test]) -> None:
         """Raises InputError if the input is no longer what the run saw."""
-        whole, wanted = origin.inventory, set(map(group_key, chosen))
+        whole = origin.inventory
+        wanted = set(map(group_key, chosen))
         tests = tuple(
             test for test in whole.tests if group_key(test) in wanted and test.project_id in whole.applications
         )
         if not tests:
             raise InputError("None of the selected tests has an application. Select others.")
-        self._origin, self._folder = origin, origin.settings.output.resolve()
-        self._root = Path(folder) if (folder := tests[0].project.folder) else None
-        # With every application, so that the same mutants are chosen.
+        self._origin = origin
+        self._folder = origin.settings.output.resolve()
+        root = tests[0].project.folder
+        self._root = Path(root) if root else None
+        # It has every application, so that the same mutants are chosen.
         self.inventory = Inventory(tests=tests, applications=whole.applications)
         given = origin.settings.e2edev_root or origin.settings.input
         name = given.name if given and given.suffix.lower() == ".json" else e2edev.TESTS_FILE
@@ -60,7 +63,7 @@ class Copy:
         with self.output.in_use():
             files = self._files()
             self.output.foresee([*files, DIFF_FILE, PAGE_FILE])
-            self._refuse_strangers()
+            self._refuse_other_files()
             try:
                 self.output.write(files.items(), outdated=lambda _: True)
             except PermissionError as error:
@@ -68,7 +71,8 @@ class Copy:
             yield
 
     def _require_a_fit_folder(self) -> None:
-        folder, given = self._folder, self.output.path
+        folder = self._folder
+        given = self.output.path
         applications = [Path(application.folder) for application in self.inventory.applications.values()]
         self.output.require_free()
         is_ours = RESULT_FILE in self.output.ledger().files and not (folder / LOG_FILE).exists()
@@ -78,7 +82,7 @@ class Copy:
         if not self._root and any(folder.is_relative_to(application) for application in applications):
             raise InputError(f"--output {given} lies inside an application. Choose a folder outside it.")
 
-    def _refuse_strangers(self) -> None:
+    def _refuse_other_files(self) -> None:
         """A project's tests run in the copy, where any further file could take part in the proof."""
         if not self._root:
             return
@@ -104,8 +108,9 @@ class Copy:
         return [*self._files(), *(name for _, name, _ in self._contents([])), DIFF_FILE, PAGE_FILE]
 
     def changed(self, drafts: Sequence[Draft]) -> Inventory:
-        """A project's tests run from its folder, so that is written first."""
-        tests, applications = [test for draft in drafts for test in draft.tests()], self.inventory.applications
+        """Returns the inventory of the changed tests. A project's tests run from its folder, so it writes that."""
+        tests = [test for draft in drafts for test in draft.tests()]
+        applications = self.inventory.applications
         if self._root:
             self.write(drafts)
             applications = {
@@ -116,7 +121,7 @@ class Copy:
         return Inventory(tests=tuple(tests), applications=applications)
 
     def write(self, drafts: Sequence[Draft]) -> None:
-        """Whatever an earlier draft changed is as it was again."""
+        """Writes the drafts' changes into the copy, and undoes whatever an earlier draft changed."""
         contents = self._contents(drafts)
         self.output.write((name, partial(_copy_file, own, content=content)) for own, name, content in contents)
 
@@ -139,7 +144,8 @@ class Copy:
         return list(found)
 
     def diff(self, draft: Draft) -> str:
-        return (self._patched_on_disk(self._root, [draft]) if self._root else draft.patched).diff(draft.group.prefix)
+        patched = self._patched_on_disk(self._root, [draft]) if self._root else draft.patched
+        return patched.diff(draft.group.prefix)
 
     def _contents(self, drafts: Sequence[Draft]) -> Iterator[tuple[Path, str, bytes]]:
         """Gives each file of tests, its copy's name, and what they should hold."""
@@ -181,8 +187,8 @@ def require_own_project(origin: OriginalRun, *, apply: bool) -> None:
     for project_id, application in origin.inventory.applications.items():
         project = Path(application.folder)
         test = next((test for test in origin.inventory.tests if test.project_id == project_id), None)
-        mark = test.file if test and not test.is_record else application.entry_page
-        nearest = _nearest_like(project, mark, here) if mark else None
+        landmark = test.file if test and not test.is_record else application.entry_page
+        nearest = _nearest_like(project, landmark, here) if landmark else None
         if nearest and nearest != project and (apply or not project.exists()):
             raise InputError(
                 f"The run in {origin.folder} was made for {project}, but now lies with {nearest}. "
@@ -190,12 +196,12 @@ def require_own_project(origin: OriginalRun, *, apply: bool) -> None:
             )
 
 
-def _nearest_like(project: Path, mark: str, run: Path) -> Path | None:
-    """Finds the folder nearest to the run that holds the file `mark`, as the project does, under the same names."""
+def _nearest_like(project: Path, landmark: str, run: Path) -> Path | None:
+    """Finds the folder nearest to the run that holds the file `landmark`, as the project does, under the same names."""
     for parent in run.parents:
         for start in range(1, len(project.parts) + 1):
             candidate = parent.joinpath(*project.parts[start:])
-            if os.path.isfile(candidate / mark):  # noqa: PTH113, since a closed folder is no error here
+            if os.path.isfile(candidate / landmark):  # noqa: PTH113, since a closed folder is no error here
                 return candidate.resolve()
     return None
 
@@ -218,19 +224,25 @@ def _copy_file(source: Path, target: Path, content: bytes | None = None) -> None
 
 
 def _with_records(file: Path, tests: Sequence[Test]) -> bytes:
-    """In UTF-8. All else in the file stays, and so does its indentation."""
+    """Returns the file with the tests written into it, in UTF-8. All else stays, and so does its indentation."""
     text = read_text(file)
     content = json.loads(text)
     suites = {requirement_id.strip(): suite for requirement_id, suite in content["finegrained_rewith_test"].items()}
     for test in tests:
         cases: list[dict[str, Any]] = suites[test.requirement_id]["test_cases"]
-        cases += [{"test_case": [""]}] * (int(test.test_id) > len(cases))
-        case, files = cases[min(int(test.test_id), len(cases)) - 1], test.project.files
-        said = case["test_case"]
-        case["test_case"] = [files[FEATURE_FILE], *said[1:]] if isinstance(said, list) else files[FEATURE_FILE]
+        number = int(test.test_id)
+        if number > len(cases):
+            cases.append({"test_case": [""]})
+        case = cases[min(number, len(cases)) - 1]
+        files = test.project.files
+        gherkin = case["test_case"]
+        if isinstance(gherkin, list):
+            case["test_case"] = [files[FEATURE_FILE], *gherkin[1:]]
+        else:
+            case["test_case"] = files[FEATURE_FILE]
         case["step_code"] = files[STEPS_FILE]
     indent = re.search(r"\n([ \t]+)", text)
     written = json.dumps(content, indent=indent[1] if indent else None, ensure_ascii=text.isascii())
-    return (written.replace("\n", "\r\n" if "\r\n" in text else "\n") + text[len(text.rstrip()) :]).encode(
-        errors="backslashreplace"
-    )
+    line_ending = "\r\n" if "\r\n" in text else "\n"
+    trailing_space = text[len(text.rstrip()) :]
+    return (written.replace("\n", line_ending) + trailing_space).encode(errors="backslashreplace")

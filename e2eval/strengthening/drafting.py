@@ -1,4 +1,4 @@
-"""From a run's tests to a first draft for each set of files that they share."""
+"""Makes a first draft for each group of a run's tests that share their files."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -32,33 +32,42 @@ def group_key(test: Test) -> str:
 
 
 def drafts_for(starts: Starts, inventory: Inventory, chosen: Sequence[Test], before: Outcomes) -> list[Draft]:
-    keys, groups = frozenset(test.record_key for test in chosen), defaultdict(list)
+    keys = frozenset(test.record_key for test in chosen)
+    groups = defaultdict(list)
     for test in inventory.tests:
         groups[group_key(test)].append(test)
-    inspections = {
-        key: Inspection(
-            record_key=key, mutant_ids=tuple(s.mutant.mutant_id for s in test.mutation.survivors if key in keys)
-        )
-        for key, test in before.tests.items()
-        if test.mutation
-    }
+    inspections = _inspections(before, keys)
     starts.run("Looking at what they overlook", inventory, list(inspections.values()))
 
     def draft_all(state: State) -> Iterator[Draft]:
         sources = {project: "\n".join(files.values()) for project, files in _sources(state).items()}
         for tests in groups.values():
-            lookup, inspected = AnswerLookup(state), []
+            lookup = AnswerLookup(state)
+            inspected = []
             for test in tests:
-                runs = (
-                    follow_inspection(lookup, inspections[test.record_key]) if test.record_key in inspections else None
-                )
-                if runs and (analysis := next(_analyses([test]), None)):
+                if test.record_key not in inspections:
+                    continue
+                runs = follow_inspection(lookup, inspections[test.record_key])
+                if not runs:
+                    continue
+                if analysis := next(_analyses([test]), None):
                     inspected.append(InspectedTest(test, analysis, runs, sources[test.project_id]))
             if lookup.pending:
                 raise StoppedError(before, interrupted=False)
             yield Draft(_group(tests, inspected, keys, before), tests, before)
 
     return read_from_log(starts.folder, lambda state: list(draft_all(state)))
+
+
+def _inspections(before: Outcomes, chosen: frozenset[str]) -> dict[str, Inspection]:
+    """Each test that met mutants is inspected, but only a chosen one under its survivors too."""
+    inspections = {}
+    for key, report in before.tests.items():
+        if report.mutation:
+            survivors = report.mutation.survivors if key in chosen else ()
+            mutant_ids = tuple(survivor.mutant.mutant_id for survivor in survivors)
+            inspections[key] = Inspection(record_key=key, mutant_ids=mutant_ids)
+    return inspections
 
 
 def with_proposals(
@@ -73,8 +82,10 @@ def with_proposals(
     shared = next((draft for draft in drafts if not draft.group.prefix), None)
     new = []
     for request, answer in zip(wanted, answers, strict=True):
-        if (draft := existing.get(request.test.record_key) or shared) is None:
-            new.append(draft := Draft(_group([request.test], [], frozenset(), before), [], before))
+        draft = existing.get(request.test.record_key, shared)
+        if draft is None:
+            draft = Draft(_group([request.test], [], frozenset(), before), [], before)
+            new.append(draft)
         draft.consider(request, answer)
     return new
 
@@ -85,16 +96,20 @@ def _group(
     files = {path: text for test in tests for path, text in test.project.files.items()}
     if tests[0].is_record:
         return Group(files, inspected, chosen, prefix=tests[0].record_key.replace("::", "/") + "/")
-    runs = {test.record_key: before.tests[test.record_key].runtime for test in tests}
-    failing = [test for test in tests if (run := runs[test.record_key]) and run.failure]
+    failing = []
+    for test in tests:
+        run = before.tests[test.record_key].runtime
+        if run and run.failure:
+            failing.append(test)
     known = {test.location for test in (*failing, *(each.test for each in inspected))}
     unknown = (test for test in _all_scenarios(tests[0]) if test.location not in known)
     return Group(files, inspected, chosen, list(_analyses(failing)), list(_analyses(unknown)))
 
 
 def _all_scenarios(one: Test) -> Iterator[Test]:
-    """Of its project, whatever the run selected."""
-    project, root = one.project, Path(one.project.folder or "")
+    """Yields every scenario of the test's project, whatever the run selected."""
+    project = one.project
+    root = Path(project.folder or "")
     code = {path: text for path, text in project.files.items() if path != one.file}
     for path in (file for file in list_project(root).files if file.endswith(".feature") and is_storable(file)):
         text = unix_lines(read_text(root / path))
@@ -107,7 +122,8 @@ def _all_scenarios(one: Test) -> Iterator[Test]:
 def _analyses(tests: Iterable[Test]) -> Iterator[Analysis]:
     for test in tests:
         with suppress(NoScenarioError, UnloadableError, RecursionError):
-            yield from filter(None, [analyse(test, read_scenario(test))])
+            if analysis := analyse(test, read_scenario(test)):
+                yield analysis
 
 
 def _sources(state: State) -> dict[str, dict[str, str]]:

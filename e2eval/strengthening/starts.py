@@ -1,4 +1,4 @@
-"""The run that is strengthened, and the further starts of it. They go on in a copy of its log."""
+"""Reads the run that is strengthened, and starts it again. The further starts go on in a copy of its log."""
 
 import sys
 import time
@@ -47,10 +47,11 @@ class OriginalRun(NamedTuple):
 
 
 class StoppedError(Exception):
-    """By a budget, an outage or a signal. The same command goes on from there."""
+    """A budget, an outage or a signal stopped the work. The same command goes on from there."""
 
     def __init__(self, so_far: Outcomes, *, interrupted: bool) -> None:
-        self.so_far, self.interrupted = so_far, interrupted
+        self.so_far = so_far
+        self.interrupted = interrupted
 
 
 def read_original_run(folder: Path, flags: dict[str, Any]) -> OriginalRun:
@@ -71,11 +72,12 @@ def read_original_run(folder: Path, flags: dict[str, Any]) -> OriginalRun:
 
 class Starts:
     def __init__(self, origin: OriginalRun) -> None:
-        self.origin, self._began = origin, time.monotonic()
+        self.origin = origin
+        self._began = time.monotonic()
         self.folder = origin.settings.output / SHARED_RUN
         self.model_cost_usd: float | None = 0
         self.asked_all = True
-        """False if a cap or an outage kept the model from some commission."""
+        """This is False if a cap or an outage kept the model from some writing request."""
         if not (self.folder / LOG_FILE).exists():
             shared = owned(self.folder)
             with shared.in_use():
@@ -95,7 +97,7 @@ class Starts:
         return Outcomes(ending.evaluation)
 
     def ask_model(self, requests: Sequence[WritingRequest]) -> list[Proposal | str]:
-        """Each commission's proposal, or why there is none. With a log of its own, the caps count only this."""
+        """Returns each request's proposal, or why there is none. It has its own log, so the caps count only this."""
         folder = self.origin.settings.output / MODEL_RUN
         asked = self.run("Asking the model", Inventory(tests=()), requests, output=folder, judge=Judge.MODEL)
         self.model_cost_usd = asked.run.accounts.total.cost_usd

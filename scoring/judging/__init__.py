@@ -1,1 +1,1 @@
-"""The five semantic reviews: what a judge is shown, what it answers, and how its evidence is checked."""
+"""Holds the five semantic reviews: what a judge is shown, what it answers, and how its evidence is checked."""

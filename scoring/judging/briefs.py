@@ -1,4 +1,4 @@
-"""What each agent is shown. No brief holds another reviewer's findings."""
+"""A brief is what an agent is shown. No brief holds another reviewer's findings."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from scoring.runners import analyser_of
 
 
 class Document(NamedTuple):
-    """A text that the agent may quote."""
+    """A document is a text that the agent may quote."""
 
     field: Field
     path: str | None
@@ -24,7 +24,7 @@ class ShownScenario(Value):
     test_id: str
     label: str | None
     steps: tuple[tuple[str, Evidence], ...]
-    """Each step's type, and the step as written."""
+    """Each entry holds a step's type, and the step as written."""
 
 
 class Brief(Value):

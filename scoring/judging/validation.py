@@ -1,4 +1,4 @@
-"""The Evidence Validator (spec 2.4): what does not quote its source is UNKNOWN."""
+"""The Evidence Validator (spec 2.4) makes UNKNOWN of whatever does not quote its source."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -32,7 +32,9 @@ def validate(opinion: Opinion, brief: Brief) -> Opinion:
     def checked(claim: Claim) -> Claim:
         evidence = tuple(verified[quote] for quote in claim.evidence if quote in verified)
         proving = {quote.field for quote in evidence if _is_code(quote, brief)}
-        stands = PROVES_A_PASS.get(brief.agent) in proving if claim.status is Status.PASS else bool(evidence)
+        stands = bool(evidence)
+        if claim.status is Status.PASS:
+            stands = PROVES_A_PASS.get(brief.agent) in proving
         return claim.model_copy(update={"evidence": evidence, "status": claim.status if stands else Status.UNKNOWN})
 
     said = {coverage.behavior_id: checked(coverage) for coverage in reversed(opinion.coverage)}
@@ -49,13 +51,15 @@ def validate(opinion: Opinion, brief: Brief) -> Opinion:
 
 
 def locate(evidence: Evidence, documents: Sequence[Document]) -> Evidence | None:
-    """The quote as it really stands, with its lines. It must be one span, but case and spacing may differ."""
+    """Returns the quote as it really stands, with its lines. It must be one span, but case and spacing may differ."""
     quote = (evidence.quote or "").strip()
     # Our own rules know the line, and compiling a pattern for each of their quotes would double their time.
     if evidence.quote and _cited_line(evidence, documents) == quote:
         return evidence
-    # A span that starts inside a word could turn "invalid" into "valid".
-    pattern = re.compile(r"(?<![A-Za-z])" * quote[:1].isalpha() + r"\s+".join(map(re.escape, quote.split())), re.I)
+    words = r"\s+".join(map(re.escape, quote.split()))
+    if quote[:1].isalpha():  # a span that starts inside a word could turn "invalid" into "valid"
+        words = r"(?<![A-Za-z])" + words
+    pattern = re.compile(words, re.I)
     found = [
         (document, match[0], document.text.count("\n", 0, match.start()) + 1)
         for document in documents
@@ -71,16 +75,18 @@ def locate(evidence: Evidence, documents: Sequence[Document]) -> Evidence | None
 
 
 def _cited_line(evidence: Evidence, documents: Sequence[Document]) -> str | None:
-    """The line at the evidence's own place, stripped, if it gives a place that exists."""
+    """Returns the stripped line at the evidence's own place, if it gives a place that exists."""
     for document in documents:
         if evidence.line_start and (document.field, document.path) == (evidence.field, evidence.file_path):
-            return next((line.strip() for line in document.text.split("\n")[evidence.line_start - 1 :]), None)
+            lines = document.text.split("\n")[evidence.line_start - 1 :]
+            return lines[0].strip() if lines else None
     return None
 
 
 def _is_code(quote: Evidence, brief: Brief) -> bool:
     """An import or a comment does nothing, so it cannot show that a test passes."""
-    if quote.field is not Field.STEP_CODE or "\n" in (text := quote.quote or ""):
+    text = quote.quote or ""
+    if quote.field is not Field.STEP_CODE or "\n" in text:
         return True
     line = _cited_line(quote, brief.documents) or ""
     comment = COMMENT.search(line)
@@ -88,7 +94,7 @@ def _is_code(quote: Evidence, brief: Brief) -> bool:
 
 
 def _is_meaningful(quote: str) -> bool:
-    """More than a word that any text would have."""
+    """Tells whether the quote is more than a word that any text would have."""
     words = re.findall(r"[\u3040-\u9fff]{1,2}|[^\W_]+", quote.lower())
     telling = [word for word in words if word not in COMMON_WORDS]
     return len(telling) >= 2 or (len(telling) == 1 and len(words) >= 3)

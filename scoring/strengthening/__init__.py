@@ -1,1 +1,1 @@
-"""From what a test overlooked to a change of its code, and from a run of that change to its proof."""
+"""Turns what a test overlooked into a change of its code, and judges that change by a run of it."""

@@ -1,4 +1,4 @@
-"""One change to a test's files, and the files with some changes made."""
+"""Describes a change to a test's files, and makes changes in those files."""
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -41,15 +41,16 @@ class Splice(NamedTuple):
     end: int
     lines: tuple[str, ...] = ()
     defines: str | None = None
-    """The pattern of a new step, which can have only one definition."""
+    """This is the pattern of a new step, which can have only one definition."""
 
     def overlaps(self, other: "Splice") -> bool:
         shares_lines = self.file == other.file and self.start < other.end and other.start < self.end
-        return self != other and (shares_lines or self.defines == other.defines is not None)
+        defines_the_same = self.defines is not None and self.defines == other.defines
+        return self != other and (shares_lines or defines_the_same)
 
 
 Lines = list[tuple[int | Splice, str]]
-"""Each with its origin: its number in the file as it was, or the splice that wrote it."""
+"""Each line comes with its origin: its number in the file as it was, or the splice that wrote it."""
 
 
 @dataclass(frozen=True)
@@ -59,12 +60,12 @@ class Change:
     splices: tuple[Splice, ...]
     reason: str = field(compare=False)
     record_keys: tuple[str, ...] = field(compare=False)
-    """Of the tests that run it."""
+    """These are the keys of the tests that run the changed code."""
     pins: tuple[Pin, ...] = field(default=(), compare=False)
 
 
 class Refusal(Value):
-    """A change that was thought of, and is not offered."""
+    """A refusal is a change that was thought of, and is not offered."""
 
     record_key: str
     kind: ChangeKind
@@ -74,7 +75,7 @@ class Refusal(Value):
 
 
 def without_overlaps(changes: Iterable[Change]) -> list[Change]:
-    """The earlier one wins."""
+    """Drops each change that overlaps an earlier one."""
     kept: list[Change] = []
     for change in changes:
         if not any(ours.overlaps(theirs) for other in kept for theirs in other.splices for ours in change.splices):
@@ -83,10 +84,11 @@ def without_overlaps(changes: Iterable[Change]) -> list[Change]:
 
 
 class Patched:
-    """Files keep their line endings, and their byte order marks."""
+    """Holds the files with some changes made. They keep their line endings and their byte order marks."""
 
     def __init__(self, files: Mapping[str, str], changes: Sequence[Change]) -> None:
-        self._before, self.files = files, dict(files)
+        self._before = files
+        self.files = dict(files)
         self._origins: dict[str, list[int | Splice]] = {}
         splices = dict.fromkeys(splice for change in changes for splice in change.splices)
         for file in dict.fromkeys(splice.file for splice in splices):
@@ -94,54 +96,54 @@ class Patched:
 
     def _patch(self, file: str, splices: list[Splice]) -> None:
         text = self._before[file].removeprefix(BYTE_ORDER_MARK)
-        ending = found[0] if (found := re.search(r"\r+\n?|\n", text)) else "\n"
+        first_ending = re.search(r"\r+\n?|\n", text)
+        ending = first_ending[0] if first_ending else "\n"
         lines: Lines = list(enumerate(LINE.findall(text), 1))
         # What ends a function goes before a new one that starts there.
         for splice in sorted(splices, key=lambda splice: (splice.start, splice.end, bool(splice.defines)))[::-1]:
             lines[splice.start - 1 : splice.end - 1] = [(splice, line + ending) for line in splice.lines]
-        lines = _with_and_for_then(lines) if file.endswith(".feature") else _without_idle_import(lines, text)
+        lines = _with_and_for_then(lines) if file.endswith(".feature") else _without_unused_imports(lines, text)
         ended = [line if line.endswith(("\r", "\n")) else line + ending for _, line in lines[:-1]]
-        mark = BYTE_ORDER_MARK * self._before[file].startswith(BYTE_ORDER_MARK)
+        mark = BYTE_ORDER_MARK if self._before[file].startswith(BYTE_ORDER_MARK) else ""
         self.files[file] = mark + "".join([*ended, *(line for _, line in lines[-1:])])
         self._origins[file] = [origin for origin, _ in lines]
 
     def moved(self, file: str, line: int) -> int:
-        """Where a line stands now, if no change replaced it."""
+        """Returns where a line stands now, if no change replaced it."""
         origins = self._origins.get(file, [])
         return origins.index(line) + 1 if line in origins else line
 
     def wrote(self, change: Change, place: Place | None) -> bool:
-        origins = self._origins.get(place.file, []) if place else []
-        return place is not None and place.line <= len(origins) and origins[place.line - 1] in change.splices
+        if place is None:
+            return False
+        origins = self._origins.get(place.file, [])
+        return place.line <= len(origins) and origins[place.line - 1] in change.splices
 
     def diff(self, prefix: str = "") -> str:
-        """As `git apply` and `patch -p1` read it."""
+        """Returns the changes as `git apply` and `patch -p1` read them."""
         return "".join(diff_of(prefix + file, self._before[file], self.files[file]) for file in self._origins)
 
 
 def _with_and_for_then(lines: Lines) -> Lines:
     """Whichever of several new steps are made, only the first begins with Then."""
-    return [
-        (
-            origin,
-            re.sub(r"^(\s*)Then ", r"\1And ", line)
-            if isinstance(by, Splice) and above.lstrip().startswith("Then ")
-            else line,
-        )
-        for (by, above), (origin, line) in pairwise([(0, ""), *lines])
-    ]
+    reworded: Lines = []
+    for (origin_above, above), (origin, line) in pairwise([(0, ""), *lines]):
+        if isinstance(origin_above, Splice) and above.lstrip().startswith("Then "):
+            reworded.append((origin, re.sub(r"^(\s*)Then ", r"\1And ", line)))
+        else:
+            reworded.append((origin, line))
+    return reworded
 
 
-def _without_idle_import(lines: Lines, before: str) -> Lines:
+def _without_unused_imports(lines: Lines, before: str) -> Lines:
     """The last sleep or `suppress` takes its import with it."""
     after = "".join(line for _, line in lines)
-    idle = [
-        statement
-        for statement, use in IMPORTS_TO_DROP.items()
-        if len(re.findall(use, before)) > len(re.findall(use, after)) == 0
+    unused = [
+        statement for statement, use in IMPORTS_TO_DROP.items() if re.search(use, before) and not re.search(use, after)
     ]
     kept: Lines = []
     for (_, above), (origin, line) in pairwise([(0, ""), *lines]):
-        leaves_a_gap = above.rstrip() in idle and not line.strip() and not (kept and kept[-1][1].strip())
-        kept += [(origin, line)] * (line.rstrip() not in idle and not leaves_a_gap)
+        leaves_a_gap = above.rstrip() in unused and not line.strip() and not (kept and kept[-1][1].strip())
+        if line.rstrip() not in unused and not leaves_a_gap:
+            kept.append((origin, line))
     return kept

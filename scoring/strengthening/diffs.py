@@ -1,4 +1,4 @@
-"""A unified diff, as `git apply` and `patch -p1` read it."""
+"""Writes a unified diff, as `git apply` and `patch -p1` read it."""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ LINE = re.compile(r".*\n|.+")
 
 
 def diff_of(path: str, before: str, after: str) -> str:
-    """The difference between two versions of one file. It is empty if they are equal."""
+    """Returns the difference between two versions of one file. It is empty if they are equal."""
     return "".join(_lines(path, before, after))
 
 
@@ -21,7 +21,7 @@ def _lines(path: str, before: str, after: str) -> Iterator[str]:
 
 
 def _name(path: str) -> str:
-    """A file's name for a header. It is quoted only where it must be, since BSD's patch reads no quotes."""
+    """Returns a file's name for a header. It is quoted only where it must be, since BSD's patch reads no quotes."""
     if not path.isprintable():
         return '"' + "".join(map(_escaped, path.encode(errors="surrogateescape"))) + '"'
     if " " in path:

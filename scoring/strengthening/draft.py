@@ -1,4 +1,4 @@
-"""A workshop's changes on their way to a proof: what to try next, and what has been refused."""
+"""A draft holds a group's changes on their way to a proof: what to try next, and what has been refused."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,26 +17,28 @@ from scoring.strengthening.proof import Attempt, Outcomes
 from scoring.strengthening.proposals import UnfitProposalError, WantedProposal, change_of, line_of_new_scenario, pins_of
 from scoring.strengthening.sleeps import sleeps
 
-# Each is a run of the workshop's tests. After that many, only a lesser set of changes is tried.
+# Each is a run of the group's tests. After that many, only a lesser set of changes is tried.
 MOST_FRESH_TRIES = 3
 
 
 class Draft:
     def __init__(self, group: Group, tests: Sequence[Test], before: Outcomes) -> None:
-        """`tests` are all that the run has of the workshop."""
-        self.group, self.originals, self._before = group, list(tests), before
+        """`tests` are all the tests of the group that the run has."""
+        self.group = group
+        self.originals = list(tests)
+        self._before = before
         chosen = [each for each in group.inspected if each.test.record_key in group.chosen]
         self._assertions = [Assertions(group, each) for each in chosen]
         mended = list(mends(group))
         self._fixed = [*(mend for mend in mended if isinstance(mend, Change)), *sleeps(group)]
         self._written: dict[Change, list[Test]] = {}
-        """The model's changes. Tests that fail in a step which they share get the same one."""
+        """These are the model's changes. Tests that fail in a step which they share get the same one."""
         self._refused: dict[Change, str] = {}
         self._unfit = [refusal for found in self._assertions for refusal in found.refusals]
         self._unfit += [mend for mend in mended if isinstance(mend, Refusal)]
         self._tries = 0
         self.proof: Attempt | None = None
-        self.changes = self._afresh()
+        self.changes = self._choose_changes()
 
     @property
     def is_open(self) -> bool:
@@ -55,7 +57,7 @@ class Draft:
         return [*self._unfit, *tried]
 
     def consider(self, request: WantedProposal, proposal: Proposal | str) -> None:
-        """The model's proposal, or why it gave none."""
+        """Takes in the model's proposal, or the reason why it gave none."""
         try:
             if isinstance(proposal, str):
                 raise UnfitProposalError(proposal)
@@ -73,11 +75,12 @@ class Draft:
             self._unfit.append(
                 Refusal(record_key=request.test.record_key, kind=request.kind, place=None, reason=str(error))
             )
-        self.changes = self._afresh()
+        self.changes = self._choose_changes()
 
     def tests(self) -> list[Test]:
-        """With the changes made."""
-        patched, written = self.patched, self._written_for
+        """Returns the tests with the changes made."""
+        patched = self.patched
+        written = self._written_for
         new = [self._written[change][0] for change in written.values() if change.kind is ChangeKind.SCENARIO]
         return [self._changed(test, patched, written.get(test.record_key)) for test in (*self.originals, *new)]
 
@@ -86,29 +89,34 @@ class Draft:
         return {test.record_key: change for change in self.changes for test in self._written.get(change, ())}
 
     def judge(self, after: Outcomes, *, in_full: bool) -> bool:
-        """By a run of `tests`. False if some change fell."""
+        """Judges the changes by a run of `tests`. Returns False if it refuses some change."""
         steady = [test.record_key for test in self.originals if self._before.tests[test.record_key].mutation]
         attempt = Attempt(self.changes, self.patched, [*steady, *self._written_for], self._before, after)
         faults = attempt.faults(in_full=in_full)
         self._refused |= faults
         if faults:
             self._tries += MOST_FRESH_TRIES if in_full else 1
-            rest = [change for change in self.changes if change not in faults]
-            self.changes = self._afresh() if self._tries < MOST_FRESH_TRIES else rest
+            if self._tries < MOST_FRESH_TRIES:
+                self.changes = self._choose_changes()
+            else:
+                self.changes = [change for change in self.changes if change not in faults]
         elif in_full:
             self.proof = attempt
         return not faults
 
     def patches(self) -> list[Patch]:
-        """A test that only shares a changed step, and gains nothing by it, has none."""
+        """Returns the proved patches. A test that only shares a changed step, and gains nothing by it, has none."""
         proof = self.proof
-        return [self._patch(key, proof) for key in proof.record_keys if proof.gains(key)] if proof else []
+        if proof is None:
+            return []
+        return [self._patch(key, proof) for key in proof.record_keys if proof.gains(key)]
 
     def _patch(self, key: str, proof: Attempt) -> Patch:
         def diff(changes: Sequence[Change]) -> str:
             return Patched(self.group.files, changes).diff(self.group.prefix)
 
-        before, after = self._before.tests.get(key), proof.after.tests[key]
+        before = self._before.tests.get(key)
+        after = proof.after.tests[key]
         own = [change for change in self.changes if key in change.record_keys]
         return Patch(
             record_key=key,
@@ -120,7 +128,7 @@ class Draft:
             diff=diff(own),
         )
 
-    def _afresh(self) -> list[Change]:
+    def _choose_changes(self) -> list[Change]:
         mended = [
             change for change in self._fixed if change.kind is ChangeKind.MENDED_CHECK and change not in self._refused
         ]
@@ -130,13 +138,11 @@ class Draft:
 
     @staticmethod
     def _changed(test: Test, patched: Patched, written: Change | None) -> Test:
-        project, file = test.project, test.file
-        line = test.line and patched.moved(file, test.line)
+        line = test.line
+        if line:
+            line = patched.moved(test.file, line)
         if written and written.kind is ChangeKind.SCENARIO:
             line = line_of_new_scenario(test, written, patched)
-        return test.with_project(files={path: patched.files[path] for path in project.files}).model_copy(
-            update={
-                "line": line,
-                "earlier_lines": tuple(patched.moved(file, earlier) for earlier in test.earlier_lines),
-            }
-        )
+        changed = test.with_project(files={path: patched.files[path] for path in test.project.files})
+        earlier_lines = tuple(patched.moved(test.file, earlier) for earlier in test.earlier_lines)
+        return changed.model_copy(update={"line": line, "earlier_lines": earlier_lines})

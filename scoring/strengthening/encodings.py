@@ -1,4 +1,4 @@
-"""Changes to files as they are on disk, each in its own encoding."""
+"""Makes changes to files as they are on disk, each in its own encoding."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -11,7 +11,7 @@ LOSSLESS = "surrogateescape"
 
 
 def patched_bytes(contents: Mapping[str, bytes], changes: Sequence[Change]) -> Patched:
-    """Its files and its diff are the right bytes once they are encoded as UTF-8 with `LOSSLESS`.
+    """The result's files and diff are the right bytes once they are encoded as UTF-8 with `LOSSLESS`.
 
     Only new lines are encoded. All others keep their bytes, which a round trip through Shift JIS would not promise.
     """
@@ -27,7 +27,7 @@ def patched_bytes(contents: Mapping[str, bytes], changes: Sequence[Change]) -> P
 
 
 def _encoding(path: str, content: bytes) -> str:
-    """The encoding in which Behave will read the file."""
+    """Returns the encoding in which Behave will read the file."""
     if not path.endswith(".py"):
         return "utf-8"
     return python_encoding(content)

@@ -1,4 +1,4 @@
-"""A test with all that its surveys saw, step by step."""
+"""Holds a test with all that its inspections saw, step by step."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -14,13 +14,13 @@ from scoring.model.observations import states
 from scoring.model.pairs import ControlRun
 from scoring.strengthening.page import Page
 from scoring.strengthening.promises import Promises
-from scoring.strengthening.queries import Probe
+from scoring.strengthening.queries import Query
 
 
 class InspectionRuns(NamedTuple):
     first: ControlRun
     others: Sequence[ControlRun]
-    """Later, slower, and with other luck. They may have stopped early."""
+    """These ran later, more slowly, and with other random numbers. They may have stopped early."""
     mutated: Mapping[str, ControlRun]
 
 
@@ -39,7 +39,7 @@ class InspectedTest:
 
     @cached_property
     def steps(self) -> dict[int, GherkinStep]:
-        """By moment. Those that step code runs by itself are left out."""
+        """Returns the steps by moment. Those that step code runs by itself are left out."""
         written = {(step.line, step.text): step for step in self.analysis.scenario.steps}
         ran = ((seen.step.line, seen.step.text) for seen in self.runs.first.observations)
         return {moment: written[step] for moment, step in enumerate(ran) if step in written}
@@ -57,14 +57,14 @@ class InspectedTest:
     def _other_pages(self) -> list[list[Page]]:
         return list(map(_pages, self.runs.others))
 
-    def is_steady(self, probe: Probe, moment: int) -> bool:
-        """Its answer owes nothing to time or chance."""
-        answer = probe.ask(self.pages[moment])
-        is_alike = all(moment < len(pages) and probe.ask(pages[moment]) == answer for pages in self._other_pages)
+    def is_steady(self, query: Query, moment: int) -> bool:
+        """Tells whether the query's answer owes nothing to time or chance."""
+        answer = query.ask(self.pages[moment])
+        is_alike = all(moment < len(pages) and query.ask(pages[moment]) == answer for pages in self._other_pages)
         return is_alike and not self.promises.shows_a_time(answer)
 
     def outcomes_around(self, moment: int) -> list[int]:
-        """The unbroken run of Then steps that this one is in, if any."""
+        """Returns the moments of the unbroken run of Then steps that this one is in, if any."""
         if self.steps[moment].type != "then":
             return []
         others = [at for at, step in self.steps.items() if step.type != "then"]
@@ -77,7 +77,7 @@ class InspectedTest:
 
     @cached_property
     def asks_the_outside(self) -> bool:
-        """What it shows then depends on a service that may be away, or answer otherwise tomorrow."""
+        """A page that calls an outside service depends on one that may be away, or answer otherwise tomorrow."""
         return any(re.match(r"requests > \w+ https?://", fact) for page in self.pages[-1:] for fact in page.facts)
 
     @cached_property
@@ -86,15 +86,18 @@ class InspectedTest:
         return {action.text for action in actions if action.kind is ActionKind.TYPE}
 
     def outset(self, moment: int) -> int:
-        """The moment before the first action."""
-        return max(0, min((at for at, step in self.steps.items() if step.type == "when"), default=moment + 1) - 1)
+        """Returns the moment before the first action."""
+        actions = (at for at, step in self.steps.items() if step.type == "when")
+        first_action = min(actions, default=moment + 1)
+        return max(0, first_action - 1)
 
     def flow_at(self, moment: int) -> StepFlow:
         return next(flow for flow in self.analysis.flow.steps if flow.evidence == self.steps[moment].evidence)
 
     def looks_at(self, moment: int, counts: Callable[[Check], bool] = lambda _: True) -> list[str]:
-        """The places of the elements that the step's checks read."""
-        page, checks = self.pages[moment], filter(counts, self.flow_at(moment).checks)
+        """Returns the places of the elements that the step's checks read."""
+        page = self.pages[moment]
+        checks = filter(counts, self.flow_at(moment).checks)
         locators = {read.locator for check in checks for read in check.reads if read.locator}
         return [place for found in locators for prefix in ("", "#", ".") for place in page.select(prefix + found)]
 

@@ -1,4 +1,4 @@
-"""Checks that cannot fail, each made into one that can."""
+"""Turns checks that cannot fail into ones that can."""
 
 import ast
 from collections.abc import Callable, Iterator, Sequence
@@ -23,7 +23,7 @@ class BlindCheck(NamedTuple):
     function: Function
     style: Style
     checks: Sequence[Check]
-    """Those in the statement, as the Then steps run them."""
+    """These are the checks in the statement, as the Then steps run them."""
     expects_nothing: bool
     """Some step that runs it says `not`, `hidden` or the like."""
 
@@ -31,9 +31,11 @@ class BlindCheck(NamedTuple):
         return ast.get_source_segment(self.style.module.source, node) or ""
 
     def rewritten(self, statement: str) -> Splice:
-        """What shares its lines, such as a comment, stays."""
-        node, module = self.node, self.style.module
-        first, last = (module.lines[(line or 0) - 1].encode() for line in (node.lineno, node.end_lineno))
+        """Replaces the statement. What shares its lines, such as a comment, stays."""
+        node = self.node
+        module = self.style.module
+        first = module.lines[node.lineno - 1].encode()
+        last = module.lines[(node.end_lineno or 0) - 1].encode()
         text = first[: node.col_offset].decode() + statement + last[node.end_col_offset :].decode()
         return Splice(module.path, node.lineno, (node.end_lineno or 0) + 1, tuple(text.split("\n")))
 
@@ -44,29 +46,30 @@ class Mend(NamedTuple):
 
 
 def swallowed(site: BlindCheck) -> Mend | None:
-    node, module = site.node, site.style.module
-    if not (
-        isinstance(node, ast.Try | ast.With)
-        and dropped_exceptions(node, module)
-        and any(c.flaw is Flaw.SWALLOWED for c in site.checks)
-    ):
+    node = site.node
+    module = site.style.module
+    if not isinstance(node, ast.Try | ast.With) or not dropped_exceptions(node, module):
         return None
-    if node.body[0].lineno == node.lineno or (len(node.items) > 1 if isinstance(node, ast.With) else node.orelse):
+    if not any(check.flaw is Flaw.SWALLOWED for check in site.checks) or not _can_be_unwrapped(node, site.function):
         return None
-    handlers = node.handlers if isinstance(node, ast.Try) else []
-    if node in polling_in(site.function) or any(
-        isinstance(n, ast.Raise | ast.Assert) for h in handlers for n in ast.walk(h)
-    ):
-        return None
-    reason, end = "Its failure was caught and dropped.", (node.body[-1].end_lineno or 0) + 1
+    reason = "Its failure was caught and dropped."
     if isinstance(node, ast.Try) and node.finalbody:
         return Mend(reason, Splice(module.path, node.handlers[0].lineno, (node.handlers[-1].end_lineno or 0) + 1))
-    outer, inner = site.style.indent(node), site.style.indent(node.body[0])
-    lines = (
-        outer + line.removeprefix(inner) if line.startswith(inner) else line
-        for line in module.lines[node.lineno : end - 1]
-    )
+    outer = site.style.indent(node)
+    inner = site.style.indent(node.body[0])
+    body = module.lines[node.lineno : node.body[-1].end_lineno or 0]
+    lines = (outer + line.removeprefix(inner) if line.startswith(inner) else line for line in body)
     return Mend(reason, Splice(module.path, node.lineno, (node.end_lineno or 0) + 1, tuple(lines)))
+
+
+def _can_be_unwrapped(node: ast.Try | ast.With, function: Function) -> bool:
+    """Tells whether the statement does nothing but drop failures, and has its body on lines of its own."""
+    if node.body[0].lineno == node.lineno or node in polling_in(function):
+        return False
+    if isinstance(node, ast.With):
+        return len(node.items) <= 1
+    in_handlers = (inner for handler in node.handlers for inner in ast.walk(handler))
+    return not node.orelse and not any(isinstance(inner, ast.Raise | ast.Assert) for inner in in_handlers)
 
 
 def in_a_tuple(site: BlindCheck) -> Mend | None:
@@ -100,7 +103,8 @@ def dropped(site: BlindCheck) -> Mend | None:
 
 
 def empty_loop(site: BlindCheck) -> Mend | None:
-    node, style = site.node, site.style
+    node = site.node
+    style = site.style
     if not isinstance(node, ast.For) or site.expects_nothing or not any(check.skippable for check in site.checks):
         return None
     if node.orelse or any(isinstance(inner, ast.Break | ast.Return) or _sets_a_flag(inner) for inner in ast.walk(node)):
@@ -111,19 +115,17 @@ def empty_loop(site: BlindCheck) -> Mend | None:
         for found in walk_scope(site.function)
         if isinstance(found, ast.Assert | ast.Assign) and found.lineno < node.lineno
     ]
-    given = next(
-        (
-            found.value
-            for found in earlier
-            if isinstance(found, ast.Assign) and ast.unparse(found.targets[0]) == elements
-        ),
-        node.iter,
-    )
+    given = node.iter
+    for found in earlier:
+        if isinstance(found, ast.Assign) and ast.unparse(found.targets[0]) == elements:
+            given = found.value
+            break
     is_guarded = any(isinstance(found, ast.Assert) and mentions(ast.unparse(found.test), elements) for found in earlier)
     if is_guarded or not (isinstance(given, ast.Call) and style.module.called_name(given) == "find_elements"):
         return None
-    message = f", {style.string('Found no element to check')}" * style.explains_asserts
-    line = f"{style.indent(node)}assert {site.text(node.iter)}{message}"
+    line = f"{style.indent(node)}assert {site.text(node.iter)}"
+    if style.explains_asserts:
+        line += f", {style.string('Found no element to check')}"
     return Mend(
         "Its loop checked nothing when it found nothing.",
         Splice(style.module.path, node.lineno, node.lineno, tuple(line.split("\n"))),
@@ -144,15 +146,16 @@ def mends(group: Group) -> Iterator[Change | Refusal]:
                 expects_nothing = any(wants_an_absence(step.text) for _, step, _ in used)
                 site = BlindCheck(node, function, Style(module, ()), [check for check, _, _ in used], expects_nothing)
                 for mend in filter(None, (mender(site) for mender in MENDERS)):
-                    yield _weighed(mend, site, [use for use in used if use[0].flaw], keys_of(tests))
+                    yield _change_or_refusal(mend, site, [use for use in used if use[0].flaw], keys_of(tests))
 
 
-def _weighed(
-    mend: Mend, site: BlindCheck, woken: Sequence[tuple[Check, StepFlow, InspectedTest]], keys: tuple[str, ...]
+def _change_or_refusal(
+    mend: Mend, site: BlindCheck, flawed: Sequence[tuple[Check, StepFlow, InspectedTest]], keys: tuple[str, ...]
 ) -> Change | Refusal:
-    """`woken` are the checks that it would let fail."""
-    place, pins = Place(file=site.style.module.path, line=site.node.lineno), []
-    for check, step, test in woken:
+    """Makes a change of the mend, or refuses it. `flawed` are the checks that it would let fail."""
+    place = Place(file=site.style.module.path, line=site.node.lineno)
+    pins = []
+    for check, step, test in flawed:
         check = check.model_copy(
             update={"literals": [text for text in check.literals if text not in _messages_in(site.node)]}
         )
@@ -171,15 +174,17 @@ def _weighed(
 
 
 def _messages_in(node: ast.stmt) -> list[str]:
-    """What follows the test in a tuple was meant as its message."""
-    rest = node.test.elts[1:] if isinstance(node, ast.Assert) and isinstance(node.test, ast.Tuple) else []
+    """Returns the texts that follow the test in an asserted tuple. They were meant as its message."""
+    if not (isinstance(node, ast.Assert) and isinstance(node.test, ast.Tuple)):
+        return []
+    rest = node.test.elts[1:]
     return [str(part.value) for message in rest for part in ast.walk(message) if isinstance(part, ast.Constant)]
 
 
 def _checks_in(
     node: ast.stmt, module: Module, tests: Sequence[InspectedTest]
 ) -> list[tuple[Check, StepFlow, InspectedTest]]:
-    """Each with its step and its test."""
+    """Returns the checks that Then steps make in the statement, each with its step and its test."""
     return [
         (check, step, each)
         for each in tests

@@ -1,4 +1,4 @@
-"""An assertion as a Then step of its own: one line in the scenario and, if the suite has none, a definition."""
+"""Writes an assertion as a Then step: one line in the scenario and, if the suite has none, a definition."""
 
 import ast
 import re
@@ -21,23 +21,36 @@ from scoring.strengthening.writing import INDENT, Writer
 
 
 def as_existing_step(group: Group, test: InspectedTest, wanted: Wanted) -> Change | None:
-    answer, moment = wanted.answer(test), _moment_for(test, wanted)
-    is_plain = isinstance(answer, str) and re.fullmatch(r'[^"\n]+', answer)
-    text = step_for(group, wanted.probe, str(answer)) if is_plain else None
-    return None if moment is None or text is None else _change(test, wanted, moment, text, ())
+    answer = wanted.answer(test)
+    moment = _moment_for(test, wanted)
+    if not (isinstance(answer, str) and re.fullmatch(r'[^"\n]+', answer)):
+        return None
+    text = step_for(group, wanted.query, answer)
+    if moment is None or text is None:
+        return None
+    return _change(test, wanted, moment, text, ())
 
 
 def as_new_step(group: Group, test: InspectedTest, wanted: Wanted) -> Change | None:
-    probe, answer, analysis = wanted.probe, wanted.answer(test), test.analysis
-    if (moment := _moment_for(test, wanted)) is None or (last := _last_outcome(test)) is None:
+    query = wanted.query
+    answer = wanted.answer(test)
+    analysis = test.analysis
+    moment = _moment_for(test, wanted)
+    if moment is None:
         return None
-    style, context = Style(last.module, analysis.modules), StepBody(last.module, last.function).context or "context"
-    sentence, driver = sentence_for(probe, answer, style, analysis.scenario.steps), style.driver(context)
+    last = _last_outcome(test)
+    if last is None:
+        return None
+    style = Style(last.module, analysis.modules)
+    context = StepBody(last.module, last.function).context or "context"
+    sentence = sentence_for(query, answer, style, analysis.scenario.steps)
+    driver = style.driver(context)
     if not (sentence and driver) or bind(GherkinStep("", "then", sentence.text, "", 0), analysis.definitions.known):
         return None
     writer = Writer(style, driver, None, {answer: sentence.expected} if sentence.expected else {})
-    body = writer.assertion(probe, answer, accessor=accessor_for(group, probe, context))
-    code, end = _definition(sentence, last, style, context, body), (last.function.end_lineno or 0) + 1
+    body = writer.assertion(query, answer, accessor=accessor_for(group, query, context))
+    code = _definition(sentence, last, style, context, body)
+    end = (last.function.end_lineno or 0) + 1
     splices = (*style.imports, Splice(last.module.path, end, end, code, sentence.pattern))
     return _change(test, wanted, moment, sentence.text, splices)
 
@@ -48,44 +61,59 @@ def _change(test: InspectedTest, wanted: Wanted, moment: int, text: str, code: t
 
 
 def _moment_for(test: InspectedTest, wanted: Wanted) -> int | None:
-    """The last at which a step can be added and finds that answer."""
+    """Returns the last moment at which a step can be added and finds the wanted answer."""
     outcomes = test.outcomes_around(wanted.moment)
-    moments = [*[at for at in test.steps if at < outcomes[0]][-1:], *outcomes] if outcomes else [wanted.moment]
-    fitting = (at for at in reversed(moments) if wanted.probe.ask(test.pages[at]) == wanted.answer(test))
-    return next((at for at in fitting if _can_follow(test, at) and test.analysis.scenario.language == "en"), None)
+    if outcomes:
+        earlier = [at for at in test.steps if at < outcomes[0]]
+        moments = [*earlier[-1:], *outcomes]
+    else:
+        moments = [wanted.moment]
+    for at in reversed(moments):
+        finds_the_answer = wanted.query.ask(test.pages[at]) == wanted.answer(test)
+        if finds_the_answer and _can_follow(test, at) and test.analysis.scenario.language == "en":
+            return at
+    return None
 
 
 def _can_follow(test: InspectedTest, moment: int) -> bool:
-    """The step has no table, leaves the page free to read, and is this test's alone, unlike one of an Outline."""
-    step, project = test.steps[moment], test.test.project
-    definition, scenarios = test.analysis.bindings[step], scenarios_in(project.files[step.file], project.language)
+    """The step must have no table, leave the page free to read, and be this test's alone, unlike an Outline's."""
+    step = test.steps[moment]
+    project = test.test.project
+    definition = test.analysis.bindings[step]
+    scenarios = scenarios_in(project.files[step.file], project.language)
     sharing = sum(other.line == step.line for scenario in scenarios for other in scenario.all_steps)
-    is_last_to_look = not definition or ends_the_browser(definition.function, definition.module)
-    news = test.runs.first.observations[moment].changes
-    return sharing == 1 and not (step.data.strip() or is_last_to_look or any(fact.startswith(DIALOGS) for fact in news))
+    may_end_the_browser = not definition or ends_the_browser(definition.function, definition.module)
+    changed_facts = test.runs.first.observations[moment].changes
+    if sharing != 1 or step.data.strip() or may_end_the_browser:
+        return False
+    return not any(fact.startswith(DIALOGS) for fact in changed_facts)
 
 
 def _in_the_scenario(test: InspectedTest, moment: int, text: str) -> list[Splice]:
-    above, lines = test.steps[moment], test.test.project.files[test.test.file].split("\n")
+    above = test.steps[moment]
+    lines = test.test.project.files[test.test.file].split("\n")
 
     def line(keyword: str, rest: str) -> tuple[str]:
-        model = lines[next((step for step in test.steps.values() if step.keyword == keyword), above).line - 1]
-        return (f"{model[: len(model) - len(model.lstrip())]}{keyword} {rest}",)
+        alike = next((step for step in test.steps.values() if step.keyword == keyword), above)
+        example = lines[alike.line - 1]
+        indent = example[: len(example) - len(example.lstrip())]
+        return (f"{indent}{keyword} {rest}",)
 
-    splices = [
-        Splice(above.file, above.line + 1, above.line + 1, line("And" if above.type == "then" else "Then", text))
-    ]
+    keyword = "And" if above.type == "then" else "Then"
+    splices = [Splice(above.file, above.line + 1, above.line + 1, line(keyword, text))]
     below = test.step_after(moment)
     # After a Then, its And would be a Then too.
     if above.type != "then" and below and below.type == "when" and below.keyword != "When":
-        splices.append(
-            Splice(below.file, below.line, below.line + 1, line("When", lines[below.line - 1].split(None, 1)[1]))
-        )
+        after_keyword = lines[below.line - 1].split(None, 1)[1]
+        splices.append(Splice(below.file, below.line, below.line + 1, line("When", after_keyword)))
     return splices
 
 
 def _last_outcome(test: InspectedTest) -> Definition | None:
-    """The same for all tests of a project, so that a new step which several need is defined once."""
+    """Returns the definition below which new steps go.
+
+    It is the same for all tests of a project, so that a new step which several need is defined once.
+    """
     outcomes = [found for found in test.analysis.definitions.known if found.type in ("then", "step")]
     sizes = Counter(found.module.path for found in outcomes)
     usable = (
@@ -97,16 +125,26 @@ def _last_outcome(test: InspectedTest) -> Definition | None:
 
 
 def _definition(sentence: Sentence, last: Definition, style: Style, context: str, body: list[str]) -> tuple[str, ...]:
-    module, function = last.module, last.function
+    module = last.module
+    function = last.function
     decorator = ast.unparse(last.decorator.func) if last.type == "then" else style.name("behave.then")
     is_double = '"' not in sentence.pattern and re.search(r'^@\w+\("', module.source, re.MULTILINE)
     pattern = f'"{sentence.pattern}"' if is_double else repr(sentence.pattern)
-    prefix = "".join(re.findall(r"^(?:step_then_|step_|then_)", function.name))
-    said = re.sub(r'^the |element with \S+ | (the )?"?\{.*|"', "", sentence.pattern)
-    said = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", said).lower()
-    name = function.name if function.name == "step_impl" else style.variable(prefix + said, "too", None)
+    name = _function_name(sentence, last.function.name, style)
     indent = style.indent(function.body[0]) if function.body[0].lineno > function.lineno else INDENT
     top = function.decorator_list[0].lineno - 1
-    blank_lines = [""] * (1 if "".join(module.lines[max(0, top - 2) : top]).strip() else 2)
-    header = f"def {name}({', '.join([context, *['expected'] * bool(sentence.expected)])}):"
+    lines_above = module.lines[max(0, top - 2) : top]
+    blank_lines = [""] if "".join(lines_above).strip() else ["", ""]
+    parameters = f"{context}, expected" if sentence.expected else context
+    header = f"def {name}({parameters}):"
     return (*blank_lines, f"@{decorator}({pattern})", header, *(indent + line for line in body))
+
+
+def _function_name(sentence: Sentence, neighbour: str, style: Style) -> str:
+    """Names a new step's function in the manner of its neighbour."""
+    if neighbour == "step_impl":
+        return neighbour
+    prefix = "".join(re.findall(r"^(?:step_then_|step_|then_)", neighbour))
+    words = re.sub(r'^the |element with \S+ | (the )?"?\{.*|"', "", sentence.pattern)
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", words).lower()
+    return style.variable(prefix + words, "too", None)

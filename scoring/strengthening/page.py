@@ -1,4 +1,4 @@
-"""A page at one moment, rebuilt from a survey's facts, and the stable ways to find its elements."""
+"""Rebuilds a page at one moment from an inspection's facts, and finds stable selectors for its elements."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator
@@ -11,7 +11,10 @@ from scoring.causes.grounding.locators import GENERATED
 from scoring.model.observations import SEPARATOR, Facts
 
 ROOT = f"page{SEPARATOR}html"
-REQUESTS, DIALOGS, LOCATION, TIMERS_SET = "requests > ", "dialogs > ", "page > @location", f"{ROOT} > @~timers"
+REQUESTS = "requests > "
+DIALOGS = "dialogs > "
+LOCATION = "page > @location"
+TIMERS_SET = f"{ROOT} > @~timers"
 ANCHORS = ("data-testid", "data-test-id", "data-test", "id")
 PLAIN_NAME = re.compile(r"[A-Za-z_][\w-]*")
 ITEMS = ("li", "tr", "option")
@@ -22,13 +25,13 @@ WHOLE_PAGE = ("html", "head", "body", "main")
 
 
 def split_fact(fact: str) -> tuple[str, str]:
-    """Its place and its property."""
+    """Returns the fact's place and its property."""
     place, _, name = fact.rpartition(f"{SEPARATOR}@")
     return place, name
 
 
 def are_nested(ours: Iterable[str], theirs: Collection[str]) -> bool:
-    """Some place of ours is one of theirs, lies within one, or holds one."""
+    """Tells whether some place of ours is one of theirs, lies within one, or holds one."""
     return any(a == b or a.startswith(b + SEPARATOR) or b.startswith(a + SEPARATOR) for a in ours for b in theirs)
 
 
@@ -37,7 +40,7 @@ def _is_stable(name: str) -> bool:
 
 
 class Page:
-    """Of the first tab's top frame. An element goes by its place."""
+    """A page is the first tab's top frame. An element goes by its place."""
 
     def __init__(self, facts: Facts) -> None:
         self.facts = facts
@@ -77,7 +80,7 @@ class Page:
         return self._selected[selector]
 
     def lineage(self, place: str) -> Iterator[str]:
-        """The element, and those around it that are less than the page."""
+        """Yields the element and its ancestors, short of those that hold the whole page."""
         while place in self.elements and self.elements[place].name not in WHOLE_PAGE:
             yield place
             place = place.rpartition(SEPARATOR)[0]
@@ -93,14 +96,14 @@ class Page:
         return any(self.has_a_name(str(inner["~place"])) for inner in self.elements[place].select("[text]"))
 
     def selectors_for(self, place: str) -> list[str]:
-        """Those that find this element alone, and never by its position. An item of a list counts as one of a row."""
+        """Returns selectors that find this element alone, never by position. A list's item needs a name for that."""
         named = [found for found in self._named(place) if self.select(found) == [place]]
         if named or self.elements[place].name in ITEMS:
             return named[:1]
         return [found for found in self._by_kind(place) if self.select(found) == [place]][:2]
 
     def selectors_for_its_like(self, place: str) -> Iterator[str]:
-        """For one of a row of elements, such as a list's items, or for a part of one."""
+        """Yields selectors for the row of elements, such as a list's items, that this is one of or a part of."""
         for selector in self._by_kind(place):
             matches = self.select(selector)
             is_item = self.elements[place].name in ITEMS
@@ -116,13 +119,24 @@ class Page:
     def _by_kind(self, place: str) -> Iterator[str]:
         """An element's first class says what it is. Later ones tend to say what state it is in."""
         kinds = [f".{name}" for name in self.classes(place)[:1] if _is_stable(name) and not LAYOUT.fullmatch(name)]
-        tag, outer = self.elements[place].name, list(self.lineage(place))[1:]
-        anchor = next(
-            (found for around in outer for found in self._named(around) if self.select(found) == [around]), None
-        )
-        if anchor:
-            tags = [f"{anchor} {tag}", f"{anchor} > {tag}"] * (tag != "div" or not kinds)
-            by_class = [f"{anchor} {kind}" for kind in kinds]
-            yield from [*tags, *by_class] if tag in ITEMS else [*by_class, *tags]
-        else:
+        tag = self.elements[place].name
+        anchor = self._anchor_around(place)
+        if anchor is None:
             yield from kinds
+            return
+        by_tag = []
+        if tag != "div" or not kinds:
+            by_tag = [f"{anchor} {tag}", f"{anchor} > {tag}"]
+        by_class = [f"{anchor} {kind}" for kind in kinds]
+        if tag in ITEMS:
+            yield from by_tag + by_class
+        else:
+            yield from by_class + by_tag
+
+    def _anchor_around(self, place: str) -> str | None:
+        """Returns the selector of the nearest ancestor that has a name of its own."""
+        for ancestor in list(self.lineage(place))[1:]:
+            for selector in self._named(ancestor):
+                if self.select(selector) == [ancestor]:
+                    return selector
+        return None

@@ -1,4 +1,4 @@
-"""The content of `strengthen.json`."""
+"""These models are the content of `strengthen.json`."""
 
 from collections.abc import Collection, Iterable
 
@@ -11,7 +11,9 @@ FORMAT_VERSION = 1
 
 
 def survivors_of(test: TestReport | None) -> set[str]:
-    return {survivor.mutant.mutant_id for survivor in test.mutation.survivors} if test and test.mutation else set()
+    if test is None or test.mutation is None:
+        return set()
+    return {survivor.mutant.mutant_id for survivor in test.mutation.survivors}
 
 
 class Scores(Value):
@@ -19,7 +21,7 @@ class Scores(Value):
     mutation_score: float | None
     killed: int
     survivors: int
-    """Its own. One that it had before counts until it is killed, whatever else becomes of it."""
+    """This counts the test's own survivors. One that it had before counts until it is killed, whatever else happens."""
     sleeps: int
 
     @classmethod
@@ -36,11 +38,11 @@ class Scores(Value):
 class ProvedChange(Value):
     kind: ChangeKind
     place: Place
-    """In the file as it was."""
+    """This is the place in the file as it was."""
     reason: str
     pins: tuple[Pin, ...]
     kills: tuple[str, ...]
-    """The ids of the mutants that the test kills through it, and did not before."""
+    """These are the ids of the mutants that the test kills through this change, and did not before."""
     diff: str
 
     @classmethod
@@ -51,12 +53,12 @@ class ProvedChange(Value):
 
 
 class Patch(Value):
-    """All the changes that one test runs. They were proved together."""
+    """A patch holds all the changes that one test runs. They were proved together."""
 
     record_key: str
     scenario_title: str | None
     content_digest: str | None
-    """Of the test that it was made for. None for a new one."""
+    """This is the digest of the test that the patch was made for. It is None for a new test."""
     before: Scores | None
     after: Scores
     changes: tuple[ProvedChange, ...]
@@ -74,7 +76,7 @@ class Strengthening(Value):
     format_version: int = FORMAT_VERSION
     complete: bool = False
     tests: int = 0
-    """How many were looked at."""
+    """This counts the tests that were looked at."""
     tests_with_survivors: int = 0
     survivors_before: int = 0
     survivors_after: int = 0
@@ -84,7 +86,7 @@ class Strengthening(Value):
     run_id: str = ""
 
     def added_to(self, earlier: "Strengthening", record_keys: Collection[str]) -> "Strengthening":
-        """For the run's own report, which keeps what was found for other tests than these."""
+        """Returns the result for the run's own report, which keeps what was found for other tests than these."""
         keys = {*record_keys, *(patch.record_key for patch in self.patches)}
         kept = earlier if earlier.run_id == self.run_id else Strengthening()
         return self.model_copy(

@@ -1,4 +1,4 @@
-"""Where an assertion goes: in a step that the suite has for it, into the Then that it belongs to, or in a new one."""
+"""Places an assertion: in a step that the suite has for it, in the Then that it belongs to, or in a new one."""
 
 from collections.abc import Iterator
 
@@ -18,7 +18,7 @@ from scoring.strengthening.writing import Writer
 
 
 def placings(group: Group, test: InspectedTest, wanted: Wanted) -> Iterator[Change | None]:
-    """The best first."""
+    """Yields the change for each way to place the assertion, the best first. One that does not work gives None."""
     yield as_existing_step(group, test, wanted)
     if wanted.belongs:
         yield _within_step(group, test, wanted, spelled_out=False)
@@ -29,26 +29,39 @@ def placings(group: Group, test: InspectedTest, wanted: Wanted) -> Iterator[Chan
 
 def _within_step(group: Group, test: InspectedTest, wanted: Wanted, *, spelled_out: bool) -> Change | None:
     """Unless `spelled_out`, a step with parameters takes only an assertion that is in their terms."""
-    probe, definition = wanted.probe, test.analysis.bindings[test.steps[wanted.moment]]
-    if definition is None or (uses := group.uses(definition.module, definition.function)) is None:
+    query = wanted.query
+    definition = test.analysis.bindings[test.steps[wanted.moment]]
+    if definition is None:
         return None
-    module, function, body = definition.module, definition.function, StepBody(definition.module, definition.function)
+    module = definition.module
+    function = definition.function
+    uses = group.uses(module, function)
+    if uses is None:
+        return None
+    body = StepBody(module, function)
     style = Style(module, test.analysis.modules)
-    if not (driver := style.driver(body.context)) or (end := body.end_of_its_work()) is None:
+    driver = style.driver(body.context)
+    if not driver:
         return None
-    versions, accessor = set(), accessor_for(group, probe, body.context)
+    end = body.end_of_its_work()
+    if end is None:
+        return None
+    accessor = accessor_for(group, query, body.context)
+    versions = set()
     for each, moment in uses:
-        answer, arguments = probe.ask(page := each.pages[moment]), _arguments(definition, each.steps[moment])
+        page = each.pages[moment]
+        answer = query.ask(page)
+        arguments = _arguments(definition, each.steps[moment])
         values = {name: value for value, name in arguments.items()}
-        element = None if probe.many else body.variable_for(probe.places(page), page, values)
-        finds_it = bool(element) or not set(probe.names) & set(arguments)
+        element = None if query.many else body.variable_for(query.places(page), page, values)
+        finds_it = bool(element) or not set(query.names) & set(arguments)
         is_general = finds_it and bool(texts_in(answer)) and set(texts_in(answer)) <= set(arguments)
         outcomes = [each.steps[at].text for at in each.outcomes_around(moment)]
         if body.is_parameterised and not (is_general or (spelled_out and len(uses) == 1)):
             return None
-        if answer is None or not each.is_steady(probe, moment) or each.promises.contradiction(probe, answer, outcomes):
+        if answer is None or not each.is_steady(query, moment) or each.promises.contradiction(query, answer, outcomes):
             return None
-        lines = Writer(style, driver, function, arguments).assertion(probe, answer, element, accessor)
+        lines = Writer(style, driver, function, arguments).assertion(query, answer, element, accessor)
         versions.add(tuple(end.indent + line for line in lines))
     if len(versions) > 1:
         return None
@@ -62,10 +75,8 @@ def _within_step(group: Group, test: InspectedTest, wanted: Wanted, *, spelled_o
 
 
 def _arguments(definition: Definition, step: GherkinStep) -> dict[Answer, str]:
-    """Each parameter's name, by its value."""
+    """Returns each parameter's name, by its value."""
     match = definition.matcher.match(step.text) if definition.matcher else None
-    return {
-        found.value: found.name
-        for found in (match and match.arguments) or ()
-        if found.name and isinstance(found.value, str)
-    }
+    if not match or not match.arguments:
+        return {}
+    return {found.value: found.name for found in match.arguments if found.name and isinstance(found.value, str)}

@@ -1,4 +1,4 @@
-"""A value that the application shows today, held against what the requirement and the scenario say."""
+"""Holds a value that the application shows today against what the requirement and the scenario say."""
 
 import calendar
 import re
@@ -11,7 +11,7 @@ from scoring.analysis.sentences import sentences, terms
 from scoring.analysis.steps.gherkin import GherkinStep
 from scoring.model.data_flow import HOLE, Check, CheckKind, StepFlow
 from scoring.model.values import Value
-from scoring.strengthening.queries import Answer, Aspect, Probe, texts_in
+from scoring.strengthening.queries import Answer, Aspect, Query, texts_in
 from scoring.strengthening.statements import (
     NUMBER,
     affirmed,
@@ -32,7 +32,7 @@ TIME = re.compile(rf"\d+:\d\d|\b(19|20)\d\d\b|\d+/\d+/\d+|\b({CALENDAR})\b|\d\s?
 
 
 class Pin(Value):
-    """What the application does today, and a change would hold it to."""
+    """A pin is something that the application does today, and that a change would hold it to."""
 
     subject: str
     value: str
@@ -40,21 +40,24 @@ class Pin(Value):
 
 
 def expected_by(check: Check) -> list[str]:
-    """Its literals, less those that say where to look."""
+    """Returns the check's literals, less those that say where to look."""
     where = [part for read in check.reads for part in (read.locator, read.aspect)]
-    is_a_comparison = check.reads and check.kind is not CheckKind.LOOKUP
+    if not check.reads or check.kind is CheckKind.LOOKUP:
+        return []
     return [
         text
         for text in check.literals
-        if is_a_comparison and text.strip() and HOLE not in text and not any(mentions(part, text) for part in where)
+        if text.strip() and HOLE not in text and not any(mentions(part, text) for part in where)
     ]
 
 
 def _names(text: str, value: str) -> bool:
-    """Other than to forbid it."""
+    """Tells whether the text names the value other than to forbid it."""
     parts = (clause for sentence in sentences(text) for clause in clauses(sentence))
     having = [clause for clause in parts if mentions(clause, value)]
-    return any(mentions(affirmed(clause), value) for clause in having) if having else mentions(text, value)
+    if not having:
+        return mentions(text, value)
+    return any(mentions(affirmed(clause), value) for clause in having)
 
 
 @dataclass(frozen=True)
@@ -62,7 +65,7 @@ class Promises:
     requirement: str
     steps: Sequence[GherkinStep]
     application: str
-    """Its source."""
+    """This is the application's source code."""
 
     @cached_property
     def scenario(self) -> str:
@@ -75,66 +78,78 @@ class Promises:
     def mention(self, value: str) -> bool:
         return mentions(self.requirement, value) or mentions(self.scenario, value)
 
-    def speak_of(self, probe: Probe) -> bool:
-        return bool(clauses_on(self.requirement, probe) or clauses_on(self.scenario, probe))
+    def speak_of(self, query: Query) -> bool:
+        return bool(clauses_on(self.requirement, query) or clauses_on(self.scenario, query))
 
-    def source_of(self, probe: Probe, answer: Answer) -> Source | None:
-        """Which of them names the answer."""
-        values = [text for text in texts_in(answer) if text] or [str(answer)] * (probe.aspect is Aspect.COUNT)
+    def source_of(self, query: Query, answer: Answer) -> Source | None:
+        """Tells whether the requirement or the scenario names the answer. Returns None if neither does."""
+        values = [text for text in texts_in(answer) if text]
+        if not values and query.aspect is Aspect.COUNT:
+            values = [str(answer)]
         for source, text in self._texts.items():
-            about_it = [clause for clause, _ in clauses_on(text, probe)]
+            about_it = [clause for clause, _ in clauses_on(text, query)]
             if values:  # a short one turns up by chance, unless it is said of this element
                 is_named = all(_names(text if len(value) > 2 else "\n".join(about_it), value) for value in values)
-            elif probe.aspect is Aspect.CLASS:
-                is_named = mentions(text, probe.detail)
+            elif query.aspect is Aspect.CLASS:
+                is_named = mentions(text, query.detail)
             else:
-                is_named = any(state_in(probe, answer) in states_in(sentence, probe) for sentence in about_it)
+                is_named = any(state_in(query, answer) in states_in(sentence, query) for sentence in about_it)
             if is_named:
                 return source
         return None
 
     def pins_of(self, check: Check) -> list[Pin]:
-        """For a check that was not written from a probe."""
-        return [
-            Pin(
-                subject=", ".join(map(str, check.reads)),
-                value=repr(value),
-                named_by=next((source for source, text in self._texts.items() if _names(text, value)), None),
-            )
-            for value in expected_by(check)
-        ]
+        """Returns the pins of a check that was not written from a query."""
+        subject = ", ".join(map(str, check.reads))
+        return [Pin(subject=subject, value=repr(value), named_by=self._named_by(value)) for value in expected_by(check)]
+
+    def _named_by(self, value: str) -> Source | None:
+        for source, text in self._texts.items():
+            if _names(text, value):
+                return source
+        return None
 
     def shows_a_time(self, answer: Answer) -> bool:
-        """A date that the scenario itself types is data."""
+        """Tells whether the answer holds a date or a time. One that the scenario itself types is only data."""
         found = (match[0] for text in texts_in(answer) for match in TIME.finditer(text))
         return any(time not in self.scenario for time in found)
 
     def contradiction(
-        self, probe: Probe, answer: Answer, outcomes: Iterable[str], *, midway: bool = False
+        self, query: Query, answer: Answer, outcomes: Iterable[str], *, midway: bool = False
     ) -> str | None:
-        """The sentence that asks for something else, if there is one. `outcomes` are the Then steps of that moment."""
+        """Returns the sentence that asks for something else, if any. `outcomes` are that moment's Then steps."""
         said = "\n".join(outcomes)
-        if denial := next((whole for clause, whole in clauses_on(said, probe) if denies(clause, probe, answer)), None):
-            return denial
+        for clause, sentence in clauses_on(said, query):
+            if denies(clause, query, answer):
+                return sentence
         numbers = [number for text in texts_in(answer) for number in NUMBER.findall(text)]
-        if self.source_of(probe, answer) or (numbers and set(numbers) <= set(NUMBER.findall(said))):
+        if self.source_of(query, answer) or (numbers and set(numbers) <= set(NUMBER.findall(said))):
             return None
         actions = terms(" ".join(step.text for step in self.steps if step.type == "when"))
-        about_it = {found: len(actions & terms(found[1])) for found in clauses_on(self.requirement, probe)}
+        about_it = {found: len(actions & terms(found[1])) for found in clauses_on(self.requirement, query)}
         for (clause, sentence), likeness in about_it.items():
-            # The others may be about other cases, as is any that promises an effect where the scenario expects none.
-            applies = likeness == max(about_it.values()) and not is_negated(said) and not midway
-            stated = stated_values(clause, probe)
-            is_never_shown = any(value not in self.application for value in stated)
-            forbids_it = any(mentions(shown, value) for value in stated for shown in texts_in(answer))
-            if (forbids_it if is_negated(clause) else applies or is_never_shown) and denies(clause, probe, answer):
+            stated = stated_values(clause, query)
+            if is_negated(clause):
+                applies = any(mentions(shown, value) for value in stated for shown in texts_in(answer))
+            else:
+                # Other clauses may be about other cases, as is one that promises an effect where none is expected.
+                is_this_case = likeness == max(about_it.values()) and not is_negated(said) and not midway
+                is_never_shown = any(value not in self.application for value in stated)
+                applies = is_this_case or is_never_shown
+            if applies and denies(clause, query, answer):
                 return sentence
         return None
 
     def contradiction_of(self, check: Check, step: StepFlow) -> str | None:
-        """Likewise, for a check that was not written from a probe."""
+        """Returns the sentence that contradicts a check which was not written from a query, if there is one."""
         names = [re.findall(r"[\w-]+", read.locator) for read in check.reads if read.aspect == "text"]
-        probes = [Probe(Aspect.TEXT, f"#{found[-1]}") for found in names if found]
-        expected = tuple(expected_by(check)) if not re.search(r"!=|\bnot\b", check.expression) else ()
-        found = (self.contradiction(probe, expected, [step.text]) for probe in probes if expected)
-        return next(filter(None, found), None)
+        queries = [Query(Aspect.TEXT, f"#{found[-1]}") for found in names if found]
+        if re.search(r"!=|\bnot\b", check.expression):
+            return None
+        expected = tuple(expected_by(check))
+        if not expected:
+            return None
+        for query in queries:
+            if sentence := self.contradiction(query, expected, [step.text]):
+                return sentence
+        return None

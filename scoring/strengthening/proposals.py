@@ -1,4 +1,4 @@
-"""What the model is asked to write, and its answer as a change. It is proved like any other."""
+"""Says what the model is asked to write, and turns its answer into a change. That is proved like any other."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,18 +19,18 @@ from scoring.strengthening.changes import Change, ChangeKind, Patched, Splice
 from scoring.strengthening.promises import Pin, Promises, expected_by
 from scoring.strengthening.statements import is_negated
 
-# Of the application's source, so that a call's cost has a bound.
+# The model sees no more of the application's source, so that a call's cost has a bound.
 MOST_CHARACTERS = 24_000
 
 
 class UnfitProposalError(Exception):
-    """It is not even tried."""
+    """The proposal is so unfit that it is not even tried."""
 
 
 class WantedProposal(NamedTuple):
     kind: ChangeKind
     test: Test
-    """The one to repair. For a scenario, the one to be, with the files as they are before it is written."""
+    """This is the test to repair. For a new scenario, it is the test to be, with its files still unchanged."""
     writing_request: WritingRequest
 
 
@@ -46,9 +46,13 @@ def requests(
             found = f"{report.runtime.failure}\n{cause.reasoning} {cause.advice or ''}"
             task = f"Repair the scenario {report.scenario_title!r}.\n{found}"
             yield _request(ChangeKind.REPAIR, test, task, sources)
-    for suite in (suite for suite in run.requirements if not suite.partial_suite):
+    for suite in run.requirements:
+        if suite.partial_suite:
+            continue
         members = [test for test in tests if test.suite_key == suite.suite_key and reports[test.record_key].mutation]
-        for behavior in suite.behaviors if members else ():
+        if not members:
+            continue
+        for behavior in suite.behaviors:
             if suite.behavior_coverage.get(behavior.behavior_id, Status.UNKNOWN).adverse:
                 test = _test_to_be(members[-1], taken)
                 taken.add(test.record_key)
@@ -88,9 +92,12 @@ def change_of(request: WantedProposal, proposal: Proposal) -> Change:
             raise UnfitProposalError(f"The model's edit does not fit {edit.file}.")
         if not edit.file.endswith(".py") and (edit.before or request.kind is ChangeKind.REPAIR):
             raise UnfitProposalError("The model would change what a scenario says.")
-        gap, text = "\n" * (2 + edit.file.endswith(".py")), after[edit.file]
-        added = edit.after.strip("\n")
-        after[edit.file] = text.replace(edit.before, edit.after) if edit.before else f"{text.rstrip()}{gap}{added}\n"
+        text = after[edit.file]
+        if edit.before:
+            after[edit.file] = text.replace(edit.before, edit.after)
+        else:
+            gap = "\n\n\n" if edit.file.endswith(".py") else "\n\n"
+            after[edit.file] = text.rstrip() + gap + edit.after.strip("\n") + "\n"
     splices = tuple(splice for file in after for splice in _splices(file, before[file], after[file]))
     if not splices:
         raise UnfitProposalError("The model's edit changes nothing.")
@@ -120,20 +127,21 @@ def line_of_new_scenario(test: Test, change: Change, patched: Patched) -> int | 
 
 
 def pins_of(test: Test, analysis: Analysis, change: Change, patched: Patched) -> tuple[Pin, ...]:
-    """Of the test with the change made. A model can make any test pass by expecting what the page shows."""
+    """Returns the pins of the changed test. A model can make any test pass by expecting what the page shows."""
     steps = analysis.scenario.steps if change.kind is ChangeKind.REPAIR else ()  # a scenario of its own proves nothing
-    promises, pins = Promises(test.requirement, steps, ""), list[Pin]()
-    for step in (step for step in analysis.flow.steps if step.type == "then"):
+    promises = Promises(test.requirement, steps, "")
+    pins: list[Pin] = []
+    for step in analysis.flow.steps:
+        if step.type != "then":
+            continue
         places = {c: Place(file=c.evidence.file_path or "", line=c.evidence.line_start or 1) for c in step.checks}
         own = [
             check
             for check, place in places.items()
             if change.kind is ChangeKind.SCENARIO or patched.wrote(change, place)
         ]
-        expected, stated = (
-            [text for check in step.checks for text in expected_by(check)],
-            Claim(step.text).expected_values,
-        )
+        expected = [text for check in step.checks for text in expected_by(check)]
+        stated = Claim(step.text).expected_values
         if (
             stated
             and not is_negated(step.text)

@@ -1,11 +1,11 @@
-"""What an English sentence says of an element."""
+"""Reads what an English sentence says of an element."""
 
 import re
 from itertools import pairwise
 
 from scoring.analysis.sentences import NEGATION, QUOTED, named_test_ids, sentences, terms, unquoted
 from scoring.judging.rules.claims import VERB, Claim
-from scoring.strengthening.queries import Answer, Aspect, Probe, texts_in
+from scoring.strengthening.queries import Answer, Aspect, Query, texts_in
 
 # In an element's name, these say little, and sentences leave them out.
 FILLERS = terms("text label display container box area item element value wrapper")
@@ -15,7 +15,7 @@ STATED_NUMBER = re.compile(
     r"\b(?:is|be|(?<!up )to|shows?|displays?|reads?|becomes?|equals?) \W?(-?\d+(?:\.\d+)?)(?![\w-])"
 )
 NUMBER = re.compile(r"-?\d+(?:\.\d+)?")
-# The words for each answer.
+# These are the words for each answer.
 STATES = {
     Aspect.VISIBLE: {True: r"visible|shown|displayed|appears?", False: r"hidden|hides?|invisible|disappears?"},
     Aspect.ENABLED: {True: r"enabled?s?", False: r"disabled?s?"},
@@ -31,15 +31,16 @@ def mentions(text: str, value: str) -> bool:
     return bool(words and re.search(rf"(?<![A-Za-z\d_-]){words}(?![A-Za-z\d_]|[-.]\d|-\w)", text, re.IGNORECASE))
 
 
-def speaks_of(sentence: str, probe: Probe) -> bool:
-    """By a name in its selector or, unless the sentence gives another's test id, by its words."""
-    if any(
-        mentions(sentence, name) and (re.search(r"[-_A-Z]", name) or name in named_test_ids(sentence))
-        for name in probe.names
-    ):
-        return True
-    own = _terms(" ".join(probe.names[-1:]))
-    return not named_test_ids(sentence) and bool(own) and (own - FILLERS or own) <= _terms(sentence)
+def speaks_of(sentence: str, query: Query) -> bool:
+    """A sentence does so by a name in the selector or, unless it gives another's test id, by the name's words."""
+    for name in query.names:
+        if mentions(sentence, name) and (re.search(r"[-_A-Z]", name) or name in named_test_ids(sentence)):
+            return True
+    own = _terms(" ".join(query.names[-1:]))
+    if named_test_ids(sentence) or not own:
+        return False
+    telling = (own - FILLERS) or own
+    return telling <= _terms(sentence)
 
 
 def _terms(text: str) -> frozenset[str]:
@@ -53,16 +54,18 @@ def clauses(sentence: str) -> list[str]:
     return [sentence[start:end] for start, end in pairwise(cuts)]
 
 
-def clauses_on(text: str, probe: Probe) -> list[tuple[str, str]]:
-    """Each with its sentence."""
+def clauses_on(text: str, query: Query) -> list[tuple[str, str]]:
+    """Returns the clauses that speak of the query's subject, each with its sentence."""
     return [
-        (clause, sentence) for sentence in sentences(text) for clause in clauses(sentence) if speaks_of(clause, probe)
+        (clause, sentence) for sentence in sentences(text) for clause in clauses(sentence) if speaks_of(clause, query)
     ]
 
 
 def affirmed(clause: str) -> str:
-    """Up to the word that forbids the rest."""
-    return clause[: found.start()] if (found := FORBIDDING.search(_blanked(clause))) else clause
+    """Returns the clause up to the word that forbids the rest."""
+    if found := FORBIDDING.search(_blanked(clause)):
+        return clause[: found.start()]
+    return clause
 
 
 def _blanked(sentence: str) -> str:
@@ -78,16 +81,20 @@ def is_negated(sentence: str) -> bool:
     return NEGATION.search(unquoted(sentence)) is not None
 
 
-def denies(sentence: str, probe: Probe, answer: Answer) -> bool:
-    if probe.aspect is Aspect.CLASS:
+def denies(sentence: str, query: Query, answer: Answer) -> bool:
+    if query.aspect is Aspect.CLASS:
         is_absent = is_negated(sentence) or bool(re.search(r"remov|lose", sentence))
-        return isinstance(answer, bool) and mentions(sentence, probe.detail) and answer == is_absent
-    if (states := states_in(sentence, probe)) and (state := state_in(probe, answer)) is not None:
-        return state not in states
-    if probe.aspect not in (Aspect.TEXT, Aspect.VALUE, Aspect.STORED):
+        return isinstance(answer, bool) and mentions(sentence, query.detail) and answer == is_absent
+    if states := states_in(sentence, query):
+        state = state_in(query, answer)
+        if state is not None:
+            return state not in states
+    if query.aspect not in (Aspect.TEXT, Aspect.VALUE, Aspect.STORED):
         return False
-    shown, stated = "\n".join(texts_in(answer)), stated_values(sentence, probe)
-    if not stated and len(numbers := NUMBER.findall(shown)) == 1 and not probe.many:
+    shown = "\n".join(texts_in(answer))
+    stated = stated_values(sentence, query)
+    numbers = NUMBER.findall(shown)
+    if not stated and len(numbers) == 1 and not query.many:
         stated_numbers = {float(number) for number in STATED_NUMBER.findall(unquoted(sentence))}
         return bool(stated_numbers) and not is_negated(sentence) and float(numbers[0]) not in stated_numbers
     wanted = [value for value in stated if value in affirmed(sentence)]
@@ -96,22 +103,27 @@ def denies(sentence: str, probe: Probe, answer: Answer) -> bool:
     return bool(wanted) or any(mentions(shown, value) for value in stated)
 
 
-def stated_values(sentence: str, probe: Probe) -> list[str]:
+def stated_values(sentence: str, query: Query) -> list[str]:
     claim = Claim(sentence)
     values = claim.expected_values if VERB.search(claim.words) else [value for _, value in claim.quoted_values]
-    return [value for value in values if value.strip() and value not in probe.names and not IS_A_PATTERN.search(value)]
+    return [value for value in values if value.strip() and value not in query.names and not IS_A_PATTERN.search(value)]
 
 
-def state_in(probe: Probe, answer: Answer) -> bool | None:
-    """For a text, whether there is any. None where the elements differ."""
-    states = set(map(bool, answer if isinstance(answer, tuple) and answer else [answer]))
-    return states.pop() if len(states) == 1 and probe.aspect is not Aspect.ATTRIBUTE else None
+def state_in(query: Query, answer: Answer) -> bool | None:
+    """Returns the answer as a state, or None where the elements differ. A text's state is whether there is any."""
+    if query.aspect is Aspect.ATTRIBUTE:
+        return None
+    if not (isinstance(answer, tuple) and answer):
+        return bool(answer)
+    states = set(map(bool, answer))
+    return states.pop() if len(states) == 1 else None
 
 
-def states_in(sentence: str, probe: Probe) -> set[bool]:
-    words = STATES.get(probe.aspect, {False: EMPTY})
-    return {
-        state != bool(match[1])
-        for state, pattern in words.items()
-        for match in re.finditer(rf"\b((?:not|never|no longer) (?:\w+ )?)?(?:{pattern})\b", unquoted(sentence), re.I)
-    }
+def states_in(sentence: str, query: Query) -> set[bool]:
+    words = STATES.get(query.aspect, {False: EMPTY})
+    states = set()
+    for state, pattern in words.items():
+        for match in re.finditer(rf"\b((?:not|never|no longer) (?:\w+ )?)?(?:{pattern})\b", unquoted(sentence), re.I):
+            is_denied = bool(match[1])
+            states.add(not state if is_denied else state)
+    return states

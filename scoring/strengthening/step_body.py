@@ -1,8 +1,9 @@
-"""The body of a step function, as a place to add to."""
+"""Reads the body of a step function as a place to add to."""
 
 import ast
 import re
 from collections.abc import Mapping
+from itertools import takewhile
 from typing import NamedTuple
 
 from scoring.analysis.steps.modules import Function, Module, walk_scope
@@ -22,7 +23,7 @@ class Position(NamedTuple):
 
 
 def ends_the_browser(node: ast.AST, module: Module) -> bool:
-    """Itself, or through a function of the same file."""
+    """Tells whether the code quits or closes the browser, itself or through a function of the same file."""
     functions = {found.name: found for found in module.tree.body if isinstance(found, Function)}
     names = {module.called_name(call) for call in ast.walk(node) if isinstance(call, ast.Call)}
     helpers = (
@@ -40,7 +41,7 @@ def is_sleep(node: ast.AST, module: Module) -> bool:
 
 
 def polling_in(function: Function) -> set[ast.AST]:
-    """All that stands in a loop which tries until something holds."""
+    """Returns all nodes that stand in a loop which tries until something holds."""
     loops = [node for node in walk_scope(function) if isinstance(node, ast.For | ast.While)]
     polling = [loop for loop in loops if any(isinstance(n, ast.While | ast.Break | ast.Return) for n in ast.walk(loop))]
     return {inner for loop in polling for inner in ast.walk(loop)}
@@ -48,20 +49,23 @@ def polling_in(function: Function) -> set[ast.AST]:
 
 class StepBody:
     def __init__(self, module: Module, function: Function) -> None:
-        self._module, self._function = module, function
+        self._module = module
+        self._function = function
         self.context = next((argument.arg for argument in function.args.args), None)
         reads_data = re.search(rf"\b{self.context}\.(table|text)\b", ast.unparse(function))
         self.is_parameterised = len(function.args.args) > 1 or bool(reads_data or function.args.kwarg)
 
     def end_of_its_work(self) -> Position | None:
-        """Before it tidies up. None if it may leave before it gets there."""
-        body, module = self._function.body, self._module
-        if body[0].lineno == self._function.lineno or any(
-            isinstance(n, ast.Return) for n in walk_scope(self._function)
-        ):
+        """Returns the position before the step tidies up, or None if it may leave before it gets there."""
+        body = self._function.body
+        module = self._module
+        if body[0].lineno == self._function.lineno:
             return None
-        work = body[: next((n for n, node in enumerate(body) if ends_the_browser(node, module)), len(body))]
-        if (rest := body[len(work) :]) and isinstance(rest[0], ast.Try) and not rest[0].handlers:
+        if any(isinstance(node, ast.Return) for node in walk_scope(self._function)):
+            return None
+        work = list(takewhile(lambda node: not ends_the_browser(node, module), body))
+        rest = body[len(work) :]
+        if rest and isinstance(rest[0], ast.Try) and not rest[0].handlers:
             work = rest[0].body
         while len(work) > 1 and is_sleep(work[-1], module):
             work = work[:-1]
@@ -79,16 +83,25 @@ class StepBody:
         return [Splice(self._module.path, node.lineno, node.lineno + 1) for node in passes]
 
     def variable_for(self, places: list[str], page: Page, arguments: Mapping[str, Answer]) -> str | None:
-        """One that the step has already put that element in."""
+        """Returns a variable that the step has already put that element in, if there is one."""
         stores = [n.id for n in ast.walk(self._function) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
         for node in self._function.body:
             match node:
-                case ast.Assign([ast.Name(name)], value) if stores.count(name) == 1 and FINDS_ONE.fullmatch(
-                    ast.unparse(value)
-                ):
-                    if (selector := _selector_in(value, arguments)) and page.select(selector)[:1] == places:
+                case ast.Assign([ast.Name(name)], value) if stores.count(name) == 1:
+                    if not FINDS_ONE.fullmatch(ast.unparse(value)):
+                        continue
+                    selector = _selector_in(value, arguments)
+                    if selector and page.select(selector)[:1] == places:
                         return name
         return None
+
+
+def _text_of(part: ast.expr, arguments: Mapping[str, Answer]) -> str:
+    """Returns a constant's text, or the value of the step's parameter that the part names."""
+    if isinstance(part, ast.Constant):
+        return str(part.value)
+    name = ast.unparse(getattr(part, "value", part))
+    return str(arguments.get(name))
 
 
 def _selector_in(lookup: ast.expr, arguments: Mapping[str, Answer]) -> str | None:
@@ -98,10 +111,7 @@ def _selector_in(lookup: ast.expr, arguments: Mapping[str, Answer]) -> str | Non
                 by.isupper()
             ):
                 parts = value.values if isinstance(value, ast.JoinedStr) else [value]
-                texts = (
-                    p.value if isinstance(p, ast.Constant) else arguments.get(ast.unparse(getattr(p, "value", p)))
-                    for p in parts
-                )
-                locator = Locator.from_static(f"{by.lower()}={''.join(map(str, texts))}")
+                text = "".join(_text_of(part, arguments) for part in parts)
+                locator = Locator.from_static(f"{by.lower()}={text}")
                 return locator.value if locator.using == "css selector" else None
     return None

@@ -1,4 +1,4 @@
-"""How a file of step code is written, so that what is added to it reads as its own."""
+"""Finds how a file of step code is written, so that what is added to it reads as its own."""
 
 import ast
 import builtins
@@ -26,7 +26,7 @@ DRIVER_METHODS = (
     "find_element",
     "find_elements",
 )
-USUAL_PATIENCE = 10
+USUAL_TIMEOUT = 10
 
 
 def commonest(found: Iterable[T], otherwise: T) -> T:
@@ -34,10 +34,11 @@ def commonest(found: Iterable[T], otherwise: T) -> T:
 
 
 class Style:
-    """For one change: it collects the imports that the change needs."""
+    """A style serves one change, since it collects the imports that the change needs."""
 
     def __init__(self, module: Module, modules: Sequence[Module]) -> None:
-        self.module, self._modules = module, modules
+        self.module = module
+        self._modules = modules
         self.imports: list[Splice] = []
 
     @cached_property
@@ -52,13 +53,13 @@ class Style:
         return commonest((bool(node.msg) for node in self.module.nodes if isinstance(node, ast.Assert)), True)
 
     @cached_property
-    def patience(self) -> float:
+    def timeout(self) -> float:
         waits = (call for call in self.module.calls if self.module.called_name(call) == "WebDriverWait")
         given = (node.value for call in waits for node in call.args[1:2] if isinstance(node, ast.Constant))
-        return commonest((seconds for seconds in given if isinstance(seconds, int | float)), USUAL_PATIENCE)
+        return commonest((seconds for seconds in given if isinstance(seconds, int | float)), USUAL_TIMEOUT)
 
     def driver(self, context: str | None) -> str | None:
-        """How a function reaches the browser, given its name for Behave's context."""
+        """Returns how a function reaches the browser, given its name for Behave's context."""
         uses = [ast.unparse(node) for module in self._modules for node in _drivers_in(module)]
         held = commonest((use.partition(".")[2] for use in uses if re.match(r"(context|ctx)\.[\w.]+$", use)), None)
         if held:
@@ -67,7 +68,9 @@ class Style:
         return commonest((use for use in uses if use in own or use in self.module.imports), None)
 
     def string(self, text: str) -> str:
-        return f'"{repr(text)[1:-1]}"' if self.quote == '"' and '"' not in text else repr(text)
+        if self.quote == '"' and '"' not in text:
+            return f'"{repr(text)[1:-1]}"'
+        return repr(text)
 
     def literal(self, value: object) -> str:
         if isinstance(value, tuple | list):
@@ -81,24 +84,28 @@ class Style:
         uses_css_for_ids = re.search(r"""CSS_SELECTOR, ["']#[\w-]+["']""", self.module.source)
         if re.fullmatch(r"#[\w-]+", selector) and not uses_css_for_ids:
             return f"{by}.ID, {self.string(selector[1:])}"
-        is_double = '="' in "".join(re.findall(r"""\[data-[\w-]+=["']""", self.module.source)[:1])
-        return f"{by}.CSS_SELECTOR, {self.string(selector.replace(chr(39), chr(34)) if is_double else selector)}"
+        first_attribute = re.search(r"""\[data-[\w-]+=["']""", self.module.source)
+        if first_attribute and first_attribute[0].endswith('"'):
+            selector = selector.replace("'", '"')
+        return f"{by}.CSS_SELECTOR, {self.string(selector)}"
 
     def name(self, dotted: str, alias: str | None = None) -> str:
-        """That under which the file has it, or will have."""
+        """Returns the name under which the file has it, and adds an import if the file has none."""
         owner, _, name = dotted.rpartition(".")
         imports = [node for node in self.module.tree.body if isinstance(node, ast.Import | ast.ImportFrom)]
-        for found in (found for node in imports for found in node.names if found.name.rpartition(".")[2] == name):
-            return found.asname or found.name
-        line = (f"from {owner} import {name}" if owner else f"import {name}") + (f" as {alias}" if alias else "")
-        alike = [node for node in imports if ("selenium" in ast.unparse(node)) == ("selenium" in dotted)]
-        above = (alike or imports)[-1:] or self.module.tree.body[: bool(ast.get_docstring(self.module.tree))]
-        position = (above[0].end_lineno or 0) + 1 if above else self._first_free_line()
+        for node in imports:
+            for found in node.names:
+                if found.name.rpartition(".")[2] == name:
+                    return found.asname or found.name
+        line = f"from {owner} import {name}" if owner else f"import {name}"
+        if alias:
+            line += f" as {alias}"
+        position = self._line_for_import(dotted, imports)
         self.imports.append(Splice(self.module.path, position, position, (line,)))
         return alias or name
 
     def variable(self, words: str, suffix: str, function: Function | None) -> str:
-        """One that hides nothing."""
+        """Returns a name for a variable that hides no other name."""
         name = re.sub(r"\W|^(?=\d)", "_", words)
         scope = [*self.module.tree.body, *(ast.walk(function) if function else ())]
         taken = {getattr(node, field, None) for node in scope for field in ("id", "arg", "name")}
@@ -109,6 +116,19 @@ class Style:
 
     def indent(self, node: ast.stmt) -> str:
         return self.module.lines[node.lineno - 1][: node.col_offset]
+
+    def _line_for_import(self, dotted: str, imports: Sequence[ast.stmt]) -> int:
+        """A new import goes below the last of its kind, or else below the last import or the docstring."""
+        alike = [node for node in imports if ("selenium" in ast.unparse(node)) == ("selenium" in dotted)]
+        if alike:
+            above = alike[-1]
+        elif imports:
+            above = imports[-1]
+        elif ast.get_docstring(self.module.tree):
+            above = self.module.tree.body[0]
+        else:
+            return self._first_free_line()
+        return (above.end_lineno or 0) + 1
 
     def _first_free_line(self) -> int:
         """Python heeds the declaration of an encoding only in the first two lines, so nothing may go above it."""

@@ -20,7 +20,7 @@ from scoring.strengthening.mends import mends
 from scoring.strengthening.page import Page
 from scoring.strengthening.promises import Promises
 from scoring.strengthening.proposals import WantedProposal
-from scoring.strengthening.queries import Aspect, Probe
+from scoring.strengthening.queries import Aspect, Query
 from scoring.strengthening.step_body import StepBody
 from tests.support import feature, make_test
 
@@ -89,11 +89,11 @@ def test_a_mend_that_could_be_wrong_or_idle_is_not_made(body, step):
     assert mended(body, step) == body
 
 
-NOTICE, FIELD = Probe(Aspect.TEXT, "#notice"), Probe(Aspect.VALUE, "#task-input")
+NOTICE, FIELD = Query(Aspect.TEXT, "#notice"), Query(Aspect.VALUE, "#task-input")
 
 
 @pytest.mark.parametrize(
-    ("requirement", "outcome", "probe", "answer", "contradicts"),
+    ("requirement", "outcome", "query", "answer", "contradicts"),
     [
         ('Saving makes the notice say "Saved".', "it worked", NOTICE, "Saved", False),
         ('Saving makes the notice say "Saved".', "it worked", NOTICE, "Failed", True),
@@ -110,12 +110,12 @@ NOTICE, FIELD = Probe(Aspect.TEXT, "#notice"), Probe(Aspect.VALUE, "#task-input"
         ("On saving, the task input field is cleared.", "it worked", FIELD, "Milk", True),
         ("On saving, the task input field is cleared.", "nothing is saved", FIELD, "Milk", False),
         ("Saving works.", 'the task "Milk" is listed', FIELD, "", False),
-        ("On saving, the send button is disabled.", "it worked", Probe(Aspect.ENABLED, "#send-btn"), True, True),
+        ("On saving, the send button is disabled.", "it worked", Query(Aspect.ENABLED, "#send-btn"), True, True),
     ],
 )
-def test_a_value_is_held_against_what_was_promised(requirement, outcome, probe, answer, contradicts):
+def test_a_value_is_held_against_what_was_promised(requirement, outcome, query, answer, contradicts):
     steps = [GherkinStep("When", "when", "I save", "", 1), GherkinStep("Then", "then", outcome, "", 2)]
-    assert bool(Promises(requirement, steps, "Saved Failed").contradiction(probe, answer, [outcome])) == contradicts
+    assert bool(Promises(requirement, steps, "Saved Failed").contradiction(query, answer, [outcome])) == contradicts
 
 
 @pytest.mark.parametrize(

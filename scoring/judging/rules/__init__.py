@@ -1,4 +1,4 @@
-"""The judge that needs no model: the same five reviews, by named rules. Where it cannot tell, it says UNKNOWN."""
+"""This judge needs no model. It gives the five reviews by named rules, and says UNKNOWN where it cannot tell."""
 
 from scoring.judging.briefs import Brief
 from scoring.judging.rules import alignment, coverage, oracle, step_code

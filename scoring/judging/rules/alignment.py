@@ -1,4 +1,4 @@
-"""The BDD Traceability review by rules: does the scenario say what the requirement says?"""
+"""The BDD Traceability review by rules asks whether the scenario says what the requirement says."""
 
 import re
 from dataclasses import dataclass
@@ -35,23 +35,27 @@ def _words(step: Evidence) -> str:
     return unquoted(step.quote or "").lower()
 
 
+def _is_mostly_ascii(text: str) -> bool:
+    return sum(map(str.isascii, text)) > len(text) / 2
+
+
 # Examples are a requirement and a scenario's steps.
 RULES = Rules[AlignmentCase]()
 ADDING = "Adding a tea to the basket raises the total price."
 
 
 @RULES.add(Status.FAIL, Severity.CRITICAL, example=(ADDING, "When I add a tea"), fix="End it with a Then step.")
-def no_expected_result(pairing: AlignmentCase) -> Said | None:
-    if pairing.scenario.steps and not pairing.steps("then"):
-        return Said("The scenario never says what should happen.", [pairing.scenario.steps[-1][1]])
+def no_expected_result(case: AlignmentCase) -> Said | None:
+    if case.scenario.steps and not case.steps("then"):
+        return Said("The scenario never says what should happen.", [case.scenario.steps[-1][1]])
     return None
 
 
 @RULES.add(Status.UNKNOWN, Severity.INFO, example=("Basket.", "Then the total is 3"))
-def too_little_to_compare(pairing: AlignmentCase) -> Said | None:
-    gherkin = "".join(step.quote or "" for _, step in pairing.scenario.steps)
-    in_other_scripts = len({sum(map(str.isascii, text)) > len(text) / 2 for text in (pairing.requirement, gherkin)}) > 1
-    if not gherkin or in_other_scripts or len(terms(pairing.requirement)) < FEWEST_TERMS_TO_COMPARE:
+def too_little_to_compare(case: AlignmentCase) -> Said | None:
+    gherkin = "".join(step.quote or "" for _, step in case.scenario.steps)
+    in_other_scripts = _is_mostly_ascii(case.requirement) != _is_mostly_ascii(gherkin)
+    if not gherkin or in_other_scripts or len(terms(case.requirement)) < FEWEST_TERMS_TO_COMPARE:
         return Said("The requirement and the scenario have too few words that could be compared.", [])
     return None
 
@@ -62,9 +66,9 @@ def too_little_to_compare(pairing: AlignmentCase) -> Said | None:
     example=(ADDING, "When I log out\nThen the login form shows"),
     fix="Move it to the requirement that it tests.",
 )
-def about_something_else(pairing: AlignmentCase) -> Said | None:
-    if not any(pairing.shared(step) for _, step in pairing.scenario.steps):
-        return Said("No step shares a word with the requirement.", pairing.steps("then"))
+def about_something_else(case: AlignmentCase) -> Said | None:
+    if not any(case.shared(step) for _, step in case.scenario.steps):
+        return Said("No step shares a word with the requirement.", case.steps("then"))
     return None
 
 
@@ -74,9 +78,9 @@ def about_something_else(pairing: AlignmentCase) -> Said | None:
     example=(ADDING, "When I add a tea\nThen the shop is open"),
     fix="Expect the result that the requirement promises.",
 )
-def result_not_required(pairing: AlignmentCase) -> Said | None:
-    if not any(map(pairing.shared, pairing.steps("then"))):
-        return Said("The requirement names nothing that the scenario expects.", pairing.steps("then"))
+def result_not_required(case: AlignmentCase) -> Said | None:
+    if not any(map(case.shared, case.steps("then"))):
+        return Said("The requirement names nothing that the scenario expects.", case.steps("then"))
     return None
 
 
@@ -86,11 +90,11 @@ def result_not_required(pairing: AlignmentCase) -> Said | None:
     example=(ADDING, "When I add a sold-out tea\nThen the total does not change"),
     fix="State this case in the requirement.",
 )
-def unspecified_case(pairing: AlignmentCase) -> Said | None:
-    results = pairing.steps("then")
+def unspecified_case(case: AlignmentCase) -> Said | None:
+    results = case.steps("then")
     denials = [step for step in results if DENIES.search(_words(step))]
-    is_unhappy = len(denials) == len(results) or (bool(denials) and (pairing.scenario.label or "").lower() == "error")
-    if is_unhappy and not FORESEES_TROUBLE.search(unquoted(pairing.requirement).lower()):
+    is_unhappy = len(denials) == len(results) or (bool(denials) and (case.scenario.label or "").lower() == "error")
+    if is_unhappy and not FORESEES_TROUBLE.search(unquoted(case.requirement).lower()):
         return Said("The scenario expects something not to happen, and the requirement has no such case.", denials)
     return None
 
@@ -101,19 +105,18 @@ def unspecified_case(pairing: AlignmentCase) -> Said | None:
     example=(ADDING, "When I add a tea\nThen the total is updated correctly"),
     fix="Name the value that is expected.",
 )
-def vague_result(pairing: AlignmentCase) -> Said | None:
-    if all(VAGUE.search(_words(step)) for step in pairing.steps("then")):
-        return Said("The scenario does not say what the right result is.", pairing.steps("then"))
+def vague_result(case: AlignmentCase) -> Said | None:
+    if all(VAGUE.search(_words(step)) for step in case.steps("then")):
+        return Said("The scenario does not say what the right result is.", case.steps("then"))
     return None
 
 
 @RULES.add(Status.PASS, Severity.INFO, example=(ADDING, 'When I add a tea\nThen the total is "12"'))
-def expresses_the_requirement(pairing: AlignmentCase) -> Said:
-    closest = [
-        max(steps, key=lambda step: len(pairing.shared(step)))
-        for kind in ("when", "then")
-        if (steps := pairing.steps(kind))
-    ]
+def expresses_the_requirement(case: AlignmentCase) -> Said:
+    closest = []
+    for kind in ("when", "then"):
+        if steps := case.steps(kind):
+            closest.append(max(steps, key=lambda step: len(case.shared(step))))
     return Said("The scenario's expected result is in the requirement's own terms.", closest)
 
 

@@ -1,4 +1,4 @@
-"""What a rule is."""
+"""Defines what a rule is, and how a list of rules is applied."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ class Rule(Generic[S]):
     applies: Callable[[S], Said | None]
     fix: str | None
     example: tuple[str, str]
-    """Two texts that set the rule off, which its list explains. The tests run each."""
+    """These two texts set the rule off. Its list explains what they are, and the tests run each."""
 
     def finding(self, subject: S) -> Finding | None:
         said = self.applies(subject)
@@ -39,7 +39,7 @@ class Rule(Generic[S]):
 
 
 class Rules(list[Rule[S]]):
-    """In order of precedence."""
+    """Holds rules in order of precedence."""
 
     def add(
         self, status: Status, severity: Severity, *, example: tuple[str, str], fix: str | None = None
@@ -47,9 +47,14 @@ class Rules(list[Rule[S]]):
         return lambda applies: self.append(Rule(applies.__name__, status, severity, applies, fix, example))
 
     def first(self, subjects: Sequence[S]) -> list[Finding]:
-        """For each subject, the finding of the first rule that applies."""
-        found = (next(filter(None, (rule.finding(subject) for rule in self)), None) for subject in subjects)
-        return list(filter(None, found))
+        """Returns, for each subject, the finding of the first rule that applies."""
+        findings = []
+        for subject in subjects:
+            for rule in self:
+                if finding := rule.finding(subject):
+                    findings.append(finding)
+                    break
+        return findings
 
 
 def passing_only_if_all_is_known(findings: Sequence[Finding]) -> tuple[Finding, ...]:

@@ -1,4 +1,4 @@
-"""The Requirement Agent by rules: a behaviour is a sentence that promises something."""
+"""The Requirement Agent by rules takes each sentence that promises something for a behaviour."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""What a step's sentence says: the element, the value, and the kind of thing that happens or should."""
+"""Reads what a step's sentence says: the element, the value, and the kind of thing that happens or should."""
 
 import re
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from functools import cached_property
 from scoring.analysis.sentences import NEGATION, QUOTED, named_test_ids, unquoted
 from scoring.model.data_flow import HOLE, Source
 
-# Results that do not show in the DOM, by the words that name them, and where they can be observed.
+# These results do not show in the DOM. Each has the words that name it, and the sources where it can be observed.
 CHANNELS = {
     "browser storage": (
         r"local ?storage|session ?storage|indexeddb|\b(in|as) (a|the|browser) (\w+ )?cookies?\W*$"
@@ -76,20 +76,21 @@ class Claim:
 
     @cached_property
     def quoted_values(self) -> list[tuple[int, str]]:
-        """Quoted data with its position, less ids, labels and examples."""
-        return [
-            (match.start(), value)
-            for match in QUOTED.finditer(self.text)
-            if (value := next(group for group in match.groups() if group is not None))
-            and not NAMES_AN_ELEMENT.search(before := self.text[: match.start()])
-            and not IS_A_LABEL.match(self.text, match.end())
-            and not IS_AN_EXAMPLE.search(unquoted(before))
-            and not re.fullmatch(r"[\[<{].*[\]>}]", value)
-        ]
+        """Returns the quoted data with their positions, less ids, labels and examples."""
+        values = []
+        for match in QUOTED.finditer(self.text):
+            value = next(group for group in match.groups() if group is not None)
+            before = self.text[: match.start()]
+            if not value or NAMES_AN_ELEMENT.search(before) or IS_A_LABEL.match(self.text, match.end()):
+                continue
+            if IS_AN_EXAMPLE.search(unquoted(before)) or re.fullmatch(r"[\[<{].*[\]>}]", value):
+                continue
+            values.append((match.start(), value))
+        return values
 
     @cached_property
     def expected_values(self) -> list[str]:
-        """What stands after the verb. Before it, a quote only says which thing is meant."""
+        """Returns the quoted values after the verb. Before it, a quote only says which thing is meant."""
         blanked = QUOTED.sub(lambda match: "_" * len(match[0]), self.text).lower()
         verb = VERB.search(blanked) or SEES_A_VALUE.search(blanked)
         if verb is None:
@@ -103,36 +104,40 @@ class Claim:
     def channel(self) -> tuple[str, set[Source]] | None:
         if SHOWS_A_NOTICE.search(self.words):
             return None
-        return next(
-            ((name, sources) for name, (words, sources) in CHANNELS.items() if re.search(words, self.words)), None
-        )
+        for name, (words, sources) in CHANNELS.items():
+            if re.search(words, self.words):
+                return name, sources
+        return None
 
     @cached_property
     def state(self) -> str | None:
-        return next((name for name, words in STATES.items() if re.search(words, self.words)), None)
+        for name, words in STATES.items():
+            if re.search(words, self.words):
+                return name
+        return None
 
     @property
     def promises_content(self) -> bool:
-        """It says that something has the right content, without saying what that is."""
+        """Tells whether the step says that something has the right content, without saying what that is."""
         return bool(PROMISES_CONTENT.search(self.words))
 
     @property
     def is_concrete(self) -> bool:
-        """It names a value or a place. A step such as "the system fetches the rate" only leads up to the result."""
+        """A concrete step names a value or a place. One like "the system fetches the rate" only leads up to that."""
         return bool(self.channel or self.expected_values) and not NEGATION.search(self.words)
 
     @property
     def is_mere_presence(self) -> bool:
-        """It says that something is there, and nothing of its value or of a change."""
+        """Tells whether the step says that something is there, and nothing of its value or of a change."""
         says_more = self.expected_values or self.state or self.promises_content or re.search(r"\b\d", self.words)
         return bool(PRESENCE.search(self.words)) and not says_more and not NEGATION.search(self.words)
 
     @property
     def is_about_content(self) -> bool:
-        """Rather than about which page is open."""
-        return bool(CONTENT.search(self.words)) and not re.search(
-            r"\b(heading|header|page (is|with|should))\b|no need", self.words
-        )
+        """Tells whether the step is about what a page holds, rather than about which page is open."""
+        if not CONTENT.search(self.words):
+            return False
+        return not re.search(r"\b(heading|header|page (is|with|should))\b|no need", self.words)
 
     @property
     def is_an_action(self) -> bool:
@@ -141,8 +146,9 @@ class Claim:
 
 
 def resembles(wanted: str, found: str) -> bool:
-    """Whether a literal in the code stands for a value in the sentence, give or take case, units and formatting."""
-    ours, theirs = _plain(wanted), _plain(found.replace(HOLE, ""))
+    """Tells whether a literal in the code stands for a value in the sentence, give or take case, units and format."""
+    ours = _plain(wanted)
+    theirs = _plain(found.replace(HOLE, ""))
     if not ours or not theirs:
         return ours == theirs or wanted.strip() in found
     numbers = [re.findall(r"\d+(?:\.\d+)?", text.replace(",", "")) for text in (wanted, found)]

@@ -1,4 +1,4 @@
-"""The Suite Coverage review by rules: which scenario speaks of each behaviour?"""
+"""The Suite Coverage review by rules asks which scenario speaks of each behaviour."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from scoring.model.agents import Behavior
 from scoring.model.opinions import BehaviorCoverage, Opinion
 from scoring.model.reviews import Evidence, Field, Finding, Severity, Status
 
-# Shares of a behaviour's words. A scenario that tests a sentence seldom repeats even half of it.
+# These are shares of a behaviour's words. A scenario that tests a sentence seldom repeats even half of it.
 STRONG_SHARE = 0.3
 WEAK_SHARE = 0.1
 
@@ -18,7 +18,7 @@ class Match(NamedTuple):
     share: float
     test_id: str
     result: Evidence | None
-    """The Then step that has most in common with the behaviour."""
+    """This is the Then step that has most in common with the behaviour."""
 
     @property
     def is_strong(self) -> bool:
@@ -45,12 +45,18 @@ def review(brief: Brief) -> Opinion:
 
 def _coverage(behavior: Behavior, matches: list[Match], requirement: str, *, comparable: bool) -> BehaviorCoverage:
     best = max(matches, key=lambda found: (found.is_strong, found.share))
-    status, reasoning, evidence = Status.UNKNOWN, "The words alone do not show whether a scenario expects it.", []
     if best.is_strong and best.result:
-        status, reasoning, evidence = Status.PASS, f"Test {best.test_id} expects it.", [best.result]
+        status = Status.PASS
+        reasoning = f"Test {best.test_id} expects it."
+        evidence = [best.result]
     elif comparable and best.share < WEAK_SHARE and _names_something(behavior):
-        status, reasoning = Status.FAIL, "No scenario speaks of it."
+        status = Status.FAIL
+        reasoning = "No scenario speaks of it."
         evidence = [Evidence(field=Field.REQUIREMENT, quote=behavior.quote or requirement)]
+    else:
+        status = Status.UNKNOWN
+        reasoning = "The words alone do not show whether a scenario expects it."
+        evidence = []
     return BehaviorCoverage(
         behavior_id=behavior.behavior_id, status=status, reasoning=reasoning, evidence=tuple(evidence)
     )

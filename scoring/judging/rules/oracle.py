@@ -1,4 +1,4 @@
-"""The Oracle Critic by rules: would the checks notice a fault in what the requirement promises?"""
+"""The Oracle Critic by rules asks whether the checks would notice a fault in what the requirement promises."""
 
 from scoring.analysis.sentences import terms
 from scoring.judging.briefs import Brief
@@ -13,8 +13,10 @@ RULES = Rules[Brief]()
 
 @RULES.add(Status.FAIL, Severity.CRITICAL, example=("When I look", "pass"), fix="End it with a Then step that checks.")
 def nothing_expected(brief: Brief) -> Said | None:
-    flow = brief.facts.data_flow if brief.facts else None
-    if flow and flow.steps and not flow.checks and all(step.type != "then" and not step.opaque for step in flow.steps):
+    if not brief.facts:
+        return None
+    flow = brief.facts.data_flow
+    if flow.steps and not flow.checks and all(step.type != "then" and not step.opaque for step in flow.steps):
         return Said("The scenario has no Then step, and its code no check.", [flow.steps[-1].evidence])
     return None
 
@@ -26,7 +28,9 @@ def nothing_expected(brief: Brief) -> Said | None:
     fix="Assert the result that the requirement promises.",
 )
 def beside_the_requirement(brief: Brief) -> Said | None:
-    results = [step for step in brief.facts.data_flow.steps if step.type == "then"] if brief.facts else []
+    if not brief.facts:
+        return None
+    results = [step for step in brief.facts.data_flow.steps if step.type == "then"]
     checks = [check for step in results for check in step.checks if not check.flaw]
     seen = [*(step.text for step in results), *(read.locator for check in checks for read in check.reads)]
     wanted = terms(brief.requirement)

@@ -1,4 +1,4 @@
-"""The Step-Code review by rules: does each step's code do what its sentence says?"""
+"""The Step-Code review by rules asks whether each step's code does what its sentence says."""
 
 import re
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from scoring.model.data_flow import HOLE, ActionKind, StepFlow
 from scoring.model.opinions import Opinion
 from scoring.model.reviews import Evidence, Severity, Status
 
-# What a sentence says is done, and the actions that can do it. A script can do anything.
+# Each verb has the words that say it, and the actions that can do it. A script can do anything.
 VERBS = {
     "click": (r"(double-|right-)?clicks?|taps?", {ActionKind.CLICK, ActionKind.SELECT, ActionKind.POINTER}),
     "type": (
@@ -59,9 +59,10 @@ class ActionStep:
     def verb(self) -> str | None:
         if STARTS_WITH_A_NOUN.match(self.claim.words):
             return None
-        return next(
-            (name for name, (words, _) in VERBS.items() if re.match(rf"{SUBJECT}({words})\b", self.claim.words)), None
-        )
+        for name, (words, _) in VERBS.items():
+            if re.match(rf"{SUBJECT}({words})\b", self.claim.words):
+                return name
+        return None
 
     @property
     def kinds(self) -> set[ActionKind]:
@@ -152,7 +153,9 @@ def performs_the_action(action: ActionStep) -> Said | None:
     if action.step.type == "given" and not action.verb:
         return None
     done = ", ".join(dict.fromkeys(f"{action.kind} {action.locator}".strip() for action in action.step.actions))
-    return Said(f"For `{action.step.text}`, the code does: `{done}`.", action.quotes) if done else None
+    if not done:
+        return None
+    return Said(f"For `{action.step.text}`, the code does: `{done}`.", action.quotes)
 
 
 def review(brief: Brief) -> Opinion:

@@ -1,4 +1,4 @@
-"""Whether a Then step's code observes the result that its sentence names. Both code reviews rest on this."""
+"""Tells whether a Then step's code observes the result that its sentence names. Both code reviews rest on this."""
 
 from collections.abc import Sequence
 
@@ -14,14 +14,23 @@ RULES = Rules[Result]([*blind.RULES, *weak.RULES])
 
 
 def result_findings(flow: DataFlow) -> list[Finding]:
-    """One for each Then step. A blind one is critical if it is the main result, or if no result is checked at all."""
+    """Returns one finding for each Then step.
+
+    A blind step is critical if it is the main result, or if no result is checked at all.
+    """
     results = [Result(step, flow) for step in flow.steps if step.type == "then" and not Claim(step.text).is_an_action]
     findings = RULES.first(results)
     if any(not check.flaw for check in flow.hook_checks):
-        return [f if f.status is not Status.FAIL else f.model_copy(update={"status": Status.UNKNOWN}) for f in findings]
+        return [_unknown_if_failing(finding) for finding in findings]
     if findings and _is_critical(findings, results[0]):
         findings[0] = findings[0].model_copy(update={"severity": Severity.CRITICAL})
     return findings
+
+
+def _unknown_if_failing(finding: Finding) -> Finding:
+    if finding.status is Status.FAIL:
+        return finding.model_copy(update={"status": Status.UNKNOWN})
+    return finding
 
 
 def _is_critical(findings: Sequence[Finding], first: Result) -> bool:

@@ -1,4 +1,4 @@
-"""Rules for a Then step whose check cannot be read, or says nothing of its result."""
+"""These rules are for a Then step whose check cannot be read, or says nothing of its result."""
 
 import re
 
@@ -36,8 +36,8 @@ RULES = Rules[Result]()
 
 @RULES.add(Status.UNKNOWN, Severity.INFO, example=("the total is right", "library.verify(context)"))
 def out_of_sight(result: Result) -> Said | None:
-    has_a_dud = any(check.flaw for check in result.step.checks)
-    shows_no_check = not result.checks or result.rests_on_a_lookup or (has_a_dud and result.only_looks_up)
+    has_a_flawed_check = any(check.flaw for check in result.step.checks)
+    shows_no_check = not result.checks or result.rests_on_a_lookup or (has_a_flawed_check and result.only_looks_up)
     is_unclear = (result.step.opaque and shows_no_check) or result.sources == {Source.UNKNOWN}
     if result.step.definition is None or is_unclear:
         return Said(f"What `{result.step.text}` checks is not in the code that can be read.", [result.step.evidence])
@@ -64,11 +64,14 @@ def compares_nothing(result: Result) -> Said | None:
 )
 def nothing_checked(result: Result) -> Said | None:
     flawed = [check for check in result.step.checks if check.flaw in FLAWS]
-    # Finding an element is some check, but not where the step's real check beside it is a dud.
+    # Finding an element is some check, but not where the step's real check beside it is flawed.
     if not result.only_looks_up or (result.checks and not flawed):
         return None
-    why = FLAWS[flawed[0].flaw] if flawed and flawed[0].flaw else "its code has no check"
-    evidence = flawed[0].evidence if flawed else result.step.definition
+    why = "its code has no check"
+    evidence = result.step.definition
+    if flawed and flawed[0].flaw:
+        why = FLAWS[flawed[0].flaw]
+        evidence = flawed[0].evidence
     return Said(f"`{result.step.text}` passes whatever happens: {why}.", [evidence, result.step.evidence])
 
 
@@ -151,7 +154,9 @@ def checks_the_opposite(result: Result) -> Said | None:
         is_opposite = (
             is_plain and bool(AFFIRMS_A_VALUE.search(words)) and result.claim.expected_values == [check.denies]
         )
-    return Said(f"The check is the opposite of `{result.step.text}`.", result.quotes) if is_opposite else None
+    if is_opposite:
+        return Said(f"The check is the opposite of `{result.step.text}`.", result.quotes)
+    return None
 
 
 def _is_of_the_named_element(result: Result) -> bool:

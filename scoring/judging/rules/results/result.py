@@ -1,4 +1,4 @@
-"""A Then step as the rules see it: what its sentence claims, and what its checks read."""
+"""A result is a Then step as the rules see it: what its sentence claims, and what its checks read."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,7 +22,7 @@ class Result:
 
     @cached_property
     def checks(self) -> list[Check]:
-        """Those that can fail, assertions first."""
+        """Returns the checks that can fail, assertions first."""
         sound = [check for check in self.step.checks if not check.flaw]
         return sorted(sound, key=lambda check: list(CheckKind).index(check.kind))
 
@@ -40,13 +40,15 @@ class Result:
 
     @property
     def sole_assertion(self) -> Check | None:
-        """The step's assertion, if it has no other, and no code that could turn its sense round."""
+        """Returns the step's assertion, if it has no other, and no code that could turn its sense round."""
         is_alone = len(self.assertions) == 1 and all(check.kind is not CheckKind.RAISE for check in self.checks)
         if not is_alone or self.step.opaque:
             return None
         # Before a wait, it may only say how things start.
         later = self.step.checks[self.step.checks.index(self.assertions[0]) :]
-        return None if any(check.kind is CheckKind.WAIT for check in later) else self.assertions[0]
+        if any(check.kind is CheckKind.WAIT for check in later):
+            return None
+        return self.assertions[0]
 
     @property
     def only_looks_up(self) -> bool:
@@ -54,7 +56,7 @@ class Result:
 
     @property
     def acting_steps(self) -> list[StepFlow]:
-        """The When steps before this one that do something to the page."""
+        """Returns the When steps before this one that do something to the page."""
         earlier = takewhile(lambda step: step is not self.step, self.flow.steps)
         return [
             step
@@ -64,7 +66,7 @@ class Result:
 
     @property
     def has_reopened(self) -> bool:
-        """A page was opened between the first action of a When step and the check's last reading."""
+        """Tells whether a page was opened between the first action of a When step and the check's last reading."""
         actions = [action for step in self.flow.steps for action in step.actions]
         first = self.acting_steps[0].moment if self.acting_steps else len(actions)
         last = max((read.moment for read in self.reads), default=0)
@@ -78,7 +80,7 @@ class Result:
 
     @property
     def rests_on_a_lookup(self) -> bool:
-        """It only finds elements, and claims more than that they are there."""
+        """Tells whether the step only finds elements, but claims more than that they are there."""
         if self.claim.is_mere_presence or not self.only_looks_up:
             return False
         # A locator can hold the claim itself, as `//b[.='32']` and `input:checked` do.

@@ -1,4 +1,4 @@
-"""Rules for a Then step whose check can fail, but lets some wrong results through. The last finds no fault."""
+"""These rules are for a Then step whose check can fail, but lets wrong results through. The last finds no fault."""
 
 import re
 from itertools import takewhile
@@ -44,7 +44,9 @@ def echoes_its_typing(result: Result) -> Said | None:
 )
 def value_not_compared(result: Result) -> Said | None:
     counts = re.findall(r"\b(?:has|have|contains?|lists?|shows?) (?:exactly )?([1-9]\d*) ", result.claim.words)
-    values = result.claim.expected_values or (counts if result.aspects <= {"count", "presence"} else [])
+    values = result.claim.expected_values
+    if not values and result.aspects <= {"count", "presence"}:
+        values = counts
     if not values and result.aspects <= {*ONLY_THAT_IT_IS_THERE, "text", "value"}:
         values = ENDS_IN_A_NUMBER.findall(result.claim.words)
     is_computed = Source.UNKNOWN in result.sources or ("style" in result.aspects and result.claim.state)
