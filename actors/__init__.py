@@ -1,1 +1,1 @@
-"""The events, one actor for each kind of work, and the coordinator over pure fold, plan and score."""
+"""Holds the events, one actor for each kind of work, and the coordinator that plans and dispatches jobs."""

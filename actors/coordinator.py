@@ -1,4 +1,4 @@
-"""The one actor that writes the log: commit, fold, plan, dispatch."""
+"""The coordinator is the one actor that writes the log. It commits answers, folds them, plans and dispatches."""
 
 from collections import Counter, deque
 from collections.abc import Iterable, Mapping, Sequence
@@ -39,14 +39,14 @@ class Count(NamedTuple):
 
 @dataclass(frozen=True)
 class Progress:
-    """The jobs of this start so far. Each message replaces the one before, so any may be missed."""
+    """Counts the jobs of this start so far. Each message replaces the one before, so any may be missed."""
 
     lanes: dict[str, Count]
 
 
 @dataclass(frozen=True)
 class Notice:
-    """Something that the user should hear at once, rather than at the end."""
+    """Carries something that the user should hear at once, rather than at the end."""
 
     text: str
 
@@ -55,7 +55,10 @@ class Notice:
 class OpenJob:
     job: Job
     ranks: set[int] = field(default_factory=set)
-    """Of the subjects that need it. Identical tests share their jobs, and all tests share their project's."""
+    """These are the ranks of the subjects that need the job.
+
+    Identical tests share their jobs, and all tests share their project's.
+    """
 
 
 class Coordinator:
@@ -68,8 +71,10 @@ class Coordinator:
         model_calls: int,
         stopwatches: Mapping[str, Stopwatch],
     ) -> None:
-        """The stopwatches are by the names in TIMED_LANES."""
-        self._bus, self._journal, self._stopwatches = bus, journal, stopwatches
+        """The keys of `stopwatches` are flags from TIMED_LANES."""
+        self._bus = bus
+        self._journal = journal
+        self._stopwatches = stopwatches
         self._answers = bus.subscribe(Answer, Crash)
         self._subjects: list[Subject] = []
         self._open: dict[str, OpenJob] = {}
@@ -84,7 +89,7 @@ class Coordinator:
         await self._journal.record(events)
 
     async def run(self) -> None:
-        """Until nothing may start and nothing is in flight. Cancelling loses only the jobs in flight."""
+        """Works until nothing may start and nothing is in flight. Cancelling loses only the jobs in flight."""
         with self._answers:
             await self._work()
             while revised := revised_start(self._journal.state):
@@ -106,9 +111,10 @@ class Coordinator:
             if not (unplanned or self._backlog.in_flight):
                 return
             messages = []
-            with anyio.move_on_after(PLANNING_SLICE / 10 if unplanned else None):
+            longest_wait = PLANNING_SLICE / 10 if unplanned else None
+            with anyio.move_on_after(longest_wait):
                 messages = await receive_batch(self._answers)
-            await self._take([_answer_in(message) for message in messages])
+            await self._take_answers([_answer_in(message) for message in messages])
 
     async def _commit(self, answers: list[AnyAnswer]) -> None:
         """An answer that the log cannot hold costs only its own job."""
@@ -121,11 +127,11 @@ class Coordinator:
             for answer in answers:
                 await self._commit([answer])
 
-    async def _take(self, answers: list[AnyAnswer]) -> None:
+    async def _take_answers(self, answers: list[AnyAnswer]) -> None:
         await self._commit(answers)
         done = [self._close_job(answer) for answer in answers]
-        self._plan({rank for job in done if job.job.leads_on for rank in job.ranks})
-        settled = {rank for job in done for rank in job.ranks if not self._open_by_rank[rank]}
+        self._plan({rank for closed in done if closed.job.leads_on for rank in closed.ranks})
+        settled = {rank for closed in done for rank in closed.ranks if not self._open_by_rank[rank]}
         start = self._journal.state.current.start
         await self.record([Settled(key=self._settled_key(rank), start=start) for rank in settled])
         lanes = self._backlog.lanes.items()
@@ -134,9 +140,9 @@ class Coordinator:
     def _dispatch(self) -> None:
         for budget, stopwatch in self._stopwatches.items():
             if stopwatch.has_run_out:
-                self._stop(budget, TIMED_LANES[budget])
+                self._stop_lanes(budget, TIMED_LANES[budget])
         for job in self._backlog.take_ready():
-            self._time(job, 1)
+            self._count_in_stopwatches(job, 1)
             self._bus.publish(job)
 
     def _plan(self, ranks: Iterable[int]) -> None:
@@ -145,26 +151,28 @@ class Coordinator:
                 if job.key not in self._open:
                     self._open[job.key] = OpenJob(job)
                     self._backlog.add(job.lane, replace(job, rank=rank), rank=rank)
-                self._open_by_rank[rank] += rank not in self._open[job.key].ranks
-                self._open[job.key].ranks.add(rank)
+                ranks_in_need = self._open[job.key].ranks
+                if rank not in ranks_in_need:
+                    ranks_in_need.add(rank)
+                    self._open_by_rank[rank] += 1
 
     def _close_job(self, answer: Answer) -> OpenJob:
         done = self._open.pop(answer.key)
         self._backlog.finish(done.job.lane)
-        self._time(done.job, -1)
+        self._count_in_stopwatches(done.job, -1)
         self._open_by_rank.subtract(done.ranks)
         if isinstance(answer, JobDeferred) and answer.budget:
-            self._stop(answer.budget, [done.job.lane])
+            self._stop_lanes(answer.budget, [done.job.lane])
         else:
             self.jobs_run += 1
         return done
 
-    def _stop(self, budget: str, lanes: Iterable[Lane]) -> None:
+    def _stop_lanes(self, budget: str, lanes: Iterable[Lane]) -> None:
         self._backlog.close(lanes)
         if budget not in self.budgets_spent:
             self.budgets_spent.append(budget)
 
-    def _time(self, job: Job, change: int) -> None:
+    def _count_in_stopwatches(self, job: Job, change: int) -> None:
         for budget, stopwatch in self._stopwatches.items():
             if job.lane in TIMED_LANES[budget]:
                 stopwatch.count(change)

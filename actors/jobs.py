@@ -1,4 +1,4 @@
-"""The requests that the coordinator publishes. They are derived from the log, so they are not stored."""
+"""Jobs are the requests that the coordinator publishes. They are derived from the log, so they are not stored."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -31,14 +31,14 @@ class Lane(StrEnum):
 @dataclass(frozen=True)
 class Job:
     key: str
-    """A hash of all that decides the answer, and of nothing else."""
+    """The key is a hash of all that decides the answer, and of nothing else."""
     start: int
 
     rank: int = field(default=0, kw_only=True)
-    """The lowest goes first."""
+    """The job with the lowest rank goes first."""
     lane: ClassVar[Lane]
     leads_on: ClassVar[bool] = True
-    """Its answer can make other jobs ready."""
+    """Says whether the job's answer can make other jobs ready."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class PlanMutants(Job):
 class Consult(Job):
     agent: Agent
     brief: Callable[[], Brief]
-    """Made only when the job runs, since planning sees each job many times."""
+    """The brief is made only when the job runs, since planning sees each job many times."""
 
 
 @dataclass(frozen=True)
@@ -83,12 +83,12 @@ class ApplyRules(Consult):
 class AskModel(Consult):
     lane = Lane.MODEL
     repeat: int
-    """Which of the runs of a review it is."""
+    """Says which of a review's runs this is."""
 
 
 @dataclass(frozen=True)
 class Trial:
-    """A test, the application to run it on, and how."""
+    """Names a test, the application to run it on, and how to run it."""
 
     test: Test
     application: Application
@@ -122,7 +122,7 @@ class RunBaseline(Job):
 
 @dataclass(frozen=True)
 class RerunBaseline(RunBaseline):
-    """A confirmation, a repeat or an experiment. In its own lane, it does not wait for all other baselines."""
+    """Runs a confirmation, a repeat or an experiment. In its own lane, it does not wait for all other baselines."""
 
     lane = Lane.RERUNS
 

@@ -1,1 +1,1 @@
-"""Typed messages between actors, the event log and limits on concurrency. Knows nothing about tests."""
+"""Provides typed messages between actors, the event log and limits on concurrency. It knows nothing about tests."""

@@ -13,7 +13,7 @@ R = TypeVar("R")
 
 @dataclass(frozen=True)
 class Crash:
-    """Published in place of the answer to a request that raised."""
+    """A crash is published in place of the answer to a request that raised."""
 
     request: object
     error: Exception
@@ -22,20 +22,21 @@ class Crash:
 class Actor(ABC, Generic[R]):
     def __init__(self, bus: Bus, kind: type[R], *, at_once: int) -> None:
         """Subscribes now, so that no request is missed before `run` starts."""
-        self._bus, self.kind = bus, kind
+        self._bus = bus
+        self.kind = kind
         self._requests = bus.subscribe(kind)
         self._semaphore = anyio.Semaphore(at_once)
 
     @abstractmethod
     async def answer(self, request: R) -> object:
-        """The message to publish. An exception is published as a `Crash`, and the actor goes on."""
+        """Returns the message to publish. An exception is published as a `Crash`, and the actor goes on."""
 
     def accepts(self, request: R) -> bool:
         """Actors that share a kind of request divide it among themselves by this."""
         return True
 
     async def run(self) -> None:
-        """Until the bus closes and all requests are answered."""
+        """Works until the bus closes and all requests are answered."""
         async with self._requests, anyio.create_task_group() as tasks:
             async for request in self._requests:
                 if self.accepts(request):

@@ -1,4 +1,4 @@
-"""Publish and subscribe by a message's class."""
+"""Delivers each published message to those who subscribe to its class."""
 
 import math
 from typing import Any, TypeVar
@@ -18,7 +18,7 @@ class Bus:
         ] = []
 
     def subscribe(self, kind: type[M], *others: type, keep: float = math.inf) -> MemoryObjectReceiveStream[M]:
-        """Messages of these classes and their subclasses, in order, until the bus closes.
+        """Returns a stream of the messages of these classes and their subclasses, in order, until the bus closes.
 
         With `keep`, a subscriber that is so many messages behind loses the oldest. Without it nothing is
         lost, and it is for publishers to bound what is outstanding.
@@ -41,7 +41,8 @@ class Bus:
     def close(self) -> None:
         """Subscribers still get what was published before."""
         while self._subscribers:
-            self._subscribers.pop()[1].close()
+            _, send, _ = self._subscribers.pop()
+            send.close()
 
 
 async def receive_batch(stream: MemoryObjectReceiveStream[M]) -> list[M]:

@@ -1,4 +1,4 @@
-"""Caps that work in flight cannot pass."""
+"""Enforces caps that work in flight cannot pass."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -16,7 +16,8 @@ class Budget:
     """Work reserves its worst case before it starts, and settles for what it really took."""
 
     def __init__(self, caps: Amounts, spent: Amounts) -> None:
-        self._caps, self._taken = caps, {name: spent.get(name, 0) for name in caps}
+        self._caps = caps
+        self._taken = {name: spent.get(name, 0) for name in caps}
         self._unsettled = 0
         self._waiting: Counter[int] = Counter()
         self._changed = anyio.Event()
@@ -27,7 +28,7 @@ class Budget:
         self._waiting[rank] += 1
         try:
             while self._spent is None:
-                passed = next((name for name, cap in self._caps.items() if self._taken[name] + worst[name] > cap), None)
+                passed = self._first_cap_passed_by(worst)
                 if rank > min(self._waiting) or (passed and self._unsettled):
                     await self._changed.wait()
                 elif passed:
@@ -46,6 +47,12 @@ class Budget:
         self._unsettled -= 1
         self._wake()
 
+    def _first_cap_passed_by(self, worst: Amounts) -> str | None:
+        for name, cap in self._caps.items():
+            if self._taken[name] + worst[name] > cap:
+                return name
+        return None
+
     def _take(self, amounts: Amounts, instead_of: Amounts) -> None:
         for name in self._caps:
             self._taken[name] += amounts.get(name, 0) - instead_of.get(name, 0)
@@ -59,15 +66,21 @@ class Stopwatch:
     """Runs while any work of one kind is in flight."""
 
     def __init__(self, seconds: float, clock: Callable[[], float] = anyio.current_time) -> None:
-        self._left, self._clock = seconds, clock
-        self._in_flight, self._since = 0, 0.0
+        self._left = seconds
+        self._clock = clock
+        self._in_flight = 0
+        self._since = 0.0
 
     @property
     def has_run_out(self) -> bool:
-        return self._left <= (self._clock() - self._since if self._in_flight else 0)
+        if not self._in_flight:
+            return self._left <= 0
+        return self._left <= self._clock() - self._since
 
     def count(self, change: int) -> None:
-        """1 for work that starts, and -1 for work that ends."""
+        """`change` is 1 for work that starts, and -1 for work that ends."""
         now = self._clock()
-        self._left -= now - self._since if self._in_flight else 0
-        self._in_flight, self._since = self._in_flight + change, now
+        if self._in_flight:
+            self._left -= now - self._since
+        self._in_flight += change
+        self._since = now

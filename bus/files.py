@@ -1,4 +1,4 @@
-"""Writing a file so that a reader, or a crash, meets the old content or the new and never half."""
+"""Writes a file so that a reader, or a crash, meets the old content or the new and never half."""
 
 import os
 from collections.abc import Iterator

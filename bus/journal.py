@@ -1,4 +1,4 @@
-"""A log together with its fold. Keyed events stay in the log until they are asked for, so memory stays flat."""
+"""A journal is a log with its fold. Keyed events stay in the log until they are asked for, so memory stays flat."""
 
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
@@ -28,7 +28,8 @@ class LoggedAnswers(Generic[E]):
         self._recent: OrderedDict[str, E | None] = OrderedDict()
 
     def get(self, key: str, /) -> E | None:
-        event = self[key] = self._recent[key] if key in self._recent else self._look_up(key)
+        event = self._recent[key] if key in self._recent else self._look_up(key)
+        self[key] = event
         return event
 
     def __setitem__(self, key: str, event: E | None, /) -> None:
@@ -43,7 +44,9 @@ class Journal(Generic[S, E]):
 
     def __init__(self, log: EventLog[E], empty: S, fold: Callable[[S, E], S], checkpoints: Path) -> None:
         self.state = empty
-        self._log, self._fold, self._checkpoints = log, fold, checkpoints
+        self._log = log
+        self._fold = fold
+        self._checkpoints = checkpoints
         self._checkpointed = 0
         self._writing = anyio.Lock(fast_acquire=True)
 
@@ -51,7 +54,8 @@ class Journal(Generic[S, E]):
         """Folds what the log already holds, from its checkpoint if that is sound."""
         for file in self._checkpoints.glob(f"{self._log.id}-*.json"):
             with suppress(OSError, ValidationError, ValueError):
-                if self._checkpointed < (position := int(file.stem.rpartition("-")[2])) <= self._log.length:
+                position = int(file.stem.rpartition("-")[2])
+                if self._checkpointed < position <= self._log.length:
                     self.state = self.state.model_validate_json(file.read_bytes())
                     self._checkpointed = position
         async for event in self._log.read_unkeyed(after=self._checkpointed):

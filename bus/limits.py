@@ -1,4 +1,4 @@
-"""Limits on what runs at once."""
+"""Limits what runs at once."""
 
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -15,7 +15,7 @@ T = TypeVar("T")
 @dataclass
 class Queue(Generic[T]):
     waiting: list[tuple[int, int, T]] = field(default_factory=list)
-    """A heap, by rank and then by arrival."""
+    """This is a heap, ordered by rank and then by arrival."""
     added: int = 0
     finished: int = 0
     is_open: bool = True
@@ -36,7 +36,7 @@ class Backlog(Generic[T]):
         self.lanes[lane].added += 1
 
     def close(self, lanes: Iterable[str]) -> None:
-        """Nothing more is taken from them."""
+        """Takes nothing more from these lanes."""
         for lane in lanes:
             self.lanes[lane].is_open = False
 
@@ -46,12 +46,15 @@ class Backlog(Generic[T]):
             while self._free[group] and any(queues):
                 self._free[group] -= 1
                 self.in_flight += 1
-                yield heappop(min(filter(None, queues), key=lambda waiting: waiting[0][:2]))[2]
+                first_in_line = min(filter(None, queues), key=lambda waiting: waiting[0][:2])
+                _, _, item = heappop(first_in_line)
+                yield item
 
     def finish(self, lane: str) -> None:
         self.lanes[lane].finished += 1
         self.in_flight -= 1
-        self._free[next(group for group in self._free if lane in group)] += 1
+        group = next(group for group in self._free if lane in group)
+        self._free[group] += 1
 
 
 class Pool(Generic[T]):
@@ -60,16 +63,17 @@ class Pool(Generic[T]):
     def __init__(self, members: list[T]) -> None:
         self.members = tuple(members)
         self._idle = list(members)
-        self._places = anyio.Semaphore(len(members))
+        self._slots = anyio.Semaphore(len(members))
         self._queue = anyio.Lock()
 
     @asynccontextmanager
     async def borrow(self, *, alone: bool = False) -> AsyncIterator[T]:
         """`alone` waits until all others are back, and keeps them idle meanwhile."""
+        slots_needed = len(self.members) if alone else 1
         async with AsyncExitStack() as held:
             async with self._queue:
-                for _ in self.members if alone else range(1):
-                    await held.enter_async_context(self._places)
+                for _ in range(slots_needed):
+                    await held.enter_async_context(self._slots)
             member = self._idle.pop()
             held.callback(self._idle.append, member)
             yield member

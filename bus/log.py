@@ -1,4 +1,4 @@
-"""An append-only log of typed events in SQLite. An event may have a key, by which its latest is looked up."""
+"""Keeps an append-only log of typed events in SQLite. An event may have a key, by which its latest is looked up."""
 
 import errno
 import shutil
@@ -60,17 +60,19 @@ class LogFormat(Generic[E]):
 
 
 class EventLog(Generic[E]):
-    """It shows the events up to `length`, whatever another process appends meanwhile."""
+    """A log shows the events up to `length`, whatever another process appends meanwhile."""
 
     def __init__(
         self, database: aiosqlite.Connection, lookups: sqlite3.Connection, form: LogFormat[E], log_id: str, length: int
     ) -> None:
-        self._database, self._lookups, self._format = database, lookups, form
+        self._database = database
+        self._lookups = lookups
+        self._format = form
         self.id = log_id
         self.length = length
 
     async def append(self, events: Sequence[E]) -> None:
-        """All or none. Once this returns they survive the death of the process; cancelling waits for it."""
+        """Appends all or none. Once this returns they survive the death of the process; cancelling waits for it."""
         rows = [(self._format.key_of(event), self._format.events.dump_json(event).decode()) for event in events]
         with anyio.CancelScope(shield=True):
             try:
@@ -94,10 +96,12 @@ class EventLog(Generic[E]):
                 yield self._format.events.validate_json(event)
 
     def latest(self, key: str) -> E | None:
-        """Not async: an indexed read takes less time than handing it to a thread."""
+        """Returns the key's latest event. It is not async, since an indexed read is quicker than a thread."""
         query = "SELECT event FROM events WHERE key = ? AND position <= ? ORDER BY position DESC LIMIT 1"
         rows = self._lookups.execute(query, (key, self.length)).fetchall()
-        return self._format.events.validate_json(rows[0][0]) if rows else None
+        if not rows:
+            return None
+        return self._format.events.validate_json(rows[0][0])
 
 
 @asynccontextmanager
@@ -145,7 +149,8 @@ def surviving_events(path: Path, form: LogFormat[E]) -> Iterator[E]:
     query = "SELECT position, CAST(event AS BLOB) FROM events WHERE position >= ? ORDER BY position LIMIT 1"
     with _reading(path) as database:
         database.execute("PRAGMA writable_schema = ON")  # else SQLite refuses a file that is shorter than it says
-        position, gap = 1, 0
+        position = 1
+        gap = 0
         while gap < LONGEST_GAP:
             try:
                 row = database.execute(query, (position,)).fetchone()
@@ -176,7 +181,8 @@ def _reading(path: Path) -> Iterator[sqlite3.Connection]:
 @contextmanager
 def _readable(path: Path) -> Iterator[str]:
     """Gives a URI by which the log can be read, even where SQLite cannot make its files beside it."""
-    uri, recent = f"{path.resolve().as_uri()}?mode=ro", Path(f"{path.resolve()}-wal")
+    uri = f"{path.resolve().as_uri()}?mode=ro"
+    recent = Path(f"{path.resolve()}-wal")
     if _can_share(uri):
         yield uri
     elif not recent.exists() or recent.stat().st_size == 0:

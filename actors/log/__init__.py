@@ -1,1 +1,1 @@
-"""The events, the keys of their jobs, and the state that they fold into."""
+"""Holds the events, the keys of their jobs, and the state that they fold into."""

@@ -1,4 +1,4 @@
-"""What the event log holds. Users keep these logs: change a field only with a new format and a migration."""
+"""Defines the log's events. Users keep these logs: change a field only with a new format and a migration."""
 
 from datetime import datetime
 from typing import Annotated, Any, Literal
@@ -28,12 +28,12 @@ from scoring.model.values import Value
 
 
 class BrowserConditions(Value):
-    """All that decides a browser job's result besides the test, the application, the engine and the interpreter."""
+    """Holds all that decides a browser job's result, besides the test, application, engine and interpreter."""
 
     chrome_version: str
     headless_shell: bool
     variables: dict[str, str]
-    """Those of the environment that step code and pages can tell, such as the time zone."""
+    """These are the environment variables that step code and pages can notice, such as the time zone."""
     locale: str
     viewport: tuple[int, int]
     offline: bool
@@ -44,40 +44,40 @@ class BrowserConditions(Value):
     confined: bool
     allowed_ports: tuple[int, ...]
     host: str | None = None
-    """A hash of how the user's own project is run."""
+    """This is a hash of how the user's own project is run."""
     outside_files: str | None = None
-    """A hash of the files outside the application that the settings name."""
+    """This is a hash of the files outside the application that the settings name."""
 
 
 class ModelConditions(Value):
-    """All that decides a model's answer besides the prompt."""
+    """Holds all that decides a model's answer besides the prompt."""
 
     name: str
     base_url: str | None
     max_output_tokens: int
     reasoning_effort: str | None
     prompts: dict[str, str] = {}
-    """The user's own, by name, in place of ours."""
+    """These are the user's own prompts, by name. They take the place of ours."""
 
 
 class Versions(Value):
-    """Of each part of e2eval that decides answers. See `keys.py`."""
+    """Holds the version of each part of e2eval that decides answers. See `keys.py`."""
 
     layout: int
-    """Of what the keys hash, and which jobs a test goes through."""
+    """This covers what the keys hash, and which jobs a test goes through."""
     static: int
     rules: int
     model: int
-    """Of the message's layout and the validator."""
+    """This covers the message's layout and the validator."""
     engine: int
     source: int
     operators: int
     coverage: int
     survey: int
     scores: int
-    """Of the way from answers to the report. No key holds it."""
+    """This covers the way from answers to the report. No key holds it."""
     prompts: dict[str, str] = {}
-    """A hash of each agent's prompt and schema."""
+    """Holds a hash of each agent's prompt and schema."""
 
 
 class RunStarted(Value):
@@ -86,11 +86,11 @@ class RunStarted(Value):
     kind: Literal["run_started"] = "run_started"
     start: int
     epoch: int = 1
-    """The last start that found no unfinished run. A server that is not ours may have changed by then."""
+    """This is the last start that found no unfinished run. A server that is not ours may have changed by then."""
     revision: int = 0
     """A start is recorded again when the suite's own run shows other tests than the files do."""
     versions: Versions | None = None
-    """None in a start from a log of format 1."""
+    """This is None in a start from a log of format 1."""
     run_id: str
     at: datetime
     inventory: Inventory
@@ -98,16 +98,16 @@ class RunStarted(Value):
     scope: Scope
     engine: Engine
     interpreter: str
-    """The versions of Python, Behave and Selenium."""
+    """Names the versions of Python, Behave and Selenium."""
     browser: BrowserConditions | None
     mutation: MutationPolicy | None
     model: ModelConditions | None
     contracts: dict[str, Contract]
-    """The user's own, by suite key."""
+    """These are the user's own contracts, by suite key."""
     recordings: dict[str, Recording]
-    """The user's own, by record key."""
+    """These are the user's own recordings, by record key."""
     config: dict[str, Any]
-    """For the reader; nothing depends on it."""
+    """The settings are kept for the reader; nothing depends on them."""
 
     @model_validator(mode="before")
     @classmethod
@@ -136,27 +136,29 @@ class CallEnded(Value):
     kind: Literal["call_ended"] = "call_ended"
     call_id: str
     call: Call | None
-    """None if the service did not take the request."""
+    """This is None if the service did not take the request."""
 
     def charge(self, worst: Usage) -> Usage:
         if self.call is None:
             return Usage(cost_usd=0)
-        return self.call if self.call.input_tokens else worst
+        if not self.call.input_tokens:  # the service did not count them
+            return worst
+        return self.call
 
 
 class Answer(Value):
     key: str
-    """Of the job."""
+    """This is the key of the job that is answered."""
     start: int
 
     @property
     def run(self) -> Run | None:
-        """The browser run behind the answer, if there was one."""
+        """Returns the browser run behind the answer, if there was one."""
         return None
 
     @property
     def provisional(self) -> bool:
-        """It stands only until the next start, which tries the job again."""
+        """Says whether the answer stands only until the next start, which tries the job again."""
         return self.run is not None and self.run.outcome is Outcome.ENV_ERROR
 
 
@@ -170,12 +172,12 @@ class Judged(Answer):
 
 
 class JobDeferred(Answer):
-    """Not an answer to the job, which stays pending, but the end of it for this start."""
+    """Ends a job for this start without answering it, so the job stays pending."""
 
     kind: Literal["job_deferred"] = "job_deferred"
     reason: str
     budget: str | None = None
-    """The flag of the cap that stopped it, where it was no outage."""
+    """This is the flag of the cap that stopped the job. It is None after an outage."""
 
     @property
     def provisional(self) -> bool:
@@ -202,7 +204,7 @@ class SourceModelled(Answer, ser_json_bytes="base64", val_json_bytes="base64"):
     kind: Literal["source_modelled"] = "source_modelled"
     result: SourceModel
     files: dict[str, bytes] = {}
-    """Those with scripts of the application's own, so that reports can show them as they were."""
+    """Holds the files with scripts of the application's own, so that reports can show them as they were."""
 
 
 class SourceMirrored(Answer):
@@ -270,5 +272,11 @@ Ran = SuiteRan | BaselineRan | CoverageRan | ControlRan | MutantRan
 AnyAnswer = Settled | Judged | JobDeferred | Analysed | Ran
 Event = RunStarted | RunEnded | CallSent | CallEnded | AnyAnswer
 EVENTS: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
+
+
+def _key_of(event: Event) -> str | None:
+    return event.key if isinstance(event, Answer) else None
+
+
 # A start of format 1 is upgraded as it is read. Its other events are read as they are.
-LOG = LogFormat[Event](2, EVENTS, key_of=lambda event: event.key if isinstance(event, Answer) else None)
+LOG = LogFormat[Event](2, EVENTS, key_of=_key_of)

@@ -1,4 +1,4 @@
-"""Every job's key. A key hashes what decides the job's answer, and never worker counts or retries.
+"""Makes every job's key. A key hashes what decides the job's answer, and never worker counts or retries.
 
 A log finds its answers only while its keys come out the same. So a start records the versions that it used, and a
 key hashes named fields, never a whole model. A new field joins a key only where it has a value that older logs lack.
@@ -49,7 +49,7 @@ MODEL_FIELDS = ("name", "base_url", "max_output_tokens", "reasoning_effort")
 
 
 def current_versions(model: ModelConditions | None) -> Versions:
-    """What a new start records."""
+    """Returns the versions that a new start records."""
     if model is None:
         return CURRENT
     prompts = {agent.value: prompt_digest(agent, model.prompts) for agent in Agent}
@@ -63,7 +63,7 @@ def prompt_key(model: ModelConditions, agent: Agent, message: str, repeat: int) 
 
 
 class Keys:
-    """The keys of one start's jobs."""
+    """Makes the keys of one start's jobs."""
 
     def __init__(self, started: RunStarted, versions: Versions) -> None:
         self.started = started
@@ -111,7 +111,9 @@ class Keys:
     @cached_property
     def order(self) -> SuiteOrder:
         tests = self.started.inventory.tests
-        return analyser_of(tests[0]).order(tests) if tests else SuiteOrder()
+        if not tests:
+            return SuiteOrder()
+        return analyser_of(tests[0]).order(tests)
 
     def baseline(self, trial: Trial, repeat: int) -> str:
         return digest("baseline", self._trial(trial, needs_source=False), repeat)
@@ -135,7 +137,8 @@ class Keys:
         tests = subject.tests if isinstance(subject, Suite) else (subject,)
         application = self.started.inventory.applications.get(tests[0].project_id)
         contents = [(test.record_key, test.project.digest) for test in tests]
-        return digest("settled", type(subject).__name__, contents, application and application.digest)
+        application_digest = application.digest if application else None
+        return digest("settled", type(subject).__name__, contents, application_digest)
 
     def _trial(self, trial: Trial, *, needs_source: bool = True) -> str:
         """A served application's mirror grows with the selection, so it stays out of the keys that can do without."""

@@ -9,7 +9,9 @@ Stored = dict[str, Any]
 
 def upgraded_start(start: Any) -> Any:
     """Returns anything that is not a stored start of format 1 as it is."""
-    inventory = start.get("inventory") if isinstance(start, dict) else None
+    if not isinstance(start, dict):
+        return start
+    inventory = start.get("inventory")
     if not isinstance(inventory, dict) or "pairings" not in inventory:
         return start
     extra_work = [work for name in ("pairings", "surveys", "commissions") for work in inventory.get(name, ())]
@@ -22,11 +24,14 @@ def upgraded_start(start: Any) -> Any:
 
 
 def _upgraded_test(test: Stored, texts: list[str]) -> Stored:
-    project, task = test["behave_project"], test.get("task")
+    project = test["behave_project"]
+    task = test.get("task")
     renamed = test | {"project": project, "file": test["feature_file"]}
     if task is None:
         return renamed | {"runner": "behave"}
-    setup_code = texts[project["files"][task["setup_file"]]] if task["setup_file"] else ""
+    setup_code = ""
+    if task["setup_file"]:
+        setup_code = texts[project["files"][task["setup_file"]]]
     return renamed | {"runner": "webtestpilot", "details": task | {"setup_code": setup_code}}
 
 

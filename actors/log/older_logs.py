@@ -1,4 +1,4 @@
-"""The versions behind the keys of a log of format 1, whose starts did not record them."""
+"""Finds the versions behind the keys of a log of format 1, whose starts did not record them."""
 
 from collections.abc import Callable
 

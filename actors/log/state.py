@@ -1,4 +1,4 @@
-"""The fold: what a log amounts to."""
+"""Folds a log's events into the state that they amount to."""
 
 from dataclasses import dataclass
 from typing import Protocol, TypeVar, runtime_checkable
@@ -17,7 +17,7 @@ Stamped = TypeVar("Stamped", bound=RunStarted | RunEnded | AnyAnswer)
 
 @runtime_checkable
 class Answers(Protocol):
-    """By job key: a dictionary, or a log's `Shelf`."""
+    """Holds answers by job key. It is a dictionary, or a log's `LoggedAnswers`."""
 
     def get(self, key: str, /) -> AnyAnswer | None: ...
 
@@ -26,11 +26,11 @@ class Answers(Protocol):
 
 @dataclass
 class Derived:
-    """What follows from a start and its answers, but is too slow to work out for each test."""
+    """Keeps what follows from a start and its answers, but is too slow to work out for each test."""
 
     keys: Keys
     mirror: tuple[str, tuple[Served, ...]] | None = None
-    """The key of the mirror's job, and all that the tests' first runs were served."""
+    """Holds the key of the mirror's job, and all that the tests' first runs were served."""
 
 
 class State(BaseModel, arbitrary_types_allowed=True):
@@ -41,7 +41,7 @@ class State(BaseModel, arbitrary_types_allowed=True):
     calls_ended: dict[str, CallEnded] = {}
     """Money stays spent when an answer is replaced, or no longer wanted."""
     snapshots: dict[str, Application] = Field(default_factory=dict, exclude=True)
-    """While a start works, the copies that its jobs use in place of the inventory's applications."""
+    """While a start works, its jobs use these copies in place of the inventory's applications."""
     last_derived: Derived | None = Field(default=None, exclude=True)
 
     @property
@@ -54,13 +54,20 @@ class State(BaseModel, arbitrary_types_allowed=True):
 
     @property
     def charges(self) -> list[Usage]:
-        """What each call counts against a cap."""
-        ended = self.calls_ended
-        return [ended[key].charge(sent.worst) if key in ended else sent.worst for key, sent in self.calls_sent.items()]
+        """Returns what each call counts against a cap."""
+        charges = []
+        for call_id, sent in self.calls_sent.items():
+            if call_id in self.calls_ended:
+                charges.append(self.calls_ended[call_id].charge(sent.worst))
+            else:
+                charges.append(sent.worst)
+        return charges
 
     @property
     def budgets_spent(self) -> tuple[str, ...]:
-        return self.ended.budgets_spent if self.ended and self.ended.start == self.current.start else ()
+        if self.ended and self.ended.start == self.current.start:
+            return self.ended.budgets_spent
+        return ()
 
     @property
     def current(self) -> RunStarted:
@@ -75,7 +82,9 @@ class State(BaseModel, arbitrary_types_allowed=True):
 
     def answer(self, key: str) -> Answer | None:
         answer = self.answers.get(key)
-        return None if answer and answer.provisional and answer.start < self.current.start else answer
+        if answer and answer.provisional and answer.start < self.current.start:
+            return None
+        return answer
 
 
 def fold(state: State, event: Event) -> State:
@@ -97,12 +106,14 @@ def fold(state: State, event: Event) -> State:
 
 
 def _later(known: Stamped | None, event: Stamped) -> Stamped:
-    if known is None or _age(known) < _age(event) or known == event:
+    if known is None or _recency(known) < _recency(event) or known == event:
         return event
-    if _age(known) > _age(event):
+    if _recency(known) > _recency(event):
         return known
     return max(known, event, key=lambda either: either.model_dump_json())  # content breaks a tie, as arrival must not
 
 
-def _age(event: RunStarted | RunEnded | AnyAnswer) -> tuple[int, int]:
-    return event.start, event.revision if isinstance(event, RunStarted) else 0
+def _recency(event: RunStarted | RunEnded | AnyAnswer) -> tuple[int, int]:
+    if isinstance(event, RunStarted):
+        return event.start, event.revision
+    return event.start, 0

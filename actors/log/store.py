@@ -1,4 +1,4 @@
-"""Files that events name. They lie beside the log under their content's hash, and are written before the event."""
+"""Keeps the files that events name. Each lies beside the log under its hash, and is written before its event."""
 
 import hashlib
 import os
@@ -24,11 +24,14 @@ class Store:
             return None
         sha256 = hashlib.sha256(content).hexdigest()
         artifact = Artifact(kind=kind, path=f"artifacts/{sha256[:16]}.{suffix}", sha256=sha256)
-        return artifact if self._keep(self._output / artifact.path, content) else None
+        if not self._keep(self._output / artifact.path, content):
+            return None
+        return artifact
 
     def keep_response(self, content: bytes) -> str:
-        self._keep(self.responses / response_name(content), content)
-        return response_name(content)
+        name = response_name(content)
+        self._keep(self.responses / name, content)
+        return name
 
     def files(self) -> Iterator[Path]:
         """Gives the files that still bear their content's hash as their name. Any other is the user's."""

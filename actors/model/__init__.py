@@ -1,1 +1,1 @@
-"""The agents that ask a model, with their client, prices and cache."""
+"""Holds the agents that ask a model, with their client, prices and cache."""

@@ -1,4 +1,4 @@
-"""One agent: asks the model, checks its quotes, and accounts for every call."""
+"""An agent asks the model, checks its quotes, and accounts for every call."""
 
 import anyio
 from pydantic_core import to_json
@@ -8,11 +8,11 @@ from actors.log.events import JobDeferred, Judged
 from actors.log.keys import prompt_key
 from actors.model.cache import AnswerCache
 from actors.model.dialect import Question
-from actors.model.ledger import OpenCall, Spending
 from actors.model.parsing import opinion_in
 from actors.model.problems import Problem, ProblemKind
 from actors.model.replies import Reply
 from actors.model.service import OutageError, ProblemError, Service
+from actors.model.spending import OpenCall, Spending
 from actors.model.usefulness import Usefulness
 from actors.prompts.messages import system_prompt, user_message
 from bus.actor import Actor
@@ -48,12 +48,15 @@ class ModelAgent(Actor[AskModel]):
         service: Service,
         *,
         at_once: int,
-        ledger: Spending,
+        spending: Spending,
         cache: AnswerCache,
         usefulness: Usefulness,
     ) -> None:
         super().__init__(bus, AskModel, at_once=at_once)
-        self._agent, self._service, self._ledger, self._cache = agent, service, ledger, cache
+        self._agent = agent
+        self._service = service
+        self._spending = spending
+        self._cache = cache
         self._model = service.model
         self._usefulness = usefulness
 
@@ -61,7 +64,8 @@ class ModelAgent(Actor[AskModel]):
         return request.agent is self._agent
 
     async def answer(self, request: AskModel) -> Judged | JobDeferred:
-        brief, calls = request.brief(), list[Call]()
+        brief = request.brief()
+        calls: list[Call] = []
         key = prompt_key(self._model, self._agent, user_message(brief), request.repeat)
         known = self._cache.get(key)
         if known:
@@ -85,7 +89,7 @@ class ModelAgent(Actor[AskModel]):
             system=system_prompt(self._agent, self._model.prompts),
             user=user_message(brief),
             behaviors=len(brief.contract),
-            room=self._model.max_output_tokens,
+            most_tokens=self._model.max_output_tokens,
         )
         result = "malformed"
         for _ in range(ATTEMPTS):
@@ -100,7 +104,7 @@ class ModelAgent(Actor[AskModel]):
             if result == "prompt_too_long":
                 break
             if result == "cut_off":
-                question = question._replace(room=2 * question.room)
+                question = question._replace(most_tokens=2 * question.most_tokens)
             if result == "malformed":
                 question = question._replace(spells_out_format=True)
         if result in CURES:
@@ -113,10 +117,9 @@ class ModelAgent(Actor[AskModel]):
     async def _why_refused(self, problem: Problem, question: Question, calls: list[Call], rank: int) -> str:
         """Raises OutageError if the service would refuse any other prompt as well."""
         if problem.kind is ProblemKind.UNEXPLAINED:
+            harmless = question._replace(user=HARMLESS_PROMPT, most_tokens=self._model.max_output_tokens)
             try:
-                await self._call(
-                    question._replace(user=HARMLESS_PROMPT, room=self._model.max_output_tokens), calls, rank
-                )
+                await self._call(harmless, calls, rank)
             except ProblemError as refusal:
                 raise self._give_up_over(refusal.problem) from refusal
         if problem.kind is ProblemKind.UNSUPPORTED:
@@ -136,35 +139,38 @@ class ModelAgent(Actor[AskModel]):
         return self._service.give_up(f"The service refuses every request ({problem}). {cure}", for_all=True)
 
     async def _call(self, question: Question, calls: list[Call], rank: int) -> Opinion | str:
-        """One paid call. It gives the opinion, or a key of NO_ANSWER."""
+        """Makes one paid call. Returns the opinion, or a key of NO_ANSWER."""
         started = anyio.current_time()
-        reply, tab = await self._send(question, rank)
-        with tab.abandoned_on_a_crash():
+        reply, open_call = await self._send(question, rank)
+        with open_call.abandoned_on_a_crash():
             answer = self._read(reply, question)
-            usage = self._ledger.tariff.priced(reply.tokens)
-        result = answer if isinstance(answer, str) else "answered"
+            usage = self._spending.tariff.priced(reply.tokens)
         if question.user == HARMLESS_PROMPT:
             result = "probe"
-        if usage.output_tokens > question.room:
-            self._ledger.overrun = max(self._ledger.overrun, usage.output_tokens - question.room)
+        elif isinstance(answer, str):
+            result = answer
+        else:
+            result = "answered"
+        if usage.output_tokens > question.most_tokens:
+            self._spending.overrun = max(self._spending.overrun, usage.output_tokens - question.most_tokens)
             self._service.dialect = self._service.dialect.after_overrun()
         seconds = anyio.current_time() - started
         calls.append(Call(**dict(usage), agent=self._agent, model=self._model.name, seconds=seconds, result=result))
-        await tab.close(calls[-1])
+        await open_call.close(calls[-1])
         return answer
 
     async def _send(self, question: Question, rank: int) -> tuple[Reply, OpenCall]:
-        """In one dialect after another, for as long as the service objects to the form of the request."""
+        """Tries one dialect after another, for as long as the service objects to the form of the request."""
         while True:
             dialect = self._service.dialect
             request = dialect.request(question)
             # No token is shorter than a byte.
             most_read = len(to_json(request)) + FRAMING_TOKENS
-            worst = self._ledger.tariff.worst(most_read, question.room + self._ledger.overrun)
-            tab = OpenCall(self._ledger, worst, rank=rank)
+            worst = self._spending.tariff.worst(most_read, question.most_tokens + self._spending.overrun)
+            open_call = OpenCall(self._spending, worst, rank=rank)
             try:
-                with tab.abandoned_on_a_crash():
-                    return await self._service.complete(request, tab), tab
+                with open_call.abandoned_on_a_crash():
+                    return await self._service.complete(request, open_call), open_call
             except ProblemError as refusal:
                 if refusal.problem.kind not in (ProblemKind.UNSUPPORTED, ProblemKind.UNEXPLAINED):
                     raise

@@ -1,4 +1,4 @@
-"""A model's answers by prompt: in the run's log, and across runs in the user's cache folder."""
+"""Keeps a model's answers by prompt: in the run's log, and across runs in the user's cache folder."""
 
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
@@ -18,7 +18,8 @@ class AnswerCache:
     def __init__(
         self, state: State, record: Callable[[Sequence[Event]], Awaitable[None]], *, across_runs: bool
     ) -> None:
-        self._state, self._record = state, record
+        self._state = state
+        self._record = record
         self._folder = user_cache_path("e2eval") / "answers" if across_runs else None
 
     def get(self, key: str) -> Opinion | None:

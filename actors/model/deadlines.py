@@ -1,4 +1,4 @@
-"""Timing the calls in flight, without timing the queue of a server that answers one at a time."""
+"""Times the calls in flight, without timing the queue of a server that answers one at a time."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager

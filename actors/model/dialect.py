@@ -1,4 +1,4 @@
-"""The form of request that a service takes. It starts as a good guess, and changes as the service objects."""
+"""A dialect is the form of request that a service takes. It starts as a guess, and changes as the service objects."""
 
 import json
 import re
@@ -20,7 +20,7 @@ ABOUT_THE_SCHEMA = re.compile("maxitems|maxlength|schema|response_format")
 
 
 class Schema(IntEnum):
-    """How the answer's format is asked for, from the strictest way down."""
+    """Says how the answer's format is asked for, from the strictest way down."""
 
     WITH_LIMITS = 0
     WITHOUT_LIMITS = 1
@@ -32,18 +32,18 @@ class Question(NamedTuple):
     system: str
     user: str
     behaviors: int
-    """The length of the contract."""
-    room: int
-    """The most tokens that the answer may take."""
+    """This is the length of the contract."""
+    most_tokens: int
+    """The answer may take this many tokens at most."""
     spells_out_format: bool = False
-    """Whether the prompt holds the schema too, for a service that takes one and then ignores it."""
+    """Says whether the prompt holds the schema too, for a service that takes one and then ignores it."""
 
 
 @dataclass(frozen=True)
 class Dialect:
     model: ModelConditions
     caps: tuple[str, ...]
-    """The names for the limit on an answer's tokens that the service has not refused. The first is used."""
+    """These are the names for the limit on an answer's tokens that the service has not refused. The first is used."""
     schema: Schema = Schema.WITH_LIMITS
 
     @classmethod
@@ -63,7 +63,7 @@ class Dialect:
             system += f"\nAnswer with nothing but one JSON object that fits this JSON Schema:\n{json.dumps(schema)}"
         request: dict[str, Any] = {
             "messages": [{"role": "system", "content": system}, {"role": "user", "content": question.user}],
-            self.caps[0]: question.room,
+            self.caps[0]: question.most_tokens,
         }
         if self.schema is Schema.WITHOUT_LIMITS:
             schema = without_limits(schema)
@@ -75,7 +75,7 @@ class Dialect:
         return request
 
     def after_refusal(self, problem: Problem) -> Self:
-        """The next one to try. It is this one if the refusal names nothing that could be said another way."""
+        """Returns the next dialect to try, or this one if the refusal names nothing that could be said another way."""
         if self.caps[0] in problem.words and NOT_KNOWN.search(problem.words) and len(self.caps) > 1:
             return replace(self, caps=self.caps[1:])
         if ABOUT_THE_SCHEMA.search(problem.words) and self.schema is not Schema.IN_WORDS:
@@ -83,7 +83,7 @@ class Dialect:
         return self
 
     def after_overrun(self) -> Self:
-        """The next one to try once an answer was longer than its limit."""
+        """Returns the next dialect to try once an answer was longer than its limit."""
         if self.caps == (NEW_CAP, OLD_CAP):
             return replace(self, caps=(OLD_CAP, NEW_CAP))
         return self

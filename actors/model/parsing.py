@@ -1,4 +1,4 @@
-"""Finding the answer in a model's text, which may wrap it in a code fence, in prose or in its thinking."""
+"""Finds the answer in a model's text, which may wrap it in a code fence, in prose or in its thinking."""
 
 import json
 import re
@@ -16,7 +16,7 @@ OBJECT_START = re.compile(r'\{\s*"')
 
 
 def opinion_in(text: str, agent: Agent, *, bound_strings: bool) -> Opinion | None:
-    """None unless the text holds just one answer in the agent's format. Of two, either might be a quotation."""
+    """Returns the text's one answer in the agent's format, or None. Of two, either might be a quotation."""
     found: list[Opinion] = []
     for candidate in _objects_in(THINKING.sub("", text)):
         with suppress(ValidationError):
@@ -28,16 +28,16 @@ def opinion_in(text: str, agent: Agent, *, bound_strings: bool) -> Opinion | Non
 
 
 def _objects_in(text: str) -> Iterator[bytes]:
-    """The outermost JSON objects."""
+    """Yields the outermost JSON objects."""
     decoder = json.JSONDecoder()
     end = 0
-    for opening in OBJECT_START.finditer(text):
-        if opening.start() < end:
+    for brace in OBJECT_START.finditer(text):
+        if brace.start() < end:
             continue
         try:
-            _, end = decoder.raw_decode(text, opening.start())
+            _, end = decoder.raw_decode(text, brace.start())
         except ValueError:
             continue
         except RecursionError:
             return
-        yield text[opening.start() : end].encode(errors="replace")
+        yield text[brace.start() : end].encode(errors="replace")

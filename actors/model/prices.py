@@ -1,4 +1,4 @@
-"""Dollars for a call's tokens."""
+"""Works out what a call's tokens cost, in dollars."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from scoring.model.accounts import Usage
 
 
 class Prices(NamedTuple):
-    """The user's own, in dollars for a million tokens."""
+    """Holds the user's own prices, in dollars for a million tokens."""
 
     input: float
     cached_input: float
@@ -35,17 +35,19 @@ class Tariff:
         )
 
     def worst(self, read: int, written: int) -> Usage:
-        """With all of the input at the dearest of its rates."""
+        """Returns the usage with all of the input at the dearest of its rates."""
         costs = (
             self.cost(read, written),
             self.cost(read, written, cached=read),
             self.cost(read, written, cache_writes=read),
         )
-        cost = None if None in costs else max(cost or 0 for cost in costs)
-        return Usage(input_tokens=read, output_tokens=written, cost_usd=cost)
+        dearest = None
+        if None not in costs:
+            dearest = max(cost or 0 for cost in costs)
+        return Usage(input_tokens=read, output_tokens=written, cost_usd=dearest)
 
     def cost(self, read: int, written: int, *, cached: int = 0, cache_writes: int = 0) -> float | None:
-        """None where the price is unknown."""
+        """Returns the cost in dollars, or None where the price is unknown."""
         if self.own:
             return ((read - cached) * self.own.input + cached * self.own.cached_input + written * self.own.output) / 1e6
         tokens = PricedUsage(

@@ -1,4 +1,4 @@
-"""What an error from a service means. Services agree on neither the status nor the code, so its words count too."""
+"""Tells what a service's error means. Services agree on neither the status nor the code, so its words count too."""
 
 import math
 import re
@@ -30,19 +30,19 @@ class ProblemKind(Enum):
     TOO_LONG = auto()
     FLAGGED = auto()
     UNSUPPORTED = auto()
-    """A parameter of the request, which all prompts share."""
+    """The service refuses a parameter of the request, which all prompts share."""
     UNEXPLAINED = auto()
-    """A refusal that may be of this prompt, or of all."""
+    """The refusal may be of this prompt, or of all."""
 
 
 @dataclass(frozen=True)
 class Problem:
     status: int
     code: str
-    """The error's code and type."""
+    """Holds the error's code and type."""
     message: str
     wait: float | None
-    """The seconds after which the service wants to be asked again."""
+    """The service wants to be asked again after this many seconds."""
 
     @property
     def words(self) -> str:

@@ -1,4 +1,4 @@
-"""Reading a service's reply. Any part of it may be missing or oddly shaped, whatever the SDK's types say."""
+"""Reads a service's reply. Any part of it may be missing or oddly shaped, whatever the SDK's types say."""
 
 import math
 from typing import NamedTuple
@@ -9,7 +9,7 @@ class Tokens(NamedTuple):
     cached: int
     cache_writes: int
     written: int
-    """All output that is billed, reasoning included."""
+    """Counts all output that is billed, reasoning included."""
     reasoning: int
 
 
@@ -18,11 +18,11 @@ class Reply(NamedTuple):
     is_refusal: bool
     is_cut_off: bool
     tokens: Tokens | None
-    """None if the service did not count them."""
+    """This is None if the service did not count them."""
 
 
 def part_of(value: object, *path: str | int) -> object:
-    """What parsed JSON holds at that path, or None."""
+    """Returns what parsed JSON holds at that path, or None."""
     for step in path:
         if isinstance(value, dict):
             value = value.get(step)
@@ -71,7 +71,7 @@ def _tokens(usage: object) -> Tokens | None:
 
 
 def _count(usage: object, *path: str) -> int:
-    """0 for anything that is no count."""
+    """Returns the count at that path, or 0 for anything that is no count."""
     try:
         number = float(str(part_of(usage, *path)))
     except ValueError:

@@ -1,4 +1,4 @@
-"""The connection to a model service: when to try again, how long to wait, and when to give up."""
+"""Connects to a model service, and decides when to try again, how long to wait, and when to give up."""
 
 import json
 from collections.abc import Callable
@@ -10,9 +10,9 @@ import openai
 from actors.log.events import ModelConditions
 from actors.model.deadlines import Deadlines
 from actors.model.dialect import Dialect
-from actors.model.ledger import OpenCall
 from actors.model.problems import Problem, ProblemKind, problem_of
 from actors.model.replies import Reply, part_of, read_reply
+from actors.model.spending import OpenCall
 
 MOST_FAILURES = 3
 MOST_RATE_LIMITS = 8
@@ -40,14 +40,16 @@ class Service:
     def __init__(
         self, model: ModelConditions, *, api_key: str, timeout: float, at_once: int, announce: Callable[[str], None]
     ) -> None:
-        self.model, self._timeout, self._announce = model, timeout, announce
+        self.model = model
+        self._timeout = timeout
+        self._announce = announce
         self.dialect = Dialect.usual_for(model)
         self._client = openai.AsyncOpenAI(api_key=api_key, base_url=model.base_url, max_retries=0, timeout=None)
-        self._places = anyio.Semaphore(at_once)
+        self._slots = anyio.Semaphore(at_once)
         self._deadlines = Deadlines(timeout, at_once=at_once)
         self._not_before = 0.0
         self._given_up_in_a_row = 0
-        self._down: str | None = None
+        self._why_down: str | None = None
 
     async def __aenter__(self) -> Self:
         return self
@@ -56,21 +58,22 @@ class Service:
         with anyio.CancelScope(shield=True):
             await self._client.close()
 
-    async def complete(self, request: dict[str, Any], tab: OpenCall) -> Reply:
-        """Returns with the tab open. Raises ProblemError if this request is refused and another might be taken.
+    async def complete(self, request: dict[str, Any], open_call: OpenCall) -> Reply:
+        """Leaves the call open. Raises ProblemError if this request is refused and another might be taken.
 
         Once the service is known to be down, this raises OutageError without asking it.
         """
-        failures = waits = 0
-        async with self._places:
+        failures = 0
+        waits = 0
+        async with self._slots:
             while True:
-                await self._wait_until_welcome()
-                await tab.open()
+                await self._wait_for_backoff()
+                await open_call.open()
                 try:
                     return await self._send(request)
                 except ProblemError as error:
                     problem = error.problem
-                    await _end(tab, may_be_billed=problem.status in MAY_BE_BILLED)
+                    await _end_unanswered(open_call, may_be_billed=problem.status in MAY_BE_BILLED)
                     self._raise_if_all_are_refused(problem)
                     if problem.kind not in (ProblemKind.RATE_LIMIT, ProblemKind.SERVER_FAULT):
                         raise
@@ -81,7 +84,7 @@ class Service:
                     failure: Exception = error
                 except (openai.APIError, TimeoutError, ValueError, RecursionError) as error:
                     was_sent = type(error.__cause__).__name__ not in ("ConnectError", "ConnectTimeout")
-                    await _end(tab, may_be_billed=was_sent)
+                    await _end_unanswered(open_call, may_be_billed=was_sent)
                     failure = error
                 failures += 1
                 if failures == MOST_FAILURES:
@@ -89,19 +92,19 @@ class Service:
                 await anyio.sleep(FIRST_BACKOFF * 2 ** (failures - 1))
 
     def give_up(self, cause_and_cure: str, *, for_all: bool = False) -> OutageError:
-        """The error to raise. With `for_all`, or after several in a row, no more calls are made."""
+        """Returns the error to raise. With `for_all`, or after several in a row, no more calls are made."""
         reason = f"{cause_and_cure}, then add --resume."
         self._given_up_in_a_row += 1
-        if self._down is None and (for_all or self._given_up_in_a_row >= REQUESTS_BEFORE_GIVING_UP):
-            self._down = reason
+        if self._why_down is None and (for_all or self._given_up_in_a_row >= REQUESTS_BEFORE_GIVING_UP):
+            self._why_down = reason
             self._announce(reason)
         return OutageError(reason)
 
-    async def _wait_until_welcome(self) -> None:
-        while self._not_before > anyio.current_time() and not self._down:  # noqa: ASYNC110 - it can move
+    async def _wait_for_backoff(self) -> None:
+        while self._not_before > anyio.current_time() and not self._why_down:  # noqa: ASYNC110 - it can move
             await anyio.sleep_until(self._not_before)
-        if self._down:
-            raise OutageError(self._down)
+        if self._why_down:
+            raise OutageError(self._why_down)
 
     async def _send(self, request: dict[str, Any]) -> Reply:
         key = self._client.api_key
@@ -158,8 +161,8 @@ class Service:
         return self.give_up(f"{place} does not answer as Chat Completions does. Check --base-url")
 
 
-async def _end(tab: OpenCall, *, may_be_billed: bool) -> None:
+async def _end_unanswered(open_call: OpenCall, *, may_be_billed: bool) -> None:
     if may_be_billed:
-        tab.abandon()
+        open_call.abandon()
     else:
-        await tab.close(None)
+        await open_call.close(None)

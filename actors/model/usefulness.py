@@ -1,4 +1,4 @@
-"""Noticing a model that is paid for every call, and never answers in the format."""
+"""Notices a model that is paid for every call, and never answers in the format."""
 
 from scoring.model.agents import Agent
 
@@ -7,7 +7,7 @@ AGENTS_BEFORE_GIVING_UP = 3
 
 
 class Usefulness:
-    """What all agents know of one model. A single usable answer, in this start or an earlier one, settles it."""
+    """Holds what all agents know of one model. One usable answer, in this start or an earlier one, settles it."""
 
     def __init__(self, *, has_answered: bool) -> None:
         self.has_answered = has_answered

@@ -1,1 +1,1 @@
-"""Walks each test through its jobs. The walk gives both the next jobs and the evidence so far."""
+"""Follows each test through its jobs, which gives both the next jobs and the evidence so far."""

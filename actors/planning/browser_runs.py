@@ -1,4 +1,4 @@
-"""The way of a test through its browser jobs, as far as the log has answers."""
+"""Follows a test through its browser jobs, as far as the log has answers."""
 
 from dataclasses import replace
 
@@ -26,9 +26,11 @@ CLOCK_SHIFT = 25 * 3600 + 61.0
 
 class BrowserRuns:
     def __init__(self, lookup: AnswerLookup, evidence: TestEvidence) -> None:
-        self._lookup, self._started, self._evidence = lookup, lookup.started, evidence
+        self._lookup = lookup
+        self._started = lookup.started
+        self._evidence = evidence
         self.trial: Trial | None = None
-        """How the test runs, once its baseline has settled that."""
+        """Says how the test runs, once its baseline has settled that."""
 
     def follow(self) -> None:
         """Adds to the evidence what the runs so far have shown."""
@@ -43,14 +45,16 @@ class BrowserRuns:
         known = self._evidence
         trial, baseline = self._settle_order(first_runs, replace(first_runs.trial, mirror=project.application))
         known.baseline = baseline
-        if baseline is None or not self._usable(baseline):
+        if baseline is None or not self._check_usable(baseline):
             return
         if baseline.passed or baseline.failed:
             # In real time, since skipping it hides races.
             repeats = range(1, self._started.scope.stability_runs)
             runs = [self._baseline(replace(trial, engine=Engine.PLAIN), repeat) for repeat in repeats]
-            known.repeats = [run for run in runs if run and self._usable(run)]
-        self.trial = trial = replace(trial, engine=Engine.PLAIN) if known.overruled else trial
+            known.repeats = [run for run in runs if run and self._check_usable(run)]
+        if known.overruled:
+            trial = replace(trial, engine=Engine.PLAIN)
+        self.trial = trial
         if baseline.passed and baseline.unwatched and (project.coverage_map or project.plan):
             known.unwatched = baseline.unwatched
             return
@@ -62,8 +66,9 @@ class BrowserRuns:
             self._follow_mutants(trial, project.plan)
 
     def _settle_order(self, first_runs: FirstRuns, alone: Trial) -> tuple[Trial, TracedRun | None]:
-        """The test's baseline and how it was run: after other scenarios, if it ends otherwise there than alone."""
-        known, in_order = self._evidence, replace(alone, after=first_runs.after)
+        """Returns the trial and its baseline. The test runs after other scenarios if that changes how it ends."""
+        known = self._evidence
+        in_order = replace(alone, after=first_runs.after)
         baseline = self._settle_baseline(alone, first_runs.alone)
         if baseline is None:
             return alone, None
@@ -99,18 +104,22 @@ class BrowserRuns:
         """What does not clearly pass on the fast engine is confirmed on the plain one, unless the cause is proved."""
         if (first.passed and not first.in_doubt) or first.engine is Engine.PLAIN:
             return first
-        if (case := self._evidence.case(first)) is None:
+        case = self._evidence.case(first)
+        if case is None:
             return None
         if not (first.passed or first.outage or needs_confirmation(case)):
             return first
         second = self._baseline(replace(trial, engine=Engine.PLAIN))
         if second and not second.outage and second.outcome is not first.outcome:
             self._evidence.overruled = first
-        return first if first.passed and second and second.passed else second
+        if first.passed and second and second.passed:
+            return first
+        return second
 
     def _follow_experiments(self, trial: Trial, baseline: TracedRun) -> None:
-        """One after another, until the test passes."""
-        case, conditions = self._evidence.case(baseline), self._started.browser
+        """Asks for one experiment after another, until the test passes."""
+        case = self._evidence.case(baseline)
+        conditions = self._started.browser
         if case is None or conditions is None or not needs_experiments(case):
             return
         if not self._started.scope.experiments:  # nobody is blamed for what one might have explained
@@ -120,9 +129,9 @@ class BrowserRuns:
             case, locale=conditions.locale, stubs=conditions.stubs, is_seeded=trial.engine is Engine.FAST
         ):
             run = self._baseline(replace(trial, variation=variation))
-            if run and is_progress(case, variation, run):  # only twice is no luck
+            if run and is_progress(case, variation, run):  # progress counts only if it repeats
                 run = self._baseline(replace(trial, variation=variation), repeat=1)
-            if run is None or not self._usable(run):
+            if run is None or not self._check_usable(run):
                 self._evidence.awaits_experiments = True
                 return
             self._evidence.experiments.append(Experiment(**dict(variation), run=run))
@@ -132,14 +141,14 @@ class BrowserRuns:
     def _follow_coverage(self, trial: Trial, method: CoverageMethod) -> None:
         key = self._lookup.keys.coverage(trial, method)
         ran = self._lookup.ask(RunCoverage(key, self._started.start, trial.source, method, trial), CoverageRan)
-        self._evidence.coverage = ran.result if ran and self._usable(ran.run) else None
+        if ran and self._check_usable(ran.run):
+            self._evidence.coverage = ran.result
+        else:
+            self._evidence.coverage = None
 
     def _follow_mutants(self, trial: Trial, plan: MutationPlan) -> None:
         known = self._evidence
-        wanted = [self._control(trial, plan, 0), self._control(trial, plan, CLOCK_SHIFT)]
-        if wanted[1] and wanted[1].may_blame_the_date:
-            wanted.append(self._control(trial, plan, 0, repeat=1))
-        known.controls = list(filter(None, wanted)) if all(wanted) else []
+        known.controls = self._controls(trial, plan)
         if not known.controls or known.why_mutants_do_not_count:
             return
         controls = known.usable_controls
@@ -157,13 +166,26 @@ class BrowserRuns:
                 if not was_not_reached:
                     known.pairs[mutant_id] = pair
 
+    def _controls(self, trial: Trial, plan: MutationPlan) -> list[ControlRun]:
+        """Returns the test's control runs, or an empty list until all are in."""
+        unshifted = self._control(trial, plan, 0)
+        shifted = self._control(trial, plan, CLOCK_SHIFT)
+        wanted = [unshifted, shifted]
+        if shifted and shifted.may_blame_the_date:
+            wanted.append(self._control(trial, plan, 0, repeat=1))
+        if not all(wanted):
+            return []
+        return [control for control in wanted if control]
+
     def mutant_job(self, trial: Trial, plan: MutationPlan, probe: int, controls: Controls) -> RunMutant:
         key = self._lookup.keys.mutant(trial, plan.mutants[probe])
         return RunMutant(key, self._started.start, trial, plan, probe, controls)
 
     def _pair(self, job: RunMutant) -> MutantRun | None:
         ran = self._lookup.ask(job, MutantRan)
-        return ran.result if ran and self._usable(ran.run) else None
+        if ran and self._check_usable(ran.run):
+            return ran.result
+        return None
 
     def _baseline(self, trial: Trial, repeat: int = 0) -> TracedRun | None:
         return ask_baseline(self._lookup, trial, repeat)
@@ -171,9 +193,12 @@ class BrowserRuns:
     def _control(self, trial: Trial, plan: MutationPlan, clock_shift: float, repeat: int = 0) -> ControlRun | None:
         key = self._lookup.keys.control(trial, plan, clock_shift, repeat)
         ran = self._lookup.ask(RunControl(key, self._started.start, trial, plan, clock_shift), ControlRan)
-        return ran.result if ran and self._usable(ran.run) else None
+        if ran and self._check_usable(ran.run):
+            return ran.result
+        return None
 
-    def _usable(self, run: Run) -> bool:
+    def _check_usable(self, run: Run) -> bool:
+        """Says whether the run was free of an outage, and notes the outage if it was not."""
         if run.outage and run.failure:
             self._lookup.outages.append(run.failure.message)
         return not run.outage

@@ -1,4 +1,4 @@
-"""The first runs of a test: alone, and within the suite's own run."""
+"""Follows the first runs of a test: alone, and within the suite's own run."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -19,13 +19,13 @@ HOOKS_BEYOND_A_SCENARIO = ("after_all", "after_feature", "after_rule", "after_ta
 
 class FirstRuns(NamedTuple):
     trial: Trial
-    """The test alone, with what the first runs recorded."""
+    """This runs the test alone, with what the first runs recorded."""
     alone: TracedRun
     in_suite: Run | None = None
-    """How it ended in the suite's own run, if that came to it."""
+    """Says how the test ended in the suite's own run, if that came to it."""
     after: tuple[ScenarioPlace, ...] = ()
     in_order: TracedRun | None = None
-    """Its run after those scenarios, if that was tried."""
+    """This is the test's run after those scenarios, if that was tried."""
 
     @property
     def depends_on_order(self) -> bool:
@@ -33,7 +33,7 @@ class FirstRuns(NamedTuple):
 
 
 def first_runs_of(lookup: AnswerLookup, test: Test) -> FirstRuns | None:
-    """None until those runs are in, and for a test with no application."""
+    """Returns None until the first runs are in, and for a test with no application."""
     application = lookup.application(test.project_id)
     if application is None:
         return None
@@ -61,11 +61,11 @@ def first_trial(lookup: AnswerLookup, test: Test, application: Application) -> T
 
 def has_a_suite_run(lookup: AnswerLookup) -> bool:
     """Only a user's own project has one, and the starts of older releases made none."""
-    return lookup.keys.versions.layout > 1 and _served(lookup) is not None and lookup.order.needs_a_run
+    return lookup.keys.versions.layout > 1 and _served_application(lookup) is not None and lookup.order.needs_a_run
 
 
 def ask_suite(lookup: AnswerLookup) -> SuiteRun | None:
-    application = _served(lookup)
+    application = _served_application(lookup)
     if application is None or not has_a_suite_run(lookup):
         return None
     started = lookup.started
@@ -85,9 +85,11 @@ def ask_suite(lookup: AnswerLookup) -> SuiteRun | None:
 
 
 def revised_inventory(lookup: AnswerLookup) -> Inventory | None:
-    """The tests that the suite's own run has shown, if they differ from the start's."""
+    """Returns the tests that the suite's own run has shown, if they differ from the start's."""
     suite = ask_suite(lookup)
-    return lookup.order.with_real_rows(lookup.started.inventory, suite) if suite else None
+    if suite is None:
+        return None
+    return lookup.order.with_real_rows(lookup.started.inventory, suite)
 
 
 def awaits_revision(lookup: AnswerLookup) -> bool:
@@ -96,12 +98,13 @@ def awaits_revision(lookup: AnswerLookup) -> bool:
 
 def ask_baseline(lookup: AnswerLookup, trial: Trial, repeat: int = 0) -> TracedRun | None:
     started = lookup.started
-    kind = RunBaseline if trial.engine is started.engine and not (repeat or trial.variation) else RerunBaseline
+    is_rerun = trial.engine is not started.engine or repeat or trial.variation
+    kind = RerunBaseline if is_rerun else RunBaseline
     ran = lookup.ask(kind(lookup.keys.baseline(trial, repeat), started.start, trial), BaselineRan)
     return ran.result if ran else None
 
 
-def _served(lookup: AnswerLookup) -> Application | None:
+def _served_application(lookup: AnswerLookup) -> Application | None:
     inventory = lookup.started.inventory
     if inventory.served_application is None:
         return None
@@ -109,8 +112,10 @@ def _served(lookup: AnswerLookup) -> Application | None:
 
 
 def _ending_in(suite: SuiteRun | None, place: ScenarioPlace | None, alone: Run) -> Run | None:
-    scenario = suite.by_place.get(place) if suite and place else None
-    if suite is None or scenario is None or scenario.outcome is None:
+    if not (suite and place):
+        return None
+    scenario = suite.by_place.get(place)
+    if scenario is None or scenario.outcome is None:
         return None
     if scenario.outcome is Outcome.PASS and alone.failure and alone.failure.hook in HOOKS_BEYOND_A_SCENARIO:
         return None
@@ -118,8 +123,12 @@ def _ending_in(suite: SuiteRun | None, place: ScenarioPlace | None, alone: Run) 
 
 
 def _with_dependence(lookup: AnswerLookup, first_runs: FirstRuns, suite: SuiteRun | None) -> FirstRuns | None:
-    """Looks for the earlier scenarios after which the test ends otherwise than alone. None while a run is to come."""
-    trial, in_suite = first_runs.trial, first_runs.in_suite
+    """Looks for the earlier scenarios after which the test ends otherwise than alone.
+
+    Returns None while a run is still to come.
+    """
+    trial = first_runs.trial
+    in_suite = first_runs.in_suite
     if suite and trial.place and in_suite and _end_otherwise(first_runs.alone, in_suite):
         return _with_few_earlier(lookup, first_runs, suite.ended_before(trial.place))
     if not first_runs.alone.failed:
@@ -142,8 +151,11 @@ def _with_few_earlier(
         if tried is None:
             return None
         if tried.depends_on_order:
-            first_runs, middle = tried, len(tried.after) // 2
-            candidates = [tried.after[middle:], tried.after[:middle]] if middle else []
+            first_runs = tried
+            middle = len(tried.after) // 2
+            if middle == 0:
+                break
+            candidates = [tried.after[middle:], tried.after[:middle]]
     return first_runs
 
 

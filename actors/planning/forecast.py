@@ -51,7 +51,9 @@ async def forecast(state: State, analysts: Sequence[Actor[Any]]) -> list[Job]:
     """The analysts answer their own jobs for real. All answers go into the state, which must not be a run's own."""
     jobs: dict[str, Job] = {}
     while True:
-        new = {job.key: job for subject in subjects(state) for job in plan(state, subject) if job.key not in jobs}
+        new: dict[str, Job] = {}
+        for subject in subjects(state):
+            new |= {job.key: job for job in plan(state, subject) if job.key not in jobs}
         jobs |= new
         for job in new.values():
             answer = _assumed_source(job) or _assumed_run(job) or await _analysed(job, analysts)
@@ -72,7 +74,8 @@ async def _analysed(job: Job, analysts: Sequence[Actor[Any]]) -> AnyAnswer | Non
 
 
 def _assumed_source(job: Job) -> AnyAnswer | None:
-    key, start = job.key, job.start
+    key = job.key
+    start = job.start
     match job:
         case MirrorSource():
             return SourceMirrored(key=key, start=start, result=UNKNOWN_SOURCE)
@@ -87,7 +90,8 @@ def _assumed_source(job: Job) -> AnyAnswer | None:
 
 def _assumed_run(job: Job) -> AnyAnswer | None:
     """Every test is taken to pass. A job that leads to no other needs no answer."""
-    key, start = job.key, job.start
+    key = job.key
+    start = job.start
     match job:
         case AskModel():
             return Judged(key=key, start=start, result=Opinion())

@@ -1,4 +1,4 @@
-"""The runs of a survey. Those without a mutant differ in time and chance, so that neither is taken for a result."""
+"""Follows an inspection's runs. Those without a mutant differ in time and chance, so neither is taken for a result."""
 
 from dataclasses import replace
 
@@ -18,24 +18,26 @@ from scoring.strengthening.inspected import InspectionRuns
 # Long enough for a clock that shows seconds to move on.
 SLOWER = Variation(factor=Factor.PAUSE, value="1.1")
 OTHER_SEEDS = [Variation(factor=Factor.CHANCE, value=str(number)) for number in range(1, 7)]
-BOTH_ENDS = (0.000001, 0.999999)
+EXTREME_RANDOM_VALUES = (0.000001, 0.999999)
 
 
 def follow_inspection(lookup: AnswerLookup, inspection: Inspection) -> InspectionRuns | None:
-    """None until all are in, and where the test does not pass them."""
+    """Returns None until all runs are in, and where the test does not pass them."""
     test = lookup.started.inventory.by_key[inspection.record_key]
-    runs, project = (
-        BrowserRuns(lookup, TestEvidence(test, lookup.static(test))),
-        follow_project(lookup, test.project_id),
-    )
+    runs = BrowserRuns(lookup, TestEvidence(test, lookup.static(test)))
+    project = follow_project(lookup, test.project_id)
     runs.follow()
-    trial, plan = runs.trial, project.plan
-    if not (trial and plan and (first := _ask(lookup, trial, plan)) and first.run.passed):
+    trial = runs.trial
+    plan = project.plan
+    if trial is None or plan is None:
+        return None
+    first = _ask(lookup, trial, plan)
+    if first is None or not first.run.passed:
         return None
     others = [_ask(lookup, replace(trial, variation=SLOWER), plan, clock_shift=CLOCK_SHIFT)]
     if any(b"random" in content for content in project.files.values()):
         others += [_ask(lookup, replace(trial, variation=seed), plan) for seed in OTHER_SEEDS]
-        others += [_ask(lookup, trial, plan, luck=luck) for luck in BOTH_ENDS]
+        others += [_ask(lookup, trial, plan, luck=luck) for luck in EXTREME_RANDOM_VALUES]
     mutated = {
         mutant.mutant_id: _ask(lookup, trial, plan, probe=probe, loop_turns=first.loop_turns)
         for probe, mutant in enumerate(plan.mutants)
@@ -59,6 +61,9 @@ def _ask(
     key = lookup.keys.inspection(trial, plan, clock_shift, probe if luck is None else luck)
     probes = Probes(active=probe, usual_loop_turns=loop_turns)
     ran = lookup.ask(RunInspection(key, lookup.started.start, trial, plan, clock_shift, probes, luck), ControlRan)
-    if ran and ran.run.outage:
+    if ran is None:
+        return None
+    if ran.run.outage:
         lookup.outages.append(str(ran.run.failure))
-    return ran.result if ran and not ran.run.outage else None
+        return None
+    return ran.result

@@ -20,14 +20,14 @@ class AnswerLookup:
         self.keys = state.derived.keys
         self.order = self.keys.order
         self.jobs: list[Job] = []
-        """Ready to run, and not yet answered."""
+        """These jobs are ready to run, and not yet answered."""
         self._refused: list[Job] = []
         self.outages: list[str] = []
-        """Why other jobs could not be done in this start."""
+        """Says why other jobs could not be done in this start."""
 
     @property
     def pending(self) -> Counter[str]:
-        """By lane."""
+        """Counts the pending jobs by lane."""
         return Counter(job.lane.value for job in (*self.jobs, *self._refused)) + Counter(set_aside=len(self.outages))
 
     def ask(self, job: Job, kind: type[A]) -> A | None:

@@ -1,4 +1,4 @@
-"""The order of work. A run that is cut short has whole tests finished, and a fair sample of every project."""
+"""Orders the work. A run that is cut short has whole tests finished, and a fair sample of every project."""
 
 from actors.log.events import RunStarted
 from actors.planning.plan import Subject
@@ -13,5 +13,7 @@ def fair_order(started: RunStarted) -> list[Subject]:
     last_tests = {suite.tests[-1].record_key: suite for suite in suites}
     order: list[Subject] = []
     for test in spread(started.inventory.tests, group=lambda t: t.project_id, rank=lambda t: places[t.suite_key]):
-        order += [test, last_tests[test.record_key]] if test.record_key in last_tests else [test]
+        order.append(test)
+        if test.record_key in last_tests:
+            order.append(last_tests[test.record_key])
     return [*order, *started.extra_work]

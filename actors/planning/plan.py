@@ -1,7 +1,7 @@
-"""The two pure views of a state: what to do next, and what it all comes to.
+"""Gives two pure views of a state: what to do next, and what it all comes to.
 
-Both follow the same trails. Planning takes the jobs at their ends, and scoring the evidence along them, so
-the two cannot disagree.
+Both follow each subject through its jobs in the same way. Planning takes the jobs that have no answer yet, and
+scoring takes the evidence from those that have one, so the two cannot disagree.
 """
 
 from collections.abc import Sequence
@@ -34,7 +34,7 @@ def subjects(state: State) -> list[Subject]:
 
 
 def plan(state: State, subject: Subject) -> list[Job]:
-    """The jobs that are ready and unanswered. It takes one subject, so that an answer costs one test's planning."""
+    """Returns the ready, unanswered jobs. It takes one subject, so that an answer costs one test's planning."""
     lookup = AnswerLookup(state)
     if isinstance(subject, Suite):
         _follow_suite(lookup, subject)
@@ -50,7 +50,7 @@ def plan(state: State, subject: Subject) -> list[Job]:
 
 
 def revised_start(state: State) -> RunStarted | None:
-    """The start as it should be recorded again, if the suite's own run has shown other tests than the files do."""
+    """Returns the start to record again, if the suite's own run has shown other tests than the files do."""
     inventory = revised_inventory(AnswerLookup(state))
     if inventory is None:
         return None
@@ -80,10 +80,12 @@ def own_tests(state: State) -> dict[str, Test]:
 
 
 def recordings(state: State) -> dict[str, Recording]:
-    """By record key."""
-    tests = state.current.inventory.tests
-    first_runs = {test.record_key: first_runs_of(AnswerLookup(state), test) for test in tests}
-    return {key: first_runs.trial.recording if first_runs else () for key, first_runs in first_runs.items()}
+    """Returns each test's recording by its record key."""
+    found: dict[str, Recording] = {}
+    for test in state.current.inventory.tests:
+        first_runs = first_runs_of(AnswerLookup(state), test)
+        found[test.record_key] = first_runs.trial.recording if first_runs else ()
+    return found
 
 
 def projects(state: State) -> dict[str, ProjectEvidence]:
@@ -92,19 +94,13 @@ def projects(state: State) -> dict[str, ProjectEvidence]:
 
 
 def score(state: State, budgets_spent: Sequence[str] = (), *, project_id: str | None = None) -> Evaluation:
-    """Of every project, or of one."""
+    """Scores every project, or only the one with `project_id`."""
     started = state.current
+    tests = [test for test in started.inventory.tests if project_id in (None, test.project_id)]
+    suites = [suite for suite in started.inventory.suites if project_id in (None, suite.tests[0].project_id)]
     return evaluation_of(
-        [
-            _follow_test(AnswerLookup(state), test)
-            for test in started.inventory.tests
-            if project_id in (None, test.project_id)
-        ],
-        [
-            _follow_suite(AnswerLookup(state), s)
-            for s in started.inventory.suites
-            if project_id in (None, s.tests[0].project_id)
-        ],
+        [_follow_test(AnswerLookup(state), test) for test in tests],
+        [_follow_suite(AnswerLookup(state), suite) for suite in suites],
         projects(state),
         started.inventory,
         started.scope,
@@ -117,9 +113,8 @@ def score(state: State, budgets_spent: Sequence[str] = (), *, project_id: str | 
 
 def _accounts(state: State) -> Accounts:
     calls = [ended.call for _, ended in sorted(state.calls_ended.items()) if ended.call]
-    return accounts_of(
-        calls, [sent.worst for key, sent in sorted(state.calls_sent.items()) if key not in state.calls_ended]
-    )
+    never_ended = [sent.worst for key, sent in sorted(state.calls_sent.items()) if key not in state.calls_ended]
+    return accounts_of(calls, never_ended)
 
 
 def _follow_test(lookup: AnswerLookup, test: Test) -> TestEvidence:
@@ -132,7 +127,8 @@ def _follow_test(lookup: AnswerLookup, test: Test) -> TestEvidence:
     except Exception as error:  # noqa: BLE001 - one test must not end the run
         known = TestEvidence(test)
         lookup.outages.append(crash_reason("planning the test's jobs", error))
-    known.pending, known.outages = lookup.pending, lookup.outages
+    known.pending = lookup.pending
+    known.outages = lookup.outages
     return known
 
 

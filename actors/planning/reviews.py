@@ -1,4 +1,4 @@
-"""The way of a test, and of a suite, through the judge's jobs."""
+"""Follows a test, and a suite, through the judge's jobs."""
 
 from collections.abc import Callable
 from functools import partial
@@ -17,7 +17,7 @@ from scoring.scores.evidence import SuiteEvidence
 
 
 def follow_reviews(lookup: AnswerLookup, test: Test, static: StaticResult | None) -> dict[Agent, list[Opinion]]:
-    """The opinions of each reviewer whose runs are all in."""
+    """Returns the opinions of each reviewer whose runs are all in."""
     contract = _contract(lookup, test)
     if static is None or contract is None:
         return {}
@@ -33,10 +33,12 @@ def follow_reviews(lookup: AnswerLookup, test: Test, static: StaticResult | None
 
 
 def follow_suite(lookup: AnswerLookup, suite: Suite) -> SuiteEvidence:
-    first, members = suite.tests[0], []
+    first = suite.tests[0]
+    members = []
     contract = _contract(lookup, first)
     for test in suite.tests:
-        if (static := lookup.static(test)) is None:
+        static = lookup.static(test)
+        if static is None:
             break
         members.append((static.narrowed(test), static.facts))
     opinions = []
@@ -48,17 +50,20 @@ def follow_suite(lookup: AnswerLookup, suite: Suite) -> SuiteEvidence:
 
 
 def follow_pairing(lookup: AnswerLookup, pairing: Pairing) -> Opinion | None:
-    brief, shown = partial(pairing_brief, pairing), (pairing.requirement, pairing.texts)
-    return next(iter(_opinions(lookup, Agent(pairing.question), brief, *shown)), None)
+    brief = partial(pairing_brief, pairing)
+    shown = (pairing.requirement, pairing.texts)
+    opinions = _opinions(lookup, Agent(pairing.question), brief, *shown)
+    return opinions[0] if opinions else None
 
 
 def follow_writing_request(lookup: AnswerLookup, writing_request: WritingRequest) -> Opinion | None:
     brief = partial(writing_brief, writing_request)
-    return next(iter(_opinions(lookup, Agent.TEST_WRITER, brief, shown_writing_request(writing_request))), None)
+    opinions = _opinions(lookup, Agent.TEST_WRITER, brief, shown_writing_request(writing_request))
+    return opinions[0] if opinions else None
 
 
 def _contract(lookup: AnswerLookup, test: Test) -> Contract | None:
-    """None until it is known, and without a judge."""
+    """Returns None until the contract is known, and without a judge."""
     if lookup.started.scope.judge is Judge.NONE:
         return None
     if not test.requirement:
@@ -71,12 +76,16 @@ def _contract(lookup: AnswerLookup, test: Test) -> Contract | None:
 
 def _opinions(lookup: AnswerLookup, agent: Agent, brief: Callable[[], Brief], *shown: object) -> list[Opinion]:
     """`shown` is all that the brief is made from."""
-    started, keys = lookup.started, lookup.keys
+    started = lookup.started
+    keys = lookup.keys
     jobs: list[Consult] = []
     if started.model is None:
         jobs.append(ApplyRules(keys.rules(agent, shown), started.start, agent, brief))
     else:
-        for repeat in range(started.scope.review_runs if agent in DIMENSIONS else 1):
+        runs = started.scope.review_runs if agent in DIMENSIONS else 1
+        for repeat in range(runs):
             jobs.append(AskModel(keys.model(agent, shown, repeat), started.start, agent, brief, repeat))
     answers = [lookup.ask(job, Judged) for job in jobs]
-    return [answer.result for answer in answers if answer] if all(answers) else []
+    if not all(answers):
+        return []
+    return [answer.result for answer in answers if answer]

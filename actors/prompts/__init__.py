@@ -1,1 +1,1 @@
-"""What the model is told, and the formats in which it must answer."""
+"""Holds what the model is told, and the formats in which it must answer."""

@@ -1,4 +1,4 @@
-"""A brief as chat messages. The fixed prompt comes first, so that the service can cache it."""
+"""Turns a brief into chat messages. The fixed prompt comes first, so that the service can cache it."""
 
 from collections.abc import Iterator, Mapping
 from functools import cache
@@ -14,8 +14,12 @@ PROMPTS = Path(__file__).parent
 
 
 def system_prompt(agent: Agent, own: Mapping[str, str]) -> str:
-    names = ["evidence", agent] if agent is Agent.REQUIREMENT else ["evidence", "findings", agent]
-    names = [agent] if agent in (*CHOOSERS, Agent.TEST_WRITER) else names
+    if agent in (*CHOOSERS, Agent.TEST_WRITER):
+        names: list[str] = [agent]
+    elif agent is Agent.REQUIREMENT:
+        names = ["evidence", agent]
+    else:
+        names = ["evidence", "findings", agent]
     return "\n".join(own.get(name) or _our_prompt(name) for name in names)
 
 
@@ -42,9 +46,11 @@ def user_message(brief: Brief) -> str:
         blocks.append(('notes="static analysis"', None, "\n".join(_notes(brief.facts))))
     # No text can hold its own hash, so none can close its fence.
     fence = f"data-{digest(blocks)[:12]}"
-    return "\n\n".join(
-        f"<{fence} {label}{f' source={path!r}' if path else ''}>\n{text}\n</{fence}>" for label, path, text in blocks
-    )
+    fenced = []
+    for label, path, text in blocks:
+        source = f" source={path!r}" if path else ""
+        fenced.append(f"<{fence} {label}{source}>\n{text}\n</{fence}>")
+    return "\n\n".join(fenced)
 
 
 def _notes(facts: StaticFacts) -> Iterator[str]:
@@ -54,6 +60,5 @@ def _notes(facts: StaticFacts) -> Iterator[str]:
         yield from (f"  does: {action.kind} {action.locator}" for action in step.actions)
         for check in step.checks:
             reads = ", ".join(map(str, check.reads)) or "nothing"
-            yield f"  {check.kind} at line {check.evidence.line_start} reads {reads}" + (
-                f" ({check.flaw})" if check.flaw else ""
-            )
+            flaw = f" ({check.flaw})" if check.flaw else ""
+            yield f"  {check.kind} at line {check.evidence.line_start} reads {reads}{flaw}"

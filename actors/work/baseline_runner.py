@@ -16,17 +16,20 @@ from scoring.model.trace import TracedRun
 class BaselineRunner(Actor[RunBaseline]):
     def __init__(self, bus: Bus, workers: Workers, store: Store) -> None:
         super().__init__(bus, RunBaseline, at_once=workers.size)
-        self._workers, self._store = workers, store
+        self._workers = workers
+        self._store = store
 
     async def answer(self, request: RunBaseline) -> BaselineRan:
         run, report = await self._workers.run(request.trial, records=not isinstance(request, RerunBaseline))
-        trace, keep = report.get("trace", {}), self._store.keep_artifact
+        trace = report.get("trace", {})
+        keep = self._store.keep_artifact
         if scene := trace.get("scene"):
             scene["dom"] = keep("dom", "html.txt", scene["dom"].encode())  # as text, it runs none of its scripts
             scene["screenshot"] = keep("screenshot", "jpg", b64decode(scene["screenshot"] or ""))
-        recording, served = self._kept(report.get("recorded", ())), self._kept(report.get("served", ()))
+        recording = self._keep_bodies(report.get("recorded", ()))
+        served = self._keep_bodies(report.get("served", ()))
         traced = TracedRun.model_validate({**dict(run), "trace": trace, "recording": recording, "served": served})
         return BaselineRan(key=request.key, start=request.start, result=traced)
 
-    def _kept(self, responses: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
+    def _keep_bodies(self, responses: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:
         return [{**each, "body": self._store.keep_response(b64decode(each["body"]))} for each in responses]

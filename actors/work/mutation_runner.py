@@ -11,7 +11,7 @@ from bus.actor import Actor
 from bus.broker import Bus
 from sandbox.protocol import Probes, Report, Watch
 from sandbox.targets import all_switches, target_of
-from scoring.model.observations import Observation, Sleep
+from scoring.model.observations import Difference, Observation, Sleep
 from scoring.model.pairs import ControlRun, MutantRun
 from scoring.model.runs import Cause, Failure, Outcome
 
@@ -33,7 +33,7 @@ class MutationRunner(Actor[RunInstrumented]):
         return ControlRan(key=request.key, start=request.start, result=await self._run_control(request))
 
     async def _run_control(self, job: RunControl) -> ControlRun:
-        def mutants(probes: Iterable[int]) -> tuple[str, ...]:
+        def mutant_ids(probes: Iterable[int]) -> tuple[str, ...]:
             return tuple(job.plan.mutants[probe].mutant_id for probe in probes)
 
         if isinstance(job, RunInspection):
@@ -44,9 +44,9 @@ class MutationRunner(Actor[RunInstrumented]):
         return ControlRun(
             run=run,
             clock_shift=job.clock_shift,
-            reached=mutants(report.get("reached", ())),
-            infected=mutants(report.get("infected", ())),
-            delivered=mutants(report.get("delivered", ())) if job.plan.is_served else (),
+            reached=mutant_ids(report.get("reached", ())),
+            infected=mutant_ids(report.get("infected", ())),
+            delivered=mutant_ids(report.get("delivered", ())) if job.plan.is_served else (),
             loop_turns=report.get("loop_turns", 0),
             read_clock=report.get("read_clock", False),
             raced=report.get("raced", False),
@@ -61,18 +61,21 @@ class MutationRunner(Actor[RunInstrumented]):
         run, report = await self._workers.run(job.trial, watch)
         if run.outcome is Outcome.FAIL and (job.controls.raced or report.get("raced") or run.may_be_the_browsers):
             run, report = await self._workers.run(job.trial, watch)  # a race lost on a busy machine is no kill
-        # Nor is data that another run has spoiled. And a server that only this mutant brings down is no outage.
+        # Data that another run has spoiled is no kill. A server that only this mutant brings down is no outage.
         if (run.outcome is Outcome.FAIL and self._workers.may_keep_data) or run.cause is Cause.APPLICATION:
             unmutated, _ = await self._workers.run(job.trial, await self._watch(job, NO_MUTANT))
             if not unmutated.passed:
                 return MutantRun(run=unmutated, mutant_ran=False)
-            run = run.model_copy(update={"failure": SERVER_ENDED}) if run.outage else run
+            if run.outage:
+                run = run.model_copy(update={"failure": SERVER_ENDED})
         without_effect = target.without_effect(mutant)
         if without_effect is not None and run.outcome is Outcome.FAIL:
             idle, _ = await self._workers.run(job.trial, watch | without_effect)
             if not idle.passed:
                 return MutantRun(run=idle, mutant_ran=False, delivery_failed=idle.failed)
-        differences = job.controls.reference.differences(_observations(report)) if run.passed else ()
+        differences: Iterable[Difference] = ()
+        if run.passed:
+            differences = job.controls.reference.differences(_observations(report))
         return MutantRun(
             run=run,
             mutant_ran=job.probe in report.get("reached", ()),

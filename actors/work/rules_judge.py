@@ -1,4 +1,4 @@
-"""The rules judge as an actor. It stands in for the five reviewing agents."""
+"""Runs the rules judge as an actor. It stands in for the five reviewing agents."""
 
 from actors.jobs import ApplyRules
 from actors.log.events import Judged

@@ -20,9 +20,12 @@ class SourceMirror(Actor[MirrorSource]):
 
     async def answer(self, request: MirrorSource) -> SourceMirrored:
         served = [response for response in request.served if self._file_of(response).exists()]
-        project, body_of = Path(request.application.folder), lambda response: self._file_of(response).read_bytes()
-        found = await to_thread.run_sync(mirror, served, project, body_of, self._store.mirrors)
+        project = Path(request.application.folder)
+        found = await to_thread.run_sync(mirror, served, project, self._body_of, self._store.mirrors)
         return SourceMirrored(key=request.key, start=request.start, result=found)
+
+    def _body_of(self, response: Served) -> bytes:
+        return self._file_of(response).read_bytes()
 
     def _file_of(self, response: Served) -> Path:
         return self._store.responses / response.body

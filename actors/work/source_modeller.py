@@ -21,7 +21,8 @@ class SourceModeller(Actor[ModelSource]):
         source = await to_thread.run_sync(read_source, request.application)
         model = await to_thread.run_sync(model_source, Path(request.application.folder), source)
         files = {script.file: source.contents[script.file] for script in source.scripts}
-        if isinstance(mirror := request.application, Mirror):  # its pages and data have mutants too
+        application = request.application
+        if isinstance(application, Mirror):  # its pages and data have mutants too
             files |= {file: content for file, content in source.contents.items() if file not in source.left_alone}
-            files |= {file: Path(mirror.folder, file).read_bytes() for file in mirror.requests}
+            files |= {file: Path(application.folder, file).read_bytes() for file in application.requests}
         return SourceModelled(key=request.key, start=request.start, result=model, files=files)

@@ -1,4 +1,4 @@
-"""The Static Verifier as an actor."""
+"""Runs the Static Verifier as an actor."""
 
 from anyio import to_thread
 

@@ -1,4 +1,4 @@
-"""The workers that all browser jobs share, and when a job is tried again."""
+"""Holds the workers that all browser jobs share, and decides when a job is tried again."""
 
 from typing import NamedTuple, Protocol, Self, cast
 
@@ -58,9 +58,13 @@ class Machine(NamedTuple):
 
     @property
     def may_keep_data(self) -> bool:
-        """What one run of a test writes may still be there for the next."""
-        is_sealed = self.confinement and self.confinement.has_own_network and not self.confinement.bridged_ports
-        return self.host is not None and not is_sealed
+        """Says whether what one run of a test writes may still be there for the next."""
+        if self.host is None:
+            return False
+        if self.confinement is None:
+            return True
+        is_sealed = self.confinement.has_own_network and not self.confinement.bridged_ports
+        return not is_sealed
 
 
 class Workers:
@@ -82,8 +86,12 @@ class Workers:
             confined=conditions.confined,
             forwarded=[],
         )
-        self.size, self._host, self.may_keep_data = size, machine.host, machine.may_keep_data
-        self._conditions, self._store, self._retries = conditions, store, retries
+        self.size = size
+        self._host = machine.host
+        self.may_keep_data = machine.may_keep_data
+        self._conditions = conditions
+        self._store = store
+        self._retries = retries
         self._workers = Pool([machine.worker(chrome) for _ in range(size)])
         self._toolbar_height: int | None = None if installation.shell else 0
         self._measuring = anyio.Lock()
@@ -107,19 +115,20 @@ class Workers:
     async def run_suite(self, trial: Trial) -> tuple[Run, Report]:
         """Runs only the scenarios in `trial.after`."""
         job = self._job(trial, Watch(), 0)
-        job["is_suite_run"] = job["records"] = True
+        job["is_suite_run"] = True
+        job["records"] = True
         return await self._run(job)
 
     async def _run(self, job: JobOrder) -> tuple[Run, Report]:
-        run, report = await self._until_nothing_breaks(job, alone=False)
+        run, report = await self._run_with_retries(job, alone=False)
         for _ in range(MOST_RESTARTS_FOR_STREAMS):
             if not report.get("streams"):
                 break
             self._streams.update(report["streams"])  # we held these back from the page, so the run says nothing
             job["streams"] = sorted(self._streams)
-            run, report = await self._until_nothing_breaks(job, alone=False)
+            run, report = await self._run_with_retries(job, alone=False)
         if run.cause is Cause.WALL_CLOCK:
-            run, report = await self._until_nothing_breaks(job, alone=True)
+            run, report = await self._run_with_retries(job, alone=True)
         return run, report
 
     async def try_browser(self) -> Report:
@@ -129,10 +138,13 @@ class Workers:
     async def try_application(self) -> Report:
         assert self._host
         async with self._workers.borrow() as worker:
-            trying = ApplicationCheck(try_application=str(self._host.folder))
-            return await worker.ask(trying, patience=2 * WORKER_PATIENCE) or await self._host.reset_outside() or {}
+            check = ApplicationCheck(try_application=str(self._host.folder))
+            failure = await worker.ask(check, patience=2 * WORKER_PATIENCE)
+            if failure:
+                return failure
+            return await self._host.reset_outside() or {}
 
-    async def _until_nothing_breaks(self, job: JobOrder, *, alone: bool) -> tuple[Run, Report]:
+    async def _run_with_retries(self, job: JobOrder, *, alone: bool) -> tuple[Run, Report]:
         for _ in range(1 + self._retries):
             run, report = await self._attempt(job, alone=alone)
             if not (run.outage or run.cause is Cause.TAB_CRASHED):
@@ -144,15 +156,24 @@ class Workers:
 
     async def _attempt(self, job: JobOrder, *, alone: bool) -> tuple[Run, Report]:
         async with self._workers.borrow(alone=alone) as worker:
-            report = await self._measure_toolbar(worker) if job["engine"] == Engine.FAST else None
-            report = report or (await self._host.reset_outside() if self._host else None)
+            report = await self._prepare(worker, job)
             if report is None:
                 job["toolbar_height"] = self._toolbar_height or 0
                 report = await worker.ask(job, patience=_most_seconds(job) + WORKER_PATIENCE)
         return Run.model_validate({"engine": job["engine"], "seconds": 0, **report}), report
 
+    async def _prepare(self, worker: AnyWorker, job: JobOrder) -> Report | None:
+        """Does what must come before the job. Returns the failure, if there is one."""
+        if job["engine"] == Engine.FAST:
+            failure = await self._measure_toolbar(worker)
+            if failure:
+                return failure
+        if self._host:
+            return await self._host.reset_outside()
+        return None
+
     async def _measure_toolbar(self, worker: AnyWorker) -> Report | None:
-        """Once a run. Returns the failure if Chrome will not start."""
+        """Measures the toolbar once in a run. Returns the failure if Chrome will not start."""
         async with self._measuring:
             if self._toolbar_height is None:
                 report = await worker.ask(MEASURE_TOOLBAR, patience=WORKER_PATIENCE)
@@ -162,7 +183,7 @@ class Workers:
         return None
 
     def _job(self, trial: Trial, watch: Watch, clock_shift: float) -> JobOrder:
-        is_arbiter = trial.engine is Engine.PLAIN and not watch and not trial.variation
+        is_plain_baseline = trial.engine is Engine.PLAIN and not watch and not trial.variation
         test = trial.test
         job = JobOrder(
             runner=test.runner,
@@ -179,7 +200,7 @@ class Workers:
             application=trial.application.folder,
             entry_page=trial.application.entry_page,
             timeout=self._conditions.timeout,
-            seed=None if is_arbiter else self._conditions.seed,
+            seed=None if is_plain_baseline else self._conditions.seed,
             locale=self._conditions.locale,
             viewport=list(self._conditions.viewport),
             stubs=list(self._conditions.stubs),

@@ -1,4 +1,4 @@
-"""One side of a comparison: a run's folder, its `evaluation.json`, or a baseline file."""
+"""Reads one side of a comparison: a run's folder, its `evaluation.json`, or a baseline file."""
 
 from pathlib import Path
 
@@ -21,13 +21,17 @@ def read_snapshot(path: Path) -> Snapshot:
     """A folder's log goes first, since a run that was killed leaves the reports of an earlier start."""
     if path.is_dir():
         has_only_reports = (path / "evaluation.json").exists() and not (path / LOG_FILE).exists()
-        return snapshot_of(load_evaluation(path) if has_only_reports else read_run(path).reported.run)
+        if has_only_reports:
+            return snapshot_of(load_evaluation(path))
+        return snapshot_of(read_run(path).reported.run)
     text = read_text(path)
     try:
         heading = Heading.model_validate_json(text)
         if heading.version > SNAPSHOT_VERSION:
             raise InputError(f"{path}: a later e2eval wrote it (version {heading.version}). Upgrade to read it.")
-        return snapshot_of(load_evaluation(path)) if heading.run_id else Snapshot.model_validate_json(text)
+        if heading.run_id:
+            return snapshot_of(load_evaluation(path))
+        return Snapshot.model_validate_json(text)
     except ValidationError as error:
         location, problem = first_problem(error)
         said = ": ".join(filter(None, [str(path), ".".join(map(str, location)), problem]))

@@ -1,4 +1,4 @@
-"""`--dry-run`: what a run would take. It reads the inputs and the log, and sends and writes nothing."""
+"""Estimates a run for `--dry-run`. It reads the inputs and the log, and sends and writes nothing."""
 
 import os
 from collections import Counter
@@ -41,7 +41,7 @@ class RunEstimate:
     tokens: Counter[str] = field(default_factory=Counter)
     cost: float | None = None
     most_cost: float | None = None
-    """If every answer used all of --max-output-tokens."""
+    """This is the cost if every answer used all of --max-output-tokens."""
     caps_in_the_way: list[str] = field(default_factory=list)
     browser_jobs: int = 0
     seconds: float = 0
@@ -76,7 +76,7 @@ async def _estimate(settings: Settings, started: RunStarted) -> RunEstimate:
 
 
 class Overlay(dict[str, AnyAnswer]):
-    """Answers that exist only in this estimate, over those of the log."""
+    """Lays answers that exist only in this estimate over those of the log."""
 
     def __init__(self, logged: Answers) -> None:
         self._logged = logged
@@ -93,14 +93,17 @@ def _is_paid(job: AskModel, state: State) -> bool:
 def _add_calls(found: RunEstimate, calls: list[AskModel], settings: Settings) -> None:
     if not calls:
         return
-    tariff, prompts = tariff_of(settings), own_prompts(settings)
-    read = (
-        sum(len(system_prompt(job.agent, prompts) + user_message(job.brief())) for job in calls) // CHARACTERS_PER_TOKEN
-    )
+    tariff = tariff_of(settings)
+    prompts = own_prompts(settings)
+    characters = sum(len(system_prompt(job.agent, prompts) + user_message(job.brief())) for job in calls)
+    read = characters // CHARACTERS_PER_TOKEN
     written = min(TOKENS_PER_ANSWER, settings.max_output_tokens)
-    usual, most = (tariff.cost(read // len(calls), tokens) for tokens in (written, settings.max_output_tokens))
-    found.calls, found.tokens = len(calls), Counter(read=read, written=written * len(calls))
-    found.cost, found.most_cost = (None if cost is None else cost * len(calls) for cost in (usual, most))
+    usual_cost = tariff.cost(read // len(calls), written)
+    most_cost = tariff.cost(read // len(calls), settings.max_output_tokens)
+    found.calls = len(calls)
+    found.tokens = Counter(read=read, written=written * len(calls))
+    found.cost = None if usual_cost is None else usual_cost * len(calls)
+    found.most_cost = None if most_cost is None else most_cost * len(calls)
     found.seconds = SECONDS_PER_CALL * max(2, len(calls) / settings.model_concurrency)
 
 

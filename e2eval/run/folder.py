@@ -1,4 +1,4 @@
-"""A run's folder: who may write its log, when that may be replaced, and what becomes of a damaged one."""
+"""Decides who may write a run's log, when that may be replaced, and what becomes of a damaged one."""
 
 import os
 import shutil
@@ -59,7 +59,8 @@ async def open_journal(folder: OwnedFolder, *, resume: bool) -> AsyncIterator[Jo
     store.remove_drafts()
     folder.note(changing=[LOG_FILE])
     if not (folder.path / LOG_FILE).exists():  # it comes into place whole, since an empty file counts as damaged
-        (await _new_log(folder, iter(()))).rename(folder.path / LOG_FILE)
+        empty_log = await _new_log(folder, iter(()))
+        empty_log.rename(folder.path / LOG_FILE)
     mirrored = mirrored_files(folder.path)
     try:
         async with journal_in(folder.path) as journal:
@@ -87,14 +88,14 @@ def require_log(folder: Path) -> None:
 
 
 def require_sound_log(folder: Path) -> None:
-    with _explaining(folder):
+    with _explaining_log_errors(folder):
         check_log(folder / LOG_FILE, LOG)
 
 
 @asynccontextmanager
 async def journal_in(folder: Path, *, read_only: bool = False) -> AsyncIterator[Journal[State, Event]]:
     async with AsyncExitStack() as stack:
-        with _explaining(folder):
+        with _explaining_log_errors(folder):
             log = await stack.enter_async_context(open_log(folder / LOG_FILE, LOG, read_only=read_only))
         journal = Journal[State, Event](log, State(), fold, folder / CHECKPOINTS)
         await journal.catch_up()
@@ -114,7 +115,7 @@ def stored_files(folder: Path) -> Iterator[tuple[str, Content]]:
 
 
 @contextmanager
-def _explaining(folder: Path) -> Iterator[None]:
+def _explaining_log_errors(folder: Path) -> Iterator[None]:
     """Turns an unreadable log into one line, whose advice is sure to lead on."""
     file = folder / LOG_FILE
     try:
@@ -158,7 +159,7 @@ async def _clear(folder: OwnedFolder) -> None:
 async def _mend(folder: OwnedFolder) -> None:
     """Puts a damaged log aside, and a new one with its surviving events in its place."""
     file = folder.path / LOG_FILE
-    with _explaining(folder.path):
+    with _explaining_log_errors(folder.path):
         try:
             check_log(file, LOG)
             return

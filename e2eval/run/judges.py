@@ -1,4 +1,4 @@
-"""From settings to a judge: which one, with which model, and its actors."""
+"""Makes the actors of the judge that the settings name."""
 
 import os
 from collections.abc import Awaitable, Callable, Sequence
@@ -23,13 +23,14 @@ async def judge_actors(
     record: Callable[[Sequence[Event]], Awaitable[None]],
     stack: AsyncExitStack,
 ) -> list[Actor[Any]]:
-    if (model := state.current.model) is None:
+    model = state.current.model
+    if model is None:
         return [RulesJudge(bus)]
     # The SDK takes a second to import, which a run without a model should not pay.
     from actors.model.agent import ModelAgent
     from actors.model.cache import AnswerCache
-    from actors.model.ledger import COST, TOKENS, Spending
     from actors.model.service import Service
+    from actors.model.spending import COST, TOKENS, Spending
     from actors.model.usefulness import Usefulness
 
     service = Service(
@@ -41,7 +42,8 @@ async def judge_actors(
     )
     await stack.enter_async_context(service)
     caps = {COST: settings.max_cost, TOKENS: settings.max_model_tokens}
-    ledger = Spending({name: cap for name, cap in caps.items() if cap is not None}, tariff_of(settings), state, record)
+    given_caps = {name: cap for name, cap in caps.items() if cap is not None}
+    spending = Spending(given_caps, tariff_of(settings), state, record)
     cache = AnswerCache(state, record, across_runs=settings.llm_cache)
     earlier = (ended.call for ended in state.calls_ended.values() if ended.call)
     usefulness = Usefulness(
@@ -49,7 +51,13 @@ async def judge_actors(
     )
     return [
         ModelAgent(
-            bus, agent, service, at_once=settings.model_concurrency, ledger=ledger, cache=cache, usefulness=usefulness
+            bus,
+            agent,
+            service,
+            at_once=settings.model_concurrency,
+            spending=spending,
+            cache=cache,
+            usefulness=usefulness,
         )
         for agent in Agent
     ]

@@ -1,4 +1,4 @@
-"""`e2eval merge`: the answers of all shards in one log, which is then a run like any other."""
+"""`e2eval merge` puts the answers of all shards in one log, which is then a run like any other."""
 
 from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
@@ -26,7 +26,7 @@ from e2eval.run.folder import (
     refuse_folder_of_a_series,
     stored_files,
 )
-from scoring.model.inventory import Inventory, Shard
+from scoring.model.inventory import Inventory, Shard, Test
 from scoring.report.evaluation import Evaluation
 
 MUST_AGREE = ("versions", "scope", "engine", "interpreter", "browser", "mutation", "model", "contracts", "recordings")
@@ -44,7 +44,8 @@ async def _merge(folders: Sequence[Path], output: Path) -> Evaluation:
         async with read_state(folder) as state:
             starts[folder] = state.current
     _check_that_they_belong_together(starts)
-    whole, merged = _whole(list(starts.values()), output), owned(output)
+    whole = _merged_start(list(starts.values()), output)
+    merged = owned(output)
     refuse_folder_of_a_series(output)
     with merged.in_use():
         if (output / LOG_FILE).exists():
@@ -56,7 +57,7 @@ async def _merge(folders: Sequence[Path], output: Path) -> Evaluation:
         async with journal_in(scratch) as journal:
             await journal.record([whole])
             for folder, started in starts.items():
-                await _take_over(folder, started, journal, merged)
+                await _copy_shard(folder, started, journal, merged)
             evaluation = score(journal.state)
             await journal.record([RunEnded(start=1, at=datetime.now(UTC), complete=evaluation.complete)])
             write_reports(merged, evaluation, journal.state)
@@ -65,22 +66,32 @@ async def _merge(folders: Sequence[Path], output: Path) -> Evaluation:
 
 
 def _check_that_they_belong_together(starts: Mapping[Path, RunStarted]) -> None:
-    (first_folder, first), found = next(iter(starts.items())), dict[int, Path]()
+    first_folder, first = next(iter(starts.items()))
+    found: dict[int, Path] = {}
     for folder, started in starts.items():
         if started.inventory.shard is None:
             raise InputError(f"{folder} is no shard. Give runs that were made with --shard.")
-        ours, theirs = _shard(started), _shard(first)
-        differences = ["tests or applications"] * (ours.whole != theirs.whole) + ["number of shards"] * (
-            ours.count != theirs.count
-        )
-        differences += [name for name in MUST_AGREE if getattr(started, name) != getattr(first, name)]
+        differences = _differences(started, first)
         if differences:
             raise InputError(f"{folder} and {first_folder} differ in their {differences[0]}. Run both alike.")
-        if (twin := found.setdefault(ours.number, folder)) != folder:
-            raise InputError(f"{folder} and {twin} are both shard {ours.number}/{ours.count}. Give one of them.")
+        shard = _shard(started)
+        twin = found.setdefault(shard.number, folder)
+        if twin != folder:
+            raise InputError(f"{folder} and {twin} are both shard {shard.number}/{shard.count}. Give one of them.")
     count = _shard(first).count
     if missing := [f"{number}/{count}" for number in range(1, count + 1) if number not in found]:
         raise InputError(f"Shard {', '.join(missing)} is missing. Run it, and give its folder too.")
+
+
+def _differences(one: RunStarted, other: RunStarted) -> list[str]:
+    """Names what two shards differ in, but must agree on."""
+    differences = []
+    if _shard(one).whole != _shard(other).whole:
+        differences.append("tests or applications")
+    if _shard(one).count != _shard(other).count:
+        differences.append("number of shards")
+    differences += [name for name in MUST_AGREE if getattr(one, name) != getattr(other, name)]
+    return differences
 
 
 def _shard(started: RunStarted) -> Shard:
@@ -88,15 +99,18 @@ def _shard(started: RunStarted) -> Shard:
     return started.inventory.shard
 
 
-def _whole(starts: list[RunStarted], output: Path) -> RunStarted:
+def _merged_start(starts: list[RunStarted], output: Path) -> RunStarted:
     first = starts[0]
-    placed = {p: test for each in starts for p, test in zip(_shard(each).positions, each.inventory.tests, strict=True)}
-    inventory = Inventory(**dict(first.inventory) | {"tests": [placed[p] for p in sorted(placed)], "shard": None})
+    by_position: dict[int, Test] = {}
+    for started in starts:
+        by_position.update(zip(_shard(started).positions, started.inventory.tests, strict=True))
+    tests = [by_position[position] for position in sorted(by_position)]
+    inventory = Inventory(**dict(first.inventory) | {"tests": tests, "shard": None})
     config = first.config | {"shard": None, "output": str(output)}
     return first.model_copy(update={"start": 1, "run_id": uuid4().hex, "inventory": inventory, "config": config})
 
 
-async def _take_over(folder: Path, started: RunStarted, journal: Journal[State, Event], output: OwnedFolder) -> None:
+async def _copy_shard(folder: Path, started: RunStarted, journal: Journal[State, Event], output: OwnedFolder) -> None:
     """Files go first, as in a run. Spending is kept whole, and an answer only if it still stood."""
     output.write(stored_files(folder))
     batch: list[Event] = []

@@ -1,4 +1,4 @@
-"""Progress on stderr, as bars for people or JSON lines for programs, and in a file for the dashboard."""
+"""Shows progress on stderr, as bars for people or JSON lines for programs, and in a file for the dashboard."""
 
 import sys
 from abc import ABC, abstractmethod
@@ -35,9 +35,11 @@ RERUN_COST = 8
 
 
 def seconds_left(lanes: dict[str, Count], elapsed: float) -> int | None:
-    """For whichever of the browsers and the model has further to go."""
+    """Estimates the time for whichever of the browsers and the model has further to go."""
     finished, known = lanes[Lane.MODEL]
-    for_the_model = round(elapsed * (known - finished) / finished) if finished else None
+    for_the_model = None
+    if finished:
+        for_the_model = round(elapsed * (known - finished) / finished)
     return max(filter(None, [for_the_model, _browser_seconds_left(lanes, elapsed)]), default=None)
 
 
@@ -47,7 +49,9 @@ def _browser_seconds_left(lanes: dict[str, Count], elapsed: float) -> int | None
     if not baselines.finished:
         return None
     from_baselines = baselines.known / baselines.finished
-    from_controls = from_baselines * controls.known / controls.finished if controls.finished else 1
+    from_controls = 1.0
+    if controls.finished:
+        from_controls = from_baselines * controls.known / controls.finished
     done = baselines.finished + RERUN_COST * reruns.finished + coverage.finished + controls.finished + mutants.finished
     expected = baselines.known + from_baselines * (RERUN_COST * reruns.known + coverage.known + controls.known)
     return round(elapsed * (expected + from_controls * mutants.known - done) / done)
@@ -149,11 +153,12 @@ class ProgressNote(Value):
 
 
 class ProgressFile(Display):
-    """For the dashboard. It is there only while the run goes."""
+    """Keeps the progress in a file for the dashboard. The file is there only while the run goes."""
 
     def __init__(self, bus: Bus, folder: Path) -> None:
         super().__init__(bus)
-        self._file, self._next_write = folder / PROGRESS_FILE, 0.0
+        self._file = folder / PROGRESS_FILE
+        self._next_write = 0.0
 
     def show(self, lanes: dict[str, Count], elapsed: float, left: int | None) -> None:
         if elapsed >= self._next_write:

@@ -1,4 +1,4 @@
-"""What a run's log says, without running anything. The run may be going meanwhile."""
+"""Reads what a run's log says, without running anything. The run may be going meanwhile."""
 
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -42,9 +42,9 @@ def rewrite_reports(folder: Path) -> RunStatus:
     """The log is read under the lock, so that a run that ends meanwhile has the last word."""
 
     def rewrite(state: State) -> RunStatus:
-        inspection = _status_of(folder, state)
-        write_reports(output, inspection.reported.run, state)
-        return inspection
+        status = _status_of(folder, state)
+        write_reports(output, status.reported.run, state)
+        return status
 
     require_log(folder)
     output = owned(folder)
@@ -73,8 +73,13 @@ def find_test(inventory: Inventory, wanted: str) -> Test:
     found = exact or [test for test in inventory.tests if test.record_key.endswith((f"::{wanted}", f".{wanted}"))]
     if len(found) == 1:
         return found[0]
-    problem = f"{len(found)} tests end in {wanted!r}" if found else f"The run has no test {wanted!r}"
-    raise InputError(f"{problem}. Give a whole key, such as {(found or inventory.tests)[0].record_key}.")
+    if found:
+        problem = f"{len(found)} tests end in {wanted!r}"
+        example = found[0]
+    else:
+        problem = f"The run has no test {wanted!r}"
+        example = inventory.tests[0]
+    raise InputError(f"{problem}. Give a whole key, such as {example.record_key}.")
 
 
 def require_unchanged(application: Application, tests: Iterable[Test], output: Path) -> None:

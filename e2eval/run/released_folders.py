@@ -1,4 +1,7 @@
-"""Which files are ours in a folder that has no ledger: release 0.1.0 wrote none, and a copy may drop hidden files."""
+"""Tells which files are ours in a folder without a ledger.
+
+Release 0.1.0 wrote none, and a copy may drop hidden files.
+"""
 
 import json
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""`e2eval replay`: one browser job of a run, once more, by the run's own actors."""
+"""`e2eval replay` does one browser job of a run once more, with the run's own actors."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -44,17 +44,22 @@ def replay(folder: Path, wanted: str, mutant_id: str | None, *, headless: bool, 
     async def run() -> Replayed:
         async with read_state(folder) as state:
             known = evidence_of(state, find_test(state.current.inventory, wanted))
-            trial, notices = _trial(state, known, headless=headless), list[str]()
+            trial = _trial(state, known, headless=headless)
+            notices: list[str] = []
             job = None if mutant_id is None else _mutant_job(state, known, trial, mutant_id)
-            changes = {"output": folder, "headless": headless} | ({"offline": True} if offline else {})
+            changes = {"output": folder, "headless": headless}
+            if offline:
+                changes["offline"] = True
             settings = load_settings(changes, defaults=state.current.config)
             machine = find_machine(settings, state.current.inventory, notices)
-        store, conditions = Store(folder), browser_conditions(settings, machine)
+        store = Store(folder)
+        conditions = browser_conditions(settings, machine)
         async with Workers(machine, conditions, store, size=1, retries=settings.runtime_retries) as workers:
             if job is None:
-                ran = (await BaselineRunner(Bus(), workers, store).answer(RerunBaseline("", 0, trial))).result
-                return Replayed(known.test.record_key, ran, notices, tuple(ran.trace.artifacts))
-            pair, mutant = await MutationRunner(Bus(), workers).run_mutant(job), job.plan.mutants[job.probe]
+                answer = await BaselineRunner(Bus(), workers, store).answer(RerunBaseline("", 0, trial))
+                return Replayed(known.test.record_key, answer.result, notices, tuple(answer.result.trace.artifacts))
+            pair = await MutationRunner(Bus(), workers).run_mutant(job)
+            mutant = job.plan.mutants[job.probe]
         checks = known.static.facts.data_flow.checks if known.static else ()
         effects = tuple(explain(mutant, difference, checks) for difference in pair.differences[:3])
         return Replayed(known.test.record_key, pair.run, notices, (), mutant, pair, effects)
@@ -74,7 +79,8 @@ def _trial(state: State, known: TestEvidence, *, headless: bool) -> Trial:
 
 
 def _mutant_job(state: State, known: TestEvidence, trial: Trial, wanted: str) -> RunMutant:
-    plan, key = projects(state)[known.test.project_id].plan, known.test.record_key
+    plan = projects(state)[known.test.project_id].plan
+    key = known.test.record_key
     if plan is None or known.row is None:
         raise InputError(f"{key} faced no mutants in that run. Leave out --mutant.")
     probes = [probe for probe, mutant in enumerate(plan.mutants) if mutant.mutant_id.startswith(wanted)]

@@ -1,4 +1,4 @@
-"""A run's results as its readers get them. A finished run's change only when the user runs it again."""
+"""Gives a run's results to its readers. A finished run's results change only when the user runs it again."""
 
 from contextlib import suppress
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Several runs as starts of one. They share its log, and so its answers and its spending."""
+"""A series does several runs as starts of one. They share its log, and so its answers and its spending."""
 
 import re
 import shutil
@@ -53,7 +53,8 @@ def series_folder(kind: str, parts: Mapping[str, Part]) -> Iterator[OwnedFolder]
 
 def run_in_turn(parts: Mapping[str, Part]) -> dict[str, Ending]:
     """Each part gets a copy of the run as it left it. An interruption ends the series."""
-    began, first = time.monotonic(), next(iter(parts.values())).settings
+    began = time.monotonic()
+    first = next(iter(parts.values())).settings
     endings: dict[str, Ending] = {}
     for name, part in parts.items():
         settings = part.in_the_shared_run.model_copy(update={"max_time": time_left(first, began)})
@@ -92,8 +93,10 @@ def _run_files(shared: Path, but: set[str]) -> Iterator[tuple[str, Content]]:
 
 
 def time_left(settings: Settings, began: float) -> float | None:
-    """Of `--max-time`, which holds for all starts since that reading of the monotonic clock."""
-    return None if settings.max_time is None else max(0, settings.max_time - (time.monotonic() - began))
+    """Returns what is left of `--max-time`, which holds for all starts since `began` on the monotonic clock."""
+    if settings.max_time is None:
+        return None
+    return max(0, settings.max_time - (time.monotonic() - began))
 
 
 def is_complete(parts: Mapping[str, object], endings: Mapping[str, Ending]) -> bool:
@@ -106,18 +109,25 @@ def write_result(folder: OwnedFolder, kind: str, result: object) -> None:
 
 
 def named_paths(given: list[str]) -> dict[str, Path]:
-    """Each is a path, or `NAME=PATH`."""
+    """Each entry is a path, or `NAME=PATH`."""
     found: dict[str, Path] = {}
     for entry in given:
         name, is_named, rest = entry.partition("=")
-        path = Path(rest if is_named and not Path(entry).exists() else entry)
+        path = Path(entry)
+        if is_named and not path.exists():
+            path = Path(rest)
         if not path.exists():
             raise InputError(f"{path}: no such file or folder. Correct the path.")
         if path == Path(entry):
-            name = re.sub(r"[^\w.-]+", "-", path.resolve().name if path.is_dir() else path.stem).strip(".-")[:60]
+            name = _name_from(path)
         if name in found:
             raise InputError(f"The name {name} stands twice. Give this one another, as in NAME={path}.")
         if not PART_NAME.fullmatch(name):
             raise InputError(f"{entry} needs a name of its own, in letters, digits and dashes. Write NAME={path}.")
         found[name] = path
     return found
+
+
+def _name_from(path: Path) -> str:
+    name = path.resolve().name if path.is_dir() else path.stem
+    return re.sub(r"[^\w.-]+", "-", name).strip(".-")[:60]

@@ -1,4 +1,4 @@
-"""From settings to all that a run starts with. Bad input is refused here, before anything is written."""
+"""Turns settings into all that a run starts with. Bad input is refused here, before anything is written."""
 
 import os
 import platform
@@ -28,6 +28,7 @@ from scoring.model.coverage import CoverageMethod
 from scoring.model.extra_work import ExtraWork
 from scoring.model.inventory import Inventory
 from scoring.model.mutants import MutationPolicy
+from scoring.model.recording import Recording
 from scoring.model.runs import Engine
 from scoring.model.scope import Mode, Scope
 
@@ -36,11 +37,11 @@ class Start(NamedTuple):
     event: RunStarted
     machine: Machine | None
     responses: list[bytes]
-    """The bodies of the user's recording."""
+    """These are the bodies of the user's recording."""
     notices: list[str]
     workers: int
     snapshots: Mapping[str, Application] = {}
-    """The copies of the applications that its jobs use."""
+    """The start's jobs use these copies of the applications."""
 
 
 def prepare(settings: Settings, inventory: Inventory | None = None, extra_work: Sequence[ExtraWork] = ()) -> Start:
@@ -50,7 +51,9 @@ def prepare(settings: Settings, inventory: Inventory | None = None, extra_work: 
         raise InputError(
             "--shard: a served application's source comes from all its tests' runs. Use --workers instead."
         )
-    responses, notices, machine = list[bytes](), list[str](), None
+    responses: list[bytes] = []
+    notices: list[str] = []
+    machine = None
 
     def keep(body: bytes) -> str:
         responses.append(body)
@@ -61,11 +64,15 @@ def prepare(settings: Settings, inventory: Inventory | None = None, extra_work: 
     if machine and settings.executor == "ray" and not settings.dry_run:
         machine = machine._replace(cluster=find_cluster(settings, machine))
     workers = settings.workers
-    if machine and workers > 1 and (reason := reason_to_take_turns(machine)):
-        workers = 1
-        notices.append(f"Tests run one at a time, since {reason}.")
-    recordings, lacking = read_har(settings.har, keep) if settings.har else ({}, [])
-    notices += lacking
+    if machine and workers > 1:
+        reason = reason_to_take_turns(machine)
+        if reason:
+            workers = 1
+            notices.append(f"Tests run one at a time, since {reason}.")
+    recordings: dict[str, Recording] = {}
+    if settings.har:
+        recordings, lacking = read_har(settings.har, keep)
+        notices += lacking
     inventory = inventory.model_copy(update={"warnings": (*inventory.warnings, *notices)})
     event = start_event(settings, inventory, machine).model_copy(
         update={"recordings": recordings, "inventory": shard_of(inventory, settings), "extra_work": tuple(extra_work)}
@@ -74,7 +81,7 @@ def prepare(settings: Settings, inventory: Inventory | None = None, extra_work: 
 
 
 def on_snapshots(start: Start, snapshots: Mapping[str, Application]) -> Start:
-    """The start with the hashes of the copies, which are what its results will be about."""
+    """Returns the start with the hashes of the copies, which are what its results will be about."""
     inventory = start.event.inventory
     applications = {
         project_id: application.model_copy(update={"digest": snapshots[project_id].digest})
@@ -85,8 +92,9 @@ def on_snapshots(start: Start, snapshots: Mapping[str, Application]) -> Start:
 
 
 def start_event(settings: Settings, inventory: Inventory, machine: Machine | None) -> RunStarted:
-    """As for a run's first start."""
-    mode, model = Mode.FULL if machine else Mode.BASIC, model_conditions(settings)
+    """Returns the event as it would be for a run's first start."""
+    mode = Mode.FULL if machine else Mode.BASIC
+    model = model_conditions(settings)
     ours = f"Python {platform.python_version()}, Behave {version('behave')}, Selenium {version('selenium')}"
     suite_keys = {suite.key for suite in inventory.suites}
     return RunStarted(
@@ -120,7 +128,8 @@ def start_event(settings: Settings, inventory: Inventory, machine: Machine | Non
 
 
 def following(started: RunStarted, state: State) -> RunStarted:
-    if (previous := state.started) is None:
+    previous = state.started
+    if previous is None:
         return started
     epoch = previous.epoch if state.is_unfinished else previous.start + 1
     return started.model_copy(update={"start": previous.start + 1, "epoch": epoch, "run_id": previous.run_id})

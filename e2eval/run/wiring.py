@@ -1,4 +1,4 @@
-"""One start of a run: wires the actors to the bus, lets them work, and writes the reports."""
+"""Carries out one start of a run: wires the actors to the bus, lets them work, and writes the reports."""
 
 import signal
 import sys
@@ -59,41 +59,49 @@ def run(settings: Settings, inventory: Inventory | None = None, extra_work: Sequ
     start = prepare(settings, inventory, extra_work)
     settings = settings.model_copy(update={"workers": start.workers})
     with (
-        folder.in_use(_way_on(settings)),
+        folder.in_use(_how_to_go_on(settings)),
         snapshots_of(start.event.inventory.applications, settings.output) as snapshots,
     ):
         foresee_reports(folder, start.event.inventory, start.event.config)
         if start.machine and start.machine.host:  # this resets the application's data, so it needs the lock
             try_out(settings, start.machine, Workers.try_application)
-        folder.make_folders([CHECKPOINTS, "projects", *(Store.FOLDERS if start.machine else ())])
+        subfolders = [CHECKPOINTS, "projects"]
+        if start.machine:
+            subfolders += Store.FOLDERS
+        folder.make_folders(subfolders)
         options = {"use_uvloop": find_spec("uvloop") is not None}
         return anyio.run(_run, folder, settings, on_snapshots(start, snapshots), began, backend_options=options)
 
 
-def _way_on(settings: Settings) -> str:
+def _how_to_go_on(settings: Settings) -> str:
     """Series and strengthenings always resume, and `strengthen` has no such flag."""
     return AGAIN if settings.resume else "add --resume"
 
 
 async def _run(folder: OwnedFolder, settings: Settings, start: Start, began: float) -> Ending:
     async with open_journal(folder, resume=settings.resume) as journal, anyio.create_task_group() as tasks:
-        started, work, bus = following(start.event, journal.state), anyio.CancelScope(), Bus()
+        started = following(start.event, journal.state)
+        work = anyio.CancelScope()
+        bus = Bus()
         await tasks.start(_cancel_on_signal, work)
         await journal.record([started])
         folder.note(ran_here=True)
         coordinator = _coordinator(bus, journal, settings)
         with work, anyio.move_on_after(_time_for_work(settings, len(started.inventory.tests), began)) as timer:
             await _work(bus, coordinator, journal.state, settings, start)
+        budgets_spent = list(coordinator.budgets_spent)
+        if timer.cancelled_caught:
+            budgets_spent.append("--max-time")
         ended = RunEnded(
             start=started.start,
             at=datetime.now(UTC),
             complete=False,
-            budgets_spent=(*coordinator.budgets_spent, *["--max-time"] * timer.cancelled_caught),
+            budgets_spent=tuple(budgets_spent),
             jobs_run=coordinator.jobs_run,
         )
         evaluation = score(journal.state, ended.budgets_spent)
         await journal.record([ended.model_copy(update={"complete": evaluation.complete})])
-        write_reports(folder, evaluation, journal.state, _way_on(settings))
+        write_reports(folder, evaluation, journal.state, _how_to_go_on(settings))
         journal.checkpoint()
         tasks.cancel_scope.cancel()
     return Ending(evaluation, work.cancelled_caught)
@@ -103,7 +111,8 @@ def _time_for_work(settings: Settings, tests: int, began: float) -> float | None
     """Some of the time is kept for starting Python, and for writing the reports."""
     if settings.max_time is None:
         return None
-    return settings.max_time - min(settings.max_time / 4, 3 + tests / 25) - (time.monotonic() - began)
+    kept_back = min(settings.max_time / 4, 3 + tests / 25)
+    return settings.max_time - kept_back - (time.monotonic() - began)
 
 
 def _coordinator(bus: Bus, journal: Journal[State, Event], settings: Settings) -> Coordinator:
@@ -119,7 +128,8 @@ def analysts(bus: Bus) -> list[Actor[Any]]:
 
 
 async def _work(bus: Bus, coordinator: Coordinator, state: State, settings: Settings, start: Start) -> None:
-    actors, store = analysts(bus), Store(settings.output)
+    actors = analysts(bus)
+    store = Store(settings.output)
     async with AsyncExitStack() as stack:
         actors += await judge_actors(bus, settings, state, coordinator.record, stack)
         if start.machine and state.current.browser:
@@ -155,9 +165,11 @@ async def _cancel_on_signal(scope: anyio.CancelScope, *, task_status: TaskStatus
     if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
         task_status.started()
         return
+    stopping = [signal.SIGINT, signal.SIGTERM]
     # A closed terminal stops the run too, unless nohup said otherwise.
-    hangup = [] if signal.getsignal(signal.SIGHUP) is signal.SIG_IGN else [signal.SIGHUP]
-    with anyio.open_signal_receiver(signal.SIGINT, signal.SIGTERM, *hangup) as signals:
+    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:
+        stopping.append(signal.SIGHUP)
+    with anyio.open_signal_receiver(*stopping) as signals:
         task_status.started()
         async for _ in signals:
             scope.cancel()

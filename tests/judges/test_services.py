@@ -12,11 +12,11 @@ from trio.testing import MockClock
 from actors.log.events import ModelConditions
 from actors.log.state import State
 from actors.model.deadlines import Deadlines
-from actors.model.ledger import OpenCall, Spending
 from actors.model.parsing import opinion_in
 from actors.model.prices import Tariff
 from actors.model.problems import problem_of
 from actors.model.service import Service
+from actors.model.spending import OpenCall, Spending
 from e2eval.commands.base import exit_of
 from e2eval.run.wiring import Ending
 from scoring.model.accounts import Usage
@@ -242,7 +242,7 @@ def test_a_server_that_answers_one_call_at_a_time_gets_the_timeout_for_each(mode
     conditions = ModelConditions(
         name="slow", base_url=model.url, max_output_tokens=9, reasoning_effort=None, prompts={}
     )
-    ledger = Spending({}, Tariff("slow", None), State(), lambda _: anyio.lowlevel.checkpoint())
+    spending = Spending({}, Tariff("slow", None), State(), lambda _: anyio.lowlevel.checkpoint())
     answered = threading.Semaphore(0)
 
     def reply(_):
@@ -251,7 +251,7 @@ def test_a_server_that_answers_one_call_at_a_time_gets_the_timeout_for_each(mode
         return completion("Done.")
 
     async def call(service):
-        await service.complete({"messages": []}, OpenCall(ledger, Usage(), rank=0))
+        await service.complete({"messages": []}, OpenCall(spending, Usage(), rank=0))
         answered.release()
 
     async def calls():

@@ -10,16 +10,18 @@ from actors.model.prices import Tariff
 from bus.budget import Amounts, Budget
 from scoring.model.accounts import Call, Usage
 
-COST, TOKENS = "--max-cost", "--max-model-tokens"
+COST = "--max-cost"
+TOKENS = "--max-model-tokens"
 
 
 class Spending:
     def __init__(
         self, caps: Amounts, tariff: Tariff, state: State, record: Callable[[Sequence[Event]], Awaitable[None]]
     ) -> None:
-        self.tariff, self.record = tariff, record
+        self.tariff = tariff
+        self.record = record
         self.overrun = 0
-        """The most tokens by which an answer has passed its limit. Later calls reserve that many more."""
+        """This is the most tokens by which an answer has passed its limit. Later calls reserve that many more."""
         charges = [self.amounts(usage) for usage in state.charges]
         self.budget = Budget(caps, {name: sum(charge[name] for charge in charges) for name in caps})
 
@@ -32,33 +34,35 @@ class Spending:
 
 
 class OpenCall:
-    """The attempts to send one request."""
+    """Accounts for the attempts to send one request."""
 
-    def __init__(self, ledger: Spending, worst: Usage, *, rank: int) -> None:
-        self._ledger, self._worst, self._rank = ledger, worst, rank
+    def __init__(self, spending: Spending, worst: Usage, *, rank: int) -> None:
+        self._spending = spending
+        self._worst = worst
+        self._rank = rank
         self._call_id = ""
         self._is_open = False
 
     async def open(self) -> None:
         """Raises BudgetSpentError if the call might pass a cap."""
-        await self._ledger.budget.reserve(self._ledger.amounts(self._worst), rank=self._rank)
+        await self._spending.budget.reserve(self._spending.amounts(self._worst), rank=self._rank)
         self._is_open = True
         self._call_id = uuid4().hex
-        await self._ledger.record([CallSent(call_id=self._call_id, worst=self._worst)])
+        await self._spending.record([CallSent(call_id=self._call_id, worst=self._worst)])
 
     async def close(self, call: Call | None) -> None:
-        """None is a request that the service never took, and so never bills."""
+        """`call` is None for a request that the service never took, and so never bills."""
         ended = CallEnded(call_id=self._call_id, call=call)
-        await self._ledger.record([ended])
+        await self._spending.record([ended])
         self._settle(ended.charge(self._worst))
 
     def abandon(self) -> None:
-        """The service may have done the work, though no answer came."""
+        """Charges the worst case, since the service may have done the work though no answer came."""
         self._settle(self._worst)
 
     @contextmanager
     def abandoned_on_a_crash(self) -> Iterator[None]:
-        """Other calls may be waiting for what this one has reserved."""
+        """Abandons the call if the block raises, since other calls may be waiting for what it has reserved."""
         try:
             yield
         except Exception:
@@ -68,4 +72,4 @@ class OpenCall:
 
     def _settle(self, charge: Usage) -> None:
         self._is_open = False
-        self._ledger.budget.settle(self._ledger.amounts(self._worst), self._ledger.amounts(charge))
+        self._spending.budget.settle(self._spending.amounts(self._worst), self._spending.amounts(charge))
