@@ -59,7 +59,7 @@ class MutationRunner(Actor[RunInstrumented]):
         target = target_of(mutant)
         watch = await self._watch(job, Probes(active=job.probe, usual_loop_turns=job.controls.first.loop_turns))
         run, report = await self._workers.run(job.trial, watch)
-        if run.outcome is Outcome.FAIL and (job.controls.raced or report.get("raced") or run.may_be_the_browsers):
+        if run.outcome is Outcome.FAIL and (job.controls.raced or report.get("raced") or run.may_have_lost_its_browser):
             run, report = await self._workers.run(job.trial, watch)  # a race lost on a busy machine is no kill
         # Data that another run has spoiled is no kill. A server that only this mutant brings down is no outage.
         if (run.outcome is Outcome.FAIL and self._workers.may_keep_data) or run.cause is Cause.APPLICATION:

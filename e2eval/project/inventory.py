@@ -11,7 +11,7 @@ from e2eval.inputs.tables import read_csv, read_jsonl
 from e2eval.runners import reader_of, readers
 from e2eval.runners.base import FoundTests, Reader
 from e2eval.settings import Settings
-from sandbox.applications.content import as_it_is_in
+from sandbox.applications.content import application_in
 from sandbox.applications.files import files_of, read_application
 from scoring.model.applications import Application
 from scoring.model.inventory import Inventory, Test
@@ -136,7 +136,7 @@ def _served_application(tests: list[Test], settings: Settings) -> dict[str, Appl
     reader_of(tests[0]).check_runnable(tests, settings)
     ((folder, project_id),) = folders.items()
     application = Application(kind=settings.application_kind, folder=folder)
-    return {project_id: as_it_is_in(Path(folder), application, settings.output)}
+    return {project_id: application_in(Path(folder), application, settings.output)}
 
 
 def _applications(tests_files: list[Path], output: Path) -> dict[str, Application]:

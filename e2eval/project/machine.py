@@ -17,7 +17,7 @@ from e2eval.settings import Settings
 from sandbox.applications.snapshots import snapshots_in
 from sandbox.machine.chrome import Installation, NoBrowserError, find_chrome
 from sandbox.machine.confinement import CannotConfineError, Confinement, confine
-from sandbox.machine.environment import has_a_screen, screen_paths, telling_variables
+from sandbox.machine.environment import has_a_screen, screen_paths, variables_that_affect_results
 from sandbox.machine.host import Host
 from sandbox.protocol import Report
 from scoring.model.experiments import Stub
@@ -122,7 +122,7 @@ def browser_conditions(settings: Settings, machine: Machine) -> BrowserCondition
     return BrowserConditions(
         chrome_version=installation.version,
         headless_shell=installation.shell is not None,
-        variables=telling_variables(),
+        variables=variables_that_affect_results(),
         locale=settings.locale,
         viewport=(int(width), int(height)),
         offline=settings.offline,

@@ -75,7 +75,7 @@ def gain(patch: Patch) -> str:
 
 def reason(change: ProvedChange) -> str:
     text = change.reason
-    if change.kind.is_the_models:
+    if change.kind.is_by_the_model:
         text = f'The model says: "{text}"'
     if change.kills:
         noun = "mutant" if len(change.kills) == 1 else "mutants"

@@ -13,7 +13,7 @@ from e2eval.reports.files import write_reports
 from e2eval.reports.reported import Reported
 from e2eval.run.folder import is_running, owned, read_state, require_log
 from e2eval.run.results import results_of
-from sandbox.applications.content import as_it_is_in
+from sandbox.applications.content import application_in
 from scoring.model.applications import Application
 from scoring.model.inventory import Inventory, Test
 from scoring.report.tests import TestReport
@@ -96,4 +96,4 @@ def _is_as_it_was(application: Application, tests: Iterable[Test], output: Path)
     files = {path: text for test in tests if not test.is_record for path, text in test.project.files.items()}
     if any(unix_lines(read_text(folder / path)) != text for path, text in files.items()):
         return False
-    return as_it_is_in(folder, application, output).digest == application.digest
+    return application_in(folder, application, output).digest == application.digest

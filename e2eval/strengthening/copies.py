@@ -24,7 +24,7 @@ from e2eval.run.reading import require_unchanged
 from e2eval.run.released_folders import holds_a_strengthening
 from e2eval.strengthening.drafting import group_key
 from e2eval.strengthening.starts import MODEL_RUN, OriginalRun
-from sandbox.applications.content import as_it_is_in
+from sandbox.applications.content import application_in
 from sandbox.applications.project import list_project
 from scoring.model.inventory import Inventory, Test
 from scoring.strengthening.changes import Patched
@@ -114,7 +114,7 @@ class Copy:
         if self._root:
             self.write(drafts)
             applications = {
-                project_id: as_it_is_in(self._folder, application, self._folder / SHARED_RUN)
+                project_id: application_in(self._folder, application, self._folder / SHARED_RUN)
                 for project_id, application in applications.items()
             }
             tests = [test.with_project(folder=str(self._folder)) for test in tests]

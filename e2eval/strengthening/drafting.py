@@ -116,7 +116,7 @@ def _all_scenarios(one: Test) -> Iterator[Test]:
         theirs = one.with_project(files={path: text, **code})
         with suppress(NoScenarioError):
             for scenario in scenarios_in(text, project.language):
-                yield theirs.model_copy(update={"feature_file": path, "line": scenario.line})
+                yield theirs.model_copy(update={"file": path, "line": scenario.line})
 
 
 def _analyses(tests: Iterable[Test]) -> Iterator[Analysis]:

@@ -18,7 +18,7 @@ from e2eval.settings import PRESETS, Settings, read_config
 from sandbox.applications.files import PAGE_SUFFIXES, files_of, read_application
 from sandbox.source.scripts import SCRIPT_SUFFIXES
 from scoring.model.applications import Application
-from scoring.model.inventory import Inventory, ProjectText, Test
+from scoring.model.inventory import Inventory, Test
 from scoring.studies.grades import Grade, grade_of, trustworthy_tests
 
 STAGED = ".applications"
@@ -91,7 +91,7 @@ def _as_official(tests: tuple[Test, ...]) -> tuple[Test, ...]:
         edited = {
             path: LITERAL_SLEEP.sub(sleep, text) if path.endswith(".py") else text for path, text in files.items()
         }
-        return test.model_copy(update={"behave_project": ProjectText(files=edited)})
+        return test.with_project(files=edited)
 
     return tuple(test if test.project_id in preset["keep_their_sleeps"] else shortened(test) for test in tests)
 

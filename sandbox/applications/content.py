@@ -15,7 +15,7 @@ def files_in(application: Application, output: Path | None = None) -> ProjectFil
     return ProjectFiles(files=files_of(folder), left_out=[], linked=[])
 
 
-def as_it_is_in(folder: Path, application: Application, output: Path | None = None) -> Application:
+def application_in(folder: Path, application: Application, output: Path | None = None) -> Application:
     """Returns the application as that folder holds it now. `output` is a run's folder that may lie within it."""
     moved = application.model_copy(update={"folder": str(folder)})
     if not application.kind.runs_from_its_folder:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
-from sandbox.applications.content import as_it_is_in, files_in
+from sandbox.applications.content import application_in, files_in
 from sandbox.system.copies import copy_application
 from scoring.model.applications import Application
 
@@ -35,4 +35,4 @@ def snapshots_of(applications: Mapping[str, Application], output: Path) -> Itera
 def _snapshot(application: Application, copy: Path, output: Path) -> Application:
     project = files_in(application, output)
     copy_application(application.folder, copy, linked=project.linked, left_out=project.left_out, keeps_git_files=True)
-    return as_it_is_in(copy, application)
+    return application_in(copy, application)

@@ -54,7 +54,7 @@ class Responses:
         """Names the scripts of `sandbox/browser/page/` that every document needs."""
         return ["no_integrity"] if self._edits else []
 
-    def open_the_way(self, devtools: DevTools, session: str) -> None:
+    def bypass_content_policy(self, devtools: DevTools, session: str) -> None:
         if self._edits:
             devtools.send("Page.setBypassCSP", session, enabled=True)
 

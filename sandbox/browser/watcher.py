@@ -47,7 +47,7 @@ class Watcher:
         devtools, watch = browser.devtools, self.job["watch"]
         pages = browser.pages = Pages(devtools, self._scripts_for(browser), self._page_settings, _seeding(watch))
         if self._responses:
-            pages.on_tab(partial(self._responses.open_the_way, devtools))
+            pages.on_tab(partial(self._responses.bypass_content_policy, devtools))
             pages.on_service_worker(partial(self._responses.prepare_service_worker, devtools))
         pages.on_report(self.sleeper.hear)
         pages.on_report(self._note_doubt)

@@ -18,7 +18,7 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 from sandbox.applications.files import files_of
 from sandbox.machine.chrome import Installation, find_chrome
 from sandbox.machine.confinement import Confinement, confine
-from sandbox.machine.environment import telling_variables
+from sandbox.machine.environment import variables_that_affect_results
 from sandbox.machine.worker import Worker
 from sandbox.protocol import Chrome, JobOrder, Report, env_error
 from scoring.model.values import digest
@@ -95,7 +95,7 @@ class RemoteWorker:
                 message, parcels = self._cluster.pack(cast(JobOrder, message))
             if self._node is None:
                 placed = _on(self._cluster.next_node(), NodeWorker)
-                self._node = placed.remote(self._chrome, self._cluster.needs, telling_variables())
+                self._node = placed.remote(self._chrome, self._cluster.needs, variables_that_affect_results())
             with anyio.fail_after(patience + EXTRA_PATIENCE):
                 return cast(Report, await self._node.ask.remote(message, parcels, patience))
         except (RayError, OSError) as error:
@@ -119,7 +119,7 @@ class NodeWorker:
         self._needs = needs
         self._worker: Worker | None = None
         self._folder = Path(tempfile.mkdtemp(prefix="e2eval"))
-        for name in telling_variables():
+        for name in variables_that_affect_results():
             del os.environ[name]
         os.environ.update(variables)
 

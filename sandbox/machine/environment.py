@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sandbox.protocol import Chrome, language_variable
 
-TELLING = ("BEHAVE_STRIP_STEPS_WITH_TRAILING_COLON", "LANG", "LC_ALL", "TZ")
+AFFECT_RESULTS = ("BEHAVE_STRIP_STEPS_WITH_TRAILING_COLON", "LANG", "LC_ALL", "TZ")
 SEARCH_PATHS = (
     "FONTCONFIG_FILE",
     "FONTCONFIG_PATH",
@@ -35,13 +35,13 @@ def screen_paths() -> list[Path]:
     return [Path("/tmp/.X11-unix"), wayland, *map(Path, _present(("XAUTHORITY",)).values())]
 
 
-def telling_variables() -> dict[str, str]:
+def variables_that_affect_results() -> dict[str, str]:
     """Returns the variables whose values can change a verdict."""
-    return _present(TELLING)
+    return _present(AFFECT_RESULTS)
 
 
 def worker_environment(folder: str, chrome: Chrome) -> dict[str, str]:
-    names: tuple[str, ...] = TELLING + SEARCH_PATHS
+    names: tuple[str, ...] = AFFECT_RESULTS + SEARCH_PATHS
     if not chrome["headless"]:
         names += SCREEN
     return _present(names) | {

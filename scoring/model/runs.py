@@ -152,7 +152,7 @@ class Run(Value):
         return self.cause in (Cause.BROWSER, Cause.APPLICATION, Cause.RUNNER)
 
     @property
-    def may_be_the_browsers(self) -> bool:
+    def may_have_lost_its_browser(self) -> bool:
         """It failed as it would if its browser had been lost a moment before."""
         return self.failure is not None and self.failure.exception in LOST_BROWSER_ERRORS
 

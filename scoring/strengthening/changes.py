@@ -29,7 +29,7 @@ class ChangeKind(StrEnum):
     SCENARIO = "scenario"
 
     @property
-    def is_the_models(self) -> bool:
+    def is_by_the_model(self) -> bool:
         return self in (ChangeKind.REPAIR, ChangeKind.SCENARIO)
 
 

@@ -78,7 +78,7 @@ class Attempt:
     def credits(self, change: Change, record_key: str) -> list[str]:
         """Returns the ids of the mutants that the test now kills through that change."""
         kills = self.new_kills(record_key).items()
-        return [m for m, failure in kills if change.kind.is_the_models or self._raised(change, failure)]
+        return [m for m, failure in kills if change.kind.is_by_the_model or self._raised(change, failure)]
 
     def gains(self, record_key: str) -> bool:
         own = (change for change in self.changes if record_key in change.record_keys)
@@ -117,7 +117,7 @@ class Attempt:
 
     def _losses(self, record_key: str) -> Iterator[tuple[Change, str]]:
         """One more assertion cannot hide a fault. What a test loses with nothing but those, it had won in a race."""
-        affecting = (c for c in self.changes if record_key in c.record_keys or c.kind.is_the_models)
+        affecting = (c for c in self.changes if record_key in c.record_keys or c.kind.is_by_the_model)
         if all(change.kind is ChangeKind.ASSERTION for change in affecting):
             return
         before = self.before.tests.get(record_key)
@@ -138,7 +138,7 @@ class Attempt:
     def _suspects(self, record_key: str) -> Sequence[Change]:
         """Returns the changes most likely at fault. An added check can hardly do harm outside its own lines."""
         own = [change for change in self.changes if record_key in change.record_keys]
-        written = [change for change in self.changes if change.kind.is_the_models]
+        written = [change for change in self.changes if change.kind.is_by_the_model]
         sleeps = [change for change in own if change.kind is ChangeKind.SLEEP]
         own_written = [change for change in own if change in written]
         return own_written or written or sleeps or own or self.changes
