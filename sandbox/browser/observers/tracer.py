@@ -62,7 +62,7 @@ class Tracer(Observer):
 
     def leave(self, pages: Pages) -> None:
         """Step code often quits before its failure is known, so a run that looks likely to fail is described now."""
-        requests = self._entries["requests"].copy().values()
+        requests = self._entries["requests"].copy().values()  # the reader thread may add one
         lacks_something = any("error" in request and request["kind"] not in DECORATION for request in requests)
         if not self._has_failed and (self._expects_failure or lacks_something or sys.exc_info()[1]):
             self._describe(pages)
