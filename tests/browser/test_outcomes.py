@@ -84,7 +84,7 @@ def test_a_crash_of_ours_comes_with_its_last_output(run):
     in_worker = run(when="import os, signal; os.kill(os.getppid(), signal.SIGSEGV); os._exit(0)").failure.message
     assert in_worker.startswith("The worker was lost")
     assert "signal 11" in in_worker
-    assert 'worker.py", line' in in_worker
+    assert 'loop.py", line' in in_worker
 
     in_job = run(when="import _e2eval_sandbox.worker.job as job; del job.JobRun._finish").failure.message
     assert "ended without a result" in in_job

@@ -3,9 +3,9 @@
 import pytest
 
 from actors.planning import plan as planning
-from actors.work import static_verifier
 from e2eval import evaluate
 from scoring.report import evaluation
+from scoring.runners.behave import ANALYSER
 from tests.support import case, write_project
 
 
@@ -28,7 +28,7 @@ def run(tmp_path):
 @pytest.mark.parametrize(
     ("module", "name", "is_hit"),
     [
-        (static_verifier, "verify", lambda test: test.requirement_id == "bad"),
+        (ANALYSER, "verify", lambda test: test.requirement_id == "bad"),
         (planning, "follow_reviews", lambda lookup, test, static: test.requirement_id == "bad"),
         (evaluation, "test_report", lambda known, *_: known.static and known.test.requirement_id == "bad"),
     ],
@@ -46,11 +46,11 @@ def test_the_test_is_named_and_the_rest_is_scored(run, monkeypatch, module, name
 
 
 def test_an_answer_that_the_log_cannot_hold_costs_only_its_job(run, monkeypatch):
-    verify = static_verifier.verify
+    verify = ANALYSER.verify
 
     def with_half_a_pair(test):
         result = verify(test)
         return result.model_copy(update={"own_files": {"a": "\ud800"}}) if test.requirement_id == "bad" else result
 
-    monkeypatch.setattr(static_verifier, "verify", with_half_a_pair)
+    monkeypatch.setattr(ANALYSER, "verify", with_half_a_pair)
     assert [test.complete for test in run().tests] == [True, False]

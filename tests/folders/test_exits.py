@@ -11,8 +11,8 @@ from e2eval import evaluate
 from tests.support import case, command, write_project
 
 WITH_A_FAULT = """
-import e2eval.cli, e2eval.commands.inspecting
-e2eval.commands.inspecting.inspect_run = lambda *_: 1 / 0
+import e2eval.cli, e2eval.commands.status
+e2eval.commands.status.read_run = lambda *_: 1 / 0
 e2eval.cli.main()
 """
 
