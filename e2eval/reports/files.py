@@ -79,6 +79,9 @@ def given_back(folder: Path, config: Mapping[str, Any]) -> set[str]:
 
 
 def write_reports(folder: OwnedFolder, evaluation: Evaluation, state: State, way_on: str = AGAIN) -> None:
+    if not evaluation.tests:  # the start had only extra work
+        return
+
     def files() -> Iterator[tuple[str, Content]]:
         given = given_back(folder.path, evaluation.config)
         written = []

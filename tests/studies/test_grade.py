@@ -1,6 +1,8 @@
 import json
 
 from e2eval import evaluate
+from e2eval.settings import Settings
+from e2eval.studies.grade import grading_parts
 from tests.forking import run_forked
 from tests.support import case, write_files, write_project
 
@@ -46,3 +48,13 @@ def test_figures_trust_and_missing_applications(tmp_path):
     found, said = grade("good")
     assert (found["final_score"], "scored zero: lost" in said) == (0.5, True)
     assert grade("bad", "--max-time", 0)[0]["final_score"] is None
+
+
+def test_the_official_way_shortens_sleeps(tmp_path):
+    write_project(tmp_path / "root/shop", {"1": [ADDS]}, {"index.html": PAGE})
+    write_files(tmp_path, {"good/shop/index.html": PAGE})
+    settings = Settings(e2edev_root=tmp_path / "root", output=tmp_path / "out", dry_run=True)
+    for official in (False, True):
+        parts, _ = grading_parts({"good": tmp_path / "good"}, settings, None, official=official)
+        code = "".join(parts["good"].inventory.tests[0].project.files.values())
+        assert ("time.sleep(100)" in code) is not official
