@@ -160,7 +160,7 @@ class RunControl(RunInstrumented):
 @dataclass(frozen=True)
 class RunInspection(RunControl):
     probes: Probes
-    luck: float | None
+    first_random: float | None
 
 
 @dataclass(frozen=True)

@@ -103,7 +103,7 @@ class Probes(TypedDict):
 
 
 class Inspecting(TypedDict):
-    luck: float | None
+    first_random: float | None
     """`Math.random` gives this at first."""
 
 

@@ -73,7 +73,7 @@ class Versions(Value):
     source: int
     operators: int
     coverage: int
-    survey: int
+    inspection: int
     scores: int
     """This covers the way from answers to the report. No key holds it."""
     prompts: dict[str, str] = {}

@@ -25,7 +25,7 @@ from scoring.runners.base import SuiteOrder
 
 # Raise one when a change of ours can alter the answers of its jobs.
 CURRENT = Versions(
-    layout=2, static=5, rules=4, model=1, engine=5, source=2, operators=3, coverage=1, survey=1, scores=2
+    layout=2, static=5, rules=4, model=1, engine=5, source=2, operators=3, coverage=1, inspection=1, scores=2
 )
 
 BROWSER_FIELDS = (
@@ -127,8 +127,8 @@ class Keys:
     def mutant(self, trial: Trial, mutant: Mutant) -> str:
         return digest("mutant", self._trial(trial, needs_source=False), mutant.shared_effect or mutant.mutant_id)
 
-    def inspection(self, trial: Trial, plan: MutationPlan, clock_shift: float, probe_or_luck: float | None) -> str:
-        return digest("survey", self.versions.survey, self._trial(trial), plan.digest, clock_shift, probe_or_luck)
+    def inspection(self, trial: Trial, plan: MutationPlan, clock_shift: float, probe_or_random: float | None) -> str:
+        return digest("survey", self.versions.inspection, self._trial(trial), plan.digest, clock_shift, probe_or_random)
 
     def settled(self, subject: Test | Suite | ExtraWork) -> str:
         """A subject that was once settled is planned last. That is only a hint, so this key may change freely."""

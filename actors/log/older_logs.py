@@ -7,7 +7,7 @@ from actors.log.keys import Keys
 from scoring.model.agents import Agent
 
 RELEASED = Versions(
-    layout=1, static=4, rules=3, model=1, engine=4, source=2, operators=3, coverage=1, survey=1, scores=1
+    layout=1, static=4, rules=3, model=1, engine=4, source=2, operators=3, coverage=1, inspection=1, scores=1
 )
 RELEASED_PROMPTS = {
     Agent.REQUIREMENT: "4e913e0a010b4ff2c3e71877188c2a13",

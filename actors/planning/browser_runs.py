@@ -58,7 +58,7 @@ class BrowserRuns:
         if baseline.passed and baseline.unwatched and (project.coverage_map or project.plan):
             known.unwatched = baseline.unwatched
             return
-        if project.coverage_map and baseline.trace.steps:
+        if project.coverage_map and baseline.trace.steps and not baseline.unwatched:
             self._follow_coverage(trial, project.coverage_map.method)
         if baseline.failed:
             self._follow_experiments(trial, baseline)

@@ -12,9 +12,7 @@ from scoring.model.recording import recording_for
 from scoring.model.runs import Cause, Outcome, Run
 from scoring.model.suite_run import SuiteRun
 from scoring.model.trace import TracedRun
-
-# Alone, their failure is the test's. In the suite's own run, Behave may hold it against no scenario.
-HOOKS_BEYOND_A_SCENARIO = ("after_all", "after_feature", "after_rule", "after_tag", "cleanup")
+from scoring.runners.base import SuiteOrder
 
 
 class FirstRuns(NamedTuple):
@@ -44,7 +42,9 @@ def first_runs_of(lookup: AnswerLookup, test: Test) -> FirstRuns | None:
     alone = ask_baseline(lookup, trial)
     if alone is None or (suite is None and has_a_suite_run(lookup)):
         return None
-    first_runs = _with_dependence(lookup, FirstRuns(trial, alone, _ending_in(suite, trial.place, alone)), suite)
+    first_runs = _with_dependence(
+        lookup, FirstRuns(trial, alone, _ending_in(lookup.order, suite, trial.place, alone)), suite
+    )
     if first_runs is None:
         return None
     recorded = alone.recording
@@ -111,13 +111,13 @@ def _served_application(lookup: AnswerLookup) -> Application | None:
     return lookup.application(inventory.tests[0].project_id)
 
 
-def _ending_in(suite: SuiteRun | None, place: ScenarioPlace | None, alone: Run) -> Run | None:
+def _ending_in(order: SuiteOrder, suite: SuiteRun | None, place: ScenarioPlace | None, alone: Run) -> Run | None:
     if not (suite and place):
         return None
     scenario = suite.by_place.get(place)
     if scenario is None or scenario.outcome is None:
         return None
-    if scenario.outcome is Outcome.PASS and alone.failure and alone.failure.hook in HOOKS_BEYOND_A_SCENARIO:
+    if scenario.outcome is Outcome.PASS and alone.failure and order.may_pass_despite(alone.failure):
         return None
     return Run(engine=suite.run.engine, outcome=scenario.outcome, seconds=0, failure=scenario.failure)
 

@@ -56,7 +56,7 @@ async def forecast(state: State, analysts: Sequence[Actor[Any]]) -> list[Job]:
             new |= {job.key: job for job in plan(state, subject) if job.key not in jobs}
         jobs |= new
         for job in new.values():
-            answer = _assumed_source(job) or _assumed_run(job) or await _analysed(job, analysts)
+            answer = _assumed_source(job, state) or _assumed_run(job) or await _analysed(job, analysts)
             if answer:
                 fold(state, answer)
         if not new:
@@ -73,12 +73,14 @@ async def _analysed(job: Job, analysts: Sequence[Actor[Any]]) -> AnyAnswer | Non
     return None
 
 
-def _assumed_source(job: Job) -> AnyAnswer | None:
+def _assumed_source(job: Job, state: State) -> AnyAnswer | None:
     key = job.key
     start = job.start
     match job:
         case MirrorSource():
-            return SourceMirrored(key=key, start=start, result=UNKNOWN_SOURCE)
+            earlier = state.answers.get(key)  # each start makes it again, but from the same responses
+            mirror = earlier.result if isinstance(earlier, SourceMirrored) else UNKNOWN_SOURCE
+            return SourceMirrored(key=key, start=start, result=mirror)
         case ModelSource() if job.application == UNKNOWN_SOURCE:
             return SourceModelled(key=key, start=start, result=SourceModel())
         case PlanMutants() if UNKNOWN_SOURCE in job.applications.values():

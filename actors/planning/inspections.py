@@ -37,7 +37,7 @@ def follow_inspection(lookup: AnswerLookup, inspection: Inspection) -> Inspectio
     others = [_ask(lookup, replace(trial, variation=SLOWER), plan, clock_shift=CLOCK_SHIFT)]
     if any(b"random" in content for content in project.files.values()):
         others += [_ask(lookup, replace(trial, variation=seed), plan) for seed in OTHER_SEEDS]
-        others += [_ask(lookup, trial, plan, luck=luck) for luck in EXTREME_RANDOM_VALUES]
+        others += [_ask(lookup, trial, plan, first_random=first_random) for first_random in EXTREME_RANDOM_VALUES]
     mutated = {
         mutant.mutant_id: _ask(lookup, trial, plan, probe=probe, loop_turns=first.loop_turns)
         for probe, mutant in enumerate(plan.mutants)
@@ -54,13 +54,15 @@ def _ask(
     plan: MutationPlan,
     *,
     clock_shift: float = 0,
-    luck: float | None = None,
+    first_random: float | None = None,
     probe: int | None = None,
     loop_turns: int = 0,
 ) -> ControlRun | None:
-    key = lookup.keys.inspection(trial, plan, clock_shift, probe if luck is None else luck)
+    key = lookup.keys.inspection(trial, plan, clock_shift, probe if first_random is None else first_random)
     probes = Probes(active=probe, usual_loop_turns=loop_turns)
-    ran = lookup.ask(RunInspection(key, lookup.started.start, trial, plan, clock_shift, probes, luck), ControlRan)
+    ran = lookup.ask(
+        RunInspection(key, lookup.started.start, trial, plan, clock_shift, probes, first_random), ControlRan
+    )
     if ran is None:
         return None
     if ran.run.outage:

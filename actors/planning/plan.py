@@ -66,7 +66,10 @@ def trial_of(state: State, test: Test, application: Application) -> Trial:
     lookup = AnswerLookup(state)
     runs = BrowserRuns(lookup, TestEvidence(test, lookup.static(test)))
     runs.follow()
-    return runs.trial or first_trial(lookup, test, application)
+    if runs.trial:
+        return runs.trial
+    first_runs = first_runs_of(lookup, test)
+    return first_runs.trial if first_runs else first_trial(lookup, test, application)
 
 
 def mutant_job(state: State, trial: Trial, known: TestEvidence, plan: MutationPlan, probe: int) -> RunMutant:

@@ -37,7 +37,7 @@ class MutationRunner(Actor[RunInstrumented]):
             return tuple(job.plan.mutants[probe].mutant_id for probe in probes)
 
         if isinstance(job, RunInspection):
-            watch = await self._watch(job, job.probes) | Watch(inspection={"luck": job.luck})
+            watch = await self._watch(job, job.probes) | Watch(inspection={"first_random": job.first_random})
         else:
             watch = await self._watch(job, NO_MUTANT)
         run, report = await self._workers.run(job.trial, watch, clock_shift=job.clock_shift)
@@ -80,7 +80,7 @@ class MutationRunner(Actor[RunInstrumented]):
             run=run,
             mutant_ran=job.probe in report.get("reached", ()),
             differences=tuple(found for found in differences if not target.is_noise(found)),
-            is_scenery=target.is_scenery(mutant),
+            changes_fixed_text=target.changes_fixed_text(mutant),
         )
 
     async def _watch(self, job: RunInstrumented, probes: Probes) -> Watch:

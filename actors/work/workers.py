@@ -189,7 +189,7 @@ class Workers:
             runner=test.runner,
             runner_folders=list(runners.__path__),
             engine=trial.engine,
-            files=test.project.files if test.is_record else {},
+            files={} if trial.application.is_served else test.project.files,
             base=test.project.base,
             file=test.file,
             scenario=cast(ScenarioPlaceData, dict(trial.place)) if trial.place else None,

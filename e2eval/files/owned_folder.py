@@ -50,10 +50,6 @@ class OwnedFolder:
         self._write_lock = FileLock(self._own / "write.lock")
 
     @property
-    def has_ledger(self) -> bool:
-        return (self._own / "ledger.json").is_file()
-
-    @property
     def is_empty(self) -> bool:
         return not self.path.is_file() and all(entry == self._own for entry in self.path.glob("*"))
 

@@ -18,9 +18,16 @@ from e2eval.runners import reader_of
 from e2eval.settings import Settings
 from sandbox.applications.project import list_project
 from sandbox.protocol import is_outside
+from scoring.model.applications import ApplicationKind
 from scoring.model.inventory import Inventory
 from scoring.model.scope import Mode
 
+HOW_IT_IS_SERVED = {
+    ApplicationKind.STATIC_FILES: "static files",
+    ApplicationKind.STARTED_BY_US: "--app-command's server answers at {url}",
+    ApplicationKind.STARTED_BY_THE_SUITE: "the suite starts it",
+    ApplicationKind.ALREADY_RUNNING: "the running server answers at {url}",
+}
 OPENAI = "https://api.openai.com/v1"
 
 
@@ -103,20 +110,11 @@ def _application(settings: Settings) -> str:
     machine = find_machine(settings, inventory, notices)
     if machine.host:
         try_out(settings, machine, Workers.try_application)
-    state = _how_it_is_served(settings, machine)
+    kind = next(iter(inventory.applications.values())).kind
+    state = HOW_IT_IS_SERVED[kind].format(url=machine.host.hosting["url"] if machine.host else None)
     if machine.confinement:
         state += ", confined"
     return ". ".join([state, *notices])
-
-
-def _how_it_is_served(settings: Settings, machine: Machine) -> str:
-    if machine.host is None:
-        return "static files"
-    url = machine.host.hosting["url"]
-    if not url:
-        return "the suite starts it"
-    server = "--app-command's server" if settings.app_command else "the running server"
-    return f"{server} answers at {url}"
 
 
 def _model(settings: Settings) -> str:

@@ -26,7 +26,6 @@ READERS = {
     ".ndjson": read_jsonl,
     ".json": e2edev.read_tests_file,
 }
-KINDS = "Give a Behave project, an E2EDev folder, WebTestPilot tasks, or a .csv or .jsonl file."
 NO_ROWS = "the Outline's Examples have no rows. If a hook fills them, run in Full Mode to have its rows scored."
 NOT_ANALYSED = "the browser gets the file, but it is not analysed or mutated"
 NO_SOURCE = f"Put each application, with an HTML page, in {e2edev.SOURCE_FOLDERS[1]}/ beside its {e2edev.TESTS_FILE}"
@@ -36,9 +35,9 @@ def read_inventory(settings: Settings) -> Inventory:
     """The inventory has applications exactly when the run is in Full Mode."""
     path = settings.e2edev_root or settings.input
     if path is None:
-        raise InputError(f"Nothing to evaluate. {KINDS}")
+        raise InputError(f"Nothing to evaluate. {_what_to_give()}")
     if not path.exists():
-        raise InputError(f"{path}: no such file or folder. {KINDS}")
+        raise InputError(f"{path}: no such file or folder. {_what_to_give()}")
     if not is_storable(str(path.resolve())):
         raise InputError(f"{storable(str(path.resolve()))}: the path is not UTF-8. Rename it.")
     files = _files_of_records(path)
@@ -56,6 +55,11 @@ def _files_of_records(path: Path) -> list[Path]:
     if path.suffix.lower() in READERS:
         return [path]
     return []
+
+
+def _what_to_give() -> str:
+    nouns = sorted(reader.noun for reader in readers().values())
+    return f"Give a folder of {' or '.join(nouns)}, an E2EDev folder, or a .csv or .jsonl file."
 
 
 def _of_records(path: Path, files: list[Path], settings: Settings) -> Inventory:
@@ -88,8 +92,8 @@ def _found_by_a_runner(path: Path, settings: Settings) -> tuple[Reader, FoundTes
         if found is not None:
             return reader, found
     if path.is_dir():
-        raise InputError(f"{path}: there is no feature file, task or E2EDev project in it. {KINDS}")
-    raise InputError(f"{path}: not a kind of file that e2eval reads. {KINDS}")
+        raise InputError(f"{path}: there is no test in it that e2eval reads. {_what_to_give()}")
+    raise InputError(f"{path}: not a kind of file that e2eval reads. {_what_to_give()}")
 
 
 def _in_place(path: Path, settings: Settings) -> Inventory:

@@ -10,6 +10,10 @@ from typing import Any
 
 def after_import(names: Collection[str], change: Callable[[ModuleType], None]) -> None:
     """Calls `change` with the first of these modules that is imported, before its importer gets it."""
+    for name in names:
+        if name in sys.modules:
+            change(sys.modules[name])
+            return
     sys.meta_path.insert(0, _Finder(names, change))
 
 

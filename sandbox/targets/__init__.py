@@ -1,5 +1,7 @@
 """Finds mutants and switches them on. Each folder here is one target, and is listed in `TARGETS`."""
 
+from typing import cast
+
 from sandbox.protocol import Watch
 from sandbox.source.scripts import read_source
 from sandbox.targets.base import Target
@@ -21,7 +23,9 @@ def target_of(mutant: Mutant) -> Target:
 def all_switches(application: Application, plan: MutationPlan) -> Watch:
     """Returns what a worker needs to put every mutant of the plan in place, switched off."""
     source = read_source(application)
-    watch = Watch()
+    joined: dict[str, list[object]] = {}
     for target in TARGETS:
-        watch |= target.switches(source, plan)
-    return watch
+        for name, entries in target.switches(source, plan).items():
+            assert isinstance(entries, list), "several targets may give the same field, so each must be a list"
+            joined.setdefault(name, []).extend(entries)
+    return cast(Watch, joined)

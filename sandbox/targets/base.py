@@ -11,7 +11,7 @@ from scoring.model.mutants import Mutant, MutationPlan, MutationPolicy
 from scoring.model.observations import Difference
 
 
-class Candidate(NamedTuple):
+class MutantCandidate(NamedTuple):
     mutant_id: str
     operator: str
     file: str
@@ -20,7 +20,7 @@ class Candidate(NamedTuple):
     """Returns the mutant, or None if it would be invalid. That may be slow, so only sampled candidates are asked."""
 
     @classmethod
-    def of(cls, mutant: Mutant) -> "Candidate":
+    def of(cls, mutant: Mutant) -> "MutantCandidate":
         return cls(mutant.mutant_id, mutant.operator, mutant.place.file, lambda: mutant)
 
 
@@ -36,7 +36,7 @@ class Target(ABC):
     @abstractmethod
     def candidates(
         self, application: Application, source: ApplicationSource, policy: MutationPolicy
-    ) -> Iterable[Candidate]:
+    ) -> Iterable[MutantCandidate]:
         """Gives every mutant that could be made. An edit elsewhere must not change a mutant's id."""
 
     def switches(self, source: ApplicationSource, plan: MutationPlan) -> Watch:
@@ -55,6 +55,6 @@ class Target(ABC):
         """Says whether the difference comes from switching a mutant on, rather than from its effect."""
         return False
 
-    def is_scenery(self, mutant: Mutant) -> bool:
+    def changes_fixed_text(self, mutant: Mutant) -> bool:
         """Says whether the mutant changes what comes with a page, rather than what an action brings about."""
         return False

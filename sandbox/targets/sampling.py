@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sandbox.source.scripts import read_source
 from sandbox.targets import TARGETS
-from sandbox.targets.base import Candidate
+from sandbox.targets.base import MutantCandidate
 from scoring.model.applications import Application
 from scoring.model.mutants import Mutant, MutationPlan, MutationPolicy, spread
 from scoring.model.values import digest
@@ -46,8 +46,8 @@ def plan_mutants(applications: Mapping[str, Application], policy: MutationPolicy
 
 def _ranking(application: Application, policy: MutationPolicy) -> Ranking:
     source = read_source(application)
-    allowed: list[Candidate] = []
-    always: list[Candidate] = []
+    allowed: list[MutantCandidate] = []
+    always: list[MutantCandidate] = []
     for target in TARGETS:
         for candidate in target.candidates(application, source, policy):
             if not target.is_sampled:

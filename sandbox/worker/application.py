@@ -1,9 +1,10 @@
 """A worker gives each job the application with its first data."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from pathlib import Path
 
-from ..protocol import JobOrder
+from ..protocol import FileReplacement, Hosting
 from ..system.copies import Copies
 
 
@@ -15,9 +16,12 @@ class WorkerApplication(ABC):
     forwarded: list[tuple[int, int]]
     """Each pair has the port that tests ask for, and the port at which this worker's own server listens."""
 
+    hosting: Hosting | None
+    """It is the project's hosting, with this worker's own port and address filled in."""
+
     @abstractmethod
-    def prepare(self, job: JobOrder) -> JobOrder:
-        """Resets the application, and returns the job with this worker's own folder and addresses in it.
+    def fresh_copy(self, folder: str, replacements: Iterable[FileReplacement] = ()) -> Path:
+        """Resets the application in that folder, and returns the copy that a job is to run in.
 
         Raises ApplicationError, or OSError if the application cannot be copied.
         """
@@ -37,11 +41,11 @@ class StaticFiles(WorkerApplication):
 
     def __init__(self, folder: Path) -> None:
         self.forwarded = []
+        self.hosting = None
         self._copies = Copies(folder, None)
 
-    def prepare(self, job: JobOrder) -> JobOrder:
-        copy = self._copies.pristine(job["application"], job["watch"].get("replacements", ()))
-        return {**job, "application": str(copy)}
+    def fresh_copy(self, folder: str, replacements: Iterable[FileReplacement] = ()) -> Path:
+        return self._copies.pristine(folder, replacements)
 
     @property
     def is_lost(self) -> bool:

@@ -95,7 +95,6 @@ class JobServer:
             return env_error("application", str(error))
 
     def _try_application(self, check: ApplicationCheck) -> Report:
-        assert isinstance(self._application, Server)
         try:
             self._application.fresh_copy(check["try_application"])
         except OSError as error:
@@ -124,14 +123,15 @@ class JobServer:
     def _attempt(self, job: JobOrder, *, defers_sessions: bool) -> Report:
         warm = None
         try:
-            if job["engine"] == "fast" and HAS_SELENIUM:
+            if job["engine"] == "fast" and HAS_SELENIUM and executor_of(job).may_use_selenium:
                 warm = replace(self._warm.addresses(), defers_sessions=defers_sessions)
         except OSError as error:
             return would_not_start(error)
         try:
-            job = self._application.prepare(job)
+            copy = self._application.fresh_copy(job["application"], job["watch"].get("replacements", ()))
         except OSError as error:
             return env_error("runner", f"The application could not be copied: {error}")
+        job = {**job, "application": str(copy), "hosting": self._application.hosting}
         started = time.monotonic()
         with TemporaryDirectory(dir=self._folder, prefix="", ignore_cleanup_errors=True) as name:
             folder = Path(name)

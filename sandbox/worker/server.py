@@ -4,13 +4,13 @@ import os
 import socket
 import subprocess
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from urllib.parse import urljoin, urlsplit
 
-from ..protocol import SERVER_START_SECONDS, Hosting, JobOrder, filled_in
+from ..protocol import SERVER_START_SECONDS, FileReplacement, Hosting, filled_in
 from ..system.copies import Copies
 from ..system.network import forward_ports, free_port, status_of
 from ..system.orphans import children, end_children
@@ -30,7 +30,7 @@ class Server(WorkerApplication):
         if has_own_port and expected and self._port:
             self.forwarded.append((expected, self._port))
         fill = partial(filled_in, url=filled_in(hosting["url"] or "", None, self._port), port=self._port)
-        self.hosting = hosting.copy()
+        self.hosting: Hosting = hosting.copy()
         for name in ("app_command", "reset_command", "url", "ready"):
             self.hosting[name] = fill(hosting[name] or "") or None
         self.hosting["variables"] = {name: fill(value) for name, value in hosting["variables"].items()}
@@ -41,16 +41,13 @@ class Server(WorkerApplication):
         os.environ.update(self.hosting["variables"])
         forward_ports(self.forwarded)
 
-    def prepare(self, job: JobOrder) -> JobOrder:
-        return {**job, "application": str(self.fresh_copy(job["application"])), "hosting": self.hosting}
-
-    def fresh_copy(self, project: str) -> Path:
-        """Returns the copy for a job. Without a reset command, only a new server on a new copy has the first data."""
+    def fresh_copy(self, folder: str, replacements: Iterable[FileReplacement] = ()) -> Path:
+        """Without a reset command, only a new server on a new copy has the first data."""
         command = self.hosting["app_command"]
         reset = self.hosting["reset_command"]
         if not (self._process and reset and self._is_listening()):
             self.stop()
-            self._copy = self._copies.pristine(project)
+            self._copy = self._copies.pristine(folder)
             with self._noting_daemons():
                 if command:
                     self._start(command)

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
+from pydantic import AliasChoices, Field
+
 from scoring.model.observations import Difference, Observation, Reference, Sleep
 from scoring.model.runs import Cause, Outcome, Run
 from scoring.model.values import Value
@@ -109,7 +111,7 @@ class MutantRun(Value):
     """The page executed the mutated code."""
     differences: tuple[Difference, ...] = ()
     pruned: bool = False
-    is_scenery: bool = False
+    changes_fixed_text: bool = Field(False, validation_alias=AliasChoices("changes_fixed_text", "is_scenery"))
     """It changed a page's fixed text, which comes with the page rather than from the action."""
     delivery_failed: bool = False
     """The run is that of a seeded fault with its effect left out, and the test failed even so."""
@@ -152,7 +154,7 @@ class MutantRun(Value):
     def overlooked(self, brief: str) -> Difference | None:
         """Returns the first difference that the test should have noticed."""
         for difference in self.differences:
-            if difference.follows_an_action and not self.is_scenery:
+            if difference.follows_an_action and not self.changes_fixed_text:
                 return difference
             if any(_is_named(name, brief) for name in difference.names):
                 return difference

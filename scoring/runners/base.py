@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 
 from scoring.model.inventory import Inventory, ScenarioPlace, Test
+from scoring.model.runs import Failure
 from scoring.model.static_facts import StaticResult
 from scoring.model.suite_run import SuiteRun
 
@@ -32,6 +33,10 @@ class SuiteOrder:
 
     def earlier_in_its_file(self, test: Test) -> tuple[ScenarioPlace, ...]:
         return ()
+
+    def may_pass_despite(self, failure: Failure) -> bool:
+        """Says whether the suite's own run may hold that failure against no test."""
+        return False
 
     def awaits_its_rows(self, test: Test, suite: SuiteRun | None) -> bool:
         """Says whether the test may yet be replaced by rows that only the suite's own run shows."""

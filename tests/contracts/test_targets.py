@@ -1,9 +1,13 @@
 """What every target must do. A new one needs the sample below to hold something that it mutates."""
 
+import re
+from pathlib import Path
+
 import pytest
 
 from e2eval import evaluate
 from sandbox.targets import ALL_OPERATORS, TARGETS
+from tests.forking import run_forked
 from tests.own_suites.conftest import HOOKS, STATIC_SERVER, STEPS
 from tests.support import write_files
 
@@ -74,3 +78,16 @@ def test_a_mutant_names_a_line_of_its_file_and_keeps_its_id_when_that_moves(targ
     [before], [after] = mutants_of(target, report), mutants_of(target, after_an_edit)
     assert before.original in FILES[before.file].splitlines()[before.line - 1]
     assert before.mutant_id == after.mutant_id
+
+
+def test_a_dry_run_counts_mutants_but_nothing_that_is_done(report, tmp_path):
+    folder = Path(report.config["input"])
+    flags = ["--app-command", STATIC_SERVER, "--faults", folder / "bugs", "--no-coverage", "--judge", "none"]
+    flags += ["--mutation-operators", ",".join(OPERATORS), "--workers", 2, "--dry-run", "--resume"]
+
+    def runs(output):
+        said = run_forked("e2eval", "run", folder, *flags, "--output", output).stdout
+        return int(re.search(r"Browser: about (\d+) runs", said)[1])
+
+    assert runs(folder / "out") == 0
+    assert runs(tmp_path) > 2 * 32  # a served application is taken to have the usual number of mutants

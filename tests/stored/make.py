@@ -95,6 +95,18 @@ TILL = {
             assert context.driver.find_element("id", "total").text == total
         """,
 }
+TASKS = {
+    "test_cases/tea.yaml": """\
+        setup_function: add_one
+        steps:
+        - action: Add another tea
+          expectation: The total is "44"
+          solution: page.click("#add")
+          ground_truth: assert page.inner_text("#total") == "44"
+        """,
+    "setup.py": 'def add_one(page):\n    page.click("#add")\n',
+    **{name: text for name, text in TILL.items() if not name.startswith("features/")},
+}
 RATE = "http://rates.invalid/today"
 ANSWER = {"status": 200, "headers": [{"name": "Access-Control-Allow-Origin", "value": "*"}], "content": {"text": "7"}}
 
@@ -105,6 +117,7 @@ def write_inputs():
     write_project(PLACE / "input/weaker/shop", {"1": [WEAK]}, application, REQUIREMENT)
     write_files(PLACE / "input/generated/shop", application | {"app.js": SCRIPT.replace("12", "13")})
     write_files(PLACE / "input/till", TILL)
+    write_files(PLACE / "input/tasks", TASKS)
     asks = case(then=f"assert js('fetch(\"{RATE}\").then((answer) => answer.text())') == '7'")
     write_project(PLACE / "input/rates", {"1": [asks]}, {"index.html": "<p>"})
     entry = {"request": {"method": "GET", "url": RATE}, "response": ANSWER}
@@ -120,6 +133,7 @@ def write_runs(program):
     e2eval("strengthen full --output strengthened --offline --quiet")
     e2eval("export full --output baseline.json")
     e2eval(f"run input/till --output served {few}")
+    e2eval(f"run input/tasks --output tasks --setup input/tasks/setup.py {few}")
     e2eval(f"run input/shop --output unfinished {few} --mutation-budget 0")
     e2eval(f"run input/rates --output recorded {few} --no-mutation --har input/rates.har")
     e2eval("grade input/generated --e2edev-root input/shop --output grade --offline --quiet")

@@ -12,6 +12,7 @@ import pytest
 
 from e2eval import load_evaluation
 from e2eval.reports import wording
+from e2eval.run.reading import read_from_log
 from scoring.strengthening.patches import Strengthening
 from scoring.studies.arms import Study
 from scoring.studies.grades import Grade
@@ -20,7 +21,7 @@ from tests.stored.interface import interface
 from tests.support import command
 
 RELEASES = sorted(file.parent for file in Path(__file__).parent.glob("*/interface.json"))
-FINISHED = ("full", "served", "judged", "recorded", "grade/generated", "study/all", "study/weaker")
+FINISHED = ("full", "served", "tasks", "judged", "recorded", "grade/generated", "study/all", "study/weaker")
 FEW_MUTANTS = ("--workers", 1, "--coverage-method", "cdp", "--mutation-operators", "arithmetic,numeric_literal")
 
 
@@ -71,7 +72,7 @@ def test_a_finished_run_opens_with_the_results_that_it_had(stored, run):
     assert first.record_key in (stored / run / "report.html").read_text()
 
 
-@pytest.mark.parametrize("run", ["full", "served", "judged"])
+@pytest.mark.parametrize("run", ["full", "served", "tasks", "judged"])
 def test_a_log_alone_gives_the_scores_again(stored, run):
     (stored / "log").mkdir()
     shutil.copy(stored / run / "events.sqlite", stored / "log")
@@ -144,3 +145,8 @@ def test_a_mutant_is_replayed(stored):
     mutant = next(found for found in load_evaluation(stored / "full").mutation_results["shop"] if found.kills)
     said = e2eval(stored, "replay", "full", "shop::1::1", "--headless", "--mutant", mutant.mutant_id)
     assert "killed" in said.lower()
+
+
+def test_a_task_keeps_its_setup_code(stored):
+    [test] = read_from_log(stored / "tasks", lambda state: state.current.inventory.tests)
+    assert (test.runner, test.details["setup_code"]) == ("webtestpilot", (stored / "input/tasks/setup.py").read_text())

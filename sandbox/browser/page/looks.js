@@ -21,7 +21,7 @@
   // A rare outcome mostly lies at one end of the range. Later draws are free, so that a loop which retries can end.
   const { random } = Math;
   let draws = 0;
-  Math.random = () => (draws++ < 3 ? __e2eval.settings.luck : undefined) ?? random();
+  Math.random = () => (draws++ < 3 ? __e2eval.settings.first_random : undefined) ?? random();
 
   let timers = 0;
   __e2eval.after(globalThis, "setTimeout", () => timers++);

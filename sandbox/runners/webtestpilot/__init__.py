@@ -8,6 +8,8 @@ from .run import TaskRun
 
 
 class TaskExecutor(Executor):
+    may_use_selenium = False
+
     def run(self, job: JobOrder, project: Path, listener: Listener) -> Report:
         return TaskRun(job, project, listener).run()
 

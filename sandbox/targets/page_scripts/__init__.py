@@ -5,7 +5,7 @@ from functools import partial
 
 from sandbox.protocol import Watch
 from sandbox.source.scripts import ApplicationSource
-from sandbox.targets.base import Candidate, Target
+from sandbox.targets.base import MutantCandidate, Target
 from sandbox.targets.page_scripts.infection import shared_effect
 from sandbox.targets.page_scripts.instrumenting import instrument
 from sandbox.targets.page_scripts.operators import OPERATORS
@@ -20,10 +20,10 @@ class PageScripts(Target):
 
     def candidates(
         self, application: Application, source: ApplicationSource, policy: MutationPolicy
-    ) -> Iterator[Candidate]:
+    ) -> Iterator[MutantCandidate]:
         for site in find_sites(source.scripts):
             file = site.origin.file if site.origin else site.script.file
-            yield Candidate(site.mutant_id, site.operator, file, partial(_mutant_at, site, source))
+            yield MutantCandidate(site.mutant_id, site.operator, file, partial(_mutant_at, site, source))
 
     def switches(self, source: ApplicationSource, plan: MutationPlan) -> Watch:
         return instrument(source, plan)

@@ -2,7 +2,7 @@
 
 from sandbox.protocol import ResponseMutant, Watch
 from sandbox.source.scripts import ApplicationSource
-from sandbox.targets.base import Candidate, Target
+from sandbox.targets.base import MutantCandidate, Target
 from sandbox.targets.responses.operators import response_mutants
 from scoring.model.applications import Application, Mirror
 from scoring.model.mutants import Mutant, MutationPlan, MutationPolicy
@@ -13,10 +13,10 @@ class ServerResponses(Target):
 
     def candidates(
         self, application: Application, source: ApplicationSource, policy: MutationPolicy
-    ) -> list[Candidate]:
+    ) -> list[MutantCandidate]:
         if not isinstance(application, Mirror):
             return []
-        return [Candidate.of(mutant) for mutant in response_mutants(application, source)]
+        return [MutantCandidate.of(mutant) for mutant in response_mutants(application, source)]
 
     def switches(self, source: ApplicationSource, plan: MutationPlan) -> Watch:
         responses = []
@@ -29,5 +29,5 @@ class ServerResponses(Target):
                 )
         return Watch(responses=responses)
 
-    def is_scenery(self, mutant: Mutant) -> bool:
+    def changes_fixed_text(self, mutant: Mutant) -> bool:
         return mutant.response is not None and mutant.response.is_fixed_text

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sandbox.protocol import Watch
 from sandbox.source.scripts import ApplicationSource
-from sandbox.targets.base import Candidate, Target
+from sandbox.targets.base import MutantCandidate, Target
 from scoring.model.applications import Application
 from scoring.model.mutants import Mutant, MutationPolicy
 from scoring.model.observations import Difference
@@ -22,7 +22,7 @@ class SeededFaults(Target):
 
     def candidates(
         self, application: Application, source: ApplicationSource, policy: MutationPolicy
-    ) -> Iterator[Candidate]:
+    ) -> Iterator[MutantCandidate]:
         for file, script in policy.faults.items():
             mutant = Mutant(
                 mutant_id=digest(file, script)[:12],
@@ -35,7 +35,7 @@ class SeededFaults(Target):
                 replacement="",
                 fault=script,
             )
-            yield Candidate.of(mutant)
+            yield MutantCandidate.of(mutant)
 
     def switch_on(self, mutant: Mutant) -> Watch:
         assert mutant.fault

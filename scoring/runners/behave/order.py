@@ -8,9 +8,12 @@ from typing import Any
 from scoring.analysis.steps.outlines import outlines_in, tables_of, values_of
 from scoring.model.inventory import HookRow, Inventory, ScenarioPlace, Test
 from scoring.model.naming import name_some, row_id
+from scoring.model.runs import Failure
 from scoring.model.suite_run import ScenarioRun, SuiteRun
 from scoring.runners.base import SuiteOrder
 
+# Alone, their failure is the test's. In the suite's own run, Behave may hold it against no scenario.
+HOOKS_BEYOND_A_SCENARIO = ("after_all", "after_feature", "after_rule", "after_tag", "cleanup")
 ROWS_LEFT_OUT = (
     "a hook changes the Outline's Examples, and only some of its written rows are selected, "
     "so the rows that the hook makes were left out. Select whole tables."
@@ -87,6 +90,9 @@ class BehaveOrder(SuiteOrder):
     def needs_a_run(self) -> bool:
         """One plain scenario has no order, and no rows to find."""
         return len(self._tests) > 1 or bool(self._rows_of)
+
+    def may_pass_despite(self, failure: Failure) -> bool:
+        return failure.hook in HOOKS_BEYOND_A_SCENARIO
 
     def awaits_its_rows(self, test: Test, suite: SuiteRun | None) -> bool:
         """Says whether the test may yet be replaced by the rows that a hook makes."""

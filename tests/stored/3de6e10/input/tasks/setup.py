@@ -1,0 +1,2 @@
+def add_one(page):
+    page.click("#add")
