@@ -55,14 +55,13 @@ class BrowserRuns:
         if known.overruled:
             trial = replace(trial, engine=Engine.PLAIN)
         self.trial = trial
-        if baseline.passed and baseline.unwatched and (project.coverage_map or project.plan):
+        if baseline.failed or project.coverage_map or project.plan:
             known.unwatched = baseline.unwatched
-            return
         if project.coverage_map and baseline.trace.steps and not baseline.unwatched:
             self._follow_coverage(trial, project.coverage_map.method)
         if baseline.failed:
             self._follow_experiments(trial, baseline)
-        elif baseline.passed and project.plan and project.plan.mutants:
+        elif baseline.passed and project.plan and project.plan.mutants and not baseline.unwatched:
             self._follow_mutants(trial, project.plan)
 
     def _settle_order(self, first_runs: FirstRuns, alone: Trial) -> tuple[Trial, TracedRun | None]:

@@ -104,14 +104,14 @@ class Watcher:
             self._trouble = self._trouble or browser.trouble()
         return self._trouble
 
-    def report(self) -> Report:
+    def report(self, *, passed: bool) -> Report:
         report: Report = {
             "in_doubt": self._in_doubt,
             "recorded": self._replay.recorded,
             "streams": self._streams.found,
             "unwatched": self._unwatched,
         }
-        if not self._all_pages and not self._unwatched:
+        if passed and not self._all_pages and not self._unwatched:
             report["unwatched"] = NO_BROWSER
         if self._responses:
             report["served"] = self._responses.kept

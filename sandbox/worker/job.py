@@ -106,7 +106,8 @@ class JobRun:
         for driver in self._drivers:
             driver.quit_all()
         report = self._watcher.trouble() or report  # a test may swallow the errors of a dead browser, and pass
-        self._save(report | self._observer.report(passed=report["outcome"] == "pass") | self._watcher.report())
+        passed = report["outcome"] == "pass"
+        self._save(report | self._observer.report(passed=passed) | self._watcher.report(passed=passed))
         os._exit(0)  # a thread that the step code left running must not keep the job alive
 
     def _save(self, report: Report) -> None:

@@ -39,7 +39,7 @@ class TestEvidence:
     dependence: Dependence | None = None
     """It is set if the test ends otherwise alone than after other scenarios. Its other runs then come after those."""
     unwatched: str | None = None
-    """It is set if the test would face mutants or be measured, but its browser cannot be watched."""
+    """It says why the test's browser cannot be watched, where a cause, coverage or mutants would need that."""
     unrepeated: TracedRun | None = None
     """This is its ending in the suite's own run, if no other run has ended so."""
     suite_stopped: Failure | None = None

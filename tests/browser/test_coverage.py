@@ -52,3 +52,15 @@ js('inline()')
     assert (short["app.js"].function_coverage, short["other.html"].statement_coverage) == (25, 0)
     assert (whole["app.js"].missed_lines, whole["app.js"].branch_coverage) == ((14, 15), 100)
     assert whole["other.html"].missed_lines == (6, 7)
+
+
+def test_a_tab_that_the_page_opens_counts_beside_the_first(evaluated):
+    popup = f"""{SERVE}
+js('first()')
+js('void open("other.html")')
+d.switch_to.window(d.window_handles[-1])
+WebDriverWait(d, 100).until(lambda _: el('other'))
+js('inline()')
+"""
+    [test] = evaluated(FILES, case(when=popup), coverage=True, coverage_method="cdp").tests
+    assert {file.file_path: file.function_coverage for file in test.coverage.files} == {"app.js": 25, "other.html": 50}

@@ -53,11 +53,16 @@ class ProfileObserver(CoverageObserver):
         if files is not None:
             self._names = {Path(file).name for file in files} | {""}  # a server gives its index page for a folder
         self._devtools: dict[Pages, DevTools] = {}
-        self._scripts: dict[tuple[str, str], ProfiledScript] = {}
+        self._scripts: dict[tuple[str, str], dict[str, ProfiledScript]] = {}
+        """The keys are the address with the id, and then the session. One tab may report the counts of another."""
         self._all_scripts: list[ProfiledScript] = []
 
     def listen(self, devtools: DevTools, pages: Pages) -> None:
         def start(session: str) -> None:
+            # Tabs in one process share a profiler, and starting it again sets its counts to zero.
+            for other in pages.sessions:
+                if other != session:
+                    self._take(devtools, other)
             devtools.send("Debugger.enable", session)
             devtools.send("Profiler.enable", session)
             devtools.send("Profiler.startPreciseCoverage", session, callCount=True, detailed=True)
@@ -83,7 +88,7 @@ class ProfileObserver(CoverageObserver):
         if not params["url"] or (self._names and path.rpartition("/")[2] not in self._names):
             return
         script = ProfiledScript(path=path, source="", takes=[])
-        self._scripts[session, params["scriptId"]] = script
+        self._scripts.setdefault((params["url"], params["scriptId"]), {})[session] = script
         self._all_scripts.append(script)
 
         def keep(answer: Future[Message]) -> None:
@@ -96,7 +101,8 @@ class ProfileObserver(CoverageObserver):
             if answer.exception():
                 return
             for found in answer.result()["result"]:
-                if script := self._scripts.get((session, found["scriptId"])):
+                if by_session := self._scripts.get((found["url"], found["scriptId"])):
+                    script = by_session.get(session) or next(iter(by_session.values()))
                     blocks = [block for function in found["functions"] for block in function["ranges"]]
                     script["takes"].append([(b["startOffset"], b["endOffset"], b["count"]) for b in blocks])
 

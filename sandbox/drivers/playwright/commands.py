@@ -26,7 +26,7 @@ def tell_the_observer(observer: Observer, pages: Pages, command: Message, answer
         if locator:
             observer.looked_up(*locator, found=has_acted or _is_on_a_page(locator, pages))
         elif has_acted:
-            observer.looked_up("playwright", params["selector"], found=True)
+            observer.looked_up("playwright", params["selector"].replace("internal:", ""), found=True)
     detail = " ".join(str(params[name]) for name in TELLING_PARAMETERS if name in params)
     observer.commanded(method, detail, (answer.get("result") or {}).get("value"))
 

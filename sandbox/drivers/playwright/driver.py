@@ -22,6 +22,10 @@ from .launching import forwarding_variables, launch_parameters
 TRANSPORT_MODULES = ("playwright._impl.transport", "playwright._impl._transport")
 LAUNCHES = ("launch", "launchPersistentContext")
 CONNECTS = ("connect", "connectOverCDP")
+STARTED_ELSEWHERE = (
+    "It connects Playwright to a browser that something else has started. "
+    "Such a browser finds a server on {port} only if the test is told its address, as by --env BASE_URL={url}."
+)
 HOLD_PAGES = ("BrowserContext", "Page")
 TAKE_COMMANDS = ("ElementHandle", "Frame", "Page")
 
@@ -87,7 +91,7 @@ class Connection:
         if method in LAUNCHES and self._objects[guid].type == "BrowserType":
             return self._launch(message)
         if method in CONNECTS:
-            self._watcher.note_unwatched("It connects Playwright to a browser that something else has started.")
+            self._watcher.note_unwatched(STARTED_ELSEWHERE)
         if browser is None:
             return message
         if method == "goto":

@@ -55,7 +55,7 @@ class Locator(NamedTuple):
             return "low", "It uses a name that looks generated."
         if any(anchor.startswith(("test_id=", "id=")) for anchor in anchors):
             return "high", "It uses an id or a test id."
-        if anchors or "link" in self.using or "[" in self.value:
+        if anchors or "link" in self.using or self.using == "playwright" or "[" in self.value:
             return "medium", "It uses a class, a text or an attribute, which change with style and wording."
         return "low", "It names only a tag."
 

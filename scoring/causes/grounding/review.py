@@ -1,5 +1,6 @@
 """A test's `source_grounding` review follows from its selectors."""
 
+import re
 from collections.abc import Sequence
 
 from scoring.causes.grounding.selectors import Ground, GroundedSelector
@@ -61,9 +62,12 @@ def grounding_review(test: Test, selectors: Sequence[GroundedSelector]) -> Revie
 
 def first_mention(test: Test, name: str) -> Evidence:
     """Looks in the step code, then in the Gherkin. A name that is put together at run time is only in the trace."""
-    for path, text in sorted(test.project.files.items(), key=lambda file: file[0] == test.file):
-        for number, line in enumerate(text.split("\n"), 1):
-            if name and name in line:
-                field = Field.GHERKIN if path == test.file else Field.STEP_CODE
-                return Evidence(field=field, quote=line.strip(), file_path=path, line_start=number, line_end=number)
+    files = sorted(test.project.files.items(), key=lambda file: file[0] == test.file)
+    lines = [(path, number, line) for path, text in files for number, line in enumerate(text.split("\n"), 1)]
+    mentions = [(path, number, line) for path, number, line in lines if name and name in line]
+    as_a_word = [mention for mention in mentions if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", mention[2])]
+    if mentions:
+        path, number, line = (as_a_word or mentions)[0]
+        field = Field.GHERKIN if path == test.file else Field.STEP_CODE
+        return Evidence(field=field, quote=line.strip(), file_path=path, line_start=number, line_end=number)
     return Evidence(field=Field.RUNTIME, quote=name)
