@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from actors.jobs import RunControl, RunCoverage, RunMutant, Trial
 from actors.log.events import ControlRan, CoverageRan, MutantRan
+from actors.log.keys import Keys
 from actors.planning.first_runs import FirstRuns, ask_baseline, ask_suite, first_runs_of
 from actors.planning.lookup import AnswerLookup
 from actors.planning.projects import follow_project
@@ -156,11 +157,11 @@ class BrowserRuns:
             mutant_id = mutant.mutant_id
             if target_of(mutant).controls_show_reach:
                 if mutant_id in controls.reached and mutant_id in controls.infected:
-                    known.pairs[mutant_id] = self._pair(self.mutant_job(trial, plan, probe, controls))
+                    known.pairs[mutant_id] = self._pair(trial, plan, probe, controls)
                 elif mutant_id in controls.reached:
                     known.pairs[mutant_id] = controls.pruned
             elif analyser_of(trial.test).is_meant_for(trial.test, mutant.file):
-                pair = self._pair(self.mutant_job(trial, plan, probe, controls))
+                pair = self._pair(trial, plan, probe, controls)
                 was_not_reached = pair is not None and pair.run.passed and not pair.mutant_ran
                 if not was_not_reached:
                     known.pairs[mutant_id] = pair
@@ -176,12 +177,8 @@ class BrowserRuns:
             return []
         return [control for control in wanted if control]
 
-    def mutant_job(self, trial: Trial, plan: MutationPlan, probe: int, controls: Controls) -> RunMutant:
-        key = self._lookup.keys.mutant(trial, plan.mutants[probe])
-        return RunMutant(key, self._started.start, trial, plan, probe, controls)
-
-    def _pair(self, job: RunMutant) -> MutantRun | None:
-        ran = self._lookup.ask(job, MutantRan)
+    def _pair(self, trial: Trial, plan: MutationPlan, probe: int, controls: Controls) -> MutantRun | None:
+        ran = self._lookup.ask(mutant_job(self._lookup.keys, trial, plan, probe, controls), MutantRan)
         if ran and self._check_usable(ran.run):
             return ran.result
         return None
@@ -201,3 +198,7 @@ class BrowserRuns:
         if run.outage and run.failure:
             self._lookup.outages.append(run.failure.message)
         return not run.outage
+
+
+def mutant_job(keys: Keys, trial: Trial, plan: MutationPlan, probe: int, controls: Controls) -> RunMutant:
+    return RunMutant(keys.mutant(trial, plan.mutants[probe]), keys.started.start, trial, plan, probe, controls)

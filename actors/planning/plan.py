@@ -6,7 +6,7 @@ scoring takes the evidence from those that have one, so the two cannot disagree.
 
 from collections.abc import Sequence
 
-from actors.jobs import Job, RunMutant, Trial
+from actors.jobs import Job, Trial
 from actors.log.events import RunStarted
 from actors.log.state import State
 from actors.planning.browser_runs import BrowserRuns
@@ -20,7 +20,6 @@ from scoring.model.applications import Application
 from scoring.model.crashes import crash_reason
 from scoring.model.extra_work import ExtraWork, Inspection, Pairing, WritingRequest
 from scoring.model.inventory import Suite, Test
-from scoring.model.mutants import MutationPlan
 from scoring.model.recording import Recording
 from scoring.report.evaluation import Evaluation, evaluation_of
 from scoring.scores.evidence import ProjectEvidence, SuiteEvidence, TestEvidence
@@ -70,11 +69,6 @@ def trial_of(state: State, test: Test, application: Application) -> Trial:
         return runs.trial
     first_runs = first_runs_of(lookup, test)
     return first_runs.trial if first_runs else first_trial(lookup, test, application)
-
-
-def mutant_job(state: State, trial: Trial, known: TestEvidence, plan: MutationPlan, probe: int) -> RunMutant:
-    """Returns the job that runs the test under one mutant, whether or not the plan needs it."""
-    return BrowserRuns(AnswerLookup(state), known).mutant_job(trial, plan, probe, known.usable_controls)
 
 
 def own_tests(state: State) -> dict[str, Test]:

@@ -9,7 +9,8 @@ import anyio
 from actors.jobs import RerunBaseline, RunMutant, Trial
 from actors.log.state import State
 from actors.log.store import Store
-from actors.planning.plan import evidence_of, mutant_job, projects, trial_of
+from actors.planning.browser_runs import mutant_job
+from actors.planning.plan import evidence_of, projects, trial_of
 from actors.work.baseline_runner import BaselineRunner
 from actors.work.mutation_runner import MutationRunner
 from actors.work.workers import Workers
@@ -88,4 +89,4 @@ def _mutant_job(state: State, known: TestEvidence, trial: Trial, wanted: str) ->
         raise InputError(
             f"--mutant {wanted} fits {len(probes)} mutants. Take an id from `e2eval explain` or the report."
         )
-    return mutant_job(state, trial, known, plan, probes[0])
+    return mutant_job(state.derived.keys, trial, plan, probes[0], known.usable_controls)

@@ -78,7 +78,7 @@ class Connection:
 
     def __init__(self, watcher: Watcher) -> None:
         self._watcher = watcher
-        self._uses_shell = watcher.job["engine"] == "fast" and watcher.chrome["shell"] is not None
+        self._shell = watcher.chrome["shell"] if watcher.job["engine"] == "fast" else None
         self._objects: dict[str, RemoteObject] = {}
         self._browsers: dict[str, WatchedBrowser] = {}
         self._launch_ports: dict[int, int] = {}
@@ -125,16 +125,15 @@ class Connection:
             return message
         chromium = next(guid for guid, made in self._objects.items() if made[:2] == ("BrowserType", "chromium"))
         port = self._launch_ports[message["id"]] = free_port()
-        params = launch_parameters(
-            message["params"], self._watcher.chrome, port, Path.home(), uses_shell=self._uses_shell
-        )
+        chrome = self._watcher.chrome
+        params = launch_parameters(message["params"], chrome, self._shell or chrome["binary"], port, Path.home())
         return message | {"guid": chromium, "params": params}
 
     def _watch(self, answer: Message, port: int) -> None:
         try:
             if "error" in answer:
                 raise OSError(answer["error"]["error"]["message"].partition("\n")[0])
-            browser = WatchedBrowser(socket_url(f"127.0.0.1:{port}"), is_headless_shell=self._uses_shell)
+            browser = WatchedBrowser(socket_url(f"127.0.0.1:{port}"), is_headless_shell=self._shell is not None)
         except OSError as error:
             self._watcher.note_trouble(would_not_start(error))
             return

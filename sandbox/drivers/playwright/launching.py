@@ -13,8 +13,7 @@ from ...protocol import Chrome, language_variable
 HERE = Path(__file__).parent
 
 
-def launch_parameters(theirs: Message, chrome: Chrome, port: int, scratch: Path, *, uses_shell: bool) -> Message:
-    binary = chrome["shell"] if uses_shell and chrome["shell"] else chrome["binary"]
+def launch_parameters(theirs: Message, chrome: Chrome, binary: str, port: int, scratch: Path) -> Message:
     variables = {entry["name"]: entry["value"] for entry in theirs.get("env") or ()} or dict(os.environ)
     variables |= language_variable(chrome) | {"E2EVAL_CHROME": binary}
     ours = {
