@@ -29,6 +29,8 @@ class Hosting(TypedDict):
     launcher: list[str]
     """These arguments of Python start the runner: a script, or `-m` and a module. A runner may need none."""
     app_command: str | None
+    api_command: str | None
+    api_url: str | None
     reset_command: str | None
     url: str | None
     expected_port: int | None
@@ -132,6 +134,16 @@ class ScenarioPlaceData(TypedDict):
     row: int | None
 
 
+class Libraries(TypedDict):
+    """Says what a project's tests and servers import; see `sandbox/worker/libraries.py`."""
+
+    modules: list[str]
+    own_packages: list[str]
+    """These are the project's own code."""
+    variables: dict[str, str]
+    """The modules were imported under these variables."""
+
+
 class JobOrder(TypedDict):
     """Holds all that a worker needs to know to do one job."""
 
@@ -172,6 +184,11 @@ class JobOrder(TypedDict):
     """This folder holds the recording's bodies."""
     streams: list[str]
     """These answers are known to stay open. `sandbox/browser/streams.py` names them."""
+    libraries: Libraries | None
+    """The worker imports these before it forks the job and its server."""
+    may_keep_server: bool
+    skips_sleeps: bool
+    """If this is false, only the waits that no server can notice are cut short."""
 
 
 class ApplicationCheck(TypedDict):
@@ -232,6 +249,9 @@ class Report(TypedDict, total=False):
     """The job held these answers back, but they stay open. If there are any, nothing else in the report holds."""
     delivered: list[int]
     toolbar_height: int
+    server_log: str
+    kept_server: bool
+    imported: Libraries
     reached: list[int]
     infected: list[int]
     loop_turns: int

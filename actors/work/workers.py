@@ -212,6 +212,9 @@ class Workers:
             recording=[cast(ExchangeData, dict(exchange)) for exchange in trial.recording],
             responses=str(self._store.responses),
             streams=sorted(self._streams),
+            libraries=None,
+            may_keep_server=False,
+            skips_sleeps=not trial.application.is_served,
         )
         if trial.variation:
             _vary(job, trial.variation)

@@ -44,6 +44,8 @@ def find_host(settings: Settings, tests: Sequence[Test], application: Applicatio
     hosting = Hosting(
         launcher=reader.launcher(folder, settings),
         app_command=settings.app_command,
+        api_command=settings.api_command,
+        api_url=_api_address(settings),
         reset_command=None if shares_a_server else settings.reset_command,
         url=url,
         expected_port=expected_port,
@@ -53,7 +55,7 @@ def find_host(settings: Settings, tests: Sequence[Test], application: Applicatio
         left_out=project.left_out,
         linked=project.linked,
     )
-    programs = [*_program_folders(settings.app_command), *_program_folders(settings.reset_command)]
+    programs = [found for command in settings.commands for found in _program_folders(command)]
     readable = (folder, *linked_from(folder, project.files + project.linked), *interpreter.paths, *programs)
     readable += tuple(folder / entry for entry in searched)
     outside_reset = settings.reset_command if shares_a_server else None
@@ -143,6 +145,20 @@ def _address(settings: Settings, in_code: str | None) -> tuple[str | None, int |
     raise InputError(f"--app-url {url} has no valid port. Write it like http://127.0.0.1:8000.")
 
 
+def _api_address(settings: Settings) -> str | None:
+    url = settings.api_url
+    if not (url or settings.api_command):
+        return None
+    if not (url and settings.api_command and settings.app_command):
+        raise InputError(
+            "--api-command and --api-url go together, beside the front end's --app-command. Give all three."
+        )
+    with suppress(ValueError):
+        if urlsplit(url).port and not is_outside(url) and "{port}" not in settings.api_command:
+            return url
+    raise InputError("The API server needs a fixed port on this machine. Write --api-url like http://127.0.0.1:3001.")
+
+
 def _check_remote(url: str, settings: Settings) -> None:
     if not settings.allow_remote_app:
         raise InputError(
@@ -168,12 +184,12 @@ def _variables(given: Iterable[str], reader: Reader) -> tuple[dict[str, str], di
     return passed, variables
 
 
-def _program_folders(command: str | None) -> list[Path]:
+def _program_folders(command: str) -> list[Path]:
     """Returns the folder in which the command's program is installed, if that may be shown to confined code.
 
     A program that a version manager keeps in the user's home must be readable, with the libraries beside it.
     """
-    words = (command or "").split()
+    words = [word for word in command.split() if "=" not in word]
     if not words:
         return []
     found = shutil.which(words[0])

@@ -111,7 +111,11 @@ def reason_to_take_turns(machine: Machine) -> str | None:
         return "they share one server; --app-command gives each worker its own"
     if confinement and confinement.bridged_ports:
         return "they would share the data behind --allow-port"
-    if "{port}" in (host.hosting["app_command"] or "") or (confinement and confinement.has_own_network):
+    if confinement and confinement.has_own_network:
+        return None
+    if host.hosting["api_command"]:
+        return "their API servers would share a port; run --offline and confined"
+    if "{port}" in (host.hosting["app_command"] or ""):
         return None
     return "their servers might share a port; put {port} in --app-command, or run --offline and confined"
 
@@ -148,6 +152,8 @@ def try_out(settings: Settings, machine: Machine, attempt: Callable[[Workers], A
 
     if failure := anyio.run(in_a_worker).get("failure"):
         message = failure["message"]
-        if machine.confinement and failure["cause"] == Cause.APPLICATION and settings.app_command:
-            message += " If it needs what confinement hides, see --allow-read, --allow-port and --env."
+        if failure["cause"] == Cause.APPLICATION and settings.app_command:
+            message += " `e2eval doctor` shows its whole log."
+            if machine.confinement:
+                message += " If --confine off helps, see --allow-read and --allow-port."
         raise InputError(message)

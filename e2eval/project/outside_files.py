@@ -20,7 +20,7 @@ def outside_files_digest(settings: Settings, host: Host | None) -> str | None:
     """Returns None if the settings name no such file."""
     paths = [path.resolve() for path in settings.allow_read]
     if host:
-        named = [*_named_in(settings.app_command), *_named_in(settings.reset_command)]
+        named = [path for command in settings.commands for path in _named_in(command)]
         named += python_path(host.hosting["variables"], host.folder)
         paths += [path for path in named if path.is_absolute()]
         paths = [path for path in paths if not path.is_relative_to(host.folder)]
@@ -29,11 +29,11 @@ def outside_files_digest(settings: Settings, host: Host | None) -> str | None:
     return digest([(storable(path.name), _content_of(path, settings.output)) for path in paths])
 
 
-def _named_in(command: str | None) -> Iterator[Path]:
+def _named_in(command: str) -> Iterator[Path]:
     """Yields the folders that a command names in full, and the folder of each script that it names so."""
     words = []
     with suppress(ValueError):
-        words = shlex.split(command or "")
+        words = shlex.split(command)
     shared = (Path("/"), Path(tempfile.gettempdir()), Path.home())  # they hold much else
     for word in words:
         path = Path(word.rpartition("=")[2])

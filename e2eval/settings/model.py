@@ -101,6 +101,10 @@ class Settings(BaseModel):
     """Where the tests expect the application. Without --app-command, it must be running already."""
     app_ready: str | None = None
     """A path or URL that answers once the application is ready. Unset, any answer at its root will do."""
+    api_command: str | None = None
+    """A shell command for the API server behind a front end. It holds the data, so --app-command's server stays up."""
+    api_url: Annotated[str, _shaped(URL, "http://127.0.0.1:3001, with no password or query")] | None = None
+    """Where that API server listens, which is where the front end looks for it."""
     reset_command: str | None = None
     """A shell command that restores the application's data before each run of a test."""
     allow_remote_app: bool = False
@@ -255,6 +259,11 @@ class Settings(BaseModel):
         if contracts and contracts.is_dir():
             contracts /= "contracts.json"
         return [path for path in (*tests, contracts, self.prompts, self.faults, self.har) if path]
+
+    @property
+    def commands(self) -> list[str]:
+        """Returns the shell commands that start and reset the application."""
+        return [command for command in (self.app_command, self.api_command, self.reset_command) if command]
 
     @property
     def names_an_application(self) -> bool:

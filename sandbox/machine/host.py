@@ -32,6 +32,8 @@ class Host:
         fields = dict(self.hosting)
         # Stored keys hash the launcher under this name.
         hosting = {"behave_command": fields["launcher"]} | {name: fields[name] for name in HASHED_FIELDS}
+        if fields["api_command"]:
+            hosting |= {name: fields[name] for name in ("api_command", "api_url")}
         return digest(hosting, sorted(self.interpreter.versions.items()), self.passed, self.outside_reset)
 
     @property

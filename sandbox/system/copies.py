@@ -1,56 +1,107 @@
-"""Keeps a worker's private copies of applications. One serves job after job, until a test changes it."""
+"""Makes private copies of applications, and puts back in place whatever a job has changed in one."""
 
-import hashlib
 import os
 import shutil
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import mkdtemp
+from typing import NamedTuple
 
-from ..protocol import FileReplacement, Hosting
-
-# Several tests are under way at once, so a worker goes back and forth among a few projects.
-MOST_COPIES = 4
-
-Signature = list[tuple[str, int, int]]
+# Programs rebuild these as they need them, and a server that stays up expects to find its own.
+CACHES = {".angular", ".next", ".nuxt", ".parcel-cache", ".svelte-kit", "__pycache__", "node_modules"}
+# The other hidden folders in `node_modules` are caches, which tools expect to be able to write.
+HIDDEN_PACKAGE_FOLDERS = (".bin", ".pnpm", ".prisma")
 
 
-class Copies:
-    def __init__(self, folder: Path, hosting: Hosting | None) -> None:
-        self._folder = folder
-        self._linked = hosting["linked"] if hosting else []
-        self._left_out = hosting["left_out"] if hosting else []
-        self._copies: dict[str, tuple[Path, Signature]] = {}
+class Entry(NamedTuple):
+    kind: str
+    """It is `file`, `folder` or `link`."""
+    content: str
+    """A file's content lies at this path, outside the copy. A link leads to it."""
 
-    def pristine(self, source: str, replacements: Iterable[FileReplacement] = ()) -> Path:
-        """Raises OSError if the application cannot be copied, or is no longer the one that was instrumented."""
-        if source in self._copies:
-            copy, signature = self._copies[source]
-            if _signature(copy) != signature:
-                self._discard(source)
-        if source in self._copies:
-            copy, signature = self._copies.pop(source)
-        else:
-            copy, signature = self._copy(source)
-        self._copies[source] = copy, signature  # it is now the last in line to be discarded
-        if len(self._copies) > MOST_COPIES:
-            self._discard(next(iter(self._copies)))
-        for replacement in replacements:
-            if hashlib.sha256((copy / replacement["path"]).read_bytes()).hexdigest() != replacement["sha256"]:
-                raise OSError(f"{replacement['path']} changed during the run")
-        return copy
 
-    def _copy(self, source: str) -> tuple[Path, Signature]:
-        copy = Path(mkdtemp(dir=self._folder, prefix="app"))
-        copy_application(source, copy, linked=self._linked, left_out=self._left_out)
-        return copy, _signature(copy)
+Contents = dict[str, Entry]
+"""Maps relative paths to their entries. A folder comes before all that is in it."""
 
-    def _discard(self, source: str) -> None:
-        shutil.rmtree(self._copies.pop(source)[0], ignore_errors=True)
+
+class Stamp(NamedTuple):
+    """It changes whenever the file does."""
+
+    kind: str
+    size: int = 0
+    changed_at: int = 0
+
+
+class Copy:
+    """A copy keeps its path and its files' inodes, so that a server which runs in it can stay up."""
+
+    def __init__(self, source: str, parent: Path, linked: Sequence[str] = (), left_out: Sequence[str] = ()) -> None:
+        """Raises OSError if the application cannot be copied."""
+        self.path = Path(mkdtemp(dir=parent, prefix="app"))
+        self._saved = Path(mkdtemp(dir=parent, prefix="saved"))
+        copy_application(source, self.path, linked=linked, left_out=left_out)
+        for path in linked:
+            if Path(path).name == "node_modules":
+                _link_each_package(self.path / path)
+        self._stamps = dict(self._stamps_in(""))
+        self.original = {path: Entry(stamp.kind, str(Path(source, path))) for path, stamp in self._stamps.items()}
+        self._contents = self.original
+
+    def save(self, name: str) -> Contents:
+        """Returns the contents as they are now, for `restore`. They hold until that name is used again."""
+        folder = self._saved / name
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        stamps = dict(self._stamps_in(""))
+        contents: Contents = {}
+        for path, stamp in stamps.items():
+            if stamp == self._stamps.get(path):
+                contents[path] = self._contents[path]
+            elif stamp.kind == "link":
+                contents[path] = Entry("link", str((self.path / path).readlink()))
+            else:
+                contents[path] = Entry(stamp.kind, str(folder / str(len(contents))))
+                _copy_file(str(self.path / path), contents[path].content)
+        self._stamps = stamps
+        self._contents = contents
+        return contents
+
+    def restore(self, contents: Contents) -> None:
+        """Raises OSError if the copy cannot be given those contents."""
+        stamps = dict(self._stamps_in(""))
+        if contents is self._contents and stamps == self._stamps:
+            return
+        for path, stamp in reversed(stamps.items()):
+            if path not in contents or contents[path].kind != stamp.kind:
+                _remove(self.path / path, stamp.kind)
+        for path, entry in contents.items():
+            if entry != self._contents.get(path) or stamps.get(path) != self._stamps.get(path):
+                _write(self.path / path, entry)
+        self._stamps = dict(self._stamps_in(""))
+        self._contents = contents
+
+    def discard(self) -> None:
+        for folder in (self.path, self._saved):
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def _stamps_in(self, folder: str) -> Iterator[tuple[str, Stamp]]:
+        """Sockets and pipes hold no data, and are left alone."""
+        for found in list(os.scandir(self.path / folder)):
+            path = folder + found.name
+            status = found.stat(follow_symlinks=False)
+            if found.name in CACHES:
+                continue
+            if found.is_symlink():
+                yield path, Stamp("link", status.st_size, status.st_ctime_ns)
+            elif found.is_file():
+                yield path, Stamp("file", status.st_size, status.st_ctime_ns)
+            elif found.is_dir():
+                yield path, Stamp("folder")
+                yield from self._stamps_in(f"{path}/")
 
 
 def copy_application(
-    source: str, copy: Path, *, linked: list[str], left_out: list[str], keeps_git_files: bool = False
+    source: str, copy: Path, *, linked: Sequence[str], left_out: Sequence[str], keeps_git_files: bool = False
 ) -> None:
     """The paths are relative. Those in `linked` become links to the originals.
 
@@ -77,6 +128,17 @@ def copy_application(
         (copy / path).symlink_to(Path(source, path))
 
 
+def _link_each_package(link: Path) -> None:
+    """Replaces a link to `node_modules` by a folder of links, in which tools can keep their caches."""
+    installed = link.resolve()
+    link.unlink()
+    link.mkdir()
+    for found in installed.iterdir():
+        is_a_cache = found.name.startswith(".") and found.is_dir() and found.name not in HIDDEN_PACKAGE_FOLDERS
+        if not is_a_cache:
+            (link / found.name).symlink_to(found)
+
+
 def _copy_file(source: str, copy: str) -> None:
     """The copy is writable, and still a program if it was one. A socket or a pipe is left out."""
     if Path(source).is_file():
@@ -84,7 +146,18 @@ def _copy_file(source: str, copy: str) -> None:
         Path(copy).chmod(Path(source).stat().st_mode & 0o777 | 0o600)
 
 
-def _signature(folder: Path) -> Signature:
-    paths = sorted(Path(parent, name) for parent, folders, files in os.walk(folder) for name in folders + files)
-    found = [(path, path.lstat()) for path in paths]
-    return [(str(path), status.st_size, status.st_ctime_ns) for path, status in found]
+def _remove(path: Path, kind: str) -> None:
+    if kind == "folder":
+        shutil.rmtree(path)
+    else:
+        path.unlink()
+
+
+def _write(path: Path, entry: Entry) -> None:
+    if entry.kind == "folder":
+        path.mkdir(exist_ok=True)
+    elif entry.kind == "link":
+        path.unlink(missing_ok=True)
+        path.symlink_to(entry.content)
+    else:
+        _copy_file(entry.content, str(path))

@@ -1,15 +1,29 @@
 """A worker gives each job the application with its first data."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from enum import Enum, auto
 from pathlib import Path
 
-from ..protocol import FileReplacement, Hosting
-from ..system.copies import Copies
+from ..protocol import Hosting
+from ..system.copies import Copy
+
+# Several tests are under way at once, so a worker goes back and forth among a few projects.
+MOST_COPIES = 4
 
 
 class ApplicationError(Exception):
     """The message has the cause and the cure."""
+
+
+class Renewal(Enum):
+    """Says how a server gets its first data back."""
+
+    COLD = auto()
+    """A shell starts every server anew, on the first files."""
+    WARM = auto()
+    """The server that holds the data starts anew, forked from the worker if it can be."""
+    FILES = auto()
+    """The server stays up, and only its files are put back. Whatever it holds in memory stays."""
 
 
 class WorkerApplication(ABC):
@@ -19,9 +33,16 @@ class WorkerApplication(ABC):
     hosting: Hosting | None
     """It is the project's hosting, with this worker's own port and address filled in."""
 
+    start_seconds = 0.0
+    """Starting its server took this long the last time."""
+
     @abstractmethod
-    def fresh_copy(self, folder: str, replacements: Iterable[FileReplacement] = ()) -> Path:
-        """Resets the application in that folder, and returns the copy that a job is to run in.
+    def copy_of(self, folder: str) -> Path:
+        """Returns the copy in which jobs on the application in that folder run. Raises OSError."""
+
+    @abstractmethod
+    def renew(self, folder: str, renewal: Renewal) -> bool:
+        """Gives that copy its first data. Returns whether a server was kept that may hold other data in memory.
 
         Raises ApplicationError, or OSError if the application cannot be copied.
         """
@@ -31,25 +52,44 @@ class WorkerApplication(ABC):
     def is_lost(self) -> bool:
         """Says whether the application has stopped answering."""
 
+    @property
+    @abstractmethod
+    def log(self) -> str:
+        """Returns what its commands have written since they started."""
+
     @abstractmethod
     def stop(self) -> None:
         """Ends all that it has started."""
 
 
 class StaticFiles(WorkerApplication):
-    """The browser opens these files itself. A copy serves job after job, until a test changes it."""
+    """The browser opens these files itself."""
 
     def __init__(self, folder: Path) -> None:
         self.forwarded = []
         self.hosting = None
-        self._copies = Copies(folder, None)
+        self._folder = folder
+        self._copies: dict[str, Copy] = {}
 
-    def fresh_copy(self, folder: str, replacements: Iterable[FileReplacement] = ()) -> Path:
-        return self._copies.pristine(folder, replacements)
+    def copy_of(self, folder: str) -> Path:
+        copy = self._copies.pop(folder, None) or Copy(folder, self._folder)
+        self._copies[folder] = copy  # it is now the last in line to be discarded
+        if len(self._copies) > MOST_COPIES:
+            self._copies.pop(next(iter(self._copies))).discard()
+        return copy.path
+
+    def renew(self, folder: str, renewal: Renewal) -> bool:
+        self.copy_of(folder)
+        self._copies[folder].restore(self._copies[folder].original)
+        return False
 
     @property
     def is_lost(self) -> bool:
         return False
+
+    @property
+    def log(self) -> str:
+        return ""
 
     def stop(self) -> None:
         pass

@@ -32,8 +32,9 @@ from ..runners import executor_of
 from ..system.crashes import how_it_ended, noting_a_crash
 from ..system.orphans import adopt_orphans, children, end_children, forget_ended_children
 from ..system.processes import OWN_GROUP, end_group
-from .application import ApplicationError, StaticFiles
+from .application import ApplicationError, Renewal, StaticFiles, WorkerApplication
 from .job import run_job
+from .libraries import ImportNotes, preload
 from .server import Server
 from .workspace import Workspace
 
@@ -71,7 +72,12 @@ class JobServer:
         os.chdir(self._folder)
         if setup["bridge"] is not None:
             _hand_out_listeners(setup["bridge"], setup["ports"])
-        self._application = Server(setup["hosting"], self._folder) if setup["hosting"] else StaticFiles(self._folder)
+        self._imports = ImportNotes(self._folder / "imports.jsonl")
+        self._application: WorkerApplication = StaticFiles(self._folder)
+        if setup["hosting"]:
+            self._application = Server(setup["hosting"], self._folder, self._after_fork)
+        self._has_preloaded = False
+        self._last_job_seconds = 0.0
         self._chrome["forwarded"] = self._application.forwarded
         self._warm = WarmBrowser(self._chrome, self._folder)
         self._prepared_runners: set[str] = set()
@@ -92,11 +98,11 @@ class JobServer:
                 return self._try_application(message)
             return self._run(message)
         except ApplicationError as error:
-            return env_error("application", str(error))
+            return env_error("application", str(error)) | {"server_log": self._application.log}
 
     def _try_application(self, check: ApplicationCheck) -> Report:
         try:
-            self._application.fresh_copy(check["try_application"])
+            self._application.renew(check["try_application"], Renewal.COLD)
         except OSError as error:
             return env_error("runner", f"The project could not be copied: {error}")
         return {}
@@ -128,7 +134,9 @@ class JobServer:
         except OSError as error:
             return would_not_start(error)
         try:
-            copy = self._application.fresh_copy(job["application"], job["watch"].get("replacements", ()))
+            copy = self._application.copy_of(job["application"])
+            self._preload(job, copy)
+            kept_server = self._application.renew(job["application"], self._renewal_for(job))
         except OSError as error:
             return env_error("runner", f"The application could not be copied: {error}")
         job = {**job, "application": str(copy), "hosting": self._application.hosting}
@@ -149,7 +157,36 @@ class JobServer:
             self._warm.stop()
         if report["outcome"] != "pass" and self._application.is_lost:
             report = env_error("application", "The application's server ended during the test.")
-        return report | {"seconds": time.monotonic() - started, "scenarios": scenarios}
+        self._last_job_seconds = time.monotonic() - started
+        report |= {"seconds": self._last_job_seconds, "scenarios": scenarios}
+        if job["hosting"]:
+            report |= {"kept_server": kept_server, "imported": self._imports.take()}
+            if report["outcome"] != "pass":
+                report["server_log"] = self._application.log
+        return report
+
+    def _preload(self, job: JobOrder, copy: Path) -> None:
+        if job["libraries"] and not self._has_preloaded:
+            self._has_preloaded = True
+            preload(job["libraries"], copy)
+            gc.freeze()
+
+    def _renewal_for(self, job: JobOrder) -> Renewal:
+        """A run on a kept server may have to be repeated, so a server that starts quickly is not worth keeping."""
+        if job["engine"] != "fast":
+            return Renewal.COLD
+        if job["may_keep_server"] and self._application.start_seconds > self._last_job_seconds / 3:
+            return Renewal.FILES
+        return Renewal.WARM
+
+    def _after_fork(self) -> None:
+        for channel in self._channels:
+            os.close(channel)
+        if self._application.hosting:
+            # Confined, it can write bytecode only to the copy, where the next job finds it.
+            sys.dont_write_bytecode = not self._chrome["confined"]
+            if not self._has_preloaded:
+                self._imports.start()
 
     def _explain_missing_outcome(
         self, job: JobOrder, progress: Report, status: int | None, crash: bytes, warm: WarmAddresses | None
@@ -167,8 +204,7 @@ class JobServer:
 
         def in_child() -> None:
             os.setpgid(0, 0)
-            for channel in self._channels:
-                os.close(channel)
+            self._after_fork()
             run_job(job, self._chrome, folder, warm)
 
         child = multiprocessing.get_context("fork").Process(target=in_child)

@@ -1,144 +1,135 @@
-"""Runs a worker's own server of the user's application, and keeps the copy of the project that it runs in."""
+"""Runs a worker's own servers of the user's application, in its copy of the project."""
 
 import os
-import socket
-import subprocess
 import time
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from urllib.parse import urljoin, urlsplit
+from urllib.parse import urlsplit
 
-from ..protocol import SERVER_START_SECONDS, FileReplacement, Hosting, filled_in
-from ..system.copies import Copies
-from ..system.network import forward_ports, free_port, status_of
-from ..system.orphans import children, end_children
-from ..system.processes import OWN_GROUP, end_group
-from .application import ApplicationError, WorkerApplication
+from ..protocol import SERVER_START_SECONDS, Hosting, filled_in
+from ..system.copies import Contents, Copy
+from ..system.network import forward_ports, free_port
+from .application import ApplicationError, Renewal, WorkerApplication
+from .commands import Command
+from .service import Service, wait_until
 
 
 class Server(WorkerApplication):
-    """This is a served application. Without a command, the suite starts the server itself, or it is running already."""
+    """This is a served application. Without a command, the suite starts the server itself, or it is running already.
 
-    def __init__(self, hosting: Hosting, folder: Path) -> None:
+    With an API server, that one holds the data. The application's own command is then a front end, which stays up.
+    """
+
+    def __init__(self, hosting: Hosting, folder: Path, after_fork: Callable[[], None]) -> None:
         """Also gives this process, and all that it starts, the user's variables."""
         expected = hosting["expected_port"]
         has_own_port = "{port}" in (hosting["app_command"] or "")
-        self._port = free_port() if has_own_port else expected
+        port = free_port() if has_own_port else expected
         self.forwarded = []
-        if has_own_port and expected and self._port:
-            self.forwarded.append((expected, self._port))
-        fill = partial(filled_in, url=filled_in(hosting["url"] or "", None, self._port), port=self._port)
+        if has_own_port and expected and port:
+            self.forwarded.append((expected, port))
+        fill = partial(filled_in, url=filled_in(hosting["url"] or "", None, port), port=port)
         self.hosting: Hosting = hosting.copy()
-        for name in ("app_command", "reset_command", "url", "ready"):
+        for name in ("app_command", "api_command", "reset_command", "url", "ready"):
             self.hosting[name] = fill(hosting[name] or "") or None
         self.hosting["variables"] = {name: fill(value) for name, value in hosting["variables"].items()}
-        self._log = folder / "server.log"
-        self._copies = Copies(folder, hosting)
-        self._process: subprocess.Popen[bytes] | None = None
-        self._daemons: set[int] = set()
         os.environ.update(self.hosting["variables"])
         forward_ports(self.forwarded)
 
-    def fresh_copy(self, folder: str, replacements: Iterable[FileReplacement] = ()) -> Path:
-        """Without a reset command, only a new server on a new copy has the first data."""
-        command = self.hosting["app_command"]
-        reset = self.hosting["reset_command"]
-        if not (self._process and reset and self._is_listening()):
+        self._folder = folder
+        self._after_fork = after_fork
+        self._may_fork = True
+        self._app = self._service("--app-command", self.hosting["app_command"], self.hosting["url"], port)
+        self._api = self._service("--api-command", self.hosting["api_command"], self.hosting["api_url"], None)
+        self._reset: Command | None = None
+        if self.hosting["reset_command"]:
+            self._reset = Command("--reset-command", self.hosting["reset_command"], folder / "reset.log")
+        self._source: str | None = None
+        self._files_before_start: Contents = {}
+        self._files_when_ready: Contents = {}
+        self.start_seconds = 0.0
+
+    def _service(self, flag: str, command: str | None, url: str | None, port: int | None) -> Service | None:
+        if url is None:
+            return None
+        log = self._folder / f"{flag.lstrip('-')}.log"
+        return Service(Command(flag, command, log) if command else None, url, port or urlsplit(url).port or 80)
+
+    @property
+    def _services(self) -> list[Service]:
+        return [service for service in (self._app, self._api) if service]
+
+    def copy_of(self, folder: str) -> Path:
+        if folder != self._source:
             self.stop()
-            self._copy = self._copies.pristine(folder)
-            with self._noting_daemons():
-                if command:
-                    self._start(command)
-                if self.hosting["url"]:
-                    self._wait_until_ready(self.hosting["url"])
-        if reset:
-            with self._noting_daemons():
-                self._reset(reset)
-        return self._copy
+            self._copy = Copy(folder, self._folder, self.hosting["linked"], self.hosting["left_out"])
+            self._source = folder
+        return self._copy.path
+
+    def renew(self, folder: str, renewal: Renewal) -> bool:
+        self.copy_of(folder)
+        is_up = all(service.is_ours_and_up for service in self._services) and bool(self._services)
+        is_kept = False
+        if is_up and renewal is Renewal.FILES and not self._reset:
+            self._copy.restore(self._files_when_ready)
+            is_kept = True
+        elif not (is_up and self._reset):
+            self._restart(is_cold=renewal is Renewal.COLD, keeps_front_end=is_up and renewal is not Renewal.COLD)
+        if self._reset:
+            self._run_reset(self._reset, is_cold=renewal is Renewal.COLD)
+        return is_kept
 
     @property
     def is_lost(self) -> bool:
-        return bool(self.hosting["url"]) and not self._is_listening()
+        return not all(service.is_listening() for service in self._services)
+
+    @property
+    def log(self) -> str:
+        commands = [*(service.command for service in self._services), self._reset]
+        return "\n".join(f"{command.flag}:\n{command.output}" for command in commands if command and command.output)
 
     def stop(self) -> None:
-        process = self._process
-        self._process = None
-        others = children() - self._daemons
-        self._daemons = set()
-        if process:
-            end_group(process.pid)
-            process.wait()
-        end_children(spared=others)
-        if process:
-            _wait(lambda: not self._is_listening(), 5)
+        if self._reset:
+            self._reset.stop()
+        for service in self._services:
+            service.stop()
 
-    @contextmanager
-    def _noting_daemons(self) -> Iterator[None]:
-        """The children that the worker gains meanwhile are the application's. See `sandbox/system/orphans.py`."""
-        before = children()
-        try:
-            yield
-        finally:
-            self._daemons |= children() - before
+    def _restart(self, *, is_cold: bool, keeps_front_end: bool) -> None:
+        if self._may_fork and not is_cold:
+            with suppress(ApplicationError):
+                self._start(self._after_fork, keeps_front_end=keeps_front_end)
+                return
+            self._start(None, keeps_front_end=False)
+            self._may_fork = False  # it starts from a shell, so the fork was at fault
+        else:
+            self._start(None, keeps_front_end=keeps_front_end)
 
-    def _start(self, command: str) -> None:
-        if self._is_listening():
-            raise ApplicationError(
-                f"Port {self._port} is in use, so --app-command cannot serve there. "
-                "Put {port} in the command, or drop it and use the running server."
-            )
-        self._process = self._shell(command)
+    def _start(self, after_fork: Callable[[], None] | None, *, keeps_front_end: bool) -> None:
+        if self._api and keeps_front_end:
+            self._api.stop()
+            self._copy.restore(self._files_before_start)
+        else:
+            self.stop()
+            self._copy.restore(self._copy.original)
+            if self._api and self._app:
+                self._app.start(self._copy.path, after_fork)
+                self._files_before_start = self._copy.save("front end")
+        holder_of_data = self._api or self._app
+        if holder_of_data is None or self._app is None:
+            return
+        began = time.monotonic()
+        holder_of_data.start(self._copy.path, after_fork)
+        self._app.wait_until_ready(self.hosting["ready"])
+        self._files_when_ready = self._copy.save("ready")
+        self.start_seconds = time.monotonic() - began
 
-    def _wait_until_ready(self, url: str) -> None:
-        ready_url = urljoin(url, self.hosting["ready"] or "")
-        process = self._process
-
-        def is_ready() -> bool:
-            if process and process.poll():
-                raise ApplicationError(
-                    f"--app-command ended with status {process.returncode}: {self._last_output()}. Mend the command."
-                )
-            status = status_of(ready_url)
-            return status is not None and (status < 400 or not self.hosting["ready"])
-
-        seconds = SERVER_START_SECONDS if process or self.hosting["ready"] else 5
-        if not _wait(is_ready, seconds):
-            if process:
-                cure = f"--app-command said: {self._last_output()}. Check its port"
-            else:
-                cure = "Start it, or give --app-command"
-            raise ApplicationError(f"The application is not ready at {ready_url}. {cure}.")
-
-    def _reset(self, command: str) -> None:
-        process = self._shell(command)
-        _wait(lambda: process.poll() is not None, SERVER_START_SECONDS)
-        end_group(process.pid)
-        if process.wait():
-            raise ApplicationError(f"--reset-command failed or hung: {self._last_output()}. Mend the command.")
-
-    def _shell(self, command: str) -> "subprocess.Popen[bytes]":
-        self._log.write_bytes(b"")
-        with self._log.open("ab") as log:
-            return subprocess.Popen(command, shell=True, cwd=self._copy, stdout=log, stderr=log, **OWN_GROUP)
-
-    def _last_output(self) -> str:
-        lines = self._log.read_text(errors="replace").strip().splitlines()
-        return " / ".join(lines[-2:])[-300:] or "nothing"
-
-    def _is_listening(self) -> bool:
-        try:
-            socket.create_connection((urlsplit(self.hosting["url"] or "").hostname, self._port or 0), timeout=5).close()
-        except OSError:
-            return False
-        return True
-
-
-def _wait(is_over: Callable[[], bool], seconds: float) -> bool:
-    deadline = time.monotonic() + seconds
-    while not is_over():
-        if time.monotonic() > deadline:
-            return False
-        time.sleep(0.03)
-    return True
+    def _run_reset(self, reset: Command, *, is_cold: bool) -> None:
+        with reset.noting_daemons():
+            reset.start(self._copy.path, self._after_fork if self._may_fork and not is_cold else None)
+            wait_until(lambda: reset.status is not None, SERVER_START_SECONDS)
+            status = reset.status
+            reset.end()
+        if status != 0:
+            raise ApplicationError(f"--reset-command failed or hung: {reset.last_output}. Mend the command.")

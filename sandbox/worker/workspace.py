@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from ..protocol import JobOrder
+from ..system.python_commands import extend_python_path
 
 LARGEST_FILE = 256 * 2**20
 
@@ -32,15 +33,11 @@ class Workspace:
         tempfile.tempdir = None
         os.chdir(self.application)
         if self._job["hosting"]:
-            self._extend_python_path(self._job["hosting"]["variables"].get("PYTHONPATH", ""))
+            extend_python_path(self._job["hosting"]["variables"].get("PYTHONPATH", ""))
         if sys.platform != "win32":
             import resource
 
             resource.setrlimit(resource.RLIMIT_FSIZE, (LARGEST_FILE, LARGEST_FILE))
-
-    def _extend_python_path(self, value: str) -> None:
-        """Python read the variable as it started, when there was no copy for a relative entry to lead into."""
-        sys.path[:0] = [str(self.application / entry) for entry in value.split(os.pathsep) if entry]
 
     def resolve(self, url: str) -> str:
         """`file://index.html` is no valid URL; tests write it for a page of the application, wherever that is."""

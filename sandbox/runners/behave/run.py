@@ -1,7 +1,5 @@
 """Runs Behave in this process and gives its result as data. Its exit code alone proves nothing."""
 
-import runpy
-import sys
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
@@ -11,6 +9,7 @@ from behave import model, runner
 from behave.__main__ import main as behave_main
 
 from ...protocol import FailureData, JobOrder, Report, StepData
+from ...system.python_commands import run_as_main
 from ..base import Listener
 from ..failures import failed_report, failure_of
 from .scenarios import Scenarios
@@ -60,7 +59,7 @@ class BehaveRun:
         if not self._job["is_suite_run"]:
             files.append(feature)
         try:
-            _launch([*hosting["launcher"], *dict.fromkeys(files)])
+            run_as_main([*hosting["launcher"], *dict.fromkeys(files)])
         except SystemExit as ending:
             return ending.code or 0
         return 0
@@ -198,16 +197,3 @@ class BehaveRun:
             if not self._failure:
                 self._failure = failure_of(cause, error, self._project, self._step, hook)
             self._listener.failed()
-
-
-def _launch(arguments: list[str]) -> None:
-    """Runs a module or a script as Python would, but in this process, where the browser is ours."""
-    if arguments[0] == "-m":
-        sys.argv[:] = arguments[1:]
-        sys.path.insert(0, str(Path.cwd()))
-        sys.modules.pop(f"{arguments[1]}.__main__", None)
-        runpy.run_module(arguments[1], run_name="__main__")
-    else:
-        sys.argv[:] = arguments
-        sys.path.insert(0, str(Path(arguments[0]).resolve().parent))
-        runpy.run_path(arguments[0], run_name="__main__")

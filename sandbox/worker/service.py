@@ -1,0 +1,91 @@
+"""A service is one server of an application: its address, and the command that starts it if we are to."""
+
+import socket
+import time
+from collections.abc import Callable
+from contextlib import nullcontext
+from pathlib import Path
+from urllib.parse import urljoin, urlsplit
+
+from ..protocol import SERVER_START_SECONDS
+from ..system.network import status_of
+from .application import ApplicationError
+from .commands import Command
+
+SECONDS_FOR_A_RUNNING_SERVER = 5
+
+
+class Service:
+    def __init__(self, command: Command | None, url: str, port: int) -> None:
+        self.command = command
+        self._url = url
+        self._port = port
+
+    @property
+    def is_ours_and_up(self) -> bool:
+        return self.command is not None and self.command.is_started and self.is_listening()
+
+    def start(self, folder: Path, after_fork: Callable[[], None] | None) -> None:
+        """Returns once the server takes connections. Raises ApplicationError if it never does."""
+        if self.command is None:
+            return
+        if self.is_listening():
+            cure = "Put {port} in the command, or drop it and use the running server"
+            if self.command.flag == "--api-command":
+                cure = "Stop what runs there, or run --offline and confined"
+            raise ApplicationError(f"Port {self._port} is in use, so {self.command.flag} cannot serve there. {cure}.")
+        self.command.start(folder, after_fork)
+        self._wait_for(self.is_listening, self._url, SERVER_START_SECONDS)
+
+    def wait_until_ready(self, ready: str | None) -> None:
+        """With no path, any answer at the root will do. Raises ApplicationError if none comes."""
+        url = urljoin(self._url, ready or "")
+
+        def is_ready() -> bool:
+            status = status_of(url)
+            return status is not None and (status < 400 or not ready)
+
+        self._wait_for(is_ready, url, SERVER_START_SECONDS if self.command or ready else SECONDS_FOR_A_RUNNING_SERVER)
+
+    def stop(self) -> None:
+        if self.command:
+            was_started = self.command.is_started
+            self.command.stop()
+            if was_started:
+                wait_until(lambda: not self.is_listening(), 5)
+
+    def is_listening(self) -> bool:
+        try:
+            socket.create_connection((urlsplit(self._url).hostname, self._port), timeout=5).close()
+        except OSError:
+            return False
+        return True
+
+    def _wait_for(self, condition: Callable[[], bool], url: str, seconds: float) -> None:
+        command = self.command
+
+        def holds() -> bool:
+            if command and command.status:
+                raise ApplicationError(
+                    f"{command.flag} ended with status {command.status}: {command.last_output}. Mend the command."
+                )
+            return condition()
+
+        with command.noting_daemons() if command else nullcontext():
+            if wait_until(holds, seconds):
+                return
+        cure = "Start it, or give --app-command"
+        if command:
+            cure = f"{command.flag} said: {command.last_output}. Check its port"
+        raise ApplicationError(f"The application is not ready at {url}. {cure}.")
+
+
+def wait_until(condition: Callable[[], bool], seconds: float) -> bool:
+    """Returns False if the time runs out. It asks less often as time goes on."""
+    began = time.monotonic()
+    while not condition():
+        waited = time.monotonic() - began
+        if waited > seconds:
+            return False
+        time.sleep(min(0.1, 0.005 + waited / 20))
+    return True
