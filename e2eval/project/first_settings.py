@@ -8,21 +8,21 @@ from typing import NamedTuple
 
 from e2eval.errors import InputError
 from e2eval.files.owned_folder import write_named_file
-from e2eval.files.text import read_text
-from e2eval.project.hosting import url_in_code
+from e2eval.project.hosting import LOCAL_URL, url_in_code
+from e2eval.project.servers.choice import Choice, choose_servers
+from e2eval.project.servers.databases import Database, find_database
+from e2eval.project.servers.django import settings_mention
+from e2eval.project.servers.files import ApplicationFiles
+from e2eval.project.servers.own_server import starts_a_server
+from e2eval.project.servers.server import ROOT
 from e2eval.runners.behave.layout import find_layout
 from e2eval.runners.behave.suite import read_suite
 from e2eval.settings import PROJECT_SETTINGS, Settings
-from sandbox.applications.project import list_project
 from scoring.model.inventory import Test
 
-STARTS_A_SERVER = re.compile(
-    r"make_server|HTTPServer|TCPServer|LiveServer|Popen|uvicorn|\.run\b.*\bport\b|target=\w+\.run"
-)
 OTHER_BROWSER = re.compile(r"\b(Firefox|Edge|Remote|Safari)\(|Browser\((\)|['\"](firefox|remote|edge))")
 VARIABLE = re.compile(r"""(?:environ\[|environ\.get\(|getenv\()\s*["'](\w+)["']""")
 URL_VARIABLE = re.compile(r"(BASE|APP|SITE|SERVER)_?URL")
-USUAL_APP_FILES = ("app.py", "wsgi.py", "main.py", "server.py", "app/__init__.py")
 
 
 class SuggestedSetting(NamedTuple):
@@ -32,7 +32,7 @@ class SuggestedSetting(NamedTuple):
     is_on: bool = True
 
     def __str__(self) -> str:
-        line = f"{self.name} = {json.dumps(self.value, ensure_ascii=False)}"
+        line = f"{self.name} = {_toml(self.value)}"
         if not self.is_on:
             line = f"# {line}"
         return f"# {self.why}\n{line}\n"
@@ -54,38 +54,33 @@ def write_settings(path: Path) -> tuple[Path, list[Test]]:
     return file, tests
 
 
-def _entries(root: Path, tests: list[Test]) -> Iterator[SuggestedSetting]:
+def _entries(root: Path, tests: list[Test]) -> Iterator[SuggestedSetting | str]:
     code = "\n".join(text for path, text in tests[0].project.files.items() if path.endswith(".py"))
-    url = url_in_code(tests, root)
+    files = ApplicationFiles(root)
     names = sorted(set(VARIABLE.findall(code)))
+    url_variables = []
     yield SuggestedSetting(
         "Tests' keys start with this, whatever the checkout's folder is called.", "project_name", tests[0].project_id
     )
-    has_app_command = False
-    if (root / "manage.py").is_file() and _mentions(root, "settings", "behave_django"):
+    if files.has(ROOT / "manage.py") and settings_mention(files, "behave_django"):
         yield SuggestedSetting("behave-django starts the site itself.", "behave_command", "manage.py behave")
-    elif STARTS_A_SERVER.search(code):
+    elif starts_a_server(tests[0].project.files):
         yield SuggestedSetting("The suite seems to start its own server.", "mode", "full")
     else:
-        command = _server_command(root)
-        has_app_command = command is not None
-        why = "Starts the application in a copy of this folder. Each worker fills in its own {port}."
-        yield SuggestedSetting(why, "app_command", command or "python app.py --port {port}", is_on=has_app_command)
-        why = "Where the tests look for it. Without app_command, a server must be running there."
-        yield SuggestedSetting(why, "app_url", url or "http://127.0.0.1:8000", is_on=bool(url))
-        yield SuggestedSetting(
-            "Quicker than a new server for each run of a test.", "reset_command", "python reset.py", is_on=False
+        urls = [url for url in (url_in_code(tests, root), *LOCAL_URL.findall(code)) if url]
+        choice = choose_servers(files, {_port_of(url) for url in urls})
+        url = _application_url(choice, urls)
+        yield from _servers(choice, url)
+        if choice.application and url not in urls:
+            url_variables = [f"{name}={{url}}" for name in names if URL_VARIABLE.fullmatch(name)]
+    database = find_database(files)
+    yield from _variables(names, url_variables, database)
+    if database:
+        why = (
+            f"Lets an offline run reach the {database.kind} server of {database.variable}. "
+            "Its data then needs reset_command."
         )
-    url_variables = []
-    if has_app_command and not url:
-        url_variables = [f"{name}={{url}}" for name in names if URL_VARIABLE.fullmatch(name)]
-    if names:
-        yield SuggestedSetting(
-            f"Tests get only the variables named here. They read {', '.join(names)}.",
-            "env",
-            url_variables or names,
-            is_on=bool(url_variables),
-        )
+        yield SuggestedSetting(why, "allow_ports", [database.port], is_on=False)
     if OTHER_BROWSER.search(code):
         yield SuggestedSetting(
             "The suite may ask for another browser. This gives it the local Chrome.", "force_chrome", True
@@ -95,24 +90,65 @@ def _entries(root: Path, tests: list[Test]) -> Iterator[SuggestedSetting]:
     )
 
 
-def _server_command(root: Path) -> str | None:
-    if (root / "manage.py").is_file():
-        return "python manage.py runserver --noreload 127.0.0.1:{port}"
-    for file in (root / name for name in USUAL_APP_FILES if (root / name).is_file()):
-        module = file.relative_to(root).parts[0].removesuffix(".py")
-        text = read_text(file)
-        if "Flask(" in text:
-            return f"python -m flask --app {module} run --port {{port}}"
-        if "FastAPI(" in text:
-            return f"python -m uvicorn {module}:app --port {{port}}"
-    if (root / "package.json").is_file() and '"start"' in read_text(root / "package.json"):
-        return "PORT={port} npm start"
-    for folder in (".", "public", "site", "dist"):
-        if (root / folder / "index.html").is_file():
-            return f"python -m http.server {{port}} --bind 127.0.0.1 --directory {folder}"
-    return None
+def _application_url(choice: Choice, urls: list[str]) -> str | None:
+    """Returns the first of the tests' URLs that can be the application's, or else that of its fixed port."""
+    server = choice.application
+    if server and not server.takes_any_port:
+        return next((url for url in urls if _port_of(url) == server.port), f"http://localhost:{server.port}")
+    api_port = _port_of(choice.api_url or "")
+    url = next((url for url in urls if _port_of(url) != api_port), None)
+    if url is None and urls:  # without this, a run would take the API's address for the application's
+        return f"http://localhost:{server.port}" if server and server.port else None
+    return url
 
 
-def _mentions(root: Path, in_name: str, word: str) -> bool:
-    files = (root / file for file in list_project(root).files if in_name in file and file.endswith(".py"))
-    return any(word in read_text(file) for file in files)
+def _servers(choice: Choice, url: str | None) -> Iterator[SuggestedSetting]:
+    server = choice.application
+    if server is None:
+        why = "No server was found. Give the command that starts it; each worker fills in its own {port}."
+        yield SuggestedSetting(why, "app_command", "python app.py --port {port}", is_on=False)
+    else:
+        why = f"Starts the application in a copy of this folder, as {server.source} suggests."
+        if server.takes_any_port:
+            why += " Each worker fills in its own {port}."
+        yield SuggestedSetting(why, "app_command", server.command)
+    why = "Where the tests look for it. Without app_command, a server must be running there."
+    yield SuggestedSetting(why, "app_url", url or "http://127.0.0.1:8000", is_on=bool(url))
+    if choice.api:
+        why = f"Starts the front end's API server anew for each test, as {choice.api.source} suggests."
+        yield SuggestedSetting(why, "api_command", choice.api.command)
+    elif choice.api_url:
+        why = "The front end asks an API server, but none was found. Give the command that starts it."
+        yield SuggestedSetting(why, "api_command", "node api.js", is_on=False)
+    if choice.api_url:
+        yield SuggestedSetting("Where the front end looks for it.", "api_url", choice.api_url, is_on=bool(choice.api))
+    yield SuggestedSetting(
+        "Quicker than a new server for each run of a test.", "reset_command", "python reset.py", is_on=False
+    )
+
+
+def _variables(names: list[str], url_variables: list[str], database: Database | None) -> Iterator[str]:
+    why = "Tests and servers get only the variables named here."
+    if names:
+        why += f" The tests read {', '.join(names)}."
+    if database and database.file_url:
+        # Each item has a line, so that removing one `#` is the whole change.
+        lines = [f"{_toml(variable)}," for variable in url_variables]
+        lines += [
+            f"# The application needs a {database.kind} server, unless {database.variable} names another database.",
+            "# If SQLite will do, remove the `#` below, and each test gets a file of its own. Else see allow_ports.",
+            f"# {_toml(f'{database.variable}={database.file_url}')},",
+        ]
+        items = "".join(f"    {line}\n" for line in lines)
+        yield f"# {why}\nenv = [\n{items}]\n"
+    elif names:
+        yield str(SuggestedSetting(why, "env", url_variables or names, is_on=bool(url_variables)))
+
+
+def _port_of(url: str) -> int | None:
+    port = url.rpartition(":")[2]
+    return int(port) if port.isdecimal() else None
+
+
+def _toml(value: object) -> str:
+    return json.dumps(value, ensure_ascii=False)

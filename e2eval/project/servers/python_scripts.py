@@ -1,0 +1,50 @@
+"""Reads how a Python file serves when it is run as a script."""
+
+import ast
+import re
+from pathlib import PurePosixPath
+
+from e2eval.project.servers.server import Server
+from scoring.analysis.steps.modules import Module
+
+SERVING_CALLS = ("run", "serve", "run_app")
+READS_A_PORT = re.compile(r"(?:environ\[|environ\.get\(|getenv\()'(\w*PORT)'")
+
+
+def script_server(module: Module, command: str) -> Server:
+    """Returns the server that the command starts by running the module."""
+    source = PurePosixPath(module.path)
+    calls = [call for call in module.calls if module.called_name(call) in SERVING_CALLS]
+    given = [keyword.value for call in calls for keyword in call.keywords if keyword.arg == "port"]
+    if not given:
+        if calls and "Flask" in module.source and not READS_A_PORT.search(ast.unparse(module.tree)):
+            return Server(command, source, 5000)
+        return Server(f"PORT={{port}} {command}", source)
+    expression = spelled_out(module, given[0])
+    number = re.search(r"\b\d{2,5}\b", expression)
+    port = int(number[0]) if number else None
+    variable = READS_A_PORT.search(expression)
+    if variable:
+        return Server(f"{variable[1]}={{port}} {command}", source, port)
+    if port:
+        return Server(command, source, port)
+    return Server(f"PORT={{port}} {command}", source)
+
+
+def prepares_when_run(module: Module) -> bool:
+    """Says whether the script does more than serve, such as creating tables, which importing it would leave out."""
+    for statement in module.tree.body:
+        if isinstance(statement, ast.If) and "__main__" in ast.unparse(statement.test):
+            calls = [node.value for node in ast.walk(statement) if isinstance(node, ast.Expr)]
+            names = {module.called_name(call) for call in calls if isinstance(call, ast.Call)}
+            serving = names.intersection(SERVING_CALLS)
+            return bool(serving and names - serving - {"print", "basicConfig", "info"})
+    return False
+
+
+def spelled_out(module: Module, expression: ast.AST) -> str:
+    """Returns the expression's code, followed by that of the values which the module gives to the names in it."""
+    names = {ast.unparse(node) for node in ast.walk(expression) if isinstance(node, ast.Name | ast.Attribute)}
+    assignments = [node for node in module.nodes if isinstance(node, ast.Assign)]
+    values = [node.value for node in assignments if ast.unparse(node.targets[0]) in names]
+    return " ".join(map(ast.unparse, [expression, *values]))
