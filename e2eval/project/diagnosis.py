@@ -13,11 +13,12 @@ from e2eval.project.hosting import find_interpreter, lacking_packages
 from e2eval.project.inventory import read_inventory
 from e2eval.project.machine import find_browser, find_machine, try_out
 from e2eval.project.model import model_conditions
+from e2eval.project.one_test import Finding, try_a_test
 from e2eval.reports import wording
 from e2eval.runners import reader_of
 from e2eval.settings import Settings
 from sandbox.applications.project import list_project
-from sandbox.protocol import is_outside
+from sandbox.protocol import Report, is_outside
 from scoring.model.applications import ApplicationKind
 from scoring.model.inventory import Inventory
 from scoring.model.scope import Mode
@@ -35,27 +36,36 @@ class Diagnosis(NamedTuple):
     subject: str
     is_well: bool
     text: str
+    server_log: str = ""
+    is_a_warning: bool = False
 
 
 def diagnose(settings: Settings) -> Iterator[Diagnosis]:
-    checks: dict[str, Callable[[Settings], str]] = {
+    checks: dict[str, Callable[[Settings], Finding | str]] = {
         "Tests": _tests,
         "Browser": _browser,
         "Driver": _driver,
         "Interpreter": _interpreter,
         "Application": _application,
+        "Test": _test,
         "Model": _model,
     }
     problems: dict[str, str] = {}
     for subject, check in checks.items():
+        if check is _test and problems:
+            yield Diagnosis(subject, False, f"Mend {next(iter(problems.values()))} first.")
+            continue
         try:
-            yield Diagnosis(subject, True, check(settings))
+            found = check(settings)
         except InputError as error:
-            first = problems.setdefault(str(error), subject)
-            if first == subject:
-                yield Diagnosis(subject, False, str(error))
-            else:
-                yield Diagnosis(subject, False, f"Mend {first} first.")
+            found = Finding(False, str(error))
+        if isinstance(found, str):
+            found = Finding(True, found)
+        if not found.is_well:
+            first = problems.setdefault(found.text, subject)
+            if first != subject:
+                found = Finding(False, f"Mend {first} first.")
+        yield Diagnosis(subject, *found)
 
 
 def _read(settings: Settings) -> Inventory:
@@ -99,7 +109,7 @@ def _interpreter(settings: Settings) -> str:
     return f"{found.program}: {found}"
 
 
-def _application(settings: Settings) -> str:
+def _application(settings: Settings) -> Finding | str:
     inventory = read_inventory(settings)
     if not inventory.applications:
         if settings.mode is Mode.BASIC:
@@ -108,13 +118,30 @@ def _application(settings: Settings) -> str:
         raise InputError(f"None is named, so tests are only read. Give --app-command or --app-url{advice}.")
     notices: list[str] = []
     machine = find_machine(settings, inventory, notices)
+    report: Report = {}
+
+    async def start(workers: Workers) -> Report:
+        report.update(await workers.try_application())
+        return report
+
     if machine.host:
-        try_out(settings, machine, Workers.try_application)
+        try:
+            try_out(settings, machine, start)
+        except InputError as error:
+            text = str(error).replace(" `e2eval doctor` shows its whole log.", "")
+            return Finding(False, text, report.get("server_log", ""))
     kind = next(iter(inventory.applications.values())).kind
     state = HOW_IT_IS_SERVED[kind].format(url=machine.host.hosting["url"] if machine.host else None)
     if machine.confinement:
         state += ", confined"
     return ". ".join([state, *notices])
+
+
+def _test(settings: Settings) -> Finding | str:
+    inventory = read_inventory(settings)
+    if not inventory.applications:
+        return "Basic Mode runs none"
+    return try_a_test(settings, inventory, find_machine(settings, inventory, []))
 
 
 def _model(settings: Settings) -> str:

@@ -210,16 +210,20 @@ def test_bad_settings_get_one_line_and_leave_nothing(project, tmp_path, flags, c
 
 
 def test_init_writes_settings_that_doctor_accepts(project):
-    folder = project({"features/cart.feature": CART, "site/index.html": "<p>"})
+    page = '<button id="add">Add</button><p id="total">6'
+    folder = project({"features/cart.feature": CART, "site/index.html": page})
     before = run_forked("e2eval", "doctor", "--chrome", "nowhere", cwd=folder)
     wrote, again = run_forked("e2eval", "init", cwd=folder), run_forked("e2eval", "init", cwd=folder)
-    after = run_forked("e2eval", "doctor", cwd=folder)
+    files = sorted(folder.rglob("*"))
+    after = run_forked("e2eval", "doctor", "--offline", cwd=folder)
 
     assert [done.returncode for done in (before, wrote, again, after)] == [1, 0, 2, 0]
     assert (
         "FAIL Application" in before.stdout and "e2eval init" in before.stdout and "Mend Browser first" in before.stdout
     )
     assert "server answers at http://127.0.0.1:8123" in after.stdout
+    assert "ok   Test: features/cart.feature:9 passes" in after.stdout
+    assert sorted(folder.rglob("*")) == files
 
 
 def test_doctor_names_the_packages_that_the_suite_needs_and_lacks(project):
