@@ -3,7 +3,7 @@ BIN := .venv/bin
 
 E2EDEV ?= ../E2EDev
 
-.PHONY: demo test lint bench browser cluster local-model
+.PHONY: demo test lint bench growth browser cluster local-model
 
 demo: .venv/installed browser
 	$(BIN)/e2eval demo --output reports/demo --resume
@@ -22,6 +22,10 @@ lint: .venv/installed
 # Not part of CI: it needs a checkout of E2EDev, and an idle machine.
 bench: .venv/installed browser
 	$(BIN)/python -m tests.bench.matrix $(E2EDEV) $(BENCH)
+
+# Not part of CI: it measures time.
+growth: .venv/installed
+	$(BIN)/python -m tests.bench.growth $(GROWTH)
 
 # Not part of CI: Ray is a large download, and starts slowly.
 cluster: .venv/installed browser

@@ -278,5 +278,5 @@ def _key_of(event: Event) -> str | None:
     return event.key if isinstance(event, Answer) else None
 
 
-# A start of format 1 is upgraded as it is read. Its other events are read as they are.
-LOG = LogFormat[Event](2, EVENTS, key_of=_key_of)
+# Starts and static results of formats 1 and 2 are upgraded as they are read. Other events are read as they are.
+LOG = LogFormat[Event](3, EVENTS, key_of=_key_of)

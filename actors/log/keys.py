@@ -5,7 +5,7 @@ key hashes named fields, never a whole model. A new field joins a key only where
 """
 
 from collections.abc import Mapping, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from pydantic import BaseModel
 
@@ -25,7 +25,7 @@ from scoring.runners.base import SuiteOrder
 
 # Raise one when a change of ours can alter the answers of its jobs.
 CURRENT = Versions(
-    layout=2, static=5, rules=4, model=1, engine=5, source=2, operators=3, coverage=2, inspection=1, scores=2
+    layout=3, static=6, rules=4, model=1, engine=5, source=2, operators=3, coverage=2, inspection=1, scores=2
 )
 
 BROWSER_FIELDS = (
@@ -82,6 +82,13 @@ class Keys:
         assert model
         prompt = self.versions.prompts.get(agent) or prompt_digest(agent, model.prompts)
         return digest("model", self.versions.model, (prompt, _named(model, MODEL_FIELDS)), shown, repeat)
+
+    def shown_gherkin(self, test: Test) -> object:
+        """A feature file that many scenarios share is hashed once."""
+        text = test.project.files[test.file]
+        if self.versions.layout >= 3 and not test.is_record:
+            text = _digest_of_text(text)
+        return text, *_place_of(test)
 
     def mirror(self, application: Application, served: Sequence[Served]) -> str:
         responses = [_named(response, ("kind", "request", "body")) for response in served]
@@ -181,12 +188,13 @@ def shown_contract(contract: Contract) -> object:
     return [_named(behavior, ("behavior_id", "statement", "quote")) for behavior in contract]
 
 
-def shown_gherkin(test: Test) -> object:
-    return test.project.files[test.file], *_place_of(test)
-
-
 def shown_writing_request(writing_request: WritingRequest) -> object:
     return _named(writing_request, ("task", "requirement", "files", "application"))
+
+
+@lru_cache(maxsize=64)
+def _digest_of_text(text: str) -> str:
+    return digest(text)
 
 
 def _place_of(test: Test) -> tuple[object, ...]:

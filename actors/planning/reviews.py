@@ -5,7 +5,7 @@ from functools import partial
 
 from actors.jobs import ApplyRules, AskModel, Consult
 from actors.log.events import Judged
-from actors.log.keys import shown_contract, shown_gherkin, shown_writing_request
+from actors.log.keys import shown_contract, shown_writing_request
 from actors.planning.lookup import AnswerLookup
 from scoring.judging.briefs import Brief, pairing_brief, requirement_brief, suite_brief, test_brief, writing_brief
 from scoring.model.agents import DIMENSIONS, TEST_REVIEWERS, Agent, Contract, Judge
@@ -25,8 +25,8 @@ def follow_reviews(lookup: AnswerLookup, test: Test, static: StaticResult | None
     for agent in TEST_REVIEWERS:
         if agent is Agent.BDD_TRACEABILITY and not test.requirement:
             continue
-        shown = shown_gherkin(test) if agent is Agent.BDD_TRACEABILITY else lookup.keys.static(test)
-        brief = partial(test_brief, agent, static.narrowed(test), static.facts, contract)
+        shown = lookup.keys.shown_gherkin(test) if agent is Agent.BDD_TRACEABILITY else lookup.keys.static(test)
+        brief = partial(_test_brief, agent, test, static, contract)
         if opinions := _opinions(lookup, agent, brief, test.requirement, shown_contract(contract), shown):
             found[agent] = opinions
     return found
@@ -36,15 +36,17 @@ def follow_suite(lookup: AnswerLookup, suite: Suite) -> SuiteEvidence:
     first = suite.tests[0]
     members = []
     contract = _contract(lookup, first)
-    for test in suite.tests:
+    # The last test is answered last. Waiting for the first would plan the suite again for each of its tests.
+    for test in reversed(suite.tests):
         static = lookup.static(test)
         if static is None:
             break
-        members.append((static.narrowed(test), static.facts))
+        members.append((test, static))
+    members.reverse()
     opinions = []
     if contract is not None and first.requirement and len(members) == len(suite.tests):
-        shown = [(test.test_id, shown_gherkin(test)) for test in suite.tests]
-        brief = partial(suite_brief, members, contract)
+        shown = [(test.test_id, lookup.keys.shown_gherkin(test)) for test in suite.tests]
+        brief = partial(_suite_brief, members, contract)
         opinions = _opinions(lookup, Agent.SUITE_COVERAGE, brief, first.requirement, shown_contract(contract), shown)
     return SuiteEvidence(suite, contract or (), opinions, lookup.pending, lookup.outages)
 
@@ -60,6 +62,14 @@ def follow_writing_request(lookup: AnswerLookup, writing_request: WritingRequest
     brief = partial(writing_brief, writing_request)
     opinions = _opinions(lookup, Agent.TEST_WRITER, brief, shown_writing_request(writing_request))
     return opinions[0] if opinions else None
+
+
+def _test_brief(agent: Agent, test: Test, static: StaticResult, contract: Contract) -> Brief:
+    return test_brief(agent, static.narrowed(test), static.facts, contract)
+
+
+def _suite_brief(members: list[tuple[Test, StaticResult]], contract: Contract) -> Brief:
+    return suite_brief([(static.narrowed(test), static.facts) for test, static in members], contract)
 
 
 def _contract(lookup: AnswerLookup, test: Test) -> Contract | None:

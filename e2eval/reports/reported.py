@@ -1,7 +1,7 @@
 """Joins a run's evaluation with the texts that it speaks of."""
 
 import os
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -41,6 +41,31 @@ class Reported:
 
     def fixes_for(self, key: str) -> list[tuple[Fix, Occurrence]]:
         return self._fixes[key]
+
+    def shared_files_of(self, record_key: str) -> dict[str, list[str]]:
+        """Returns its project's shared files, unless the lines that the test uses are known."""
+        test = self.inputs[record_key]
+        if not self._has_whole_files(test):
+            return {}
+        return self.shared_files.get(test.project_id, {})
+
+    def _has_whole_files(self, test: Test) -> bool:
+        return not test.is_record and test.project is self.inventory.by_key[test.record_key].project
+
+    @cached_property
+    def shared_files(self) -> dict[str, dict[str, list[str]]]:
+        """Gives by project and path the lines of each file that several tests have whole. The page shows it once."""
+        users = defaultdict[str, Counter[str]](Counter)
+        texts = defaultdict[str, dict[str, str]](dict)
+        for test in filter(self._has_whole_files, self.inputs.values()):
+            users[test.project_id].update(test.project.files.keys())
+            texts[test.project_id] |= test.project.files
+        found = defaultdict[str, dict[str, list[str]]](dict)
+        for project_id, counts in users.items():
+            for path in counts:
+                if counts[path] > 1:
+                    found[project_id][path] = texts[project_id][path].rstrip().split("\n")
+        return dict(found)
 
     def application_path(self, project_id: str, file: str) -> str:
         """A response that is none of the project's files has only its copy in the run's folder."""

@@ -22,10 +22,10 @@ class Analysis:
         self.scenario = scenario
         self.modules = modules
         self.definitions = definitions
-        self.bindings = {step: bound.get(step) or bind(step, definitions.known) for step in scenario.steps}
+        self.bindings = {step: bound.get(step) or bind(step, definitions) for step in scenario.steps}
         self.unbound = [step for step, definition in self.bindings.items() if not definition]
-        self.ambiguous = ambiguous_pairs(definitions.known)
-        interpreter = Interpreter(modules, definitions.known, scenario.language)
+        self.ambiguous = ambiguous_pairs(definitions)
+        interpreter = Interpreter(modules, definitions, scenario.language)
         self.flow = interpreter.follow(self.bindings)
         self.locators = tuple(dict.fromkeys(interpreter.collected.locators))
         self.functions = interpreter.collected.functions

@@ -82,7 +82,7 @@ def unbound_steps(test: Analysis) -> Iterator[Finding]:
                 evidence=(step.evidence,),
             )
         else:
-            cure, meant = explain_unbound(step, test.definitions.known)
+            cure, meant = explain_unbound(step, test.definitions)
             evidence = [step.evidence, meant.evidence] if meant else [step.evidence]
             yield failure("missing_step", f"No definition matches `{step}`.", cure, *evidence)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from scoring.analysis.analysis import Analysis
-from scoring.analysis.narrowing import own_files
+from scoring.analysis.narrowing import own_lines
 from scoring.analysis.rules import RULES, failure
 from scoring.analysis.steps.gherkin import NoScenarioError, Scenario
 from scoring.analysis.steps.modules import UnloadableError, line_evidence
@@ -67,7 +67,7 @@ def _verify(test: Test, reader: StepReader) -> StaticResult:
     return StaticResult(
         facts=facts.model_copy(update={"loading_failures": failures}),
         findings=tuple(findings),
-        own_files=own_files(test, scenario, analysis) if scenario and shares_files else None,
+        own_lines=own_lines(test, scenario, analysis) if scenario and shares_files else None,
     )
 
 
@@ -88,7 +88,7 @@ def _with_code_facts(facts: StaticFacts, test: Analysis) -> StaticFacts:
     missing = () if test.definitions.open_ended else test.unbound
     return facts.model_copy(
         update={
-            "decorators": tuple(str(found) for found in test.definitions.known if found.function in test.functions),
+            "decorators": tuple(map(str, test.definitions.of_functions(test.functions))),
             "missing_step_definitions": tuple(map(str, missing)),
             "duplicate_step_definitions": tuple(dict.fromkeys(str(later) for _, later in test.ambiguous)),
             "selectors": test.locators,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
+from scoring.analysis.narrowing import lines_of
 from scoring.analysis.sentences import COMMON_WORDS
 from scoring.judging.briefs import Brief, Document
 from scoring.model.agents import MOST_BEHAVIORS, Agent, Behavior
@@ -78,7 +79,7 @@ def _cited_line(evidence: Evidence, documents: Sequence[Document]) -> str | None
     """Returns the stripped line at the evidence's own place, if it gives a place that exists."""
     for document in documents:
         if evidence.line_start and (document.field, document.path) == (evidence.field, evidence.file_path):
-            lines = document.text.split("\n")[evidence.line_start - 1 :]
+            lines = lines_of(document.text)[evidence.line_start - 1 : evidence.line_start]
             return lines[0].strip() if lines else None
     return None
 

@@ -1,12 +1,14 @@
 """The inventory is what a run evaluates: tests, and the applications that they drive."""
 
+import re
 from collections import defaultdict
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from pydantic import SerializerFunctionWrapHandler, model_serializer, model_validator
+from pydantic import model_serializer, model_validator
 
 from scoring.model.applications import Application
+from scoring.model.packing import packed, unpacked
 from scoring.model.values import Value, digest
 
 
@@ -25,6 +27,11 @@ class ProjectText(Value):
     @cached_property
     def digest(self) -> str:
         return digest(sorted(self.files.items()), self.language)
+
+    @cached_property
+    def content_digest(self) -> str:
+        """This digest stays the same when lines move or files are renamed."""
+        return digest(sorted(re.sub(r"\n\s*\n", "\n", text).strip() for text in self.files.values()))
 
 
 class ScenarioPlace(Value):
@@ -129,26 +136,17 @@ class Inventory(Value):
     warnings: tuple[str, ...] = ()
     shard: Shard | None = None
 
-    @model_serializer(mode="wrap")
-    def _with_each_text_once(self, serialize: SerializerFunctionWrapHandler) -> Any:
-        """The scenarios of a real suite share all of its step code."""
-        content = serialize(self)
-        numbers: dict[str, int] = {}
-        for test in content.get("tests", ()):
-            project = test["project"]
-            project["files"] = {path: numbers.setdefault(text, len(numbers)) for path, text in project["files"].items()}
-        return content | {"texts": list(numbers)}
+    @model_serializer
+    def _packed(self) -> dict[str, Any]:
+        own = {name: getattr(self, name) for name in Inventory.model_fields}
+        return own | packed([dict(test) for test in self.tests])
 
     @model_validator(mode="before")
     @classmethod
-    def _with_texts_in_place(cls, content: Any) -> Any:
-        if not isinstance(content, dict):
+    def _unpacked(cls, content: Any) -> Any:
+        if not isinstance(content, dict) or "texts" not in content:
             return content
-        if texts := content.pop("texts", None):
-            for test in content["tests"]:
-                project = test["project"]
-                project["files"] = {path: texts[number] for path, number in project["files"].items()}
-        return content
+        return content | {"tests": unpacked(content, ProjectText.model_validate)}
 
     @property
     def served_application(self) -> Application | None:

@@ -1,6 +1,7 @@
 """This module makes ids from the words of tests, and names a few of many tests in a message."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 
 from scoring.model.values import digest
@@ -14,14 +15,17 @@ def slug(text: str) -> str:
     return re.sub(r"\W+", "-", text.casefold()).strip("-")
 
 
-def row_id(outline_name: str, cells: Sequence[str], all_rows: Sequence[Sequence[str]]) -> str:
+def row_ids(outline_name: str, rows: Sequence[Sequence[str]]) -> list[str]:
     """The id of an Outline's row comes from its words alone, so that it survives moved lines and rows."""
-    words = {tuple(row): slug(" ".join(row))[:LONGEST_ID] for row in all_rows}
-    own = words[tuple(cells)]
-    test_id = f"{slug(outline_name)[:LONGEST_ID]}.{own}"
-    if list(words.values()).count(own) > 1:  # as 1 and -1 have the same words
-        test_id += f"~{digest(tuple(cells))[:4]}"
-    return test_id
+    words = {tuple(row): slug(" ".join(row))[:LONGEST_ID] for row in rows}
+    uses = Counter(words.values())
+    ids = []
+    for cells in map(tuple, rows):
+        test_id = f"{slug(outline_name)[:LONGEST_ID]}.{words[cells]}"
+        if uses[words[cells]] > 1:  # as 1 and -1 have the same words
+            test_id += f"~{digest(cells)[:4]}"
+        ids.append(test_id)
+    return ids
 
 
 def name_some(record_keys: Sequence[str]) -> str:

@@ -1,5 +1,9 @@
 """Static facts are what the Static Verifier reports about one test."""
 
+from typing import Any
+
+from pydantic import model_validator
+
 from scoring.model.data_flow import DataFlow
 from scoring.model.gates import Gate
 from scoring.model.inventory import ProjectText, Test
@@ -49,10 +53,33 @@ class StaticFacts(Value):
 class StaticResult(Value):
     facts: StaticFacts
     findings: tuple[Finding, ...]
-    own_files: dict[str, str] | None = None
-    """Where scenarios share their files, these hold the lines that this one uses, with all others left empty."""
+    own_lines: dict[str, dict[int, str]] | None = None
+    """Where scenarios share their files, these are the lines that this one uses, by file and in order of number."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_whole_texts(cls, content: Any) -> Any:
+        """Older logs hold each file as a text, with the other lines left empty."""
+        if not isinstance(content, dict) or not content.get("own_files"):
+            return content
+        own_lines = {
+            path: {number: line for number, line in enumerate(text.split("\n"), 1) if line}
+            for path, text in content["own_files"].items()
+        }
+        return content | {"own_lines": own_lines}
 
     def narrowed(self, test: Test) -> Test:
-        if self.own_files is None:
+        """Returns the test with all other lines left empty, so that each line keeps its number."""
+        if self.own_lines is None:
             return test
-        return test.model_copy(update={"project": ProjectText(files=self.own_files, folder=test.project.folder)})
+        files = {path: _as_text(lines) for path, lines in self.own_lines.items()}
+        return test.model_copy(update={"project": ProjectText(files=files, folder=test.project.folder)})
+
+
+def _as_text(lines: dict[int, str]) -> str:
+    parts = []
+    previous = 1
+    for number, line in lines.items():
+        parts += ["\n" * (number - previous), line]
+        previous = number
+    return "".join(parts).rstrip()

@@ -1,6 +1,5 @@
 """This part of the report gives one test's scores, gates and risk."""
 
-import re
 from dataclasses import replace
 
 from scoring.causes.attribution import attribute
@@ -10,11 +9,10 @@ from scoring.causes.grounding.selectors import GroundedSelector
 from scoring.model.agents import Judge
 from scoring.model.coverage import Coverage, CoverageMap, coverage_of
 from scoring.model.gates import Gate
-from scoring.model.inventory import Test
 from scoring.model.reviews import Review, Status, status_in, status_of
 from scoring.model.scope import Mode, Scope
 from scoring.model.static_facts import StaticFacts
-from scoring.model.values import Value, digest
+from scoring.model.values import Value
 from scoring.report.mutants import TestMutationReport, mutation_review, test_mutation_report
 from scoring.report.runtime import (
     RuntimeReport,
@@ -134,7 +132,7 @@ def test_report(evidence: TestEvidence, matrix: Matrix, coverage_map: CoverageMa
         project_id=test.project_id,
         requirement_id=test.requirement_id,
         test_id=test.test_id,
-        content_digest=_content_digest(evidence.own_test),
+        content_digest=evidence.own_test.project.content_digest,
         scenario_title=facts.scenario_title if facts else None,
         scenario_type=facts.scenario_type if facts else None,
         evaluation_mode=scope.mode,
@@ -162,11 +160,6 @@ def test_report(evidence: TestEvidence, matrix: Matrix, coverage_map: CoverageMa
         stability=stability,
         mutation=mutation,
     )
-
-
-def _content_digest(test: Test) -> str:
-    """The digest stays the same when lines move or files are renamed."""
-    return digest(sorted(re.sub(r"\n\s*\n", "\n", text).strip() for text in test.project.files.values()))
 
 
 def _static_reviews(evidence: TestEvidence, scope: Scope) -> list[Review]:

@@ -27,7 +27,7 @@ def step_for(group: Group, query: Query, text: str) -> str | None:
             and step.text.count(f'"{shown}"') == 1
         ):
             other = GherkinStep("", "then", step.text.replace(f'"{shown}"', f'"{text}"'), "", 0)
-            found = bind(other, test.analysis.definitions.known)
+            found = bind(other, test.analysis.definitions)
             if found is definition and not ends_the_browser(definition.function, definition.module):
                 return other.text
     return None

@@ -45,7 +45,7 @@ def as_new_step(group: Group, test: InspectedTest, wanted: Wanted) -> Change | N
     context = StepBody(last.module, last.function).context or "context"
     sentence = sentence_for(query, answer, style, analysis.scenario.steps)
     driver = style.driver(context)
-    if not (sentence and driver) or bind(GherkinStep("", "then", sentence.text, "", 0), analysis.definitions.known):
+    if not (sentence and driver) or bind(GherkinStep("", "then", sentence.text, "", 0), analysis.definitions):
         return None
     writer = Writer(style, driver, None, {answer: sentence.expected} if sentence.expected else {})
     body = writer.assertion(query, answer, accessor=accessor_for(group, query, context))

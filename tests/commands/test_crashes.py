@@ -50,7 +50,7 @@ def test_an_answer_that_the_log_cannot_hold_costs_only_its_job(run, monkeypatch)
 
     def with_half_a_pair(test):
         result = verify(test)
-        return result.model_copy(update={"own_files": {"a": "\ud800"}}) if test.requirement_id == "bad" else result
+        return result.model_copy(update={"own_lines": {"a": {1: "\ud800"}}}) if test.requirement_id == "bad" else result
 
     monkeypatch.setattr(ANALYSER, "verify", with_half_a_pair)
     assert [test.complete for test in run().tests] == [True, False]

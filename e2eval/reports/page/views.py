@@ -4,15 +4,16 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from e2eval.reports.page.listing import Line, lines_of
+from e2eval.reports.page.listing import Line, lines_of, marked, without_repeated_blanks
 from e2eval.reports.reported import Reported
 from scoring.model.pairs import Verdict
-from scoring.model.reviews import Field
+from scoring.model.reviews import Field, Finding
 from scoring.report.mutants import MutantReport
 from scoring.report.projects import ProjectReport
 from scoring.report.tests import TestReport
 
 BANDS = 10
+LINES_AROUND_A_QUOTE = 3
 
 
 class Listing(NamedTuple):
@@ -50,18 +51,40 @@ def test_listings(reported: Reported, test: TestReport) -> Iterator[Listing]:
         quotes += [(evidence, "bad") for evidence in test.runtime_trace.failure_attribution.evidence]
     quotes += [(evidence, "warn") for finding in findings if finding.status.adverse for evidence in finding.evidence]
     quotes += [(evidence, "good") for finding in findings if finding.status.score == 1 for evidence in finding.evidence]
+    quotes = [(evidence, kind) for evidence, kind in quotes if evidence.field is not Field.APPLICATION]
+    shared = reported.shared_files_of(test.record_key)
+    cited = _cited_lines(test, findings) if shared else {}
     for file, text in reported.inputs[test.record_key].project.files.items():
-        here = [
-            (evidence, kind)
-            for evidence, kind in quotes
-            if evidence.file_path == file and evidence.field is not Field.APPLICATION
-        ]
-        yield Listing(file, _without_repeated_blanks(lines_of(text, here)))
+        if file not in shared:
+            lines = list(without_repeated_blanks(text))
+        elif file in cited:
+            lines = [
+                (number, shared[file][number - 1]) for number in sorted(cited[file]) if number <= len(shared[file])
+            ]
+        else:
+            continue
+        yield Listing(file, marked(lines, (quote for quote in quotes if quote[0].file_path == file)))
 
 
-def _without_repeated_blanks(lines: list[Line]) -> list[Line]:
-    """Keeps a blank line only below one that is not blank."""
-    return [line for line, above in zip(lines, [None, *lines], strict=False) if line.html or (above and above.html)]
+def _cited_lines(test: TestReport, findings: list[Finding]) -> dict[str | None, set[int]]:
+    """Returns by file the lines of the test's steps and of all that is said about it, with some around them."""
+    places = [evidence for finding in findings for evidence in finding.evidence]
+    if test.static_facts:
+        places += [step.evidence for step in test.static_facts.scenario_steps]
+    if test.runtime_trace:
+        places += test.runtime_trace.failure_attribution.evidence
+    cited = defaultdict[str | None, set[int]](set)
+    for place in places:
+        if place.line_start and place.field is not Field.APPLICATION:
+            first = max(1, place.line_start - LINES_AROUND_A_QUOTE)
+            last = (place.line_end or place.line_start) + LINES_AROUND_A_QUOTE
+            cited[place.file_path].update(range(first, last + 1))
+    return cited
+
+
+def shared_listings(reported: Reported, project_id: str) -> Iterator[Listing]:
+    for file, lines in reported.shared_files[project_id].items():
+        yield Listing(file, marked(enumerate(lines, 1)))
 
 
 def source_listings(reported: Reported, project: ProjectReport) -> Iterator[SourceListing]:

@@ -1,7 +1,7 @@
 """Reads the hooks, the step modules and the project's own modules that they import."""
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -27,7 +27,7 @@ def read_code(layout: Layout) -> dict[str, str]:
         seen.add(file)
         path = storable(file.relative_to(layout.root).as_posix())
         text = read_test_text(file)
-        for imported in _imported_files(file, text, layout):
+        for imported in _imported_files(file, _imports(path, text), layout):
             load(imported, depth + 1)
         found[path] = text
 
@@ -39,23 +39,35 @@ def read_code(layout: Layout) -> dict[str, str]:
     return found
 
 
-def _imported_files(file: Path, text: str, layout: Layout) -> Iterator[Path]:
+def _imported_files(file: Path, imports: Iterable[tuple[int, str]], layout: Layout) -> Iterator[Path]:
     # Projects add folders to `sys.path` as they like, mostly those between the features and the root.
     folders = [layout.steps, layout.base, *layout.base.parents, file.parent, layout.root / "src"]
-    for level, dotted in _imports(text):
-        parts = dotted.strip(".").split(".")
+    folders = [folder for folder in dict.fromkeys(folders) if folder.is_relative_to(layout.root)]
+    for level, dotted in imports:
         searched = file.parents[level - 1 : level] if level else folders
         for folder in searched:
-            stems = [folder.joinpath(*parts[: length + 1]) for length in range(len(parts))]
-            files = [path for stem in stems for path in (stem / "__init__.py", Path(f"{stem}.py")) if path.is_file()]
+            files = list(_files_along(folder, dotted))
             if files and folder.is_relative_to(layout.root):
                 yield from files
                 break
 
 
-def _imports(text: str) -> Iterator[tuple[int, str]]:
+def _files_along(folder: Path, dotted: str) -> Iterator[Path]:
+    for part in dotted.strip(".").split("."):
+        folder /= part
+        is_a_package = folder.is_dir()
+        if is_a_package and (folder / "__init__.py").is_file():
+            yield folder / "__init__.py"
+        module = Path(f"{folder}.py")
+        if module.is_file():
+            yield module
+        if not is_a_package:
+            return
+
+
+def _imports(path: str, text: str) -> Iterator[tuple[int, str]]:
     with suppress(UnloadableError, RecursionError):  # the Static Verifier will say so
-        for node in parse_module("", text).nodes:
+        for node in parse_module(path, text, is_a_record=False).nodes:
             if isinstance(node, ast.Import):
                 yield from ((0, alias.name) for alias in node.names)
             elif isinstance(node, ast.ImportFrom):

@@ -21,7 +21,7 @@ from e2eval.settings import Settings
 from scoring.analysis.steps.gherkin import NoScenarioError, scenarios_in
 from scoring.analysis.steps.outlines import outlines_in, tables_of
 from scoring.model.inventory import ProjectText, Test
-from scoring.model.naming import LONGEST_ID, name_some, row_id, slug
+from scoring.model.naming import LONGEST_ID, name_some, row_ids, slug
 
 REQUIREMENTS_FILES = ("requirements.md", "requirements.csv", "docs/requirements.md")
 CONFIGURED_TAGS = "{config.tags}"
@@ -51,9 +51,9 @@ def read_suite(layout: Layout, settings: Settings) -> tuple[list[Test], list[str
         )
         name = slug(os.path.relpath(feature.with_suffix(""), layout.base))
         earlier: list[int] = []
-        for scenario in _scenarios(text, project.language):
+        scenarios = _scenarios(text, project.language)
+        for scenario, test_id in zip(scenarios, _ids_of(scenarios), strict=True):
             requirement = requirements.linked_by(_tags(scenario)) or _described(scenario, name)
-            test_id = _id_of(scenario)
             taken[requirement.id, test_id] += 1  # before selection, which must not change an id
             if isinstance(scenario, ScenarioOutline):
                 empty_tables = _selected_empty_tables(scenario, is_selected)
@@ -143,11 +143,17 @@ def _described(scenario: Any, feature_name: str) -> Requirement:
     return Requirement(feature_name, "\n".join(scenario.feature.description) if scenario else "")
 
 
-def _id_of(scenario: Any) -> str:
-    """Makes the id from the words alone, so that it survives moved lines and rows."""
-    if scenario is None:
-        return "unreadable"
-    outline = scenario.parent
-    if not isinstance(outline, ScenarioOutline):
-        return slug(scenario.name)[:LONGEST_ID] or "untitled"
-    return row_id(outline.name, scenario._row.cells, [row._row.cells for row in outline.scenarios])
+def _ids_of(scenarios: list[Any]) -> Iterator[str]:
+    """Makes the ids from the words alone, so that they survive moved lines and rows."""
+    row_id_at: dict[int, str] = {}
+    for scenario in scenarios:
+        if scenario is None:
+            yield "unreadable"
+        elif isinstance(scenario.parent, ScenarioOutline):
+            if scenario.line not in row_id_at:
+                rows = scenario.parent.scenarios
+                ids = row_ids(scenario.parent.name, [row._row.cells for row in rows])
+                row_id_at.update(zip((row.line for row in rows), ids, strict=True))
+            yield row_id_at[scenario.line]
+        else:
+            yield slug(scenario.name)[:LONGEST_ID] or "untitled"

@@ -3,7 +3,8 @@
 import ast
 import re
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
+from itertools import count
 from typing import Any
 
 from scoring.analysis.flow.abstract import (
@@ -20,12 +21,13 @@ from scoring.analysis.flow.abstract import (
 from scoring.analysis.flow.collected import Collected
 from scoring.analysis.flow.frames import CallFrame
 from scoring.analysis.flow.library_calls import Arguments
+from scoring.analysis.flow.loading import Loaded
 from scoring.analysis.flow.memory import HOLDS_A_BROWSER
 from scoring.analysis.flow.statements import Statements
 from scoring.analysis.flow.symbols import symbols_of
 from scoring.analysis.sentences import NEGATION, QUOTED, unquoted
 from scoring.analysis.steps.binding import bind, is_in_doubt
-from scoring.analysis.steps.definitions import Definition
+from scoring.analysis.steps.definitions import Definition, Definitions
 from scoring.analysis.steps.gherkin import GherkinStep, read_steps
 from scoring.analysis.steps.modules import Module
 from scoring.model.data_flow import HOLE, Check, CheckKind, DataFlow, Flaw, StepFlow
@@ -39,8 +41,8 @@ SAYS_MORE = re.compile(r"\b(is|are|has|have|be|shows?|contains?)\b(?! (displayed
 
 
 class Interpreter(Statements):
-    def __init__(self, modules: Sequence[Module], definitions: Sequence[Definition], language: str | None) -> None:
-        super().__init__(symbols_of(tuple(modules)), {definition.function for definition in definitions})
+    def __init__(self, modules: Sequence[Module], definitions: Definitions, language: str | None) -> None:
+        super().__init__(symbols_of(tuple(modules)), definitions.by_function)
         self._modules = modules
         self._definitions = definitions
         self._language = language
@@ -80,27 +82,37 @@ class Interpreter(Statements):
             return self._use_fixtures(join(others), [CONTEXT], {}, frame)
         return None
 
+    def load_for_others(self) -> Loaded | None:
+        """Returns None if loading leaves more behind than values, which only this interpreter could use."""
+        self._run_assignments()
+        if self._cleanups:
+            return None
+        return Loaded(self.shared, self._added, next(self._numbers))
+
     def _load_modules(self) -> None:
+        if len(self._modules) == 1:
+            self._run_assignments()
+            return
+        loaded = _loaded(tuple(self._modules), self._definitions, self._language)
+        if loaded:
+            self.shared, self._added = loaded.copy()
+            self._numbers = count(loaded.next_number)
+        else:
+            self._run_assignments()
+            self.collected = Collected()  # shared constants say nothing of what this scenario does
+
+    def _run_assignments(self) -> None:
         for module in self._modules:
             self.run(_assignments(module.tree), CallFrame(module, Variables(self.shared)))
         for name, (module, node) in self.symbols.classes.items():
             body = Variables({})
             self.run(_assignments(node), CallFrame(module, body))
             self.shared |= {f"{name}.{attribute}": value for attribute, value in body.variables.items()}
-        if len(self._modules) > 1:  # shared constants say nothing of what this scenario does
-            self.collected = Collected()
 
     def _hooks(self, prefix: str) -> None:
-        environments = [module for module in self._modules if module.path.endswith("environment.py")]
-        imported = {dotted for module in environments for dotted in module.imports.values()}
-        for name, functions in self.symbols.functions.items():
-            if not name.startswith(prefix):
-                continue
-            for module, function in functions:
-                endings = (f"{module.name}.{name}", f"{module.name}.*")
-                is_a_hook = module in environments or any(dotted.endswith(endings) for dotted in imported)
-                if is_a_hook and function not in self.symbols.class_of:
-                    self.invoke(callable_of(module, function), CallFrame(module, Variables({})), CONTEXT)
+        for module, function in self.symbols.hooks:
+            if function.name.startswith(prefix):
+                self.invoke(callable_of(module, function), CallFrame(module, Variables({})), CONTEXT)
 
     def _use_fixtures(
         self, fixtures: Known, positional: Sequence[Known], named: Mapping[str, Known], caller: CallFrame
@@ -180,6 +192,11 @@ class Interpreter(Statements):
                 self.collected.note_unseen_call(frame)
         self.shared |= outer_data
         self.step_values = outer_values
+
+
+@lru_cache(maxsize=8)
+def _loaded(modules: tuple[Module, ...], definitions: Definitions, language: str | None) -> Loaded | None:
+    return Interpreter(modules, definitions, language).load_for_others()
 
 
 def _assignments(scope: ast.Module | ast.ClassDef) -> list[ast.stmt]:

@@ -78,7 +78,8 @@ class Memory(ABC):
     def read_global(self, dotted: str, frame: CallFrame) -> Known | None:
         """Returns None if no module of the project defines it."""
         modules, _, name = dotted.rpartition(".")
-        if modules and modules.rpartition(".")[2] not in {"", *self.symbols.module_names}:
+        module_name = modules.rpartition(".")[2]
+        if module_name and module_name not in self.symbols.module_names:
             return None
         if name in self.symbols.classes:
             return instance_of(name)

@@ -16,6 +16,7 @@ PLAIN_BASES = {"object", "ABC", "Enum", "NamedTuple", "Protocol", "StrEnum", "Te
 
 class Symbols:
     def __init__(self, modules: tuple[Module, ...]) -> None:
+        self._modules = modules
         self.functions: dict[str, list[tuple[Module, Function]]] = defaultdict(list)
         self.classes: dict[str, tuple[Module, ast.ClassDef]] = {}
         self.class_of: dict[ast.AST, str] = {}
@@ -55,6 +56,22 @@ class Symbols:
             if isinstance(statement, ast.AnnAssign) and isinstance(statement.target, ast.Name)
         ]
         return list(dict.fromkeys(annotated))
+
+    @cached_property
+    def hooks(self) -> list[tuple[Module, Function]]:
+        """Returns the functions that Behave finds in `environment.py`, and calls before or after something."""
+        environments = [module for module in self._modules if module.path.endswith("environment.py")]
+        imported = {dotted for module in environments for dotted in module.imports.values()}
+        found = []
+        for name, functions in self.functions.items():
+            if not name.startswith(("before_", "after_")):
+                continue
+            for module, function in functions:
+                endings = (f"{module.name}.{name}", f"{module.name}.*")
+                is_a_hook = module in environments or any(dotted.endswith(endings) for dotted in imported)
+                if is_a_hook and function not in self.class_of:
+                    found.append((module, function))
+        return found
 
     @cached_property
     def writers(self) -> dict[str, set[Function]]:

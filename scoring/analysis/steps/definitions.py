@@ -4,9 +4,10 @@ import ast
 import builtins
 import re
 import sys
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property
 from importlib.util import find_spec
 from typing import Any
 
@@ -16,6 +17,7 @@ from behave.matchers import ParseMatcher
 from scoring.analysis.steps.custom_types import CustomType, custom_types
 from scoring.analysis.steps.matching import CUCUMBER, MATCHERS, matcher_for
 from scoring.analysis.steps.modules import Function, Module, UnloadableError, walk_scope
+from scoring.analysis.steps.word_index import WordIndex, required_words
 from scoring.model.reviews import Evidence
 
 STEP_TYPES = ("given", "when", "then", "step")
@@ -53,7 +55,7 @@ class Definition:
     @property
     def conditional(self) -> bool:
         """It stands in an `if` or the like, and may never be registered."""
-        return self.function not in self.module.tree.body
+        return self.function not in self.module.top_level
 
     def accepts(self, text: str) -> bool:
         return self.matcher is not None and self.matcher.match(text) is not None
@@ -68,15 +70,44 @@ class Definition:
         return matcher.match(text) or matcher.match(text.removesuffix(":"))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Definitions:
     known: tuple[Definition, ...]
     """They stand in the order in which Behave registers them."""
     open_ended: bool
     """More may come from a library or from code that has to run, so a step without one is UNKNOWN."""
 
+    def candidates(self, text: str) -> list[Definition]:
+        """Returns a few in order, among which are all that accept the text under any Behave."""
+        return [self.known[position] for position in self._index.candidates(text)]
 
-@lru_cache(maxsize=8)
+    def of_functions(self, functions: Iterable[Function]) -> list[Definition]:
+        """Returns the definitions that these functions bear, in order."""
+        found = [definition for function in functions for definition in self.by_function.get(function, ())]
+        return sorted(found, key=self.positions.__getitem__)
+
+    @cached_property
+    def positions(self) -> dict[Definition, int]:
+        return {definition: position for position, definition in enumerate(self.known)}
+
+    @cached_property
+    def by_function(self) -> dict[Function, list[Definition]]:
+        found = defaultdict(list)
+        for definition in self.known:
+            found[definition.function].append(definition)
+        return dict(found)
+
+    @cached_property
+    def _index(self) -> WordIndex:
+        required = []
+        for definition in self.known:
+            if definition.matcher is None:
+                required.append(set[str]())
+            else:
+                required.append(required_words(definition.matcher.NAME, definition.pattern))
+        return WordIndex(required)
+
+
 def find_definitions(modules: tuple[Module, ...]) -> Definitions:
     """Raises UnloadableError where the code names a step decorator that does not exist."""
     registered = {module: {found.name: found for found in custom_types(module, modules)} for module in modules}
@@ -175,9 +206,4 @@ def _may_be_defined(module: Module, name: str) -> bool:
         return True
     if any(dotted.endswith("*") and dotted != "behave.*" for dotted in module.imports):
         return True
-    for node in module.nodes:
-        if isinstance(node, Function | ast.ClassDef) and node.name == name:
-            return True
-        if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store) and node.id == name:
-            return True
-    return False
+    return name in module.defined_names

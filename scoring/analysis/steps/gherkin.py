@@ -79,10 +79,20 @@ def scenarios_in(text: str, language: str | None) -> list[Any]:
     return list(feature.walk_scenarios()) if feature else []
 
 
+@lru_cache(maxsize=16)
+def _scenarios_by_line(text: str, language: str | None) -> dict[int, list[Any]]:
+    found: dict[int, list[Any]] = {}
+    for scenario in scenarios_in(text, language):
+        found.setdefault(scenario.line, []).append(scenario)
+    return found
+
+
 def read_scenario(test: Test) -> Scenario:
     text = test.project.files[test.file]
     language = test.project.language
-    chosen = [scenario for scenario in scenarios_in(text, language) if test.line in (None, scenario.line)]
+    chosen = scenarios_in(text, language)
+    if test.line is not None:
+        chosen = _scenarios_by_line(text, language).get(test.line, [])
     if test.row and test.line:
         chosen = [with_one_row(outlines_in(text, language)[test.line], test.row.values)]
     if not chosen:

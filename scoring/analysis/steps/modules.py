@@ -43,6 +43,29 @@ class Module:
         return [node for node in self.nodes if isinstance(node, ast.Call)]
 
     @cached_property
+    def top_level(self) -> set[ast.stmt]:
+        return set(self.tree.body)
+
+    @cached_property
+    def defined_names(self) -> set[str]:
+        """Returns the names of the functions, classes and variables, in whatever scope."""
+        names = set()
+        for node in self.nodes:
+            if isinstance(node, Function | ast.ClassDef):
+                names.add(node.name)
+            elif isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                names.add(node.id)
+        return names
+
+    @cached_property
+    def _assigned_values(self) -> dict[str, list[ast.expr]]:
+        values: dict[str, list[ast.expr]] = {}
+        for statement in self.tree.body:
+            if isinstance(statement, ast.Assign) and isinstance(statement.targets[0], ast.Name):
+                values.setdefault(statement.targets[0].id, []).append(statement.value)
+        return values
+
+    @cached_property
     def lines(self) -> list[str]:
         return self.source.split("\n")
 
@@ -80,11 +103,7 @@ class Module:
     def string(self, node: ast.AST) -> str | None:
         """Returns the value of a string literal, or of a module constant that is one."""
         if isinstance(node, ast.Name):
-            values = [
-                statement.value
-                for statement in self.tree.body
-                if isinstance(statement, ast.Assign) and ast.unparse(statement.targets[0]) == node.id
-            ]
+            values = self._assigned_values.get(node.id, [])
             if len(values) == 1:
                 node = values[0]
         if isinstance(node, ast.Constant) and isinstance(node.value, str):

@@ -7,7 +7,7 @@ from typing import Any
 
 from scoring.analysis.steps.outlines import outlines_in, tables_of, values_of
 from scoring.model.inventory import HookRow, Inventory, ScenarioPlace, Test
-from scoring.model.naming import name_some, row_id
+from scoring.model.naming import name_some, row_ids
 from scoring.model.runs import Failure
 from scoring.model.suite_run import ScenarioRun, SuiteRun
 from scoring.runners.base import SuiteOrder
@@ -59,11 +59,8 @@ class BehaveOrder(SuiteOrder):
     def chosen(self) -> tuple[ScenarioPlace, ...]:
         """Returns what the suite's own run takes. An Outline or a table with all its rows selected goes in whole."""
         chosen: dict[ScenarioPlace, None] = {}
-        for place in filter(None, self.record_keys):
-            if place.whole in self._rows_of:
-                chosen |= dict.fromkeys(self._chosen_of[place.whole])
-            else:
-                chosen[place] = None
+        for place in dict.fromkeys(place.whole for place in self.record_keys if place):
+            chosen |= dict.fromkeys(self._chosen_of.get(place, [place]))
         return tuple(chosen)
 
     @cached_property
@@ -128,12 +125,12 @@ class BehaveOrder(SuiteOrder):
         chosen = self._chosen_of[outline]
         tables = {place.line for place in chosen if place.row is None}
         single_rows = [self._written[outline][place.row] for place in chosen if place.row is not None]
-        cells = [list(row.values.values()) for row in rows]
+        ids = row_ids(self._outlines[outline].name, [list(row.values.values()) for row in rows])
         tests = []
         for number, row in enumerate(rows):
             if outline.line in tables or row.table in tables or row.values in single_rows:
                 changes = {
-                    "test_id": row_id(self._outlines[outline].name, cells[number], cells),
+                    "test_id": ids[number],
                     "line": outline.line,
                     "row": HookRow(number=number, among=len(rows), values=row.values),
                     "empty_tables": (),
