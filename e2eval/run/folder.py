@@ -59,7 +59,7 @@ async def open_journal(folder: OwnedFolder, *, resume: bool) -> AsyncIterator[Jo
     store.remove_drafts()
     folder.note(changing=[LOG_FILE])
     if not (folder.path / LOG_FILE).exists():  # it comes into place whole, since an empty file counts as damaged
-        empty_log = await _new_log(folder, iter(()))
+        empty_log = await new_log(folder, iter(()))
         empty_log.rename(folder.path / LOG_FILE)
     mirrored = mirrored_files(folder.path)
     try:
@@ -166,7 +166,7 @@ async def _mend(folder: OwnedFolder) -> None:
         except DamagedLogError:
             if not _had_a_log(folder.path):
                 raise
-    saved = await _new_log(folder, _worth_keeping(surviving_events(file, LOG)))
+    saved = await new_log(folder, _worth_keeping(surviving_events(file, LOG)))
     names = (file.with_name(f"events.damaged-{number}.sqlite") for number in count(1))
     aside = next(name for name in names if not any(folder.path.glob(f"{name.name}*")))
     for ending in ("", *COMPANIONS):
@@ -180,7 +180,7 @@ async def _mend(folder: OwnedFolder) -> None:
     )
 
 
-async def _new_log(folder: OwnedFolder, events: Iterator[Event]) -> Path:
+async def new_log(folder: OwnedFolder, events: Iterator[Event]) -> Path:
     """Returns a log of the events, in one file that is ready to be moved into place."""
     scratch = folder.scratch()
     async with open_log(scratch / LOG_FILE, LOG) as log:

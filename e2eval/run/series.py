@@ -13,7 +13,8 @@ from e2eval.errors import InputError
 from e2eval.files.owned_folder import Content, OwnedFolder
 from e2eval.reports.files import foresee_reports, given_back, json_of
 from e2eval.reports.page import render_page
-from e2eval.run.folder import LOG_FILE, SHARED_RUN, log_files, owned, refuse_folder_of_a_run
+from e2eval.run.folder import LOG_FILE, SHARED_RUN, owned, refuse_folder_of_a_run
+from e2eval.run.part_log import part_log_files
 from e2eval.run.start import prepare
 from e2eval.run.wiring import Ending, run
 from e2eval.settings import Settings
@@ -52,7 +53,7 @@ def series_folder(kind: str, parts: Mapping[str, Part]) -> Iterator[OwnedFolder]
 
 
 def run_in_turn(parts: Mapping[str, Part]) -> dict[str, Ending]:
-    """Each part gets a copy of the run as it left it. An interruption ends the series."""
+    """Each part gets its reports, and its share of the log. An interruption ends the series."""
     began = time.monotonic()
     first = next(iter(parts.values())).settings
     endings: dict[str, Ending] = {}
@@ -61,7 +62,8 @@ def run_in_turn(parts: Mapping[str, Part]) -> dict[str, Ending]:
         endings[name] = run(settings, part.inventory, part.extra_work)
         copy = _folder_of(name, part)
         with copy.in_use():
-            copy.write(_run_files(settings.output, given_back(copy.path, _config(part))), outdated=lambda _: True)
+            reports = _report_files(settings.output, given_back(copy.path, _config(part)))
+            copy.write([*reports, *part_log_files(settings.output, copy)], outdated=lambda _: True)
         if endings[name].interrupted:
             break
     return endings
@@ -85,11 +87,10 @@ def _foresee_part(name: str, part: Part, inventory: Inventory) -> None:
     foresee_reports(folder, inventory, _config(part))
 
 
-def _run_files(shared: Path, but: set[str]) -> Iterator[tuple[str, Content]]:
+def _report_files(shared: Path, but: set[str]) -> Iterator[tuple[str, Content]]:
     for name in owned(shared).ledger().files:
         if name not in (LOG_FILE, *but) and (shared / name).is_file():
             yield name, partial(shutil.copyfile, shared / name)
-    yield from log_files(shared)
 
 
 def time_left(settings: Settings, began: float) -> float | None:

@@ -1,8 +1,11 @@
 import json
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from e2eval import load_evaluation
+from e2eval.run.reading import read_run
 from tests.forking import run_forked
 from tests.judges.conftest import CHECK, agent_of
 from tests.support import case, write_files, write_project
@@ -34,6 +37,11 @@ def sweep(model, tmp_path):
     return run
 
 
+def events_in(folder):
+    with closing(sqlite3.connect(folder / "events.sqlite")) as log:
+        return log.execute("SELECT COUNT(*) FROM events WHERE key IS NOT NULL").fetchone()
+
+
 def test_variants_share_one_budget_and_their_common_work(sweep, model, tmp_path):
     assert "stern (incomplete)" in sweep("--max-cost", 0.03).stdout
     assert 0 < json.loads((tmp_path / "out/sweep.json").read_text())["spent_usd"] <= 0.03
@@ -45,6 +53,10 @@ def test_variants_share_one_budget_and_their_common_work(sweep, model, tmp_path)
     assert (found["complete"], found["spent_usd"]) == (True, pytest.approx(10 * 0.0041))
     assert [variant["reviews_usd"] for variant in found["variants"]] == pytest.approx([0, 7 * 0.0041, 7 * 0.0041])
     assert [load_evaluation(tmp_path / "out" / name).judge for name in ("rules", "model")] == ["rules", "model"]
+
+    for part in (tmp_path / "out/model", tmp_path / "out/stern"):
+        assert read_run(part).reported.run.model_dump() == load_evaluation(part).model_dump()
+    assert events_in(tmp_path / "out/model") == events_in(tmp_path / "out/stern")  # so neither holds the other's
 
 
 @pytest.mark.parametrize(
