@@ -13,8 +13,8 @@ def evaluate(path: str | Path, *, config: str | Path | None = None, **settings: 
     """Does what `e2eval run PATH` does, and returns the report that it writes.
 
     The settings are the flags, with underscores: `evaluate(root, max_projects=2, offline=True)`. Progress is
-    shown only with `quiet=False`. Raises InputError before anything runs, or KeyboardInterrupt after the
-    reports of an interrupted run are written. At a budget, or if something outside failed, the
+    shown only with `quiet=False`. Raises InputError before anything runs, or KeyboardInterrupt once an
+    interrupted run has had a few seconds to write its reports. At a budget, or if something outside failed, the
     report's `complete` is False.
     """
     chosen = load_settings({"input": path, **settings}, config=config, defaults={"quiet": True})

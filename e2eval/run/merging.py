@@ -6,8 +6,6 @@ from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
-import anyio
-
 from actors.log.events import LOG, Answer, Event, RunEnded, RunStarted
 from actors.log.state import State
 from actors.planning.plan import score
@@ -16,6 +14,7 @@ from bus.log import COMPANIONS, copy_log, open_log
 from e2eval.errors import InputError
 from e2eval.files.owned_folder import OwnedFolder
 from e2eval.reports.files import foresee_reports, write_reports
+from e2eval.run.event_loop import result_of
 from e2eval.run.folder import (
     EVENTS_AT_ONCE,
     LOG_FILE,
@@ -33,7 +32,7 @@ MUST_AGREE = ("versions", "scope", "engine", "interpreter", "browser", "mutation
 
 
 def merge(folders: Sequence[Path], output: Path) -> Evaluation:
-    return anyio.run(_merge, folders, output)
+    return result_of(partial(_merge, folders, output))
 
 
 async def _merge(folders: Sequence[Path], output: Path) -> Evaluation:

@@ -4,13 +4,12 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
-import anyio
-
 from actors.log.state import State
 from e2eval.errors import InputError, plain_errors
 from e2eval.files.text import read_text, unix_lines
 from e2eval.reports.files import write_reports
 from e2eval.reports.reported import Reported
+from e2eval.run.event_loop import result_of
 from e2eval.run.folder import is_running, owned, read_state, require_log
 from e2eval.run.results import results_of
 from sandbox.applications.content import application_in
@@ -31,7 +30,7 @@ def read_from_log(folder: Path, look: Callable[[State], T]) -> T:
         async with read_state(folder) as state:
             return look(state)
 
-    return anyio.run(read)
+    return result_of(read)
 
 
 def read_run(folder: Path) -> RunStatus:

@@ -1,17 +1,15 @@
 """Carries out one start of a run: wires the actors to the bus, lets them work, and writes the reports."""
 
-import signal
 import sys
-import threading
 import time
 from collections.abc import Sequence
-from contextlib import AsyncExitStack
+from contextlib import AsyncExitStack, suppress
 from datetime import UTC, datetime
+from functools import partial
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 import anyio
-from anyio.abc import TaskStatus
 
 from actors.coordinator import Coordinator, Notice
 from actors.log.events import Event, RunEnded
@@ -35,10 +33,12 @@ from e2eval.errors import AGAIN
 from e2eval.files.owned_folder import OwnedFolder
 from e2eval.project.machine import try_out
 from e2eval.reports.files import foresee_reports, write_reports
+from e2eval.run.event_loop import result_of
 from e2eval.run.folder import CHECKPOINTS, open_journal, owned, refuse_folder_of_a_series
 from e2eval.run.judges import judge_actors
 from e2eval.run.progress import ProgressFile, progress_display
 from e2eval.run.start import Start, following, on_snapshots, prepare
+from e2eval.run.stopping import ReportsAbandoned, Stop
 from e2eval.settings import Settings
 from sandbox.applications.snapshots import snapshots_of
 from scoring.model.extra_work import ExtraWork
@@ -52,6 +52,7 @@ class Ending(NamedTuple):
 
 
 def run(settings: Settings, inventory: Inventory | None = None, extra_work: Sequence[ExtraWork] = ()) -> Ending:
+    """Raises KeyboardInterrupt if it is stopped before the work starts, or with no time for the reports."""
     began = time.monotonic()
     folder = owned(settings.output, settings.inputs)
     folder.require_free()
@@ -69,8 +70,17 @@ def run(settings: Settings, inventory: Inventory | None = None, extra_work: Sequ
         if start.machine:
             subfolders += Store.FOLDERS
         folder.make_folders(subfolders)
-        options = {"use_uvloop": find_spec("uvloop") is not None}
-        return anyio.run(_run, folder, settings, on_snapshots(start, snapshots), began, backend_options=options)
+        work = partial(_run, folder, settings, on_snapshots(start, snapshots), began)
+        ending = result_of(work, use_uvloop=find_spec("uvloop") is not None)
+    if ending is None:
+        with suppress(OSError):  # the terminal may be closed
+            print(
+                f"Stopped before the reports were written. Finished work is kept: `e2eval report {folder.path}` "
+                f"writes them. To go on, {_how_to_go_on(settings)}.",
+                file=sys.stderr,
+            )
+        raise KeyboardInterrupt
+    return ending
 
 
 def _how_to_go_on(settings: Settings) -> str:
@@ -78,33 +88,47 @@ def _how_to_go_on(settings: Settings) -> str:
     return AGAIN if settings.resume else "add --resume"
 
 
-async def _run(folder: OwnedFolder, settings: Settings, start: Start, began: float) -> Ending:
-    async with open_journal(folder, resume=settings.resume) as journal, anyio.create_task_group() as tasks:
-        started = following(start.event, journal.state)
-        work = anyio.CancelScope()
-        bus = Bus()
-        await tasks.start(_cancel_on_signal, work)
-        await journal.record([started])
-        folder.note(ran_here=True)
-        coordinator = _coordinator(bus, journal, settings)
-        with work, anyio.move_on_after(_time_for_work(settings, len(started.inventory.tests), began)) as timer:
-            await _work(bus, coordinator, journal.state, settings, start)
-        budgets_spent = list(coordinator.budgets_spent)
-        if timer.cancelled_caught:
-            budgets_spent.append("--max-time")
-        ended = RunEnded(
-            start=started.start,
-            at=datetime.now(UTC),
-            complete=False,
-            budgets_spent=tuple(budgets_spent),
-            jobs_run=coordinator.jobs_run,
-        )
-        evaluation = score(journal.state, ended.budgets_spent)
+async def _run(folder: OwnedFolder, settings: Settings, start: Start, began: float) -> Ending | None:
+    """Returns None if a stop left no time for the reports."""
+    stop = Stop()
+    async with open_journal(folder, resume=settings.resume) as journal:
+        with stop.listening():
+            started = following(start.event, journal.state)
+            bus = Bus()
+            await journal.record([started])
+            folder.note(ran_here=True)
+            coordinator = _coordinator(bus, journal, settings)
+            with stop.work, anyio.move_on_after(_time_for_work(settings, len(started.inventory.tests), began)) as timer:
+                await _work(bus, coordinator, journal.state, settings, start)
+            budgets_spent = list(coordinator.budgets_spent)
+            if timer.cancelled_caught:
+                budgets_spent.append("--max-time")
+            ended = RunEnded(
+                start=started.start,
+                at=datetime.now(UTC),
+                complete=False,
+                budgets_spent=tuple(budgets_spent),
+                jobs_run=coordinator.jobs_run,
+            )
+            evaluation = await _report(folder, settings, journal, ended, stop)
+    if evaluation is None:
+        return None
+    return Ending(evaluation, stop.is_asked)
+
+
+async def _report(
+    folder: OwnedFolder, settings: Settings, journal: Journal[State, Event], ended: RunEnded, stop: Stop
+) -> Evaluation | None:
+    try:
+        with stop.may_abandon():
+            evaluation = score(journal.state, ended.budgets_spent)
         await journal.record([ended.model_copy(update={"complete": evaluation.complete})])
-        write_reports(folder, evaluation, journal.state, _how_to_go_on(settings))
-        journal.checkpoint()
-        tasks.cancel_scope.cancel()
-    return Ending(evaluation, work.cancelled_caught)
+        with stop.may_abandon():
+            write_reports(folder, evaluation, journal.state, _how_to_go_on(settings))
+    except ReportsAbandoned:
+        return None
+    journal.checkpoint()
+    return evaluation
 
 
 def _time_for_work(settings: Settings, tests: int, began: float) -> float | None:
@@ -112,6 +136,8 @@ def _time_for_work(settings: Settings, tests: int, began: float) -> float | None
     if settings.max_time is None:
         return None
     kept_back = min(settings.max_time / 4, 3 + tests / 25)
+    # Even tests that were never analysed take time to report.
+    kept_back = max(kept_back, min(settings.max_time / 2, tests / 400))
     return settings.max_time - kept_back - (time.monotonic() - began)
 
 
@@ -159,17 +185,3 @@ async def _work(bus: Bus, coordinator: Coordinator, state: State, settings: Sett
         for warning in start.notices:
             bus.publish(Notice(warning))
         await coordinator.run()
-
-
-async def _cancel_on_signal(scope: anyio.CancelScope, *, task_status: TaskStatus[None]) -> None:
-    if sys.platform == "win32" or threading.current_thread() is not threading.main_thread():
-        task_status.started()
-        return
-    stopping = [signal.SIGINT, signal.SIGTERM]
-    # A closed terminal stops the run too, unless nohup said otherwise.
-    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:
-        stopping.append(signal.SIGHUP)
-    with anyio.open_signal_receiver(*stopping) as signals:
-        task_status.started()
-        async for _ in signals:
-            scope.cancel()
