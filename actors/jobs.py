@@ -9,6 +9,7 @@ from sandbox.protocol import Probes
 from scoring.judging.briefs import Brief
 from scoring.model.agents import Agent
 from scoring.model.applications import Application
+from scoring.model.conversations import Conversation
 from scoring.model.coverage import CoverageMethod
 from scoring.model.experiments import Variation
 from scoring.model.inventory import ScenarioPlace, Test
@@ -100,6 +101,8 @@ class Trial:
     after: tuple[ScenarioPlace, ...] = ()
     """These scenarios run first."""
     mirror: Application | None = None
+    conversation: Conversation | None = None
+    """It is the baseline's, by which a hurried run is checked."""
 
     @property
     def source(self) -> Application:

@@ -1,7 +1,7 @@
 """Limits what runs at once."""
 
-from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Callable, Iterable, Iterator, Mapping
+from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 from heapq import heappop, heappush
 from itertools import count
@@ -10,6 +10,7 @@ from typing import Generic, TypeVar
 import anyio
 
 T = TypeVar("T")
+SECONDS_BETWEEN_QUESTIONS = 0.25
 
 
 @dataclass
@@ -58,22 +59,36 @@ class Backlog(Generic[T]):
 
 
 class Pool(Generic[T]):
-    """Lends out a fixed set of things, first come first served."""
+    """Lends out a fixed set of things, first come first served. The last one back is the first one out."""
 
-    def __init__(self, members: list[T]) -> None:
+    def __init__(self, members: list[T], allowed: Callable[[], int] | None = None) -> None:
+        """`allowed` says how many may be out just now. It is asked again and again while someone waits."""
         self.members = tuple(members)
+        self._allowed = allowed or self.members.__len__
         self._idle = list(members)
-        self._slots = anyio.Semaphore(len(members))
+        self._is_lent_alone = False
         self._queue = anyio.Lock()
+        self._returned = anyio.Event()
 
     @asynccontextmanager
     async def borrow(self, *, alone: bool = False) -> AsyncIterator[T]:
         """`alone` waits until all others are back, and keeps them idle meanwhile."""
-        slots_needed = len(self.members) if alone else 1
-        async with AsyncExitStack() as held:
-            async with self._queue:
-                for _ in range(slots_needed):
-                    await held.enter_async_context(self._slots)
+        async with self._queue:
+            while not self._has_room(alone=alone):
+                self._returned = anyio.Event()
+                with anyio.move_on_after(SECONDS_BETWEEN_QUESTIONS):
+                    await self._returned.wait()
             member = self._idle.pop()
-            held.callback(self._idle.append, member)
+            self._is_lent_alone = alone
+        try:
             yield member
+        finally:
+            self._idle.append(member)
+            self._is_lent_alone = False
+            self._returned.set()
+
+    def _has_room(self, *, alone: bool) -> bool:
+        lent = len(self.members) - len(self._idle)
+        if alone or self._is_lent_alone:
+            return lent == 0
+        return lent < self._allowed()

@@ -187,6 +187,8 @@ class JobOrder(TypedDict):
     libraries: Libraries | None
     """The worker imports these before it forks the job and its server."""
     may_keep_server: bool
+    patience: float | None
+    """One command to the browser may take this many seconds."""
     skips_sleeps: bool
     """If this is false, only the waits that no server can notice are cut short."""
 
@@ -235,6 +237,14 @@ class ProfiledScript(TypedDict):
     """Each has blocks: where they start and end, in UTF-16 units, and how often they ran since the take before."""
 
 
+class ConversationData(TypedDict):
+    """Mirrors `Conversation` in `scoring/model/conversations.py`."""
+
+    exchanges: list[str]
+    is_whole: bool
+    skipped: float
+
+
 class Report(TypedDict, total=False):
     outcome: str
     failure: FailureData | None
@@ -251,7 +261,9 @@ class Report(TypedDict, total=False):
     toolbar_height: int
     server_log: str
     kept_server: bool
+    conversation: ConversationData
     imported: Libraries
+    preloaded: bool
     reached: list[int]
     infected: list[int]
     loop_turns: int

@@ -63,7 +63,7 @@ class BrowserRuns:
         if baseline.failed:
             self._follow_experiments(trial, baseline)
         elif baseline.passed and project.plan and project.plan.mutants and not baseline.unwatched:
-            self._follow_mutants(trial, project.plan)
+            self._follow_mutants(replace(trial, conversation=baseline.conversation), project.plan)
 
     def _settle_order(self, first_runs: FirstRuns, alone: Trial) -> tuple[Trial, TracedRun | None]:
         """Returns the trial and its baseline. The test runs after other scenarios if that changes how it ends."""

@@ -28,7 +28,8 @@ class BaselineRunner(Actor[RunBaseline]):
             scene["screenshot"] = keep("screenshot", "jpg", b64decode(scene["screenshot"] or ""))
         recording = self._keep_bodies(report.get("recorded", ()))
         served = self._keep_bodies(report.get("served", ()))
-        traced = TracedRun.model_validate({**dict(run), "trace": trace, "recording": recording, "served": served})
+        seen = {"trace": trace, "recording": recording, "served": served, "conversation": report.get("conversation")}
+        traced = TracedRun.model_validate(dict(run) | seen)
         return BaselineRan(key=request.key, start=request.start, result=traced)
 
     def _keep_bodies(self, responses: Iterable[Mapping[str, Any]]) -> list[dict[str, Any]]:

@@ -6,6 +6,7 @@ from anyio import Lock, to_thread
 
 from actors.jobs import RunControl, RunInspection, RunInstrumented, RunMutant
 from actors.log.events import ControlRan, MutantRan
+from actors.work.haste import HurriedRuns
 from actors.work.workers import Workers
 from bus.actor import Actor
 from bus.broker import Bus
@@ -23,6 +24,7 @@ class MutationRunner(Actor[RunInstrumented]):
     def __init__(self, bus: Bus, workers: Workers) -> None:
         super().__init__(bus, RunInstrumented, at_once=workers.size)
         self._workers = workers
+        self._runs = HurriedRuns(workers)
         self._instrumented: dict[tuple[str, str], Watch] = {}
         self._instrumenting = Lock()
 
@@ -40,10 +42,11 @@ class MutationRunner(Actor[RunInstrumented]):
             watch = await self._watch(job, job.probes) | Watch(inspection={"first_random": job.first_random})
         else:
             watch = await self._watch(job, NO_MUTANT)
-        run, report = await self._workers.run(job.trial, watch, clock_shift=job.clock_shift)
+        run, report, was_hurried = await self._runs.control(job, watch)
         return ControlRun(
             run=run,
             clock_shift=job.clock_shift,
+            was_hurried=was_hurried,
             reached=mutant_ids(report.get("reached", ())),
             infected=mutant_ids(report.get("infected", ())),
             delivered=mutant_ids(report.get("delivered", ())) if job.plan.is_served else (),
@@ -58,9 +61,9 @@ class MutationRunner(Actor[RunInstrumented]):
         mutant = job.plan.mutants[job.probe]
         target = target_of(mutant)
         watch = await self._watch(job, Probes(active=job.probe, usual_loop_turns=job.controls.first.loop_turns))
-        run, report = await self._workers.run(job.trial, watch)
+        run, report = await self._runs.mutant(job, watch)
         if run.outcome is Outcome.FAIL and (job.controls.raced or report.get("raced") or run.may_have_lost_its_browser):
-            run, report = await self._workers.run(job.trial, watch)  # a race lost on a busy machine is no kill
+            run, report = await self._runs.mutant(job, watch)  # a race lost on a busy machine is no kill
         # Data that another run has spoiled is no kill. A server that only this mutant brings down is no outage.
         if (run.outcome is Outcome.FAIL and self._workers.may_keep_data) or run.cause is Cause.APPLICATION:
             unmutated, _ = await self._workers.run(job.trial, await self._watch(job, NO_MUTANT))

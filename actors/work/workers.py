@@ -7,11 +7,13 @@ import anyio
 from actors.jobs import Trial
 from actors.log.events import BrowserConditions
 from actors.log.store import Store
+from actors.work.libraries import KnownLibraries
 from bus.limits import Pool
 from sandbox import runners
 from sandbox.machine.chrome import Installation
 from sandbox.machine.confinement import Confinement
 from sandbox.machine.host import Host
+from sandbox.machine.load import Load
 from sandbox.machine.worker import Worker
 from sandbox.protocol import (
     MEASURE_TOOLBAR,
@@ -67,6 +69,20 @@ class Machine(NamedTuple):
         return not is_sealed
 
 
+class Care(NamedTuple):
+    """Says which ways of saving time a run of a served application may take, and how long any run may be."""
+
+    skips_sleeps: bool = False
+    may_keep_server: bool = False
+    may_preload: bool = True
+    patience: float | None = None
+    """One command to the browser may take this many seconds."""
+    least_timeout: float = 0
+
+
+USUAL_CARE = Care()
+
+
 class Workers:
     """Workers start on demand, so a run with nothing to do starts none."""
 
@@ -92,7 +108,12 @@ class Workers:
         self._conditions = conditions
         self._store = store
         self._retries = retries
-        self._workers = Pool([machine.worker(chrome) for _ in range(size)])
+        load = None if machine.cluster else Load(most=size)
+        self._workers = Pool([machine.worker(chrome) for _ in range(size)], load.allowed if load else None)
+        self.preloads = True
+        """Workers import the libraries of the first runs once, for all later runs."""
+        self._libraries = KnownLibraries()
+        self._have_preloaded: set[AnyWorker] = set()
         self._toolbar_height: int | None = None if installation.shell else 0
         self._measuring = anyio.Lock()
         self._streams: set[str] = set()
@@ -105,11 +126,23 @@ class Workers:
             await worker.stop()
 
     async def run(
-        self, trial: Trial, watch: Watch | None = None, *, clock_shift: float = 0, records: bool = False
+        self,
+        trial: Trial,
+        watch: Watch | None = None,
+        care: Care = USUAL_CARE,
+        clock_shift: float = 0,
+        *,
+        records: bool = False,
     ) -> tuple[Run, Report]:
         """A broken browser gets the job again. A timeout is tried again alone, so that load cannot cause it."""
         job = self._job(trial, watch or Watch(), clock_shift)
         job["records"] = records
+        job["skips_sleeps"] |= care.skips_sleeps
+        job["may_keep_server"] = care.may_keep_server
+        job["patience"] = care.patience
+        job["timeout"] = max(job["timeout"], care.least_timeout)
+        if watch and care.may_preload and self.preloads and trial.engine is Engine.FAST:
+            job["libraries"] = self._libraries.found
         return await self._run(job)
 
     async def run_suite(self, trial: Trial) -> tuple[Run, Report]:
@@ -160,10 +193,16 @@ class Workers:
             if report is None:
                 job["toolbar_height"] = self._toolbar_height or 0
                 report = await worker.ask(job, patience=_most_seconds(job) + WORKER_PATIENCE)
+        self._libraries.add(report.get("imported"))
         return Run.model_validate({"engine": job["engine"], "seconds": 0, **report}), report
 
     async def _prepare(self, worker: AnyWorker, job: JobOrder) -> Report | None:
         """Does what must come before the job. Returns the failure, if there is one."""
+        if job["libraries"]:
+            self._have_preloaded.add(worker)
+        elif job["watch"] and job["engine"] == Engine.FAST and worker in self._have_preloaded:
+            self._have_preloaded.remove(worker)
+            await worker.stop()  # only a new one is without them
         if job["engine"] == Engine.FAST:
             failure = await self._measure_toolbar(worker)
             if failure:
@@ -214,6 +253,7 @@ class Workers:
             streams=sorted(self._streams),
             libraries=None,
             may_keep_server=False,
+            patience=None,
             skips_sleeps=not trial.application.is_served,
         )
         if trial.variation:

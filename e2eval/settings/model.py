@@ -21,8 +21,8 @@ URL = r"https?://[^\s@?/][^\s@?]*"
 
 
 def usual_workers(cores: int, bytes_of_memory: int) -> int:
-    """A job spends about half its time waiting. A worker takes 350 MB, and twice that while it confirms a failure."""
-    return max(1, min(32, 2 * cores, bytes_of_memory // 10**9))
+    """A job may spend most of its time waiting. A worker takes 300 MB, and twice that while it confirms a failure."""
+    return max(1, min(32, 3 * cores, bytes_of_memory // 10**9))
 
 
 def _split(value: object) -> object:
@@ -209,7 +209,7 @@ class Settings(BaseModel):
     engine: Engine = Engine.FAST
     """fast keeps browsers warm and skips sleeps; plain starts Behave and Chrome afresh, in real time."""
     workers: Annotated[int, Field(ge=1, le=256)] = usual_workers(os.cpu_count() or 1, psutil.virtual_memory().total)
-    """How many browser jobs run at once. Unless set: two for each core and one for each GB of memory, up to 32."""
+    """The most browser jobs at once; fewer run while the cores are busy. Unset: three a core, one a GB, up to 32."""
     executor: Literal["local", "ray"] = "local"
     """Where the workers run: on this machine, or spread over a Ray cluster."""
     ray_address: str = "auto"

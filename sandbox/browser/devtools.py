@@ -71,10 +71,10 @@ class DevTools:
         with suppress(DevToolsError):
             self.call("Browser.getVersion")
 
-    def wait_until(self, condition: Callable[[], object]) -> None:
-        """Returns once the condition holds or the browser is gone. It checks again after each message."""
+    def wait_until(self, condition: Callable[[], object], seconds: float | None = None) -> None:
+        """Returns once the condition holds, the time is up or the browser is gone. It checks after each message."""
         with self._changed:
-            self._changed.wait_for(lambda: condition() or not self.connected)
+            self._changed.wait_for(lambda: condition() or not self.connected, seconds)
 
     def close(self) -> None:
         with suppress(OSError):

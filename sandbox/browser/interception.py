@@ -6,6 +6,7 @@ from concurrent.futures import Future
 from urllib.parse import unquote, urlsplit
 
 from ..protocol import FileReplacement, is_outside
+from .conversation import Conversation
 from .devtools import DevTools, Message
 from .network_replay import NetworkReplay
 from .responses import Responses
@@ -32,6 +33,7 @@ class Interception:
         replay: NetworkReplay,
         served: Responses | None,
         streams: Streams,
+        conversation: Conversation,
         *,
         stubs_network: bool,
     ) -> None:
@@ -40,6 +42,7 @@ class Interception:
         self._replay = replay
         self._served = served
         self._streams = streams
+        self._conversation = conversation
         self._stubs_network = stubs_network
         if served:
             patterns = served.patterns
@@ -62,6 +65,8 @@ class Interception:
                 self._streams.watch(paused, body)
                 body.add_done_callback(lambda answer: self._answered(paused, answer))
             else:
+                if self._streams.is_stream(paused):
+                    self._conversation.note_gap()
                 self._go_on(paused)
         elif recorded := self._replay.replay(request):
             self._fulfil(paused, recorded["status"], recorded["headers"], recorded["body"])
@@ -81,6 +86,8 @@ class Interception:
             self._replay.record(paused, content)
         status = paused.get("responseStatusCode", 200)
         edited = None
+        if self._served:
+            self._conversation.note_answer(paused, status, content)
         if self._served and self._served.wants(paused) and (not answer.exception() or status == 204):
             edited = self._served.pass_through(paused, status, content)
         if edited:

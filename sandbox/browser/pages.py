@@ -100,6 +100,9 @@ class Pages:
     def loading(self) -> bool:
         return bool(self._loading)
 
+    def wait_until_loaded(self, seconds: float) -> None:
+        self._devtools.wait_until(lambda: not self._loading, seconds)
+
     def evaluate(self, expression: str) -> list[tuple[int, Any]] | None:
         """Returns the value in each document with its tab's number, or None while a dialog holds the page still."""
         if self._dialogs:

@@ -1,4 +1,8 @@
-"""Replaces `time.sleep` on the fast engine. It moves every clock on, and really waits for what no clock can move."""
+"""Replaces `time.sleep` on the fast engine. It moves every clock on, and really waits for what no clock can move.
+
+A server's clock is not ours to move. So unless the job skips sleeps, only a wait that cannot succeed is cut short. Its
+time is owed, and is really slept if the test goes on to do anything that a server could notice.
+"""
 
 import math
 import subprocess
@@ -8,23 +12,40 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ..system.python_clock import real_monotonic, real_sleep
+from ..system.python_clock import is_main_thread, real_monotonic, real_sleep
 from .devtools import READER_THREAD
 from .pages import Pages
 
 # Real time passes in slices of about a frame, so that skipping goes on as soon as the page is idle again.
 REAL_SLICE = 0.02
+# A test that asks the same thing this often, with no sleep between, is waiting for another answer.
+REPEATS_OF_A_BUSY_WAIT = 5
 
 
 class Sleeper:
-    def __init__(self, open_pages: Callable[[], list[Pages]]) -> None:
+    def __init__(self, open_pages: Callable[[], list[Pages]], *, skips_sleeps: bool, is_served: bool) -> None:
         self.skipped = 0.0
+        """The pages' clocks are this many seconds ahead."""
+        self.owed = 0.0
+        """The test's clock alone is this much further ahead."""
+        self.has_looked_since_skipping = True
         self._open_pages = open_pages
+        self._skips_sleeps = skips_sleeps
+        self._is_served = is_served
+        self._after_sleep: Callable[[], None] | None = None
         self._timers_behind_dialog = True
         self._is_in_our_own_work = False
         self._acted = False
         self._skipped_when_last_told = 0.0
         self._their_processes: list[subprocess.Popen[Any]] = []
+        self._wait_ends_at: float | None = None
+        self._idle_until = -math.inf
+        self._queries: list[object] = []
+        self._first_query_at = 0.0
+
+    def now(self) -> float:
+        """Returns the time on the test's clock."""
+        return real_monotonic() + self.skipped + self.owed
 
     def watch_processes(self) -> None:
         start_process = subprocess.Popen.__init__
@@ -38,13 +59,24 @@ class Sleeper:
 
     def install(self, after_sleep: Callable[[], None]) -> None:
         def sleep(seconds: float) -> None:
-            if seconds <= 0 or self._is_in_our_own_work or not self._open_pages() or self.something_else_runs():
-                real_sleep(seconds)
+            if seconds > 0 and self.is_in_charge:
+                self._sleep(seconds)
             else:
-                self._skip(seconds)
-                after_sleep()
+                real_sleep(seconds)
 
+        self._after_sleep = after_sleep
         time.sleep = sleep  # type: ignore[assignment]
+
+    @property
+    def is_in_charge(self) -> bool:
+        """Says whether time may pass otherwise than in reality just now."""
+        if self._after_sleep is None or not self.is_in_the_test or not self._open_pages():
+            return False
+        return self._is_served or not self.something_else_runs()
+
+    @property
+    def is_in_the_test(self) -> bool:
+        return not self._is_in_our_own_work and is_main_thread()
 
     @contextmanager
     def our_own_work(self) -> Iterator[None]:
@@ -56,6 +88,16 @@ class Sleeper:
         finally:
             self._is_in_our_own_work = before
 
+    @contextmanager
+    def waiting(self, seconds: float) -> Iterator[None]:
+        """Meanwhile, each sleep is a pause between two tries of something that gives up after that many seconds."""
+        before = self._wait_ends_at
+        self._wait_ends_at = self.now() + seconds
+        try:
+            yield
+        finally:
+            self._wait_ends_at = before
+
     def hear(self, kind: str, value: Any) -> None:
         if kind == "timers_behind_dialog":
             self._timers_behind_dialog = value
@@ -66,9 +108,63 @@ class Sleeper:
         return len(threads) > 1 or any(process.poll() is None for process in self._their_processes)
 
     def before_action(self) -> None:
-        """The test is about to do more than look."""
+        """The test is about to do more than look at a page."""
+        self.pay()
         self._acted = True
+        self._idle_until = -math.inf
+        self._queries.clear()
         self._tell_new_documents_the_time()
+
+    def before_query(self, query: object) -> None:
+        """The test is about to look at a page. A loop that does so without a sleep is given ever longer pauses."""
+        if self._queries[-1:] != [query]:
+            self._queries.clear()
+            self._first_query_at = self.now()
+        if len(self._queries) >= REPEATS_OF_A_BUSY_WAIT and self._wait_ends_at is None and self.is_in_charge:
+            queries = list(self._queries)
+            with self.waiting((self.now() - self._first_query_at) / 2):
+                self._sleep(REAL_SLICE / 2)
+            self._queries = queries
+        self._queries.append(query)
+        self.has_looked_since_skipping = True
+
+    def pay(self) -> None:
+        """Lets the time that is owed pass for the pages and the server too."""
+        owed = self.owed
+        self.owed = 0.0
+        if owed and self._skips_sleeps:
+            self._skip(owed)
+        elif owed:
+            real_sleep(owed)
+
+    def forgive(self) -> None:
+        """The test has failed, so nothing that follows can change its outcome."""
+        self.skipped += self.owed
+        self.owed = 0.0
+
+    def is_idle_for(self, seconds: float) -> bool:
+        """Says whether nothing will happen in any page for so long, unless the test acts."""
+        idle_for = self._advance(0, render=True)
+        return idle_for is not None and idle_for > seconds + self.owed
+
+    def _sleep(self, seconds: float) -> None:
+        assert self._after_sleep
+        wait_ends_at = self._wait_ends_at
+        # The last try saw the pages as they will stay. Some waits give up without a try, so one more pause is left.
+        if wait_ends_at is not None and self._queries and self._idle_until > max(wait_ends_at, self.now()) + seconds:
+            self.owed += max(seconds, wait_ends_at - self.now() - 1.5 * seconds)
+        else:
+            self.pay()
+            if self._skips_sleeps:
+                self._skip(seconds)
+                self.has_looked_since_skipping = False
+            else:
+                real_sleep(seconds)
+            self._idle_until = -math.inf
+            if wait_ends_at is not None and self._queries:
+                self._idle_until = self.now() + (self._advance(0, render=False) or -math.inf)
+        self._queries.clear()
+        self._after_sleep()
 
     def _tell_new_documents_the_time(self) -> None:
         if self._skipped_when_last_told != self.skipped:
@@ -77,21 +173,28 @@ class Sleeper:
                 pages.renew_settings()
 
     def _skip(self, seconds: float) -> None:
-        deadline = real_monotonic() + self.skipped + seconds
+        deadline = self.now() + seconds
         idle_for = self._advance(0, render=self._acted)
         self._acted = False
-        if idle_for == math.inf:  # nothing will happen, so nothing need be waited for
-            left = max(0, deadline - real_monotonic() - self.skipped)
-            self.skipped += left
-            for pages in self._open_pages():
-                pages.tell(f"void __e2eval.advance({left * 1000}, 0)")
-            return
-        while (left := deadline - real_monotonic() - self.skipped) > 0:
+        while (left := deadline - self.now()) > 0:
             if idle_for is None:
-                real_sleep(min(left, REAL_SLICE))
+                self._wait_for_the_pages(min(left, REAL_SLICE))
                 idle_for = self._advance(0, render=False)
+                if idle_for is not None:  # what has just arrived may be shown only with the next frame
+                    idle_for = self._advance(0, render=True)
+            elif idle_for == math.inf:  # nothing will happen, so nothing need be waited for
+                self.skipped += left
+                for pages in self._open_pages():
+                    pages.tell(f"void __e2eval.advance({left * 1000}, 0)")
             else:
                 idle_for = self._advance(min(left, idle_for), render=idle_for >= left)
+
+    def _wait_for_the_pages(self, seconds: float) -> None:
+        loading = [pages for pages in self._open_pages() if pages.loading]
+        if loading:
+            loading[0].wait_until_loaded(seconds)
+        else:
+            real_sleep(seconds)
 
     def _advance(self, seconds: float, *, render: bool) -> float | None:
         """Moves all clocks. Returns how far they can move before anything happens, or None if not at all."""
@@ -100,12 +203,13 @@ class Sleeper:
             self._tell_new_documents_the_time()
         idle_for: list[float | None] = []
         for pages in self._open_pages():
+            was_loading = pages.loading
             answers = pages.evaluate(f"__e2eval.advance({seconds * 1000}, {int(render)})")
             if answers is None:
                 idle_for.append(None if self._timers_behind_dialog else math.inf)
             else:
                 idle_for += [_idle_seconds(page) for _, page in answers]
-                if pages.loading:
+                if was_loading or pages.loading:
                     idle_for.append(None)
         if None in idle_for:
             return None

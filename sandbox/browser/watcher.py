@@ -4,6 +4,8 @@ from collections.abc import Callable
 from functools import partial
 
 from ..protocol import Chrome, JobOrder, Report, Watch
+from ..system.deadline import Deadline
+from .conversation import Conversation
 from .devtools import Message
 from .interception import Interception
 from .network_replay import NetworkReplay
@@ -18,16 +20,20 @@ NO_BROWSER = "It opened no Chrome through Selenium or Playwright."
 
 
 class Watcher:
-    def __init__(self, job: JobOrder, chrome: Chrome, observer: Observer, resolve: Callable[[str], str]) -> None:
+    def __init__(
+        self, job: JobOrder, chrome: Chrome, observer: Observer, resolve: Callable[[str], str], deadline: Deadline
+    ) -> None:
         """`resolve` turns an address that a test gives into the one to open."""
         self.job = job
         self.observer = observer
+        self.deadline = deadline
         width, height = job["viewport"]
         self.chrome: Chrome = {**chrome, "locale": job["locale"], "width": width, "height": height}
         """How this job's browsers are to be started."""
         self.has_usual_chrome = self.chrome == chrome
         self.needs_own_browser = False
-        self.sleeper = Sleeper(self.open_pages)
+        self.sleeper = Sleeper(self.open_pages, skips_sleeps=job["skips_sleeps"], is_served=bool(job["hosting"]))
+        self.conversation = Conversation(self.sleeper, observer.portable)
         self._resolve = resolve
         self._open: list[WatchedBrowser] = []
         self._all_pages: list[Pages] = []
@@ -49,6 +55,8 @@ class Watcher:
         if self._responses:
             pages.on_tab(partial(self._responses.bypass_content_policy, devtools))
             pages.on_service_worker(partial(self._responses.prepare_service_worker, devtools))
+            pages.on_report(self.conversation.hear)
+            devtools.on("Network.requestWillBeSent", self.conversation.note_request)
         pages.on_report(self.sleeper.hear)
         pages.on_report(self._note_doubt)
         self._all_pages.append(pages)
@@ -59,6 +67,7 @@ class Watcher:
             self._replay,
             self._responses,
             self._streams,
+            self.conversation,
             stubs_network="network" in self.job["stubs"],
         )
         pages.attach()
@@ -115,6 +124,7 @@ class Watcher:
             report["unwatched"] = NO_BROWSER
         if self._responses:
             report["served"] = self._responses.kept
+            report["conversation"] = self.conversation.report()
             report["own_browser"] = self.needs_own_browser
         return report
 

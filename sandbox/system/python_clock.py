@@ -4,6 +4,7 @@ import copyreg
 import datetime
 import os
 import sys
+import threading
 import time
 from collections.abc import Callable
 from typing import Any
@@ -15,14 +16,19 @@ real_monotonic = time.monotonic
 CPU_CLOCKS = [getattr(time, name, None) for name in ("CLOCK_PROCESS_CPUTIME_ID", "CLOCK_THREAD_CPUTIME_ID")]
 
 
-def move_python_clocks(skipped: Callable[[], float]) -> None:
+def is_main_thread() -> bool:
+    return threading.get_ident() == threading.main_thread().ident
+
+
+def move_python_clocks(skipped: Callable[[], float], *, moves_datetime: bool = True) -> None:
     """Moves the clocks for the rest of this process's life.
 
     `threading` keeps real time, having bound its clock already.
     """
     _move_counters(skipped)
     _move_calendar()
-    _move_datetime()
+    if moves_datetime:
+        _move_datetime()
 
 
 def _replace(module: object, name: str, wrapper: Callable[..., Any]) -> None:

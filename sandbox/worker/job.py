@@ -14,8 +14,9 @@ from ..protocol import Chrome, JobOrder, Report, ScenarioRunData, StepData, enco
 from ..runners import executor_of
 from ..runners.base import Listener
 from ..system.crashes import noting_a_crash
+from ..system.deadline import Deadline
 from ..system.network import forward_ports
-from ..system.python_clock import move_python_clocks, real_monotonic
+from ..system.python_clock import is_main_thread, move_python_clocks, real_monotonic
 from .workspace import Workspace
 
 
@@ -34,12 +35,11 @@ class JobRun:
     """Leaves `report.json` in the folder. Until the end, that holds only the step under way."""
 
     def __init__(self, job: JobOrder, chrome: Chrome, folder: Path, warm: WarmAddresses | None) -> None:
-        # A server has a clock of its own, in this process or in another, and a sleep may be waiting for it.
-        self._skips_sleeps = job["engine"] == "fast" and not job["hosting"]
         self._job = job
         self._workspace = Workspace(folder, job)
         self._observer = observer_for(job, self._workspace.application)
-        self._watcher = Watcher(job, chrome, self._observer, self._workspace.resolve)
+        deadline = Deadline(self._workspace.deadline, job["patience"])
+        self._watcher = Watcher(job, chrome, self._observer, self._workspace.resolve, deadline)
         self._drivers = drivers_for(self._watcher, warm)
         self._started = real_monotonic()
         self._step: StepData | None = None
@@ -52,17 +52,32 @@ class JobRun:
         self._watcher.sleeper.watch_processes()
         for driver in self._drivers:
             driver.install()
-        if self._skips_sleeps:
-            self._watcher.sleeper.install(after_sleep=self._stop_if_overdue)
-        if self._skips_sleeps or (self._job["clock_shift"] and not self._job["hosting"]):
-            move_python_clocks(lambda: self._watcher.sleeper.skipped + self._job["clock_shift"])
+        self._take_over_time()
         self._observer.watch_sleeps(self._workspace.project, self._watcher.open_pages)
         listener = Listener(self._before_step, self._after_step, self._failed, self._after_earlier_scenario)
         report = executor_of(self._job).run(self._job, self._workspace.project, listener)
         self._stop_if_overdue(at_the_end=True)
         self._finish(report)
 
+    def _take_over_time(self) -> None:
+        sleeper = self._watcher.sleeper
+        is_fast = self._job["engine"] == "fast"
+        if is_fast:
+            sleeper.install(after_sleep=self._stop_if_overdue)
+        if not self._job["hosting"]:
+            if is_fast or self._job["clock_shift"]:
+                move_python_clocks(lambda: sleeper.skipped + sleeper.owed + self._job["clock_shift"])
+        elif is_fast:
+            self._watcher.conversation.watch_the_test()
+            # A server in one of this process's threads keeps real time, as one in another process does.
+            move_python_clocks(
+                lambda: sleeper.skipped + sleeper.owed if is_main_thread() else 0,
+                moves_datetime=self._job["skips_sleeps"],
+            )
+
     def _before_step(self, step: StepData) -> None:
+        self._watcher.sleeper.pay()
+        self._watcher.conversation.begin_step()
         self._step = step
         self._save({"failure": {"step": step}})
         self._observer.begin_step(step)
@@ -75,6 +90,8 @@ class JobRun:
         _replace(self._workspace.scenarios, scenarios)
 
     def _failed(self) -> None:
+        self._watcher.conversation.failed()
+        self._watcher.sleeper.forgive()
         self._observer.failed(self._watcher.open_pages())
 
     def _after_step(self, step: StepData) -> None:
@@ -86,7 +103,7 @@ class JobRun:
 
         Real time is added only at the end: a timeout that owes anything to it has to be tried again alone.
         """
-        skipped = self._watcher.sleeper.skipped
+        skipped = self._watcher.sleeper.skipped + self._watcher.sleeper.owed
         timeout = self._job["timeout"]
         if self._observer.met_endless_loop:
             cause = "endless_loop"

@@ -30,6 +30,7 @@ from ..protocol import (
 )
 from ..runners import executor_of
 from ..system.crashes import how_it_ended, noting_a_crash
+from ..system.deadline import has_passed
 from ..system.orphans import adopt_orphans, children, end_children, forget_ended_children
 from ..system.processes import OWN_GROUP, end_group
 from .application import ApplicationError, Renewal, StaticFiles, WorkerApplication
@@ -151,7 +152,7 @@ class JobServer:
             crash = _content(workspace.crash)
             scenarios: list[ScenarioRunData] = json.loads(_content(workspace.scenarios) or b"[]")
         if "outcome" not in report:
-            report = self._explain_missing_outcome(job, report, status, crash, warm)
+            report = self._explain_missing_outcome(job, report, status, crash, warm, round(time.monotonic() - started))
             self._warm.stop()  # a page of that job may still be open in it, or spinning
         elif (report.get("failure") or {}).get("cause") in ("browser", "tab_crashed"):
             self._warm.stop()
@@ -160,7 +161,7 @@ class JobServer:
         self._last_job_seconds = time.monotonic() - started
         report |= {"seconds": self._last_job_seconds, "scenarios": scenarios}
         if job["hosting"]:
-            report |= {"kept_server": kept_server, "imported": self._imports.take()}
+            report |= {"kept_server": kept_server, "imported": self._imports.take(), "preloaded": self._has_preloaded}
             if report["outcome"] != "pass":
                 report["server_log"] = self._application.log
         return report
@@ -189,13 +190,19 @@ class JobServer:
                 self._imports.start()
 
     def _explain_missing_outcome(
-        self, job: JobOrder, progress: Report, status: int | None, crash: bytes, warm: WarmAddresses | None
+        self,
+        job: JobOrder,
+        progress: Report,
+        status: int | None,
+        crash: bytes,
+        warm: WarmAddresses | None,
+        seconds: float,
     ) -> Report:
         """Returns why the job's process left no outcome."""
         if warm and not self._warm.answers():
             return env_error("browser", "The browser stopped answering.")
         if status is None:
-            return _timed_out(progress, job["timeout"])
+            return _timed_out(progress, min(job["timeout"], seconds))
         ending = how_it_ended(status, crash)
         return env_error("runner", f"The process that ran the test ended without a result. {ending}")
 
@@ -233,10 +240,13 @@ class JobServer:
     def _wait(self, job: JobOrder, folder: Path, pause: Callable[[float], None], has_ended: Callable[[], bool]) -> bool:
         """Returns whether the job has ended. It gives up at the timeout, and as soon as the coordinator is gone."""
         deadline = time.monotonic() + job["timeout"]
-        scenarios = Workspace(folder, job).scenarios
+        workspace = Workspace(folder, job)
+        scenarios = workspace.scenarios
         last_seen = b""
         while not has_ended() and time.monotonic() < deadline and os.getppid() == self._coordinator:
             pause(0.2)
+            if has_passed(workspace.deadline):
+                break
             if job["earlier"] and _content(scenarios) != last_seen:
                 deadline = time.monotonic() + job["timeout"]
                 last_seen = _content(scenarios)

@@ -21,6 +21,7 @@ class Workspace:
         self.report = folder / "report.json"
         self.scenarios = folder / "scenarios.json"
         """This file says how the earlier scenarios have ended. Each new version gives the job its time anew."""
+        self.deadline = folder / "deadline"
         self.crash = folder / "crash.txt"
 
     def enter(self) -> None:

@@ -37,6 +37,8 @@ class ControlRun(Value):
     observations: tuple[Observation, ...] = ()
     sleeps: tuple[Sleep, ...] = ()
     """Only an inspection notes them."""
+    was_hurried: bool = False
+    """A served application gave its baseline's answers, although the test's sleeps were skipped."""
 
     @property
     def may_blame_the_date(self) -> bool:
@@ -65,6 +67,10 @@ class Controls:
     @property
     def raced(self) -> bool:
         return any(control.raced for control in (self.first, *self.others))
+
+    @property
+    def allow_haste(self) -> bool:
+        return all(control.was_hurried for control in (self.first, *self.others))
 
     @cached_property
     def reference(self) -> Reference:

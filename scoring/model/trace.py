@@ -2,6 +2,7 @@
 
 from urllib.parse import urlsplit
 
+from scoring.model.conversations import Conversation
 from scoring.model.recording import Recording, Served
 from scoring.model.reviews import Artifact
 from scoring.model.runs import Run, Step
@@ -119,3 +120,5 @@ class TracedRun(Run):
     trace: Trace = Trace()
     recording: Recording = ()
     served: tuple[Served, ...] = ()
+    conversation: Conversation | None = None
+    """Only a served application has one."""

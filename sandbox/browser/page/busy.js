@@ -28,7 +28,7 @@
   };
 
   const promising = [
-    [globalThis, ["createImageBitmap"]],
+    [globalThis, ["createImageBitmap", "fetch"]],
     [globalThis.Notification, ["requestPermission"]],
     [globalThis.Scheduler?.prototype, ["postTask"]],
     [Blob.prototype, ["arrayBuffer", "text"]],
@@ -52,7 +52,16 @@
     after(FileReader.prototype, name, whileTrue((reader) => reader.readyState === FileReader.LOADING));
   }
   after(globalThis.SpeechSynthesis?.prototype, "speak", whileTrue((speech) => speech.speaking || speech.pending));
-  after(globalThis, "WebSocket", whileTrue((_, socket) => socket.readyState !== WebSocket.CLOSED));
+  // A development server's socket for hot reloading speaks only when a source file is edited.
+  after(globalThis, "WebSocket", (_, args, socket) => {
+    if (/hmr/.test(args.join())) return;
+    __e2eval.report("unrecorded");
+    pending.add(() => socket.readyState !== WebSocket.CLOSED);
+  });
+  // Frameworks put off rendering by a message to themselves. Ours, sent just after it, arrives just after it.
+  for (const owner of [globalThis, MessagePort.prototype]) {
+    after(owner, "postMessage", () => untilSettled(null, null, __e2eval.nextTask().then(__e2eval.nextTask)));
+  }
   after(IDBFactory.prototype, "open", whileTrue((_, request) => request.readyState === "pending"));
   after(IDBDatabase.prototype, "transaction", (_database, _args, transaction) => {
     const ended = new Promise((end) => ["complete", "abort"].forEach((e) => transaction.addEventListener(e, end)));

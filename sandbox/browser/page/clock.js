@@ -97,7 +97,8 @@
   const channel = new MessageChannel();
   const waiting = [];
   channel.port1.onmessage = () => waiting.shift()();
-  const nextTask = () => new RealPromise((done) => (waiting.push(done), channel.port2.postMessage(0)));
+  const post = channel.port2.postMessage.bind(channel.port2);
+  const nextTask = () => new RealPromise((done) => (waiting.push(done), post(0)));
 
   __e2eval.nextTask = nextTask;
 

@@ -8,6 +8,7 @@ import os
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 from ...browser.devtools import Message, socket_url
 from ...browser.watched_browser import WatchedBrowser
@@ -16,8 +17,9 @@ from ...protocol import would_not_start
 from ...system.imports import after_import
 from ...system.network import free_port
 from ..base import Driver
-from .commands import tell_the_observer
-from .launching import forwarding_variables, launch_parameters
+from .commands import QUESTIONS, tell_the_observer
+from .launching import launch_parameters, node_variables
+from .waits import Waits
 
 TRANSPORT_MODULES = ("playwright._impl.transport", "playwright._impl._transport")
 LAUNCHES = ("launch", "launchPersistentContext")
@@ -49,9 +51,14 @@ class PlaywrightDriver(Driver):
             connection.release_all()
 
     def _change_transport(self, module: ModuleType) -> None:
-        os.environ.update(forwarding_variables(self._watcher.chrome))
         kind = module.PipeTransport
+        real_connect = kind.connect
         real_send, real_read, real_stop = kind.send, kind.deserialize_message, kind.request_stop
+
+        async def connect(transport: object) -> None:
+            variables = node_variables(self._watcher.chrome, ends_waits=self._watcher.job["engine"] == "fast")
+            with patch.dict(os.environ, variables), self._watcher.sleeper.our_own_work():
+                await real_connect(transport)
 
         def send(transport: object, message: Message) -> None:
             real_send(transport, self._connection(transport).before_sending(message))
@@ -65,19 +72,23 @@ class PlaywrightDriver(Driver):
             self._connection(transport).release_all()
             real_stop(transport)
 
+        kind.connect = connect
         kind.send, kind.deserialize_message, kind.request_stop = send, read, stop
 
-    def _connection(self, transport: object) -> "Connection":
+    def _connection(self, transport: Any) -> "Connection":
         if transport not in self._connections:
-            self._connections[transport] = Connection(self._watcher)
+            self._connections[transport] = Connection(
+                self._watcher, Waits(self._watcher.sleeper, transport._proc.send_signal)
+            )
         return self._connections[transport]
 
 
 class Connection:
     """The messages of one `sync_playwright()` or `async_playwright()`. Its objects are known by their guids."""
 
-    def __init__(self, watcher: Watcher) -> None:
+    def __init__(self, watcher: Watcher, waits: Waits) -> None:
         self._watcher = watcher
+        self._waits = waits
         self._shell = watcher.chrome["shell"] if watcher.job["engine"] == "fast" else None
         self._objects: dict[str, RemoteObject] = {}
         self._browsers: dict[str, WatchedBrowser] = {}
@@ -92,8 +103,15 @@ class Connection:
             return self._launch(message)
         if method in CONNECTS:
             self._watcher.note_unwatched(STARTED_ELSEWHERE)
+        if method == "fetch":
+            self._watcher.conversation.note_contact()
         if browser is None:
             return message
+        if QUESTIONS.fullmatch(method):
+            self._watcher.sleeper.before_query(message.get("id"))
+        elif method != "close" and not method.startswith("__"):
+            self._watcher.sleeper.before_action()
+        self._waits.sent(message)
         if method == "goto":
             browser.pages.wait_for_a_tab()
             url = self._watcher.address_to_open(message["params"]["url"])
@@ -105,6 +123,9 @@ class Connection:
         return message
 
     def after_receiving(self, message: Message) -> None:
+        if "id" in message:
+            has_failed = "error" in message or "timedOut" in (message.get("result") or {})
+            self._waits.answered(message["id"], has_failed=has_failed)
         if message.get("method") == "__create__":
             made = message["params"]
             self._objects[made["guid"]] = RemoteObject(made["type"], made["initializer"].get("name"), message["guid"])
@@ -124,7 +145,8 @@ class Connection:
             self._watcher.note_unwatched(f"It drives {name} through Playwright; --force-chrome would give it Chrome.")
             return message
         chromium = next(guid for guid, made in self._objects.items() if made[:2] == ("BrowserType", "chromium"))
-        port = self._launch_ports[message["id"]] = free_port()
+        with self._watcher.conversation.browser_command():
+            port = self._launch_ports[message["id"]] = free_port()
         chrome = self._watcher.chrome
         params = launch_parameters(message["params"], chrome, self._shell or chrome["binary"], port, Path.home())
         return message | {"guid": chromium, "params": params}
@@ -133,7 +155,8 @@ class Connection:
         try:
             if "error" in answer:
                 raise OSError(answer["error"]["error"]["message"].partition("\n")[0])
-            browser = WatchedBrowser(socket_url(f"127.0.0.1:{port}"), is_headless_shell=self._shell is not None)
+            with self._watcher.conversation.browser_command():
+                browser = WatchedBrowser(socket_url(f"127.0.0.1:{port}"), is_headless_shell=self._shell is not None)
         except OSError as error:
             self._watcher.note_trouble(would_not_start(error))
             return

@@ -25,15 +25,17 @@ def launch_parameters(theirs: Message, chrome: Chrome, binary: str, port: int, s
     return {name: value for name, value in theirs.items() if name != "channel"} | ours
 
 
-def forwarding_variables(chrome: Chrome) -> dict[str, str]:
-    """Playwright sends a test's API requests from Node.js, which must reach this worker's own server too."""
-    if not chrome["forwarded"]:
-        return {}
-    required = json.dumps(str(HERE / "forward_ports.cjs"), ensure_ascii=False)
-    return {
-        "NODE_OPTIONS": f"{os.environ.get('NODE_OPTIONS', '')} --require {required}",
-        "E2EVAL_FORWARDED": json.dumps(dict(chrome["forwarded"])),
-    }
+def node_variables(chrome: Chrome, *, ends_waits: bool) -> dict[str, str]:
+    """Returns the variables that bring our scripts into Playwright's Node.js process."""
+    scripts = []
+    variables = {}
+    if chrome["forwarded"]:  # it sends a test's API requests, which must reach this worker's own server too
+        scripts.append("forward_ports.cjs")
+        variables["E2EVAL_FORWARDED"] = json.dumps(dict(chrome["forwarded"]))
+    if ends_waits:
+        scripts.append("give_up.cjs")
+    required = [f"--require {json.dumps(str(HERE / script), ensure_ascii=False)}" for script in scripts]
+    return variables | {"NODE_OPTIONS": " ".join([os.environ.get("NODE_OPTIONS", ""), *required])}
 
 
 def _wrapper(scratch: Path) -> str:

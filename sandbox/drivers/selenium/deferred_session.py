@@ -15,6 +15,7 @@ from ...browser.devtools import DevTools, Message
 from .browser import Execute
 from .shortcuts import FINDS, QUESTIONS
 from .tab import Tab
+from .waits import is_a_timeout
 from .warm import TOO_LATE
 
 ON_DIALOGS = (Command.W3C_GET_ALERT_TEXT, Command.W3C_ACCEPT_ALERT, Command.W3C_DISMISS_ALERT)
@@ -39,12 +40,16 @@ class DeferredSession:
         self._options = options
         self.has_started = False
         self._is_starting = False
+        self._timeouts: Message = {}
         devtools.on("Page.javascriptDialogOpening", self._start_over_if_starting)
         vars(driver)["start_session"] = lambda *_: vars(driver).update(session_id="deferred", caps=capabilities)
 
     def execute(self, execute: Execute, command: str, params: Message | None) -> Message:
         if self.has_started:
             return execute(command, params)
+        if command == Command.SET_TIMEOUTS and params and all(map(is_a_timeout, params.values())):
+            self._timeouts |= params
+            return {"value": None}
         self._devtools.call("Browser.getVersion")  # it fails at once if the browser is gone, unlike chromedriver
         dialog = self._tab.dialog
         if dialog and dialog["type"] in ("alert", "confirm") and command in (*ON_DIALOGS, *DISMISS_DIALOGS):
@@ -59,6 +64,8 @@ class DeferredSession:
         self._driver.session_id = execute(Command.NEW_SESSION, request)["value"]["sessionId"]
         self.has_started = True
         self._is_starting = False
+        if self._timeouts:
+            execute(Command.SET_TIMEOUTS, self._timeouts)
         return execute(command, params)
 
     def _start_over_if_starting(self, _params: Message, _session: str) -> None:

@@ -19,11 +19,13 @@ from ...browser.watcher import Watcher
 from ...protocol import env_error, language_variable, would_not_start
 from ..base import Driver
 from .browser import Execute, SeleniumBrowser
-from .options import attach_options, launch_options
+from .options import attach_options, ignores_certificates, launch_options, window_size
 from .other_browsers import intercept_other_browsers, stop_driver_downloads
 from .shortcuts import FINDS, QUERIES, atom_of
+from .waits import ImplicitWait, announce_explicit_waits
 from .warm import WarmAddresses
 from .warm_tab import BorrowedService, WarmTab
+from .window import Size, Window
 
 # These say what the test wanted to know. Others, such as typed keys, may be secrets.
 TRACED_PARAMETERS = ("name", "propertyName", "script", "url")
@@ -39,6 +41,8 @@ class SeleniumDriver(Driver):
         self._warm = warm
         self._chrome = watcher.chrome
         self._open: dict[WebDriver, SeleniumBrowser] = {}
+        self._implicit_waits: dict[WebDriver, ImplicitWait] = {}
+        self._has_own_timeout = False
 
     def install(self) -> None:
         def replace(name: str, function: Callable[..., Any]) -> None:
@@ -47,6 +51,7 @@ class SeleniumDriver(Driver):
         replace("__init__", self._start)
         replace("quit", self._quit)
         replace("execute", self._execute)
+        announce_explicit_waits(self._watcher.sleeper)
         if hosting := self._watcher.job["hosting"]:
             intercept_other_browsers(partial(self._refuse_unless_forced, force_chrome=hosting["force_chrome"]))
             stop_driver_downloads(self._chrome["driver"])
@@ -68,6 +73,8 @@ class SeleniumDriver(Driver):
         try:
             with self._watcher.sleeper.our_own_work():
                 self._open[driver] = self._borrow(driver, options) or self._launch(driver, options)
+            if self._watcher.job["engine"] == "fast":
+                self._implicit_waits[driver] = ImplicitWait(self._watcher.sleeper)
         except Exception as error:
             self._watcher.note_trouble(would_not_start(error))
             raise
@@ -78,14 +85,17 @@ class SeleniumDriver(Driver):
         is_lent = any(isinstance(browser, WarmTab) for browser in self._open.values())
         if self._warm is None or is_lent or not self._watcher.has_usual_chrome:
             return None
-        options = attach_options(self._warm.debugger, theirs)
+        options = attach_options(self._warm.debugger, theirs, self._chrome)
         if options is None:
             self._watcher.needs_own_browser = True
             return None
         service = BorrowedService(self._chrome["driver"], port=self._warm.driver_port)
-        size = self._chrome["width"], self._chrome["height"]
-        browser = WarmTab(self._warm, service, size, self._watcher.job["toolbar_height"])
+        screen = Size(self._chrome["width"], self._chrome["height"])
+        toolbar = self._watcher.job["toolbar_height"]
+        browser = WarmTab(self._warm, service, Window(window_size(theirs) or screen, screen, toolbar))
         browser.is_headless_shell = self._chrome["shell"] is not None
+        if ignores_certificates(theirs):
+            browser.ignore_certificate_errors()
         browser.serve(driver, options, may_defer=self._warm.defers_sessions)
         self._watch(browser)
         real_init(driver, options=options, service=service)
@@ -118,17 +128,34 @@ class SeleniumDriver(Driver):
         browser = self._open.get(driver)
         if browser is None:
             return execute(driver_command, params)
-        if driver_command not in QUERIES and not atom_of(driver_command, params or {}):
+        if driver_command in QUERIES or atom_of(driver_command, params or {}):
+            self._watcher.sleeper.before_query((driver_command, dict(params or {})))
+        else:
             self._watcher.sleeper.before_action()
         if driver_command == Command.CLOSE:
             self._watcher.observer.before_closing_a_window(browser.pages)
         response = None
         try:
-            response = browser.execute(execute, driver_command, params)
+            execute = partial(self._execute_in_time, browser, execute)
+            if driver in self._implicit_waits:
+                execute = partial(self._implicit_waits[driver].execute, execute)
+            with self._watcher.conversation.browser_command():
+                response = execute(driver_command, params)
             return response
         finally:
             answer = response.get("value") if response else None
             self._tell_the_observer(driver_command, params or {}, answer)
+
+    def _execute_in_time(
+        self, browser: SeleniumBrowser, execute: Execute, command: str, params: Message | None
+    ) -> Message:
+        """chromedriver has timeouts of its own for scripts and, if the test sets one, for pages. They fail the test."""
+        if command == Command.SET_TIMEOUTS and params and "pageLoad" in params:
+            self._has_own_timeout = True
+        if command == Command.W3C_EXECUTE_SCRIPT_ASYNC or self._has_own_timeout:
+            return browser.execute(execute, command, params)
+        with self._watcher.deadline.for_a_command():
+            return browser.execute(execute, command, params)
 
     def _tell_the_observer(self, command: str, params: Message, answer: object) -> None:
         observer = self._watcher.observer

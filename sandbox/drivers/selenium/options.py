@@ -1,11 +1,13 @@
 """Turns the `ChromeOptions` of a test into those of its session."""
 
 import copy
+import re
 
 from selenium.webdriver import ChromeOptions
 
 from ...browser.flags import arguments
 from ...protocol import Chrome
+from .window import Size
 
 NO_PASSWORD_MANAGER = {
     "credentials_enable_service": False,
@@ -14,16 +16,62 @@ NO_PASSWORD_MANAGER = {
 }
 # What a test may ask for and still be served by the warm browser, since no page can tell.
 HARMLESS_ARGUMENTS = {
+    "disable-background-networking",
+    "disable-background-timer-throttling",
+    "disable-backgrounding-occluded-windows",
+    "disable-breakpad",
+    "disable-component-update",
+    "disable-crash-reporter",
+    "disable-default-apps",
     "disable-dev-shm-usage",
     "disable-extensions",
     "disable-gpu",
+    "disable-gpu-sandbox",
     "disable-infobars",
+    "disable-logging",
+    "disable-popup-blocking",
+    "disable-renderer-backgrounding",
+    "disable-save-password-bubble",
+    "disable-search-engine-choice-screen",
+    "disable-setuid-sandbox",
+    "disable-software-rasterizer",
+    "disable-sync",
+    "disable-translate",
+    "enable-automation",
+    "enable-logging",
+    "guest",
     "headless",
+    "incognito",
     "log-level",
+    "mute-audio",
+    "no-default-browser-check",
+    "no-first-run",
+    "no-proxy-server",
     "no-sandbox",
+    "no-zygote",
+    "password-store",
+    "remote-allow-origins",
+    "remote-debugging-pipe",
+    "remote-debugging-port",
+    "silent",
     "start-maximized",
+    "window-position",
+    "window-size",
 }
-HARMLESS_OPTIONS = {"detach", "excludeSwitches", "useAutomationExtension"}
+# A page that asks about notifications is run again in a Chrome of its own; see `sandbox/browser/page/unlike_chrome.js`.
+CHECKED_ARGUMENTS = {"disable-notifications"}
+CERTIFICATE_ARGUMENTS = {"allow-insecure-localhost", "ignore-certificate-errors", "ignore-ssl-errors"}
+HARMLESS_OPTIONS = {"detach", "excludeSwitches", "prefs", "useAutomationExtension"}
+# These steer Chrome's own bubbles and bars. The last is checked as the argument above is.
+HARMLESS_PREFERENCES = (
+    "autofill",
+    "credentials_enable",
+    "profile.password_manager",
+    "safebrowsing",
+    "translate",
+    "profile.default_content_setting_values.notifications",
+)
+WINDOW_SIZE = re.compile(r"-*window-size=(\d+)[,x](\d+)")
 
 
 def launch_options(chrome: Chrome, theirs: ChromeOptions) -> ChromeOptions:
@@ -34,12 +82,36 @@ def launch_options(chrome: Chrome, theirs: ChromeOptions) -> ChromeOptions:
     return options
 
 
-def attach_options(address: str, theirs: ChromeOptions) -> ChromeOptions | None:
+def window_size(theirs: ChromeOptions) -> Size | None:
+    """Returns the size that the test asks for. The last argument wins."""
+    for argument in reversed(theirs.arguments):
+        if size := WINDOW_SIZE.fullmatch(argument):
+            return Size(int(size[1]), int(size[2]))
+    return None
+
+
+def ignores_certificates(theirs: ChromeOptions) -> bool:
+    return bool(CERTIFICATE_ARGUMENTS & {_name_of(argument) for argument in theirs.arguments})
+
+
+def _name_of(argument: str) -> str:
+    return argument.lstrip("-").partition("=")[0]
+
+
+def _suits_the_warm_browser(theirs: ChromeOptions, chrome: Chrome) -> bool:
+    asked = {_name_of(argument) for argument in theirs.arguments if argument.lstrip("-") != f"lang={chrome['locale']}"}
+    if asked - HARMLESS_ARGUMENTS - CHECKED_ARGUMENTS - CERTIFICATE_ARGUMENTS:
+        return False
+    if theirs.experimental_options.keys() - HARMLESS_OPTIONS:
+        return False
+    if not all(name.startswith(HARMLESS_PREFERENCES) for name in theirs.experimental_options.get("prefs", {})):
+        return False
+    return not (theirs.extensions or {"proxy", "acceptInsecureCerts"} & theirs.capabilities.keys())
+
+
+def attach_options(address: str, theirs: ChromeOptions, chrome: Chrome) -> ChromeOptions | None:
     """Returns options for a session on the warm browser, or None if the test needs a browser of its own."""
-    asked = {argument.lstrip("-").partition("=")[0] for argument in theirs.arguments}
-    if asked - HARMLESS_ARGUMENTS or theirs.experimental_options.keys() - HARMLESS_OPTIONS:
-        return None
-    if theirs.extensions or {"proxy", "acceptInsecureCerts"} & theirs.capabilities.keys():
+    if not _suits_the_warm_browser(theirs, chrome):
         return None
     options = ChromeOptions()
     options.capabilities.update(theirs.capabilities)

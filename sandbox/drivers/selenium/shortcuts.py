@@ -5,10 +5,11 @@ Only plain cases are served. Anything in doubt is left to chromedriver, so its s
 """
 
 import json
+import math
 import pkgutil
 from typing import Any
 
-from selenium.common.exceptions import NoSuchElementException
+from selenium.common.exceptions import NoSuchElementException, WebDriverException
 from selenium.webdriver.remote.command import Command
 from selenium.webdriver.remote.webdriver import WebDriver
 
@@ -30,15 +31,33 @@ ATOMS = {
     name: (pkgutil.get_data("selenium.webdriver.remote", f"{name}.js") or b"").decode().rstrip().removesuffix(";")
     for name in ("isDisplayed", "getAttribute")
 }
+ABOUT_THE_DOCUMENT = {Command.GET_CURRENT_URL: "location.href", Command.GET_TITLE: "document.title"}
 # These leave the page as it is.
-QUERIES = (*FINDS, *QUESTIONS, Command.W3C_GET_ALERT_TEXT)
-# After these, commands may be meant for another document than the tab's own, or have to wait.
+QUERIES = (
+    *FINDS,
+    *QUESTIONS,
+    *ABOUT_THE_DOCUMENT,
+    Command.GET_ELEMENT_ATTRIBUTE,
+    Command.GET_ELEMENT_PROPERTY,
+    Command.GET_ELEMENT_RECT,
+    Command.GET_ELEMENT_VALUE_OF_CSS_PROPERTY,
+    Command.GET_PAGE_SOURCE,
+    Command.W3C_GET_ALERT_TEXT,
+    Command.W3C_GET_WINDOW_HANDLES,
+)
+# After these, commands may be meant for another document than the tab's own.
 END_THE_SHORTCUTS = (
     Command.CLOSE,
-    Command.SET_TIMEOUTS,
     Command.SWITCH_TO_FRAME,
     Command.SWITCH_TO_WINDOW,
     Command.W3C_ACTIONS,
+)
+LEAST_USUAL_PAGE_LOAD_SECONDS = 10
+# These are a download or an answer with no content, and an error status with no page of its own.
+NO_ERRORS_TO_CHROMEDRIVER = (
+    "net::ERR_ABORTED",
+    "net::ERR_HTTP_RESPONSE_CODE_FAILURE",
+    "net::ERR_INVALID_AUTH_CREDENTIALS",
 )
 HELPERS = f"(__e2eval.shortcuts ??= ({page_script('shortcuts')})({page_script('find')}, {', '.join(ATOMS.values())}))"
 
@@ -60,10 +79,15 @@ class Shortcuts:
         self._driver = driver
         self._may_serve = may_serve
         self._helped_document: object = None
+        self._page_load_seconds: float | None = None
 
     def execute(self, execute: Execute, command: str, params: Message | None) -> Message:
         if command in END_THE_SHORTCUTS:
             self._may_serve = False
+        if command == Command.SET_TIMEOUTS and params and "pageLoad" in params:
+            self._page_load_seconds = params["pageLoad"] / 1000
+        if self._may_serve:
+            self._tab.wait_for_loading(self._page_load_seconds)
         if self._may_serve and self._tab.is_at_rest:
             served = self._serve(command, params or {})
             if served:
@@ -79,6 +103,9 @@ class Shortcuts:
             return self._open(params["url"])
         if command in FINDS:
             return self._find(element, params["using"], params["value"], wants_all=command.endswith("s"))
+        if command in ABOUT_THE_DOCUMENT and self._tab.url.startswith(("file:", "http")):
+            served: Served = self._tab.value(None, f"() => [{ABOUT_THE_DOCUMENT[command]}]")
+            return served
         if command in QUESTIONS:
             return self._ask(element, QUESTIONS[command])
         if atom := atom_of(command, params):
@@ -93,10 +120,16 @@ class Shortcuts:
         return None
 
     def _open(self, url: str) -> Served:
-        is_a_new_file = url.startswith("file:") and "#" not in url
-        if is_a_new_file and self._tab.open(url):
-            return [None]
-        return None
+        """Only a new document is opened here. A load that can time out is chromedriver's to report."""
+        is_plain = url.startswith(("file:", "http://")) and "#" not in url
+        if not is_plain or (self._page_load_seconds or math.inf) < LEAST_USUAL_PAGE_LOAD_SECONDS:
+            return None
+        error = self._tab.open(url)
+        if error and url.startswith("file:"):
+            return None
+        if error and error not in NO_ERRORS_TO_CHROMEDRIVER:  # a second try would ask the server twice
+            raise WebDriverException(f"unknown error: {error}")
+        return [None]
 
     def _find(self, root: str | None, using: str, value: str, *, wants_all: bool) -> Served:
         ids = self._tab.elements(root, self._helper("find"), using, value, wants_all)

@@ -7,6 +7,7 @@ from ...browser.devtools import DevTools, Message
 
 # chromedriver names an element by its frame, document and node, so either side can use what the other found.
 ELEMENT_ID = re.compile(r"f\.(\w+)\.d\.(\w+)\.e\.(\d+)")
+SECONDS_TO_START_LOADING = 0.1
 NODES_BY_ID = {"serialization": "deep", "maxDepth": 1, "additionalParameters": {"maxNodeDepth": 0}}
 
 
@@ -41,14 +42,23 @@ class Tab:
         self._devtools.catch_up()
         self._frames_leaving.clear()
 
-    def open(self, url: str) -> bool:
-        """Returns once the page has loaded, or has opened a dialog. Returns False if it cannot be loaded."""
+    def open(self, url: str) -> str | None:
+        """Returns once the page has loaded, or has opened a dialog. Returns the error if it cannot be loaded."""
         answer = self._devtools.send("Page.navigate", self._session, url=url)
         self._devtools.wait_until(lambda: answer.done() or self.dialog)
-        if not answer.done() or answer.exception() or "errorText" in answer.result():
-            return False
+        if not answer.done() or answer.exception():
+            return "the page was not loaded"
         self._devtools.wait_until(lambda: not self._frames_loading or self.dialog)
-        return True
+        error: str | None = answer.result().get("errorText")
+        return error
+
+    def wait_for_loading(self, seconds: float | None) -> None:
+        """Waits for a page that is on its way, as chromedriver would before any command.
+
+        One that was asked for may never start to load, and only chromedriver can tell. So that gets little time.
+        """
+        self._devtools.wait_until(lambda: not self._frames_leaving or self.dialog, SECONDS_TO_START_LOADING)
+        self._devtools.wait_until(lambda: self.document[0] not in self._frames_loading or self.dialog, seconds)
 
     def close_dialog(self, *, accept: bool) -> None:
         """Returns once the script behind it has gone on, to its end or to the next dialog."""

@@ -7,6 +7,7 @@ know how to undo is wiped and kept, and any other is thrown away with its contex
 from contextlib import suppress
 from functools import partial
 from typing import Any
+from urllib.parse import urlsplit
 
 from selenium.webdriver import ChromeOptions
 from selenium.webdriver.chrome.service import Service
@@ -20,8 +21,10 @@ from .deferred_session import DeferredSession
 from .shortcuts import Shortcuts
 from .tab import Tab
 from .warm import START_SECONDS, WarmAddresses
+from .window import Size, Window
 
 BLANK = "about:blank"
+LASTING_STORAGE = "indexeddb,file_systems,cache_storage"
 # Commands that leave their mark on the tab or the context, rather than on the page or the WebDriver session.
 LASTING_COMMANDS = {
     Command.CLOSE,
@@ -46,11 +49,11 @@ class BorrowedService(Service):
 
 
 class WarmTab(SeleniumBrowser):
-    def __init__(self, warm: WarmAddresses, service: Service, size: tuple[int, int], missing_toolbar: int) -> None:
+    def __init__(self, warm: WarmAddresses, service: Service, window: Window) -> None:
         super().__init__(warm.socket_url, service)
         self._warm = warm
-        self._size = size
-        self._missing_toolbar = missing_toolbar
+        self._window = window
+        self._origins: set[str] = set()
         target = self._kept_tab() or self._new_tab()
         self._id = target["targetId"]
         self._context = target["browserContextId"]
@@ -60,7 +63,10 @@ class WarmTab(SeleniumBrowser):
         self._deferred: DeferredSession | None = None
         self.devtools.on("Target.targetCreated", self._note_target)
         self.devtools.on("Page.frameNavigated", self._note_navigation)
+        self.devtools.on("Page.downloadWillBegin", self._note_lasting_change)
+        self.devtools.on("Target.attachedToTarget", self._note_worker)
         self._tab.send("Inspector.enable")  # it tells of a crash since the last job
+        self._resize()
         emptied = self.devtools.send(
             "Runtime.evaluate", self._session, expression=page_script("empty_clipboard"), userGesture=True
         )
@@ -77,23 +83,33 @@ class WarmTab(SeleniumBrowser):
     def has_session(self) -> bool:
         return self._deferred is None or self._deferred.has_started
 
+    def ignore_certificate_errors(self) -> None:
+        self._call("Security.setIgnoreCertificateErrors", ignore=True)
+
     def execute(self, execute: Execute, command: str, params: Message | None) -> Message:
-        """Sizes are those of a window with a toolbar, so that a page gets the room it would in Chrome."""
-        if command == Command.W3C_MAXIMIZE_WINDOW:  # it starts as large as the screen
+        if command == Command.W3C_MAXIMIZE_WINDOW:
             command = Command.SET_WINDOW_RECT
-            params = {"width": self._size[0], "height": self._size[1]}
-            if self._can_be_wiped:
-                return {"value": {"x": 0, "y": 0, **params}}
-        if command == Command.SET_WINDOW_RECT and params and params.get("height"):
-            params = params | {"height": max(1, int(params["height"]) - self._missing_toolbar)}
-        if command in LASTING_COMMANDS:
+            params = self._window.screen._asdict()
+        if command == Command.SET_WINDOW_RECT and params:
+            if self._can_be_wiped and self._tab.is_at_rest and _is_only_a_size(params):
+                self._window.size = Size(int(params["width"]), int(params["height"]))
+                self._resize()
+                return {"value": self._window.rectangle}
+            params = self._window.for_chromedriver(params)
+        has_a_password = command == Command.GET and params and "@" in urlsplit(params["url"]).netloc
+        if command in LASTING_COMMANDS or has_a_password:
             self._can_be_wiped = False
         if self._deferred:
             execute = partial(self._deferred.execute, execute)
         response: dict[str, Any] = super().execute(partial(self._shortcuts.execute, execute), command, params)
         if command in (Command.SET_WINDOW_RECT, Command.GET_WINDOW_RECT):
-            response["value"]["height"] += self._missing_toolbar
+            response["value"] = self._window.from_chromedriver(response["value"])
         return response
+
+    def _resize(self) -> None:
+        """The page hears of a new size with its next frame."""
+        if self._window.apply(self.devtools, self._id):
+            self._tab.ask("Runtime.evaluate", expression=page_script("resized"), awaitPromise=True)
 
     def release(self) -> None:
         if not self._try_to_wipe():
@@ -102,7 +118,8 @@ class WarmTab(SeleniumBrowser):
         super().release()
 
     def _try_to_wipe(self) -> bool:
-        if not self._can_be_wiped or self._tab.dialog or not self._tab.url.startswith("file:"):
+        # Only the storage of the document that is open can be reached from here.
+        if not self._can_be_wiped or self._tab.dialog or self._origins != {_origin_of(self._tab.url)}:
             return False
         try:
             # With its scripts off, the page cannot store anything anew as it goes.
@@ -113,9 +130,7 @@ class WarmTab(SeleniumBrowser):
             self._call("Emulation.setScriptExecutionDisabled", value=False)
             self._call("Input.dispatchMouseEvent", type="mouseMoved", x=-1, y=-1)
             self._call("Page.resetNavigationHistory")
-            self._call(
-                "Storage.clearDataForOrigin", origin="file://", storageTypes="indexeddb,file_systems,cache_storage"
-            )
+            self._call("Storage.clearDataForOrigin", origin=self._origins.pop(), storageTypes=LASTING_STORAGE)
             self.devtools.call("Storage.clearCookies", browserContextId=self._context)
         except DevToolsError:
             return False
@@ -130,14 +145,32 @@ class WarmTab(SeleniumBrowser):
 
     def _new_tab(self) -> Message:
         context = self.devtools.call("Target.createBrowserContext")
-        size = {"width": self._size[0], "height": self._size[1] - self._missing_toolbar}
-        return context | self.devtools.call("Target.createTarget", url=BLANK, newWindow=True, **size, **context)
+        return context | self.devtools.call(
+            "Target.createTarget", url=BLANK, newWindow=True, **self._window.bounds, **context
+        )
 
     def _note_target(self, params: Message, _session: str) -> None:
         if params["targetInfo"]["targetId"] != self._id:
             self._can_be_wiped = False
 
-    def _note_navigation(self, params: Message, _session: str) -> None:
-        """All local files share one storage. That of other origins cannot all be reached from here."""
-        if not params["frame"]["url"].startswith(("file:", "about:", "chrome-error:")):
+    def _note_lasting_change(self, _params: Message, _session: str) -> None:
+        self._can_be_wiped = False
+
+    def _note_worker(self, params: Message, _session: str) -> None:
+        if params["targetInfo"]["type"] == "service_worker":
             self._can_be_wiped = False
+
+    def _note_navigation(self, params: Message, _session: str) -> None:
+        url = params["frame"]["url"]
+        if not url.startswith(("about:", "chrome-error:")):
+            self._origins.add(_origin_of(url))
+
+
+def _origin_of(url: str) -> str:
+    """All local files share one origin's storage."""
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc}"
+
+
+def _is_only_a_size(rectangle: Message) -> bool:
+    return bool(rectangle.get("width") and rectangle.get("height")) and not (rectangle.get("x") or rectangle.get("y"))

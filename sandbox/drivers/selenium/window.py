@@ -1,0 +1,46 @@
+"""Sizes the warm browser's window. Sizes are those of a window with a toolbar, which the headless shell lacks."""
+
+from typing import NamedTuple
+
+from ...browser.devtools import DevTools, Message
+
+# Chrome makes no window narrower, but its headless shell would.
+LEAST_WIDTH = 500
+
+
+class Size(NamedTuple):
+    width: int
+    height: int
+
+
+class Window:
+    def __init__(self, size: Size, screen: Size, missing_toolbar: int) -> None:
+        self.size = size
+        self.screen = screen
+        self._missing_toolbar = missing_toolbar
+
+    @property
+    def bounds(self) -> dict[str, int]:
+        """Returns the size that gives a page the room it would have in Chrome."""
+        return {"width": max(LEAST_WIDTH, self.size.width), "height": max(1, self.size.height - self._missing_toolbar)}
+
+    @property
+    def rectangle(self) -> Message:
+        """Returns what WebDriver says of the window."""
+        return {"x": 0, "y": 0, "width": max(LEAST_WIDTH, self.size.width), "height": self.size.height}
+
+    def apply(self, devtools: DevTools, target: str) -> bool:
+        """Gives that tab's window this size. Returns whether it had another."""
+        window = devtools.call("Browser.getWindowForTarget", targetId=target)
+        if self.bounds.items() <= window["bounds"].items():
+            return False
+        devtools.call("Browser.setWindowBounds", windowId=window["windowId"], bounds=self.bounds)
+        return True
+
+    def for_chromedriver(self, params: Message) -> Message:
+        if not params.get("height"):
+            return params
+        return params | {"height": max(1, int(params["height"]) - self._missing_toolbar)}
+
+    def from_chromedriver(self, rectangle: Message) -> Message:
+        return rectangle | {"height": rectangle["height"] + self._missing_toolbar}

@@ -1,0 +1,209 @@
+"""`make bench`, for served applications: each one's whole matrix, against the plain way on a sample of it.
+
+Run it with nothing else going: CPU is read from the whole machine.
+"""
+
+import argparse
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from pathlib import Path
+from random import Random
+from typing import NamedTuple
+
+from e2eval import load_evaluation
+from e2eval.runners.behave.layout import find_layout
+from e2eval.runners.behave.suite import read_suite
+from e2eval.settings import Settings
+from tests.bench.matrix import KINDS, PLAIN_WORKERS, cells_of, plain_estimate, run_e2eval
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+INSTALLED = ("node_modules", ".venv")
+TIMEOUT = 150
+
+
+class Project(NamedTuple):
+    folder: Path
+    server: str | None = None
+    """None leaves the server to the suite."""
+    port: int = 5000
+    behave: str = "-m behave"
+    python: Path = Path(sys.executable)
+    variables: tuple[str, ...] = ()
+
+    @property
+    def flags(self):
+        flags = ["--python", self.python, "--behave-command", self.behave.removeprefix("-m ")]
+        if self.server:
+            flags += ["--app-command", self.server]
+        return [*flags, "--force-chrome", *(f"--env={variable}" for variable in self.variables)]
+
+
+def projects(given):
+    flask = "python -m flask --app app run --port {port}"
+    found = {
+        "flask-shop": Project(CHECKOUT / "examples/flask-shop", flask),
+        "django-library": Project(
+            CHECKOUT / "examples/django-library", behave="manage.py behave", python=CHECKOUT / ".venv/django/bin/python"
+        ),
+        "office": Project(CHECKOUT / "tests/bench/office", flask),
+    }
+    if given.expenses:
+        found["expenses"] = Project(given.expenses.resolve(), "PORT={port} node server.mjs", 5173)
+    if given.pets:
+        found["pets"] = Project(
+            given.pets.resolve(),
+            "gunicorn --bind 127.0.0.1:{port} wsgi:app",
+            8080,
+            python=given.pets.resolve() / ".venv/bin/python",
+            variables=("DATABASE_URI=sqlite:///pets.db",),
+        )
+    return {name: project for name, project in found.items() if not given.only or name in given.only.split(",")}
+
+
+def is_on_disk(project, mutant):
+    return mutant.response is None and (project.folder / mutant.file).is_file()
+
+
+def run_pair(project, test, mutant):
+    """Returns whether the test passes with a new server, Behave and Chrome, in a network of their own.
+
+    A response cannot be edited on disk, so for such a mutant the test runs unmutated. That only flatters the plain way.
+    """
+    with tempfile.TemporaryDirectory(prefix="plain", ignore_cleanup_errors=True) as name:
+        copy = Path(name, "project")
+        shutil.copytree(project.folder, copy, ignore=shutil.ignore_patterns(*INSTALLED, ".git", "reports"))
+        for installed in INSTALLED:
+            (copy / installed).symlink_to(project.folder / installed)
+        if is_on_disk(project, mutant):
+            file = copy / mutant.file
+            content = file.read_bytes()
+            file.chmod(0o600)
+            file.write_bytes(content[: mutant.start] + mutant.replacement.encode() + content[mutant.end :])
+        script = f"python {project.behave} {shlex.quote(test.file)} --name {shlex.quote(name_pattern(test))}"
+        if project.server:
+            server = project.server.format(port=project.port)
+            script = f"{server} & until (: </dev/tcp/127.0.0.1/{project.port}); do sleep 0.05; done; {script}"
+        environment = os.environ | dict(variable.split("=", 1) for variable in project.variables)
+        environment |= {"PATH": f"{project.python.parent}:{os.environ['PATH']}", "TMPDIR": name, "SE_OFFLINE": "true"}
+        apart = [
+            "bwrap",
+            "--dev-bind",
+            "/",
+            "/",
+            "--unshare-net",
+            "--unshare-pid",
+            "--proc",
+            "/proc",
+            "--die-with-parent",
+        ]
+        command = [*apart, "timeout", str(TIMEOUT), "bash", "-c", script]
+        output = subprocess.run(command, cwd=copy, env=environment, capture_output=True, text=True, check=False).stdout
+    return bool(re.search(r"^1 scenario passed, 0 failed(?!.*error)", output, re.MULTILINE))
+
+
+def name_pattern(test):
+    title = re.escape(test.title)
+    return rf"^{title} -- @\d+\.{test.row.number}\b" if test.row else f"^{title}$"
+
+
+def check_the_plain_way(project, sample):
+    """For each pair: whether it agrees, and the seconds of the machine that it took."""
+    tests, _ = read_suite(find_layout(project.folder), Settings(project_name="bench"))
+    by_key = {test.record_key: test for test in tests}
+
+    def check(drawn):
+        (kind, (test, mutant)), began = drawn, time.monotonic()
+        has_passed = run_pair(project, by_key[test.record_key], mutant)
+        is_killed = kind == "killed" and is_on_disk(project, mutant)
+        return has_passed != is_killed, (time.monotonic() - began) / PLAIN_WORKERS
+
+    with ThreadPoolExecutor(PLAIN_WORKERS) as pool:
+        return list(pool.map(check, sample))
+
+
+@contextmanager
+def busy_cores(count):
+    spinning = [subprocess.Popen([sys.executable, "-c", "while True: pass"]) for _ in range(count)]
+    try:
+        yield
+    finally:
+        for process in spinning:
+            process.kill()
+            process.wait()
+
+
+def run_in(output, project):
+    shutil.rmtree(output, ignore_errors=True)
+    return run_e2eval(
+        [project.folder, *project.flags, "--project-name=bench", "--output", output, "--offline", "--quiet"]
+    )
+
+
+def draw(cells, project, given):
+    dice = Random(0)
+    if not given.each:
+        drawable = [(kind, cell) for kind in KINDS for cell in cells[kind]]
+        return dice.sample(drawable, min(given.sample, len(drawable)))
+    sample = []
+    for kinds in (KINDS[:1], KINDS[1:3]):
+        drawable = [(kind, cell) for kind in kinds for cell in cells[kind] if is_on_disk(project, cell[1])]
+        sample += dice.sample(drawable, min(given.each, len(drawable)))
+    return sample
+
+
+def verdicts(cells):
+    """A pruned pair has survived, and whether it needs a run may vary."""
+    kinds = {"pruned": "survived"}
+    return {(test.record_key, m.mutant_id): kinds.get(kind, kind) for kind in cells for test, m in cells[kind]}
+
+
+def measure(name, project, given):
+    output = given.output / name
+    seconds, cpu, _, peak = run_in(output, project)
+    cells = cells_of(load_evaluation(output))
+    size = sum(map(len, cells.values()))
+    print(f"\n{name}: {size} pairs; " + ", ".join(f"{len(found)} {kind}" for kind, found in cells.items()))
+    print(f"e2eval: {seconds:.1f} s, {cpu:.1f} s of CPU; peak memory {peak:.0f} MB", flush=True)
+    sample = draw(cells, project, given)
+    if sample:
+        results = check_the_plain_way(project, sample)
+        estimate = plain_estimate(cells, sample, results)
+        print(f"The plain way: {estimate / size:.2f} s a pair, so {estimate:.0f} s. Ratio: {estimate / seconds:.1f}")
+        disagreeing = [drawn for drawn, (agrees, _) in zip(sample, results, strict=True) if not agrees]
+        print(f"Verdicts: {len(sample) - len(disagreeing)} of {len(sample)} agree", flush=True)
+        for kind, (test, mutant) in disagreeing:
+            print(f"  {test.record_key}, {kind}: {mutant.file}:{mutant.line}, {mutant.replacement[:80]!r}")
+    if given.busy:
+        with busy_cores(os.cpu_count()):
+            run_in(given.output / f"{name}-busy", project)
+        busy = verdicts(cells_of(load_evaluation(given.output / f"{name}-busy")))
+        differing = {pair: (kind, busy.get(pair)) for pair, kind in verdicts(cells).items() if busy.get(pair) != kind}
+        print(f"With every core busy: {size - len(differing)} of {size} pairs end alike", flush=True)
+        for pair, kinds in differing.items():
+            print(f"  {pair}: {kinds}")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--expenses", type=Path, help="the React application, installed and built with --minify false")
+    parser.add_argument("--pets", type=Path, help="a checkout of nyu-devops/lab-flask-bdd, with its packages in .venv")
+    parser.add_argument("--only", help="names of applications, separated by commas")
+    parser.add_argument("--sample", type=int, default=24, help="pairs to run the plain way, from each whole matrix")
+    parser.add_argument("--each", type=int, help="instead, so many killed and so many surviving mutants of scripts")
+    parser.add_argument("--busy", action="store_true", help="run each again with every core busy, and compare")
+    parser.add_argument("--output", type=Path, default=Path("reports/served"))
+    given = parser.parse_args()
+    for name, project in projects(given).items():
+        measure(name, project, given)
+
+
+if __name__ == "__main__":
+    main()
