@@ -28,7 +28,8 @@ class CoverageCollector(Actor[CoverageJob]):
         if not isinstance(request, RunCoverage):
             return CoverageMapped(key=request.key, start=request.start, result=meter.map)
         run, report = await self._workers.run(request.trial, meter.watch)
-        covered = {file: tuple(sorted(units)) for file, units in meter.covered(report).items()}
+        found = await to_thread.run_sync(meter.covered, report)
+        covered = {file: tuple(sorted(units)) for file, units in found.items()}
         return CoverageRan(key=request.key, start=request.start, result=CoverageRun(run=run, covered=covered))
 
     async def _meter(self, job: CoverageJob) -> Meter:

@@ -1,8 +1,9 @@
 """Works out the coverage of statements, branches and functions from the blocks that Chrome's own profiler counts."""
 
 import re
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from tree_sitter import Node
@@ -48,21 +49,42 @@ def _skeleton(code: bytes) -> bytes:
 
 
 def _ran(profiled: ProfiledScript) -> Iterator[int]:
-    code = profiled["source"].encode()
+    places = _places(profiled["source"])
+    offsets = sorted({offset for place in places for offset in place if offset is not None})
+    for blocks in profiled["takes"]:
+        counts = _counts_at(offsets, blocks)
+        for position, (offset, less) in enumerate(places):
+            if counts[offset] > (0 if less is None else counts[less]):
+                yield position
 
-    def count(node: Node | None, blocks: list[tuple[int, int, int]]) -> int:
-        if node is None:
-            return 0
-        offset = len(code[: node.start_byte].decode().encode("utf-16-le")) // 2
-        around = [block for block in blocks if block[0] <= offset < block[1]]
-        if not around:
-            return 0
-        _, _, times = min(reversed(around), key=lambda block: block[1] - block[0])
-        return times
 
-    for position, (_, node, less) in enumerate(_counted(parse(code))):
-        if any(count(node, blocks) > count(less, blocks) for blocks in profiled["takes"]):
-            yield position
+@lru_cache(maxsize=16)
+def _places(source: str) -> list[tuple[int, int | None]]:
+    """Returns where each counted node starts, and its `less`, in the UTF-16 units that Chrome counts in."""
+    code = source.encode()
+    starts = [(node.start_byte, less.start_byte if less else None) for _, node, less in _counted(parse(code))]
+    units = {}
+    done = 0
+    units_done = 0
+    for byte in sorted({byte for pair in starts for byte in pair if byte is not None}):
+        units_done += len(code[done:byte].decode().encode("utf-16-le")) // 2
+        units[byte] = units_done
+        done = byte
+    return [(units[start], None if less is None else units[less]) for start, less in starts]
+
+
+def _counts_at(offsets: list[int], blocks: list[tuple[int, int, int]]) -> dict[int, int]:
+    """Returns the count of the innermost block around each of the ascending offsets. Blocks nest."""
+    coming = deque(sorted(blocks, key=lambda block: (block[0], -block[1])))
+    around = []
+    counts = {}
+    for offset in offsets:
+        while coming and coming[0][0] <= offset:
+            around.append(coming.popleft())
+        while around and around[-1][1] <= offset:
+            around.pop()
+        counts[offset] = around[-1][2] if around else 0
+    return counts
 
 
 def _unit(script: Script, counted: Counted) -> Unit:

@@ -143,7 +143,7 @@ def busy_cores(count):
 def run_in(output, project):
     shutil.rmtree(output, ignore_errors=True)
     return run_e2eval(
-        [project.folder, *project.flags, "--project-name=bench", "--output", output, "--offline", "--quiet"]
+        [project.folder, *project.flags, "--project-name=bench", "--output", output, "--offline", "--quiet", "--coverage-method=cdp"]
     )
 
 

@@ -16,7 +16,8 @@ from sandbox.source.scripts import ApplicationSource, Script
 from sandbox.source.syntax import field, starts_a_statement, walk
 from sandbox.targets.page_scripts.infection import unchanged_if
 from sandbox.targets.page_scripts.purity import reading_is_harmless
-from sandbox.targets.page_scripts.sites import Site, find_sites
+from sandbox.targets.page_scripts.sites import Site, site_of
+from sandbox.targets.page_scripts.operators import OPERATORS
 from scoring.model.mutants import MutationPlan
 
 # Optional, because our page scripts are not there when the same file runs in a web worker.
@@ -27,14 +28,14 @@ Wrapping = tuple[Node, bytes, bytes]
 
 
 def instrument(source: ApplicationSource, plan: MutationPlan) -> Watch:
-    probes = {mutant.mutant_id: probe for probe, mutant in enumerate(plan.mutants)}
     switches = defaultdict(list)
     carried = defaultdict(list)
     may_ask = reading_is_harmless(source)
-    for site in find_sites(source.scripts):
-        if site.mutant_id in probes:
-            switches[site.script].append(_switch(site, probes[site.mutant_id], may_ask=may_ask))
-            carried[site.script].append(probes[site.mutant_id])
+    for probe, mutant in enumerate(plan.mutants):
+        site = site_of(mutant, source.scripts) if mutant.operator in OPERATORS else None
+        if site:
+            switches[site.script].append(_switch(site, probe, may_ask=may_ask))
+            carried[site.script].append(probe)
 
     wrappings = {script: [*_loop_guards(script), *switches[script]] for script in source.scripts}
     codes = {script: _wrap(script.code, found) for script, found in wrappings.items() if found}

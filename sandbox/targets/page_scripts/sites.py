@@ -1,5 +1,6 @@
 """Finds every place where an operator applies, each with an id that edits elsewhere do not change."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -12,6 +13,18 @@ from sandbox.targets.page_scripts.operators import OPERATORS
 from sandbox.targets.page_scripts.operators.base import Edit, Operator
 from scoring.model.mutants import Mutant
 from scoring.model.values import Place, digest
+
+# Over half of a script's nodes are of these kinds, or are statements.
+NO_EXPRESSIONS = {
+    "arguments",
+    "comment",
+    "formal_parameters",
+    "pair",
+    "property_identifier",
+    "statement_block",
+    "string_fragment",
+    "variable_declarator",
+}
 
 
 @dataclass(frozen=True)
@@ -30,11 +43,24 @@ class Site:
         return code[start : target.start_byte] + self.edit.replacement.encode() + code[target.end_byte : end]
 
     def parses(self) -> bool:
-        """A new token can fuse with its neighbour, as `+` does in `a-+b`."""
-        return not parse(self.edited(0, len(self.script.code))).has_error
+        """A new token can fuse with its neighbour, as `+` does in `a-+b`. A block parses on its own."""
+        block = self.expression.parent
+        while block and block.type != "statement_block":
+            block = block.parent
+        start, end = block.byte_range if block else (0, len(self.script.code))
+        return not parse(self.edited(start, end)).has_error
+
+    @property
+    def place_in_file(self) -> tuple[int, int]:
+        start, end = self.edit.target.byte_range
+        return self.script.offsets[start], self.script.offsets[end]
+
+    @property
+    def replacement_in_file(self) -> str:
+        return self.script.escape(self.edit.replacement.encode()).decode()
 
     def mutant(self, content: bytes, shared_effect: str | None) -> Mutant:
-        start, end = (self.script.offsets[byte] for byte in self.edit.target.byte_range)
+        start, end = self.place_in_file
         return Mutant(
             mutant_id=self.mutant_id,
             operator=self.operator,
@@ -44,7 +70,7 @@ class Site:
             line=content.count(b"\n", 0, start) + 1,
             origin=self.origin,
             original=content[start:end].decode(errors="replace"),
-            replacement=self.script.escape(self.edit.replacement.encode()).decode(),
+            replacement=self.replacement_in_file,
             shared_effect=shared_effect,
             suspected_equivalent=self.edit.suspected_equivalent,
         )
@@ -72,7 +98,25 @@ def find_sites(scripts: Iterable[Script]) -> Iterator[Site]:
                 yield Site(digest(identity, occurrences[identity])[:12], operator.name, script, node, edit, origin)
 
 
+def site_of(mutant: Mutant, scripts: Iterable[Script]) -> Site | None:
+    """Finds a mutant's site again, looking only at the nodes around its edit."""
+    for script in scripts:
+        if script.file == mutant.file and script.offsets[0] <= mutant.start < script.offsets[-1]:
+            start = bisect_left(script.offsets, mutant.start)
+            node = script.tree.named_descendant_for_byte_range(start, start + 1)
+            while node:
+                for edit in OPERATORS[mutant.operator].edits(node, script):
+                    site = Site(mutant.mutant_id, mutant.operator, script, node, edit)
+                    is_in_place = site.place_in_file == (mutant.start, mutant.end)
+                    if is_in_place and site.replacement_in_file == mutant.replacement:
+                        return site
+                node = node.parent
+    return None
+
+
 def _edits_at(node: Node, script: Script) -> Iterator[tuple[Operator, Edit]]:
+    if node.type in NO_EXPRESSIONS or node.type.endswith(("_statement", "_declaration", "_clause")):
+        return
     for operator in OPERATORS.values():
         for edit in operator.edits(node, script):
             yield operator, edit
