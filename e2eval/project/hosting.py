@@ -28,6 +28,8 @@ from scoring.model.inventory import Test
 
 # 4444 is Selenium Grid's.
 LOCAL_URL = re.compile(r"https?://(?:localhost|127\.0\.0\.1):(?!4444)\d{2,5}")
+# The first word of each command in a shell's line, after any variables that are set for it.
+PROGRAM = re.compile(r"(?:^|[;&|])\s*(?:\w+=\S*\s+)*([^\s;&|]+)", re.MULTILINE)
 
 
 def find_host(settings: Settings, tests: Sequence[Test], application: Application) -> Host:
@@ -55,7 +57,7 @@ def find_host(settings: Settings, tests: Sequence[Test], application: Applicatio
         left_out=project.left_out,
         linked=project.linked,
     )
-    programs = [found for command in settings.commands for found in _program_folders(command)]
+    programs = [found for name in PROGRAM.findall("\n".join(settings.commands)) for found in _program_folders(name)]
     readable = (folder, *linked_from(folder, project.files + project.linked), *interpreter.paths, *programs)
     readable += tuple(folder / entry for entry in searched)
     outside_reset = settings.reset_command if shares_a_server else None
@@ -184,18 +186,12 @@ def _variables(given: Iterable[str], reader: Reader) -> tuple[dict[str, str], di
     return passed, variables
 
 
-def _program_folders(command: str) -> list[Path]:
-    """Returns the folder in which the command's program is installed, if that may be shown to confined code.
+def _program_folders(name: str) -> list[Path]:
+    """Returns the folder in which that program is installed, if that may be shown to confined code.
 
     A program that a version manager keeps in the user's home must be readable, with the libraries beside it.
     """
-    words = [word for word in command.split() if "=" not in word]
-    if not words:
-        return []
-    found = shutil.which(words[0])
-    if not found:
-        return []
-    program = Path(found)
+    program = Path(shutil.which(name) or "")
     if not program.is_absolute() or program.parent.name != "bin":
         return []
     folder = program.parents[1]

@@ -38,6 +38,8 @@ class Pages:
         self._on_tab: list[Callable[[str], None]] = []
         self._on_service_worker: list[Callable[[str, str], None]] = []
         self.documents_opened = 0
+        self.has_a_service_worker = False
+        """Such a worker has a clock of its own, and may tell a page something at any time."""
         for event, handler in {
             "Target.attachedToTarget": self._attached,
             "Target.detachedFromTarget": lambda params, _: self._forget(params["sessionId"]),
@@ -171,6 +173,7 @@ class Pages:
             for handler in self._on_tab:
                 handler(session)
         if params["targetInfo"]["type"] == "service_worker":
+            self.has_a_service_worker = True
             for prepare in self._on_service_worker:
                 prepare(session, params["targetInfo"]["targetId"])
         send("Runtime.runIfWaitingForDebugger", session)

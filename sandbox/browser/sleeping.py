@@ -209,7 +209,7 @@ class Sleeper:
                 idle_for.append(None if self._timers_behind_dialog else math.inf)
             else:
                 idle_for += [_idle_seconds(page) for _, page in answers]
-                if was_loading or pages.loading:
+                if was_loading or pages.loading or pages.has_a_service_worker:
                     idle_for.append(None)
         if None in idle_for:
             return None

@@ -55,6 +55,7 @@ class Watcher:
         if self._responses:
             pages.on_tab(partial(self._responses.bypass_content_policy, devtools))
             pages.on_service_worker(partial(self._responses.prepare_service_worker, devtools))
+            pages.on_service_worker(lambda *_: self.conversation.note_gap())
             pages.on_report(self.conversation.hear)
             devtools.on("Network.requestWillBeSent", self.conversation.note_request)
         pages.on_report(self.sleeper.hear)

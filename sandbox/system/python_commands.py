@@ -11,10 +11,12 @@ from typing import NamedTuple
 
 # Only a shell can run a command with one of these.
 SHELL_SYNTAX = re.compile(r"[|&;<>$`*?~#\n]")
+CHANGE_OF_FOLDER = re.compile(r"cd +([\w./-]+) *&& *")
 ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
 
 
 class PythonCommand(NamedTuple):
+    folder: Path
     variables: dict[str, str]
     arguments: list[str]
     """These are a script, or `-m` and a module, with their own arguments."""
@@ -22,6 +24,9 @@ class PythonCommand(NamedTuple):
 
 def python_command(command: str, folder: Path) -> PythonCommand | None:
     """Returns None unless the shell command only starts this very interpreter, with no option of Python's own."""
+    if change := CHANGE_OF_FOLDER.match(command):
+        folder /= change[1]
+        command = command[change.end() :]
     if SHELL_SYNTAX.search(command):
         return None
     try:
@@ -40,11 +45,11 @@ def python_command(command: str, folder: Path) -> PythonCommand | None:
         return None
     if _is_this_python(program):
         is_plain = len(words) > 1 and (words[1] == "-m" or not words[1].startswith("-"))
-        return PythonCommand(variables, words[1:]) if is_plain else None
+        return PythonCommand(folder, variables, words[1:]) if is_plain else None
     with Path(program).open("rb") as script:
         first_line = os.fsdecode(script.readline(1000)).strip()
     if first_line.startswith("#!") and _is_this_python(first_line.removeprefix("#!")):
-        return PythonCommand(variables, [program, *words[1:]])
+        return PythonCommand(folder, variables, [program, *words[1:]])
     return None
 
 

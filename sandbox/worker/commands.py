@@ -42,7 +42,7 @@ class Command:
         python = python_command(self._text, folder) if after_fork else None
         with self._log.open("ab") as log, self.noting_daemons():
             if python and after_fork:
-                arguments = (python, folder, log.fileno(), after_fork)
+                arguments = (python, log.fileno(), after_fork)
                 self._process = multiprocessing.get_context("fork").Process(target=_run_forked, args=arguments)
                 self._process.start()
             else:
@@ -93,13 +93,13 @@ class Command:
         return " / ".join(line.strip()[:300] for line in telling[-LAST_LINES:]) or "nothing"
 
 
-def _run_forked(command: PythonCommand, folder: Path, log: int, after_fork: Callable[[], None]) -> None:
+def _run_forked(command: PythonCommand, log: int, after_fork: Callable[[], None]) -> None:
     os.setpgid(0, 0)
     for descriptor in (1, 2):
         os.dup2(log, descriptor)
     sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
-    os.chdir(folder)
-    os.environ.update(command.variables, PWD=str(folder))
+    os.chdir(command.folder)
+    os.environ.update(command.variables, PWD=str(command.folder))
     extend_python_path(os.environ.get("PYTHONPATH", ""))
     after_fork()
     run_as_main(command.arguments)

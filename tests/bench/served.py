@@ -110,8 +110,12 @@ def run_pair(project, test, mutant):
 
 
 def name_pattern(test):
-    title = re.escape(test.title)
-    return rf"^{title} -- @\d+\.{test.row.number}\b" if test.row else f"^{title}$"
+    """Returns what Behave calls the scenario, or the row of an Outline with one table."""
+    lines = test.project.files[test.file].splitlines()[: test.line]
+    heading = max(number for number, line in enumerate(lines) if line.strip().startswith("Scenario"))
+    title = re.escape(lines[heading].partition(":")[2].strip())
+    rows = sum(line.strip().startswith("|") for line in lines[heading:]) - 1
+    return f"^{title}$" if heading == test.line - 1 else rf"^{title} -- @1\.{rows}\b"
 
 
 def check_the_plain_way(project, sample):
@@ -143,7 +147,16 @@ def busy_cores(count):
 def run_in(output, project):
     shutil.rmtree(output, ignore_errors=True)
     return run_e2eval(
-        [project.folder, *project.flags, "--project-name=bench", "--output", output, "--offline", "--quiet", "--coverage-method=cdp"]
+        [
+            project.folder,
+            *project.flags,
+            "--project-name=bench",
+            "--output",
+            output,
+            "--offline",
+            "--quiet",
+            "--coverage-method=cdp",
+        ]
     )
 
 

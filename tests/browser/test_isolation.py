@@ -2,6 +2,7 @@
 
 import pytest
 
+from sandbox.system.network import free_port
 from tests.support import case, feature, make_test
 
 SERVE = """
@@ -51,10 +52,15 @@ def test_the_next_test_finds_a_new_browser(run, mess):
     assert run(PAGE, then=LOOK).failure is None
 
 
-def test_cookies_do_not_reach_the_next_test(run):
-    for _ in range(2):
-        check = "assert d.get_cookies() == []; js('document.cookie = \"a=1\"'); assert d.get_cookies()"
-        assert run(when=SERVE, then=check).failure is None
+def test_what_a_served_page_stores_does_not_reach_the_next_test(run):
+    serve = SERVE.replace(", 0)", f", {free_port()})")
+    check = """
+        assert d.get_cookies() == [] and js("localStorage.length + sessionStorage.length + name") == "0"
+        assert js("Promise.all([indexedDB.databases(), caches.keys()])") == [[], []]
+        js("(store(), document.cookie = 'a=1', caches.open('left').then(opened).then(() => 1))")
+        assert d.get_cookies()
+    """
+    assert [run(PAGE, when=serve, then=check).failure for _ in range(2)] == [None, None]
 
 
 @pytest.mark.parametrize("engine", ["fast", "plain"])

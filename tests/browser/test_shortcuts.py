@@ -19,7 +19,8 @@ PAGE = """
   <p style="text-transform: uppercase">loud <span style="opacity: 0">ghost</span></p><div></div>end<script>0</script>
   <ul style="display: flex"><li>one<li><a>two</a></ul><p style="display: inline-flex">in</p>line</div>
 <p id=broken>a<br>b</p> <pre id=kept> a  b</pre> <p id=fancy style="text-transform: capitalize">a&nbsp; b</p>
-<table id=grid><tr><td>a<td>b</table>
+<table id=grid><caption>Top</caption><col><thead><tr><th>One<th> <th hidden>No<th>Two</thead>
+  <tr id=row><td id=cell> a <td><td><b>b</b> c<td><p>d</p>e<td style="display: block">f<td>g<tr><td>h</table>
 <iframe srcdoc="<p id=plain>Framed"></iframe>
 <button id=far style="margin-top: 3000px">Far</button>
 <script>
@@ -53,7 +54,7 @@ for name in "option plain inner off hidden ghost unseen hover covered inherited 
         for method in (element.is_displayed, element.is_enabled, element.is_selected, element.click):
             note(method)
     note(lambda: (element.get_attribute("data-x"), element == js(f"document.getElementById('{name}')")))
-for name in "prose broken kept fancy grid plain hidden ghost unseen choice option area".split():
+for name in "prose broken kept fancy grid row cell plain hidden ghost unseen choice option area".split():
     note(lambda: el(name).text)
 for name in "field blank amount mail area fixed day sunk jumpy inherited hover".split():
     element = el(name)
@@ -97,6 +98,47 @@ def assert_alike(run, folder, page, tour):
 
 def test_both_ways_give_the_same_values_errors_and_events(run, tmp_path):
     assert_alike(run, tmp_path, PAGE, TOUR)
+
+
+def test_both_ways_agree_on_scripts_sizes_and_implicit_waits(run, tmp_path):
+    tour = """
+        seen = []
+        def note(question):
+            try:
+                seen.append(question())
+            except Exception as error:
+                seen.append((type(error).__name__, error.msg.splitlines()[0].partition(";")[0]))
+
+        for size in ((900, 700), (320, 600)):
+            d.set_window_size(*size)
+            note(lambda: js("innerWidth + 'x' + innerHeight"))
+        note(lambda: (d.title, d.current_url.rpartition("/")[2]))
+        for name in ("disabled", "data-x", "id", "value", "multiple"):
+            for found in map(el, ("off", "plain", "field")):
+                note(lambda: (found.get_dom_attribute(name), found.get_property(name)))
+        note(lambda: [el("ghost").value_of_css_property(name) for name in ("opacity", "display", "color")])
+        d.implicitly_wait(0.5)
+        note(lambda: el("late"))
+        js("void setTimeout(() => { plain.id = 'late'; hidden.hidden = false }, 100)")
+        d.implicitly_wait(30)
+        note(lambda: (el("hidden").click(), el("late").text, d.timeouts.implicit_wait))
+        gone = el("gone")
+        gone.click()
+        for script in ("return", "return this === window", "return 1.5", "return [1, {a: null}]", "return 0 / 0",
+                       "return arguments[0].id + arguments[1] // no end", "return arguments[0] ", "throw Error('No')",
+                       "return )", "return await 1", "return Promise.resolve('later')", "let a = 1; return a"):
+            note(lambda: (lambda found: getattr(found, "text", found))(d.execute_script(script, el("off"), 7)))
+        note(lambda: d.execute_script("return 1", gone))
+        d.set_script_timeout(0.3)
+        note(lambda: d.execute_async_script("return 1"))
+        d.set_script_timeout(30)
+        for script in ("setTimeout(arguments[1], 1, arguments[0])", "arguments[1]([2])", "nothing.there"):
+            note(lambda: d.execute_async_script(script, "a"))
+        note(lambda: (d.execute_script("alert(1); return 2"), d.switch_to.alert.accept()))
+        note(lambda: (d.execute_script("location = 'next.html'; return 3"), el("arrived").tag_name))
+        open(OUTPUT, "w").write("\\n".join(map(repr, seen)))
+    """
+    assert_alike(run, tmp_path, PAGE, tour)
 
 
 def test_both_ways_agree_on_svg_and_mathml(run, tmp_path):
@@ -159,6 +201,9 @@ def test_the_common_commands_never_reach_chromedriver(run):
         connection, d.command_executor = d.command_executor, None
         d.get("file://index.html")
         d.maximize_window()
+        d.set_window_size(1000, 900)
+        d.implicitly_wait(0.1)
+        assert js("1 + 1") == 2 and d.title == "" and el("cell").text == "a"
         el("option").click()
         el("ask").click()
         d.switch_to.alert.accept()

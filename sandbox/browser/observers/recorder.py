@@ -25,6 +25,7 @@ class Recorder(Observer):
         self._loop_turns = 0
         self._read_clock = False
         self._raced = False
+        self._about_paint: set[str] = set()
         self._counts: Counter[str] = Counter()
         self._events: dict[str, str] = {}
         self._snapshots: dict[Pages, dict[str, str]] = {}
@@ -67,7 +68,7 @@ class Recorder(Observer):
             "delivered": sorted(self._delivered | self._reached),
             "loop_turns": self._loop_turns,
             "read_clock": self._read_clock,
-            "raced": self._raced,
+            "raced": self._raced or self._about_paint == {"raced_in_paint", "read_paint"},
             "observations": self._observations,
         }
 
@@ -86,6 +87,8 @@ class Recorder(Observer):
             self._read_clock = True
         elif kind == "raced":
             self._raced = True
+        elif kind in ("raced_in_paint", "read_paint"):
+            self._about_paint.add(kind)
         elif kind == "call":
             self._note(f"calls > {value[0]}", value[1])
 

@@ -33,6 +33,13 @@
     [globalThis.Scheduler?.prototype, ["postTask"]],
     [Blob.prototype, ["arrayBuffer", "text"]],
     [Response.prototype, ["arrayBuffer", "blob", "formData", "json", "text"]],
+    [ReadableStreamDefaultReader.prototype, ["read"]],
+    [globalThis.CacheStorage?.prototype, ["delete", "keys", "match", "open"]],
+    [globalThis.Cache?.prototype, ["add", "addAll", "delete", "keys", "match", "put"]],
+    [globalThis.ServiceWorkerContainer?.prototype, ["register"]],
+    [globalThis.LockManager?.prototype, ["request"]],
+    [globalThis.StorageManager?.prototype, ["estimate", "getDirectory", "persist"]],
+    [globalThis.WebAssembly, ["compile", "compileStreaming", "instantiate", "instantiateStreaming"]],
     [Element.prototype, ["requestFullscreen"]],
     [HTMLImageElement.prototype, ["decode"]],
     [globalThis.Clipboard?.prototype, ["read", "readText", "write", "writeText"]],
@@ -68,7 +75,9 @@
     untilSettled(null, null, ended);
   });
   // These have clocks of their own.
-  for (const name of ["AudioContext", "SharedWorker", "Worker"]) after(globalThis, name, whileTrue(() => true));
+  for (const name of ["AudioContext", "RTCPeerConnection", "SharedWorker", "Worker"]) {
+    after(globalThis, name, whileTrue(() => true));
+  }
 
   let lastScroll = -Infinity;
   addEventListener("scroll", () => (lastScroll = real.now()), true);

@@ -22,9 +22,11 @@
 
   const timers = new Map();
   // What comes due in real time, between the test's commands, may come out otherwise on a busy machine.
-  let raced = false;
-  const noteRace = () => raced || ((raced = true), report("raced"));
-  for (const type of ["animationend", "transitionend"]) addEventListener(type, () => isMoving || noteRace(), true);
+  const races = new Set();
+  const noteRace = (kind = "raced") => races.has(kind) || (races.add(kind), report(kind));
+  // A fading colour matters only to a test that reads colours.
+  const noteEnd = (event) => isMoving || noteRace(/color|shadow/.test(event.propertyName) ? "raced_in_paint" : "raced");
+  for (const type of ["animationend", "transitionend"]) addEventListener(type, noteEnd, true);
   let isMoving = false;
   let lastId = 0;
   let nesting = 0;

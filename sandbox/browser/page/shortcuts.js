@@ -1,7 +1,7 @@
 // The page's half of sandbox/drivers/selenium/shortcuts.py. Each gives its answer in a list, or null where
 // chromedriver might do anything else.
 (find, isDisplayed, getAttribute) => {
-  const INLINE = ["inline", "inline-block", "none"];
+  const INLINE = ["inline", "inline-block", "inline-table", "none", "table-column", "table-column-group"];
   const FIELDS = ["date", "email", "number", "password", "search", "tel", "text", "textarea", "time", "url"];
   const CASES = { none: (text) => text, lowercase: (text) => text.toLowerCase(), uppercase: (text) => text.toUpperCase() };
   const UNUSUAL_SPACE = /[^\S \t\n]|[\u200b\u200e\u200f]/;
@@ -9,8 +9,8 @@
   // With a line break around each block. It throws at whatever WebDriver has further rules for.
   function shownText(element) {
     const { display, whiteSpace, textTransform } = getComputedStyle(element);
-    const isPlain = ["normal", "nowrap"].includes(whiteSpace) && !display.includes("table") && !element.shadowRoot;
-    if (!isPlain || element.matches("br, slot, td, details")) throw new RangeError();
+    const isPlain = ["normal", "nowrap"].includes(whiteSpace) && !element.shadowRoot;
+    if (!isPlain || element.matches("br, slot, details")) throw new RangeError();
     const isShown = isDisplayed(element);
     const parts = [...element.childNodes].map((node) => {
       if (node.nodeType === Node.ELEMENT_NODE) return shownText(node);
@@ -18,6 +18,7 @@
       if (UNUSUAL_SPACE.test(node.data)) throw new RangeError();
       return CASES[textTransform](node.data.replace(/\s+/g, " "));
     });
+    if (element.localName === "td" || display === "table-cell") return `${parts.join("")} `;
     return INLINE.includes(display) ? parts.join("") : `\n${parts.join("")}\n`;
   }
 
@@ -58,6 +59,13 @@
     // Versions of chromedriver differ on names with capitals or a prefix, such as SVG's `linearGradient`.
     tagName: (element) => (element.localName === element.tagName.toLowerCase() ? [element.localName] : null),
     text: (element) => [shownText(element).replace(/\s*\n\s*/g, "\n").replace(/ +/g, " ").trim()],
+    title: () => [document.title],
+    address: () => [location.href],
+    // chromedriver gives "true" for a boolean attribute, whatever its value.
+    attribute: (element, name) => (element.hasAttribute(name) && !/^(data-|aria-|(class|id|href|name|type|value)$)/.test(name) ? null : [element.getAttribute(name)]),
+    property: (element, name) => (["string", "boolean"].includes(typeof element[name]) ? [element[name]] : null),
+    // chromedriver rewrites colours.
+    style: (element, name) => (["display", "opacity", "visibility"].includes(name) ? [getComputedStyle(element)[name]] : null),
     isEnabled: (element) => (element.matches("optgroup *, :disabled > option, optgroup, fieldset, :not(:defined)") ? null : [!element.matches(":disabled")]),
     isSelected: (element) => (element.matches("input[type=checkbox], input[type=radio]") ? [element.checked] : element.matches("option") ? [element.selected] : null),
     canBeTypedInto: (field) => (canBeTypedInto(field) ? [true] : null),

@@ -161,6 +161,7 @@ class Connection:
             self._watcher.note_trouble(would_not_start(error))
             return
         self._watcher.watch(browser)
+        self._watcher.observer.hear("read_paint", None)  # any of its checks may
         for made in answer["result"].values():  # a browser, a persistent context, or both
             self._browsers[made["guid"]] = browser
 

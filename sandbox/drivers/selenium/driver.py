@@ -21,6 +21,7 @@ from ..base import Driver
 from .browser import Execute, SeleniumBrowser
 from .options import attach_options, ignores_certificates, launch_options, window_size
 from .other_browsers import intercept_other_browsers, stop_driver_downloads
+from .scripts import SCRIPTS, only_reads
 from .shortcuts import FINDS, QUERIES, atom_of
 from .waits import ImplicitWait, announce_explicit_waits
 from .warm import WarmAddresses
@@ -128,7 +129,9 @@ class SeleniumDriver(Driver):
         browser = self._open.get(driver)
         if browser is None:
             return execute(driver_command, params)
-        if driver_command in QUERIES or atom_of(driver_command, params or {}):
+        if _may_read_paint(driver_command, params or {}):
+            self._watcher.observer.hear("read_paint", None)
+        if _is_a_query(driver_command, params or {}):
             self._watcher.sleeper.before_query((driver_command, dict(params or {})))
         else:
             self._watcher.sleeper.before_action()
@@ -167,8 +170,21 @@ class SeleniumDriver(Driver):
             observer.commanded(command, _detail(params), answer)
 
 
+def _is_a_query(command: str, params: Message) -> bool:
+    return command in QUERIES or bool(atom_of(command, params)) or only_reads(command, params)
+
+
+def _may_read_paint(command: str, params: Message) -> bool:
+    """Says whether the command could tell an element's colour or shadow."""
+    if command == Command.GET_ELEMENT_VALUE_OF_CSS_PROPERTY:
+        return params["propertyName"] not in ("display", "opacity", "visibility")
+    if command in SCRIPTS:
+        return not atom_of(command, params)
+    return command in (Command.SCREENSHOT, Command.ELEMENT_SCREENSHOT)
+
+
 def _detail(params: Message) -> str:
-    script = params.get("script", "")
+    script = str(params.get("script", ""))  # in the timeouts it is a number
     if script.startswith("/* "):  # one of Selenium's own, which begin with their name
         return " ".join([script.split()[1], *(argument for argument in params["args"] if isinstance(argument, str))])
     return " ".join(str(params[name]) for name in TRACED_PARAMETERS if name in params)

@@ -4,8 +4,6 @@ Only plain cases are served. Anything in doubt is left to chromedriver, so its s
 `tests/browser/test_shortcuts.py` holds the two to each other.
 """
 
-import json
-import math
 import pkgutil
 from typing import Any
 
@@ -17,6 +15,7 @@ from ...browser.devtools import Message
 from ...browser.pages import page_script
 from .browser import Execute
 from .keyboard import can_type, key_events
+from .scripts import SCRIPTS, run_script
 from .tab import Tab
 
 FINDS = (Command.FIND_ELEMENT, Command.FIND_ELEMENTS, Command.FIND_CHILD_ELEMENT, Command.FIND_CHILD_ELEMENTS)
@@ -31,16 +30,20 @@ ATOMS = {
     name: (pkgutil.get_data("selenium.webdriver.remote", f"{name}.js") or b"").decode().rstrip().removesuffix(";")
     for name in ("isDisplayed", "getAttribute")
 }
-ABOUT_THE_DOCUMENT = {Command.GET_CURRENT_URL: "location.href", Command.GET_TITLE: "document.title"}
+# Each names its helper, and the parameter that says what is asked.
+NAMED_QUESTIONS = {
+    Command.GET_ELEMENT_ATTRIBUTE: ("attribute", "name"),
+    Command.GET_ELEMENT_PROPERTY: ("property", "name"),
+    Command.GET_ELEMENT_VALUE_OF_CSS_PROPERTY: ("style", "propertyName"),
+}
+ABOUT_THE_DOCUMENT = {Command.GET_CURRENT_URL: "address", Command.GET_TITLE: "title"}
 # These leave the page as it is.
 QUERIES = (
     *FINDS,
     *QUESTIONS,
     *ABOUT_THE_DOCUMENT,
-    Command.GET_ELEMENT_ATTRIBUTE,
-    Command.GET_ELEMENT_PROPERTY,
+    *NAMED_QUESTIONS,
     Command.GET_ELEMENT_RECT,
-    Command.GET_ELEMENT_VALUE_OF_CSS_PROPERTY,
     Command.GET_PAGE_SOURCE,
     Command.W3C_GET_ALERT_TEXT,
     Command.W3C_GET_WINDOW_HANDLES,
@@ -52,7 +55,7 @@ END_THE_SHORTCUTS = (
     Command.SWITCH_TO_WINDOW,
     Command.W3C_ACTIONS,
 )
-LEAST_USUAL_PAGE_LOAD_SECONDS = 10
+USUAL_TIMEOUTS = {"pageLoad": 300.0, "script": 30.0}
 # These are a download or an answer with no content, and an error status with no page of its own.
 NO_ERRORS_TO_CHROMEDRIVER = (
     "net::ERR_ABORTED",
@@ -79,19 +82,21 @@ class Shortcuts:
         self._driver = driver
         self._may_serve = may_serve
         self._helped_document: object = None
-        self._page_load_seconds: float | None = None
+        self._timeouts = dict(USUAL_TIMEOUTS)
 
     def execute(self, execute: Execute, command: str, params: Message | None) -> Message:
         if command in END_THE_SHORTCUTS:
             self._may_serve = False
-        if command == Command.SET_TIMEOUTS and params and "pageLoad" in params:
-            self._page_load_seconds = params["pageLoad"] / 1000
-        if self._may_serve:
-            self._tab.wait_for_loading(self._page_load_seconds)
+        if command == Command.SET_TIMEOUTS and params:
+            self._timeouts |= {name: value / 1000 for name, value in params.items() if isinstance(value, int)}
+        if self._may_serve and self._timeouts["pageLoad"] == USUAL_TIMEOUTS["pageLoad"]:
+            self._tab.wait_for_loading()
         if self._may_serve and self._tab.is_at_rest:
             served = self._serve(command, params or {})
             if served:
                 return {"value": served[0]}
+            if command in SCRIPTS and params and self._tab.is_at_rest and not atom_of(command, params):
+                return run_script(self._tab, execute, command, params, self._timeouts["script"])
         response = execute(command, params)
         if command in FINDS:
             self._tab.note_rest()
@@ -104,10 +109,12 @@ class Shortcuts:
         if command in FINDS:
             return self._find(element, params["using"], params["value"], wants_all=command.endswith("s"))
         if command in ABOUT_THE_DOCUMENT and self._tab.url.startswith(("file:", "http")):
-            served: Served = self._tab.value(None, f"() => [{ABOUT_THE_DOCUMENT[command]}]")
-            return served
+            return self._ask(None, ABOUT_THE_DOCUMENT[command])
         if command in QUESTIONS:
             return self._ask(element, QUESTIONS[command])
+        if command in NAMED_QUESTIONS:
+            helper, parameter = NAMED_QUESTIONS[command]
+            return self._ask(element, helper, params[parameter])
         if atom := atom_of(command, params):
             return self._ask(params["args"][0].id, atom, *params["args"][1:])
         if command == Command.CLICK_ELEMENT:
@@ -122,7 +129,7 @@ class Shortcuts:
     def _open(self, url: str) -> Served:
         """Only a new document is opened here. A load that can time out is chromedriver's to report."""
         is_plain = url.startswith(("file:", "http://")) and "#" not in url
-        if not is_plain or (self._page_load_seconds or math.inf) < LEAST_USUAL_PAGE_LOAD_SECONDS:
+        if not is_plain or self._timeouts["pageLoad"] != USUAL_TIMEOUTS["pageLoad"]:
             return None
         error = self._tab.open(url)
         if error and url.startswith("file:"):
@@ -136,7 +143,7 @@ class Shortcuts:
         if ids is None:
             return None
         if not (ids or wants_all):
-            locator = json.dumps({"method": using, "selector": value}, separators=(",", ":"), ensure_ascii=False)
+            locator = f'{{"method":"{using}","selector":"{value}"}}'
             raise NoSuchElementException(f"no such element: Unable to locate element: {locator}")
         found = [self._driver.create_web_element(element) for element in ids]
         return [found if wants_all else found[0]]

@@ -52,13 +52,13 @@ class Tab:
         error: str | None = answer.result().get("errorText")
         return error
 
-    def wait_for_loading(self, seconds: float | None) -> None:
+    def wait_for_loading(self) -> None:
         """Waits for a page that is on its way, as chromedriver would before any command.
 
         One that was asked for may never start to load, and only chromedriver can tell. So that gets little time.
         """
         self._devtools.wait_until(lambda: not self._frames_leaving or self.dialog, SECONDS_TO_START_LOADING)
-        self._devtools.wait_until(lambda: self.document[0] not in self._frames_loading or self.dialog, seconds)
+        self._devtools.wait_until(lambda: self.document[0] not in self._frames_loading or self.dialog)
 
     def close_dialog(self, *, accept: bool) -> None:
         """Returns once the script behind it has gone on, to its end or to the next dialog."""
@@ -97,11 +97,31 @@ class Tab:
             return [self._id_of(node) for node in found["value"]]
         return None
 
+    def outcome(self, function: str, arguments: list[Message | None], seconds: float) -> Message | None:
+        """Returns what an asynchronous function gives, nothing if it opens a dialog, or None if it cannot be called.
+
+        Raises TimeoutError after that many seconds, and DevToolsError if the document goes first.
+        """
+        document = self.object_of(None)
+        if not document:
+            return None
+        call = {"objectId": document, "functionDeclaration": function, "arguments": arguments}
+        answer = self._devtools.send(
+            "Runtime.callFunctionOn", self._session, **call, awaitPromise=True, returnByValue=True
+        )
+        self._devtools.wait_until(lambda: answer.done() or self.dialog, seconds)
+        if self.dialog:
+            return {}
+        if not answer.done():
+            raise TimeoutError
+        found: Message | None = answer.result()["result"].get("value")
+        return found
+
     def _id_of(self, node: Message) -> str:
         return "f.{}.d.{}.e.{}".format(*self.document, node["value"]["backendNodeId"])
 
     def _call(self, element: str | None, function: str, arguments: tuple[object, ...], **options: object) -> Message:
-        target = self._object(element)
+        target = self.object_of(element)
         if not target:
             return {}
         values = [{"value": argument} for argument in arguments]
@@ -113,7 +133,7 @@ class Tab:
         result: Message = answer["result"]
         return result
 
-    def _object(self, element: str | None) -> str | None:
+    def object_of(self, element: str | None) -> str | None:
         """Returns the element's DevTools object id, or None for an element of another document."""
         parts = ELEMENT_ID.fullmatch(element or "")
         if element is None and None not in self._objects and all(self.document):

@@ -53,6 +53,7 @@ class WarmTab(SeleniumBrowser):
         super().__init__(warm.socket_url, service)
         self._warm = warm
         self._window = window
+        self._is_sized = False
         self._origins: set[str] = set()
         target = self._kept_tab() or self._new_tab()
         self._id = target["targetId"]
@@ -66,7 +67,6 @@ class WarmTab(SeleniumBrowser):
         self.devtools.on("Page.downloadWillBegin", self._note_lasting_change)
         self.devtools.on("Target.attachedToTarget", self._note_worker)
         self._tab.send("Inspector.enable")  # it tells of a crash since the last job
-        self._resize()
         emptied = self.devtools.send(
             "Runtime.evaluate", self._session, expression=page_script("empty_clipboard"), userGesture=True
         )
@@ -93,9 +93,13 @@ class WarmTab(SeleniumBrowser):
         if command == Command.SET_WINDOW_RECT and params:
             if self._can_be_wiped and self._tab.is_at_rest and _is_only_a_size(params):
                 self._window.size = Size(int(params["width"]), int(params["height"]))
-                self._resize()
+                self._is_sized = False
+                if self._tab.url != BLANK:
+                    self._resize()
                 return {"value": self._window.rectangle}
             params = self._window.for_chromedriver(params)
+        if command != Command.SET_TIMEOUTS:
+            self._resize()
         has_a_password = command == Command.GET and params and "@" in urlsplit(params["url"]).netloc
         if command in LASTING_COMMANDS or has_a_password:
             self._can_be_wiped = False
@@ -107,8 +111,10 @@ class WarmTab(SeleniumBrowser):
         return response
 
     def _resize(self) -> None:
-        """The page hears of a new size with its next frame."""
-        if self._window.apply(self.devtools, self._id):
+        """It is put off until a page could tell, since the kept tab often has the size that the test will ask for."""
+        was_sized = self._is_sized
+        self._is_sized = True
+        if not was_sized and self._window.apply(self.devtools, self._id):
             self._tab.ask("Runtime.evaluate", expression=page_script("resized"), awaitPromise=True)
 
     def release(self) -> None:

@@ -4,9 +4,6 @@ from typing import NamedTuple
 
 from ...browser.devtools import DevTools, Message
 
-# Chrome makes no window narrower, but its headless shell would.
-LEAST_WIDTH = 500
-
 
 class Size(NamedTuple):
     width: int
@@ -22,12 +19,12 @@ class Window:
     @property
     def bounds(self) -> dict[str, int]:
         """Returns the size that gives a page the room it would have in Chrome."""
-        return {"width": max(LEAST_WIDTH, self.size.width), "height": max(1, self.size.height - self._missing_toolbar)}
+        return {"width": self.size.width, "height": max(1, self.size.height - self._missing_toolbar)}
 
     @property
     def rectangle(self) -> Message:
         """Returns what WebDriver says of the window."""
-        return {"x": 0, "y": 0, "width": max(LEAST_WIDTH, self.size.width), "height": self.size.height}
+        return {"x": 0, "y": 0, "width": self.size.width, "height": self.size.height}
 
     def apply(self, devtools: DevTools, target: str) -> bool:
         """Gives that tab's window this size. Returns whether it had another."""

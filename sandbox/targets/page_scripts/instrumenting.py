@@ -15,9 +15,9 @@ from sandbox.source.rewriting import rewritten
 from sandbox.source.scripts import ApplicationSource, Script
 from sandbox.source.syntax import field, starts_a_statement, walk
 from sandbox.targets.page_scripts.infection import unchanged_if
+from sandbox.targets.page_scripts.operators import OPERATORS
 from sandbox.targets.page_scripts.purity import reading_is_harmless
 from sandbox.targets.page_scripts.sites import Site, site_of
-from sandbox.targets.page_scripts.operators import OPERATORS
 from scoring.model.mutants import MutationPlan
 
 # Optional, because our page scripts are not there when the same file runs in a web worker.
