@@ -56,7 +56,7 @@ def python_command(command: str, folder: Path) -> PythonCommand | None:
 def _is_this_python(program: str) -> bool:
     """All virtual environments link to the same file, so the folder must be the same too."""
     ours = Path(sys.executable)
-    return Path(program).parent == ours.parent and Path(program).resolve() == ours.resolve()
+    return Path(program).parent.resolve() == ours.parent.resolve() and Path(program).resolve() == ours.resolve()
 
 
 def extend_python_path(value: str) -> None:

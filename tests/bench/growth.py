@@ -9,13 +9,15 @@ import sys
 import tempfile
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from tests.bench.shapes import SHAPES, write_project
 
-# A stop is tried after these shares of a whole run's time, so that it meets each phase.
-MOMENTS = (0.1, 0.3, 0.5, 0.7, 0.8, 0.9)
+# A run is stopped and resumed again and again, each time this much later, so that the stops meet every phase.
+FIRST_STOP = 2.0
+LATER_BY = 1.4
 SECONDS_BETWEEN_SIGNALS = 0.3
 MAX_TIME = 10
 
@@ -41,10 +43,12 @@ def cost_of(project: Path, output: Path, *flags: str) -> Cost:
     return Cost(time.monotonic() - began, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
 
-def seconds_to_stop(project: Path, output: Path, after: float, signals: int) -> float:
-    """Returns the time from the first Ctrl-C to the command's end."""
-    process = start(project, output)
-    time.sleep(after)
+def seconds_to_stop(project: Path, output: Path, after: float, signals: int) -> float | None:
+    """Returns the time from the first Ctrl-C to the command's end, or None if it ended by itself."""
+    process = start(project, output, "--resume")
+    with suppress(subprocess.TimeoutExpired):
+        assert process.wait(after) == 0, f"{output} could not be resumed"
+        return None
     began = time.monotonic()
     process.send_signal(signal.SIGINT)
     if signals == 2:
@@ -81,13 +85,14 @@ def print_stops(shape: str, size: int, folder: Path) -> None:
     whole = cost_of(project, folder / "whole")
     expected = scored_tests(folder / "whole")
     for signals, name in ((1, "Ctrl-C"), (2, "Ctrl-C twice")):
+        output = folder / f"stopped-{signals}"
         waits = []
-        for moment in MOMENTS:
-            output = folder / f"stopped-{signals}-{moment}"
-            waits.append(seconds_to_stop(project, output, moment * whole.seconds, signals))
-            cost_of(project, output, "--resume")
-            assert scored_tests(output) == expected, f"{output} differs from a run that was not stopped"
-        print(f"{shape} {size}, {name}: ended after {', '.join(f'{wait:.1f}' for wait in waits)} s", flush=True)
+        after = FIRST_STOP
+        while wait := seconds_to_stop(project, output, after, signals):
+            waits.append(f"{wait:.1f} (at {after:.0f})")
+            after *= LATER_BY
+        assert scored_tests(output) == expected, f"{output} differs from a run that was not stopped"
+        print(f"{shape} {size}, {name}: seconds to the end: {', '.join(waits)}", flush=True)
     capped = cost_of(project, folder / "capped", "--max-time", str(MAX_TIME))
     print(f"{shape} {size}, --max-time {MAX_TIME}: took {capped.seconds:.1f} s, and {whole.seconds:.1f} s without")
 

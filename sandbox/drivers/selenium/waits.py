@@ -59,8 +59,8 @@ class ImplicitWait:
                 except (NoSuchElementException, ElementNotInteractableException):
                     if is_last_try:
                         raise
-                self._sleeper.before_query(command)
                 time.sleep(CHROMEDRIVERS_PAUSE)
+                self._sleeper.before_query(command)
 
 
 def is_a_timeout(value: object) -> bool:

@@ -1,0 +1,168 @@
+"""Served runs are hurried, and no verdict changes: not where the server has a timer, a clock or a memory."""
+
+import pytest
+
+from tests.support import write_files
+
+SERVER = """
+    import http.server, sys, threading, time
+    time.sleep(0.4)  # a server that starts slowly is worth keeping
+    state = {"name": "nobody", "export": "running", "until": 0}
+
+    class Handler(http.server.SimpleHTTPRequestHandler):
+        def do_POST(self):
+            if self.path == "/rename":
+                state["name"] = "Ada"
+            elif self.path == "/export":
+                threading.Timer(0.5, lambda: state.update(export="done")).start()
+            elif self.path == "/issue":
+                state["until"] = time.time() + 0.5
+            state["pass"] = "valid" if time.time() < state["until"] else "expired"
+            body = str(state.get(self.path[1:].removeprefix("read/"), "")).encode()
+            self.send_response(200)
+            self.send_header("Content-Length", len(body))
+            self.end_headers()
+            self.wfile.write(body)
+
+    http.server.ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), Handler).serve_forever()
+"""
+PAGE = """
+    <input id=path><button id=send>Send</button><p id=idle></p>
+    <script>
+      const show = (text) => { document.body.append(Object.assign(document.createElement`p`, { id: text })) };
+      const post = (to) => fetch(to, { method: `POST` }).then((answer) => answer.text());
+      send.onclick = async () => {
+        const to = path.value;
+        path.value = ``;
+        idle.title = 1 + 1;
+        if (to.endsWith`name` && to.length) return show(await post(1 + 1 ? `/rename` : `/`).then(() => post(to)));
+        show(await post(to));
+      };
+    </script>
+"""
+STEPS = """
+    import time
+    from behave import given, when, then
+    from selenium.webdriver.support.ui import WebDriverWait
+
+    @when('I send "{path}" and sleep {seconds:g}')
+    def send(context, path, seconds):
+        context.driver.find_element("id", "path").send_keys(path)
+        context.driver.find_element("id", "send").click()
+        time.sleep(seconds)
+
+    @then('"{name}" is found')
+    def is_found(context, name):
+        context.driver.implicitly_wait(3000)
+        context.driver.find_element("id", name)
+
+    @then('"{name}" comes')
+    def comes(context, name):
+        WebDriverWait(context.driver, 3000).until(lambda driver: driver.find_elements("id", name))
+
+    @when("I wait in vain")
+    def wait_in_vain(context):
+        context.driver.implicitly_wait(0.8)
+        assert not context.driver.find_elements("id", "nothing")
+"""
+FEATURE = """
+    Feature: F
+      Background:
+        Given the page
+      Scenario: memory
+        When I send "/read/name" and sleep 0.1
+        Then "Ada" is found
+      Scenario: thread
+        When I send "/export" and sleep 0.8
+        And I send "/read/export" and sleep 0
+        Then "done" comes
+      Scenario: token
+        When I send "/issue" and sleep 0
+        And I wait in vain
+        And I send "/read/pass" and sleep 0
+        Then "expired" comes
+"""
+
+
+def test_a_server_gets_its_time_and_its_first_data_and_a_hopeless_wait_ends(scored):
+    files = {"server.py": SERVER, "index.html": PAGE, "features/f.feature": FEATURE, "features/steps/more.py": STEPS}
+    report, tests = scored(
+        files,
+        app_command="python server.py {port}",
+        mutation=True,
+        mutation_operators=["arithmetic"],
+        runner_timeout=5000,
+    )
+
+    assert {(test.runtime.status, test.runtime.engine) for test in tests.values()} == {("pass", "fast")}
+    harmless, drops_the_write = report.mutation_results["shop"]
+    assert len(harmless.survived_record_keys) == 3
+    assert drops_the_write.killed_by_record_keys == ("shop::f::memory",)
+
+
+def test_a_wait_of_playwrights_that_cannot_succeed_ends(scored):
+    pytest.importorskip("playwright")
+    steps = """
+        from behave import then
+        from playwright.sync_api import expect, sync_playwright
+
+        @then("the sum comes")
+        def sum_comes(context):
+            with sync_playwright() as playwright:
+                page = playwright.chromium.launch().new_page()
+                page.goto("http://127.0.0.1:8123/")
+                expect(page.locator("p")).to_have_text("2", timeout=3_000_000)
+    """
+    files = {
+        "site/index.html": "<p id=p></p><script>setTimeout(() => (p.textContent = 1 + 1), 600)</script>",
+        "features/f.feature": "Feature: F\n Scenario: sum\n  Then the sum comes",
+        "features/environment.py": "",
+        "features/steps/more.py": steps,
+    }
+    report, _ = scored(files, mutation=True, mutation_operators=["arithmetic"], runner_timeout=5000)
+
+    assert report.mutation_results["shop"][0].assertion_killed_by_record_keys == ("shop::f::sum",)
+
+
+def test_a_front_end_stays_up_while_its_api_starts_anew_and_a_library_that_minds_is_not_preloaded(scored, tmp_path):
+    library = write_files(tmp_path / "site-packages", {"minds.py": "import os\nIMPORTED_IN = os.getpid()"})
+    api = """
+        import http.server, os
+        with open("data", "a") as data:
+            data.write("started ")
+        http.server.HTTPServer(("127.0.0.1", 8124), http.server.SimpleHTTPRequestHandler).serve_forever()
+    """
+    steps = """
+        import os, minds
+        from urllib.request import urlopen
+        from behave import then
+
+        @then("the data is new")
+        def data_is_new(context):
+            assert urlopen("http://127.0.0.1:8124/data").read() == b"started "
+            assert open("node_modules/.vite/cache").read() == "built\\n"
+            assert open("node_modules/left-pad/index.js").read() == "pad"
+            assert minds.IMPORTED_IN == os.getpid()
+    """
+    files = {
+        "api.py": api,
+        "node_modules/left-pad/index.js": "pad",
+        "node_modules/.vite/cache": "stale",
+        "site/index.html": "<script>document.title = 1 + 1</script>",
+        "features/f.feature": "Feature: F\n Scenario: new\n  Given the page\n  Then the data is new",
+        "features/steps/more.py": steps,
+    }
+    build = "mkdir node_modules/.vite && echo built > node_modules/.vite/cache"
+    report, _ = scored(
+        files,
+        app_command=f"{build} && python -m http.server {{port}} --bind 127.0.0.1 --directory site",
+        app_url="http://127.0.0.1:8123",
+        api_command="python api.py",
+        api_url="http://127.0.0.1:8124",
+        env=[f"PYTHONPATH={library}"],
+        mutation=True,
+        mutation_operators=["arithmetic"],
+    )
+
+    assert report.mutation_results["shop"][0].survived_record_keys == ("shop::f::new",)
+    assert (tmp_path / "shop/node_modules/.vite/cache").read_text() == "stale"
