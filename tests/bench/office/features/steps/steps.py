@@ -8,7 +8,7 @@ from selenium.webdriver.support.ui import WebDriverWait
 
 @given("the office is open")
 def open_office(context):
-    context.driver.get("http://127.0.0.1:5000/")
+    context.driver.get(f"http://127.0.0.1:5000/?desk={context.scenario.line}")
     context.driver.find_element(By.CSS_SELECTOR, "#notes li")
 
 
