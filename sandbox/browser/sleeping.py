@@ -147,8 +147,12 @@ class Sleeper:
         idle_for = self._advance(0, render=True)
         return idle_for is not None and idle_for > seconds + self.owed
 
-    def _sleep(self, seconds: float) -> None:
+    def stop_if_overdue(self) -> None:
+        """Ends the job if it has slept too long, or if a page has met an endless loop."""
         assert self._after_sleep
+        self._after_sleep()
+
+    def _sleep(self, seconds: float) -> None:
         wait_ends_at = self._wait_ends_at
         # The last try saw the pages as they will stay. Some waits give up without a try, so one more pause is left.
         if wait_ends_at is not None and self._queries and self._idle_until > max(wait_ends_at, self.now()) + seconds:
@@ -164,7 +168,7 @@ class Sleeper:
             if wait_ends_at is not None and self._queries:
                 self._idle_until = self.now() + (self._advance(0, render=False) or -math.inf)
         self._queries.clear()
-        self._after_sleep()
+        self.stop_if_overdue()
 
     def _tell_new_documents_the_time(self) -> None:
         if self._skipped_when_last_told != self.skipped:

@@ -71,6 +71,7 @@ class JobServer:
         self._folder = Path(setup["folder"]).resolve()
         self._folder.mkdir(mode=0o700)
         os.chdir(self._folder)
+        os.environ["NODE_COMPILE_CACHE"] = str(self._folder / "node")  # Playwright starts Node.js for each job
         if setup["bridge"] is not None:
             _hand_out_listeners(setup["bridge"], setup["ports"])
         self._imports = ImportNotes(self._folder / "imports.jsonl")

@@ -34,6 +34,7 @@ class Waits:
     def _look(self, number: int) -> None:
         if number not in self._ends_at or not self._sleeper.is_in_charge:
             return
+        self._sleeper.stop_if_overdue()
         is_alone = len(self._ends_at) == 1  # another command may yet change the page
         if is_alone and self._sleeper.is_idle_for(self._ends_at[number] - self._sleeper.now()):
             self._given_up.add(number)
