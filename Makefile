@@ -3,7 +3,7 @@ BIN := .venv/bin
 
 E2EDEV ?= ../E2EDev
 
-.PHONY: demo test lint bench growth browser cluster local-model
+.PHONY: demo test lint bench bench-served bench-e2edev growth browser cluster local-model
 
 demo: .venv/installed browser
 	$(BIN)/e2eval demo --output reports/demo --resume
@@ -20,7 +20,12 @@ lint: .venv/installed
 	$(BIN)/lint-imports
 
 # Not part of CI: it needs a checkout of E2EDev, and an idle machine.
-bench: .venv/installed browser
+bench: bench-served bench-e2edev
+
+bench-served: .venv/installed .venv/django/installed browser
+	$(BIN)/python -m tests.bench.served $(SERVED)
+
+bench-e2edev: .venv/installed browser
 	$(BIN)/python -m tests.bench.matrix $(E2EDEV) $(BENCH)
 
 # Not part of CI: it measures time.
