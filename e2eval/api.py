@@ -14,13 +14,13 @@ def evaluate(path: str | Path, *, config: str | Path | None = None, **settings: 
 
     The settings are the flags, with underscores: `evaluate(root, max_projects=2, offline=True)`. Progress is
     shown only with `quiet=False`. Raises InputError before anything runs, or KeyboardInterrupt once an
-    interrupted run has had a few seconds to write its reports. At a budget, or if something outside failed, the
+    interrupted run has written its reports. At a budget, or if something outside failed, the
     report's `complete` is False.
     """
     chosen = load_settings({"input": path, **settings}, config=config, defaults={"quiet": True})
     if chosen.dry_run:
         raise InputError("dry_run gives no report to return. Use `e2eval run --dry-run`.")
-    evaluation, interrupted = run(chosen)
+    evaluation, interrupted = run(chosen, always_reports=True)
     if interrupted:
         raise KeyboardInterrupt
     return evaluation

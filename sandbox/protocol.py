@@ -243,6 +243,7 @@ class ConversationData(TypedDict):
     exchanges: list[str]
     is_whole: bool
     skipped: float
+    slept: float
 
 
 class Report(TypedDict, total=False):

@@ -1,11 +1,13 @@
-"""Hurries the runs of a served application, and repeats with care each one whose outcome haste may have changed.
+"""Hurries the runs of a served application, and repeats each one whose outcome haste may have changed.
 
 A hurried run skips its sleeps, so the server gets less time than the test gives it. It may also find its server as the
 run before left it. A test's baseline is never hurried, and its conversation with the server is the proof.
 """
 
+from typing import NamedTuple
+
 from actors.jobs import RunControl, RunMutant, Trial
-from actors.work.workers import Care, Workers
+from actors.work.workers import RunOptions, Workers
 from sandbox.protocol import Report, Watch
 from scoring.model.conversations import Conversation
 from scoring.model.runs import Engine, Run
@@ -17,48 +19,62 @@ PATIENCE_IN_CONTROLS = 5
 LEAST_TIMEOUT_IN_CONTROLS = 2
 
 
+class ControlResult(NamedTuple):
+    run: Run
+    report: Report
+    was_hurried: bool
+
+
 class HurriedRuns:
     def __init__(self, workers: Workers) -> None:
         self._workers = workers
         self._need_a_new_server: set[str] = set()
 
-    async def control(self, job: RunControl, watch: Watch) -> tuple[Run, Report, bool]:
-        """Also returns whether the run was hurried."""
+    async def control(self, job: RunControl, watch: Watch) -> ControlResult:
         baseline = _baseline_of(job.trial)
         if baseline:
-            run, report = await self._workers.run(job.trial, watch, Care(skips_sleeps=True), job.clock_shift)
+            run, report = await self._workers.run(job.trial, watch, RunOptions(skips_sleeps=True), job.clock_shift)
             conversation = _conversation_in(report)
-            if run.passed and conversation.agrees_with(baseline):
-                return run, report, True
-        if not baseline or conversation.skipped:
-            run, report = await self._workers.run(job.trial, watch, Care(), job.clock_shift)
+            if run.passed and conversation.agrees_with(baseline) and (conversation.is_whole or not conversation.slept):
+                return ControlResult(run, report, was_hurried=True)
+        run, report = await self._workers.run(job.trial, watch, RunOptions(), job.clock_shift)
         if run.failed and not job.clock_shift and report.get("preloaded"):
             run, report = await self._without_preloading(job.trial, watch) or (run, report)
-        return run, report, False
+        return ControlResult(run, report, was_hurried=False)
 
     async def mutant(self, job: RunMutant, watch: Watch) -> tuple[Run, Report]:
         seconds = job.controls.first.run.seconds
-        careful = Care(
+        in_real_time = RunOptions(
             patience=LEAST_PATIENCE + PATIENCE_IN_CONTROLS * seconds, least_timeout=LEAST_TIMEOUT_IN_CONTROLS * seconds
         )
         baseline = _baseline_of(job.trial)
-        if not (baseline and job.controls.allow_haste):
-            return await self._workers.run(job.trial, watch, careful)
-        record_key = job.trial.test.record_key
-        hurried = careful._replace(skips_sleeps=True)
+        if baseline and job.controls.allow_haste:
+            run, report = await self._hurried(job.trial, watch, in_real_time._replace(skips_sleeps=True), baseline)
+            if _may_have_needed_time(run, report) and not _is_proved(report, baseline):
+                run, report = await self._workers.run(job.trial, watch, in_real_time)
+        else:
+            run, report = await self._workers.run(job.trial, watch, in_real_time)
+        if run.failed and report.get("preloaded") and not job.controls.first.was_preloaded:
+            return await self._without_preloading(job.trial, watch) or (run, report)
+        return run, report
+
+    async def _hurried(
+        self, trial: Trial, watch: Watch, hurried: RunOptions, baseline: Conversation
+    ) -> tuple[Run, Report]:
+        """A run on a kept server stands only if it passes with the baseline's conversation."""
+        record_key = trial.test.record_key
         may_keep_server = baseline.is_whole and record_key not in self._need_a_new_server
-        run, report = await self._workers.run(job.trial, watch, hurried._replace(may_keep_server=may_keep_server))
-        if report.get("kept_server") and not _is_proved(report, baseline):
-            run, report = await self._workers.run(job.trial, watch, hurried)
-            if _is_proved(report, baseline):  # so it was the server that differed, and not the mutant's requests
-                self._need_a_new_server.add(record_key)
-        if not run.passed and _conversation_in(report).skipped and not _is_proved(report, baseline):
-            run, report = await self._workers.run(job.trial, watch, careful)
+        kept, kept_report = await self._workers.run(trial, watch, hurried._replace(may_keep_server=may_keep_server))
+        if not kept_report.get("kept_server") or (kept.passed and _is_proved(kept_report, baseline)):
+            return kept, kept_report
+        run, report = await self._workers.run(trial, watch, hurried)
+        if run.outcome is not kept.outcome or not _conversation_in(report).agrees_with(_conversation_in(kept_report)):
+            self._need_a_new_server.add(record_key)
         return run, report
 
     async def _without_preloading(self, trial: Trial, watch: Watch) -> tuple[Run, Report] | None:
         """Returns a passing run if the test fails only where its libraries were imported ahead, and then stops that."""
-        run, report = await self._workers.run(trial, watch, Care(may_preload=False))
+        run, report = await self._workers.run(trial, watch, RunOptions(may_preload=False))
         if not run.passed:
             return None
         again, _ = await self._workers.run(trial, watch)
@@ -74,6 +90,14 @@ def _baseline_of(trial: Trial) -> Conversation | None:
 
 def _conversation_in(report: Report) -> Conversation:
     return Conversation.model_validate(report.get("conversation", {}))
+
+
+def _may_have_needed_time(run: Run, report: Report) -> bool:
+    """A wait that succeeds might have done so at once in real time too, so its pauses cannot make a test pass."""
+    conversation = _conversation_in(report)
+    if run.passed:
+        return conversation.slept > 0
+    return conversation.skipped > 0
 
 
 def _is_proved(report: Report, baseline: Conversation) -> bool:

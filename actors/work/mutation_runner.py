@@ -47,6 +47,7 @@ class MutationRunner(Actor[RunInstrumented]):
             run=run,
             clock_shift=job.clock_shift,
             was_hurried=was_hurried,
+            was_preloaded=report.get("preloaded", False),
             reached=mutant_ids(report.get("reached", ())),
             infected=mutant_ids(report.get("infected", ())),
             delivered=mutant_ids(report.get("delivered", ())) if job.plan.is_served else (),

@@ -69,7 +69,7 @@ class Machine(NamedTuple):
         return not is_sealed
 
 
-class Care(NamedTuple):
+class RunOptions(NamedTuple):
     """Says which ways of saving time a run of a served application may take, and how long any run may be."""
 
     skips_sleeps: bool = False
@@ -80,7 +80,7 @@ class Care(NamedTuple):
     least_timeout: float = 0
 
 
-USUAL_CARE = Care()
+USUAL_OPTIONS = RunOptions()
 
 
 class Workers:
@@ -129,7 +129,7 @@ class Workers:
         self,
         trial: Trial,
         watch: Watch | None = None,
-        care: Care = USUAL_CARE,
+        options: RunOptions = USUAL_OPTIONS,
         clock_shift: float = 0,
         *,
         records: bool = False,
@@ -137,11 +137,11 @@ class Workers:
         """A broken browser gets the job again. A timeout is tried again alone, so that load cannot cause it."""
         job = self._job(trial, watch or Watch(), clock_shift)
         job["records"] = records
-        job["skips_sleeps"] |= care.skips_sleeps
-        job["may_keep_server"] = care.may_keep_server
-        job["patience"] = care.patience
-        job["timeout"] = max(job["timeout"], care.least_timeout)
-        if watch and care.may_preload and self.preloads and trial.engine is Engine.FAST:
+        job["skips_sleeps"] |= options.skips_sleeps
+        job["may_keep_server"] = options.may_keep_server
+        job["patience"] = options.patience
+        job["timeout"] = max(job["timeout"], options.least_timeout)
+        if watch and options.may_preload and self.preloads and trial.engine is Engine.FAST:
             job["libraries"] = self._libraries.found
         return await self._run(job)
 

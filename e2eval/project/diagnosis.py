@@ -11,14 +11,14 @@ from actors.work.workers import Machine, Workers
 from e2eval.errors import InputError
 from e2eval.project.hosting import find_interpreter, lacking_packages
 from e2eval.project.inventory import read_inventory
-from e2eval.project.machine import find_browser, find_machine, try_out
+from e2eval.project.machine import find_browser, find_machine, try_out, why_it_did_not_start
 from e2eval.project.model import model_conditions
 from e2eval.project.one_test import Finding, try_a_test
 from e2eval.reports import wording
 from e2eval.runners import reader_of
 from e2eval.settings import Settings
 from sandbox.applications.project import list_project
-from sandbox.protocol import Report, is_outside
+from sandbox.protocol import is_outside
 from scoring.model.applications import ApplicationKind
 from scoring.model.inventory import Inventory
 from scoring.model.scope import Mode
@@ -87,10 +87,9 @@ def _browser(settings: Settings) -> str:
 
 def _driver(settings: Settings) -> str:
     found = find_browser(settings)
-    try:
-        try_out(settings, Machine(found), Workers.try_browser)
-    except InputError as error:
-        raise InputError(f"{error} Give --chromedriver one for version {found.version}.") from error
+    failure = try_out(settings, Machine(found), Workers.try_browser).get("failure")
+    if failure:
+        raise InputError(f"{failure['message']} Give --chromedriver one for version {found.version}.")
     return f"{found.driver} starts the browser"
 
 
@@ -118,18 +117,10 @@ def _application(settings: Settings) -> Finding | str:
         raise InputError(f"None is named, so tests are only read. Give --app-command or --app-url{advice}.")
     notices: list[str] = []
     machine = find_machine(settings, inventory, notices)
-    report: Report = {}
-
-    async def start(workers: Workers) -> Report:
-        report.update(await workers.try_application())
-        return report
-
     if machine.host:
-        try:
-            try_out(settings, machine, start)
-        except InputError as error:
-            text = str(error).replace(" `e2eval doctor` shows its whole log.", "")
-            return Finding(False, text, report.get("server_log", ""))
+        report = try_out(settings, machine, Workers.try_application)
+        if report.get("failure"):
+            return Finding(False, why_it_did_not_start(report, settings, machine), report.get("server_log", ""))
     kind = next(iter(inventory.applications.values())).kind
     state = HOW_IT_IS_SERVED[kind].format(url=machine.host.hosting["url"] if machine.host else None)
     if machine.confinement:

@@ -141,8 +141,8 @@ def browser_conditions(settings: Settings, machine: Machine) -> BrowserCondition
     )
 
 
-def try_out(settings: Settings, machine: Machine, attempt: Callable[[Workers], Awaitable[Report]]) -> None:
-    """Makes the attempt in a worker, as the run would. Raises InputError if it fails."""
+def try_out(settings: Settings, machine: Machine, attempt: Callable[[Workers], Awaitable[Report]]) -> Report:
+    """Makes the attempt in a worker, as the run would."""
 
     async def in_a_worker() -> Report:
         async with Workers(
@@ -150,10 +150,22 @@ def try_out(settings: Settings, machine: Machine, attempt: Callable[[Workers], A
         ) as browsers:
             return await attempt(browsers)
 
-    if failure := anyio.run(in_a_worker).get("failure"):
-        message = failure["message"]
-        if failure["cause"] == Cause.APPLICATION and settings.app_command:
-            message += " `e2eval doctor` shows its whole log."
-            if machine.confinement:
-                message += " If --confine off helps, see --allow-read and --allow-port."
-        raise InputError(message)
+    return anyio.run(in_a_worker)
+
+
+def require_the_application(settings: Settings, machine: Machine) -> None:
+    """Raises InputError unless it starts."""
+    report = try_out(settings, machine, Workers.try_application)
+    if report.get("failure"):
+        advice = ""
+        if report.get("server_log"):
+            advice = " `e2eval doctor` shows its whole log."
+        raise InputError(why_it_did_not_start(report, settings, machine) + advice)
+
+
+def why_it_did_not_start(report: Report, settings: Settings, machine: Machine) -> str:
+    failure = report["failure"]
+    assert failure
+    if failure["cause"] == Cause.APPLICATION and settings.app_command and machine.confinement:
+        return f"{failure['message']} If --confine off helps, see --allow-read and --allow-port."
+    return failure["message"]

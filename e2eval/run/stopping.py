@@ -22,7 +22,8 @@ class ReportsAbandoned(BaseException):
 
 
 class Stop:
-    def __init__(self) -> None:
+    def __init__(self, *, always_reports: bool) -> None:
+        self._always_reports = always_reports
         self.work = anyio.CancelScope()
         self._loop = asyncio.get_running_loop()
         self._asked_at: float | None = None
@@ -73,6 +74,8 @@ class Stop:
             self._run_out(number, frame)
 
     def _run_out(self, number: int, frame: FrameType | None) -> None:
+        if self._always_reports:
+            return
         self._has_run_out = True
         if self._may_abandon:
             self._may_abandon = False  # so that cleaning up is left in peace

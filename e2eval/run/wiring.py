@@ -31,7 +31,7 @@ from bus.budget import Stopwatch
 from bus.journal import Journal
 from e2eval.errors import AGAIN
 from e2eval.files.owned_folder import OwnedFolder
-from e2eval.project.machine import try_out
+from e2eval.project.machine import require_the_application
 from e2eval.reports.files import foresee_reports, write_reports
 from e2eval.run.event_loop import result_of
 from e2eval.run.folder import CHECKPOINTS, open_journal, owned, refuse_folder_of_a_series
@@ -51,7 +51,13 @@ class Ending(NamedTuple):
     interrupted: bool
 
 
-def run(settings: Settings, inventory: Inventory | None = None, extra_work: Sequence[ExtraWork] = ()) -> Ending:
+def run(
+    settings: Settings,
+    inventory: Inventory | None = None,
+    extra_work: Sequence[ExtraWork] = (),
+    *,
+    always_reports: bool = False,
+) -> Ending:
     """Raises KeyboardInterrupt if it is stopped before the work starts, or with no time for the reports."""
     began = time.monotonic()
     folder = owned(settings.output, settings.inputs)
@@ -65,12 +71,12 @@ def run(settings: Settings, inventory: Inventory | None = None, extra_work: Sequ
     ):
         foresee_reports(folder, start.event.inventory, start.event.config)
         if start.machine and start.machine.host:  # this resets the application's data, so it needs the lock
-            try_out(settings, start.machine, Workers.try_application)
+            require_the_application(settings, start.machine)
         subfolders = [CHECKPOINTS, "projects"]
         if start.machine:
             subfolders += Store.FOLDERS
         folder.make_folders(subfolders)
-        work = partial(_run, folder, settings, on_snapshots(start, snapshots), began)
+        work = partial(_run, folder, settings, on_snapshots(start, snapshots), began, always_reports=always_reports)
         ending = result_of(work, use_uvloop=find_spec("uvloop") is not None)
     if ending is None:
         with suppress(OSError):  # the terminal may be closed
@@ -88,9 +94,11 @@ def _how_to_go_on(settings: Settings) -> str:
     return AGAIN if settings.resume else "add --resume"
 
 
-async def _run(folder: OwnedFolder, settings: Settings, start: Start, began: float) -> Ending | None:
+async def _run(
+    folder: OwnedFolder, settings: Settings, start: Start, began: float, *, always_reports: bool
+) -> Ending | None:
     """Returns None if a stop left no time for the reports."""
-    stop = Stop()
+    stop = Stop(always_reports=always_reports)
     async with open_journal(folder, resume=settings.resume) as journal:
         with stop.listening():
             started = following(start.event, journal.state)

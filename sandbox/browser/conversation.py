@@ -1,12 +1,16 @@
 """Notes what a served application was asked and what it answered, so that a hurried run can be checked against it."""
 
 import hashlib
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import Any
+from unittest.mock import patch
 
 from ..protocol import ConversationData
+from .activity import Activity
 from .devtools import Message
 from .sleeping import Sleeper
 
@@ -16,15 +20,19 @@ UNRECORDED = ("EventSource", "Ping")
 CHANGING = re.compile(rb"[\w+=.-]{20,}|\d{4}-\d\d-\d\d(?:[T ][\d:.]+)?|\d\d:\d\d:\d\d(?:\.\d+)?|\d{10,}(?:\.\d+)?")
 # By these audit events a test reaches its server, or its data, other than through the browser.
 CONTACTS = {"http.client.send", "os.system", "socket.connect", "sqlite3.connect", "subprocess.Popen"}
+# Within a wait, these show that it is waiting for more than the page. Python has no event for the last, so we raise it.
+FILE_READS = {"open", "os.listdir", "os.scandir", "os.stat"}
 
 
-class Conversation:
-    def __init__(self, sleeper: Sleeper, portable: Callable[[str], str]) -> None:
+class ConversationRecorder:
+    def __init__(self, sleeper: Sleeper, activity: Activity, portable: Callable[[str], str]) -> None:
         self._sleeper = sleeper
+        self._activity = activity
         self._portable = portable
         self._exchanges: list[str] = []
         self._is_whole = True
         self._is_in_a_command = False
+        self._is_in_a_condition = False
         self._at_failure: ConversationData | None = None
 
     def watch_the_test(self) -> None:
@@ -39,6 +47,23 @@ class Conversation:
             yield
         finally:
             self._is_in_a_command = before
+
+    @contextmanager
+    def condition(self) -> Iterator[None]:
+        """Meanwhile the test checks what it is waiting for."""
+        real_stat = os.stat
+
+        def stat(*args: Any, **kwargs: Any) -> os.stat_result:
+            self._audit("os.stat", args)
+            return real_stat(*args, **kwargs)
+
+        before = self._is_in_a_condition
+        self._is_in_a_condition = True
+        try:
+            with patch("os.stat", stat):
+                yield
+        finally:
+            self._is_in_a_condition = before
 
     def note_answer(self, paused: Message, status: int, content: bytes) -> None:
         """The content is the server's own, before any mutant has edited it."""
@@ -83,10 +108,16 @@ class Conversation:
     def report(self) -> ConversationData:
         if self._at_failure:
             return self._at_failure
-        return {"exchanges": list(self._exchanges), "is_whole": self._is_whole, "skipped": self._sleeper.skipped}
+        return ConversationData(
+            exchanges=list(self._exchanges),
+            is_whole=self._is_whole,
+            skipped=self._sleeper.skipped,
+            slept=round(self._sleeper.skipped - self._sleeper.paused, 3),
+        )
 
     def _audit(self, event: str, _arguments: object) -> None:
-        if event in CONTACTS and not self._is_in_a_command and self._sleeper.is_in_the_test:
+        is_a_contact = event in CONTACTS or (self._is_in_a_condition and event in FILE_READS)
+        if is_a_contact and not self._is_in_a_command and self._activity.is_in_the_test:
             self.note_contact()
             if event == "sqlite3.connect":  # it can be read at any time from now on
                 self.note_gap()

@@ -6,7 +6,7 @@ from concurrent.futures import Future
 from urllib.parse import unquote, urlsplit
 
 from ..protocol import FileReplacement, is_outside
-from .conversation import Conversation
+from .conversation import ConversationRecorder
 from .devtools import DevTools, Message
 from .network_replay import NetworkReplay
 from .responses import Responses
@@ -33,7 +33,7 @@ class Interception:
         replay: NetworkReplay,
         served: Responses | None,
         streams: Streams,
-        conversation: Conversation,
+        conversation: ConversationRecorder,
         *,
         stubs_network: bool,
     ) -> None:

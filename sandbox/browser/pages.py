@@ -38,6 +38,7 @@ class Pages:
         self._on_tab: list[Callable[[str], None]] = []
         self._on_service_worker: list[Callable[[str, str], None]] = []
         self.documents_opened = 0
+        self.requests_made = 0
         self.has_a_service_worker = False
         """Such a worker has a clock of its own, and may tell a page something at any time."""
         for event, handler in {
@@ -190,6 +191,7 @@ class Pages:
     def _request_started(self, params: Message, session: str) -> None:
         if params.get("type") != "Document":  # these are followed by frame
             self._loading[params["requestId"]] = session
+            self.requests_made += 1
 
     def _request_ended(self, params: Message, _session: str) -> None:
         self._loading.pop(params["requestId"], None)

@@ -5,15 +5,13 @@ time is owed, and is really slept if the test goes on to do anything that a serv
 """
 
 import math
-import subprocess
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from ..system.python_clock import is_main_thread, real_monotonic, real_sleep
-from .devtools import READER_THREAD
+from ..system.python_clock import real_monotonic, real_sleep
+from .activity import Activity
 from .pages import Pages
 
 # Real time passes in slices of about a frame, so that skipping goes on as soon as the page is idle again.
@@ -23,21 +21,24 @@ REPEATS_OF_A_BUSY_WAIT = 5
 
 
 class Sleeper:
-    def __init__(self, open_pages: Callable[[], list[Pages]], *, skips_sleeps: bool, is_served: bool) -> None:
+    def __init__(
+        self, open_pages: Callable[[], list[Pages]], activity: Activity, *, skips_sleeps: bool, is_served: bool
+    ) -> None:
         self.skipped = 0.0
         """The pages' clocks are this many seconds ahead."""
+        self.paused = 0.0
+        """So many of those passed between the tries of a wait, while no page had anything to do."""
         self.owed = 0.0
         """The test's clock alone is this much further ahead."""
         self.has_looked_since_skipping = True
         self._open_pages = open_pages
+        self._activity = activity
         self._skips_sleeps = skips_sleeps
         self._is_served = is_served
         self._after_sleep: Callable[[], None] | None = None
         self._timers_behind_dialog = True
-        self._is_in_our_own_work = False
         self._acted = False
         self._skipped_when_last_told = 0.0
-        self._their_processes: list[subprocess.Popen[Any]] = []
         self._wait_ends_at: float | None = None
         self._idle_until = -math.inf
         self._queries: list[object] = []
@@ -46,16 +47,6 @@ class Sleeper:
     def now(self) -> float:
         """Returns the time on the test's clock."""
         return real_monotonic() + self.skipped + self.owed
-
-    def watch_processes(self) -> None:
-        start_process = subprocess.Popen.__init__
-
-        def note_process(process: subprocess.Popen[Any], *args: Any, **kwargs: Any) -> None:
-            start_process(process, *args, **kwargs)
-            if not self._is_in_our_own_work:
-                self._their_processes.append(process)
-
-        subprocess.Popen.__init__ = note_process  # type: ignore[method-assign,assignment]
 
     def install(self, after_sleep: Callable[[], None]) -> None:
         def sleep(seconds: float) -> None:
@@ -70,23 +61,9 @@ class Sleeper:
     @property
     def is_in_charge(self) -> bool:
         """Says whether time may pass otherwise than in reality just now."""
-        if self._after_sleep is None or not self.is_in_the_test or not self._open_pages():
+        if self._after_sleep is None or not self._activity.is_in_the_test or not self._open_pages():
             return False
-        return self._is_served or not self.something_else_runs()
-
-    @property
-    def is_in_the_test(self) -> bool:
-        return not self._is_in_our_own_work and is_main_thread()
-
-    @contextmanager
-    def our_own_work(self) -> Iterator[None]:
-        """Starting or stopping a browser takes real time, and its processes are not the test's."""
-        before = self._is_in_our_own_work
-        self._is_in_our_own_work = True
-        try:
-            yield
-        finally:
-            self._is_in_our_own_work = before
+        return self._is_served or not self._activity.something_else_runs()
 
     @contextmanager
     def waiting(self, seconds: float) -> Iterator[None]:
@@ -101,11 +78,6 @@ class Sleeper:
     def hear(self, kind: str, value: Any) -> None:
         if kind == "timers_behind_dialog":
             self._timers_behind_dialog = value
-
-    def something_else_runs(self) -> bool:
-        """A server in a thread or a subprocess has its own clock, and the sleep may be waiting for it."""
-        threads = [thread for thread in threading.enumerate() if thread.name != READER_THREAD]
-        return len(threads) > 1 or any(process.poll() is None for process in self._their_processes)
 
     def before_action(self) -> None:
         """The test is about to do more than look at a page."""
@@ -137,10 +109,24 @@ class Sleeper:
         elif owed:
             real_sleep(owed)
 
-    def forgive(self) -> None:
+    def owe(self, seconds: float) -> None:
+        self.owed += seconds
+
+    def drop_owed_time(self) -> None:
         """The test has failed, so nothing that follows can change its outcome."""
         self.skipped += self.owed
         self.owed = 0.0
+
+    def let_the_pages_finish(self, seconds: float) -> None:
+        """Waits in real time until the pages have got their answers and dealt with them, or for so long at most."""
+        ends_at = real_monotonic() + seconds
+        while self.is_in_charge and real_monotonic() < ends_at:
+            if any(pages.loading for pages in self._open_pages()):
+                self._wait_for_the_pages(ends_at - real_monotonic())
+            elif self._advance(0, render=False) is None:
+                real_sleep(REAL_SLICE / 4)
+            else:
+                return
 
     def is_idle_for(self, seconds: float) -> bool:
         """Says whether nothing will happen in any page for so long, unless the test acts."""
@@ -188,6 +174,8 @@ class Sleeper:
                     idle_for = self._advance(0, render=True)
             elif idle_for == math.inf:  # nothing will happen, so nothing need be waited for
                 self.skipped += left
+                if self._wait_ends_at is not None:
+                    self.paused += left
                 for pages in self._open_pages():
                     pages.tell(f"void __e2eval.advance({left * 1000}, 0)")
             else:

@@ -5,7 +5,8 @@ from functools import partial
 
 from ..protocol import Chrome, JobOrder, Report, Watch
 from ..system.deadline import Deadline
-from .conversation import Conversation
+from .activity import Activity
+from .conversation import ConversationRecorder
 from .devtools import Message
 from .interception import Interception
 from .network_replay import NetworkReplay
@@ -32,8 +33,11 @@ class Watcher:
         """How this job's browsers are to be started."""
         self.has_usual_chrome = self.chrome == chrome
         self.needs_own_browser = False
-        self.sleeper = Sleeper(self.open_pages, skips_sleeps=job["skips_sleeps"], is_served=bool(job["hosting"]))
-        self.conversation = Conversation(self.sleeper, observer.portable)
+        self.activity = Activity()
+        self.sleeper = Sleeper(
+            self.open_pages, self.activity, skips_sleeps=job["skips_sleeps"], is_served=bool(job["hosting"])
+        )
+        self.conversation = ConversationRecorder(self.sleeper, self.activity, observer.portable)
         self._resolve = resolve
         self._open: list[WatchedBrowser] = []
         self._all_pages: list[Pages] = []
@@ -130,7 +134,7 @@ class Watcher:
         return report
 
     def _has_own_server(self) -> bool:
-        return bool(self.job["hosting"]) or self.sleeper.something_else_runs()
+        return bool(self.job["hosting"]) or self.activity.something_else_runs()
 
     def _scripts_for(self, browser: WatchedBrowser) -> list[str]:
         scripts = []

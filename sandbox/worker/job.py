@@ -49,7 +49,7 @@ class JobRun:
             self._workspace.enter()
         except OSError as error:
             self._finish(env_error("runner", f"The workspace could not be made: {error}"))
-        self._watcher.sleeper.watch_processes()
+        self._watcher.activity.watch_processes()
         for driver in self._drivers:
             driver.install()
         self._take_over_time()
@@ -91,7 +91,7 @@ class JobRun:
 
     def _failed(self) -> None:
         self._watcher.conversation.failed()
-        self._watcher.sleeper.forgive()
+        self._watcher.sleeper.drop_owed_time()
         self._observer.failed(self._watcher.open_pages())
 
     def _after_step(self, step: StepData) -> None:

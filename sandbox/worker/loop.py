@@ -12,6 +12,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -79,7 +80,7 @@ class JobServer:
         if setup["hosting"]:
             self._application = Server(setup["hosting"], self._folder, self._after_fork)
         self._has_preloaded = False
-        self._last_job_seconds = 0.0
+        self._job_seconds: list[float] = []
         self._chrome["forwarded"] = self._application.forwarded
         self._warm = WarmBrowser(self._chrome, self._folder)
         self._prepared_runners: set[str] = set()
@@ -159,8 +160,8 @@ class JobServer:
             self._warm.stop()
         if report["outcome"] != "pass" and self._application.is_lost:
             report = env_error("application", "The application's server ended during the test.")
-        self._last_job_seconds = time.monotonic() - started
-        report |= {"seconds": self._last_job_seconds, "scenarios": scenarios}
+        self._job_seconds = [*self._job_seconds[-9:], time.monotonic() - started]
+        report |= {"seconds": self._job_seconds[-1], "scenarios": scenarios}
         if job["hosting"]:
             report |= {"kept_server": kept_server, "imported": self._imports.take(), "preloaded": self._has_preloaded}
             if report["outcome"] != "pass":
@@ -177,7 +178,7 @@ class JobServer:
         """A run on a kept server may have to be repeated, so a server that starts quickly is not worth keeping."""
         if job["engine"] != "fast":
             return Renewal.COLD
-        if job["may_keep_server"] and self._application.start_seconds > self._last_job_seconds / 3:
+        if job["may_keep_server"] and self._application.start_seconds > median(self._job_seconds or [0]) / 2:
             return Renewal.FILES
         return Renewal.WARM
 

@@ -12,6 +12,8 @@ class Conversation(Value):
     """The test and the application had no other contact once the first page had loaded."""
     skipped: float = 0
     """The server got this many seconds less than the test meant to give it."""
+    slept: float = 0
+    """So many of those were more than pauses between the tries of a wait, on a page with no timer."""
 
     def follows(self, other: "Conversation") -> bool:
         """Says whether it is the other one or the beginning of it. Requests made together may end in any order."""

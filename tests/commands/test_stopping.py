@@ -7,6 +7,7 @@ import pytest
 
 from e2eval import evaluate, load_evaluation
 from e2eval.run import stopping, wiring
+from e2eval.settings import load_settings
 from tests.bench.shapes import write_project
 
 
@@ -34,9 +35,12 @@ def test_a_second_stop_or_the_timer_abandons_the_reports(tmp_path, monkeypatch, 
         patch.setattr(stopping, "SECONDS_FOR_REPORTS", 600)
         patch.setattr(wiring, phase, stopped)
         with pytest.raises(KeyboardInterrupt):
-            evaluate(project, output=tmp_path / "out", offline=True)
+            wiring.run(load_settings({"input": project, "output": tmp_path / "out", "offline": True, "quiet": True}))
+        with pytest.raises(KeyboardInterrupt):
+            evaluate(project, output=tmp_path / "from_python", offline=True)
 
     assert (tmp_path / "out/evaluation.json").exists() == has_reports
+    assert (tmp_path / "from_python/evaluation.json").exists()
     evaluate(project, output=tmp_path / "out", offline=True, resume=True)
     assert load_evaluation(tmp_path / "out").complete
 

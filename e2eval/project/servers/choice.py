@@ -9,14 +9,14 @@ from e2eval.project.servers.files import ApplicationFiles
 from e2eval.project.servers.node import Package, node_servers
 from e2eval.project.servers.procfile import procfile_servers
 from e2eval.project.servers.python_apps import python_servers
-from e2eval.project.servers.server import ROOT, Server
+from e2eval.project.servers.server import ROOT, FoundServer
 
 STATIC_FOLDERS = (".", "public", "site", "dist", "build", "www", "static", "src", "docs")
 
 
 class Choice(NamedTuple):
-    application: Server | None
-    api: Server | None = None
+    application: FoundServer | None
+    api: FoundServer | None = None
     api_url: str | None = None
     """The front end expects an API here, even if no server was found for it."""
 
@@ -41,7 +41,7 @@ def choose_servers(files: ApplicationFiles, tested_ports: Collection[int | None]
     return Choice(front_end, api, f"http://{urlsplit(origin or '').hostname or 'localhost'}:{api_port}")
 
 
-def _servers(files: ApplicationFiles) -> Iterator[Server]:
+def _servers(files: ApplicationFiles) -> Iterator[FoundServer]:
     yield from procfile_servers(files, "Procfile.dev")
     yield from django_servers(files)  # unlike a Procfile's server, Django's own also serves the static files
     yield from procfile_servers(files, "Procfile")
@@ -49,9 +49,9 @@ def _servers(files: ApplicationFiles) -> Iterator[Server]:
     yield from python_servers(files)
 
 
-def _static_server(files: ApplicationFiles) -> Server | None:
+def _static_server(files: ApplicationFiles) -> FoundServer | None:
     for folder in STATIC_FOLDERS:
         page = ROOT / folder / "index.html"
         if files.has(page):
-            return Server(f"python -m http.server {{port}} --bind 127.0.0.1 --directory {folder}", page)
+            return FoundServer(f"python -m http.server {{port}} --bind 127.0.0.1 --directory {folder}", page)
     return None

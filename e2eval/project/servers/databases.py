@@ -13,7 +13,7 @@ SERVERS = {
     "postgres": ("PostgreSQL", 5432),
     "mysql": ("MySQL", 3306),
     "mariadb": ("MariaDB", 3306),
-    "mssql": ("SQL Server", 1433),
+    "mssql": ("SQL FoundServer", 1433),
     "mongodb": ("MongoDB", 27017),
 }
 SERVER_URL = re.compile(rf"({'|'.join(SERVERS)})(?:ql)?(\+\w+)?://(?:\S*@)?[\w.-]*(?::(\d+))?")

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from e2eval.project.servers.files import ApplicationFiles
-from e2eval.project.servers.server import Server
+from e2eval.project.servers.server import FoundServer
 
 
-def django_servers(files: ApplicationFiles) -> Iterator[Server]:
+def django_servers(files: ApplicationFiles) -> Iterator[FoundServer]:
     for file in files.named("manage.py"):
         if "django" not in files.text(file).lower():  # Flask projects have such files too
             continue
         command = "python manage.py runserver --noreload 127.0.0.1:{port}"
         if settings_mention(files, "DATABASES") and not _has_a_database_file(files, file.parent):
             command = f"python manage.py migrate --run-syncdb && {command}"
-        yield Server(command, file, 8000).started_in(file.parent)
+        yield FoundServer(command, file, 8000).started_in(file.parent)
 
 
 def settings_mention(files: ApplicationFiles, word: str) -> bool:

@@ -11,7 +11,7 @@ from e2eval.errors import InputError
 from e2eval.project.servers.files import ApplicationFiles, unquoted
 from e2eval.project.servers.javascript import LOCAL_ORIGIN, listening_in, proxied_origin
 from e2eval.project.servers.programs import CommandLine, Program, read_line
-from e2eval.project.servers.server import ROOT, Server
+from e2eval.project.servers.server import ROOT, FoundServer
 
 PARTS = re.compile(r"front|back|client|server|web|api|\bui\b|\bapp\b|\bsite\b", re.IGNORECASE)
 USUAL_SCRIPTS = ("start", "dev", "serve", "preview")
@@ -36,7 +36,7 @@ class Package:
         if isinstance(self._content.get("scripts"), dict):
             self._scripts = {name: line for name, line in self._content["scripts"].items() if isinstance(line, str)}
 
-    def servers(self) -> Iterator[Server]:
+    def servers(self) -> Iterator[FoundServer]:
         """Gives the likeliest first."""
         others = [name for name in self._scripts if OTHER_SCRIPTS.fullmatch(name)]
         found = [self._of_script(name) for name in (*USUAL_SCRIPTS, *others)]
@@ -46,7 +46,7 @@ class Package:
                 found.append(self.server_of(read_line(f"node {shlex.quote(file)}")))
         yield from (server.started_in(self._folder) for server in found if server)
 
-    def server_of(self, line: CommandLine) -> Server | None:
+    def server_of(self, line: CommandLine) -> FoundServer | None:
         """Returns None unless the line plainly runs one of the package's scripts or files."""
         script = RUNS_A_SCRIPT.fullmatch(str(line))
         if script:
@@ -84,7 +84,7 @@ class Package:
         near = [path for path in self._files.paths if path.parent in (self._folder, self._folder / "src")]
         return [self._files.text(path) for path in near if FRONT_END_SETTINGS.fullmatch(path.name)]
 
-    def _of_script(self, name: str, callers: tuple[str, ...] = ()) -> Server | None:
+    def _of_script(self, name: str, callers: tuple[str, ...] = ()) -> FoundServer | None:
         if name not in self._scripts or name in callers:
             return None
         line = read_line(self._scripts[name])
@@ -102,7 +102,7 @@ class Package:
                 run = self._without_npm(line) or run
             return self._of_file(line, run, may_build=may_build)
         if name in USUAL_SCRIPTS:
-            return Server(f"PORT={{port}} {run}", self._file, is_sure=False)
+            return FoundServer(f"PORT={{port}} {run}", self._file, is_sure=False)
         return None
 
     def _command_for(self, script: str) -> str:
@@ -111,10 +111,10 @@ class Package:
             return f"yarn run {script}"
         return f"npm run {script}"
 
-    def _of_program(self, line: CommandLine, program: Program, run: str) -> Server | None:
+    def _of_program(self, line: CommandLine, program: Program, run: str) -> FoundServer | None:
         port = line.port or program.port
         if not program.is_front_end:
-            return Server(line.listening_as(program), self._file, port)
+            return FoundServer(line.listening_as(program), self._file, port)
         if program.build and not line.before and not self._files.has(self._folder / program.build):
             return None
         is_vite = program.pattern.startswith("vite")
@@ -128,7 +128,7 @@ class Package:
             command = f"{run} -- {program.flags}"
         else:
             command = f"{run} {program.flags}"
-        return Server(command, self._file, port, is_front_end=True)
+        return FoundServer(command, self._file, port, is_front_end=True)
 
     def _has_pages(self) -> bool:
         return self._files.has(self._folder / "index.html") or any(map(VITE_FRAMEWORKS.search, self._settings()))
@@ -144,7 +144,7 @@ class Package:
             return " ".join([*line.before, "node", shlex.quote(file)])
         return None
 
-    def _of_file(self, line: CommandLine, run: str, *, may_build: bool = False) -> Server | None:
+    def _of_file(self, line: CommandLine, run: str, *, may_build: bool = False) -> FoundServer | None:
         """Returns the server of a line that runs a file, where the command `run` runs that line."""
         file = self._file_in(line)
         if line.words[0] not in RUNS_A_FILE or not (file or may_build):
@@ -152,12 +152,12 @@ class Package:
         listening = listening_in(self._files.text(self._folder / file)) if file else None
         variable, port = listening or (None, None)
         if "{port}" in run:
-            return Server(run, self._file, line.port or port)
+            return FoundServer(run, self._file, line.port or port)
         if "{port}" in str(line):
-            return Server(f"PORT={{port}} {run}", self._file, line.port or port)
+            return FoundServer(f"PORT={{port}} {run}", self._file, line.port or port)
         if line.port or (port and not variable):
-            return Server(run, self._file, line.port or port)
-        return Server(f"{variable or 'PORT'}={{port}} {run}", self._file, port, is_sure=listening is not None)
+            return FoundServer(run, self._file, line.port or port)
+        return FoundServer(f"{variable or 'PORT'}={{port}} {run}", self._file, port, is_sure=listening is not None)
 
     def _file_in(self, line: CommandLine) -> str | None:
         """Returns the file that the line runs, as Node.js would find it."""
@@ -170,7 +170,7 @@ class Package:
         return None
 
 
-def node_servers(files: ApplicationFiles) -> Iterator[Server]:
+def node_servers(files: ApplicationFiles) -> Iterator[FoundServer]:
     for file in files.named("package.json"):
         folder = file.parent
         if folder == ROOT or (len(folder.parts) <= 2 and PARTS.search(folder.name)):

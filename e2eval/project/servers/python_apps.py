@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from e2eval.project.servers.files import ApplicationFiles
 from e2eval.project.servers.python_scripts import prepares_when_run, script_server
-from e2eval.project.servers.server import ROOT, Server
+from e2eval.project.servers.server import ROOT, FoundServer
 from scoring.analysis.steps.modules import Function, Module
 
 # Each class of application has the program that serves it. Quart comes with Hypercorn.
@@ -35,7 +35,7 @@ class EntryPoint(NamedTuple):
         return PurePosixPath(self.module.path)
 
 
-def python_servers(files: ApplicationFiles) -> Iterator[Server]:
+def python_servers(files: ApplicationFiles) -> Iterator[FoundServer]:
     """Gives the likeliest first."""
     for entry in sorted(_entry_points(files), key=lambda entry: _rank(files, entry)):
         yield _server_of(files, entry)
@@ -142,7 +142,7 @@ def _module_name(entry: EntryPoint, base: PurePosixPath) -> str:
     return ".".join(entry.file.relative_to(base).with_suffix("").parts).removesuffix(".__init__")
 
 
-def _server_of(files: ApplicationFiles, entry: EntryPoint) -> Server:
+def _server_of(files: ApplicationFiles, entry: EntryPoint) -> FoundServer:
     base = _import_folder(files, entry)
     module = _module_name(entry, base)
     if entry.file.parent == base and prepares_when_run(entry.module):
@@ -156,7 +156,7 @@ def _server_of(files: ApplicationFiles, entry: EntryPoint) -> Server:
         command = _flask_command(entry, module, variables, is_in_src=folder != base)
         if variables.get("FLASK_RUN_PORT", "").isdecimal():
             port = int(variables["FLASK_RUN_PORT"])
-        return Server(command, entry.file, port or 5000).started_in(folder)
+        return FoundServer(command, entry.file, port or 5000).started_in(folder)
     target = f"{module}:{entry.name}"
     if entry.program == "hypercorn":
         if entry.is_factory:
@@ -168,7 +168,7 @@ def _server_of(files: ApplicationFiles, entry: EntryPoint) -> Server:
             command += " --factory"
         if folder != base:
             command += " --app-dir src"
-    return Server(command, entry.file, port or 8000).started_in(folder)
+    return FoundServer(command, entry.file, port or 8000).started_in(folder)
 
 
 def _flask_command(entry: EntryPoint, module: str, variables: Mapping[str, str], *, is_in_src: bool) -> str:

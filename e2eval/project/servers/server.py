@@ -7,7 +7,7 @@ from typing import NamedTuple
 ROOT = PurePosixPath()
 
 
-class Server(NamedTuple):
+class FoundServer(NamedTuple):
     command: str
     """It has `{port}` if the server can listen on any port."""
     source: PurePosixPath
@@ -23,7 +23,7 @@ class Server(NamedTuple):
     def takes_any_port(self) -> bool:
         return "{port}" in self.command
 
-    def started_in(self, folder: PurePosixPath) -> "Server":
+    def started_in(self, folder: PurePosixPath) -> "FoundServer":
         if folder == ROOT:
             return self
         return self._replace(command=f"cd {shlex.quote(str(folder))} && {self.command}")

@@ -42,6 +42,9 @@ class Observer:
     def commanded(self, name: str, detail: str, answer: object) -> None:
         """The test has given any other command. `detail` holds nothing that it typed."""
 
+    def may_read_paint(self) -> None:
+        """The test may be reading a colour or taking a screenshot."""
+
     def end_step(self, step: StepData, open_pages: list[Pages]) -> None:
         """A step has ended, well or badly."""
 

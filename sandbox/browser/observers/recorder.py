@@ -25,7 +25,8 @@ class Recorder(Observer):
         self._loop_turns = 0
         self._read_clock = False
         self._raced = False
-        self._about_paint: set[str] = set()
+        self._raced_in_paint = False
+        self._reads_paint = False
         self._counts: Counter[str] = Counter()
         self._events: dict[str, str] = {}
         self._snapshots: dict[Pages, dict[str, str]] = {}
@@ -68,9 +69,12 @@ class Recorder(Observer):
             "delivered": sorted(self._delivered | self._reached),
             "loop_turns": self._loop_turns,
             "read_clock": self._read_clock,
-            "raced": self._raced or self._about_paint == {"raced_in_paint", "read_paint"},
+            "raced": self._raced or (self._raced_in_paint and self._reads_paint),
             "observations": self._observations,
         }
+
+    def may_read_paint(self) -> None:
+        self._reads_paint = True
 
     def hear(self, kind: str, value: Any) -> None:
         if kind == "reached":
@@ -87,8 +91,8 @@ class Recorder(Observer):
             self._read_clock = True
         elif kind == "raced":
             self._raced = True
-        elif kind in ("raced_in_paint", "read_paint"):
-            self._about_paint.add(kind)
+        elif kind == "raced_in_paint":
+            self._raced_in_paint = True
         elif kind == "call":
             self._note(f"calls > {value[0]}", value[1])
 

@@ -23,9 +23,18 @@
   const timers = new Map();
   // What comes due in real time, between the test's commands, may come out otherwise on a busy machine.
   const races = new Set();
-  const noteRace = (kind = "raced") => races.has(kind) || (races.add(kind), report(kind));
-  // A fading colour matters only to a test that reads colours.
-  const noteEnd = (event) => isMoving || noteRace(/color|shadow/.test(event.propertyName) ? "raced_in_paint" : "raced");
+
+  function noteRace(kind = "raced") {
+    if (!races.has(kind)) report(kind);
+    races.add(kind);
+  }
+
+  function noteEnd(event) {
+    // A fading colour matters only to a test that reads colours.
+    const isPaint = /color|shadow/.test(event.propertyName);
+    if (!isMoving) noteRace(isPaint ? "raced_in_paint" : "raced");
+  }
+
   for (const type of ["animationend", "transitionend"]) addEventListener(type, noteEnd, true);
   let isMoving = false;
   let lastId = 0;

@@ -62,12 +62,29 @@
     title: () => [document.title],
     address: () => [location.href],
     // chromedriver gives "true" for a boolean attribute, whatever its value.
-    attribute: (element, name) => (element.hasAttribute(name) && !/^(data-|aria-|(class|id|href|name|type|value)$)/.test(name) ? null : [element.getAttribute(name)]),
-    property: (element, name) => (["string", "boolean"].includes(typeof element[name]) ? [element[name]] : null),
+    attribute(element, name) {
+      const isNeverBoolean = /^(data-|aria-|(class|id|href|name|type|value)$)/.test(name);
+      if (element.hasAttribute(name) && !isNeverBoolean) return null;
+      return [element.getAttribute(name)];
+    },
+    property(element, name) {
+      if (!["string", "boolean"].includes(typeof element[name])) return null;
+      return [element[name]];
+    },
     // chromedriver rewrites colours.
-    style: (element, name) => (["display", "opacity", "visibility"].includes(name) ? [getComputedStyle(element)[name]] : null),
-    isEnabled: (element) => (element.matches("optgroup *, :disabled > option, optgroup, fieldset, :not(:defined)") ? null : [!element.matches(":disabled")]),
-    isSelected: (element) => (element.matches("input[type=checkbox], input[type=radio]") ? [element.checked] : element.matches("option") ? [element.selected] : null),
+    style(element, name) {
+      if (!["display", "opacity", "visibility"].includes(name)) return null;
+      return [getComputedStyle(element)[name]];
+    },
+    isEnabled(element) {
+      if (element.matches("optgroup *, :disabled > option, optgroup, fieldset, :not(:defined)")) return null;
+      return [!element.matches(":disabled")];
+    },
+    isSelected(element) {
+      if (element.matches("input[type=checkbox], input[type=radio]")) return [element.checked];
+      if (element.matches("option")) return [element.selected];
+      return null;
+    },
     canBeTypedInto: (field) => (canBeTypedInto(field) ? [true] : null),
 
     clear(field) {

@@ -57,7 +57,7 @@ class PlaywrightDriver(Driver):
 
         async def connect(transport: object) -> None:
             variables = node_variables(self._watcher.chrome, ends_waits=self._watcher.job["engine"] == "fast")
-            with patch.dict(os.environ, variables), self._watcher.sleeper.our_own_work():
+            with patch.dict(os.environ, variables), self._watcher.activity.our_own_work():
                 await real_connect(transport)
 
         def send(transport: object, message: Message) -> None:
@@ -161,7 +161,7 @@ class Connection:
             self._watcher.note_trouble(would_not_start(error))
             return
         self._watcher.watch(browser)
-        self._watcher.observer.hear("read_paint", None)  # any of its checks may
+        self._watcher.observer.may_read_paint()  # any of its checks may
         for made in answer["result"].values():  # a browser, a persistent context, or both
             self._browsers[made["guid"]] = browser
 

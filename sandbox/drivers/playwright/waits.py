@@ -18,15 +18,17 @@ class Waits:
         self._given_up: set[int] = set()
 
     def sent(self, message: Message) -> None:
-        milliseconds = (message.get("params") or {}).get("timeout") or message.get("metadata", {}).get("timeout")
-        if milliseconds and "selector" in (message.get("params") or {}) and hasattr(signal, "SIGUSR2"):
+        params = message.get("params") or {}
+        milliseconds = params.get("timeout") or message.get("metadata", {}).get("timeout")
+        # A command with a delay pauses while it succeeds, which would look like failed tries.
+        if milliseconds and "selector" in params and not params.get("delay") and hasattr(signal, "SIGUSR2"):
             self._ends_at[message["id"]] = self._sleeper.now() + milliseconds / 1000
             self._look_later(message["id"])
 
     def answered(self, number: int, *, has_failed: bool) -> None:
         ends_at = self._ends_at.pop(number, None)
         if ends_at and has_failed and number in self._given_up:
-            self._sleeper.owed += max(0, ends_at - self._sleeper.now())
+            self._sleeper.owe(max(0, ends_at - self._sleeper.now()))
 
     def _look_later(self, number: int) -> None:
         asyncio.get_running_loop().call_later(SECONDS_BETWEEN_LOOKS, self._look, number)

@@ -30,6 +30,7 @@ from .window import Size, Window
 
 # These say what the test wanted to know. Others, such as typed keys, may be secrets.
 TRACED_PARAMETERS = ("name", "propertyName", "script", "url")
+SECONDS_FOR_ANSWERS = 0.2
 
 real_init = WebDriver.__init__
 real_quit = WebDriver.quit
@@ -44,6 +45,7 @@ class SeleniumDriver(Driver):
         self._open: dict[WebDriver, SeleniumBrowser] = {}
         self._implicit_waits: dict[WebDriver, ImplicitWait] = {}
         self._has_own_timeout = False
+        self._requests_awaited = 0
 
     def install(self) -> None:
         def replace(name: str, function: Callable[..., Any]) -> None:
@@ -52,7 +54,7 @@ class SeleniumDriver(Driver):
         replace("__init__", self._start)
         replace("quit", self._quit)
         replace("execute", self._execute)
-        announce_explicit_waits(self._watcher.sleeper)
+        announce_explicit_waits(self._watcher.sleeper, self._watcher.conversation)
         if hosting := self._watcher.job["hosting"]:
             intercept_other_browsers(partial(self._refuse_unless_forced, force_chrome=hosting["force_chrome"]))
             stop_driver_downloads(self._chrome["driver"])
@@ -72,7 +74,7 @@ class SeleniumDriver(Driver):
         given = [argument for argument in (*args, *kwargs.values()) if isinstance(argument, ChromeOptions)]
         options = given[0] if given else ChromeOptions()
         try:
-            with self._watcher.sleeper.our_own_work():
+            with self._watcher.activity.our_own_work():
                 self._open[driver] = self._borrow(driver, options) or self._launch(driver, options)
             if self._watcher.job["engine"] == "fast":
                 self._implicit_waits[driver] = ImplicitWait(self._watcher.sleeper)
@@ -114,7 +116,7 @@ class SeleniumDriver(Driver):
         browser.pages.wait_for_a_tab()
 
     def _quit(self, driver: WebDriver) -> None:
-        with self._watcher.sleeper.our_own_work():
+        with self._watcher.activity.our_own_work():
             browser = self._open.pop(driver, None)
             if browser:
                 self._watcher.release(browser)
@@ -129,8 +131,9 @@ class SeleniumDriver(Driver):
         browser = self._open.get(driver)
         if browser is None:
             return execute(driver_command, params)
+        self._await_answers(browser)
         if _may_read_paint(driver_command, params or {}):
-            self._watcher.observer.hear("read_paint", None)
+            self._watcher.observer.may_read_paint()
         if _is_a_query(driver_command, params or {}):
             self._watcher.sleeper.before_query((driver_command, dict(params or {})))
         else:
@@ -148,6 +151,13 @@ class SeleniumDriver(Driver):
         finally:
             answer = response.get("value") if response else None
             self._tell_the_observer(driver_command, params or {}, answer)
+
+    def _await_answers(self, browser: SeleniumBrowser) -> None:
+        """Our commands outrun a server that chromedriver's would not. A race that only they can lose is no kill."""
+        job = self._watcher.job
+        if job["hosting"] and job["skips_sleeps"] and browser.pages.requests_made != self._requests_awaited:
+            self._watcher.sleeper.let_the_pages_finish(SECONDS_FOR_ANSWERS)
+            self._requests_awaited = browser.pages.requests_made
 
     def _execute_in_time(
         self, browser: SeleniumBrowser, execute: Execute, command: str, params: Message | None

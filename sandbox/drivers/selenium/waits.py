@@ -8,6 +8,7 @@ from selenium.common.exceptions import ElementNotInteractableException, NoSuchEl
 from selenium.webdriver.remote.command import Command
 from selenium.webdriver.support.wait import WebDriverWait
 
+from ...browser.conversation import ConversationRecorder
 from ...browser.devtools import Message
 from ...browser.sleeping import Sleeper
 from .browser import Execute
@@ -17,11 +18,11 @@ CHROMEDRIVERS_PAUSE = 0.05
 WAIT_TO_INTERACT = (Command.CLEAR_ELEMENT, Command.CLICK_ELEMENT, Command.SEND_KEYS_TO_ELEMENT)
 
 
-def announce_explicit_waits(sleeper: Sleeper) -> None:
+def announce_explicit_waits(sleeper: Sleeper, conversation: ConversationRecorder) -> None:
     def announced(real: Callable[..., Any]) -> Callable[..., Any]:
-        def wait_for(wait: Any, *args: Any, **kwargs: Any) -> Any:
+        def wait_for(wait: Any, method: Callable[[Any], Any], *args: Any, **kwargs: Any) -> Any:
             with sleeper.waiting(float(wait._timeout)):
-                return real(wait, *args, **kwargs)
+                return real(wait, conversation.condition()(method), *args, **kwargs)
 
         return wait_for
 
