@@ -100,6 +100,71 @@ def test_a_server_gets_its_time_and_its_first_data_and_a_hopeless_wait_ends(scor
     assert drops_the_write.killed_by_record_keys == ("shop::f::memory",)
 
 
+def test_a_mutant_that_only_the_servers_clock_shows_is_killed(scored):
+    server = """
+        import http.server, sys, time
+        seat = {"until": 0}
+
+        class Handler(http.server.SimpleHTTPRequestHandler):
+            def do_POST(self):
+                seconds = {"/hold": 1, "/hold2": 1000}.get(self.path)
+                if seconds:
+                    seat["until"] = time.time() + seconds
+                self.send_response(200)
+                self.end_headers()
+                self.wfile.write(b"held" if time.time() < seat["until"] else b"free")
+
+        http.server.ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), Handler).serve_forever()
+    """
+    page = """
+        <button id=hold>Hold</button><button id=look>Look</button><p id=seat></p>
+        <script>
+          const post = (to) => fetch(to, { method: `POST` }).then((answer) => answer.text());
+          hold.onclick = () => post(`/hold`).then(() => post([`/none`, `/none`, `/hold2`][1 + 1]));
+          look.onclick = async () => { seat.textContent = await post(`/look`) };
+        </script>
+    """
+    steps = """
+        import time
+        from behave import then
+        from selenium.webdriver.support.ui import WebDriverWait
+
+        @then("a confirmed seat stays held")
+        def stays_held(context):
+            context.driver.find_element("id", "hold").click()
+            time.sleep(2.5)
+            context.driver.find_element("id", "look").click()
+            assert WebDriverWait(context.driver, 60).until(lambda d: d.find_element("id", "seat").text) == "held"
+    """
+    feature = "Feature: F\n Scenario: seat\n  Given the page\n  Then a confirmed seat stays held"
+    files = {"server.py": server, "index.html": page, "features/f.feature": feature, "features/steps/more.py": steps}
+    report, _ = scored(files, app_command="python server.py {port}", mutation=True, mutation_operators=["arithmetic"])
+
+    assert report.mutation_results["shop"][0].killed_by_record_keys == ("shop::f::seat",)
+
+
+def test_a_wait_that_also_reads_a_file_gets_its_time(scored):
+    steps = """
+        import subprocess
+        from pathlib import Path
+        from behave import then
+        from selenium.webdriver.support.ui import WebDriverWait
+
+        @then("the export comes")
+        def export_comes(context):
+            subprocess.Popen("sleep 2; touch export", shell=True)
+            WebDriverWait(context.driver, 50).until(lambda driver: driver.title == "2" and Path("export").exists())
+    """
+    files = {
+        "site/index.html": "<title>2</title>",
+        "features/f.feature": "Feature: F\n Scenario: export\n  Given the page\n  Then the export comes",
+        "features/steps/more.py": steps,
+    }
+    _, tests = scored(files)
+
+    assert [(test.runtime.status, test.runtime.engine) for test in tests.values()] == [("pass", "fast")]
+
+
 def test_a_wait_of_playwrights_that_cannot_succeed_ends(scored):
     pytest.importorskip("playwright")
     steps = """
@@ -111,16 +176,18 @@ def test_a_wait_of_playwrights_that_cannot_succeed_ends(scored):
             with sync_playwright() as playwright:
                 page = playwright.chromium.launch().new_page()
                 page.goto("http://127.0.0.1:8123/")
+                page.locator("input").press_sequentially("abcdefghijkl", delay=100)
                 expect(page.locator("p")).to_have_text("2", timeout=3_000_000)
     """
     files = {
-        "site/index.html": "<p id=p></p><script>setTimeout(() => (p.textContent = 1 + 1), 600)</script>",
+        "site/index.html": "<input><p id=p></p><script>setTimeout(() => (p.textContent = 1 + 1), 600)</script>",
         "features/f.feature": "Feature: F\n Scenario: sum\n  Then the sum comes",
         "features/environment.py": "",
         "features/steps/more.py": steps,
     }
-    report, _ = scored(files, mutation=True, mutation_operators=["arithmetic"], runner_timeout=5000)
+    report, tests = scored(files, mutation=True, mutation_operators=["arithmetic"], runner_timeout=5000)
 
+    assert [test.runtime.engine for test in tests.values()] == ["fast"]
     assert report.mutation_results["shop"][0].assertion_killed_by_record_keys == ("shop::f::sum",)
 
 
