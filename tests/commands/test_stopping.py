@@ -2,6 +2,7 @@
 
 import signal
 import threading
+from contextlib import nullcontext
 
 import pytest
 
@@ -34,8 +35,9 @@ def test_a_second_stop_or_the_timer_abandons_the_reports(tmp_path, monkeypatch, 
         patch.setattr(stopping, "ECHO_SECONDS", -1)
         patch.setattr(stopping, "SECONDS_FOR_REPORTS", 600)
         patch.setattr(wiring, phase, stopped)
-        with pytest.raises(KeyboardInterrupt):
-            wiring.run(load_settings({"input": project, "output": tmp_path / "out", "offline": True, "quiet": True}))
+        settings = load_settings({"input": project, "output": tmp_path / "out", "offline": True, "quiet": True})
+        with nullcontext() if has_reports else pytest.raises(KeyboardInterrupt):
+            assert wiring.run(settings).interrupted
         with pytest.raises(KeyboardInterrupt):
             evaluate(project, output=tmp_path / "from_python", offline=True)
 
