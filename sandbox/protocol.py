@@ -186,6 +186,8 @@ class JobOrder(TypedDict):
     """These answers are known to stay open. `sandbox/browser/streams.py` names them."""
     libraries: Libraries | None
     """The worker imports these before it forks the job and its server."""
+    seeds_python: bool
+    """The forked test and server get the seed for `random` too."""
     may_keep_server: bool
     patience: float | None
     """One command to the browser may take this many seconds."""
@@ -254,6 +256,7 @@ class Report(TypedDict, total=False):
     scenarios: list[ScenarioRunData]
     in_doubt: bool
     own_browser: bool
+    unusual_options: list[str]
     unwatched: str | None
     served: list[ServedData]
     streams: list[str]

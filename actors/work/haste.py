@@ -22,7 +22,8 @@ LEAST_TIMEOUT_IN_CONTROLS = 2
 class ControlResult(NamedTuple):
     run: Run
     report: Report
-    was_hurried: bool
+    was_hurried: bool = False
+    answers_vary: bool = False
 
 
 class HurriedRuns:
@@ -40,7 +41,8 @@ class HurriedRuns:
         run, report = await self._workers.run(job.trial, watch, RunOptions(), job.clock_shift)
         if run.failed and not job.clock_shift and report.get("preloaded"):
             run, report = await self._without_preloading(job.trial, watch) or (run, report)
-        return ControlResult(run, report, was_hurried=False)
+        answers_vary = baseline is not None and not _conversation_in(report).agrees_with(baseline)
+        return ControlResult(run, report, answers_vary=answers_vary and not job.clock_shift)
 
     async def mutant(self, job: RunMutant, watch: Watch) -> tuple[Run, Report]:
         seconds = job.controls.first.run.seconds

@@ -42,11 +42,12 @@ class MutationRunner(Actor[RunInstrumented]):
             watch = await self._watch(job, job.probes) | Watch(inspection={"first_random": job.first_random})
         else:
             watch = await self._watch(job, NO_MUTANT)
-        run, report, was_hurried = await self._runs.control(job, watch)
+        run, report, was_hurried, answers_vary = await self._runs.control(job, watch)
         return ControlRun(
             run=run,
             clock_shift=job.clock_shift,
             was_hurried=was_hurried,
+            answers_vary=answers_vary,
             was_preloaded=report.get("preloaded", False),
             reached=mutant_ids(report.get("reached", ())),
             infected=mutant_ids(report.get("infected", ())),

@@ -252,6 +252,8 @@ class Workers:
             responses=str(self._store.responses),
             streams=sorted(self._streams),
             libraries=None,
+            # Where data outlives a run, the same random names would collide.
+            seeds_python=trial.application.is_served and not self.may_keep_data,
             may_keep_server=False,
             patience=None,
             skips_sleeps=not trial.application.is_served,

@@ -32,7 +32,7 @@ class Watcher:
         self.chrome: Chrome = {**chrome, "locale": job["locale"], "width": width, "height": height}
         """How this job's browsers are to be started."""
         self.has_usual_chrome = self.chrome == chrome
-        self.needs_own_browser = False
+        self.unusual_options: list[str] = []
         self.activity = Activity()
         self.sleeper = Sleeper(
             self.open_pages, self.activity, skips_sleeps=job["skips_sleeps"], is_served=bool(job["hosting"])
@@ -130,7 +130,8 @@ class Watcher:
         if self._responses:
             report["served"] = self._responses.kept
             report["conversation"] = self.conversation.report()
-            report["own_browser"] = self.needs_own_browser
+            report["own_browser"] = bool(self.unusual_options)
+            report["unusual_options"] = self.unusual_options
         return report
 
     def _has_own_server(self) -> bool:

@@ -4,6 +4,7 @@ import gc
 import json
 import multiprocessing
 import os
+import random
 import shutil
 import socket
 import subprocess
@@ -80,6 +81,7 @@ class JobServer:
         if setup["hosting"]:
             self._application = Server(setup["hosting"], self._folder, self._after_fork)
         self._has_preloaded = False
+        self._seed: int | None = None
         self._job_seconds: list[float] = []
         self._chrome["forwarded"] = self._application.forwarded
         self._warm = WarmBrowser(self._chrome, self._folder)
@@ -130,6 +132,7 @@ class JobServer:
             return self._attempt(job, defers_sessions=False)
 
     def _attempt(self, job: JobOrder, *, defers_sessions: bool) -> Report:
+        self._seed = job["seed"] if job["seeds_python"] else None
         warm = None
         try:
             if job["engine"] == "fast" and HAS_SELENIUM and executor_of(job).may_use_selenium:
@@ -185,6 +188,7 @@ class JobServer:
     def _after_fork(self) -> None:
         for channel in self._channels:
             os.close(channel)
+        random.seed(self._seed)
         if self._application.hosting:
             # Confined, it can write bytecode only to the copy, where the next job finds it.
             sys.dont_write_bytecode = not self._chrome["confined"]

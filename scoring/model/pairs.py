@@ -39,6 +39,8 @@ class ControlRun(Value):
     """Only an inspection notes them."""
     was_hurried: bool = False
     """A served application gave its baseline's answers, although the test's sleeps were skipped."""
+    answers_vary: bool = False
+    """It gave other answers even in real time."""
     was_preloaded: bool = False
     """The worker had imported the project's libraries ahead."""
 

@@ -118,7 +118,8 @@ class Run(Value):
     in_doubt: bool = False
     """The page asked something that the fast engine's browser answers otherwise than Chrome."""
     own_browser: bool = False
-    """The fast engine could not lend its browser."""
+    unusual_options: tuple[str, ...] = ()
+    """For these Chrome options, the fast engine had to start a browser."""
     unwatched: str | None = None
     """It says why e2eval could not watch the test's browser, or one of them."""
     retried: tuple[Failure, ...] = ()

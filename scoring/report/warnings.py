@@ -15,6 +15,10 @@ NOTHING_TO_MUTATE = (
     "and patterns allow."
 )
 NO_ROWS = "The Outline's Examples have no rows, and no hook was seen to add any, so there is nothing to run."
+ANSWERS_VARY = (
+    "The server answers otherwise in each run, so a change that is laid to a surviving mutant may be chance. "
+    "Give the server fixed data for its tests."
+)
 NO_TEST_RAN = "nothing was mutated, as no test could be run."
 NO_USABLE_ANSWER = "The model gave no usable answer at all, so it has judged nothing. The next warnings say why."
 
@@ -69,6 +73,10 @@ def _about_missing_runs(known: TestEvidence) -> Iterator[str]:
         yield f"The suite's own run stopped before it ended, so it is known only alone. {known.suite_stopped}"
 
 
+def _has_visible_survivors(known: TestEvidence) -> bool:
+    return any(pair and pair.differences for pair in (known.pairs or {}).values())
+
+
 def _about_results(known: TestEvidence) -> Iterator[str]:
     opinions = [opinion for runs in known.opinions.values() for opinion in runs]
     yield from (opinion.no_answer for opinion in opinions if opinion.no_answer)
@@ -79,7 +87,10 @@ def _about_results(known: TestEvidence) -> Iterator[str]:
         outcomes = f"{known.overruled.outcome} on the fast engine, {known.baseline.outcome} on the plain one"
         yield f"The engines differ ({outcomes}), so it stays on the plain engine. {failure}"
     if known.baseline and known.baseline.own_browser:
-        yield "Its Chrome options can change a page, so each run starts a browser of its own, as on the plain engine."
+        options = ", ".join(known.baseline.unusual_options) or "Its Chrome options"
+        yield f"{options} can change a page, so each run starts a browser of its own, as on the plain engine."
+    if any(control.answers_vary for control in known.controls) and _has_visible_survivors(known):
+        yield ANSWERS_VARY
     if reason := known.why_mutants_do_not_count:
         yield f"{reason} No mutant counts for it."
     for pair in (known.pairs or {}).values():

@@ -143,6 +143,45 @@ def test_a_mutant_that_only_the_servers_clock_shows_is_killed(scored):
     assert report.mutation_results["shop"][0].killed_by_record_keys == ("shop::f::seat",)
 
 
+def test_a_random_server_and_a_new_profile_leave_a_harmless_mutant_harmless(scored):
+    server = """
+        import http.server, random, sys
+
+        class Handler(http.server.BaseHTTPRequestHandler):
+            def do_GET(self):
+                self.send_response(200)
+                self.send_header("Content-Type", "text/html")
+                self.end_headers()
+                self.wfile.write(b"<p>%d</p><script>let unused = 1 + 1</script>" % word)
+
+        word = random.randrange(10**6)
+        http.server.ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), Handler).serve_forever()
+    """
+    steps = """
+        import tempfile
+        from behave import then
+        from selenium import webdriver
+
+        @then("the word is the seed's")
+        def word_is_seeded(context):
+            options = webdriver.ChromeOptions()
+            options.add_argument(f"--user-data-dir={tempfile.mkdtemp()}")
+            with webdriver.Chrome(options=options) as driver:
+                driver.get("http://127.0.0.1:8123/")
+                assert driver.find_element("tag name", "p").text == "885440"
+    """
+    files = {
+        "server.py": server,
+        "features/f.feature": "Feature: F\n Scenario: word\n  Then the word is the seed's",
+        "features/environment.py": "",
+        "features/steps/more.py": steps,
+    }
+    report, _ = scored(files, app_command="python server.py {port}", mutation=True, mutation_operators=["arithmetic"])
+
+    assert report.mutation_results["shop"][0].survived_record_keys == ("shop::f::word",)
+    assert not [warning for warning in report.runtime_warnings if "browser of its own" in warning]
+
+
 def test_a_wait_that_also_reads_a_file_gets_its_time(scored):
     steps = """
         import subprocess

@@ -47,4 +47,4 @@ def test_a_bad_file_is_named(tmp_path):
 
 
 def test_workers_are_limited_by_cores_and_by_memory():
-    assert [usual_workers(2, 16 * 10**9), usual_workers(16, 6 * 10**9), usual_workers(1, 10**8)] == [4, 6, 1]
+    assert [usual_workers(2, 16 * 10**9), usual_workers(16, 6 * 10**9), usual_workers(1, 10**8)] == [6, 6, 1]

@@ -58,6 +58,12 @@
     return { paused, muted, volume, playbackRate, position: paused ? Math.round(element.currentTime) : undefined };
   }
 
+  // Chrome takes the focus from a disabled or hidden element only with a later frame.
+  function hasFocus(element) {
+    if (element !== document.activeElement || element === document.body) return false;
+    return !element.matches(":disabled") && element.checkVisibility({ visibilityProperty: true });
+  }
+
   function* describe(element, place, position = 0) {
     const nodes = [...element.childNodes, ...(element.shadowRoot?.childNodes ?? [])];
     const text = nodes.filter((node) => node.nodeType === Node.TEXT_NODE).map((node) => node.data);
@@ -66,7 +72,7 @@
     const properties = {
       text: text.join("").replace(/\s+/g, " ").trim() || undefined,
       children: names.join(", ") || undefined,
-      focus: (element === document.activeElement && element !== document.body) || undefined,
+      focus: hasFocus(element) || undefined,
     };
     for (const { name, value } of element.attributes) if (!name.startsWith("on")) properties[name] ??= value;
     Object.assign(properties, liveProperties(element), __e2eval.looksOf?.(element, position));

@@ -19,7 +19,7 @@ from ...browser.watcher import Watcher
 from ...protocol import env_error, language_variable, would_not_start
 from ..base import Driver
 from .browser import Execute, SeleniumBrowser
-from .options import attach_options, ignores_certificates, launch_options, window_size
+from .options import attach_options, ignores_certificates, launch_options, unusual_options, window_size
 from .other_browsers import intercept_other_browsers, stop_driver_downloads
 from .scripts import SCRIPTS, only_reads
 from .shortcuts import FINDS, QUERIES, atom_of
@@ -88,10 +88,10 @@ class SeleniumDriver(Driver):
         is_lent = any(isinstance(browser, WarmTab) for browser in self._open.values())
         if self._warm is None or is_lent or not self._watcher.has_usual_chrome:
             return None
-        options = attach_options(self._warm.debugger, theirs, self._chrome)
-        if options is None:
-            self._watcher.needs_own_browser = True
+        if unusual := unusual_options(theirs, self._chrome):
+            self._watcher.unusual_options = unusual
             return None
+        options = attach_options(self._warm.debugger, theirs)
         service = BorrowedService(self._chrome["driver"], port=self._warm.driver_port)
         screen = Size(self._chrome["width"], self._chrome["height"])
         toolbar = self._watcher.job["toolbar_height"]

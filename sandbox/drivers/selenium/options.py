@@ -2,6 +2,7 @@
 
 import copy
 import re
+from pathlib import Path
 
 from selenium.webdriver import ChromeOptions
 
@@ -98,21 +99,30 @@ def _name_of(argument: str) -> str:
     return argument.lstrip("-").partition("=")[0]
 
 
-def _suits_the_warm_browser(theirs: ChromeOptions, chrome: Chrome) -> bool:
-    asked = {_name_of(argument) for argument in theirs.arguments if argument.lstrip("-") != f"lang={chrome['locale']}"}
-    if asked - HARMLESS_ARGUMENTS - CHECKED_ARGUMENTS - CERTIFICATE_ARGUMENTS:
-        return False
-    if theirs.experimental_options.keys() - HARMLESS_OPTIONS:
-        return False
-    if not all(name.startswith(HARMLESS_PREFERENCES) for name in theirs.experimental_options.get("prefs", {})):
-        return False
-    return not (theirs.extensions or {"proxy", "acceptInsecureCerts"} & theirs.capabilities.keys())
+def _is_a_new_profile(argument: str) -> bool:
+    folder = Path(argument.partition("=")[2])
+    return _name_of(argument) == "user-data-dir" and not any(folder.glob("*"))
 
 
-def attach_options(address: str, theirs: ChromeOptions, chrome: Chrome) -> ChromeOptions | None:
-    """Returns options for a session on the warm browser, or None if the test needs a browser of its own."""
-    if not _suits_the_warm_browser(theirs, chrome):
-        return None
+def unusual_options(theirs: ChromeOptions, chrome: Chrome) -> list[str]:
+    """Names the options for which a test needs a browser of its own."""
+    asked = {
+        _name_of(argument)
+        for argument in theirs.arguments
+        if argument.lstrip("-") != f"lang={chrome['locale']}" and not _is_a_new_profile(argument)
+    }
+    preferences = theirs.experimental_options.get("prefs", {})
+    found = [f"--{name}" for name in asked - HARMLESS_ARGUMENTS - CHECKED_ARGUMENTS - CERTIFICATE_ARGUMENTS]
+    found += theirs.experimental_options.keys() - HARMLESS_OPTIONS
+    found += [name for name in preferences if not name.startswith(HARMLESS_PREFERENCES)]
+    found += {"proxy", "acceptInsecureCerts"} & theirs.capabilities.keys()
+    if theirs.extensions:
+        found.append("extensions")
+    return sorted(found)
+
+
+def attach_options(address: str, theirs: ChromeOptions) -> ChromeOptions:
+    """Returns options for a session on the warm browser."""
     options = ChromeOptions()
     options.capabilities.update(theirs.capabilities)
     options.capabilities.pop(options.KEY, None)

@@ -22,6 +22,8 @@ UNSEEN = {"link", "meta", "noscript", "script", "style", "template", "svg"}
 NAMING_ATTRIBUTES = {"id", "class", "name", "data-testid", "data-test"}
 SECRET_KEY = re.compile(r"token|secret|password|session|csrf|key", re.I)
 LONGEST_ELEMENT = 400
+# An id or a time like these is another in each run, so its mutant would never be delivered.
+GENERATED = re.compile(r'"([0-9a-fA-F-]{24,}|\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d\.\d+[\w:+-]*)"')
 MOST_FIELDS = 200
 
 
@@ -104,7 +106,7 @@ def _json_changes(data: bytes) -> Iterator[ResponseChange]:
     pairs = [node for node in walk(parse(b"(%s)" % data)) if node.type == "pair"]
     for pair in pairs[:MOST_FIELDS]:
         value = field(pair, "value")
-        if not value or SECRET_KEY.search(text(field(pair, "key"))):
+        if not value or SECRET_KEY.search(text(field(pair, "key"))) or GENERATED.fullmatch(text(value)):
             continue
         if other := _other_value(value):
             # Offsets count the opening parenthesis. The character after the value tells 3 from 30.
