@@ -63,4 +63,5 @@ WebDriverWait(d, 100).until(lambda _: el('other'))
 js('inline()')
 """
     [test] = evaluated(FILES, case(when=popup), coverage=True, coverage_method="cdp").tests
+    assert test.runtime.engine == "fast"
     assert {file.file_path: file.function_coverage for file in test.coverage.files} == {"app.js": 25, "other.html": 50}

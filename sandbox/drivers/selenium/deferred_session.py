@@ -62,6 +62,8 @@ class DeferredSession:
         self._driver.session_id = None
         request = {"capabilities": {"alwaysMatch": self._options.to_capabilities()}}
         self._driver.session_id = execute(Command.NEW_SESSION, request)["value"]["sessionId"]
+        if len(self._devtools.call("Target.getTargets", filter=[{"type": "page"}])["targetInfos"]) > 1:
+            start_over()  # chromedriver cannot tell in which order the windows were opened
         self.has_started = True
         self._is_starting = False
         if self._timeouts:
