@@ -2,15 +2,12 @@
 
 import gc
 import json
-import multiprocessing
 import os
 import random
 import shutil
 import socket
-import subprocess
 import sys
 import time
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from statistics import median
@@ -18,7 +15,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ..drivers.selenium import HAS_SELENIUM, import_the_usual_modules
-from ..drivers.selenium.warm import TOO_LATE, WarmAddresses, WarmBrowser
+from ..drivers.selenium.warm import WarmAddresses, WarmBrowser
 from ..protocol import (
     MEASURE_TOOLBAR,
     ApplicationCheck,
@@ -32,14 +29,12 @@ from ..protocol import (
 )
 from ..runners import executor_of
 from ..system.crashes import how_it_ended, noting_a_crash
-from ..system.deadline import has_passed
 from ..system.orphans import adopt_orphans, children, end_children, forget_ended_children
-from ..system.processes import OWN_GROUP, end_group
 from .application import ApplicationError, Renewal, StaticFiles, WorkerApplication
-from .job import run_job
+from .job_process import JobProcess, SessionTooLateError
 from .libraries import ImportNotes, preload
 from .server import Server
-from .workspace import Workspace
+from .workspace import Workspace, content_of
 
 
 def main(setup: str) -> None:
@@ -59,10 +54,6 @@ def main(setup: str) -> None:
                 reports.write(encode(server.answer(json.loads(line))))
         finally:
             server.close()
-
-
-class SessionTooLateError(Exception):
-    """A session was needed when it could no longer start; see `sandbox/drivers/selenium/deferred_session.py`."""
 
 
 class JobServer:
@@ -150,12 +141,13 @@ class JobServer:
         with TemporaryDirectory(dir=self._folder, prefix="", ignore_cleanup_errors=True) as name:
             folder = Path(name)
             earlier = children()
-            status = self._fork(job, folder, warm) if job["engine"] == "fast" else self._spawn(job, folder)
+            process = JobProcess(job, self._chrome, folder, self._coordinator)
+            status = process.fork(warm, self._after_fork) if job["engine"] == "fast" else process.spawn()
             end_children(spared=earlier)  # such as a server that the test started in a session of its own
             workspace = Workspace(folder, job)
-            report: Report = json.loads(_content(workspace.report) or b"{}")
-            crash = _content(workspace.crash)
-            scenarios: list[ScenarioRunData] = json.loads(_content(workspace.scenarios) or b"[]")
+            report: Report = json.loads(content_of(workspace.report) or b"{}")
+            crash = content_of(workspace.crash)
+            scenarios: list[ScenarioRunData] = json.loads(content_of(workspace.scenarios) or b"[]")
         if "outcome" not in report:
             report = self._explain_missing_outcome(job, report, status, crash, warm, round(time.monotonic() - started))
             self._warm.stop()  # a page of that job may still be open in it, or spinning
@@ -212,62 +204,12 @@ class JobServer:
         ending = how_it_ended(status, crash)
         return env_error("runner", f"The process that ran the test ended without a result. {ending}")
 
-    def _fork(self, job: JobOrder, folder: Path, warm: WarmAddresses | None) -> int | None:
-        """Gives the job's exit status, or None if it had to be ended."""
-
-        def in_child() -> None:
-            os.setpgid(0, 0)
-            self._after_fork()
-            run_job(job, self._chrome, folder, warm)
-
-        child = multiprocessing.get_context("fork").Process(target=in_child)
-        child.start()
-        assert child.pid
-        in_time = self._wait(job, folder, child.join, has_ended=lambda: not child.is_alive())
-        end_group(child.pid)
-        child.kill()
-        child.join()
-        if child.exitcode == TOO_LATE and warm and warm.defers_sessions:
-            raise SessionTooLateError
-        return child.exitcode if in_time else None
-
-    def _spawn(self, job: JobOrder, folder: Path) -> int | None:
-        job_file = folder / "job.json"
-        job_file.write_bytes(encode([job, self._chrome]))
-        launch = Path(__file__).with_name("launch.py")
-        child = subprocess.Popen([sys.executable, launch, "job", job_file], **OWN_GROUP)
-        in_time = self._wait(
-            job, folder, lambda seconds: time.sleep(seconds / 10), has_ended=lambda: child.poll() is not None
-        )
-        end_group(child.pid)
-        status = child.wait()
-        return status if in_time else None
-
-    def _wait(self, job: JobOrder, folder: Path, pause: Callable[[float], None], has_ended: Callable[[], bool]) -> bool:
-        """Returns whether the job has ended. It gives up at the timeout, and as soon as the coordinator is gone."""
-        deadline = time.monotonic() + job["timeout"]
-        workspace = Workspace(folder, job)
-        scenarios = workspace.scenarios
-        last_seen = b""
-        while not has_ended() and time.monotonic() < deadline and os.getppid() == self._coordinator:
-            pause(0.2)
-            if has_passed(workspace.deadline):
-                break
-            if job["earlier"] and _content(scenarios) != last_seen:
-                deadline = time.monotonic() + job["timeout"]
-                last_seen = _content(scenarios)
-        return has_ended()
-
 
 def _hand_out_listeners(bridge: int, ports: list[int]) -> None:
     listeners = [socket.create_server(("127.0.0.1", port)) for port in ports]
     channel = socket.socket(fileno=bridge)
     socket.send_fds(channel, [b"."], [listener.fileno() for listener in listeners])
     channel.detach()  # it stays open for as long as we live
-
-
-def _content(file: Path) -> bytes:
-    return file.read_bytes() if file.exists() else b""
 
 
 def _timed_out(progress: Report, timeout: float) -> Report:

@@ -58,3 +58,8 @@ class Workspace:
             if page.is_file():
                 return page
         return entry_page if relative == "index.html" else None
+
+
+def content_of(file: Path) -> bytes:
+    """A job that is ended early has not written all its files."""
+    return file.read_bytes() if file.exists() else b""
