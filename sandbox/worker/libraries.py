@@ -4,6 +4,7 @@ The forked processes note what they import. None of the project's own code is ev
 """
 
 import importlib
+import inspect
 import json
 import os
 import sys
@@ -100,6 +101,9 @@ def preload(libraries: Libraries, folder: Path) -> None:
             if not name.endswith(".__main__") and name.partition(".")[0] not in libraries["own_packages"]:
                 with suppress(BaseException):
                     importlib.import_module(name)
+        # Assertion libraries call `inspect.stack`, which first finds the real path of every module, once a process.
+        with suppress(BaseException):
+            inspect.getmodule(sys._getframe(), "<no such file>")
 
 
 @contextmanager
