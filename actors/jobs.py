@@ -8,7 +8,7 @@ from typing import ClassVar
 from sandbox.protocol import Probes
 from scoring.judging.briefs import Brief
 from scoring.model.agents import Agent
-from scoring.model.applications import Application
+from scoring.model.applications import Application, Mirror
 from scoring.model.conversations import Conversation
 from scoring.model.coverage import CoverageMethod
 from scoring.model.experiments import Variation
@@ -17,6 +17,8 @@ from scoring.model.mutants import MutationPlan, MutationPolicy
 from scoring.model.pairs import Controls
 from scoring.model.recording import Recording, Served
 from scoring.model.runs import Engine
+from scoring.model.sources import ProjectSources, SourcePolicy
+from scoring.model.survey import Survey
 
 
 class Lane(StrEnum):
@@ -62,10 +64,21 @@ class MirrorSource(Job):
 
 
 @dataclass(frozen=True)
+class ReadSources(Job):
+    lane = Lane.ANALYSIS
+    application: Application
+    mirror: Mirror
+    policy: SourcePolicy
+
+
+@dataclass(frozen=True)
 class PlanMutants(Job):
     lane = Lane.ANALYSIS
     applications: dict[str, Application]
     policy: MutationPolicy
+    survey: Survey | None = None
+    folder: str | None = None
+    """The surveyed sources lie here."""
 
 
 @dataclass(frozen=True)
@@ -103,6 +116,8 @@ class Trial:
     mirror: Application | None = None
     conversation: Conversation | None = None
     """It is the baseline's, by which a hurried run is checked."""
+    sources: ProjectSources | None = None
+    """Its coverage and its mutants are measured on a copy in which these are instrumented."""
 
     @property
     def source(self) -> Application:
@@ -144,8 +159,9 @@ class MapCoverage(CoverageJob):
 @dataclass(frozen=True)
 class RunCoverage(CoverageJob):
     lane = Lane.COVERAGE
-    leads_on = False
     trial: Trial
+    has_passed: bool = False
+    """The test passes on the project as it is, so a failure may be the instrumented copy's."""
 
 
 @dataclass(frozen=True)

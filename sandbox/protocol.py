@@ -6,6 +6,10 @@ from typing import Any, TypedDict
 from urllib.parse import urlsplit
 
 SERVER_START_SECONDS = 60
+BUILD_SECONDS = 1200
+# Instrumented Python finds this folder beside the worker's copy of the project, and imports this package from it.
+PROBES_FOLDER = "probes"
+PROBES_PACKAGE = "e2eval_probes"
 
 
 class Chrome(TypedDict):
@@ -104,6 +108,29 @@ class Probes(TypedDict):
     usual_loop_turns: int
 
 
+class Guarding(TypedDict):
+    """Says what lies outside a worker; see `sandbox/probes/guard.py`."""
+
+    is_confined: bool
+    has_own_network: bool
+    outside_ports: list[int]
+    """Other programs of this machine listen on these."""
+    allowed: list[str]
+
+
+class ServerOrder(TypedDict):
+    """Says what the probes in a project's own sources do on its servers."""
+
+    active: int | None
+    """The mutant with this probe is switched on. With None, every probe that runs is noted."""
+    is_mutated: bool
+    is_heard: bool
+    """What the servers run matters to the job, so they start anew."""
+    targets: list[str]
+    guard: Guarding | None
+    """It is None where nothing outside the worker can be reached."""
+
+
 class Inspecting(TypedDict):
     first_random: float | None
     """`Math.random` gives this at first."""
@@ -120,6 +147,8 @@ class Watch(TypedDict, total=False):
     fault_is_idle: bool
     """The fault is seeded and triggers as usual, but its effect is left out."""
     probes: Probes
+    servers: ServerOrder
+    """The job's application is an instrumented copy."""
     inspection: Inspecting
     counters: bool
     """The job reads Istanbul's counters."""
@@ -201,6 +230,14 @@ class ApplicationCheck(TypedDict):
     try_application: str
 
 
+class BuildOrder(TypedDict):
+    """This is sent in place of a job, to build an instrumented copy. The answer has `built`, or a failure."""
+
+    build: str
+    application: str
+    servers: ServerOrder
+
+
 class StepData(TypedDict):
     type: str
     text: str
@@ -270,6 +307,15 @@ class Report(TypedDict, total=False):
     preloaded: bool
     reached: list[int]
     infected: list[int]
+    on_server: list[int]
+    """These probes ran in a server, whereas `reached` has those that ran in a page."""
+    in_test: list[int]
+    """These ran in the test's own thread."""
+    infected_on_server: list[int]
+    contacts: list[str]
+    """The server reached for these outside its worker, and the user has not allowed them."""
+    built: dict[str, str | None]
+    """It maps each file that a build wrote to its content in base64, and each that it removed to None."""
     loop_turns: int
     read_clock: bool
     raced: bool

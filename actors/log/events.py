@@ -21,6 +21,7 @@ from scoring.model.recording import Recording
 from scoring.model.runs import Engine, Outcome, Run
 from scoring.model.scope import Scope
 from scoring.model.source import SourceModel
+from scoring.model.sources import ProjectSources, SourcePolicy
 from scoring.model.static_facts import StaticResult
 from scoring.model.suite_run import SuiteRun
 from scoring.model.trace import TracedRun
@@ -101,6 +102,8 @@ class RunStarted(Value):
     """Names the versions of Python, Behave and Selenium."""
     browser: BrowserConditions | None
     mutation: MutationPolicy | None
+    sources: SourcePolicy | None = None
+    """It is there where a served project's own sources are instrumented."""
     model: ModelConditions | None
     contracts: dict[str, Contract]
     """These are the user's own contracts, by suite key."""
@@ -207,6 +210,12 @@ class SourceModelled(Answer, ser_json_bytes="base64", val_json_bytes="base64"):
     """Holds the files with scripts of the application's own, so that reports can show them as they were."""
 
 
+class SourcesRead(Answer, ser_json_bytes="base64", val_json_bytes="base64"):
+    kind: Literal["sources_read"] = "sources_read"
+    result: ProjectSources
+    files: dict[str, bytes]
+
+
 class SourceMirrored(Answer):
     kind: Literal["source_mirrored"] = "source_mirrored"
     result: Mirror
@@ -267,7 +276,7 @@ class MutantRan(Answer):
         return self.result.run
 
 
-Analysed = StaticChecked | SourceMirrored | SourceModelled | MutantsPlanned | CoverageMapped
+Analysed = StaticChecked | SourceMirrored | SourceModelled | SourcesRead | MutantsPlanned | CoverageMapped
 Ran = SuiteRan | BaselineRan | CoverageRan | ControlRan | MutantRan
 AnyAnswer = Settled | Judged | JobDeferred | Analysed | Ran
 Event = RunStarted | RunEnded | CallSent | CallEnded | AnyAnswer

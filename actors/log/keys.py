@@ -19,13 +19,14 @@ from scoring.model.extra_work import ExtraWork, WritingRequest
 from scoring.model.inventory import ScenarioPlace, Suite, Test
 from scoring.model.mutants import Mutant, MutationPlan
 from scoring.model.recording import Served
+from scoring.model.survey import Survey
 from scoring.model.values import digest
 from scoring.runners import analyser_of
 from scoring.runners.base import SuiteOrder
 
 # Raise one when a change of ours can alter the answers of its jobs.
 CURRENT = Versions(
-    layout=3, static=6, rules=4, model=1, engine=6, source=2, operators=3, coverage=2, inspection=1, scores=2
+    layout=3, static=6, rules=4, model=1, engine=6, source=2, operators=4, coverage=2, inspection=1, scores=2
 )
 
 BROWSER_FIELDS = (
@@ -45,6 +46,8 @@ BROWSER_FIELDS = (
 )
 EXCHANGE_FIELDS = ("method", "url", "sent", "exact", "status", "headers", "body")
 POLICY_FIELDS = ("operators", "most", "most_per_project", "seed", "include", "exclude", "faults")
+SOURCE_POLICY_FIELDS = ("build_command", "is_confined", "may_reach", "test_folders")
+SURVEY_FIELDS = ("mutable", "replaced", "has_server_code", "has_page_code", "left_alone")
 MODEL_FIELDS = ("name", "base_url", "max_output_tokens", "reasoning_effort")
 
 
@@ -97,14 +100,23 @@ class Keys:
     def source(self, application: Application) -> str:
         return digest("source", self.versions.source, application.digest)
 
+    def sources(self, application: Application, mirror: Application) -> str:
+        policy = _named(self.started.sources, SOURCE_POLICY_FIELDS)
+        return digest(
+            "sources", self.versions.source, self.versions.coverage, application.digest, mirror.digest, policy
+        )
+
     def coverage_map(self, application: Application, method: CoverageMethod) -> str:
         return digest("coverage", self.versions.coverage, application.digest, method)
 
-    def mutation_plans(self, mirrors: Mapping[str, Application]) -> str:
+    def mutation_plans(self, mirrors: Mapping[str, Application], survey: Survey | None = None) -> str:
         """Without mirrors, the plans are those of the inventory's own applications."""
         content: object = self.started.inventory.applications_digest
         if mirrors:
             content = {project_id: mirror.digest for project_id, mirror in mirrors.items()}
+        if survey:
+            sources = self.started.inventory.applications_digest, _named(self.started.sources, SOURCE_POLICY_FIELDS)
+            content = content, sources, _named(survey, SURVEY_FIELDS)
         return digest("plan", self.versions.operators, content, self._policy)
 
     @cached_property
@@ -165,6 +177,7 @@ class Keys:
             trial.engine,
             _named(trial.variation, ("factor", "value")),
             self._conditions,
+            *([trial.sources.digest] if trial.sources else []),
         )
 
     @cached_property

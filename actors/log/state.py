@@ -11,6 +11,7 @@ from actors.log.older_logs import versions_of_format_1
 from scoring.model.accounts import Usage
 from scoring.model.applications import Application
 from scoring.model.recording import Served
+from scoring.scores.evidence import SourceEvidence
 
 Stamped = TypeVar("Stamped", bound=RunStarted | RunEnded | AnyAnswer)
 
@@ -31,6 +32,8 @@ class Derived:
     keys: Keys
     mirror: tuple[str, tuple[Served, ...]] | None = None
     """Holds the key of the mirror's job, and all that the tests' first runs were served."""
+    sources: SourceEvidence | None = None
+    """It is kept once all of it is in."""
 
 
 class State(BaseModel, arbitrary_types_allowed=True):

@@ -8,6 +8,7 @@ from actors.log.keys import Keys
 from actors.planning.first_runs import FirstRuns, ask_baseline, ask_suite, first_runs_of
 from actors.planning.lookup import AnswerLookup
 from actors.planning.projects import follow_project
+from actors.planning.sources import ask_survey_run
 from sandbox.targets import target_of
 from scoring.causes.attribution import needs_confirmation, needs_experiments
 from scoring.causes.attribution.experiments import is_progress, variations
@@ -44,6 +45,9 @@ class BrowserRuns:
 
     def _follow_runs(self, first_runs: FirstRuns, project: ProjectEvidence) -> None:
         known = self._evidence
+        sources = project.sources.instrumented if project.sources else None
+        if sources and project.application:
+            ask_survey_run(self._lookup, first_runs, project.application, sources)
         trial, baseline = self._settle_order(first_runs, replace(first_runs.trial, mirror=project.application))
         known.baseline = baseline
         if baseline is None or not self._check_usable(baseline):
@@ -55,15 +59,16 @@ class BrowserRuns:
             known.repeats = [run for run in runs if run and self._check_usable(run)]
         if known.overruled:
             trial = replace(trial, engine=Engine.PLAIN)
-        self.trial = trial
+        instrumented = replace(trial, sources=sources) if sources and sources.files else trial
+        self.trial = instrumented
         if baseline.failed or project.coverage_map or project.plan:
             known.unwatched = baseline.unwatched
         if project.coverage_map and baseline.trace.steps and not baseline.unwatched:
-            self._follow_coverage(trial, project.coverage_map.method)
+            self._follow_coverage(instrumented, project.coverage_map.method)
         if baseline.failed:
             self._follow_experiments(trial, baseline)
         elif baseline.passed and project.plan and project.plan.mutants and not baseline.unwatched:
-            self._follow_mutants(replace(trial, conversation=baseline.conversation), project.plan)
+            self._follow_mutants(replace(instrumented, conversation=baseline.conversation), project.plan)
 
     def _settle_order(self, first_runs: FirstRuns, alone: Trial) -> tuple[Trial, TracedRun | None]:
         """Returns the trial and its baseline. The test runs after other scenarios if that changes how it ends."""

@@ -10,8 +10,10 @@ from actors.jobs import (
     MirrorSource,
     ModelSource,
     PlanMutants,
+    ReadSources,
     RunBaseline,
     RunControl,
+    RunCoverage,
     RunSuite,
 )
 from actors.log.events import (
@@ -19,10 +21,12 @@ from actors.log.events import (
     BaselineRan,
     ControlRan,
     CoverageMapped,
+    CoverageRan,
     Judged,
     MutantsPlanned,
     SourceMirrored,
     SourceModelled,
+    SourcesRead,
     SuiteRan,
 )
 from actors.log.state import State, fold
@@ -30,12 +34,13 @@ from actors.planning.plan import plan, revised_start, subjects
 from bus.actor import Actor
 from sandbox.targets import ALL_OPERATORS
 from scoring.model.applications import Mirror
-from scoring.model.coverage import CoverageMap
+from scoring.model.coverage import CoverageMap, CoverageRun
 from scoring.model.mutants import Mutant, MutationPlan, MutationPolicy
 from scoring.model.opinions import Opinion
 from scoring.model.pairs import ControlRun
 from scoring.model.runs import Outcome, Run, Step
 from scoring.model.source import SourceModel
+from scoring.model.sources import ProjectSources
 from scoring.model.suite_run import SuiteRun
 from scoring.model.trace import Trace, TracedRun
 
@@ -83,6 +88,8 @@ def _assumed_source(job: Job, state: State) -> AnyAnswer | None:
             return SourceMirrored(key=key, start=start, result=mirror)
         case ModelSource() if job.application == UNKNOWN_SOURCE:
             return SourceModelled(key=key, start=start, result=SourceModel())
+        case ReadSources() if job.mirror == UNKNOWN_SOURCE:
+            return SourcesRead(key=key, start=start, result=ProjectSources(policy=job.policy), files={})
         case PlanMutants() if UNKNOWN_SOURCE in job.applications.values():
             return MutantsPlanned(key=key, start=start, result=dict.fromkeys(job.applications, _usual_plan(job.policy)))
         case MapCoverage():
@@ -101,6 +108,8 @@ def _assumed_run(job: Job) -> AnyAnswer | None:
             return SuiteRan(key=key, start=start, result=SuiteRun(run=_passed(job)))
         case RunBaseline():
             return BaselineRan(key=key, start=start, result=TracedRun(**dict(_passed(job)), trace=SOME_STEPS))
+        case RunCoverage():
+            return CoverageRan(key=key, start=start, result=CoverageRun(run=_passed(job), covered={}))
         case RunControl():
             count = round(SHARE_OF_MUTANTS_RUN * len(job.plan.mutants))
             reached = tuple(mutant.mutant_id for mutant in job.plan.mutants[:count])
@@ -109,7 +118,7 @@ def _assumed_run(job: Job) -> AnyAnswer | None:
     return None
 
 
-def _passed(job: RunSuite | RunBaseline | RunControl) -> Run:
+def _passed(job: RunSuite | RunBaseline | RunCoverage | RunControl) -> Run:
     return Run(engine=job.trial.engine, outcome=Outcome.PASS, seconds=0)
 
 

@@ -1,36 +1,59 @@
 """Follows the jobs that read an application, which all of its tests share."""
 
+from functools import partial
+
 from actors.jobs import MapCoverage, MirrorSource, ModelSource, PlanMutants
 from actors.log.events import CoverageMapped, MutantsPlanned, SourceMirrored, SourceModelled
 from actors.planning.first_runs import awaits_revision, first_runs_of
 from actors.planning.lookup import AnswerLookup
+from actors.planning.sources import follow_sources
 from scoring.model.applications import Application, Mirror
 from scoring.model.mutants import MutationPlan
 from scoring.model.recording import Served
-from scoring.scores.evidence import ProjectEvidence
+from scoring.model.survey import Survey
+from scoring.scores.evidence import ProjectEvidence, SourceEvidence
 
 
 def follow_project(lookup: AnswerLookup, project_id: str) -> ProjectEvidence:
     started = lookup.started
-    application = lookup.application(project_id)
+    project = lookup.application(project_id)
+    application = project
     method = started.scope.coverage
-    if application and application.is_served:
-        application = _mirror_of(lookup, application)
-    if application is None:
+    if project and project.is_served:
+        application = _mirror_of(lookup, project)
+    if project is None or application is None:
         return ProjectEvidence()
+    known = ProjectEvidence(application=application)
     modelled = lookup.ask(ModelSource(lookup.keys.source(application), started.start, application), SourceModelled)
-    mapped = None
+    if modelled:
+        known.source = modelled.result
+        known.files = modelled.files
     if method:
         key = lookup.keys.coverage_map(application, method)
         mapped = lookup.ask(MapCoverage(key, started.start, application, method), CoverageMapped)
-    mirrors = {project_id: application} if application.is_served else {}
-    return ProjectEvidence(
-        application=application,
-        source=modelled.result if modelled else None,
-        files=modelled.files if modelled else {},
-        plan=_mutation_plans(lookup, mirrors).get(project_id),
-        coverage_map=mapped.result if mapped else None,
-    )
+        known.coverage_map = mapped.result if mapped else None
+    plan_for = partial(_mutation_plan, lookup, project_id, application)
+    if started.sources and isinstance(application, Mirror):
+        _add_sources(known, follow_sources(lookup, project, application, plan_for))
+    else:
+        known.plan = plan_for(None)
+    return known
+
+
+def _add_sources(known: ProjectEvidence, sources: SourceEvidence) -> None:
+    known.sources = sources
+    known.plan = sources.plan
+    if sources.survey is None:
+        known.coverage_map = None
+        return
+    own_files = {path: content for path, content in known.files.items() if path not in sources.survey.replaced}
+    if sources.plan:
+        own_files |= {
+            mutant.file: known.files[mutant.file] for mutant in sources.plan.mutants if mutant.file in known.files
+        }
+    known.files = own_files | sources.files
+    if known.coverage_map:
+        known.coverage_map = sources.survey.coverage_map(known.coverage_map)
 
 
 def _mirror_of(lookup: AnswerLookup, application: Application) -> Mirror | None:
@@ -54,12 +77,19 @@ def _mirror_of(lookup: AnswerLookup, application: Application) -> Mirror | None:
     return mirrored.result if mirrored else None
 
 
-def _mutation_plans(lookup: AnswerLookup, mirrors: dict[str, Application]) -> dict[str, MutationPlan]:
+def _mutation_plan(
+    lookup: AnswerLookup, project_id: str, application: Application, survey: Survey | None
+) -> MutationPlan | None:
     """One job plans for the whole run, since a cap on the total is shared among the projects."""
     started = lookup.started
     if started.mutation is None:
-        return {}
+        return None
+    mirrors = {project_id: application} if application.is_served else {}
     applications = mirrors or lookup.state.snapshots or started.inventory.applications
-    job = PlanMutants(lookup.keys.mutation_plans(mirrors), started.start, applications, started.mutation)
-    planned = lookup.ask(job, MutantsPlanned)
-    return planned.result if planned else {}
+    project = lookup.application(project_id)
+    folder = project.folder if project and survey else None
+    key = lookup.keys.mutation_plans(mirrors, survey)
+    planned = lookup.ask(
+        PlanMutants(key, started.start, applications, started.mutation, survey, folder), MutantsPlanned
+    )
+    return planned.result.get(project_id) if planned else None

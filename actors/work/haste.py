@@ -52,7 +52,7 @@ class HurriedRuns:
         baseline = _baseline_of(job.trial)
         if baseline and job.controls.allow_haste:
             run, report = await self._hurried(job.trial, watch, in_real_time._replace(skips_sleeps=True), baseline)
-            if _may_have_needed_time(run, report) and not _is_proved(report, baseline):
+            if _may_have_needed_time(run, report) and (_may_change_timing(job) or not _is_proved(report, baseline)):
                 run, report = await self._workers.run(job.trial, watch, in_real_time)
         else:
             run, report = await self._workers.run(job.trial, watch, in_real_time)
@@ -100,6 +100,14 @@ def _may_have_needed_time(run: Run, report: Report) -> bool:
     if run.passed:
         return conversation.slept > 0
     return conversation.skipped > 0
+
+
+def _may_change_timing(job: RunMutant) -> bool:
+    """The baseline shows only that the unchanged server does not need the time."""
+    mutant = job.plan.mutants[job.probe]
+    if job.trial.sources is None or mutant.mutant_id not in job.controls.on_server:
+        return False
+    return job.trial.sources.files[mutant.file].reads_time
 
 
 def _is_proved(report: Report, baseline: Conversation) -> bool:

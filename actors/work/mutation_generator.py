@@ -14,5 +14,7 @@ class MutationGenerator(Actor[PlanMutants]):
         super().__init__(bus, PlanMutants, at_once=1)
 
     async def answer(self, request: PlanMutants) -> MutantsPlanned:
-        plans = await to_thread.run_sync(plan_mutants, request.applications, request.policy)
+        plans = await to_thread.run_sync(
+            plan_mutants, request.applications, request.policy, request.survey, request.folder
+        )
         return MutantsPlanned(key=request.key, start=request.start, result=plans)

@@ -1,29 +1,36 @@
 """Runs a test on the instrumented application: as a control, or with one mutant switched on."""
 
 from collections.abc import Iterable
+from dataclasses import replace
+from typing import TypeVar
 
 from anyio import Lock, to_thread
 
 from actors.jobs import RunControl, RunInspection, RunInstrumented, RunMutant
 from actors.log.events import ControlRan, MutantRan
 from actors.work.haste import HurriedRuns
+from actors.work.instrumented_copies import NO_PROBE, InstrumentedCopies, InstrumentedCopy, broken_run
 from actors.work.workers import Workers
 from bus.actor import Actor
 from bus.broker import Bus
 from sandbox.protocol import Probes, Report, Watch
 from sandbox.targets import all_switches, target_of
+from scoring.model.naming import name_some
 from scoring.model.observations import Difference, Observation, Sleep
 from scoring.model.pairs import ControlRun, MutantRun
 from scoring.model.runs import Cause, Failure, Outcome
+
+J = TypeVar("J", bound=RunInstrumented)
 
 NO_MUTANT = Probes(active=None, usual_loop_turns=0)
 SERVER_ENDED = Failure(cause=Cause.UNFINISHED, message="The application's server ends under this mutant.")
 
 
 class MutationRunner(Actor[RunInstrumented]):
-    def __init__(self, bus: Bus, workers: Workers) -> None:
+    def __init__(self, bus: Bus, workers: Workers, copies: InstrumentedCopies) -> None:
         super().__init__(bus, RunInstrumented, at_once=workers.size)
         self._workers = workers
+        self._copies = copies
         self._runs = HurriedRuns(workers)
         self._instrumented: dict[tuple[str, str], Watch] = {}
         self._instrumenting = Lock()
@@ -42,15 +49,23 @@ class MutationRunner(Actor[RunInstrumented]):
             watch = await self._watch(job, job.probes) | Watch(inspection={"first_random": job.first_random})
         else:
             watch = await self._watch(job, NO_MUTANT)
-        run, report, was_hurried, answers_vary = await self._runs.control(job, watch)
+        copy = await self._copy_for(job)
+        if copy and copy.build_failure:
+            return ControlRun(run=broken_run(job.trial, copy.build_failure), broken_by=copy.build_failure)
+        run, report, was_hurried, answers_vary = await self._runs.control(_on_copy(job, copy), watch)
+        if copy and not job.clock_shift and not isinstance(job, RunInspection):
+            broken_by = await self._copies.blame(run, job.trial, copy, watch)
+            if broken_by:
+                return ControlRun(run=broken_run(job.trial, broken_by), broken_by=broken_by)
         return ControlRun(
             run=run,
             clock_shift=job.clock_shift,
             was_hurried=was_hurried,
             answers_vary=answers_vary,
             was_preloaded=report.get("preloaded", False),
-            reached=mutant_ids(report.get("reached", ())),
-            infected=mutant_ids(report.get("infected", ())),
+            reached=mutant_ids(_reached(report)),
+            on_server=mutant_ids(_reached_outside_pages(report)),
+            infected=mutant_ids(sorted({*report.get("infected", ()), *report.get("infected_on_server", ())})),
             delivered=mutant_ids(report.get("delivered", ())) if job.plan.is_served else (),
             loop_turns=report.get("loop_turns", 0),
             read_clock=report.get("read_clock", False),
@@ -62,10 +77,17 @@ class MutationRunner(Actor[RunInstrumented]):
     async def run_mutant(self, job: RunMutant) -> MutantRun:
         mutant = job.plan.mutants[job.probe]
         target = target_of(mutant)
+        copy = await self._copy_for(job)
+        if copy and copy.build_failure:
+            return MutantRun(run=broken_run(job.trial, copy.build_failure), mutant_ran=False)
+        job = _on_copy(job, copy)
         watch = await self._watch(job, Probes(active=job.probe, usual_loop_turns=job.controls.first.loop_turns))
         run, report = await self._runs.mutant(job, watch)
         if run.outcome is Outcome.FAIL and (job.controls.raced or report.get("raced") or run.may_have_lost_its_browser):
             run, report = await self._runs.mutant(job, watch)  # a race lost on a busy machine is no kill
+        if contacts := report.get("contacts"):
+            reason = f"Under this mutant the server reaches for {name_some(contacts)}, which it may not."
+            return MutantRun(run=broken_run(job.trial, reason), mutant_ran=False)
         # Data that another run has spoiled is no kill. A server that only this mutant brings down is no outage.
         if (run.outcome is Outcome.FAIL and self._workers.may_keep_data) or run.cause is Cause.APPLICATION:
             unmutated, _ = await self._workers.run(job.trial, await self._watch(job, NO_MUTANT))
@@ -83,7 +105,7 @@ class MutationRunner(Actor[RunInstrumented]):
             differences = job.controls.reference.differences(_observations(report))
         return MutantRun(
             run=run,
-            mutant_ran=job.probe in report.get("reached", ()),
+            mutant_ran=job.probe in _reached(report),
             differences=tuple(found for found in differences if not target.is_noise(found)),
             changes_fixed_text=target.changes_fixed_text(mutant),
         )
@@ -97,7 +119,36 @@ class MutationRunner(Actor[RunInstrumented]):
         if probes["active"] is not None:
             mutant = job.plan.mutants[probes["active"]]
             watch |= target_of(mutant).switch_on(mutant)
+        if job.trial.sources and job.plan.has_source_mutants:
+            watch["servers"] = self._copies.order(job.trial.sources, _probe_for_servers(job, probes["active"]))
         return watch
+
+    async def _copy_for(self, job: RunInstrumented) -> InstrumentedCopy | None:
+        if job.plan.has_source_mutants:
+            return await self._copies.copy_for(job.trial, job.plan)
+        return None
+
+
+def _on_copy(job: J, copy: InstrumentedCopy | None) -> J:
+    return replace(job, trial=copy.in_place_of_project(job.trial)) if copy else job
+
+
+def _probe_for_servers(job: RunInstrumented, active: int | None) -> int | None:
+    """Servers need not start anew for a mutant that only pages run."""
+    if active is None:
+        return None
+    mutant = job.plan.mutants[active]
+    if mutant.target is None or (isinstance(job, RunMutant) and mutant.mutant_id not in job.controls.on_server):
+        return NO_PROBE
+    return active
+
+
+def _reached_outside_pages(report: Report) -> list[int]:
+    return sorted({*report.get("on_server", ()), *report.get("in_test", ())})
+
+
+def _reached(report: Report) -> list[int]:
+    return sorted({*report.get("reached", ()), *_reached_outside_pages(report)})
 
 
 def _observations(report: Report) -> tuple[Observation, ...]:

@@ -1,5 +1,7 @@
 """Holds the workers that all browser jobs share, and decides when a job is tried again."""
 
+from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple, Protocol, Self, cast
 
 import anyio
@@ -14,15 +16,20 @@ from sandbox.machine.chrome import Installation
 from sandbox.machine.confinement import Confinement
 from sandbox.machine.host import Host
 from sandbox.machine.load import Load
+from sandbox.machine.ports import listening_ports
 from sandbox.machine.worker import Worker
 from sandbox.protocol import (
+    BUILD_SECONDS,
     MEASURE_TOOLBAR,
     ApplicationCheck,
+    BuildOrder,
     Chrome,
     ExchangeData,
+    Guarding,
     JobOrder,
     Report,
     ScenarioPlaceData,
+    ServerOrder,
     Watch,
 )
 from scoring.model.experiments import Factor, Variation
@@ -105,6 +112,12 @@ class Workers:
         self.size = size
         self._host = machine.host
         self.may_keep_data = machine.may_keep_data
+        self._confinement = machine.confinement
+        self._outside_ports: list[int] = []
+        if machine.confinement and machine.confinement.has_own_network:
+            self._outside_ports = list(machine.confinement.bridged_ports)
+        elif machine.host:  # before any worker listens
+            self._outside_ports = listening_ports()
         self._conditions = conditions
         self._store = store
         self._retries = retries
@@ -164,6 +177,22 @@ class Workers:
             run, report = await self._run_with_retries(job, alone=True)
         return run, report
 
+    async def build(self, command: str, folder: Path, servers: ServerOrder) -> Report:
+        async with self._workers.borrow() as worker:
+            order = BuildOrder(build=command, application=str(folder), servers=servers)
+            return await worker.ask(order, patience=BUILD_SECONDS + WORKER_PATIENCE)
+
+    def guarding(self, allowed: Sequence[str]) -> Guarding | None:
+        """Returns None where a worker can reach nothing outside itself."""
+        if not self.may_keep_data:
+            return None
+        return Guarding(
+            is_confined=self._confinement is not None,
+            has_own_network=self._confinement is not None and self._confinement.has_own_network,
+            outside_ports=self._outside_ports,
+            allowed=list(allowed),
+        )
+
     async def try_browser(self) -> Report:
         async with self._workers.borrow() as worker:
             return await worker.ask(MEASURE_TOOLBAR, patience=WORKER_PATIENCE)
@@ -178,10 +207,15 @@ class Workers:
             return await self._host.reset_outside() or {}
 
     async def _run_with_retries(self, job: JobOrder, *, alone: bool) -> tuple[Run, Report]:
-        for _ in range(1 + self._retries):
+        for attempt in range(1 + self._retries):
             run, report = await self._attempt(job, alone=alone)
             if not (run.outage or run.cause is Cause.TAB_CRASHED):
                 break
+            if attempt and run.cause is Cause.APPLICATION and "servers" in job["watch"]:
+                return (
+                    run,
+                    report,
+                )  # it is likely the fault of a mutant or of instrumenting, which the caller looks into
         if run.outage and run.failure:
             message = f"{run.failure.message} Set aside after {1 + self._retries} attempts; --resume tries again."
             run = run.model_copy(update={"failure": run.failure.model_copy(update={"message": message})})

@@ -9,7 +9,7 @@ from e2eval.commands.calibrate import CalibrationFlags, calibrate_command
 from e2eval.commands.demo import on_the_demo
 from e2eval.commands.run import run_and_print
 from e2eval.settings.flags import takes_settings
-from sandbox.targets.page_scripts.operators import OPERATORS
+from sandbox.targets.javascript.operators import OPERATORS
 
 ORIGINAL_DEFAULTS = {
     "mode": "basic",

@@ -40,7 +40,9 @@ def find_host(settings: Settings, tests: Sequence[Test], application: Applicatio
     passed, variables = _variables(settings.env, reader)
     url, expected_port = _address(settings, url_in_code(tests, folder))
     shares_a_server = application.kind is ApplicationKind.ALREADY_RUNNING
-    searched = hiding_path(project.files) + python_path(variables, folder)
+    searched = (
+        hiding_path(project.files) + python_path(variables, folder) + _editable_installs(interpreter, folder, project)
+    )
     if searched:
         variables["PYTHONPATH"] = joined(searched)
     hosting = Hosting(
@@ -62,6 +64,12 @@ def find_host(settings: Settings, tests: Sequence[Test], application: Applicatio
     readable += tuple(folder / entry for entry in searched)
     outside_reset = settings.reset_command if shares_a_server else None
     return Host(folder, interpreter, hosting, passed, readable, shares_a_server, outside_reset)
+
+
+def _editable_installs(interpreter: Python, folder: Path, project: ProjectFiles) -> list[Path]:
+    """Returns the project's own folders on the interpreter's path. A worker must import their copies instead."""
+    within = [path.relative_to(folder) for path in interpreter.paths if path.is_relative_to(folder) and path.is_dir()]
+    return [path for path in within if not any(path.is_relative_to(linked) for linked in project.linked)]
 
 
 def doubts_about(host: Host, tests: Sequence[Test]) -> Iterator[str]:

@@ -13,6 +13,7 @@ from scoring.model.coverage import Shares
 from scoring.report.evaluation import Evaluation
 from scoring.report.faults import Occurrence
 from scoring.report.fixes import Fix
+from scoring.report.mutants import MutationScope
 from scoring.report.projects import ProjectReport
 from scoring.report.tests import TestReport
 from scoring.scores.dynamic.survivors import edit_of
@@ -239,3 +240,15 @@ def printable(text: object, longest: int = 300) -> str:
     if not line.isprintable():
         line = "".join(character if character.isprintable() else " " for character in line)
     return line if len(line) <= longest else line[: longest - 1] + "…"
+
+
+def scope(parts: MutationScope) -> list[tuple[str, list[str]]]:
+    """Returns each way of mutating that applies, with the files or requests that it applies to."""
+    lists = {
+        "In the source": list(parts.sources),
+        "As the browser gets the script": list(parts.page_scripts),
+        "Only as responses": list(parts.responses),
+    }
+    for file, reason in parts.left_alone.items():
+        lists.setdefault(f"Left alone ({reason})", []).append(file)
+    return [(title, names) for title, names in lists.items() if names]

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import anyio
@@ -12,6 +13,7 @@ from actors.log.store import Store
 from actors.planning.browser_runs import mutant_job
 from actors.planning.plan import evidence_of, projects, trial_of
 from actors.work.baseline_runner import BaselineRunner
+from actors.work.instrumented_copies import InstrumentedCopies
 from actors.work.mutation_runner import MutationRunner
 from actors.work.workers import Workers
 from bus.broker import Bus
@@ -42,7 +44,7 @@ class Replayed(NamedTuple):
 
 
 def replay(folder: Path, wanted: str, mutant_id: str | None, *, headless: bool, offline: bool) -> Replayed:
-    async def run() -> Replayed:
+    async def run(scratch: Path) -> Replayed:
         async with read_state(folder) as state:
             known = evidence_of(state, find_test(state.current.inventory, wanted))
             trial = _trial(state, known, headless=headless)
@@ -52,6 +54,7 @@ def replay(folder: Path, wanted: str, mutant_id: str | None, *, headless: bool, 
             if offline:
                 changes["offline"] = True
             settings = load_settings(changes, defaults=state.current.config)
+            settings = settings.model_copy(update={"allow_read": (*settings.allow_read, scratch)})
             machine = find_machine(settings, state.current.inventory, notices)
         store = Store(folder)
         conditions = browser_conditions(settings, machine)
@@ -59,13 +62,14 @@ def replay(folder: Path, wanted: str, mutant_id: str | None, *, headless: bool, 
             if job is None:
                 answer = await BaselineRunner(Bus(), workers, store).answer(RerunBaseline("", 0, trial))
                 return Replayed(known.test.record_key, answer.result, notices, tuple(answer.result.trace.artifacts))
-            pair = await MutationRunner(Bus(), workers).run_mutant(job)
+            pair = await MutationRunner(Bus(), workers, InstrumentedCopies(workers, scratch)).run_mutant(job)
             mutant = job.plan.mutants[job.probe]
         checks = known.static.facts.data_flow.checks if known.static else ()
         effects = tuple(explain(mutant, difference, checks) for difference in pair.differences[:3])
         return Replayed(known.test.record_key, pair.run, notices, (), mutant, pair, effects)
 
-    return anyio.run(run)
+    with TemporaryDirectory(prefix="e2eval") as scratch:
+        return anyio.run(run, Path(scratch))
 
 
 def _trial(state: State, known: TestEvidence, *, headless: bool) -> Trial:

@@ -20,9 +20,11 @@ from e2eval.inputs.selection import shard_of
 from e2eval.project.inventory import read_inventory
 from e2eval.project.machine import browser_conditions, find_cluster, find_machine, reason_to_take_turns
 from e2eval.project.model import model_conditions
+from e2eval.project.sources import source_policy
 from e2eval.runners import reader_of
 from e2eval.settings import Settings
 from sandbox.coverage.istanbul import has_istanbul
+from sandbox.targets import ALL_OPERATORS
 from scoring.model.applications import Application
 from scoring.model.coverage import CoverageMethod
 from scoring.model.extra_work import ExtraWork
@@ -120,6 +122,7 @@ def start_event(settings: Settings, inventory: Inventory, machine: Machine | Non
         interpreter=str(machine.host.interpreter) if machine and machine.host else ours,
         browser=browser_conditions(settings, machine) if machine else None,
         mutation=_policy(settings, inventory) if machine and settings.mutation else None,
+        sources=source_policy(settings, inventory, machine) if machine else None,
         model=model,
         contracts=read_contracts(settings.contracts, suite_keys) if settings.contracts else {},
         recordings={},
@@ -162,4 +165,5 @@ def _policy(settings: Settings, inventory: Inventory) -> MutationPolicy:
         include=settings.mutate_include,
         exclude=settings.mutate_exclude,
         faults=_faults(settings, inventory),
+        names_operators=settings.mutation_operators != ALL_OPERATORS,
     )

@@ -18,10 +18,12 @@ from actors.log.store import Store
 from actors.planning.plan import score
 from actors.work.baseline_runner import BaselineRunner
 from actors.work.coverage_collector import CoverageCollector
+from actors.work.instrumented_copies import InstrumentedCopies
 from actors.work.mutation_generator import MutationGenerator
 from actors.work.mutation_runner import MutationRunner
 from actors.work.source_mirror import SourceMirror
 from actors.work.source_modeller import SourceModeller
+from actors.work.source_reader import SourceReader
 from actors.work.static_verifier import StaticVerifier
 from actors.work.suite_runner import SuiteRunner
 from actors.work.workers import Workers
@@ -40,7 +42,7 @@ from e2eval.run.progress import ProgressFile, progress_display
 from e2eval.run.start import Start, following, on_snapshots, prepare
 from e2eval.run.stopping import ReportsAbandoned, Stop
 from e2eval.settings import Settings
-from sandbox.applications.snapshots import snapshots_of
+from sandbox.applications.snapshots import snapshots_in, snapshots_of
 from scoring.model.extra_work import ExtraWork
 from scoring.model.inventory import Inventory
 from scoring.report.evaluation import Evaluation
@@ -158,7 +160,7 @@ def _coordinator(bus: Bus, journal: Journal[State, Event], settings: Settings) -
 
 
 def analysts(bus: Bus) -> list[Actor[Any]]:
-    return [StaticVerifier(bus), SourceModeller(bus), MutationGenerator(bus)]
+    return [StaticVerifier(bus), SourceModeller(bus), SourceReader(bus), MutationGenerator(bus)]
 
 
 async def _work(bus: Bus, coordinator: Coordinator, state: State, settings: Settings, start: Start) -> None:
@@ -176,12 +178,13 @@ async def _work(bus: Bus, coordinator: Coordinator, state: State, settings: Sett
                 start.machine, state.current.browser, store, size=settings.workers, retries=settings.runtime_retries
             )
             await stack.enter_async_context(browsers)
+            copies = InstrumentedCopies(browsers, snapshots_in(settings.output))
             actors += [
                 SourceMirror(bus, store),
                 SuiteRunner(bus, browsers),
                 BaselineRunner(bus, browsers, store),
-                CoverageCollector(bus, browsers),
-                MutationRunner(bus, browsers),
+                CoverageCollector(bus, browsers, copies),
+                MutationRunner(bus, browsers, copies),
             ]
         tasks = await stack.enter_async_context(anyio.create_task_group())
         stack.callback(bus.close)

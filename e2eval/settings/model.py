@@ -191,11 +191,17 @@ class Settings(BaseModel):
     max_mutants_per_project: Cap = 100
     """The most mutants in one project, or all."""
     mutation_operators: Annotated[Names, _among(ALL_OPERATORS), Field(min_length=1)] = ALL_OPERATORS
-    """Only these operators, separated by commas."""
+    """Only these operators, separated by commas. Response operators that are named apply even beside server code."""
     mutate_include: Names = ()
     """Mutate only files that fit these patterns, such as 'src/*', separated by commas."""
     mutate_exclude: Names = ()
     """Leave alone the files that fit these."""
+    instrument: bool = True
+    """Measure and mutate a served project's own sources. --no-instrument keeps to what the browser receives."""
+    build_command: str | None = None
+    """A shell command that builds the instrumented sources, or '' for none. Unset, it is `npm run build` if needed."""
+    mutants_may_reach: Names = ()
+    """Hosts, HOST:PORT pairs or paths outside a worker's copy that mutated server code may use, separated by commas."""
     faults: Path | None = None
     """A folder of WebTestPilot bug scripts, to seed beside the mutants. For tasks, it is their bugs/ folder."""
     seed: Annotated[int, Field(ge=0, lt=2**31)] = 0

@@ -4,24 +4,12 @@ import re
 from collections import defaultdict, deque
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
-
-from tree_sitter import Node
 
 from sandbox.protocol import ProfiledScript, Report, Watch
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import FUNCTIONS, field, function_name, is_logical, parse, walk
-from scoring.model.coverage import CoverageMap, CoverageMethod, Unit, UnitKind
-
-NOT_RUN = ("empty_statement", "export_statement", "import_statement")
-DECLARATIONS = ("lexical_declaration", "variable_declaration")
-
-
-class Counted(NamedTuple):
-    kind: UnitKind
-    node: Node
-    less: Node | None = None
-    """An `if` with no `else` has that branch all the same: it is taken whenever this is not."""
+from sandbox.source.syntax import parse
+from sandbox.source.units import counted_in, unit_of
+from scoring.model.coverage import CoverageMap, CoverageMethod, Unit
 
 
 class Profiler:
@@ -30,7 +18,7 @@ class Profiler:
         self._scripts: dict[bytes, list[tuple[str, int]]] = defaultdict(list)
         for script in scripts:
             self._scripts[_skeleton(script.code)].append((script.file, len(files[script.file])))
-            files[script.file] += [_unit(script, counted) for counted in _counted(script.tree)]
+            files[script.file] += [unit_of(script, counted) for counted in counted_in(script.tree)]
         self.map = CoverageMap(method=CoverageMethod.CDP, files={file: tuple(units) for file, units in files.items()})
         self.watch = Watch(profiled_files=list(files))
 
@@ -62,7 +50,7 @@ def _ran(profiled: ProfiledScript) -> Iterator[int]:
 def _places(source: str) -> list[tuple[int, int | None]]:
     """Returns where each counted node starts, and its `less`, in the UTF-16 units that Chrome counts in."""
     code = source.encode()
-    starts = [(node.start_byte, less.start_byte if less else None) for _, node, less in _counted(parse(code))]
+    starts = [(node.start_byte, less.start_byte if less else None) for _, node, less in counted_in(parse(code))]
     units = {}
     done = 0
     units_done = 0
@@ -85,35 +73,3 @@ def _counts_at(offsets: list[int], blocks: list[tuple[int, int, int]]) -> dict[i
             around.pop()
         counts[offset] = around[-1][2] if around else 0
     return counts
-
-
-def _unit(script: Script, counted: Counted) -> Unit:
-    name = function_name(counted.node.parent) if counted.kind == "function" else ""
-    return Unit(counted.kind, script.line_of(counted.node), name)
-
-
-def _counted(tree: Node) -> Iterator[Counted]:
-    for node in walk(tree):
-        if (node.type.endswith("_statement") and node.type not in NOT_RUN) or node.type in DECLARATIONS:
-            yield Counted("statement", node)
-        body = field(node, "body") if node.type in FUNCTIONS else None
-        if body:
-            yield Counted("function", body)
-        yield from _branches(node)
-
-
-def _branches(node: Node) -> list[Counted]:
-    if node.type in ("if_statement", "ternary_expression"):
-        taken = field(node, "consequence") or node
-        other = field(node, "alternative")
-        if other and other.type == "else_clause":
-            other = other.named_children[-1]
-        if other:
-            return [Counted("branch", taken), Counted("branch", other)]
-        return [Counted("branch", taken), Counted("branch", node, less=taken)]
-    if is_logical(node):
-        sides = (field(node, "left"), field(node, "right"))
-        return [Counted("branch", side) for side in sides if side and not is_logical(side)]
-    if node.type in ("switch_case", "switch_default"):
-        return [Counted("branch", node)]
-    return []

@@ -12,7 +12,7 @@ from tree_sitter import Language, Node, Parser, Point
 
 from sandbox.applications.files import PAGE_SUFFIXES, files_of
 from sandbox.source.source_maps import SourceMap
-from sandbox.source.syntax import depth_of, parse, text, walk
+from sandbox.source.syntax import JAVASCRIPT, depth_of, parse, text, walk
 from scoring.model.applications import Application
 from scoring.model.values import is_storable
 
@@ -41,6 +41,7 @@ class Script:
     start: tuple[int, int] = (0, 0)
     """The code starts at this row and column of the file."""
     source_map: SourceMap | None = None
+    grammar: Language = JAVASCRIPT
 
     def position(self, point: Point) -> tuple[int, int]:
         """Returns the point's line in the file, counted from 1, and its column."""
@@ -54,7 +55,7 @@ class Script:
 
     @cached_property
     def tree(self) -> Node:
-        return parse(self.code)
+        return parse(self.code, self.grammar)
 
     @property
     def in_attribute(self) -> bool:
@@ -142,14 +143,21 @@ def scripts_in(file: str, content: bytes) -> Iterator[Script]:
             )
 
 
+def is_a_library(script: Script) -> bool:
+    is_minified = len(script.code) > 1000 and len(script.code) / (script.code.count(b"\n") + 1) > MINIFIED_LINE_LENGTH
+    return is_minified or _is_published(script)
+
+
+def _is_published(script: Script) -> bool:
+    return bool(VENDOR_NAME.search(PurePosixPath(script.file).name) or VENDOR_BANNER.search(script.code[:1000]))
+
+
 def _reason_to_leave(script: Script) -> str | None:
     if script.source_map:
         if not script.source_map.has_own_code:
             return "vendored"
-    elif VENDOR_NAME.search(PurePosixPath(script.file).name) or VENDOR_BANNER.search(script.code[:1000]):
-        return "vendored"
-    elif len(script.code) > 1000 and len(script.code) / (script.code.count(b"\n") + 1) > MINIFIED_LINE_LENGTH:
-        return "minified"
+    elif is_a_library(script):
+        return "vendored" if _is_published(script) else "minified"
     if len(script.code) > LONGEST_SCRIPT or depth_of(script.tree) > DEEPEST_SCRIPT:
         return "too long or too deeply nested"
     return "has a script that does not parse" if script.tree.has_error else None

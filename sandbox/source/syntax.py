@@ -18,8 +18,8 @@ LISTENING = {"addEventListener", "on", "one", "once"}
 NAMES = ("identifier", "import", "member_expression")
 
 
-def parse(code: bytes) -> Node:
-    return Parser(JAVASCRIPT).parse(code).root_node
+def parse(code: bytes, grammar: Language = JAVASCRIPT) -> Node:
+    return Parser(grammar).parse(code).root_node
 
 
 def walk(root: Node, *, skip: Callable[[Node], bool] = lambda _: False) -> Iterator[Node]:

@@ -1,4 +1,4 @@
-"""Finds mutants and switches them on. Each folder here is one target, and is listed in `TARGETS`."""
+"""Finds mutants and switches them on. Every target is listed here."""
 
 from typing import cast
 
@@ -6,17 +6,28 @@ from sandbox.protocol import Watch
 from sandbox.source.scripts import read_source
 from sandbox.targets.base import Target
 from sandbox.targets.page_scripts import PageScripts
+from sandbox.targets.python_sources import PythonSources
 from sandbox.targets.responses import ServerResponses
+from sandbox.targets.script_sources import ScriptSources
 from sandbox.targets.seeded_faults import SeededFaults
+from sandbox.targets.sources import SourceTarget
+from sandbox.targets.templates import DjangoTemplates, JinjaTemplates
 from scoring.model.applications import Application
 from scoring.model.mutants import Mutant, MutationPlan
 
-TARGETS: tuple[Target, ...] = (PageScripts(), ServerResponses(), SeededFaults())
-BY_OPERATOR = {operator: target for target in TARGETS for operator in target.operators}
-ALL_OPERATORS = tuple(BY_OPERATOR)
+IN_THE_BROWSER: tuple[Target, ...] = (PageScripts(), ServerResponses(), SeededFaults())
+"""The mutants of these go in on the way to the browser. Each of their operators belongs to one of them."""
+SOURCE_TARGETS: dict[str, SourceTarget] = {
+    target.name: target for target in (PythonSources(), ScriptSources(), JinjaTemplates(), DjangoTemplates())
+}
+TARGETS: tuple[Target, ...] = (*IN_THE_BROWSER, *SOURCE_TARGETS.values())
+BY_OPERATOR = {operator: target for target in IN_THE_BROWSER for operator in target.operators}
+ALL_OPERATORS = tuple(dict.fromkeys(operator for target in TARGETS for operator in target.operators))
 
 
 def target_of(mutant: Mutant) -> Target:
+    if mutant.target:
+        return SOURCE_TARGETS[mutant.target]
     return BY_OPERATOR[mutant.operator]
 
 

@@ -2,26 +2,65 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from sandbox.protocol import Watch
+from sandbox.source.project import OwnProject
 from sandbox.source.scripts import ApplicationSource
+from sandbox.targets.sites import Site
 from scoring.model.applications import Application
 from scoring.model.mutants import Mutant, MutationPlan, MutationPolicy
 from scoring.model.observations import Difference
+from scoring.model.survey import Survey
+from scoring.model.values import Place
+
+
+@dataclass(frozen=True)
+class Material:
+    """It holds all that the targets find one project's mutants in."""
+
+    application: Application
+    """For a served application, this is its mirror."""
+    source: ApplicationSource
+    policy: MutationPolicy
+    survey: Survey | None = None
+    project: OwnProject | None = None
+    """Both are there where the project's own sources are instrumented."""
+
+    @property
+    def is_confined(self) -> bool:
+        return self.survey is not None and self.survey.sources.policy.is_confined
+
+    def is_unused(self, constant: str | None) -> bool:
+        """Says whether the project's sources name the constant only where they define it."""
+        return bool(constant and self.project and self.project.words[constant.encode()] == 1)
+
+    def content_of(self, file: str) -> bytes:
+        """Returns nothing for a file that only a source map names."""
+        if self.project and file in self.project.all_files:
+            return self.project.content_of(file)
+        return self.source.contents.get(file, b"")
 
 
 class MutantCandidate(NamedTuple):
     mutant_id: str
     operator: str
-    file: str
-    """`--mutate-include` and `--mutate-exclude` go by this file."""
+    place: Place
+    """Patterns and comments choose mutants by this."""
     make: Callable[[], Mutant | None]
     """Returns the mutant, or None if it would be invalid. That may be slow, so only sampled candidates are asked."""
 
     @classmethod
     def of(cls, mutant: Mutant) -> "MutantCandidate":
-        return cls(mutant.mutant_id, mutant.operator, mutant.place.file, lambda: mutant)
+        return cls(mutant.mutant_id, mutant.operator, mutant.place, lambda: mutant)
+
+    @classmethod
+    def at(cls, site: Site, content: bytes, target: str) -> "MutantCandidate":
+        def make() -> Mutant | None:
+            return site.mutant(content, target=target) if site.parses() else None
+
+        return cls(site.mutant_id, site.operator, site.place, make)
 
 
 class Target(ABC):
@@ -34,9 +73,7 @@ class Target(ABC):
     """If this is false, only a run with the mutant switched on shows whether a test reaches it."""
 
     @abstractmethod
-    def candidates(
-        self, application: Application, source: ApplicationSource, policy: MutationPolicy
-    ) -> Iterable[MutantCandidate]:
+    def candidates(self, material: Material) -> Iterable[MutantCandidate]:
         """Gives every mutant that could be made. An edit elsewhere must not change a mutant's id."""
 
     def switches(self, source: ApplicationSource, plan: MutationPlan) -> Watch:

@@ -1,16 +1,23 @@
 """Chooses which mutants to run."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
+from functools import cache
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
+from sandbox.source.project import OwnProject
 from sandbox.source.scripts import read_source
 from sandbox.targets import TARGETS
-from sandbox.targets.base import MutantCandidate
+from sandbox.targets.base import Material, MutantCandidate
 from scoring.model.applications import Application
 from scoring.model.mutants import Mutant, MutationPlan, MutationPolicy, spread
+from scoring.model.survey import Survey
 from scoring.model.values import digest
+
+IGNORE = re.compile(rb"(\{?#|//|\{?/\*|<!--)\s*e2eval:\s*ignore\b")
 
 
 class Ranking(NamedTuple):
@@ -23,9 +30,21 @@ class Ranking(NamedTuple):
     files_left_alone: dict[str, str]
 
 
-def plan_mutants(applications: Mapping[str, Application], policy: MutationPolicy) -> dict[str, MutationPlan]:
-    """Takes a seeded sample, spread over operators within a project and over projects within the run."""
-    rankings = {project: _ranking(application, policy) for project, application in applications.items()}
+def plan_mutants(
+    applications: Mapping[str, Application],
+    policy: MutationPolicy,
+    survey: Survey | None = None,
+    folder: str | None = None,
+) -> dict[str, MutationPlan]:
+    """Takes a seeded sample, spread over operators within a project and over projects within the run.
+
+    A run with a survey has one application, whose sources lie in `folder`.
+    """
+    own = OwnProject(Path(folder), survey.sources.policy.test_folders) if survey and folder else None
+    rankings = {
+        project: _ranking(Material(application, read_source(application), policy, survey, own))
+        for project, application in applications.items()
+    }
     turns = spread(
         (project for project, ranking in rankings.items() for _ in ranking.sampled),
         group=str,
@@ -44,15 +63,21 @@ def plan_mutants(applications: Mapping[str, Application], policy: MutationPolicy
     return plans
 
 
-def _ranking(application: Application, policy: MutationPolicy) -> Ranking:
-    source = read_source(application)
+def _ranking(material: Material) -> Ranking:
+    policy = material.policy
+    ignored_in = cache(lambda file: _ignored_lines(material.content_of(file)))
     allowed: list[MutantCandidate] = []
     always: list[MutantCandidate] = []
     for target in TARGETS:
-        for candidate in target.candidates(application, source, policy):
+        for candidate in target.candidates(material):
+            place = candidate.place
             if not target.is_sampled:
                 always.append(candidate)
-            elif candidate.operator in policy.operators and policy.allows(candidate.file):
+            elif (
+                candidate.operator in policy.operators
+                and policy.allows(place)
+                and place.line not in ignored_in(place.file)
+            ):
                 allowed.append(candidate)
     ranked = spread(
         allowed, group=lambda found: found.operator, rank=lambda found: digest(policy.seed, found.mutant_id)
@@ -62,5 +87,16 @@ def _ranking(application: Application, policy: MutationPolicy) -> Ranking:
         sampled=list(islice(valid, policy.most_per_project)),
         always=list(filter(None, (candidate.make() for candidate in always))),
         candidates=len(allowed),
-        files_left_alone=source.left_alone,
+        files_left_alone=material.source.left_alone | (material.survey.left_alone if material.survey else {}),
     )
+
+
+def _ignored_lines(content: bytes) -> set[int]:
+    """A comment excludes its own line, and the next one too if it stands alone."""
+    lines = set()
+    for number, line in enumerate(content.split(b"\n"), start=1):
+        if comment := IGNORE.search(line):
+            lines.add(number)
+            if not line[: comment.start()].strip():
+                lines.add(number + 1)
+    return lines

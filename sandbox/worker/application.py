@@ -47,6 +47,10 @@ class WorkerApplication(ABC):
         Raises ApplicationError, or OSError if the application cannot be copied.
         """
 
+    def stop_holder_of_data(self) -> None:
+        """Ends the API server if there is one, and leaves its front end up."""
+        self.stop()
+
     @property
     @abstractmethod
     def is_lost(self) -> bool:

@@ -49,6 +49,7 @@ class JobRun:
             self._workspace.enter()
         except OSError as error:
             self._finish(env_error("runner", f"The workspace could not be made: {error}"))
+        os.environ["E2EVAL_JOB"] = str(os.getpid())  # for `sandbox/probes/`
         self._watcher.activity.watch_processes()
         for driver in self._drivers:
             driver.install()

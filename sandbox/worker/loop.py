@@ -19,9 +19,11 @@ from ..drivers.selenium.warm import WarmAddresses, WarmBrowser
 from ..protocol import (
     MEASURE_TOOLBAR,
     ApplicationCheck,
+    BuildOrder,
     JobOrder,
     Report,
     ScenarioRunData,
+    ServerOrder,
     Setup,
     encode,
     env_error,
@@ -31,9 +33,11 @@ from ..runners import executor_of
 from ..system.crashes import how_it_ended, noting_a_crash
 from ..system.orphans import adopt_orphans, children, end_children, forget_ended_children
 from .application import ApplicationError, Renewal, StaticFiles, WorkerApplication
+from .building import build
 from .job_process import JobProcess, SessionTooLateError
 from .libraries import ImportNotes, preload
 from .server import Server
+from .server_probes import ServerProbes
 from .workspace import Workspace, content_of
 
 
@@ -71,6 +75,7 @@ class JobServer:
         self._application: WorkerApplication = StaticFiles(self._folder)
         if setup["hosting"]:
             self._application = Server(setup["hosting"], self._folder, self._after_fork)
+        self._probes = ServerProbes(self._folder)
         self._has_preloaded = False
         self._seed: int | None = None
         self._job_seconds: list[float] = []
@@ -92,6 +97,8 @@ class JobServer:
                 return self._measure_toolbar()
             if "try_application" in message:
                 return self._try_application(message)
+            if "build" in message:
+                return self._build(message)
             return self._run(message)
         except ApplicationError as error:
             return env_error("application", str(error)) | {"server_log": self._application.log}
@@ -102,6 +109,21 @@ class JobServer:
         except OSError as error:
             return env_error("runner", f"The project could not be copied: {error}")
         return {}
+
+    def _build(self, order: BuildOrder) -> Report:
+        assert self._application.hosting
+        self._application.stop()
+        self._probes.give(order["servers"])
+        return (
+            build(order["application"], order["build"], self._application.hosting, self._folder) | self._probes.report()
+        )
+
+    def _give_order(self, order: ServerOrder | None) -> None:
+        if self._probes.needs_new_servers(order):
+            self._application.stop_holder_of_data()
+            if self._probes.is_any_process_left():  # a front end that renders on the server
+                self._application.stop()
+        self._probes.give(order)
 
     def _measure_toolbar(self) -> Report:
         if not HAS_SELENIUM:  # Playwright sets the size of the page, not of the window
@@ -133,6 +155,7 @@ class JobServer:
         try:
             copy = self._application.copy_of(job["application"])
             self._preload(job, copy)
+            self._give_order(job["watch"].get("servers"))
             kept_server = self._application.renew(job["application"], self._renewal_for(job))
         except OSError as error:
             return env_error("runner", f"The application could not be copied: {error}")
@@ -153,7 +176,10 @@ class JobServer:
             self._warm.stop()  # a page of that job may still be open in it, or spinning
         elif (report.get("failure") or {}).get("cause") in ("browser", "tab_crashed"):
             self._warm.stop()
-        if report["outcome"] != "pass" and self._application.is_lost:
+        report |= self._probes.report()
+        # A mutant that crashes its server while the test uses it has made that test fail.
+        has_run_a_mutant = bool(report.get("on_server")) and job["watch"]["servers"]["is_mutated"]
+        if report["outcome"] != "pass" and self._application.is_lost and not has_run_a_mutant:
             report = env_error("application", "The application's server ended during the test.")
         self._job_seconds = [*self._job_seconds[-9:], time.monotonic() - started]
         report |= {"seconds": self._job_seconds[-1], "scenarios": scenarios}

@@ -47,6 +47,8 @@ class Server(WorkerApplication):
         if self.hosting["reset_command"]:
             self._reset = Command("--reset-command", self.hosting["reset_command"], folder / "reset.log")
         self._source: str | None = None
+        self._copies: dict[str, Copy] = {}
+        """There is one of the project as it is, and one of each instrumented copy."""
         self._files_before_start: Contents = {}
         self._files_when_ready: Contents = {}
         self.start_seconds = 0.0
@@ -64,7 +66,9 @@ class Server(WorkerApplication):
     def copy_of(self, folder: str) -> Path:
         if folder != self._source:
             self.stop()
-            self._copy = Copy(folder, self._folder, self.hosting["linked"], self.hosting["left_out"])
+            if folder not in self._copies:
+                self._copies[folder] = Copy(folder, self._folder, self.hosting["linked"], self.hosting["left_out"])
+            self._copy = self._copies[folder]
             self._source = folder
         return self._copy.path
 
@@ -76,10 +80,18 @@ class Server(WorkerApplication):
             self._copy.restore(self._files_when_ready)
             is_kept = True
         elif not (is_up and self._reset):
-            self._restart(is_cold=renewal is Renewal.COLD, keeps_front_end=is_up and renewal is not Renewal.COLD)
+            is_cold = renewal is Renewal.COLD
+            has_a_front_end = self._app is not None and self._app.is_ours_and_up
+            self._restart(is_cold=is_cold, keeps_front_end=has_a_front_end and not is_cold)
         if self._reset:
             self._run_reset(self._reset, is_cold=renewal is Renewal.COLD)
         return is_kept
+
+    def stop_holder_of_data(self) -> None:
+        if self._api:
+            self._api.stop()
+        else:
+            self.stop()
 
     @property
     def is_lost(self) -> bool:

@@ -32,7 +32,18 @@ class CoverageMap(Value):
 class CoverageRun(Value):
     run: Run
     covered: dict[str, tuple[int, ...]]
-    """It maps each file to the positions in the map of the units that ran."""
+    """It maps each file to the positions in the map of the units that ran. A source is there once it is loaded."""
+    on_server: tuple[str, ...] = ()
+    in_pages: tuple[str, ...] = ()
+    """Both list the instrumented sources that ran there."""
+    run_by_build: tuple[str, ...] = ()
+    """The build has run a function of each of these."""
+    rebuilt: tuple[str, ...] = ()
+    """The build writes or removes these page scripts."""
+    contacts: tuple[str, ...] = ()
+    """The server reached these outside its worker, and the user has not allowed them."""
+    broken_by: str | None = None
+    """It says how the test fails, if it does so only on the instrumented copy."""
 
 
 class Shares(Value):

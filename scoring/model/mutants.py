@@ -28,6 +28,8 @@ class Mutant(Value):
     """Replacing bytes `start` to `end` (exclusive) of `file` with `replacement` makes the mutant on disk."""
 
     mutant_id: str
+    target: str | None = None
+    """This is the language of the source that it is made in, or None if it goes in on the way to the browser."""
     operator: str
     file: str
     start: int
@@ -65,11 +67,13 @@ class MutationPolicy(Value):
     exclude: tuple[str, ...] = ()
     faults: dict[str, str] = {}
     """It maps the file of each bug script to its code."""
+    names_operators: bool = False
+    """The user has chosen the operators, so each applies even where another target covers the same code."""
 
-    def allows(self, file: str) -> bool:
-        if self.include and not _fits(file, self.include):
+    def allows(self, place: Place) -> bool:
+        if self.include and not _fits(place.file, self.include):
             return False
-        return not _fits(file, self.exclude)
+        return not _fits(place.file, self.exclude)
 
 
 def _fits(file: str, patterns: Iterable[str]) -> bool:
@@ -87,6 +91,10 @@ class MutationPlan(Value):
     """It maps each file that is not mutated to the reason."""
     is_served: bool = False
     """Its mutants go in on the way to the browser, and some may never arrive."""
+
+    @property
+    def has_source_mutants(self) -> bool:
+        return any(mutant.target for mutant in self.mutants)
 
     @cached_property
     def digest(self) -> str:

@@ -30,6 +30,10 @@ class ControlRun(Value):
     """These reached mutants would have changed something, or might have."""
     delivered: tuple[str, ...] = ()
     """For a served application, these are the mutants that the browser got."""
+    on_server: tuple[str, ...] = ()
+    """These were reached in a server, or in the test's own process."""
+    broken_by: str | None = None
+    """It says how the test fails, if it does so only on the instrumented copy."""
     loop_turns: int = 0
     read_clock: bool = False
     raced: bool = False
@@ -62,6 +66,10 @@ class Controls:
     @cached_property
     def infected(self) -> frozenset[str]:
         return frozenset(mutant_id for control in (self.first, *self.others) for mutant_id in control.infected)
+
+    @cached_property
+    def on_server(self) -> frozenset[str]:
+        return frozenset(mutant_id for control in (self.first, *self.others) for mutant_id in control.on_server)
 
     @cached_property
     def pruned(self) -> "MutantRun":

@@ -18,13 +18,14 @@ from scoring.model.values import Value
 from scoring.model.waivers import Waiver
 from scoring.report.faults import faults_of
 from scoring.report.fixes import Fix, fixes_of
-from scoring.report.mutants import MutantReport, mutant_report
+from scoring.report.gaps import gaps_in
+from scoring.report.mutants import MutantReport, MutationScope, mutant_report, mutation_scope
 from scoring.report.projects import ProjectReport, project_report
 from scoring.report.requirements import RequirementReport, requirement_report
 from scoring.report.runtime import RuntimeTrace, StabilityReport
 from scoring.report.tests import TestReport, test_report
 from scoring.report.threshold import why_under
-from scoring.report.warnings import runtime_warnings, unused_waivers, why_nothing_was_mutated
+from scoring.report.warnings import runtime_warnings, unused_waivers, what_is_not_mutated
 from scoring.scores.dynamic.predictions import MutationCalibration, ResultOutcome, mutation_calibration, outcomes_of
 from scoring.scores.evidence import ProjectEvidence, SuiteEvidence, TestEvidence
 from scoring.scores.matrix import Matrix, MutationScore
@@ -76,6 +77,7 @@ class Evaluation(Value):
     tests: list[TestReport]
     mutation_analyses: dict[str, MutationScore]
     mutation_results: dict[str, list[MutantReport]]
+    mutation_scopes: dict[str, MutationScope] = {}
     runtime_traces: dict[str, RuntimeTrace]
     stability_reports: dict[str, StabilityReport]
     coverage_reports: dict[str, Coverage]
@@ -121,14 +123,22 @@ def evaluation_of(
         project: [mutant_report(mutant, matrices[project]) for mutant in plans[project].mutants] for project in analyses
     }
     killed = {project: {mutant.mutant_id for mutant in mutants if mutant.kills} for project, mutants in results.items()}
-    fixes = fixes_of(faults_of(tests, requirements, killed), scope.waivers)
+    coverages = {project: _coverage(maps[project], found) for project, found in by_project.items()}
+    surveys = {project: known.survey for project, known in projects.items() if known.survey}
+    faults = list(faults_of(tests, requirements, killed))
+    is_whole = not (unfinished or inventory.shard)
+    for project, survey in surveys.items():
+        faults += gaps_in(project, survey, results.get(project, ()), coverages[project] if is_whole else None)
+    fixes = fixes_of(faults, scope.waivers)
     warnings = list(inventory.warnings)
     if inventory.shard:
         warnings.append("This is one shard. A project's figures hold only after `e2eval merge`.")
     warnings += runtime_warnings(evidence, suites)
     for project, plan in plans.items():
-        if plan.is_served and not plan.mutants:
-            warnings.append(f"{project}: {why_nothing_was_mutated(by_project[project])}")
+        notes = what_is_not_mutated(
+            plan, inventory.applications.get(project), surveys.get(project), by_project[project]
+        )
+        warnings += [f"{project}: {note}" for note in notes]
     if not unfinished:
         warnings += unused_waivers(scope.waivers, fixes)
     gate_failures = []
@@ -156,15 +166,16 @@ def evaluation_of(
         fixes=fixes,
         inventories=[_inventory(found, inventory.applications.get(project)) for project, found in tests_of.items()],
         projects=[
-            project_report(
-                tests_of[project], requirements_of[project], analyses.get(project), _coverage(maps[project], found)
-            )
-            for project, found in by_project.items()
+            project_report(tests_of[project], requirements_of[project], analyses.get(project), coverages[project])
+            for project in by_project
         ],
         requirements=requirements,
         tests=tests,
         mutation_analyses=analyses,
         mutation_results=results,
+        mutation_scopes={
+            project: mutation_scope(plan, surveys.get(project)) for project, plan in plans.items() if plan.is_served
+        },
         runtime_traces={test.record_key: test.runtime_trace for test in tests if test.runtime_trace},
         stability_reports={test.record_key: test.stability for test in tests if test.stability},
         coverage_reports={test.record_key: test.coverage for test in tests if test.coverage},
@@ -216,7 +227,7 @@ def _matrix(plan: MutationPlan | None, evidence: Sequence[TestEvidence]) -> Matr
     if plan and plan.is_served:
         delivered = {mutant_id for known in evidence for control in known.controls for mutant_id in control.delivered}
         delivered.update(*(row.pairs for row in rows.values()))
-        undelivered = frozenset(mutant.mutant_id for mutant in plan.mutants) - delivered
+        undelivered = frozenset(mutant.mutant_id for mutant in plan.mutants if not mutant.target) - delivered
     return Matrix(
         plan.mutants if plan else (),
         rows,

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 
 from scoring.model.data_flow import Check
-from scoring.model.mutants import Mutant
+from scoring.model.mutants import Mutant, MutationPlan
 from scoring.model.observations import Difference
 from scoring.model.pairs import FAULT_INTERFERES, MutantRun, Standing, Verdict
 from scoring.model.reviews import Finding, Review, Severity, Status
 from scoring.model.runs import Failure
+from scoring.model.survey import Survey
 from scoring.model.values import Value
 from scoring.scores.dynamic.survivors import explain
 from scoring.scores.formulas import FEWEST_MUTANTS_FOR_A_TEST_SCORE, PASSING_MUTATION_SCORE
@@ -46,6 +47,27 @@ class TestMutationReport(MutationScore):
     """These are the survivors that are the test's business."""
 
 
+class MutationScope(Value):
+    """It says in which way each part of a served application is mutated."""
+
+    sources: tuple[str, ...]
+    """Mutants are drawn from these files of the project, which are instrumented on disk."""
+    page_scripts: tuple[str, ...]
+    responses: tuple[str, ...]
+    """These have response mutants, since no source that is instrumented makes them or the user has asked for it."""
+    left_alone: dict[str, str]
+
+
+def mutation_scope(plan: MutationPlan, survey: Survey | None) -> MutationScope:
+    in_the_browser = [mutant for mutant in plan.mutants if not (mutant.target or mutant.fault)]
+    return MutationScope(
+        sources=survey.mutable if survey else (),
+        page_scripts=sorted({mutant.file for mutant in in_the_browser if not mutant.response}),
+        responses=sorted({mutant.response.request or mutant.file for mutant in in_the_browser if mutant.response}),
+        left_alone=plan.files_left_alone,
+    )
+
+
 def mutant_report(mutant: Mutant, matrix: Matrix) -> MutantReport:
     pairs = {key: pair for key, pair in matrix.columns[mutant.mutant_id].items() if pair}
     failures = {key: pair.run.failure for key, pair in pairs.items() if pair.run.failure}
@@ -81,7 +103,7 @@ def _error_summary(mutant: Mutant, pairs: Sequence[MutantRun], matrix: Matrix) -
         if pair.verdict in (Verdict.TIMEOUT, Verdict.INVALID):
             if pair.run.failure:
                 return pair.run.failure.message
-            return "The page never ran the mutated code."
+            return "The mutated code never ran."
     return None
 
 

@@ -3,9 +3,12 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from scoring.model.applications import Application, ApplicationKind
+from scoring.model.mutants import MutationPlan
 from scoring.model.naming import name_some
 from scoring.model.pairs import FAULT_INTERFERES
 from scoring.model.runs import Outcome
+from scoring.model.survey import NOT_STARTED_BY_US, Survey
 from scoring.model.waivers import Waiver
 from scoring.report.fixes import Fix
 from scoring.scores.evidence import SuiteEvidence, TestEvidence
@@ -23,9 +26,18 @@ NO_TEST_RAN = "nothing was mutated, as no test could be run."
 NO_USABLE_ANSWER = "The model gave no usable answer at all, so it has judged nothing. The next warnings say why."
 
 
-def why_nothing_was_mutated(evidence: Sequence[TestEvidence]) -> str:
-    ran = any(known.baseline and known.baseline.outcome is not Outcome.ENV_ERROR for known in evidence)
-    return NOTHING_TO_MUTATE if ran else NO_TEST_RAN
+def what_is_not_mutated(
+    plan: MutationPlan, application: Application | None, survey: Survey | None, evidence: Sequence[TestEvidence]
+) -> Iterator[str]:
+    if plan.is_served and not plan.mutants:
+        ran = any(known.baseline and known.baseline.outcome is not Outcome.ENV_ERROR for known in evidence)
+        yield NOTHING_TO_MUTATE if ran else NO_TEST_RAN
+    if not any(known.baseline and known.baseline.passed for known in evidence):
+        return
+    if application and application.kind is ApplicationKind.ALREADY_RUNNING:
+        yield NOT_STARTED_BY_US
+    if survey:
+        yield from survey.notes
 
 
 def runtime_warnings(evidence: Sequence[TestEvidence], suites: Sequence[SuiteEvidence]) -> list[str]:

@@ -15,7 +15,9 @@ from scoring.model.opinions import Opinion
 from scoring.model.pairs import ControlRun, Controls, MutantRun
 from scoring.model.runs import Failure, Outcome
 from scoring.model.source import SourceModel
+from scoring.model.sources import ProjectSources
 from scoring.model.static_facts import StaticResult
+from scoring.model.survey import Survey
 from scoring.model.trace import TracedRun
 from scoring.scores.matrix import Row
 
@@ -134,6 +136,17 @@ class TestEvidence:
 
 
 @dataclass
+class SourceEvidence:
+    """It holds what is known of a served project's own sources."""
+
+    instrumented: ProjectSources | None = None
+    """Until the survey is there, other sources may yet take the place of these."""
+    survey: Survey | None = None
+    plan: MutationPlan | None = None
+    files: dict[str, bytes] = field(default_factory=dict)
+
+
+@dataclass
 class ProjectEvidence:
     application: Application | None = None
     """This is the application whose source is read. For a served one, it is the mirror."""
@@ -141,6 +154,11 @@ class ProjectEvidence:
     files: dict[str, bytes] = field(default_factory=dict)
     plan: MutationPlan | None = None
     coverage_map: CoverageMap | None = None
+    sources: SourceEvidence | None = None
+
+    @property
+    def survey(self) -> Survey | None:
+        return self.sources.survey if self.sources else None
 
 
 @dataclass

@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from sandbox.applications.files import read_application
-from sandbox.targets.page_scripts.operators import OPERATORS
+from sandbox.targets.javascript.operators import OPERATORS
 from sandbox.targets.sampling import plan_mutants
 from scoring.model.mutants import MutationPolicy
 from tests.support import write_files

@@ -1,12 +1,18 @@
 """Writes the report of Mutation Testing Elements, which Stryker's viewer and dashboard read."""
 
 from importlib.metadata import version
+from pathlib import PurePosixPath
 
 from e2eval.reports.reported import Reported
 from scoring.model.pairs import Verdict
 from scoring.report.mutants import MutantReport
 from scoring.scores.formulas import PASSING_MUTATION_SCORE
 
+LANGUAGES = {
+    ".py": "python",
+    **dict.fromkeys((".ts", ".tsx", ".mts", ".cts"), "typescript"),
+    **dict.fromkeys((".html", ".htm", ".j2", ".jinja", ".jinja2", ".svelte", ".vue"), "html"),
+}
 STATUSES = {
     Verdict.KILLED: "Killed",
     Verdict.SURVIVED: "Survived",
@@ -19,7 +25,7 @@ STATUSES = {
 def mutation_elements(reported: Reported) -> dict[str, object] | None:
     files = {
         f"{project}/{file}": {
-            "language": "html" if ".htm" in file.lower() else "javascript",
+            "language": LANGUAGES.get(PurePosixPath(file).suffix.lower(), "javascript"),
             "source": content.decode("utf-8-sig", errors="replace"),
             "mutants": [_mutant(project, mutant, content) for mutant in mutants if mutant.file == file],
         }

@@ -12,6 +12,22 @@ from .base import Observer
 
 
 class CoverageObserver(Observer):
+    """It also hears the counters in a front end's instrumented sources."""
+
+    def __init__(self, application: Path) -> None:
+        super().__init__(application)
+        self._reached: set[int] = set()
+
+    def listen(self, devtools: DevTools, pages: Pages) -> None:
+        pages.on_report(self.hear)
+
+    def hear(self, kind: str, value: Any) -> None:
+        if kind == "reached":
+            self._reached.add(value)
+
+    def report(self, *, passed: bool) -> Report:
+        return {"reached": sorted(self._reached)}
+
     def before_closing_a_window(self, pages: Pages) -> None:
         self.leave(pages)
 
@@ -19,23 +35,21 @@ class CoverageObserver(Observer):
 class CounterObserver(CoverageObserver):
     """Reads the counters that Istanbul has put into the source."""
 
-    scripts = ("istanbul",)
+    scripts = ("istanbul", "probes")
 
     def __init__(self, application: Path) -> None:
         super().__init__(application)
         self._ran: dict[str, set[int]] = {}
-
-    def listen(self, devtools: DevTools, pages: Pages) -> None:
-        pages.on_report(self.hear)
 
     def leave(self, pages: Pages) -> None:
         pages.dismiss_dialogs()
         pages.evaluate("__e2eval.reportCounters()")
 
     def report(self, *, passed: bool) -> Report:
-        return {"counters": {script: sorted(ran) for script, ran in self._ran.items()}}
+        return super().report(passed=passed) | {"counters": {script: sorted(ran) for script, ran in self._ran.items()}}
 
     def hear(self, kind: str, value: Any) -> None:
+        super().hear(kind, value)
         if kind == "counters":
             script, counts = value
             self._ran.setdefault(script, set()).update(index for index, count in enumerate(counts) if count)
@@ -44,7 +58,7 @@ class CounterObserver(CoverageObserver):
 class ProfileObserver(CoverageObserver):
     """Asks V8, which counts blocks in source that nobody has changed."""
 
-    scripts = ("pause_on_leaving",)
+    scripts = ("pause_on_leaving", "probes")
 
     def __init__(self, application: Path, files: list[str] | None) -> None:
         """`files` is None for a served application, whose URLs say nothing of its files."""
@@ -70,6 +84,7 @@ class ProfileObserver(CoverageObserver):
         def take_and_go_on(_params: Message, session: str) -> None:
             self._take(devtools, session).add_done_callback(lambda _: devtools.send("Debugger.resume", session))
 
+        super().listen(devtools, pages)
         self._devtools[pages] = devtools
         pages.on_tab(start)
         devtools.on("Debugger.scriptParsed", lambda params, session: self._note_script(devtools, params, session))
@@ -81,7 +96,9 @@ class ProfileObserver(CoverageObserver):
             pages.wait_for(self._take(self._devtools[pages], session))
 
     def report(self, *, passed: bool) -> Report:
-        return {"profiled": [script for script in self._all_scripts if script["takes"] and script["source"]]}
+        return super().report(passed=passed) | {
+            "profiled": [script for script in self._all_scripts if script["takes"] and script["source"]]
+        }
 
     def _note_script(self, devtools: DevTools, params: Message, session: str) -> None:
         path = unquote(urlsplit(params["url"]).path)

@@ -16,6 +16,8 @@
     }
   }
 
+  __e2eval.ran = (probe) => void tell("reached", probe);
+
   __e2eval.on = (probe, wouldChangeNothing) => {
     const { active } = __e2eval.settings;
     if (active === null || active === probe) tell("reached", probe);

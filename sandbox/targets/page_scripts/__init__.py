@@ -3,34 +3,41 @@
 from collections.abc import Iterator
 from functools import partial
 
+from tree_sitter import Node
+
 from sandbox.protocol import Watch
-from sandbox.source.scripts import ApplicationSource
-from sandbox.targets.base import MutantCandidate, Target
+from sandbox.source.scripts import ApplicationSource, Script
+from sandbox.source.syntax import is_logging
+from sandbox.targets.base import Material, MutantCandidate, Target
+from sandbox.targets.javascript.operators import OPERATORS, is_an_expression
+from sandbox.targets.operators import Operator
 from sandbox.targets.page_scripts.infection import shared_effect
 from sandbox.targets.page_scripts.instrumenting import instrument
-from sandbox.targets.page_scripts.operators import OPERATORS
-from sandbox.targets.page_scripts.sites import Site, find_sites
-from scoring.model.applications import Application
-from scoring.model.mutants import Mutant, MutationPlan, MutationPolicy
+from sandbox.targets.sites import Site, find_sites
+from scoring.model.mutants import Mutant, MutationPlan
 from scoring.model.values import digest
 
 
 class PageScripts(Target):
     operators = tuple(OPERATORS)
 
-    def candidates(
-        self, application: Application, source: ApplicationSource, policy: MutationPolicy
-    ) -> Iterator[MutantCandidate]:
-        for site in find_sites(source.scripts):
-            file = site.origin.file if site.origin else site.script.file
-            yield MutantCandidate(site.mutant_id, site.operator, file, partial(_mutant_at, site, source))
+    def candidates(self, material: Material) -> Iterator[MutantCandidate]:
+        source = material.source
+        replaced = material.survey.replaced if material.survey else ()
+        scripts = [script for script in source.scripts if script.file not in replaced]
+        for site in find_sites(scripts, _operators_at, skip=is_logging):
+            yield MutantCandidate(site.mutant_id, site.operator, site.place, partial(_mutant_at, site, source))
 
     def switches(self, source: ApplicationSource, plan: MutationPlan) -> Watch:
         return instrument(source, plan)
+
+
+def _operators_at(node: Node, _script: Script) -> list[Operator]:
+    return list(OPERATORS.values()) if is_an_expression(node) else []
 
 
 def _mutant_at(site: Site, source: ApplicationSource) -> Mutant | None:
     if not site.parses():
         return None
     effect = shared_effect(site)
-    return site.mutant(source.contents[site.script.file], digest(effect)[:12] if effect else None)
+    return site.mutant(source.contents[site.script.file], shared_effect=digest(effect)[:12] if effect else None)

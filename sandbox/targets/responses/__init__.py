@@ -2,21 +2,24 @@
 
 from sandbox.protocol import ResponseMutant, Watch
 from sandbox.source.scripts import ApplicationSource
-from sandbox.targets.base import MutantCandidate, Target
+from sandbox.targets.base import Material, MutantCandidate, Target
 from sandbox.targets.responses.operators import response_mutants
-from scoring.model.applications import Application, Mirror
-from scoring.model.mutants import Mutant, MutationPlan, MutationPolicy
+from scoring.model.applications import Mirror
+from scoring.model.mutants import Mutant, MutationPlan
+from scoring.model.survey import Survey
 
 
 class ServerResponses(Target):
     operators = ("response_text", "response_number", "response_element", "response_json", "response_failure")
 
-    def candidates(
-        self, application: Application, source: ApplicationSource, policy: MutationPolicy
-    ) -> list[MutantCandidate]:
-        if not isinstance(application, Mirror):
+    def candidates(self, material: Material) -> list[MutantCandidate]:
+        mirror = material.application
+        if not isinstance(mirror, Mirror):
             return []
-        return [MutantCandidate.of(mutant) for mutant in response_mutants(application, source)]
+        mutants = response_mutants(mirror, material.source)
+        if material.survey and not material.policy.names_operators:
+            mutants = [mutant for mutant in mutants if not _has_mutated_source(mutant.file, mirror, material.survey)]
+        return [MutantCandidate.of(mutant) for mutant in mutants]
 
     def switches(self, source: ApplicationSource, plan: MutationPlan) -> Watch:
         responses = []
@@ -31,3 +34,9 @@ class ServerResponses(Target):
 
     def changes_fixed_text(self, mutant: Mutant) -> bool:
         return mutant.response is not None and mutant.response.is_fixed_text
+
+
+def _has_mutated_source(file: str, mirror: Mirror, survey: Survey) -> bool:
+    if file in mirror.requests:
+        return survey.has_server_code
+    return file in survey.replaced or (survey.has_page_code and file not in survey.sources.static_pages)

@@ -3,10 +3,8 @@
 from collections.abc import Iterator
 
 from sandbox.protocol import Watch
-from sandbox.source.scripts import ApplicationSource
-from sandbox.targets.base import MutantCandidate, Target
-from scoring.model.applications import Application
-from scoring.model.mutants import Mutant, MutationPolicy
+from sandbox.targets.base import Material, MutantCandidate, Target
+from scoring.model.mutants import Mutant
 from scoring.model.observations import Difference
 from scoring.model.values import digest
 
@@ -20,10 +18,8 @@ class SeededFaults(Target):
     is_sampled = False  # the user has asked for each
     controls_show_reach = False
 
-    def candidates(
-        self, application: Application, source: ApplicationSource, policy: MutationPolicy
-    ) -> Iterator[MutantCandidate]:
-        for file, script in policy.faults.items():
+    def candidates(self, material: Material) -> Iterator[MutantCandidate]:
+        for file, script in material.policy.faults.items():
             mutant = Mutant(
                 mutant_id=digest(file, script)[:12],
                 operator=SEEDED_FAULT,

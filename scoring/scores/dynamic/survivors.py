@@ -23,7 +23,7 @@ def explain(mutant: Mutant, seen: Difference, checks: Sequence[Check]) -> str:
 def edit_of(mutant: Mutant) -> str:
     if mutant.fault:
         return "was seeded"
-    if mutant.replacement in (NOTHING, ""):
+    if mutant.replacement in (NOTHING, "", "pass", "None"):
         return f"{_quoted(mutant.original)} was left out"
     return f"{_quoted(mutant.original)} became {_quoted(mutant.replacement)}"
 

@@ -1,0 +1,86 @@
+// What a project's instrumented JavaScript calls under Node.js. It mirrors `__init__.py` and `guard.py`.
+const { appendFileSync, readFileSync } = require("node:fs");
+const net = require("node:net");
+const path = require("node:path");
+
+const FOLDER = path.dirname(__dirname);
+const HOPELESS_TURNS = 5e6;
+const THIS_MACHINE = /^(localhost|.*\.localhost|(::ffff:)?127\.[\d.]+|::1?|0\.0\.0\.0)$/;
+// These add-ons connect to a database by themselves, where it cannot be seen.
+const NATIVE_DRIVERS = /query_engine|libpq|oracle|odbc/;
+
+const told = new Set();
+// Tools such as a bundler load this too. What they reach counts only once they run the project's code.
+const earlyContacts = new Map();
+let order;
+let turns = 0;
+
+function tell(kind, value) {
+  const line = JSON.stringify([kind, value]);
+  if (told.has(line)) return;
+  told.add(line);
+  appendFileSync(path.join(FOLDER, "notes.jsonl"), line + "\n");
+}
+
+// The order is read only now, so that a front end which runs none of the project's code can stay up between jobs.
+function started() {
+  if (order) return order;
+  order = JSON.parse(readFileSync(path.join(FOLDER, "order.json"), "utf8"));
+  tell("process", process.pid);
+  for (const contact of earlyContacts.values()) check(contact);
+  return order;
+}
+
+function outsideNames({ host, port, file, driver }) {
+  if (driver) return [driver];
+  if (file) return file.startsWith("\0") || path.resolve(file).startsWith(path.dirname(FOLDER)) ? [] : [file];
+  if (!THIS_MACHINE.test(host)) return order.guard.has_own_network ? [] : [`${host}:${port}`, host];
+  return order.guard.outside_ports.includes(Number(port)) ? [`localhost:${port}`, `127.0.0.1:${port}`] : [];
+}
+
+function check(contact) {
+  if (!order) return void earlyContacts.set(JSON.stringify(contact), contact);
+  const names = order.guard ? outsideNames(contact) : [];
+  if (!names.length || names.some((name) => order.guard.allowed.includes(name))) return;
+  tell("contact", names[0]);
+  if (order.is_mutated) throw new Error(`e2eval keeps mutated code from reaching ${names[0]}`);
+}
+
+const { connect } = net.Socket.prototype;
+net.Socket.prototype.connect = function (...given) {
+  const [{ host, port, path: file }] = Array.isArray(given[0]) ? given[0] : net._normalizeArgs(given);
+  check({ host: host || "localhost", port, file });
+  return connect.apply(this, given);
+};
+
+const { dlopen } = process;
+process.dlopen = function (module, file, ...rest) {
+  const driver = path.basename(file).match(NATIVE_DRIVERS);
+  if (driver) check({ driver: driver[0] });
+  return dlopen.call(this, module, file, ...rest);
+};
+
+const reached = new Set();
+function ran(probe) {
+  if (reached.has(probe)) return;
+  reached.add(probe);
+  started();
+  tell("server", probe);
+  tell("infected", probe);
+}
+
+function on(probe) {
+  const { active } = started();
+  if (active === null || active === probe) ran(probe);
+  return active === probe;
+}
+
+function turn() {
+  if (turns++ === 0) setImmediate(() => (turns = 0)).unref();
+  if (turns > HOPELESS_TURNS && started().is_mutated) {
+    tell("endless_loop", true);
+    throw new RangeError("e2eval stopped an endless loop");
+  }
+}
+
+Object.defineProperty(globalThis, "__e2eval", { value: { on, ran, turn }, configurable: true });

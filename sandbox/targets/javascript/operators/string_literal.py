@@ -1,0 +1,36 @@
+"""Empties a string, or fills an empty one."""
+
+from tree_sitter import Node
+
+from sandbox.source.scripts import Script
+from sandbox.source.syntax import is_argument, is_name, text
+from sandbox.targets.javascript.operators.event_name import names_an_event
+from sandbox.targets.operators import Edit, Operator
+
+# An empty selector or tag only makes the script crash, which says little about a test's checks.
+LOOKUPS = {
+    *("getElementById", "getElementsByClassName", "getElementsByName", "getElementsByTagName"),
+    *("querySelector", "querySelectorAll", "closest", "matches", "createElement", "getContext", "$", "jQuery"),
+    *("import", "require"),
+}
+
+
+def edit(node: Node, _script: Script) -> Edit | None:
+    if node.type not in ("string", "template_string") or node.parent is None or is_name(node):
+        return None
+    # A directive such as "use strict", and the template of a tag.
+    if node.parent.type in ("expression_statement", "call_expression"):
+        return None
+    if names_an_event(node) or is_argument(node, 0, LOOKUPS):
+        return None
+    quote = text(node)[0]
+    if len(text(node)) > 2:
+        return Edit(node, quote * 2)
+    return Edit(node, f"{quote}mutated{quote}")
+
+
+OPERATOR = Operator(
+    "string_literal",
+    edit,
+    {'say("Saved")': 'say("")', "input.value = ''": "input.value = 'mutated'", "say(`${n} left`)": "say(``)"},
+)
