@@ -61,7 +61,7 @@ class MutationRunner(Actor[RunInstrumented]):
             run=run,
             clock_shift=job.clock_shift,
             was_hurried=was_hurried,
-            answers_vary=answers_vary,
+            answers_vary=answers_vary and not (copy and copy.built),  # another build may name its parts otherwise
             was_preloaded=report.get("preloaded", False),
             reached=mutant_ids(_reached(report)),
             on_server=mutant_ids(_reached_outside_pages(report)),

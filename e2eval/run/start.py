@@ -49,10 +49,6 @@ class Start(NamedTuple):
 def prepare(settings: Settings, inventory: Inventory | None = None, extra_work: Sequence[ExtraWork] = ()) -> Start:
     """Without an inventory, it reads the one that the settings name."""
     inventory = inventory or read_inventory(settings)
-    if settings.shard and inventory.served_application:
-        raise InputError(
-            "--shard: a served application's source comes from all its tests' runs. Use --workers instead."
-        )
     responses: list[bytes] = []
     notices: list[str] = []
     machine = None

@@ -107,6 +107,8 @@ class Settings(BaseModel):
     """Where that API server listens, which is where the front end looks for it."""
     reset_command: str | None = None
     """A shell command that restores the application's data before each run of a test."""
+    postgres: str | None = None
+    """The URL of a PostgreSQL database with the first data. Each worker gets a copy, whose URL is {database}."""
     allow_remote_app: bool = False
     """Agree to an --app-url on another machine, where mutated pages may write bad data."""
     python: str | None = None
@@ -196,6 +198,8 @@ class Settings(BaseModel):
     """Mutate only files that fit these patterns, such as 'src/*', separated by commas."""
     mutate_exclude: Names = ()
     """Leave alone the files that fit these."""
+    since: str | None = None
+    """Mutate only the lines changed since this Git ref, and run the tests that reach them, and edited tests."""
     instrument: bool = True
     """Measure and mutate a served project's own sources. --no-instrument keeps to what the browser receives."""
     build_command: str | None = None

@@ -18,6 +18,8 @@ RECORDED = ("Document", "Fetch", "XHR")
 UNRECORDED = ("EventSource", "Ping")
 # Tokens, generated ids, dates and times differ from run to run whatever the server holds.
 CHANGING = re.compile(rb"[\w+=.-]{20,}|\d{4}-\d\d-\d\d(?:[T ][\d:.]+)?|\d\d:\d\d:\d\d(?:\.\d+)?|\d{10,}(?:\.\d+)?")
+# A build of instrumented sources gives its files other names.
+BUILT_FILE = re.compile(rb"[.-][\w-]{8,19}(?=\.(?:m?js|css)\b)")
 # By these audit events a test reaches its server, or its data, other than through the browser.
 CONTACTS = {"http.client.send", "os.system", "socket.connect", "sqlite3.connect", "subprocess.Popen"}
 # Within a wait, these show that it is waiting for more than the page. Python has no event for the last, so we raise it.
@@ -73,7 +75,7 @@ class ConversationRecorder:
         headers = sorted(request["headers"].items())
         asked = self._portable(f"{request['method']} {request['url']} {headers} {request.get('postData')} {status}")
         answered = self._portable(content.decode("latin-1"))
-        said = CHANGING.sub(_masked, f"{asked} {answered}".encode(errors="replace"))
+        said = CHANGING.sub(_masked, BUILT_FILE.sub(b"", f"{asked} {answered}".encode(errors="replace")))
         self._exchanges.append(hashlib.sha256(said).hexdigest()[:12])
 
     def note_request(self, params: Message, _session: str) -> None:

@@ -33,6 +33,9 @@ class WorkerApplication(ABC):
     hosting: Hosting | None
     """It is the project's hosting, with this worker's own port and address filled in."""
 
+    is_mutated = False
+    """A mutant is on in its server. If that then fails at its first request, the test is to find out."""
+
     start_seconds = 0.0
     """Starting its server took this long the last time."""
 

@@ -124,6 +124,7 @@ class JobServer:
             if self._probes.is_any_process_left():  # a front end that renders on the server
                 self._application.stop()
         self._probes.give(order)
+        self._application.is_mutated = order is not None and order["is_mutated"]
 
     def _measure_toolbar(self) -> Report:
         if not HAS_SELENIUM:  # Playwright sets the size of the page, not of the window
@@ -178,7 +179,7 @@ class JobServer:
             self._warm.stop()
         report |= self._probes.report()
         # A mutant that crashes its server while the test uses it has made that test fail.
-        has_run_a_mutant = bool(report.get("on_server")) and job["watch"]["servers"]["is_mutated"]
+        has_run_a_mutant = bool(report.get("on_server")) and self._application.is_mutated
         if report["outcome"] != "pass" and self._application.is_lost and not has_run_a_mutant:
             report = env_error("application", "The application's server ended during the test.")
         self._job_seconds = [*self._job_seconds[-9:], time.monotonic() - started]

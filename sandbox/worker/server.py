@@ -15,6 +15,8 @@ from .application import ApplicationError, Renewal, WorkerApplication
 from .commands import Command
 from .service import Service, wait_until
 
+SECONDS_UNDER_A_MUTANT = 10
+
 
 class Server(WorkerApplication):
     """This is a served application. Without a command, the suite starts the server itself, or it is running already.
@@ -133,9 +135,13 @@ class Server(WorkerApplication):
             return
         began = time.monotonic()
         holder_of_data.start(self._copy.path, after_fork)
-        self._app.wait_until_ready(self.hosting["ready"])
+        if self.is_mutated:
+            with suppress(ApplicationError):
+                self._app.wait_until_ready(self.hosting["ready"], SECONDS_UNDER_A_MUTANT + 5 * self.start_seconds)
+        else:
+            self._app.wait_until_ready(self.hosting["ready"])
+            self.start_seconds = time.monotonic() - began
         self._files_when_ready = self._copy.save("ready")
-        self.start_seconds = time.monotonic() - began
 
     def _run_reset(self, reset: Command, *, is_cold: bool) -> None:
         with reset.noting_daemons():

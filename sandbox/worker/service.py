@@ -37,7 +37,7 @@ class Service:
         self.command.start(folder, after_fork)
         self._wait_for(self.is_listening, self._url, SERVER_START_SECONDS)
 
-    def wait_until_ready(self, ready: str | None) -> None:
+    def wait_until_ready(self, ready: str | None, seconds: float = SERVER_START_SECONDS) -> None:
         """With no path, any answer at the root will do. Raises ApplicationError if none comes."""
         url = urljoin(self._url, ready or "")
 
@@ -45,7 +45,7 @@ class Service:
             status = status_of(url)
             return status is not None and (status < 400 or not ready)
 
-        self._wait_for(is_ready, url, SERVER_START_SECONDS if self.command or ready else SECONDS_FOR_A_RUNNING_SERVER)
+        self._wait_for(is_ready, url, seconds if self.command or ready else SECONDS_FOR_A_RUNNING_SERVER)
 
     def stop(self) -> None:
         if self.command:
