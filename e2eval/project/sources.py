@@ -6,6 +6,7 @@ import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from actors.work.workers import Machine
 from e2eval.files.text import read_text
@@ -22,6 +23,12 @@ BUILDS_ITSELF = re.compile(
     r"|\breact-scripts start\b|\b(ng|webpack|vue-cli-service) serve\b|\b(npm|pnpm|yarn)( run)? build\b"
 )
 DEEPEST_PACKAGE = 2
+
+
+class Package(NamedTuple):
+    scripts: dict[str, str]
+    has_workspaces: bool
+    """Each of those has a build of its own."""
 
 
 def source_policy(settings: Settings, inventory: Inventory, machine: Machine) -> SourcePolicy | None:
@@ -45,12 +52,16 @@ def source_policy(settings: Settings, inventory: Inventory, machine: Machine) ->
 
 def _builds(folder: Path, settings: Settings) -> Iterator[str]:
     """Gives a command for each package that has a build, unless starting the application does that work."""
+    root = _package_at(folder / "package.json")
+    commands = [part for command in settings.commands for part in _with_scripts(command, root.scripts)]
     for file in map(PurePosixPath, list_project(folder, settings.output).files):
         if file.name != "package.json" or len(file.parent.parts) > DEEPEST_PACKAGE or is_built(str(file)):
             continue
-        scripts = _scripts_in(folder / file)
-        commands = [command for command in settings.commands if file.parent.name in command]
-        if "build" not in scripts or BUILDS_ITSELF.search(_with_scripts(" ".join(commands), scripts)):
+        package = _package_at(folder / file)
+        if "build" not in package.scripts or package.has_workspaces:
+            continue
+        own = [command for command in commands if file.parent.name in command]
+        if any(BUILDS_ITSELF.search(part) for command in own for part in _with_scripts(command, package.scripts)):
             continue
         if file.parent.name:
             yield f"(cd {shlex.quote(str(file.parent))} && npm run build)"
@@ -58,15 +69,17 @@ def _builds(folder: Path, settings: Settings) -> Iterator[str]:
             yield "npm run build"
 
 
-def _scripts_in(package: Path) -> dict[str, str]:
+def _package_at(file: Path) -> Package:
     """npm would refuse a file that cannot be read so, and the application does without it."""
-    with suppress(ValueError, LookupError, TypeError, AttributeError):
-        return {name: str(line) for name, line in json.loads(read_text(package))["scripts"].items()}
-    return {}
+    if file.is_file():
+        with suppress(ValueError, LookupError, TypeError, AttributeError):
+            content = json.loads(read_text(file))
+            return Package({name: str(line) for name, line in content["scripts"].items()}, "workspaces" in content)
+    return Package({}, has_workspaces=False)
 
 
-def _with_scripts(command: str, scripts: dict[str, str]) -> str:
+def _with_scripts(command: str, scripts: dict[str, str]) -> list[str]:
     """Returns the command with the text of each script that it runs."""
     names = [name for found in RUNS_A_SCRIPT.findall(command) for name in (f"pre{found}", found) if name in scripts]
     others = {name: line for name, line in scripts.items() if name not in names}
-    return " ; ".join([command, *(_with_scripts(scripts[name], others) for name in names)])
+    return [command, *(part for name in names for part in _with_scripts(scripts[name], others))]

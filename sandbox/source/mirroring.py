@@ -1,16 +1,16 @@
 """Lays out what a served application sent as files, so that it is read and mutated like a static one."""
 
-import json
 import posixpath
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from urllib.parse import unquote
 
 from sandbox.applications.files import PAGE_SUFFIXES
 from sandbox.applications.project import list_project
-from sandbox.source.scripts import SCRIPT_SUFFIXES, VENDOR_FOLDERS, VENDOR_NAME
+from sandbox.source.map_sources import MapSources
+from sandbox.source.scripts import SCRIPT_SUFFIXES
 from scoring.model.applications import Mirror
 from scoring.model.recording import Served
 from scoring.model.values import digest, is_storable
@@ -22,6 +22,8 @@ TEMPLATES = "templates.txt"
 # One address gives a new page for each state of the data.
 MOST_VERSIONS = 6
 MOST_FILES = 500
+# A development server writes its folder, and stamps made from that, into what it sends. Each worker has its own.
+OF_ONE_COPY = re.compile(rb"/e2e[0-9a-f]{8}/app\w+|\?[tv]=\w+|sourceMappingURL=\S+")
 
 
 def mirror(served: Sequence[Served], project: Path, body_of: Callable[[Served], bytes], folder: Path) -> Mirror:
@@ -32,12 +34,19 @@ def mirror(served: Sequence[Served], project: Path, body_of: Callable[[Served], 
     }
     maps = {response.request: response for response in served if response.kind == "source_map"}
     files = {TEMPLATES: b"\n".join((project / file).read_bytes() for file in own if file.endswith(TEMPLATE_SUFFIXES))}
+    map_sources = MapSources(project, own)
+    scripts_seen = set()
     requests = {}
     versions = Counter[str]()
     for response in served:
         if response.kind not in SUFFIXES:
             continue
         content = body_of(response)
+        if response.kind == "script":
+            script = response.request, OF_ONE_COPY.sub(b"", content)
+            if script in scripts_seen:
+                continue
+            scripts_seen.add(script)
         stem, suffix = _name_of(response)
         versions[stem + suffix] += 1
         version = versions[stem + suffix]
@@ -53,7 +62,8 @@ def mirror(served: Sequence[Served], project: Path, body_of: Callable[[Served], 
         if response.kind == "data":
             requests[name] = response.request
         elif response.kind == "script" and response.request in maps:
-            files[f"{name}.map"] = _with_own_sources(body_of(maps[response.request]), name, own)
+            bundle = same_as.get(content) or response.request.partition(" ")[2]
+            files[f"{name}.map"] = map_sources.resolved(body_of(maps[response.request]), bundle, content)
     content_digest = digest([(name, content.decode("latin-1")) for name, content in files.items()], requests)
     root = folder / content_digest[:16]
     _write_files(root, files)
@@ -80,30 +90,3 @@ def _name_of(response: Served) -> tuple[str, str]:
         suffix = suffixes[0]
     name = re.sub(r"[^\w.@-]", "_", stem if method == "GET" else f"{stem}.{method}")
     return "/".join(["served", *(re.sub(r"[^\w@-]", "_", folder) for folder in folders), name]), suffix or suffixes[0]
-
-
-def _with_own_sources(content: bytes, bundle: str, own: list[str]) -> bytes:
-    """Each source gets its path in the project, or null if it is a library's."""
-    by_name = defaultdict(list)
-    for file in own:
-        by_name[posixpath.basename(file)].append(file)
-
-    def place(source: str) -> str | None:
-        path = re.sub(r"^(\w+://[^/]*/)?(\.*/)*|\?.*", "", source)
-        if (
-            VENDOR_FOLDERS & set(PurePosixPath(path).parts)
-            or VENDOR_NAME.search(path)
-            or (VENDOR_NAME.search(bundle) and not path.startswith("src/"))
-        ):
-            return None
-        for file in by_name[posixpath.basename(path)]:
-            if f"/{file}".endswith(f"/{path}"):
-                return file
-        return None if path.startswith("webpack/") else path
-
-    try:
-        given = json.loads(content)
-        sources = [place(source or "webpack/") for source in given["sources"]]
-        return json.dumps({"sources": sources, "mappings": given["mappings"]}).encode()
-    except (ValueError, LookupError, TypeError):
-        return b"{}"

@@ -23,6 +23,9 @@ VENDOR_FOLDERS = {"bower_components", "node_modules", "third_party", "third-part
 # A version in the file's name, or a banner that minifiers are told to keep, marks a published library.
 VENDOR_NAME = re.compile(r"[.-]min\.m?js$|[-@.]v?\d+\.\d+\.\d+")
 VENDOR_BANNER = re.compile(rb"\A\W{0,8}/\*!|@license|@preserve")
+# Development servers send their own scripts from addresses such as these.
+DEVELOPMENT_CLIENT = re.compile(r"served/(@(?!fs/)|__\w+/)")
+STARTS_A_CLIENT = re.compile(rb"""\s*import\b[^;\n]*["']/@(?!fs/)""")
 MINIFIED_LINE_LENGTH = 250
 LONGEST_SCRIPT = 2 * 2**20
 DEEPEST_SCRIPT = 300
@@ -153,6 +156,8 @@ def _is_published(script: Script) -> bool:
 
 
 def _reason_to_leave(script: Script) -> str | None:
+    if DEVELOPMENT_CLIENT.match(script.file) or (script.start != (0, 0) and STARTS_A_CLIENT.match(script.code)):
+        return "a development server's own"
     if script.source_map:
         if not script.source_map.has_own_code:
             return "vendored"

@@ -3,8 +3,10 @@
 import json
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import accumulate
 from string import ascii_lowercase, ascii_uppercase, digits
+from typing import Any
 
 from scoring.model.values import Place
 
@@ -17,20 +19,15 @@ class SourceMap:
         given = json.loads(content)
         self._offsets: list[int] = []
         self._places: list[tuple[str | None, int]] = []
-        start = 0
-        source = 0
-        line = 0
-        for text, segments in zip(code.split(b"\n"), given["mappings"].split(";"), strict=False):
-            column = 0
-            bytes_before = _bytes_before_columns(text)
-            for step, *origin in map(_numbers, filter(None, segments.split(","))):
-                column += step
-                if origin:
-                    source += origin[0]
-                    line += origin[1]
-                self._offsets.append(start + bytes_before[min(column, len(bytes_before) - 1)])
-                self._places.append((given["sources"][source] if origin else None, line + 1))
-            start += len(text) + 1
+        lines = code.split(b"\n")
+        starts = [0, *accumulate(len(line) + 1 for line in lines)]
+        bytes_before_columns = lru_cache(maxsize=1)(lambda row: _bytes_before_columns(lines[row]))
+        for section in given.get("sections") or [{"offset": {"line": 0, "column": 0}, "map": given}]:
+            for row, column, place in _segments_of(section):
+                if row < len(lines):
+                    bytes_before = bytes_before_columns(row)
+                    self._offsets.append(starts[row] + bytes_before[min(column, len(bytes_before) - 1)])
+                    self._places.append(place)
 
     @property
     def has_own_code(self) -> bool:
@@ -43,6 +40,22 @@ class SourceMap:
             return None
         file, line = self._places[index]
         return Place(file=file, line=line) if file else None
+
+
+def _segments_of(section: dict[str, Any]) -> Iterator[tuple[int, int, tuple[str | None, int]]]:
+    """Gives the row and column at which each segment starts, with the file and line that it comes from."""
+    given = section["map"]
+    source = 0
+    line = 0
+    column = section["offset"]["column"]
+    for row, segments in enumerate(given["mappings"].split(";"), start=section["offset"]["line"]):
+        for step, *origin in map(_numbers, filter(None, segments.split(","))):
+            column += step
+            if origin:
+                source += origin[0]
+                line += origin[1]
+            yield row, column, (given["sources"][source] if origin else None, line + 1)
+        column = 0
 
 
 def _bytes_before_columns(line: bytes) -> range | list[int]:

@@ -32,6 +32,14 @@ class Material:
     def is_confined(self) -> bool:
         return self.survey is not None and self.survey.sources.policy.is_confined
 
+    @property
+    def left_alone(self) -> dict[str, str]:
+        """Maps each file that is not mutated to the reason. What is built from mutated sources is not among them."""
+        if self.survey is None:
+            return self.source.left_alone
+        sent = {file: reason for file, reason in self.source.left_alone.items() if file not in self.survey.replaced}
+        return sent | self.survey.left_alone
+
     def is_unused(self, constant: str | None) -> bool:
         """Says whether the project's sources name the constant only where they define it."""
         return bool(constant and self.project and self.project.words[constant.encode()] == 1)

@@ -64,8 +64,8 @@ def _generated(sent: ApplicationSource, project: OwnProject, templates: bytes) -
             is_own = script.file in project.all_files and not is_built(script.file) and not script.source_map
         if is_own:
             own.add(script.file)
-    minified = {file for file, reason in sent.left_alone.items() if reason == "minified" or is_built(file)}
-    return sorted(({script.file for script in sent.scripts} - own) | minified)
+    left_alone = {file for file in sent.left_alone if file not in project.all_files or is_built(file)}
+    return sorted(({script.file for script in sent.scripts} | left_alone) - own)
 
 
 def _squeezed(code: bytes) -> bytes:

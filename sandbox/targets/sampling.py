@@ -87,7 +87,7 @@ def _ranking(material: Material) -> Ranking:
         sampled=list(islice(valid, policy.most_per_project)),
         always=list(filter(None, (candidate.make() for candidate in always))),
         candidates=len(allowed),
-        files_left_alone=material.source.left_alone | (material.survey.left_alone if material.survey else {}),
+        files_left_alone=material.left_alone,
     )
 
 
