@@ -1,4 +1,4 @@
-"""What every target must do. A new one needs the sample below to hold something that it mutates."""
+"""What every target in the browser must do. A new one needs the sample below to hold something that it mutates."""
 
 import re
 from pathlib import Path
@@ -6,12 +6,12 @@ from pathlib import Path
 import pytest
 
 from e2eval import evaluate
-from sandbox.targets import ALL_OPERATORS, TARGETS
+from sandbox.targets import BY_OPERATOR, IN_THE_BROWSER
 from tests.forking import run_forked
 from tests.own_suites.conftest import HOOKS, STATIC_SERVER, STEPS
 from tests.support import write_files
 
-EVERY_TARGET = pytest.mark.parametrize("target", TARGETS, ids=lambda target: type(target).__name__)
+EVERY_TARGET = pytest.mark.parametrize("target", IN_THE_BROWSER, ids=lambda target: type(target).__name__)
 FILES = {
     "site/index.html": '<p id="sum"></p><p id="price">4</p><button id="add">+</button><script src="a.js"></script>',
     "site/a.js": "add.onclick = () => { sum.textContent = price.textContent * 2; };",
@@ -62,7 +62,7 @@ def after_an_edit(tmp_path_factory):
 
 
 def test_each_operator_has_one_target():
-    assert len(ALL_OPERATORS) == sum(len(target.operators) for target in TARGETS)
+    assert len(BY_OPERATOR) == sum(len(target.operators) for target in IN_THE_BROWSER)
 
 
 @EVERY_TARGET

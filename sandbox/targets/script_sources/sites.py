@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from tree_sitter import Node
 
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import called_name, callee, enclosing_function, field, function_name, is_logging, text, walk
+from sandbox.source.syntax import called_name, callee, enclosing_function, field, is_logging, text, walk
 from sandbox.targets.javascript.operators import is_an_expression
 from sandbox.targets.operators import Operator
 from sandbox.targets.script_sources.files import COMPONENTS
@@ -79,12 +79,16 @@ def _operators_at(node: Node, script: Script) -> Sequence[Operator]:
     if not is_an_expression(node) or _must_stay(node):
         return []
     function = enclosing_function(node)
-    if script.file.endswith(COMPONENTS) or (function and not SET_UP.fullmatch(function_name(function))):
+    if script.file.endswith(COMPONENTS) or (function and not _sets_up(function)):
         return list(OPERATORS.values())
     name = constant_of(node)
     if name and not SETTING.search(name):
         return LITERALS
     return [PERMISSION_REMOVAL]
+
+
+def _sets_up(function: Node) -> bool:
+    return bool(SET_UP.fullmatch(text(field(function, "name") or field(function.parent, "name"))))
 
 
 def _must_stay(node: Node) -> bool:
