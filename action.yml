@@ -11,6 +11,14 @@ inputs:
   gate:
     description: regression, significant or none.
     default: regression
+  since:
+    description: >-
+      The Git ref for a run with --since, which annotates the changed lines that no test would notice. `base` is a pull
+      request's base branch. Empty makes no such run.
+    default: base
+  full-run:
+    description: "`false` skips the full run and its gate wherever there is a run with --since."
+    default: "true"
   arguments:
     description: More flags for `e2eval run`, separated by spaces.
     default: ""
@@ -36,6 +44,8 @@ runs:
         E2EVAL_PATH: ${{ inputs.path }}
         E2EVAL_BASELINE: ${{ inputs.baseline }}
         E2EVAL_GATE: ${{ inputs.gate }}
+        E2EVAL_SINCE: ${{ inputs.since }}
+        E2EVAL_FULL_RUN: ${{ inputs.full-run }}
         E2EVAL_ARGUMENTS: ${{ inputs.arguments }}
         E2EVAL_OUTPUT: ${{ inputs.output }}
       run: E2EVAL="$RUNNER_TEMP/e2eval/bin/e2eval" bash "$GITHUB_ACTION_PATH/scripts/gate.sh"

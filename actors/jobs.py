@@ -188,3 +188,10 @@ class RunMutant(RunInstrumented):
     leads_on = False
     probe: int
     controls: Controls
+
+
+@dataclass(frozen=True)
+class RunMutantInTurn(RunMutant):
+    """Tests of later turns wait for its answer."""
+
+    leads_on = True

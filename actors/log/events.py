@@ -10,6 +10,7 @@ from bus.log import LogFormat
 from scoring.model.accounts import Call, Usage
 from scoring.model.agents import Contract
 from scoring.model.applications import Mirror
+from scoring.model.changes import Checkout, Reach
 from scoring.model.coverage import CoverageMap, CoverageRun
 from scoring.model.experiments import Stub
 from scoring.model.extra_work import ExtraWork
@@ -104,6 +105,9 @@ class RunStarted(Value):
     mutation: MutationPolicy | None
     sources: SourcePolicy | None = None
     """It is there where a served project's own sources are instrumented."""
+    checkout: Checkout | None = None
+    reach: Reach | None = None
+    """Both are only for later runs with `--since`. A start with it has the second, and any other the first."""
     model: ModelConditions | None
     contracts: dict[str, Contract]
     """These are the user's own contracts, by suite key."""

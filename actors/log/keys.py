@@ -194,7 +194,10 @@ class Keys:
 
     @cached_property
     def _policy(self) -> str:
-        return digest(_named(self.started.mutation, POLICY_FIELDS))
+        policy = self.started.mutation
+        if policy and policy.lines is not None:
+            return digest(_named(policy, POLICY_FIELDS), policy.lines)
+        return digest(_named(policy, POLICY_FIELDS))
 
 
 def shown_contract(contract: Contract) -> object:

@@ -1,6 +1,6 @@
 """Folds a log's events into the state that they amount to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol, TypeVar, runtime_checkable
 
 from pydantic import BaseModel, Field
@@ -10,6 +10,7 @@ from actors.log.keys import Keys
 from actors.log.older_logs import versions_of_format_1
 from scoring.model.accounts import Usage
 from scoring.model.applications import Application
+from scoring.model.inventory import Test
 from scoring.model.recording import Served
 from scoring.scores.evidence import SourceEvidence
 
@@ -34,6 +35,9 @@ class Derived:
     """Holds the key of the mirror's job, and all that the tests' first runs were served."""
     sources: SourceEvidence | None = None
     """It is kept once all of it is in."""
+    turns: dict[str, list[list[Test]]] = field(default_factory=dict)
+    kills: dict[str, frozenset[str]] = field(default_factory=dict)
+    """With `--since`, these hold each project's turns, and the mutants that each finished test has killed."""
 
 
 class State(BaseModel, arbitrary_types_allowed=True):

@@ -2,21 +2,22 @@
 
 from dataclasses import replace
 
-from actors.jobs import RunControl, RunCoverage, RunMutant, Trial
+from actors.jobs import RunControl, RunCoverage, RunMutant, RunMutantInTurn, Trial
 from actors.log.events import ControlRan, CoverageRan, MutantRan
 from actors.log.keys import Keys
 from actors.planning.first_runs import FirstRuns, ask_baseline, ask_suite, first_runs_of
 from actors.planning.lookup import AnswerLookup
 from actors.planning.projects import follow_project
 from actors.planning.sources import ask_survey_run
+from actors.planning.turns import may_reach, turns_of
 from sandbox.targets import target_of
 from scoring.causes.attribution import needs_confirmation, needs_experiments
 from scoring.causes.attribution.experiments import is_progress, variations
 from scoring.model.coverage import CoverageMethod
 from scoring.model.experiments import Experiment
-from scoring.model.inventory import ScenarioPlace
+from scoring.model.inventory import ScenarioPlace, Test
 from scoring.model.mutants import MutationPlan
-from scoring.model.pairs import ControlRun, Controls, MutantRun
+from scoring.model.pairs import ControlRun, Controls, MutantRun, Verdict
 from scoring.model.runs import Cause, Engine, Outcome, Run
 from scoring.model.trace import TracedRun
 from scoring.runners import analyser_of
@@ -68,7 +69,11 @@ class BrowserRuns:
         if baseline.failed:
             self._follow_experiments(trial, baseline)
         elif baseline.passed and project.plan and project.plan.mutants and not baseline.unwatched:
-            self._follow_mutants(replace(instrumented, conversation=baseline.conversation), project.plan)
+            proved = replace(instrumented, conversation=baseline.conversation)
+            if self._started.scope.since:
+                self._follow_turn(proved, project, project.plan)
+            else:
+                self._follow_mutants(proved, project.plan)
 
     def _settle_order(self, first_runs: FirstRuns, alone: Trial) -> tuple[Trial, TracedRun | None]:
         """Returns the trial and its baseline. The test runs after other scenarios if that changes how it ends."""
@@ -151,7 +156,48 @@ class BrowserRuns:
         else:
             self._evidence.coverage = None
 
-    def _follow_mutants(self, trial: Trial, plan: MutationPlan) -> None:
+    def _follow_turn(self, trial: Trial, project: ProjectEvidence, plan: MutationPlan) -> None:
+        """A test that can reach none of the mutants that are left needs no control."""
+        killed = self._killed_in_earlier_turns(project)
+        if killed is None:
+            return
+        left = [mutant for mutant in plan.mutants if mutant.mutant_id not in killed]
+        if any(may_reach(self._lookup, trial.test, project, mutant) for mutant in left):
+            self._follow_mutants(trial, plan, killed)
+        else:
+            self._evidence.pairs = {}
+
+    def _killed_in_earlier_turns(self, project: ProjectEvidence) -> frozenset[str] | None:
+        """Returns None until those turns are over."""
+        test = self._evidence.test
+        killed: frozenset[str] = frozenset()
+        for turn in turns_of(self._lookup, test.project_id, project):
+            if any(member.record_key == test.record_key for member in turn):
+                break
+            for earlier in turn:
+                kills = self._kills_of(earlier)
+                if kills is None:
+                    return None
+                killed |= kills
+        return killed
+
+    def _kills_of(self, other: Test) -> frozenset[str] | None:
+        """Returns None while the other test has jobs left. This test then waits for them by asking for them too."""
+        known = self._lookup.state.derived.kills
+        if other.record_key not in known:
+            lookup = AnswerLookup(self._lookup.state)
+            evidence = TestEvidence(other, None if other.has_no_rows else lookup.static(other))
+            BrowserRuns(lookup, evidence).follow()
+            if lookup.jobs:
+                self._lookup.jobs += lookup.jobs
+                return None
+            pairs = evidence.row.pairs if evidence.row else {}
+            known[other.record_key] = frozenset(
+                mutant_id for mutant_id, pair in pairs.items() if pair and pair.verdict is Verdict.KILLED
+            )
+        return known[other.record_key]
+
+    def _follow_mutants(self, trial: Trial, plan: MutationPlan, killed: frozenset[str] = frozenset()) -> None:
         known = self._evidence
         known.controls = self._controls(trial, plan)
         if not known.controls or known.why_mutants_do_not_count:
@@ -160,6 +206,8 @@ class BrowserRuns:
         known.pairs = {}
         for probe, mutant in enumerate(plan.mutants):
             mutant_id = mutant.mutant_id
+            if mutant_id in killed:
+                continue
             if target_of(mutant).controls_show_reach:
                 if mutant_id in controls.reached and mutant_id in controls.infected:
                     known.pairs[mutant_id] = self._pair(trial, plan, probe, controls)
@@ -174,6 +222,13 @@ class BrowserRuns:
     def _controls(self, trial: Trial, plan: MutationPlan) -> list[ControlRun]:
         """Returns the test's control runs, or an empty list until all are in."""
         unshifted = self._control(trial, plan, 0)
+        change = self._started.scope.since
+        if change and trial.test.record_key not in change.edited_tests:
+            # The second tells noise from what a survivor changed, which only a test's own score needs.
+            if unshifted is None:
+                return []
+            if not unshifted.read_clock:
+                return [unshifted]
         shifted = self._control(trial, plan, CLOCK_SHIFT)
         wanted = [unshifted, shifted]
         if shifted and shifted.may_blame_the_date:
@@ -206,4 +261,5 @@ class BrowserRuns:
 
 
 def mutant_job(keys: Keys, trial: Trial, plan: MutationPlan, probe: int, controls: Controls) -> RunMutant:
-    return RunMutant(keys.mutant(trial, plan.mutants[probe]), keys.started.start, trial, plan, probe, controls)
+    kind = RunMutantInTurn if keys.started.scope.since else RunMutant
+    return kind(keys.mutant(trial, plan.mutants[probe]), keys.started.start, trial, plan, probe, controls)

@@ -61,6 +61,9 @@ def first_trial(lookup: AnswerLookup, test: Test, application: Application) -> T
 
 def has_a_suite_run(lookup: AnswerLookup) -> bool:
     """Only a user's own project has one, and the starts of older releases made none."""
+    change = lookup.started.scope.since
+    if change and not change.needs_the_suites_run:
+        return False
     return lookup.keys.versions.layout > 1 and _served_application(lookup) is not None and lookup.order.needs_a_run
 
 

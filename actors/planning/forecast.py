@@ -14,6 +14,7 @@ from actors.jobs import (
     RunBaseline,
     RunControl,
     RunCoverage,
+    RunMutantInTurn,
     RunSuite,
 )
 from actors.log.events import (
@@ -23,6 +24,7 @@ from actors.log.events import (
     CoverageMapped,
     CoverageRan,
     Judged,
+    MutantRan,
     MutantsPlanned,
     SourceMirrored,
     SourceModelled,
@@ -37,7 +39,7 @@ from scoring.model.applications import Mirror
 from scoring.model.coverage import CoverageMap, CoverageRun
 from scoring.model.mutants import Mutant, MutationPlan, MutationPolicy
 from scoring.model.opinions import Opinion
-from scoring.model.pairs import ControlRun
+from scoring.model.pairs import ControlRun, MutantRun
 from scoring.model.runs import Outcome, Run, Step
 from scoring.model.source import SourceModel
 from scoring.model.sources import ProjectSources
@@ -115,10 +117,12 @@ def _assumed_run(job: Job) -> AnyAnswer | None:
             reached = tuple(mutant.mutant_id for mutant in job.plan.mutants[:count])
             control = ControlRun(run=_passed(job), reached=reached, infected=reached)
             return ControlRan(key=key, start=start, result=control)
+        case RunMutantInTurn():
+            return MutantRan(key=key, start=start, result=MutantRun(run=_passed(job), mutant_ran=True))
     return None
 
 
-def _passed(job: RunSuite | RunBaseline | RunCoverage | RunControl) -> Run:
+def _passed(job: RunSuite | RunBaseline | RunCoverage | RunControl | RunMutantInTurn) -> Run:
     return Run(engine=job.trial.engine, outcome=Outcome.PASS, seconds=0)
 
 

@@ -17,7 +17,7 @@ Project = Annotated[Path, Parameter(help="A Behave project's folder.")]
 TestKey = Annotated[str, Parameter(help="A test's key, or its end, such as 2::1.")]
 Switch = Annotated[bool, Parameter(negative=())]
 
-NOT_FOR_SERIES = ("input", "shard", "fail_under")
+NOT_FOR_SERIES = ("input", "shard", "fail_under", "since")
 
 
 class Exit(IntEnum):

@@ -17,6 +17,7 @@ from actors.planning.plan import recordings
 from e2eval.errors import AGAIN
 from e2eval.files.owned_folder import Content, OwnedFolder
 from e2eval.inputs.contracts import CONTRACTS_FILE, ContractsFile
+from e2eval.reports.change import annotations
 from e2eval.reports.formats.har import HAR_FILE, har_of
 from e2eval.reports.formats.junit import junit
 from e2eval.reports.formats.lcov import lcov
@@ -39,6 +40,7 @@ FOR_OTHER_TOOLS = ("junit.xml", "results.sarif", "mutation-report.json", "lcov.i
 TABLES = ("tests.csv", "requirements.csv", "mutants.csv", "findings.csv")
 PAGE = "report.html"
 BASELINE = "baseline.json"
+ANNOTATIONS = "annotations.txt"
 CALIBRATION = "mutation_calibration.json"
 PROJECT_FILES = (
     "project_summary.md",
@@ -62,6 +64,8 @@ def foresee_reports(folder: OwnedFolder, inventory: Inventory, config: Mapping[s
     names = [MANIFEST, *RUN_FILES, PAGE, BASELINE, *FOR_OTHER_TOOLS, *TABLES]
     if inventory.applications:
         names += [CALIBRATION, HAR_FILE]
+    if config.get("since"):
+        names.append(ANNOTATIONS)
     for project_id in dict.fromkeys(test.project_id for test in inventory.tests):
         names += [f"projects/{folder_name(project_id)}/{name}" for name in PROJECT_FILES]
     folder.foresee(name for name in names if name not in given)
@@ -79,7 +83,7 @@ def given_back(folder: Path, config: Mapping[str, Any]) -> set[str]:
 
 
 def write_reports(folder: OwnedFolder, evaluation: Evaluation, state: State, way_on: str = AGAIN) -> None:
-    if not evaluation.tests:  # the start had only extra work
+    if not (evaluation.tests or evaluation.since):  # the start had only extra work
         return
 
     def files() -> Iterator[tuple[str, Content]]:
@@ -96,7 +100,7 @@ def write_reports(folder: OwnedFolder, evaluation: Evaluation, state: State, way
 
 def _is_of_one_start(name: str) -> bool:
     """Such a file of an earlier start would pass for this one's."""
-    return name in (CALIBRATION, *FOR_OTHER_TOOLS, *TABLES) or name.startswith("projects/")
+    return name in (PAGE, BASELINE, ANNOTATIONS, CALIBRATION, *FOR_OTHER_TOOLS, *TABLES) or name.startswith("projects/")
 
 
 def json_of(content: object) -> bytes:
@@ -124,8 +128,12 @@ def folder_name(project_id: str) -> str:
 
 def _contents(folder: Path, evaluation: Evaluation, state: State) -> Iterator[tuple[str, object]]:
     folders = {project.project_id: f"projects/{folder_name(project.project_id)}" for project in evaluation.projects}
-    summary = render("summary.md", run=evaluation, folders=folders)
+    summary = render("summary.md" if evaluation.tests else "change.md", run=evaluation, folders=folders)
     yield from zip(RUN_FILES, (_in_pieces(evaluation), evaluation.config, evaluation.inventories, summary), strict=True)
+    if evaluation.since:
+        yield ANNOTATIONS, annotations(evaluation.since)
+    if not evaluation.tests:
+        return
     contracts = {suite.suite_key: suite.behaviors for suite in evaluation.requirements if suite.behaviors}
     if contracts:
         yield CONTRACTS_FILE, ContractsFile(contracts=contracts)
@@ -134,7 +142,8 @@ def _contents(folder: Path, evaluation: Evaluation, state: State) -> Iterator[tu
     if any(map(folder.resolve().is_relative_to, roots)) and not os.path.lexists(folder / ".gitignore"):
         yield ".gitignore", "*\n"
     yield PAGE, page_in_pieces("report", reported=reported, served=False)
-    yield BASELINE, snapshot_of(evaluation)
+    if not evaluation.since:
+        yield BASELINE, snapshot_of(evaluation)
     schema = {"$schema": GenerateJsonSchema.schema_dialect, **Evaluation.model_json_schema(mode="serialization")}
     formats = (junit(reported), sarif(reported), mutation_elements(reported), lcov(reported), schema)
     yield from zip((*FOR_OTHER_TOOLS, *TABLES), (*formats, *tables(evaluation)), strict=True)

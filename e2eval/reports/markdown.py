@@ -4,7 +4,7 @@ import re
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from e2eval.reports import patches, wording
+from e2eval.reports import change, patches, wording
 from scoring.report.fixes import first_fixes
 from scoring.scores import formulas
 
@@ -45,7 +45,13 @@ TEMPLATES = Environment(
     keep_trailing_newline=True,
 )
 TEMPLATES.filters |= {"code": _code, "prose": _prose}
-TEMPLATES.globals |= {"say": wording, "patches": patches, "formulas": formulas, "first_fixes": first_fixes}
+TEMPLATES.globals |= {
+    "say": wording,
+    "change": change,
+    "patches": patches,
+    "formulas": formulas,
+    "first_fixes": first_fixes,
+}
 
 
 def render(name: str, **values: object) -> str:

@@ -32,6 +32,9 @@ TEXTS = TEMPLATES.overlay(finalize=lambda value: re.sub(r"[\x00-\x1f\x7f-\x9f]",
 
 def print_closing_table(evaluation: Evaluation, folder: Path, *, is_running: bool = False) -> None:
     console = Console(markup=False, emoji=False, highlight=False)
+    if evaluation.since and not evaluation.tests:
+        print_text("change", run=evaluation)
+        return
     print_text("fixes", run=evaluation)
     is_short = len(evaluation.tests) <= MOST_ROWS
     console.print(_tests_table(evaluation) if is_short else _projects_table(evaluation), crop=False)
@@ -49,8 +52,12 @@ def print_closing_table(evaluation: Evaluation, folder: Path, *, is_running: boo
         statuses = (mutant.status for mutants in evaluation.mutation_results.values() for mutant in mutants)
         lines.append(f"Mutants: {wording.counts(statuses)}.")
     lines += _last_lines(evaluation, is_running)
-    for line in [*lines, f"Report: {folder / PAGE}"]:
+    for line in lines:
         console.print(wording.printable(line, 1000), soft_wrap=True)
+    if evaluation.since:
+        print()
+        print_text("change", run=evaluation)
+    console.print(wording.printable(f"Report: {folder / PAGE}", 1000), soft_wrap=True)
 
 
 def print_fix(result: Strengthening, folder: Path) -> None:

@@ -21,6 +21,8 @@ from e2eval.project.inventory import read_inventory
 from e2eval.project.machine import browser_conditions, find_cluster, find_machine, reason_to_take_turns
 from e2eval.project.model import model_conditions
 from e2eval.project.sources import source_policy
+from e2eval.run.since.base import checkout_of
+from e2eval.run.since.start import difference_since, narrowed
 from e2eval.runners import reader_of
 from e2eval.settings import Settings
 from sandbox.coverage.istanbul import has_istanbul
@@ -47,8 +49,20 @@ class Start(NamedTuple):
 
 
 def prepare(settings: Settings, inventory: Inventory | None = None, extra_work: Sequence[ExtraWork] = ()) -> Start:
-    """Without an inventory, it reads the one that the settings name."""
-    inventory = inventory or read_inventory(settings)
+    """Without an inventory, it reads the one that the settings name. Only that one is narrowed by `--since`."""
+    if inventory:
+        return _start_of(inventory, settings, extra_work)
+    inventory = read_inventory(settings)
+    if settings.since:
+        difference = difference_since(settings.since, settings, inventory)
+        start = _start_of(inventory, settings, extra_work)
+        event = narrowed(start.event, difference, settings)
+        return start._replace(event=event, machine=start.machine if event.inventory.tests else None)
+    start = _start_of(inventory, settings, extra_work)
+    return start._replace(event=start.event.model_copy(update={"checkout": checkout_of(inventory, settings.output)}))
+
+
+def _start_of(inventory: Inventory, settings: Settings, extra_work: Sequence[ExtraWork]) -> Start:
     responses: list[bytes] = []
     notices: list[str] = []
     machine = None

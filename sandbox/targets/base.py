@@ -58,17 +58,18 @@ class MutantCandidate(NamedTuple):
     """Patterns and comments choose mutants by this."""
     make: Callable[[], Mutant | None]
     """Returns the mutant, or None if it would be invalid. That may be slow, so only sampled candidates are asked."""
+    last_line: int
 
     @classmethod
     def of(cls, mutant: Mutant) -> "MutantCandidate":
-        return cls(mutant.mutant_id, mutant.operator, mutant.place, lambda: mutant)
+        return cls(mutant.mutant_id, mutant.operator, mutant.place, lambda: mutant, mutant.last_line)
 
     @classmethod
     def at(cls, site: Site, content: bytes, target: str) -> "MutantCandidate":
         def make() -> Mutant | None:
             return site.mutant(content, target=target) if site.parses() else None
 
-        return cls(site.mutant_id, site.operator, site.place, make)
+        return cls(site.mutant_id, site.operator, site.place, make, site.last_line)
 
 
 class Target(ABC):

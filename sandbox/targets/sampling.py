@@ -12,6 +12,7 @@ from sandbox.source.project import OwnProject
 from sandbox.source.scripts import read_source
 from sandbox.targets import TARGETS
 from sandbox.targets.base import Material, MutantCandidate
+from sandbox.targets.responses import ServerResponses
 from scoring.model.applications import Application
 from scoring.model.mutants import Mutant, MutationPlan, MutationPolicy, spread
 from scoring.model.survey import Survey
@@ -42,7 +43,7 @@ def plan_mutants(
     """
     own = OwnProject(Path(folder), survey.sources.policy.test_folders) if survey and folder else None
     rankings = {
-        project: _ranking(Material(application, read_source(application), policy, survey, own))
+        project: _ranking(project, Material(application, read_source(application), policy, survey, own))
         for project, application in applications.items()
     }
     turns = spread(
@@ -63,7 +64,7 @@ def plan_mutants(
     return plans
 
 
-def _ranking(material: Material) -> Ranking:
+def _ranking(project_id: str, material: Material) -> Ranking:
     policy = material.policy
     ignored_in = cache(lambda file: _ignored_lines(material.content_of(file)))
     allowed: list[MutantCandidate] = []
@@ -76,6 +77,7 @@ def _ranking(material: Material) -> Ranking:
             elif (
                 candidate.operator in policy.operators
                 and policy.allows(place)
+                and _is_on_the_lines(candidate, project_id, policy)
                 and place.line not in ignored_in(place.file)
             ):
                 allowed.append(candidate)
@@ -89,6 +91,13 @@ def _ranking(material: Material) -> Ranking:
         candidates=len(allowed),
         files_left_alone=material.left_alone,
     )
+
+
+def _is_on_the_lines(candidate: MutantCandidate, project_id: str, policy: MutationPolicy) -> bool:
+    """A response has no lines in the project, so with `--since` it is mutated only if its operator is named."""
+    if policy.lines is not None and candidate.operator in ServerResponses.operators:
+        return policy.names_operators
+    return policy.allows_lines(project_id, candidate.place, candidate.last_line)
 
 
 def _ignored_lines(content: bytes) -> set[int]:

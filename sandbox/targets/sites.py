@@ -42,6 +42,12 @@ class Site:
         return self.origin or Place(file=self.script.file, line=self.script.line_of(self.edit.target))
 
     @property
+    def last_line(self) -> int:
+        if self.origin:
+            return self.origin.line
+        return self.place.line + text(self.edit.target).count("\n")
+
+    @property
     def place_in_file(self) -> tuple[int, int]:
         start, end = self.edit.target.byte_range
         return self.script.offsets[start], self.script.offsets[end]

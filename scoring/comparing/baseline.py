@@ -52,6 +52,10 @@ class Snapshot(Value):
 
 
 def snapshot_of(evaluation: Evaluation) -> Snapshot:
+    """A run with `--since` has too few tests and mutants to compare, so its snapshot is incomplete and empty."""
+    if evaluation.since:
+        nothing: dict[str, object] = {"complete": False, "since": None, "tests": [], "mutation_results": {}}
+        return snapshot_of(evaluation.model_copy(update=nothing))
     caught = defaultdict(list)
     mutants: dict[str, dict[str, str]] = {}
     for project, results in evaluation.mutation_results.items():

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import zip_longest
 from typing import TypeVar
 
+from scoring.model.changes import ChangedLines, changed_line_among
 from scoring.model.reviews import Evidence, Field
 from scoring.model.values import Place, Value, digest
 
@@ -52,6 +53,13 @@ class Mutant(Value):
         return self.origin or Place(file=self.file, line=self.line)
 
     @property
+    def last_line(self) -> int:
+        """Returns the line of its place on which its edit ends. In a bundle's source, only the first is known."""
+        if self.origin:
+            return self.origin.line
+        return self.line + self.original.count("\n")
+
+    @property
     def evidence(self) -> Evidence:
         return Evidence.at(Field.APPLICATION, self.place, self.original or None)
 
@@ -69,11 +77,20 @@ class MutationPolicy(Value):
     """It maps the file of each bug script to its code."""
     names_operators: bool = False
     """The user has chosen the operators, so each applies even where another target covers the same code."""
+    lines: dict[str, ChangedLines] | None = None
+    """With `--since`, only these lines are mutated, by project."""
 
     def allows(self, place: Place) -> bool:
         if self.include and not _fits(place.file, self.include):
             return False
         return not _fits(place.file, self.exclude)
+
+    def allows_lines(self, project_id: str, place: Place, last_line: int) -> bool:
+        """Says whether an edit from the place to that line touches a line that may be mutated."""
+        if self.lines is None:
+            return True
+        changed = self.lines.get(project_id, {}).get(place.file, {})
+        return changed_line_among(changed, place.line, last_line) is not None
 
 
 def _fits(file: str, patterns: Iterable[str]) -> bool:

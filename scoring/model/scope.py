@@ -3,6 +3,7 @@
 from enum import StrEnum
 
 from scoring.model.agents import Judge
+from scoring.model.changes import Change
 from scoring.model.coverage import CoverageMethod
 from scoring.model.values import Value
 from scoring.model.waivers import Waiver
@@ -25,6 +26,7 @@ class Scope(Value):
     experiments: bool = True
     waivers: tuple[Waiver, ...] = ()
     fail_under: float | None = None
+    since: Change | None = None
 
     @property
     def judge_name(self) -> str:

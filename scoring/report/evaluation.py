@@ -16,6 +16,7 @@ from scoring.model.reviews import Artifact
 from scoring.model.scope import Mode, Scope
 from scoring.model.values import Value
 from scoring.model.waivers import Waiver
+from scoring.report.change import ChangeReport, change_report
 from scoring.report.faults import faults_of
 from scoring.report.fixes import Fix, fixes_of
 from scoring.report.gaps import gaps_in
@@ -70,6 +71,8 @@ class Evaluation(Value):
     gate_failures: list[str]
     """They say why the run does not pass `--fail-under`, if that was given."""
     waivers: tuple[Waiver, ...]
+    since: ChangeReport | None = None
+    """It is there in a run with `--since`, whose other parts cover only the tests that ran and the changed lines."""
     fixes: list[Fix]
     inventories: list[ProjectInventory]
     projects: list[ProjectReport]
@@ -102,13 +105,21 @@ def evaluation_of(
     maps = {project: known.coverage_map for project, known in projects.items()}
     matrices = {project: _matrix(plans.get(project), found) for project, found in by_project.items()}
     analyses = {project: matrices[project].project_score() for project in by_project if project in plans}
-    tests = [_report_or_set_aside(known, matrices, maps, scope) for known in evidence]
+    change = scope.since
+    # With `--since`, a test that was not edited meets only the mutants that others missed, which is no fair sample.
+    scored = [known for known in evidence if change is None or known.test.record_key in change.edited_tests]
+    of_tests = matrices
+    of_requirements = matrices
+    if change:
+        of_tests = {project: matrix.of_only(change.edited_tests) for project, matrix in matrices.items()}
+        of_requirements = {project: matrix.of_only(()) for project, matrix in matrices.items()}
+    tests = [_report_or_set_aside(known, of_tests, maps, scope) for known in evidence]
     in_suite = _grouped(tests, lambda test: test.suite_key)
     requirements = [
         requirement_report(
             known,
             in_suite[known.suite.key],
-            matrices[known.suite.tests[0].project_id],
+            of_requirements[known.suite.tests[0].project_id],
             partial=known.suite.key in inventory.partial_suites,
         )
         for known in suites
@@ -124,9 +135,11 @@ def evaluation_of(
     }
     killed = {project: {mutant.mutant_id for mutant in mutants if mutant.kills} for project, mutants in results.items()}
     coverages = {project: _coverage(maps[project], found) for project, found in by_project.items()}
+    if change and len(evidence) < change.all_tests:
+        coverages = dict.fromkeys(coverages)
     surveys = {project: known.survey for project, known in projects.items() if known.survey}
     faults = list(faults_of(tests, requirements, killed))
-    is_whole = not (unfinished or inventory.shard)
+    is_whole = not (unfinished or inventory.shard or change)
     for project, survey in surveys.items():
         faults += gaps_in(project, survey, results.get(project, ()), coverages[project] if is_whole else None)
     fixes = fixes_of(faults, scope.waivers)
@@ -136,13 +149,13 @@ def evaluation_of(
     warnings += runtime_warnings(evidence, suites)
     for project, plan in plans.items():
         notes = what_is_not_mutated(
-            plan, inventory.applications.get(project), surveys.get(project), by_project[project]
+            plan, inventory.applications.get(project), surveys.get(project), by_project[project], change
         )
         warnings += [f"{project}: {note}" for note in notes]
-    if not unfinished:
+    if not (unfinished or change):
         warnings += unused_waivers(scope.waivers, fixes)
     gate_failures = []
-    if scope.fail_under is not None:
+    if scope.fail_under is not None and (tests or not change):
         gate_failures = why_under(scope.fail_under, tests, fixes, complete=not unfinished)
     return Evaluation(
         run_id=run_id,
@@ -163,6 +176,7 @@ def evaluation_of(
         runtime_warnings=warnings,
         gate_failures=gate_failures,
         waivers=scope.waivers,
+        since=change_report(change, by_project, projects, results) if change else None,
         fixes=fixes,
         inventories=[_inventory(found, inventory.applications.get(project)) for project, found in tests_of.items()],
         projects=[
@@ -179,7 +193,7 @@ def evaluation_of(
         runtime_traces={test.record_key: test.runtime_trace for test in tests if test.runtime_trace},
         stability_reports={test.record_key: test.stability for test in tests if test.stability},
         coverage_reports={test.record_key: test.coverage for test in tests if test.coverage},
-        mutation_calibration=_calibration(evidence) if analyses else None,
+        mutation_calibration=_calibration(scored) if analyses else None,
         artifacts=_artifacts(evidence),
     )
 

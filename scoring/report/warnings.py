@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from scoring.model.applications import Application, ApplicationKind
+from scoring.model.changes import Change
 from scoring.model.mutants import MutationPlan
 from scoring.model.naming import name_some
 from scoring.model.pairs import FAULT_INTERFERES
@@ -27,9 +28,13 @@ NO_USABLE_ANSWER = "The model gave no usable answer at all, so it has judged not
 
 
 def what_is_not_mutated(
-    plan: MutationPlan, application: Application | None, survey: Survey | None, evidence: Sequence[TestEvidence]
+    plan: MutationPlan,
+    application: Application | None,
+    survey: Survey | None,
+    evidence: Sequence[TestEvidence],
+    change: Change | None,
 ) -> Iterator[str]:
-    if plan.is_served and not plan.mutants:
+    if plan.is_served and not plan.mutants and not change:
         ran = any(known.baseline and known.baseline.outcome is not Outcome.ENV_ERROR for known in evidence)
         yield NOTHING_TO_MUTATE if ran else NO_TEST_RAN
     if not any(known.baseline and known.baseline.passed for known in evidence):

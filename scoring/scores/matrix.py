@@ -1,8 +1,8 @@
 """The matrix sets a project's mutants against its tests. The three mutation scores follow from it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from scoring.model.mutants import Mutant
@@ -97,6 +97,9 @@ class Matrix:
                 if pair
             }
         return standings
+
+    def of_only(self, record_keys: Collection[str]) -> "Matrix":
+        return replace(self, rows={key: row for key, row in self.rows.items() if key in record_keys})
 
     def test_score(self, record_key: str) -> MutationScore:
         return self._score_of_tests([record_key], fewest=FEWEST_MUTANTS_FOR_A_TEST_SCORE)

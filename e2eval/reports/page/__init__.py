@@ -9,7 +9,7 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from e2eval.reports import patches, wording
+from e2eval.reports import change, patches, wording
 from e2eval.reports.page import views
 from scoring.model.reviews import Artifact
 from scoring.report.fixes import first_fixes
@@ -48,6 +48,7 @@ TEMPLATES.filters |= {
 }
 TEMPLATES.globals |= {
     "say": wording,
+    "change": change,
     "patches": patches,
     "views": views,
     "formulas": formulas,

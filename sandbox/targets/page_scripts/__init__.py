@@ -26,7 +26,8 @@ class PageScripts(Target):
         replaced = material.survey.replaced if material.survey else ()
         scripts = [script for script in source.scripts if script.file not in replaced]
         for site in find_sites(scripts, _operators_at, skip=is_logging):
-            yield MutantCandidate(site.mutant_id, site.operator, site.place, partial(_mutant_at, site, source))
+            make = partial(_mutant_at, site, source)
+            yield MutantCandidate(site.mutant_id, site.operator, site.place, make, site.last_line)
 
     def switches(self, source: ApplicationSource, plan: MutationPlan) -> Watch:
         return instrument(source, plan)

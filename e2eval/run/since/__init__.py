@@ -1,0 +1,1 @@
+"""Narrows a run to what has changed since a Git ref."""
