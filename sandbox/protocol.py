@@ -27,8 +27,20 @@ class Chrome(TypedDict):
     """Each pair has the port that tests ask for, and that of this worker's own server."""
 
 
+class Postgres(TypedDict):
+    """Says how a worker makes a PostgreSQL database of its own. With no dump and no command, that starts empty."""
+
+    programs: str
+    """This folder holds `initdb` and the others."""
+    version: str
+    dump: str | None
+    """This file of the project has the first data."""
+    command: str | None
+    """This shell command makes the first data."""
+
+
 class Hosting(TypedDict):
-    """Says how a user's own project runs. In a job, the worker has filled in `{port}` and `{url}`."""
+    """Says how a user's own project runs. In a job, the worker has filled in `{port}`, `{url}` and `{database}`."""
 
     launcher: list[str]
     """These arguments of Python start the runner: a script, or `-m` and a module. A runner may need none."""
@@ -36,6 +48,7 @@ class Hosting(TypedDict):
     api_command: str | None
     api_url: str | None
     reset_command: str | None
+    postgres: Postgres | None
     url: str | None
     expected_port: int | None
     """Tests ask for this port."""

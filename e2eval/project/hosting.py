@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 
 from e2eval.errors import InputError
 from e2eval.files.text import read_text
+from e2eval.project.postgres import find_postgres
 from e2eval.runners import reader_of
 from e2eval.runners.base import Reader
 from e2eval.settings import Settings
@@ -45,12 +46,14 @@ def find_host(settings: Settings, tests: Sequence[Test], application: Applicatio
     )
     if searched:
         variables["PYTHONPATH"] = joined(searched)
+    postgres = find_postgres(settings, folder, project)
     hosting = Hosting(
         launcher=reader.launcher(folder, settings),
         app_command=settings.app_command,
         api_command=settings.api_command,
         api_url=_api_address(settings),
         reset_command=None if shares_a_server else settings.reset_command,
+        postgres=postgres,
         url=url,
         expected_port=expected_port,
         ready=settings.app_ready,
@@ -59,7 +62,10 @@ def find_host(settings: Settings, tests: Sequence[Test], application: Applicatio
         left_out=project.left_out,
         linked=project.linked,
     )
-    programs = [found for name in PROGRAM.findall("\n".join(settings.commands)) for found in _program_folders(name)]
+    commands = settings.commands
+    if postgres:
+        commands += [postgres["command"] or "", f"{postgres['programs']}/postgres"]
+    programs = [found for name in PROGRAM.findall("\n".join(commands)) for found in _program_folders(name)]
     readable = (folder, *linked_from(folder, project.files + project.linked), *interpreter.paths, *programs)
     readable += tuple(folder / entry for entry in searched)
     outside_reset = settings.reset_command if shares_a_server else None

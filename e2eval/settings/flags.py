@@ -36,6 +36,7 @@ METAVARS = {
     **dict.fromkeys(("mutate_include", "mutate_exclude"), "PATTERNS"),
     "app_url": "URL",
     "api_url": "URL",
+    "postgres": "DATA",
     "shard": "K/N",
     "executor": "WHERE",
     "ray_address": "ADDRESS",

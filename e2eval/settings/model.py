@@ -17,6 +17,8 @@ from scoring.model.runs import Engine
 from scoring.model.scope import Mode
 from scoring.model.waivers import Waiver
 
+# Settings are stored, so a password in a URL is refused.
+FIRST_DATA = r"(?s)(?![\w+]+://|.*://[^\s/@]*:[^\s/@]*@)\s*\S.*"
 URL = r"https?://[^\s@?/][^\s@?]*"
 
 
@@ -107,8 +109,8 @@ class Settings(BaseModel):
     """Where that API server listens, which is where the front end looks for it."""
     reset_command: str | None = None
     """A shell command that restores the application's data before each run of a test."""
-    postgres: str | None = None
-    """The URL of a PostgreSQL database with the first data. Each worker gets a copy, whose URL is {database}."""
+    postgres: Annotated[str, _shaped(FIRST_DATA, "empty, seed.sql or a command, with no password or URL")] | None = None
+    """Give each worker a PostgreSQL database at {database}. Its first data: empty, a .sql or .dump, or a command."""
     allow_remote_app: bool = False
     """Agree to an --app-url on another machine, where mutated pages may write bad data."""
     python: str | None = None

@@ -34,6 +34,8 @@ class Host:
         hosting = {"behave_command": fields["launcher"]} | {name: fields[name] for name in HASHED_FIELDS}
         if fields["api_command"]:
             hosting |= {name: fields[name] for name in ("api_command", "api_url")}
+        if postgres := self.hosting["postgres"]:
+            hosting["postgres"] = [postgres["version"], postgres["dump"], postgres["command"]]
         return digest(hosting, sorted(self.interpreter.versions.items()), self.passed, self.outside_reset)
 
     @property

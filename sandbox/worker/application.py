@@ -50,6 +50,24 @@ class WorkerApplication(ABC):
         Raises ApplicationError, or OSError if the application cannot be copied.
         """
 
+    @property
+    def lacks_first_data(self) -> bool:
+        """Says whether `make_first_data` has to come before anything else runs."""
+        return False
+
+    def make_first_data(self, folder: str) -> None:  # noqa: B027 - most have theirs in their files
+        """Fills its database, by the project in that folder. Raises as `renew` does."""
+
+    def renew_database(self) -> None:  # noqa: B027
+        """Starts its database anew on the first data. Raises ApplicationError."""
+
+    def without_secrets(self, report: bytes) -> bytes:
+        return report
+
+    def close(self) -> None:
+        """Ends all that it has started, and its database too."""
+        self.stop()
+
     def stop_holder_of_data(self) -> None:
         """Ends the API server if there is one, and leaves its front end up."""
         self.stop()
@@ -66,7 +84,7 @@ class WorkerApplication(ABC):
 
     @abstractmethod
     def stop(self) -> None:
-        """Ends all that it has started."""
+        """Ends all that its commands have started."""
 
 
 class StaticFiles(WorkerApplication):

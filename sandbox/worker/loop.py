@@ -37,7 +37,7 @@ from .building import build
 from .job_process import JobProcess, SessionTooLateError
 from .libraries import ImportNotes, preload
 from .server import Server
-from .server_probes import ServerProbes
+from .server_probes import ServerProbes, without_a_mutant
 from .workspace import Workspace, content_of
 
 
@@ -55,7 +55,7 @@ def main(setup: str) -> None:
         server = JobServer(json.loads(setup), channels=[jobs.fileno(), reports.fileno(), errors])
         try:
             for line in jobs:
-                reports.write(encode(server.answer(json.loads(line))))
+                reports.write(server.answer_line(line))
         finally:
             server.close()
 
@@ -85,10 +85,13 @@ class JobServer:
         self._need_early_sessions: set[str] = set()
 
     def close(self) -> None:
-        self._application.stop()
+        self._application.close()
         self._warm.stop()
         end_children(spared=set())
         shutil.rmtree(self._folder, ignore_errors=True)
+
+    def answer_line(self, line: bytes) -> bytes:
+        return self._application.without_secrets(encode(self.answer(json.loads(line))))
 
     def answer(self, message: Any) -> Report:
         forget_ended_children()
@@ -105,6 +108,7 @@ class JobServer:
 
     def _try_application(self, check: ApplicationCheck) -> Report:
         try:
+            self._make_first_data(check["try_application"], None)
             self._application.renew(check["try_application"], Renewal.COLD)
         except OSError as error:
             return env_error("runner", f"The project could not be copied: {error}")
@@ -113,10 +117,18 @@ class JobServer:
     def _build(self, order: BuildOrder) -> Report:
         assert self._application.hosting
         self._application.stop()
+        self._make_first_data(order["application"], order["servers"])
+        self._application.renew_database()
         self._probes.give(order["servers"])
         return (
             build(order["application"], order["build"], self._application.hosting, self._folder) | self._probes.report()
         )
+
+    def _make_first_data(self, folder: str, order: ServerOrder | None) -> None:
+        """All later jobs start from this data, so it is made with no mutant on, whatever the first job is."""
+        if self._application.lacks_first_data:
+            self._probes.give(without_a_mutant(order))
+            self._application.make_first_data(folder)
 
     def _give_order(self, order: ServerOrder | None) -> None:
         if self._probes.needs_new_servers(order):
@@ -155,6 +167,7 @@ class JobServer:
             return would_not_start(error)
         try:
             copy = self._application.copy_of(job["application"])
+            self._make_first_data(job["application"], job["watch"].get("servers"))
             self._preload(job, copy)
             self._give_order(job["watch"].get("servers"))
             kept_server = self._application.renew(job["application"], self._renewal_for(job))

@@ -4,7 +4,6 @@ import os
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -13,6 +12,7 @@ from ..system.copies import Contents, Copy
 from ..system.network import forward_ports, free_port
 from .application import ApplicationError, Renewal, WorkerApplication
 from .commands import Command
+from .postgres.database import Database
 from .service import Service, wait_until
 
 SECONDS_UNDER_A_MUTANT = 10
@@ -32,11 +32,21 @@ class Server(WorkerApplication):
         self.forwarded = []
         if has_own_port and expected and port:
             self.forwarded.append((expected, port))
-        fill = partial(filled_in, url=filled_in(hosting["url"] or "", None, port), port=port)
+        url = filled_in(hosting["url"] or "", None, port)
+        self._database = Database(hosting["postgres"], folder) if hosting["postgres"] else None
+
+        def fill(text: str) -> str:
+            if self._database:
+                text = self._database.filled_in(text)
+            return filled_in(text, url, port)
+
         self.hosting: Hosting = hosting.copy()
         for name in ("app_command", "api_command", "reset_command", "url", "ready"):
             self.hosting[name] = fill(hosting[name] or "") or None
-        self.hosting["variables"] = {name: fill(value) for name, value in hosting["variables"].items()}
+        variables = hosting["variables"]
+        if self._database:
+            variables = self._database.with_own_variables(variables)
+        self.hosting["variables"] = {name: fill(value) for name, value in variables.items()}
         os.environ.update(self.hosting["variables"])
         forward_ports(self.forwarded)
 
@@ -77,17 +87,42 @@ class Server(WorkerApplication):
     def renew(self, folder: str, renewal: Renewal) -> bool:
         self.copy_of(folder)
         is_up = all(service.is_ours_and_up for service in self._services) and bool(self._services)
-        is_kept = False
-        if is_up and renewal is Renewal.FILES and not self._reset:
+        may_stay_up = renewal is Renewal.FILES or self._reset is not None
+        stays_up = is_up and may_stay_up and (self._database is None or self._database.restore_rows())
+        is_kept = stays_up and not self._reset
+        if is_kept:
             self._copy.restore(self._files_when_ready)
-            is_kept = True
-        elif not (is_up and self._reset):
+        elif not stays_up:
             is_cold = renewal is Renewal.COLD
             has_a_front_end = self._app is not None and self._app.is_ours_and_up
             self._restart(is_cold=is_cold, keeps_front_end=has_a_front_end and not is_cold)
+            if self._database and may_stay_up and not self.is_mutated:
+                self._database.save_rows()
         if self._reset:
             self._run_reset(self._reset, is_cold=renewal is Renewal.COLD)
         return is_kept
+
+    @property
+    def lacks_first_data(self) -> bool:
+        return self._database is not None and not self._database.has_first_data
+
+    def make_first_data(self, folder: str) -> None:
+        assert self._database
+        self._database.make_first_data(self.copy_of(folder))
+
+    def renew_database(self) -> None:
+        if self._database:
+            self._database.restart()
+
+    def without_secrets(self, report: bytes) -> bytes:
+        if self._database:
+            return report.replace(self._database.cluster.password.encode(), b"***")
+        return report
+
+    def close(self) -> None:
+        self.stop()
+        if self._database:
+            self._database.cluster.stop()
 
     def stop_holder_of_data(self) -> None:
         if self._api:
@@ -97,6 +132,8 @@ class Server(WorkerApplication):
 
     @property
     def is_lost(self) -> bool:
+        if self._database and not self._database.cluster.is_up:
+            return True
         return not all(service.is_listening() for service in self._services)
 
     @property
@@ -124,9 +161,11 @@ class Server(WorkerApplication):
         if self._api and keeps_front_end:
             self._api.stop()
             self._copy.restore(self._files_before_start)
+            self.renew_database()
         else:
             self.stop()
             self._copy.restore(self._copy.original)
+            self.renew_database()
             if self._api and self._app:
                 self._app.start(self._copy.path, after_fork)
                 self._files_before_start = self._copy.save("front end")

@@ -68,6 +68,13 @@ class ServerProbes:
         return heard
 
 
+def without_a_mutant(order: ServerOrder | None) -> ServerOrder | None:
+    """Returns an order under which the same copy runs as the unchanged project does."""
+    if order is None:
+        return None
+    return ServerOrder(active=None, is_mutated=False, is_heard=False, targets=order["targets"], guard=None)
+
+
 def _is_alive(process_id: int) -> bool:
     try:
         os.getpgid(process_id)
