@@ -59,7 +59,8 @@ def _refusal(
         cure = "Give each [[waive]] a finding, a reason and, if you like, a test"
         return f"{place}: {' '.join([*map(str, location[2:]), problem.lower()])}. {cure}."
     if name in Settings.model_fields:
-        shown = "that" if name == "base_url" else repr(_as_typed(values[name]))  # it may hold a password
+        may_hold_a_password = name in ("base_url", "postgres")
+        shown = "that" if may_hold_a_password else repr(_as_typed(values[name]))
         return f"{place} cannot be {shown}: {problem}."
     nearest = get_close_matches(name, Settings.model_fields, n=1)
     cure = f"Did you mean {nearest[0]}?" if nearest else "`e2eval run --help` lists them."

@@ -42,7 +42,7 @@ def on(probe: int, would_change_nothing: Callable[[], bool] | None = None) -> bo
     if _active is None and probe not in _infected and not _answer_of(would_change_nothing):
         _infected.add(probe)
         tell("infected", probe)
-    return _active == probe
+    return _active == probe and not guard.refused
 
 
 def turn() -> bool:

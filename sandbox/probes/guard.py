@@ -17,7 +17,7 @@ from .notes import FOLDER, ORDER, tell
 
 # These connect in C, where no audit event is raised. Each has its module, and the function that has then connected.
 NATIVE_DRIVERS = {
-    "psycopg2": "connect",
+    "psycopg2": "_connect",  # the project may have imported `connect` before us
     "psycopg": "BaseConnection.__init__",
     "MySQLdb.connections": "Connection.__init__",
     "mariadb": "connect",
@@ -30,16 +30,18 @@ WORKER_FOLDER = FOLDER.parent
 
 _hosts: set[str] = set()
 """These names have been looked up or allowed, so an address may stand for one."""
+refused: set[str] = set()
+"""Once it has anything, the mutant is off: the connection may have been open before we could refuse it."""
 
 
 def install() -> None:
     _hosts.update(name.rpartition(":")[0] or name for name in ORDER["guard"]["allowed"] if "/" not in name)
     sys.addaudithook(_audit)
-    if ORDER["is_mutated"]:
-        for module, function in NATIVE_DRIVERS.items():
-            if find_spec(module.partition(".")[0]):
-                with suppress(ImportError, AttributeError):
-                    _check_after(import_module(module), function)
+    # Also with no mutant, since a connection that lasts for one statement is closed before the next probe looks.
+    for module, function in NATIVE_DRIVERS.items():
+        if find_spec(module.partition(".")[0]):
+            with suppress(ImportError, AttributeError):
+                _check_after(import_module(module), function)
 
 
 def check_open_sockets() -> None:
@@ -109,10 +111,10 @@ def _check_address(address: Any) -> None:
     host, port = address[:2]
     if not isinstance(host, str):  # a kind of socket that reaches no host
         return
-    if _is_this_machine(host):
+    if _is_this_machine(host) or ORDER["guard"]["has_own_network"]:  # there, any name that works leads here
         if port in ORDER["guard"]["outside_ports"]:
             _contact(f"localhost:{port}", also_named=[f"127.0.0.1:{port}"])
-    elif not ORDER["guard"]["has_own_network"]:
+    else:
         names = [name for name in sorted(_hosts) if name != host and host in _addresses_of(name)] + [host]
         _contact(f"{names[0]}:{port}", also_named=[*names, *(f"{name}:{port}" for name in names)])
 
@@ -137,4 +139,5 @@ def _contact(name: str, also_named: list[str]) -> None:
         return
     tell("contact", name)
     if ORDER["is_mutated"]:
+        refused.add(name)
         raise PermissionError(f"e2eval keeps mutated code from reaching {name}")

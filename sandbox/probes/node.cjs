@@ -14,6 +14,8 @@ const told = new Set();
 const earlyContacts = new Map();
 let order;
 let turns = 0;
+// The mutant is off from then on: the connection may have been open before we could refuse it.
+let hasRefused = false;
 
 function tell(kind, value) {
   const line = JSON.stringify([kind, value]);
@@ -34,7 +36,8 @@ function started() {
 function outsideNames({ host, port, file, driver }) {
   if (driver) return [driver];
   if (file) return file.startsWith("\0") || path.resolve(file).startsWith(path.dirname(FOLDER)) ? [] : [file];
-  if (!THIS_MACHINE.test(host)) return order.guard.has_own_network ? [] : [`${host}:${port}`, host];
+  // In a network of its own, any name that works leads to this machine.
+  if (!THIS_MACHINE.test(host) && !order.guard.has_own_network) return [`${host}:${port}`, host];
   return order.guard.outside_ports.includes(Number(port)) ? [`localhost:${port}`, `127.0.0.1:${port}`] : [];
 }
 
@@ -43,7 +46,9 @@ function check(contact) {
   const names = order.guard ? outsideNames(contact) : [];
   if (!names.length || names.some((name) => order.guard.allowed.includes(name))) return;
   tell("contact", names[0]);
-  if (order.is_mutated) throw new Error(`e2eval keeps mutated code from reaching ${names[0]}`);
+  if (!order.is_mutated) return;
+  hasRefused = true;
+  throw new Error(`e2eval keeps mutated code from reaching ${names[0]}`);
 }
 
 const { connect } = net.Socket.prototype;
@@ -55,7 +60,7 @@ net.Socket.prototype.connect = function (...given) {
 
 const { dlopen } = process;
 process.dlopen = function (module, file, ...rest) {
-  const driver = path.basename(file).match(NATIVE_DRIVERS);
+  const driver = file.split("node_modules").pop().match(NATIVE_DRIVERS);
   if (driver) check({ driver: driver[0] });
   return dlopen.call(this, module, file, ...rest);
 };
@@ -72,7 +77,7 @@ function ran(probe) {
 function on(probe) {
   const { active } = started();
   if (active === null || active === probe) ran(probe);
-  return active === probe;
+  return active === probe && !hasRefused;
 }
 
 function turn() {
