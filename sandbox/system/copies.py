@@ -80,6 +80,12 @@ class Copy:
         self._stamps = dict(self._stamps_in(""))
         self._contents = contents
 
+    def move_to(self, path: Path) -> None:
+        """No server may be running in it. An empty folder at that path is replaced."""
+        if path.exists():
+            path.rmdir()
+        self.path = self.path.rename(path)
+
     def discard(self) -> None:
         for folder in (self.path, self._saved):
             shutil.rmtree(folder, ignore_errors=True)

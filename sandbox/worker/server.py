@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from tempfile import mkdtemp
 from urllib.parse import urlsplit
 
 from ..protocol import SERVER_START_SECONDS, Hosting, filled_in
@@ -76,11 +77,15 @@ class Server(WorkerApplication):
         return [service for service in (self._app, self._api) if service]
 
     def copy_of(self, folder: str) -> Path:
+        """The copy in use always has one path: a library that was imported ahead, such as gunicorn, remembers it."""
         if folder != self._source:
             self.stop()
             if folder not in self._copies:
                 self._copies[folder] = Copy(folder, self._folder, self.hosting["linked"], self.hosting["left_out"])
+            if self._source is not None:
+                self._copies[self._source].move_to(Path(mkdtemp(dir=self._folder, prefix="app")))
             self._copy = self._copies[folder]
+            self._copy.move_to(self._folder / "app_in_use")
             self._source = folder
         return self._copy.path
 
