@@ -3,13 +3,13 @@ BIN := .venv/bin
 
 E2EDEV ?= ../E2EDev
 
-.PHONY: demo test lint bench bench-served bench-e2edev growth browser cluster local-model
+.PHONY: demo test lint bench bench-served bench-e2edev growth browser postgres cluster local-model
 
 demo: .venv/installed browser
 	$(BIN)/e2eval demo --output reports/demo --resume
 
 # Compiled first: a confined worker cannot write bytecode, nor can any process under PYTHONDONTWRITEBYTECODE.
-test: .venv/installed .venv/django/installed browser node_modules
+test: .venv/installed .venv/django/installed browser postgres node_modules
 	$(BIN)/python -m compileall -q actors bus e2eval sandbox scoring
 	$(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder
 
@@ -54,6 +54,10 @@ node_modules: package.json
 
 browser:
 	@sh scripts/install-browser.sh
+
+# After the browser, since only one apt-get can run at a time.
+postgres: browser
+	@sh scripts/install-postgres.sh
 
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'

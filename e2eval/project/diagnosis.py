@@ -123,6 +123,8 @@ def _application(settings: Settings) -> Finding | str:
             return Finding(False, why_it_did_not_start(report, settings, machine), report.get("server_log", ""))
     kind = next(iter(inventory.applications.values())).kind
     state = HOW_IT_IS_SERVED[kind].format(url=machine.host.hosting["url"] if machine.host else None)
+    if machine.host and (postgres := machine.host.hosting["postgres"]):
+        state += f", with PostgreSQL {postgres['version']} from {postgres['programs']}"
     if machine.confinement:
         state += ", confined"
     return ". ".join([state, *notices])

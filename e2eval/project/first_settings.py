@@ -9,6 +9,7 @@ from typing import NamedTuple
 from e2eval.errors import InputError
 from e2eval.files.owned_folder import write_named_file
 from e2eval.project.hosting import LOCAL_URL, url_in_code
+from e2eval.project.postgres import EMPTY
 from e2eval.project.servers.choice import Choice, choose_servers
 from e2eval.project.servers.databases import Database, find_database
 from e2eval.project.servers.django import settings_mention
@@ -75,7 +76,11 @@ def _entries(root: Path, tests: list[Test]) -> Iterator[SuggestedSetting | str]:
             url_variables = [f"{name}={{url}}" for name in names if URL_VARIABLE.fullmatch(name)]
     database = find_database(files)
     yield from _variables(names, url_variables, database)
-    if database:
+    if database and database.own_url:
+        why = "Gives each worker a PostgreSQL database. Its first data: empty, a .sql or .dump file, or a command."
+        first_data = "python manage.py migrate" if files.has(ROOT / "manage.py") else EMPTY
+        yield SuggestedSetting(why, "postgres", first_data, is_on=False)
+    elif database:
         why = (
             f"Lets an offline run reach the {database.kind} server of {database.variable}. "
             "Its data then needs reset_command."
@@ -131,18 +136,24 @@ def _variables(names: list[str], url_variables: list[str], database: Database | 
     why = "Tests and servers get only the variables named here."
     if names:
         why += f" The tests read {', '.join(names)}."
-    if database and database.file_url:
+    if database and (database.file_url or database.own_url):
         # Each item has a line, so that removing one `#` is the whole change.
         lines = [f"{_toml(variable)}," for variable in url_variables]
-        lines += [
-            f"# The application needs a {database.kind} server, unless {database.variable} names another database.",
-            "# If SQLite will do, remove the `#` below, and each test gets a file of its own. Else see allow_ports.",
-            f"# {_toml(f'{database.variable}={database.file_url}')},",
-        ]
+        lines += _other_databases(database)
         items = "".join(f"    {line}\n" for line in lines)
         yield f"# {why}\nenv = [\n{items}]\n"
     elif names:
         yield str(SuggestedSetting(why, "env", url_variables or names, is_on=bool(url_variables)))
+
+
+def _other_databases(database: Database) -> Iterator[str]:
+    yield f"# The application needs a {database.kind} server, unless {database.variable} names another database."
+    if database.own_url:
+        yield "# For a server in each worker, remove the `#` below and the one before `postgres`."
+        yield f"# {_toml(f'{database.variable}={database.own_url}')},"
+    if database.file_url:
+        yield "# If SQLite will do, remove the `#` below, and each test gets a file of its own."
+        yield f"# {_toml(f'{database.variable}={database.file_url}')},"
 
 
 def _port_of(url: str) -> int | None:

@@ -228,6 +228,13 @@ def test_a_database_server_gives_way_to_a_file_by_one_line(init, code, line):
     assert settings_in(text.replace(f'# "{line}"', f'"{line}"')).env == ("BASE_URL={url}", line)
 
 
+def test_postgresql_gets_a_server_in_each_worker_by_two_lines(init):
+    text = init({"app.py": FLASK, "config.py": "URI = os.getenv('DB', 'postgresql+psycopg://ada:secret@db/shop')"})
+    settings = settings_in(text.replace('# "DB=postgres', '"DB=postgres').replace("# postgres =", "postgres ="))
+    assert settings.env == ("BASE_URL={url}", "DB=postgresql+psycopg://{database}")
+    assert settings.postgres == "empty"
+
+
 def test_a_database_that_no_file_can_replace_gets_its_port(init):
     text = init({"db.js": "connect(process.env.MONGO_URL || 'mongodb://localhost:27018/shop')"})
     assert "# allow_ports = [27018]" in text and "sqlite" not in text

@@ -13,7 +13,7 @@ SERVERS = {
     "postgres": ("PostgreSQL", 5432),
     "mysql": ("MySQL", 3306),
     "mariadb": ("MariaDB", 3306),
-    "mssql": ("SQL FoundServer", 1433),
+    "mssql": ("SQL Server", 1433),
     "mongodb": ("MongoDB", 27017),
 }
 SERVER_URL = re.compile(rf"({'|'.join(SERVERS)})(?:ql)?(\+\w+)?://(?:\S*@)?[\w.-]*(?::(\d+))?")
@@ -29,6 +29,8 @@ class Database(NamedTuple):
     port: int
     file_url: str | None
     """This URL of an SQLite file may do instead."""
+    own_url: str | None
+    """With `--postgres`, this leads to the worker's database through the application's driver."""
 
 
 def find_database(files: ApplicationFiles) -> Database | None:
@@ -41,7 +43,10 @@ def find_database(files: ApplicationFiles) -> Database | None:
             if takes_sqlite and found[1] != "mongodb":
                 scheme = "sqlite+aiosqlite" if found[2] in ASYNC_DRIVERS else "sqlite"
                 file_url = f"{scheme}:///e2eval.db"
-            return Database(variable, kind, int(found[3] or port), file_url)
+            own_url = None
+            if found[1] == "postgres":
+                own_url = found[0].partition("://")[0] + "://{database}"
+            return Database(variable, kind, int(found[3] or port), file_url, own_url)
     return None
 
 
