@@ -72,6 +72,8 @@ def find_test(inventory: Inventory, wanted: str) -> Test:
     found = exact or [test for test in inventory.tests if test.record_key.endswith((f"::{wanted}", f".{wanted}"))]
     if len(found) == 1:
         return found[0]
+    if not inventory.tests:
+        raise InputError("The run has no tests, since nothing had changed. Run it without --since.")
     if found:
         problem = f"{len(found)} tests end in {wanted!r}"
         example = found[0]

@@ -86,7 +86,7 @@ def _trial(state: State, known: TestEvidence, *, headless: bool) -> Trial:
 def _mutant_job(state: State, known: TestEvidence, trial: Trial, wanted: str) -> RunMutant:
     plan = projects(state)[known.test.project_id].plan
     key = known.test.record_key
-    if plan is None or known.row is None:
+    if plan is None or known.row is None or not known.controls:
         raise InputError(f"{key} faced no mutants in that run. Leave out --mutant.")
     probes = [probe for probe, mutant in enumerate(plan.mutants) if mutant.mutant_id.startswith(wanted)]
     if len(probes) != 1:

@@ -60,6 +60,8 @@ def read_original_run(folder: Path, flags: dict[str, Any]) -> OriginalRun:
         raise InputError(f"The run in {folder} has work left. Let it end, or run it again with --resume.")
     if started.mutation is None:
         raise InputError(f"The run in {folder} tried no mutants. Run it in Full Mode, with --mutation, first.")
+    if started.scope.since:
+        raise InputError(f"The run in {folder} tried only some tests and mutants. Run it without --since first.")
     reader = reader_of(started.inventory.tests[0])
     if not reader.can_be_strengthened:
         raise InputError(f"The run in {folder} is of {reader.noun}. Only Behave step code can be strengthened.")

@@ -12,6 +12,7 @@ from sandbox.source.project import OwnProject
 from sandbox.source.scripts import read_source
 from sandbox.targets import TARGETS
 from sandbox.targets.base import Material, MutantCandidate
+from sandbox.targets.rendered_lines import RenderedLines
 from sandbox.targets.responses import ServerResponses
 from scoring.model.applications import Application
 from scoring.model.mutants import Mutant, MutationPlan, MutationPolicy, spread
@@ -69,8 +70,9 @@ def _ranking(project_id: str, material: Material) -> Ranking:
     ignored_in = cache(lambda file: _ignored_lines(material.content_of(file)))
     allowed: list[MutantCandidate] = []
     always: list[MutantCandidate] = []
+    rendered = RenderedLines(material, (policy.lines or {}).get(project_id, {}))
     for target in TARGETS:
-        for candidate in target.candidates(material):
+        for candidate in map(rendered.at_its_template, target.candidates(material)):
             place = candidate.place
             if not target.is_sampled:
                 always.append(candidate)

@@ -14,7 +14,7 @@ from tests.support import case, write_project
 
 GATE = Path(__file__).parents[2] / "scripts/gate.sh"
 SERVER = """\
-from flask import Flask
+from flask import Flask, render_template
 
 app = Flask(__name__)
 
@@ -27,13 +27,14 @@ def total():
 
 @app.get("/about")
 def about():
-    return "Tea"
+    return render_template("about.html")
 
 
 @app.get("/refund")
 def refund():
     return "none"
 """
+ABOUT = "{# The shop. #}\n{% if true -%}\n\n<p>Tea</p>\n<script>\n  document.title = 2;\n</script>\n{% endif %}"
 FEATURE = """\
 Feature: Shop
   Scenario: Total
@@ -63,7 +64,7 @@ def test_a_server_is_checked_by_the_tests_that_reach_its_change(tmp_path):
     shop = tmp_path / "shop"
     output = tmp_path / "out"
     files = {"features/shop.feature": FEATURE, "features/steps/shop.py": STEPS, "features/environment.py": HOOKS}
-    commit(shop, {"app.py": SERVER, **files})
+    commit(shop, {"app.py": SERVER, "templates/about.html": ABOUT, **files})
 
     def run(**settings):
         usual = {"app_command": "python -m flask --app app run --port {port}", "workers": 2, "coverage_method": "cdp"}
@@ -94,6 +95,11 @@ def test_a_server_is_checked_by_the_tests_that_reach_its_change(tmp_path):
     edit(shop / "app.py", '"none"', "str(2 + 2)")
     unreached = run(since="main")
     assert (unreached.since.tests_run, statuses(unreached)) == (1, {19: "unreached"})
+
+    git(shop, "checkout", ".")
+    edit(shop / "templates/about.html", "= 2", "= 1 + 1")
+    in_template = run(since="main", tests="about")
+    assert statuses(in_template) == {6: "survived"}
 
 
 def test_the_action_fetches_the_base_and_annotates_a_pull_request(tmp_path):
