@@ -15,12 +15,12 @@ from actors.prompts.messages import prompt_digest
 from scoring.model.agents import Agent, Contract
 from scoring.model.applications import Application
 from scoring.model.coverage import CoverageMethod
-from scoring.model.extra_work import ExtraWork, WritingRequest
+from scoring.model.extra_work import WritingRequest
 from scoring.model.inventory import ScenarioPlace, Suite, Test
 from scoring.model.mutants import Mutant, MutationPlan
 from scoring.model.recording import Served
 from scoring.model.survey import Survey
-from scoring.model.values import digest
+from scoring.model.values import Value, digest
 from scoring.runners import analyser_of
 from scoring.runners.base import SuiteOrder
 
@@ -122,14 +122,14 @@ class Keys:
     @cached_property
     def suite_run(self) -> str:
         started = self.started
-        files = sorted({test.project.digest for test in started.inventory.tests})
+        files = sorted({test.project.digest for test in started.inventory.whole.tests})
         contents = [application.version(started.epoch) for application in started.inventory.applications.values()]
         run = _places(self.order.chosen), started.engine, self._conditions
         return digest("suite", self.versions.engine, files, contents, run)
 
     @cached_property
     def order(self) -> SuiteOrder:
-        tests = self.started.inventory.tests
+        tests = self.started.inventory.whole.tests
         if not tests:
             return SuiteOrder()
         return analyser_of(tests[0]).order(tests)
@@ -149,7 +149,7 @@ class Keys:
     def inspection(self, trial: Trial, plan: MutationPlan, clock_shift: float, probe_or_random: float | None) -> str:
         return digest("survey", self.versions.inspection, self._trial(trial), plan.digest, clock_shift, probe_or_random)
 
-    def settled(self, subject: Test | Suite | ExtraWork) -> str:
+    def settled(self, subject: Test | Suite | Value) -> str:
         """A subject that was once settled is planned last. That is only a hint, so this key may change freely."""
         if not isinstance(subject, Test | Suite):
             return digest("settled", subject)

@@ -74,7 +74,7 @@ def ask_suite(lookup: AnswerLookup) -> SuiteRun | None:
     started = lookup.started
     recording = tuple(exchange for exchanges in started.recordings.values() for exchange in exchanges)
     trial = Trial(
-        started.inventory.tests[0], application, started.engine, recording=recording, after=lookup.order.chosen
+        started.inventory.whole.tests[0], application, started.engine, recording=recording, after=lookup.order.chosen
     )
     key = lookup.keys.suite_run
     ran = lookup.ask(RunSuite(key, started.start, trial), SuiteRan)
@@ -92,7 +92,14 @@ def revised_inventory(lookup: AnswerLookup) -> Inventory | None:
     suite = ask_suite(lookup)
     if suite is None:
         return None
-    return lookup.order.with_real_rows(lookup.started.inventory, suite)
+    inventory = lookup.started.inventory
+    if inventory.shard is None:
+        return lookup.order.with_real_rows(inventory, suite)
+    whole = Inventory(**dict(inventory) | {"tests": inventory.whole.tests, "shard": None})
+    revised = lookup.order.with_real_rows(whole, suite)
+    if revised is None:
+        return None
+    return revised.as_shard(inventory.shard, {test.suite_key for test in inventory.tests})
 
 
 def awaits_revision(lookup: AnswerLookup) -> bool:
@@ -111,7 +118,7 @@ def _served_application(lookup: AnswerLookup) -> Application | None:
     inventory = lookup.started.inventory
     if inventory.served_application is None:
         return None
-    return lookup.application(inventory.tests[0].project_id)
+    return lookup.application(inventory.whole.tests[0].project_id)
 
 
 def _ending_in(order: SuiteOrder, suite: SuiteRun | None, place: ScenarioPlace | None, alone: Run) -> Run | None:

@@ -5,6 +5,7 @@ scoring takes the evidence from those that have one, so the two cannot disagree.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from actors.jobs import Job, Trial
 from actors.log.events import RunStarted
@@ -15,6 +16,7 @@ from actors.planning.inspections import follow_inspection
 from actors.planning.lookup import AnswerLookup
 from actors.planning.projects import follow_project
 from actors.planning.reviews import follow_pairing, follow_reviews, follow_suite, follow_writing_request
+from actors.planning.shards import OtherShardsTest, follow_shared_runs, other_shards_tests
 from scoring.model.accounts import Accounts, accounts_of
 from scoring.model.applications import Application
 from scoring.model.crashes import crash_reason
@@ -24,12 +26,12 @@ from scoring.model.recording import Recording
 from scoring.report.evaluation import Evaluation, evaluation_of
 from scoring.scores.evidence import ProjectEvidence, SuiteEvidence, TestEvidence
 
-Subject = Test | Suite | ExtraWork
+Subject = Test | Suite | ExtraWork | OtherShardsTest
 
 
 def subjects(state: State) -> list[Subject]:
     inventory = state.current.inventory
-    return [*inventory.tests, *inventory.suites, *state.current.extra_work]
+    return [*other_shards_tests(inventory), *inventory.tests, *inventory.suites, *state.current.extra_work]
 
 
 def plan(state: State, subject: Subject) -> list[Job]:
@@ -37,6 +39,9 @@ def plan(state: State, subject: Subject) -> list[Job]:
     lookup = AnswerLookup(state)
     if isinstance(subject, Suite):
         _follow_suite(lookup, subject)
+    elif isinstance(subject, OtherShardsTest):
+        with suppress(Exception):  # the shard's own tests wait for the same jobs, and so report the crash
+            follow_shared_runs(lookup, subject)
     elif isinstance(subject, Pairing):
         follow_pairing(lookup, subject)
     elif isinstance(subject, Inspection):

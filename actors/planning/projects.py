@@ -62,7 +62,7 @@ def _mirror_of(lookup: AnswerLookup, application: Application) -> Mirror | None:
     derived = lookup.state.derived
     if derived.mirror is None:
         responses: list[Served] = []
-        for test in reversed(started.inventory.tests):
+        for test in reversed(started.inventory.whole.tests):
             if test.has_no_rows and not awaits_revision(lookup):
                 continue
             first_runs = first_runs_of(lookup, test)

@@ -88,7 +88,7 @@ def _survey_runs(
 ) -> list[tuple[Trial, CoverageRun]] | None:
     """Returns None until all are in. Each test asks for its own, so waiting for one at a time is enough."""
     found = []
-    for test in reversed(lookup.started.inventory.tests):
+    for test in reversed(lookup.started.inventory.whole.tests):
         first_runs = None if test.has_no_rows else first_runs_of(lookup, test)
         asked = ask_survey_run(lookup, first_runs, mirror, sources) if first_runs else None
         if asked:

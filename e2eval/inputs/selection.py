@@ -52,8 +52,12 @@ def shard_of(whole: Inventory, settings: Settings) -> Inventory:
         raise InputError(
             f"--shard {settings.shard}: K must be at most N, and N at most the {len(whole.suites)} requirements."
         )
-    own = {suite.key for suite in whole.suites[number - 1 :: count]}
-    positions = tuple(position for position, test in enumerate(whole.tests) if test.suite_key in own)
+    served = whole.served_application
+    if served and not served.kind.runs_from_its_folder:
+        raise InputError(
+            f"--shard {settings.shard}: the shards would share the data of the server at --app-url. "
+            "Give --app-command, so that each starts its own, or drop --shard."
+        )
     contents = [(test.record_key, test.requirement, test.project.digest) for test in whole.tests]
-    shard = Shard(number=number, count=count, whole=digest(contents, whole.applications_digest), positions=positions)
-    return Inventory(**dict(whole) | {"tests": [whole.tests[position] for position in positions], "shard": shard})
+    shard = Shard(number=number, count=count, whole=digest(contents, whole.applications_digest), positions=())
+    return whole.as_shard(shard, {suite.key for suite in whole.suites[number - 1 :: count]})

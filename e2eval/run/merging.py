@@ -1,12 +1,12 @@
 """`e2eval merge` puts the answers of all shards in one log, which is then a run like any other."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 from uuid import uuid4
 
-from actors.log.events import LOG, Answer, Event, RunEnded, RunStarted
+from actors.log.events import LOG, Answer, Event, JobDeferred, RunEnded, RunStarted
 from actors.log.state import State
 from actors.planning.plan import score
 from bus.journal import Journal
@@ -25,10 +25,27 @@ from e2eval.run.folder import (
     refuse_folder_of_a_series,
     stored_files,
 )
+from e2eval.run.served_shards import join_served_shards
 from scoring.model.inventory import Inventory, Shard, Test
 from scoring.report.evaluation import Evaluation
 
-MUST_AGREE = ("versions", "scope", "engine", "interpreter", "browser", "mutation", "model", "contracts", "recordings")
+MUST_AGREE = (
+    "versions",
+    "scope",
+    "engine",
+    "interpreter",
+    "browser",
+    "mutation",
+    "sources",
+    "model",
+    "contracts",
+    "recordings",
+)
+# These are parts of the browser's conditions, whose name would mislead.
+PROJECT_CONDITIONS = {
+    "host": "application's commands, variables or Python packages",
+    "outside_files": "files outside the project",
+}
 
 
 def merge(folders: Sequence[Path], output: Path) -> Evaluation:
@@ -43,7 +60,11 @@ async def _merge(folders: Sequence[Path], output: Path) -> Evaluation:
         async with read_state(folder) as state:
             starts[folder] = state.current
     _check_that_they_belong_together(starts)
-    whole = _merged_start(list(starts.values()), output)
+    served = None
+    if next(iter(starts.values())).inventory.served_application:
+        served = await join_served_shards(sorted(starts, key=lambda folder: _shard(starts[folder]).number), output)
+        starts = {served.leader: starts[served.leader]} | starts
+    whole = _merged_start(list(starts.values()), output, served.warnings if served else ())
     merged = owned(output)
     refuse_folder_of_a_series(output)
     with merged.in_use():
@@ -55,8 +76,15 @@ async def _merge(folders: Sequence[Path], output: Path) -> Evaluation:
         scratch = merged.scratch()
         async with journal_in(scratch) as journal:
             await journal.record([whole])
+            taken: set[str] = set()
+            if served:
+                merged.write(served.files)
+                await journal.record(served.answers)
+                taken = {answer.key for answer in served.answers}
             for folder, started in starts.items():
-                await _copy_shard(folder, started, journal, merged)
+                keys = await _copy_shard(folder, started, journal, merged, taken)
+                if served and folder == served.leader:
+                    taken |= keys
             evaluation = score(journal.state)
             await journal.record([RunEnded(start=1, at=datetime.now(UTC), complete=evaluation.complete)])
             write_reports(merged, evaluation, journal.state)
@@ -89,6 +117,10 @@ def _differences(one: RunStarted, other: RunStarted) -> list[str]:
         differences.append("tests or applications")
     if _shard(one).count != _shard(other).count:
         differences.append("number of shards")
+    if one.browser and other.browser:
+        for name, words in PROJECT_CONDITIONS.items():
+            if getattr(one.browser, name) != getattr(other.browser, name):
+                differences.append(words)
     differences += [name for name in MUST_AGREE if getattr(one, name) != getattr(other, name)]
     return differences
 
@@ -98,28 +130,55 @@ def _shard(started: RunStarted) -> Shard:
     return started.inventory.shard
 
 
-def _merged_start(starts: list[RunStarted], output: Path) -> RunStarted:
+def _merged_start(starts: list[RunStarted], output: Path, warnings: Sequence[str]) -> RunStarted:
     first = starts[0]
-    by_position: dict[int, Test] = {}
-    for started in starts:
-        by_position.update(zip(_shard(started).positions, started.inventory.tests, strict=True))
-    tests = [by_position[position] for position in sorted(by_position)]
-    inventory = Inventory(**dict(first.inventory) | {"tests": tests, "shard": None})
+    if first.inventory.served_application:
+        first = _with_its_project_here(starts)
+        tests = first.inventory.whole.tests
+    else:
+        by_position: dict[int, Test] = {}
+        for started in starts:
+            by_position.update(zip(_shard(started).positions, started.inventory.tests, strict=True))
+        tests = tuple(by_position[position] for position in sorted(by_position))
+    changes = {"tests": tests, "shard": None, "warnings": (*first.inventory.warnings, *warnings)}
+    inventory = Inventory(**dict(first.inventory) | changes)
     config = first.config | {"shard": None, "output": str(output)}
     return first.model_copy(update={"start": 1, "run_id": uuid4().hex, "inventory": inventory, "config": config})
 
 
-async def _copy_shard(folder: Path, started: RunStarted, journal: Journal[State, Event], output: OwnedFolder) -> None:
-    """Files go first, as in a run. Spending is kept whole, and an answer only if it still stood."""
+def _with_its_project_here(starts: list[RunStarted]) -> RunStarted:
+    """`replay` needs the project's folder, so a start like the first is preferred if it names one on this machine."""
+    first = starts[0]
+    for started in starts:
+        application = started.inventory.served_application
+        has_the_same_tests = started.inventory.whole.by_key.keys() == first.inventory.whole.by_key.keys()
+        if application and has_the_same_tests and Path(application.folder).is_dir():
+            return started
+    return first
+
+
+async def _copy_shard(
+    folder: Path, started: RunStarted, journal: Journal[State, Event], output: OwnedFolder, taken: Container[str]
+) -> set[str]:
+    """Files go first, as in a run. Spending is kept whole, and an answer only if it still stood.
+
+    It leaves out the answers whose keys are taken, and returns the keys of the jobs that the shard has done.
+    """
     output.write(stored_files(folder))
+    keys = set()
     batch: list[Event] = []
     async with open_log(folder / LOG_FILE, LOG, read_only=True) as log:
         async for event in log.read_all():
-            if isinstance(event, Answer) and not (event.provisional and event.start < started.start):
+            if isinstance(event, Answer):
+                if event.key in taken or (event.provisional and event.start < started.start):
+                    continue
                 batch.append(event.model_copy(update={"start": 1}))
-            elif not isinstance(event, Answer | RunStarted | RunEnded):
+                if not isinstance(event, JobDeferred):
+                    keys.add(event.key)
+            elif not isinstance(event, RunStarted | RunEnded):
                 batch.append(event)
             if len(batch) == EVENTS_AT_ONCE:
                 await journal.record(batch)
                 batch = []
     await journal.record(batch)
+    return keys

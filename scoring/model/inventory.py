@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Collection
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -123,6 +124,8 @@ class Shard(Value):
     """It hashes what all the shards hold together."""
     positions: tuple[int, ...]
     """These are the positions of its tests among those of all the shards."""
+    together: "Inventory | None" = None
+    """For a served application it holds the tests of all the shards, since their first runs decide the mutants."""
 
 
 class Inventory(Value):
@@ -156,6 +159,20 @@ class Inventory(Value):
             return first
         return None
 
+    @property
+    def whole(self) -> "Inventory":
+        """Returns an inventory of the tests whose first runs are made. In a shard, these may be other shards' too."""
+        if self.shard and self.shard.together:
+            return self.shard.together
+        return self
+
+    def as_shard(self, shard: Shard, suite_keys: Collection[str]) -> "Inventory":
+        """Returns the tests of those suites as that shard, whose positions are worked out anew."""
+        positions = tuple(position for position, test in enumerate(self.tests) if test.suite_key in suite_keys)
+        together = Inventory(tests=self.tests) if self.served_application else None
+        shard = shard.model_copy(update={"positions": positions, "together": together})
+        return Inventory(**dict(self) | {"tests": [self.tests[position] for position in positions], "shard": shard})
+
     @cached_property
     def by_key(self) -> dict[str, Test]:
         return {test.record_key: test for test in self.tests}
@@ -170,3 +187,6 @@ class Inventory(Value):
     @cached_property
     def applications_digest(self) -> str:
         return digest(sorted((project, application.digest) for project, application in self.applications.items()))
+
+
+Shard.model_rebuild()
