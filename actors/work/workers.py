@@ -50,6 +50,9 @@ class AnyWorker(Protocol):
 
 
 class WorkerSource(Protocol):
+    @property
+    def node_count(self) -> int: ...
+
     def worker(self, chrome: Chrome) -> AnyWorker: ...
 
 
@@ -116,7 +119,7 @@ class Workers:
         self._outside_ports: list[int] = []
         if machine.confinement and machine.confinement.has_own_network:
             self._outside_ports = list(machine.confinement.bridged_ports)
-        elif machine.host:  # before any worker listens
+        elif machine.host and not machine.cluster:  # before any worker listens; a node puts in its own
             self._outside_ports = listening_ports()
         self._conditions = conditions
         self._store = store
@@ -198,13 +201,22 @@ class Workers:
             return await worker.ask(MEASURE_TOOLBAR, patience=WORKER_PATIENCE)
 
     async def try_application(self) -> Report:
+        """Every worker starts the application. The report is empty, or holds the failure of one of them."""
         assert self._host
-        async with self._workers.borrow() as worker:
-            check = ApplicationCheck(try_application=str(self._host.folder))
+        check = ApplicationCheck(try_application=str(self._host.folder))
+        failures = []
+
+        async def try_in(worker: AnyWorker) -> None:
             failure = await worker.ask(check, patience=2 * WORKER_PATIENCE)
             if failure:
-                return failure
-            return await self._host.reset_outside() or {}
+                failures.append(failure)
+
+        async with anyio.create_task_group() as tasks:
+            for worker in self._workers.members:
+                tasks.start_soon(try_in, worker)
+        if failures:
+            return failures[0]
+        return await self._host.reset_outside() or {}
 
     async def _run_with_retries(self, job: JobOrder, *, alone: bool) -> tuple[Run, Report]:
         for attempt in range(1 + self._retries):

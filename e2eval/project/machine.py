@@ -1,5 +1,6 @@
 """Works out what tests run on: the browser, its confinement, the user's project and the cluster."""
 
+import shutil
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from importlib.util import find_spec
@@ -11,14 +12,16 @@ from actors.log.events import BrowserConditions
 from actors.log.store import Store
 from actors.work.workers import Machine, Workers, WorkerSource
 from e2eval.errors import InputError
-from e2eval.project.hosting import doubts_about, find_host
-from e2eval.project.outside_files import outside_files_digest
+from e2eval.project.hosting import PROGRAM, doubts_about, find_host
+from e2eval.project.outside_files import outside_files_digest, outside_paths
 from e2eval.settings import Settings
 from sandbox.applications.snapshots import snapshots_in
 from sandbox.machine.chrome import Installation, NoBrowserError, find_chrome
 from sandbox.machine.confinement import CannotConfineError, Confinement, confine
 from sandbox.machine.environment import has_a_screen, screen_paths, variables_that_affect_results
 from sandbox.machine.host import Host
+from sandbox.machine.installed import installed_here
+from sandbox.machine.nodes import NodeNeeds
 from sandbox.protocol import Report
 from scoring.model.experiments import Stub
 from scoring.model.inventory import Inventory
@@ -81,24 +84,54 @@ def find_browser(settings: Settings) -> Installation:
 
 
 def find_cluster(settings: Settings, machine: Machine) -> WorkerSource:
-    if machine.host or not settings.headless or settings.allow_ports:
-        raise InputError(
-            "--executor ray runs static applications, with no window and no port of this machine. Drop it."
-        )
+    reason = _why_not_on_a_cluster(settings, machine.host)
+    if reason:
+        raise InputError(f"--executor ray: {reason}, or drop --executor.")
     if find_spec("ray") is None:
         raise InputError(
             "--executor ray needs Ray. Run `pip install '.[ray]'` in e2eval's checkout, here and on every node."
         )
-    from sandbox.machine.cluster import Cluster, NodeNeeds, UnfitNodeError
+    from sandbox.machine.cluster import Cluster, UnfitNodeError
 
-    needs = NodeNeeds(settings.offline, machine.confinement is not None, machine.most_megabytes)
     try:
-        return Cluster(settings.ray_address, machine.installation, needs)
+        return Cluster(settings.ray_address, machine.installation, _node_needs(settings, machine))
     except UnfitNodeError as error:
-        raise InputError(f"--executor ray: {error}") from error
+        raise InputError("\n".join(f"--executor ray: {line}" for line in str(error).splitlines())) from error
     except (ConnectionError, ValueError) as error:
         cure = "Run `ray start --head --disable-usage-stats`, or correct --ray-address"
         raise InputError(f"No Ray cluster answers at {settings.ray_address!r}. {cure}.") from error
+
+
+def _why_not_on_a_cluster(settings: Settings, host: Host | None) -> str | None:
+    """Returns the reason with its cure, or None if the run can be made on other machines."""
+    if host and host.shares_a_server:
+        return (
+            "the nodes cannot share a server that is already running. Give --app-command, so that each starts its own"
+        )
+    if settings.allow_ports:
+        return "the nodes cannot reach this machine's ports. Drop --allow-port"
+    if not settings.headless:
+        return "the nodes have no screen. Drop --no-headless"
+    return None
+
+
+def _node_needs(settings: Settings, machine: Machine) -> NodeNeeds:
+    """A node's workers get this machine's PATH, so that the project's commands name the same programs there."""
+    host = machine.host
+    programs = []
+    if host:
+        path = host.environment["PATH"]
+        host = replace(host, passed={"PATH": path} | host.passed)
+        found = (shutil.which(name, path=path) for name in PROGRAM.findall("\n".join(settings.commands)))
+        programs = [Path(program) for program in found if program and Path(program).is_absolute()]
+    return NodeNeeds(
+        offline=settings.offline,
+        is_confined=machine.confinement is not None,
+        most_megabytes=machine.most_megabytes,
+        host=host,
+        installed=installed_here(host, programs, outside_paths(settings, host)),
+        readable=tuple(path.absolute() for path in settings.allow_read),
+    )
 
 
 def reason_to_take_turns(machine: Machine) -> str | None:
@@ -142,11 +175,14 @@ def browser_conditions(settings: Settings, machine: Machine) -> BrowserCondition
 
 
 def try_out(settings: Settings, machine: Machine, attempt: Callable[[Workers], Awaitable[Report]]) -> Report:
-    """Makes the attempt in a worker, as the run would."""
+    """Makes the attempt in a worker, as the run would. On a cluster, it has one worker on each node."""
+    size = 1
+    if machine.cluster and not reason_to_take_turns(machine):
+        size = machine.cluster.node_count
 
     async def in_a_worker() -> Report:
         async with Workers(
-            machine, browser_conditions(settings, machine), Store(settings.output), size=1, retries=0
+            machine, browser_conditions(settings, machine), Store(settings.output), size=size, retries=0
         ) as browsers:
             return await attempt(browsers)
 

@@ -18,15 +18,20 @@ SCRIPT_SUFFIXES = (".cjs", ".jar", ".js", ".mjs", ".php", ".py", ".rb", ".sh", "
 
 def outside_files_digest(settings: Settings, host: Host | None) -> str | None:
     """Returns None if the settings name no such file."""
+    paths = outside_paths(settings, host)
+    if not paths:
+        return None
+    return digest([(storable(path.name), _content_of(path, settings.output)) for path in paths])
+
+
+def outside_paths(settings: Settings, host: Host | None) -> list[Path]:
     paths = [path.resolve() for path in settings.allow_read]
     if host:
         named = [path for command in settings.commands for path in _named_in(command)]
         named += python_path(host.hosting["variables"], host.folder)
         paths += [path for path in named if path.is_absolute()]
         paths = [path for path in paths if not path.is_relative_to(host.folder)]
-    if not paths:
-        return None
-    return digest([(storable(path.name), _content_of(path, settings.output)) for path in paths])
+    return paths
 
 
 def _named_in(command: str) -> Iterator[Path]:

@@ -1,5 +1,6 @@
-"""`make cluster`: the demo on two Ray nodes, one of which is stopped on the way, against a run on this machine."""
+"""`make cluster`: runs on two Ray nodes, against the same runs on this machine. Arguments name the checks to make."""
 
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -12,25 +13,18 @@ from ray.cluster_utils import Cluster
 
 from e2eval import load_evaluation
 
-DEMO = [
-    sys.executable,
-    "-m",
-    "e2eval",
-    "demo",
-    "--quiet",
-    "--workers",
-    "4",
-    "--coverage-method",
-    "cdp",
-    "--max-mutants",
-    "12",
-]
+E2EVAL = [sys.executable, "-m", "e2eval"]
+USUAL = ["--quiet", "--offline", "--coverage-method", "cdp"]
+SHOP = Path(__file__).parents[2] / "examples" / "flask-shop"
+# It starts only if it is still a program, and if the linked packages are there.
+START = '#!/bin/sh\ntest -f node_modules/tea/package.json && exec python -m flask --app app run --port "$1"\n'
 
 
 def scores(folder):
     report = load_evaluation(folder)
     tests = [(test.test_quality_score, test.mutation_score, test.origin, test.coverage) for test in report.tests]
-    return report.complete, tests, [mutant.status for mutant in report.mutation_results["tea-shop"]]
+    (mutants,) = report.mutation_results.values()
+    return report.complete, tests, [(mutant.mutant_id, mutant.status) for mutant in mutants]
 
 
 def mutants_run(folder):
@@ -39,26 +33,66 @@ def mutants_run(folder):
     return 0
 
 
-def main(folder):
-    subprocess.run([*DEMO, "--output", folder / "local"], check=True)
-    cluster = Cluster()
-    try:
-        cluster.add_node(num_cpus=1, include_dashboard=False, node_ip_address="127.0.0.1")
-        second = cluster.add_node(num_cpus=1, node_ip_address="127.0.0.1")
-        run = subprocess.Popen(
-            [*DEMO, "--output", folder / "ray", "--executor", "ray", "--ray-address", cluster.address]
-        )
-        while mutants_run(folder / "ray") < 3 and run.poll() is None:
-            time.sleep(0.2)
-        cluster.remove_node(second, allow_graceful=False)
-        assert run.poll() is None, "the run ended before the node was stopped"
-        assert run.wait() == 0
-    finally:
-        cluster.shutdown()
+def on_ray(cluster):
+    return ["--executor", "ray", "--ray-address", cluster.address]
+
+
+def check_served(folder, cluster):
+    """The nodes share this machine's disk, so the project and the output lie where only the coordinator sees them."""
+    disk = folder / "disk"
+    private = folder / "private"
+    private.mkdir()
+    shop = shutil.copytree(SHOP, disk / "shop")
+    (shop / "start").write_text(START)
+    (shop / "start").chmod(0o755)
+    (shop / "node_modules" / "tea").mkdir(parents=True)
+    (shop / "node_modules" / "tea" / "package.json").write_text("{}")
+    hidden = ["bwrap", "--dev-bind", "/", "/", "--bind", disk, private, "--die-with-parent"]
+    run = [*hidden, *E2EVAL, "run", private / "shop", *USUAL, "--workers", "2", "--max-mutants", "6"]
+    run += ["--app-command", "./start {port}"]
+
+    refused = subprocess.run([*run, "--output", private / "no", *on_ray(cluster)], capture_output=True, text=True)
+    print(refused.stderr, end="")
+    assert refused.stderr.count(f"has no {private}/shop/node_modules") == 2
+
+    (shop / "node_modules").rename(folder / "node_modules")
+    (shop / "node_modules").symlink_to(folder / "node_modules")
+    subprocess.run([*run, "--output", private / "ray", *on_ray(cluster)], check=True)
+    subprocess.run([*run, "--output", private / "local"], check=True)
+    assert any(mutant.file == "app.py" for mutant in load_evaluation(disk / "ray").mutation_results["shop"])
+    assert scores(disk / "ray") == scores(disk / "local")
+    print("A served application on two nodes gave the scores of a local run.")
+
+
+def check_static(folder, cluster):
+    demo = [*E2EVAL, "demo", *USUAL, "--workers", "4", "--max-mutants", "12"]
+    subprocess.run([*demo, "--output", folder / "local"], check=True)
+    run = subprocess.Popen([*demo, "--output", folder / "ray", *on_ray(cluster)])
+    while mutants_run(folder / "ray") < 3 and run.poll() is None:
+        time.sleep(0.2)
+    cluster.remove_node(next(iter(cluster.worker_nodes)), allow_graceful=False)
+    assert run.poll() is None, "the run ended before the node was stopped"
+    assert run.wait() == 0
     assert scores(folder / "ray") == scores(folder / "local")
     print("Two nodes, with one stopped on the way, gave the scores of a local run.")
 
 
+# The last one stops a node.
+CHECKS = {"served": check_served, "static": check_static}
+
+
+def main(folder, names):
+    cluster = Cluster()
+    try:
+        cluster.add_node(num_cpus=1, include_dashboard=False, node_ip_address="127.0.0.1")
+        cluster.add_node(num_cpus=1, node_ip_address="127.0.0.1")
+        for name, check in CHECKS.items():
+            if name in names:
+                check(folder, cluster)
+    finally:
+        cluster.shutdown()
+
+
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as name:
-        main(Path(name))
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch), sys.argv[1:] or CHECKS)

@@ -4,4 +4,4 @@ set -eu
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 HOME=$scratch RAY_TMPDIR=$scratch RAY_USAGE_STATS_ENABLED=0 \
-    bwrap --dev-bind / / --unshare-net --unshare-pid --proc /proc --die-with-parent .venv/bin/python -m tests.cluster.check
+    bwrap --dev-bind / / --unshare-net --unshare-pid --proc /proc --die-with-parent .venv/bin/python -m tests.cluster.check "$@"
