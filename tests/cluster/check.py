@@ -24,7 +24,12 @@ def scores(folder):
     report = load_evaluation(folder)
     tests = [(test.test_quality_score, test.mutation_score, test.origin, test.coverage) for test in report.tests]
     (mutants,) = report.mutation_results.values()
-    return report.complete, tests, [(mutant.mutant_id, mutant.status) for mutant in mutants]
+    return [report.complete, *((mutant.mutant_id, mutant.status) for mutant in mutants), *tests]
+
+
+def require_the_same_scores(folder):
+    for remote, local in zip(scores(folder / "ray"), scores(folder / "local"), strict=True):
+        assert remote == local, f"On Ray: {remote}\nHere: {local}"
 
 
 def mutants_run(folder):
@@ -60,7 +65,7 @@ def check_served(folder, cluster):
     subprocess.run([*run, "--output", private / "ray", *on_ray(cluster)], check=True)
     subprocess.run([*run, "--output", private / "local"], check=True)
     assert any(mutant.file == "app.py" for mutant in load_evaluation(disk / "ray").mutation_results["shop"])
-    assert scores(disk / "ray") == scores(disk / "local")
+    require_the_same_scores(disk)
     print("A served application on two nodes gave the scores of a local run.")
 
 
@@ -73,7 +78,7 @@ def check_static(folder, cluster):
     cluster.remove_node(next(iter(cluster.worker_nodes)), allow_graceful=False)
     assert run.poll() is None, "the run ended before the node was stopped"
     assert run.wait() == 0
-    assert scores(folder / "ray") == scores(folder / "local")
+    require_the_same_scores(folder)
     print("Two nodes, with one stopped on the way, gave the scores of a local run.")
 
 
