@@ -96,7 +96,7 @@ def find_cluster(settings: Settings, machine: Machine) -> WorkerSource:
     try:
         return Cluster(settings.ray_address, machine.installation, _node_needs(settings, machine))
     except UnfitNodeError as error:
-        raise InputError("\n".join(f"--executor ray: {line}" for line in str(error).splitlines())) from error
+        raise InputError(f"--executor ray: {error}") from error
     except (ConnectionError, ValueError) as error:
         cure = "Run `ray start --head --disable-usage-stats`, or correct --ray-address"
         raise InputError(f"No Ray cluster answers at {settings.ray_address!r}. {cure}.") from error

@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple, cast
@@ -33,7 +34,7 @@ class Node(NamedTuple):
 
 
 class UnfitNodeError(Exception):
-    """The message has a line for each node, with the cause and the cure."""
+    """The message names every unfit node, with the cause and the cure."""
 
 
 class Cluster:
@@ -135,21 +136,27 @@ def _checked_nodes(ours: str, needs: NodeNeeds) -> list[Node]:
     """Results are keyed by the coordinator's versions, and a node that fails at once would drain the run."""
     asked = [(node, _on(node["NodeID"], describe_node).remote(needs)) for node in ray.nodes() if node["Alive"]]
     nodes = []
-    unfit = []
+    unfit: dict[str, list[str]] = defaultdict(list)
     for node, answer in asked:
         address = node["NodeManagerAddress"]
         try:
             facts: NodeFacts = ray.get(answer, timeout=EXTRA_PATIENCE)
         except RayError as error:
             reason = str(getattr(error, "cause", error)).strip().splitlines()[-1]
-            unfit.append(f"the node {address} cannot run tests ({reason}). Set it up like this machine.")
+            unfit[f"cannot run tests ({reason}). Set it up like this machine."].append(address)
             continue
         if facts.versions != ours:
-            unfit.append(f"the node {address} has {facts.versions}. Install there what is here: {ours}.")
+            unfit[f"has {facts.versions}. Install there what is here: {ours}."].append(address)
         elif facts.shortcomings:
             lacks = ", and ".join(facts.shortcomings)
-            unfit.append(f"the node {address} {lacks}. Install there what is here, at the same paths.")
+            unfit[f"{lacks}. Install there what is here, at the same paths."].append(address)
         nodes.append(Node(node["NodeID"], address, facts.listening_ports))
     if unfit:
-        raise UnfitNodeError("\n".join(unfit))
+        raise UnfitNodeError(" ".join(f"{_named(addresses)} {problem}" for problem, addresses in unfit.items()))
     return nodes
+
+
+def _named(addresses: list[str]) -> str:
+    if len(addresses) == 1:
+        return f"The node {addresses[0]}"
+    return f"Each of the nodes {', '.join(addresses)}"

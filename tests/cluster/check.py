@@ -58,7 +58,7 @@ def check_served(folder, cluster):
 
     refused = subprocess.run([*run, "--output", private / "no", *on_ray(cluster)], capture_output=True, text=True)
     print(refused.stderr, end="")
-    assert refused.stderr.count(f"has no {private}/shop/node_modules") == 2
+    assert f"127.0.0.1, 127.0.0.1 has no {private}/shop/node_modules" in refused.stderr
 
     (shop / "node_modules").rename(folder / "node_modules")
     (shop / "node_modules").symlink_to(folder / "node_modules")
