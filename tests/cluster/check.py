@@ -48,6 +48,9 @@ def check_served(folder, cluster):
     private = folder / "private"
     private.mkdir()
     shop = shutil.copytree(SHOP, disk / "shop")
+    # With this line mutated, tests no longer wait for the cart, and their outcome is a race.
+    script = shop / "static" / "shop.js"
+    script.write_text(script.read_text().replace("ariaBusy = true;", "ariaBusy = true; // e2eval: ignore"))
     (shop / "start").write_text(START)
     (shop / "start").chmod(0o755)
     (shop / "node_modules" / "tea").mkdir(parents=True)
