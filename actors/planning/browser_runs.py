@@ -224,10 +224,11 @@ class BrowserRuns:
         unshifted = self._control(trial, plan, 0)
         change = self._started.scope.since
         if change and trial.test.record_key not in change.edited_tests:
-            # The second tells noise from what a survivor changed, which only a test's own score needs.
+            # With no score of its own, a test needs the second only where the time may decide what is pruned.
             if unshifted is None:
                 return []
-            if not unshifted.read_clock:
+            in_pages = set(unshifted.reached) - set(unshifted.on_server)
+            if not unshifted.read_clock or in_pages <= set(unshifted.infected):
                 return [unshifted]
         shifted = self._control(trial, plan, CLOCK_SHIFT)
         wanted = [unshifted, shifted]

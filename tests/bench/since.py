@@ -28,7 +28,7 @@ CHANGES = {
     },
     "pets": {
         "local": [("service/routes.py", "Request to Update a pet", 10)],
-        "shared": [("service/routes.py", "Request to Create a Pet", 10)],
+        "shared": [("service/routes.py", "Request to Create a Pet", 9), ("service/routes.py", "if pet:", 1)],
     },
 }
 
@@ -74,7 +74,9 @@ def suite_alone(project, folder):
 def run_e2eval(project, folder, output, *flags):
     command = [sys.executable, "-m", "e2eval", "run", folder, *project.flags, "--output", output, *flags]
     began = time.monotonic()
-    subprocess.run([*map(str, command), "--offline", "--quiet", "--coverage-method=cdp"], check=True)
+    done = subprocess.run([*map(str, command), "--offline", "--coverage-method=cdp"], capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"e2eval did not finish.\n{done.stdout[-2000:]}{done.stderr[-500:]}")
     return time.monotonic() - began
 
 
