@@ -12,8 +12,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from random import Random
 from typing import NamedTuple
@@ -22,11 +24,13 @@ from e2eval import load_evaluation
 from e2eval.runners.behave.layout import find_layout
 from e2eval.runners.behave.suite import read_suite
 from e2eval.settings import Settings
+from scoring.model.mutants import spread
 from tests.bench.matrix import KINDS, PLAIN_WORKERS, cells_of, plain_estimate, run_e2eval
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 INSTALLED = ("node_modules", ".venv")
 TIMEOUT = 150
+API_PORT = 3001
 
 
 class Project(NamedTuple):
@@ -37,12 +41,17 @@ class Project(NamedTuple):
     behave: str = "-m behave"
     python: Path = Path(sys.executable)
     variables: tuple[str, ...] = ()
+    api: str | None = None
+    build: str | None = None
+    """The plain way runs it for a mutant under `src/`."""
 
     @property
     def flags(self):
         flags = ["--python", self.python, "--behave-command", self.behave.removeprefix("-m ")]
         if self.server:
             flags += ["--app-command", self.server]
+        if self.api:
+            flags += ["--api-command", self.api, "--api-url", f"http://127.0.0.1:{API_PORT}"]
         return [*flags, "--force-chrome", *(f"--env={variable}" for variable in self.variables)]
 
 
@@ -56,7 +65,11 @@ def projects(given):
         "office": Project(CHECKOUT / "tests/bench/office", flask),
     }
     if given.expenses:
-        found["expenses"] = Project(given.expenses.resolve(), "PORT={port} node server.mjs", 5173)
+        found["expenses"] = Project(
+            given.expenses.resolve(), "PORT={port} node server.mjs", 5173, build="npm run build"
+        )
+        dev_server = "npm run dev -- --port {port} --strictPort --host 127.0.0.1"
+        found["expenses-dev"] = Project(given.expenses.resolve(), dev_server, 5173, api="node server.mjs")
     if given.pets:
         found["pets"] = Project(
             given.pets.resolve(),
@@ -72,6 +85,10 @@ def is_on_disk(project, mutant):
     return mutant.response is None and (project.folder / mutant.file).is_file()
 
 
+def started(server, port):
+    return f"{server} & until (: </dev/tcp/127.0.0.1/{port}); do sleep 0.05; done"
+
+
 def run_pair(project, test, mutant):
     """Returns whether the test passes with a new server, Behave and Chrome, in a network of their own.
 
@@ -80,8 +97,10 @@ def run_pair(project, test, mutant):
     with tempfile.TemporaryDirectory(prefix="plain", ignore_cleanup_errors=True) as name:
         copy = Path(name, "project")
         shutil.copytree(project.folder, copy, ignore=shutil.ignore_patterns(*INSTALLED, ".git", "reports"))
-        for installed in INSTALLED:
-            (copy / installed).symlink_to(project.folder / installed)
+        (copy / "node_modules").mkdir()  # each has caches of its own there
+        for package in project.folder.glob("node_modules/*"):
+            if not package.name.startswith(".vite"):
+                (copy / "node_modules" / package.name).symlink_to(package)
         if is_on_disk(project, mutant):
             file = copy / mutant.file
             content = file.read_bytes()
@@ -89,8 +108,11 @@ def run_pair(project, test, mutant):
             file.write_bytes(content[: mutant.start] + mutant.replacement.encode() + content[mutant.end :])
         script = f"python {project.behave} {shlex.quote(test.file)} --name {shlex.quote(name_pattern(test))}"
         if project.server:
-            server = project.server.format(port=project.port)
-            script = f"{server} & until (: </dev/tcp/127.0.0.1/{project.port}); do sleep 0.05; done; {script}"
+            script = f"{started(project.server.format(port=project.port), project.port)}; {script}"
+        if project.api:
+            script = f"{started(project.api, API_PORT)}; {script}"
+        if project.build and mutant.file.startswith("src/"):
+            script = f"{project.build}; {script}"
         environment = os.environ | dict(variable.split("=", 1) for variable in project.variables)
         environment |= {"PATH": f"{project.python.parent}:{os.environ['PATH']}", "TMPDIR": name, "SE_OFFLINE": "true"}
         apart = [
@@ -160,6 +182,12 @@ def run_in(output, project):
     )
 
 
+def target_in(mutant):
+    if mutant.target == "scripts":
+        return "front end" if mutant.file.startswith("src/") else "node"
+    return mutant.target or "page script"
+
+
 def draw(cells, project, given):
     dice = Random(0)
     if not given.each:
@@ -168,7 +196,9 @@ def draw(cells, project, given):
     sample = []
     for kinds in (KINDS[:1], KINDS[1:3]):
         drawable = [(kind, cell) for kind in kinds for cell in cells[kind] if is_on_disk(project, cell[1])]
-        sample += dice.sample(drawable, min(given.each, len(drawable)))
+        dice.shuffle(drawable)
+        by_target = spread(drawable, group=lambda drawn: target_in(drawn[1][1]), rank=lambda _: 0)
+        sample += islice(by_target, given.each)
     return sample
 
 
@@ -181,10 +211,13 @@ def verdicts(cells):
 def measure(name, project, given):
     output = given.output / name
     seconds, cpu, _, peak = run_in(output, project)
-    cells = cells_of(load_evaluation(output))
+    report = load_evaluation(output)
+    cells = cells_of(report)
     size = sum(map(len, cells.values()))
     print(f"\n{name}: {size} pairs; " + ", ".join(f"{len(found)} {kind}" for kind, found in cells.items()))
     print(f"e2eval: {seconds:.1f} s, {cpu:.1f} s of CPU; peak memory {peak:.0f} MB", flush=True)
+    statuses = Counter(mutant.status.value for mutant in report.mutation_results["bench"])
+    print(f"Mutants: {dict(statuses)}")
     sample = draw(cells, project, given)
     if sample:
         results = check_the_plain_way(project, sample)
@@ -192,6 +225,7 @@ def measure(name, project, given):
         print(f"The plain way: {estimate / size:.2f} s a pair, so {estimate:.0f} s. Ratio: {estimate / seconds:.1f}")
         disagreeing = [drawn for drawn, (agrees, _) in zip(sample, results, strict=True) if not agrees]
         print(f"Verdicts: {len(sample) - len(disagreeing)} of {len(sample)} agree", flush=True)
+        print(f"  by target: {dict(Counter(target_in(mutant) for _, (_, mutant) in sample))}")
         for kind, (test, mutant) in disagreeing:
             print(f"  {test.record_key}, {kind}: {mutant.file}:{mutant.line}, {mutant.replacement[:80]!r}")
     if given.busy:
@@ -206,11 +240,11 @@ def measure(name, project, given):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--expenses", type=Path, help="the React application, installed and built with --minify false")
+    parser.add_argument("--expenses", type=Path, help="the React application, installed and built")
     parser.add_argument("--pets", type=Path, help="a checkout of nyu-devops/lab-flask-bdd, with its packages in .venv")
     parser.add_argument("--only", help="names of applications, separated by commas")
     parser.add_argument("--sample", type=int, default=24, help="pairs to run the plain way, from each whole matrix")
-    parser.add_argument("--each", type=int, help="instead, so many killed and so many surviving mutants of scripts")
+    parser.add_argument("--each", type=int, help="instead, so many killed and so many surviving pairs, of all targets")
     parser.add_argument("--busy", action="store_true", help="run each again with every core busy, and compare")
     parser.add_argument("--output", type=Path, default=Path("reports/served"))
     given = parser.parse_args()

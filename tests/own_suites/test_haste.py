@@ -91,6 +91,7 @@ def test_a_server_gets_its_time_and_its_first_data_and_a_hopeless_wait_ends(scor
         app_command="python server.py {port}",
         mutation=True,
         mutation_operators=["arithmetic"],
+        instrument=False,
         runner_timeout=5000,
     )
 
@@ -268,6 +269,7 @@ def test_a_front_end_stays_up_while_its_api_starts_anew_and_a_library_that_minds
         env=[f"PYTHONPATH={library}"],
         mutation=True,
         mutation_operators=["arithmetic"],
+        instrument=False,
     )
 
     assert report.mutation_results["shop"][0].survived_record_keys == ("shop::f::new",)
