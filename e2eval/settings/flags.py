@@ -66,7 +66,7 @@ METAVARS = {
 }
 ALIASES = {"limit": "--max-tests", "allow_ports": "--allow-port"}
 ONLY_IN_FILES = ("waive",)
-CAN_BE_TURNED_OFF = ("coverage", "experiments", "headless", "llm_cache", "mutation", "offline", "resume")
+CAN_BE_TURNED_OFF = ("coverage", "experiments", "headless", "instrument", "llm_cache", "mutation", "offline", "resume")
 
 
 def takes_settings(defaults: Mapping[str, Any], *, without: Collection[str] = ()) -> Callable[[Command], Command]:
