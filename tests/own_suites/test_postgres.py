@@ -141,7 +141,7 @@ def test_rows_are_not_put_back_where_that_would_leave_something_behind(database,
 
 
 def test_a_command_that_fills_some_other_database_gets_the_cure():
-    with tempfile.TemporaryDirectory() as folder, pytest.raises(ApplicationError, match="Have it read DATABASE_URL"):
+    with tempfile.TemporaryDirectory() as folder, pytest.raises(ApplicationError, match="have it read DATABASE_URL"):
         database_in(Path(folder), "true")
 
 

@@ -126,7 +126,8 @@ class Cluster:
 
     def _failure(self, program: str) -> ApplicationError:
         lines = [line.strip() for line in self._log.read_text(errors="replace").splitlines() if line.strip()]
-        said = " / ".join(lines[-3:]) or "nothing"
+        errors = [line for line in lines if "error:" in line or "FATAL:" in line]
+        said = " / ".join(errors or lines[-3:]) or "it said nothing"
         return ApplicationError(f"--postgres: {program} failed: {said}. Mend that, or put another initdb on PATH.")
 
 

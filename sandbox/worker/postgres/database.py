@@ -109,8 +109,8 @@ class Database:
             command.stop()
         if self._schema() == empty:
             raise ApplicationError(
-                "--postgres made no table in the worker's database. "
-                "Have it read DATABASE_URL, or name the variable that it reads: --env 'NAME={database}'."
+                "--postgres made no table in the worker's database. If none is needed, give it `empty`. "
+                "Else have it read DATABASE_URL, or name its variable: --env 'NAME={database}'."
             )
 
     def _command_to_load(self, dump: str) -> str:
