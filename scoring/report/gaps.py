@@ -50,7 +50,7 @@ def _untested(project_id: str, file: str, function: Unit) -> Iterator[Fault]:
         here = _occurrence(project_id, f"No test reaches the route `{route[0]}`.", evidence, None)
         yield Fault(
             "untested_route",
-            Severity.MAJOR,
+            Severity.MINOR if route[0].startswith("GET ") else Severity.MAJOR,  # the others change data
             "Add a scenario that uses it, and check the result.",
             (project_id, place),
             here,

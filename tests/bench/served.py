@@ -238,7 +238,7 @@ def measure(name, project, given):
             print(f"  {pair}: {kinds}")
 
 
-def main():
+def arguments():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--expenses", type=Path, help="the React application, installed and built")
     parser.add_argument("--pets", type=Path, help="a checkout of nyu-devops/lab-flask-bdd, with its packages in .venv")
@@ -247,7 +247,11 @@ def main():
     parser.add_argument("--each", type=int, help="instead, so many killed and so many surviving pairs, of all targets")
     parser.add_argument("--busy", action="store_true", help="run each again with every core busy, and compare")
     parser.add_argument("--output", type=Path, default=Path("reports/served"))
-    given = parser.parse_args()
+    return parser.parse_args()
+
+
+def main():
+    given = arguments()
     for name, project in projects(given).items():
         measure(name, project, given)
 

@@ -23,7 +23,6 @@ from sandbox.targets.sites import Site, find_sites
 NO_BEHAVIOUR = ("type", "parameters", "lambda_parameters", "case_pattern", "interpolation", "assert_statement")
 LOGGING = re.compile(r"print|warnings\.warn|(.*\.)?_?(log|logger|logging)\.\w+", re.I)
 APPLICATIONS = {"Flask", "FastAPI", "Starlette", "Quart", "Sanic"}
-NOT_OF_REQUESTS = re.compile(r"\.command\b|\.cli\.")
 HARMFUL = re.compile(
     r"os\.(remove|removedirs|unlink|rmdir|system|popen|kill\w*|exec\w+|spawn\w+|fork)|(.*\.)?(unlink|rmdir|rmtree)"
     r"|subprocess\.\w+|(.*\.)?(Popen|check_call|check_output|create_subprocess_\w+)|shutil\.move|remove|system"
@@ -55,8 +54,6 @@ def constant_of(node: Node) -> str | None:
 def _is_left_alone(node: Node) -> bool:
     if node.type == "call":
         return bool(LOGGING.fullmatch(text(field(node, "function"))))
-    if node.type == "decorated_definition":
-        return any(NOT_OF_REQUESTS.search(text(part)) for part in node.children if part.type == "decorator")
     if node.type in ("class_definition", "function_definition"):
         return text(field(node, "name")) in ("Meta", "Config", "__repr__")
     return node.type in NO_BEHAVIOUR or is_a_docstring(node) or never_runs_in_a_server(node)

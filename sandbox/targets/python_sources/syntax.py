@@ -111,6 +111,8 @@ def spaced(replacement: str, node: Node, code: bytes) -> str:
 
 
 def never_runs_in_a_server(node: Node) -> bool:
+    if node.type == "decorated_definition":  # a command for the terminal
+        return any(last_name(parts_of(part)[0]) == "command" for part in node.children if part.type == "decorator")
     return node.type == "if_statement" and any(
         word in text(condition_of(node)) for word in ("__main__", "TYPE_CHECKING")
     )
