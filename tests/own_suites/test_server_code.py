@@ -123,8 +123,9 @@ BY_THE_SUITE = {"app_command": None, "behave_command": "behave"}
         ({"features/environment.py": IN_A_THREAD}, BY_THE_SUITE),
         ({"features/environment.py": AS_A_SUBPROCESS}, BY_THE_SUITE),
         ({"app.py": ASGI}, {"app_command": "python -m uvicorn app:app --port {port}"}),
+        ({}, {"app_command": "python -m gunicorn --workers 2 --threads 2 --bind 127.0.0.1:{port} app:app"}),
     ],
-    ids=["thread", "subprocess with a reloader", "asgi"],
+    ids=["thread", "subprocess with a reloader", "asgi", "gunicorn"],
 )
 def test_however_the_server_is_started_its_mutants_are_switched_on(scored, files, settings):
     report, _ = scored(FILES | files, **ARITHMETIC | settings)
