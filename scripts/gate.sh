@@ -17,6 +17,7 @@ if [ "$since" = base ]; then
     branch=${GITHUB_BASE_REF:-} # only a pull request has one
     since=${branch:+origin/$branch}
 fi
+case " ${arguments[*]}" in *" --shard"*) since= ;; esac # such a run cannot be sharded
 
 # A checkout has one commit unless the workflow asks for more. If fetching fails, e2eval says what is missing.
 fetch_the_base() {
@@ -34,9 +35,12 @@ fetch_the_base() {
 
 # Runs with --since in the folder $1, and returns that run's exit code.
 annotate() {
-    local status
+    local status word flags=(--resume)
+    for word in "${arguments[@]}"; do
+        if [ "$word" != --resume ]; then flags+=("$word"); fi # a flag may be given only once
+    done
     fetch_the_base
-    "$E2EVAL" run "$E2EVAL_PATH" --output "$1" "${arguments[@]}" --since="$since" "${@:2}"
+    "$E2EVAL" run "$E2EVAL_PATH" --output "$1" --since="$since" "${flags[@]}"
     status=$?
     if [ "$status" = 2 ]; then
         echo "::warning title=e2eval::The changed lines were not checked. The step's log says why, and what to do."
@@ -73,7 +77,7 @@ if [ -n "$since" ] && [ -f "$E2EVAL_OUTPUT/mutation_calibration.json" ]; then # 
     cp -a "$E2EVAL_OUTPUT/." "$copy"
     rm -rf "$copy/since" "$copy/comparison.md"
     echo >>"$GITHUB_STEP_SUMMARY"
-    if annotate "$copy" --resume || [ $? != 2 ]; then
+    if annotate "$copy" || [ $? != 2 ]; then
         mkdir -p "$E2EVAL_OUTPUT/since"
         for name in evaluation.json summary.md report.html; do
             if [ -f "$copy/$name" ]; then cp "$copy/$name" "$E2EVAL_OUTPUT/since"; fi
