@@ -49,11 +49,11 @@ def test_apply_in_a_copy_never_patches_the_original(original, tmp_path, has_ledg
 
 def test_a_moved_behave_project_is_named_in_both_places(tmp_path):
     first = shutil.copytree(RELEASE / "input/till", tmp_path / "till")
-    succeeds(f"run . {FLAGS}", cwd=first)
+    succeeds(f"run . {FLAGS} --limit 1", cwd=first)
     moved = first.rename(tmp_path / "moved")
     assert f"made for {first}, but now lies with {moved}." in refusal(STRENGTHEN, cwd=moved)
 
-    succeeds(f"run . {FLAGS} --resume", cwd=moved)
+    succeeds(f"run . {FLAGS} --limit 1 --resume", cwd=moved)
     succeeds(STRENGTHEN, cwd=moved)
     (moved / "reports/strengthened/features/steps/more.py").write_text("")
     assert "more.py is no file of the project" in refusal(STRENGTHEN, cwd=moved)

@@ -75,7 +75,7 @@ STEPS = """
         assert context.driver.execute_script("return sessionStorage.length") == 0, "something is stored"
 """
 USUAL = {"server.py": SERVER, "features/steps/more.py": STEPS}
-SETTINGS = {"app_command": "python server.py {port}", "mutation": True}
+SETTINGS = {"app_command": "python server.py {port}", "mutation": True, "instrument": False}
 
 
 def scenarios(**steps):

@@ -7,8 +7,9 @@ from e2eval.reports.terminal import table_of
 from e2eval.reports.wording import changes, counts, wins
 from scoring.comparing import comparison
 from scoring.comparing.overview import share
+from scoring.model.mutants import MutationPlan
 from scoring.model.runs import Outcome
-from scoring.report.warnings import why_nothing_was_mutated
+from scoring.report.warnings import what_is_not_mutated
 from scoring.studies.arms import Contrast
 
 
@@ -40,8 +41,9 @@ def test_a_table_breaks_no_word_at_80_columns(monkeypatch, capsys, length, has_t
 
 
 def test_no_mutants_are_not_blamed_on_the_operators_when_no_test_ran():
-    def known(outcome):
-        return SimpleNamespace(baseline=SimpleNamespace(outcome=outcome))
+    def note(*outcomes):
+        evidence = [SimpleNamespace(baseline=SimpleNamespace(outcome=outcome, passed=False)) for outcome in outcomes]
+        return next(what_is_not_mutated(MutationPlan(is_served=True), None, None, evidence))
 
-    assert "no test could be run" in why_nothing_was_mutated([known(Outcome.ENV_ERROR)])
-    assert "operators" in why_nothing_was_mutated([known(Outcome.ENV_ERROR), known(Outcome.PASS)])
+    assert "no test could be run" in note(Outcome.ENV_ERROR)
+    assert "operators" in note(Outcome.ENV_ERROR, Outcome.FAIL)
