@@ -11,7 +11,7 @@ demo: .venv/installed browser
 # Compiled first: a confined worker cannot write bytecode, nor can any process under PYTHONDONTWRITEBYTECODE.
 test: .venv/installed .venv/django/installed browser postgres node_modules
 	$(BIN)/python -m compileall -q actors bus e2eval sandbox scoring
-	$(BIN)/pytest -n 4 --dist loadgroup --no-loadscope-reorder
+	$(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder
 
 lint: .venv/installed
 	$(BIN)/ruff check

@@ -43,7 +43,7 @@ def test_a_table_breaks_no_word_at_80_columns(monkeypatch, capsys, length, has_t
 def test_no_mutants_are_not_blamed_on_the_operators_when_no_test_ran():
     def note(*outcomes):
         evidence = [SimpleNamespace(baseline=SimpleNamespace(outcome=outcome, passed=False)) for outcome in outcomes]
-        return next(what_is_not_mutated(MutationPlan(is_served=True), None, None, evidence))
+        return next(what_is_not_mutated(MutationPlan(is_served=True), None, None, evidence, None))
 
     assert "no test could be run" in note(Outcome.ENV_ERROR)
     assert "operators" in note(Outcome.ENV_ERROR, Outcome.FAIL)
