@@ -9,7 +9,7 @@ from actors.planning.first_runs import FirstRuns, ask_baseline, ask_suite, first
 from actors.planning.lookup import AnswerLookup
 from actors.planning.projects import follow_project
 from actors.planning.sources import ask_survey_run
-from actors.planning.turns import may_reach, turns_of
+from actors.planning.turns import killed_in_earlier_turns, may_run
 from sandbox.targets import target_of
 from scoring.causes.attribution import needs_confirmation, needs_experiments
 from scoring.causes.attribution.experiments import is_progress, variations
@@ -158,28 +158,14 @@ class BrowserRuns:
 
     def _follow_turn(self, trial: Trial, project: ProjectEvidence, plan: MutationPlan) -> None:
         """A test that can reach none of the mutants that are left needs no control."""
-        killed = self._killed_in_earlier_turns(project)
+        killed = killed_in_earlier_turns(self._lookup, trial.test, project, self._kills_of)
         if killed is None:
             return
         left = [mutant for mutant in plan.mutants if mutant.mutant_id not in killed]
-        if any(may_reach(self._lookup, trial.test, project, mutant) for mutant in left):
+        if any(may_run(self._lookup, trial.test, project, mutant) for mutant in left):
             self._follow_mutants(trial, plan, killed)
         else:
             self._evidence.pairs = {}
-
-    def _killed_in_earlier_turns(self, project: ProjectEvidence) -> frozenset[str] | None:
-        """Returns None until those turns are over."""
-        test = self._evidence.test
-        killed: frozenset[str] = frozenset()
-        for turn in turns_of(self._lookup, test.project_id, project):
-            if any(member.record_key == test.record_key for member in turn):
-                break
-            for earlier in turn:
-                kills = self._kills_of(earlier)
-                if kills is None:
-                    return None
-                killed |= kills
-        return killed
 
     def _kills_of(self, other: Test) -> frozenset[str] | None:
         """Returns None while the other test has jobs left. This test then waits for them by asking for them too."""

@@ -30,7 +30,7 @@ class FirstEnding(NamedTuple):
     """The test ends otherwise after these scenarios."""
 
 
-class Ground(NamedTuple):
+class CommonGround(NamedTuple):
     """It holds what one shard has found from the runs that every shard makes."""
 
     mirrored: SourceMirrored | None
@@ -58,7 +58,7 @@ class NotingLookup(AnswerLookup):
         return answer
 
 
-def ground_of(state: State) -> Ground:
+def ground_of(state: State) -> CommonGround:
     tests = state.current.inventory.whole.tests
     lookup = NotingLookup(state)
     project = follow_project(lookup, tests[0].project_id)
@@ -68,7 +68,7 @@ def ground_of(state: State) -> Ground:
         if first_runs:
             needs = first_runs.after if first_runs.depends_on_order else ()
             endings[test.record_key] = FirstEnding(first_runs.alone.outcome, needs)
-    return Ground(
+    return CommonGround(
         mirrored=next((answer for _, answer in lookup.answered if isinstance(answer, SourceMirrored)), None),
         plan_digest=project.plan.digest if project.plan else None,
         coverage_map=project.coverage_map,
@@ -77,7 +77,7 @@ def ground_of(state: State) -> Ground:
     )
 
 
-def answers_on(state: State, own: Ground, leader: Ground) -> Iterator[AnyAnswer]:
+def answers_on(state: State, own: CommonGround, leader: CommonGround) -> Iterator[AnyAnswer]:
     """Gives the controls and coverage runs of the shard's own tests, with the keys that the leader's mirror gives."""
     if leader.mirrored is None:
         return

@@ -95,7 +95,7 @@ def revised_inventory(lookup: AnswerLookup) -> Inventory | None:
     inventory = lookup.started.inventory
     if inventory.shard is None:
         return lookup.order.with_real_rows(inventory, suite)
-    whole = Inventory(**dict(inventory) | {"tests": inventory.whole.tests, "shard": None})
+    whole = inventory.changed(tests=inventory.whole.tests, shard=None)
     revised = lookup.order.with_real_rows(whole, suite)
     if revised is None:
         return None

@@ -4,7 +4,7 @@ The edited tests have the first turn. Then come the tests that run most of the c
 The order follows from the log, so which pairs are run never depends on which job happened to end first.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from actors.planning.first_runs import first_runs_of
 from actors.planning.lookup import AnswerLookup
@@ -17,7 +17,23 @@ from scoring.model.sources import ProjectSources
 from scoring.scores.evidence import ProjectEvidence
 
 
-def turns_of(lookup: AnswerLookup, project_id: str, project: ProjectEvidence) -> list[list[Test]]:
+def killed_in_earlier_turns(
+    lookup: AnswerLookup, test: Test, project: ProjectEvidence, kills_of: Callable[[Test], frozenset[str] | None]
+) -> frozenset[str] | None:
+    """Returns None until those turns are over, which is when `kills_of` gives an answer for each of their tests."""
+    killed: frozenset[str] = frozenset()
+    for turn in _turns_of(lookup, test.project_id, project):
+        if any(member.record_key == test.record_key for member in turn):
+            break
+        for earlier in turn:
+            kills = kills_of(earlier)
+            if kills is None:
+                return None
+            killed |= kills
+    return killed
+
+
+def _turns_of(lookup: AnswerLookup, project_id: str, project: ProjectEvidence) -> list[list[Test]]:
     """Ask this only once the project has its plan, and so its survey."""
     known = lookup.state.derived.turns
     if project_id not in known:
@@ -27,7 +43,7 @@ def turns_of(lookup: AnswerLookup, project_id: str, project: ProjectEvidence) ->
     return known[project_id]
 
 
-def may_reach(lookup: AnswerLookup, test: Test, project: ProjectEvidence, mutant: Mutant) -> bool:
+def may_run(lookup: AnswerLookup, test: Test, project: ProjectEvidence, mutant: Mutant) -> bool:
     """Says False only where the survey shows that the test never ran the mutant's file, or its function."""
     run = _survey_run(lookup, test, project)
     change = lookup.started.scope.since

@@ -61,7 +61,7 @@ class InstrumentedCopies:
 
     async def blame(self, failed: Run, trial: Trial, copy: InstrumentedCopy, watch: Watch) -> str | None:
         """Returns the failure if the test passes on the project as it is, and then fails on the copy once more."""
-        if failed.passed or (failed.outage and failed.cause is not Cause.APPLICATION):
+        if failed.passed or _is_our_outage(failed):
             return None
         unchanged = watch.copy()
         del unchanged["servers"]
@@ -69,7 +69,7 @@ class InstrumentedCopies:
         if not on_project.passed:
             return None
         again, report = await self._workers.run(copy.in_place_of_project(trial), watch)
-        if again.passed:
+        if again.passed or _is_our_outage(again):
             return None
         last_lines = report.get("server_log", "").strip().splitlines()
         errors = [line.strip() for line in last_lines if "Error" in line]
@@ -84,12 +84,18 @@ class InstrumentedCopies:
             return InstrumentedCopy(folder)
         report = await self._workers.build(command, folder, self.order(sources, None))
         if failure := report.get("failure"):
+            if failure["cause"] != Cause.APPLICATION:  # this sets the job aside, and the next one builds again
+                raise RuntimeError(f"The build did not end. {failure['message']}")
             return InstrumentedCopy(folder, build_failure=f"{failure['message']} See --build-command.")
         await to_thread.run_sync(put_in, report["built"], folder)
         return InstrumentedCopy(folder, built=list(report["built"]), run_by_build=report["on_server"])
 
 
+def _is_our_outage(run: Run) -> bool:
+    return run.outage and run.cause is not Cause.APPLICATION
+
+
 def broken_run(trial: Trial, reason: str) -> Run:
-    """It is no outage, so the next start does not try it again."""
+    """Returns a run that failed for that reason. It is no outage, so the next start does not try it again."""
     failure = Failure(cause=Cause.UNFINISHED, message=reason)
     return Run(engine=trial.engine, outcome=Outcome.FAIL, seconds=0, failure=failure)

@@ -224,10 +224,8 @@ class Workers:
             if not (run.outage or run.cause is Cause.TAB_CRASHED):
                 break
             if attempt and run.cause is Cause.APPLICATION and "servers" in job["watch"]:
-                return (
-                    run,
-                    report,
-                )  # it is likely the fault of a mutant or of instrumenting, which the caller looks into
+                # It is likely the fault of a mutant or of instrumenting, which the caller looks into.
+                return run, report
         if run.outage and run.failure:
             message = f"{run.failure.message} Set aside after {1 + self._retries} attempts; --resume tries again."
             run = run.model_copy(update={"failure": run.failure.model_copy(update={"message": message})})

@@ -22,10 +22,12 @@ BUILDS_ITSELF = re.compile(
     r"\b(vite|parcel|webpack-dev-server)(?![\w./-]| preview)|\b(next|nuxt|nuxi|astro|remix) dev\b"
     r"|\breact-scripts start\b|\b(ng|webpack|vue-cli-service) serve\b|\b(npm|pnpm|yarn)( run)? build\b"
 )
+# A build with one of these may change a database, a host or the installed packages.
+HAS_EFFECTS = re.compile(r"\b(migrat\w*|deploy|seed|push|publish|upload|prisma)\b")
 DEEPEST_PACKAGE = 2
 
 
-class Package(NamedTuple):
+class PackageScripts(NamedTuple):
     scripts: dict[str, str]
     has_workspaces: bool
     """Each of those has a build of its own."""
@@ -40,8 +42,8 @@ def source_policy(settings: Settings, inventory: Inventory, machine: Machine) ->
         return None
     command = settings.build_command
     if command is None:
-        command = " && ".join(_builds(Path(application.folder), settings))
-    folders = {test.project.base or str(PurePosixPath(test.file).parent) for test in inventory.tests}
+        command = " && ".join(_builds(Path(application.folder), settings, is_sealed=not machine.may_keep_data))
+    folders = {test.folder for test in inventory.tests}
     return SourcePolicy(
         build_command=command or None,
         is_confined=machine.confinement is not None,
@@ -50,7 +52,7 @@ def source_policy(settings: Settings, inventory: Inventory, machine: Machine) ->
     )
 
 
-def _builds(folder: Path, settings: Settings) -> Iterator[str]:
+def _builds(folder: Path, settings: Settings, *, is_sealed: bool) -> Iterator[str]:
     """Gives a command for each package that has a build, unless starting the application does that work."""
     root = _package_at(folder / "package.json")
     commands = [part for command in settings.commands for part in _with_scripts(command, root.scripts)]
@@ -59,6 +61,8 @@ def _builds(folder: Path, settings: Settings) -> Iterator[str]:
             continue
         package = _package_at(folder / file)
         if "build" not in package.scripts or package.has_workspaces:
+            continue
+        if not is_sealed and any(map(HAS_EFFECTS.search, _with_scripts("npm run build", package.scripts))):
             continue
         own = [command for command in commands if file.parent.name in command]
         if any(BUILDS_ITSELF.search(part) for command in own for part in _with_scripts(command, package.scripts)):
@@ -69,13 +73,15 @@ def _builds(folder: Path, settings: Settings) -> Iterator[str]:
             yield "npm run build"
 
 
-def _package_at(file: Path) -> Package:
+def _package_at(file: Path) -> PackageScripts:
     """npm would refuse a file that cannot be read so, and the application does without it."""
     if file.is_file():
         with suppress(ValueError, LookupError, TypeError, AttributeError):
             content = json.loads(read_text(file))
-            return Package({name: str(line) for name, line in content["scripts"].items()}, "workspaces" in content)
-    return Package({}, has_workspaces=False)
+            return PackageScripts(
+                {name: str(line) for name, line in content["scripts"].items()}, "workspaces" in content
+            )
+    return PackageScripts({}, has_workspaces=False)
 
 
 def _with_scripts(command: str, scripts: dict[str, str]) -> list[str]:

@@ -26,7 +26,7 @@ from e2eval.run.folder import (
     stored_files,
 )
 from e2eval.run.served_shards import join_served_shards
-from scoring.model.inventory import Inventory, Shard, Test
+from scoring.model.inventory import Shard, Test
 from scoring.report.evaluation import Evaluation
 
 MUST_AGREE = (
@@ -140,8 +140,7 @@ def _merged_start(starts: list[RunStarted], output: Path, warnings: Sequence[str
         for started in starts:
             by_position.update(zip(_shard(started).positions, started.inventory.tests, strict=True))
         tests = tuple(by_position[position] for position in sorted(by_position))
-    changes = {"tests": tests, "shard": None, "warnings": (*first.inventory.warnings, *warnings)}
-    inventory = Inventory(**dict(first.inventory) | changes)
+    inventory = first.inventory.changed(tests=tests, shard=None, warnings=(*first.inventory.warnings, *warnings))
     config = first.config | {"shard": None, "output": str(output)}
     return first.model_copy(update={"start": 1, "run_id": uuid4().hex, "inventory": inventory, "config": config})
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from actors.log.events import AnyAnswer
 from actors.log.store import Store
-from actors.planning.common_ground import Ground, answers_on, ground_of
+from actors.planning.common_ground import CommonGround, answers_on, ground_of
 from e2eval.files.owned_folder import Content
 from e2eval.run.folder import read_state
 from scoring.model.naming import name_some
@@ -27,7 +27,7 @@ class ServedShards(NamedTuple):
 
 async def join_served_shards(folders: Sequence[Path], output: Path) -> ServedShards:
     """The leader is the first of the shards that have come furthest in the runs that they share."""
-    grounds: dict[Path, Ground] = {}
+    grounds: dict[Path, CommonGround] = {}
     for folder in folders:
         async with read_state(folder) as state:
             grounds[folder] = ground_of(state)
@@ -57,7 +57,7 @@ async def join_served_shards(folders: Sequence[Path], output: Path) -> ServedSha
     return ServedShards(leader, restarted, files, warnings)
 
 
-def _difference(own: Ground, leader: Ground) -> str | None:
+def _difference(own: CommonGround, leader: CommonGround) -> str | None:
     """An unfinished shard differs only in what it lacks, which the report says anyway."""
     if not own.is_finished:
         return None

@@ -99,7 +99,7 @@ def on_snapshots(start: Start, snapshots: Mapping[str, Application]) -> Start:
         project_id: application.model_copy(update={"digest": snapshots[project_id].digest})
         for project_id, application in inventory.applications.items()
     }
-    inventory = Inventory(**dict(inventory) | {"applications": applications})
+    inventory = inventory.changed(applications=applications)
     return start._replace(event=start.event.model_copy(update={"inventory": inventory}), snapshots=snapshots)
 
 

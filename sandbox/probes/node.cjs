@@ -6,8 +6,8 @@ const path = require("node:path");
 const FOLDER = path.dirname(__dirname);
 const HOPELESS_TURNS = 5e6;
 const THIS_MACHINE = /^(localhost|.*\.localhost|(::ffff:)?127\.[\d.]+|::1?|0\.0\.0\.0)$/;
-// These add-ons connect to a database by themselves, where it cannot be seen.
-const NATIVE_DRIVERS = /query_engine|libpq|oracle|odbc/;
+// These add-ons open a database by themselves, where it cannot be seen.
+const NATIVE_DRIVERS = /query_engine|libpq|oracle|odbc|sqlite/;
 
 const told = new Set();
 // Tools such as a bundler load this too. What they reach counts only once they run the project's code.
@@ -34,7 +34,7 @@ function started() {
 }
 
 function outsideNames({ host, port, file, driver }) {
-  if (driver) return [driver];
+  if (driver) return driver === "sqlite" && order.guard.is_confined ? [] : [driver];
   if (file) return file.startsWith("\0") || path.resolve(file).startsWith(path.dirname(FOLDER)) ? [] : [file];
   // In a network of its own, any name that works leads to this machine.
   if (!THIS_MACHINE.test(host) && !order.guard.has_own_network) return [`${host}:${port}`, host];
@@ -70,6 +70,7 @@ function ran(probe) {
   if (reached.has(probe)) return;
   reached.add(probe);
   started();
+  if (process.moduleLoadList.includes("NativeModule sqlite")) check({ driver: "sqlite" });
   tell("server", probe);
   tell("infected", probe);
 }

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
+from sandbox.applications.files import PAGE_SUFFIXES
 from sandbox.applications.project import list_project
 from sandbox.source.scripts import VENDOR_FOLDERS, VENDOR_NAME
 from scoring.model.values import is_storable
@@ -26,7 +27,7 @@ OTHER_NAMES = re.compile(
 PYTHON_SETTINGS_FOLDER = "settings"
 MARKS_A_PACKAGE = ("package.json", "pyproject.toml", "manage.py", "requirements.txt", "setup.py")
 IMPORTED = re.compile(rb"^[ \t]*(?:from|import)[ \t]+(\w+)", re.MULTILINE)
-CODE_SUFFIXES = (".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".vue", ".svelte", ".html")
+CODE_SUFFIXES = (".py", ".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts", ".vue", ".svelte", *PAGE_SUFFIXES)
 
 
 class OwnFile(NamedTuple):

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from sandbox.applications.files import PAGE_SUFFIXES
 from sandbox.protocol import FileReplacement, PagePatch, Watch
 from sandbox.source.scripts import ApplicationSource, Script
+from sandbox.source.splicing import spliced
 
 
 def rewritten(source: ApplicationSource, codes: Mapping[Script, bytes], probes: Mapping[Script, list[int]]) -> Watch:
@@ -29,11 +30,10 @@ def _patch(source: ApplicationSource, script: Script, code: bytes, probes: list[
 
 def _replacements(source: ApplicationSource, codes: Mapping[Script, bytes]) -> list[FileReplacement]:
     contents = dict(source.contents)
-    for script in reversed(source.scripts):  # from the end, so that offsets still hold
-        if script in codes:
-            content = contents[script.file]
-            code = script.escape(codes[script])
-            contents[script.file] = content[: script.offsets[0]] + code + content[script.offsets[-1] :]
+    for file in {script.file for script in codes}:
+        own = [script for script in codes if script.file == file]
+        parts = [(script.offsets[0], script.offsets[-1], script.escape(codes[script])) for script in own]
+        contents[file] = spliced(contents[file], parts)
     return [
         FileReplacement(
             path=file, sha256=hashlib.sha256(original).hexdigest(), base64=base64.b64encode(contents[file]).decode()

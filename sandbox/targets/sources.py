@@ -1,11 +1,14 @@
 """A source target is a language of a project's own files. It rewrites them, and they run from a copy on disk."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
+
+from tree_sitter import Node
 
 from sandbox.source.project import OwnFile, OwnProject
 from sandbox.targets.base import Material, MutantCandidate, Target
+from sandbox.targets.sites import Site
 from scoring.model.coverage import Unit
 
 
@@ -38,3 +41,20 @@ class SourceTarget(Target):
         for path in material.survey.mutable:
             if material.survey.sources.files[path].target == self.name:
                 yield from self.candidates_in(OwnFile.at(Path(material.project.folder), path), material)
+
+    def candidates_at(
+        self,
+        sites: Iterable[Site],
+        file: OwnFile,
+        material: Material,
+        *,
+        constant_of: Callable[[Node], str | None],
+        may_do_harm: Callable[[Site], bool],
+    ) -> Iterator[MutantCandidate]:
+        """Unconfined, no constant is mutated, since any module may take it for a path to delete or a command."""
+        for site in sites:
+            constant = constant_of(site.expression)
+            if material.is_unused(constant):
+                continue
+            if material.is_confined or not (constant or may_do_harm(site)):
+                yield MutantCandidate.at(site, file.content, self.name)

@@ -7,7 +7,6 @@ from pathlib import Path
 from ..protocol import BUILD_SECONDS, Hosting, Report, env_error
 from ..system.copies import Copy
 from .commands import Command
-from .service import wait_until
 
 NOT_OUTPUT = ("node_modules", "__pycache__", ".cache", ".next/cache", ".angular", ".parcel-cache")
 
@@ -17,10 +16,7 @@ def build(folder: str, command_text: str, hosting: Hosting, worker_folder: Path)
     command = Command("--build-command", command_text, worker_folder / "build.log")
     try:
         before = _times_of_files(copy.path)
-        with command.noting_daemons():
-            command.start(copy.path, None)
-            wait_until(lambda: command.status is not None, BUILD_SECONDS)
-        if command.status != 0:
+        if not command.run(copy.path, BUILD_SECONDS):
             return env_error("application", f"`{command_text}` failed or hung: {command.last_output}")
         after = _times_of_files(copy.path)
         built: dict[str, str | None] = dict.fromkeys(before.keys() - after.keys())

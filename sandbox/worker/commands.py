@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import subprocess
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -49,6 +50,15 @@ class Command:
                 self._process = subprocess.Popen(
                     self._text, shell=True, cwd=folder, stdout=log, stderr=log, **OWN_GROUP
                 )
+
+    def run(self, folder: Path, seconds: float, after_fork: Callable[[], None] | None = None) -> bool:
+        """Says whether the command succeeds in time. Its daemons live on until `stop`."""
+        with self.noting_daemons():
+            self.start(folder, after_fork)
+            wait_until(lambda: self.status is not None, seconds)
+            has_succeeded = self.status == 0
+            self.end()
+        return has_succeeded
 
     @contextmanager
     def noting_daemons(self) -> Iterator[None]:
@@ -103,3 +113,14 @@ def _run_forked(command: PythonCommand, log: int, after_fork: Callable[[], None]
     extend_python_path(os.environ.get("PYTHONPATH", ""))
     after_fork()
     run_as_main(command.arguments)
+
+
+def wait_until(condition: Callable[[], bool], seconds: float) -> bool:
+    """Returns False if the time runs out. It asks less often as time goes on."""
+    began = time.monotonic()
+    while not condition():
+        waited = time.monotonic() - began
+        if waited > seconds:
+            return False
+        time.sleep(min(0.1, 0.005 + waited / 20))
+    return True

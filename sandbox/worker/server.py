@@ -14,7 +14,7 @@ from ..system.network import forward_ports, free_port
 from .application import ApplicationError, Renewal, WorkerApplication
 from .commands import Command
 from .postgres.database import Database
-from .service import Service, wait_until
+from .service import Service
 
 SECONDS_UNDER_A_MUTANT = 10
 
@@ -188,10 +188,6 @@ class Server(WorkerApplication):
         self._files_when_ready = self._copy.save("ready")
 
     def _run_reset(self, reset: Command, *, is_cold: bool) -> None:
-        with reset.noting_daemons():
-            reset.start(self._copy.path, self._after_fork if self._may_fork and not is_cold else None)
-            wait_until(lambda: reset.status is not None, SERVER_START_SECONDS)
-            status = reset.status
-            reset.end()
-        if status != 0:
+        after_fork = self._after_fork if self._may_fork and not is_cold else None
+        if not reset.run(self._copy.path, SERVER_START_SECONDS, after_fork):
             raise ApplicationError(f"--reset-command failed or hung: {reset.last_output}. Mend the command.")

@@ -1,7 +1,6 @@
 """A service is one server of an application: its address, and the command that starts it if we are to."""
 
 import socket
-import time
 from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
@@ -10,7 +9,7 @@ from urllib.parse import urljoin, urlsplit
 from ..protocol import SERVER_START_SECONDS
 from ..system.network import status_of
 from .application import ApplicationError
-from .commands import Command
+from .commands import Command, wait_until
 
 SECONDS_FOR_A_RUNNING_SERVER = 5
 
@@ -78,14 +77,3 @@ class Service:
         if command:
             cure = f"{command.flag} said: {command.last_output}. Check its port"
         raise ApplicationError(f"The application is not ready at {url}. {cure}.")
-
-
-def wait_until(condition: Callable[[], bool], seconds: float) -> bool:
-    """Returns False if the time runs out. It asks less often as time goes on."""
-    began = time.monotonic()
-    while not condition():
-        waited = time.monotonic() - began
-        if waited > seconds:
-            return False
-        time.sleep(min(0.1, 0.005 + waited / 20))
-    return True

@@ -89,6 +89,11 @@ class Test(Value):
         return self.project.folder is None
 
     @property
+    def folder(self) -> str:
+        """Returns the folder of the project that holds its suite."""
+        return self.project.base or self.file.rpartition("/")[0] or "."
+
+    @property
     def has_no_rows(self) -> bool:
         return bool(self.empty_tables)
 
@@ -171,7 +176,11 @@ class Inventory(Value):
         positions = tuple(position for position, test in enumerate(self.tests) if test.suite_key in suite_keys)
         together = Inventory(tests=self.tests) if self.served_application else None
         shard = shard.model_copy(update={"positions": positions, "together": together})
-        return Inventory(**dict(self) | {"tests": [self.tests[position] for position in positions], "shard": shard})
+        return self.changed(tests=[self.tests[position] for position in positions], shard=shard)
+
+    def changed(self, **fields: object) -> "Inventory":
+        """Returns a copy with those fields. `model_copy` would keep the cached properties of the old tests."""
+        return Inventory(**{name: getattr(self, name) for name in Inventory.model_fields} | fields)
 
     @cached_property
     def by_key(self) -> dict[str, Test]:

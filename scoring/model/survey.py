@@ -56,16 +56,20 @@ def survey_of(
 
     areas = {(sources.files[path].target, sources.files[path].area) for path in on_server | in_pages}
     server_areas = {(sources.files[path].target, sources.files[path].area) for path in on_server}
+    was_not_built = found.has_a_bundle and not in_pages
     left_alone = dict(found.left_alone)
     measured = []
     mutable = []
     for path, file in sources.files.items():
+        may_run_on_server = path in on_server or ((file.target, file.area) in server_areas and path not in in_pages)
         # A server imports all its Python as it starts. A template or a script may wait for a page that no test opens.
         if (file.target, file.area) not in areas or (file.target == PYTHON and path not in loaded):
             left_alone[path] = "the application does not load it"
         elif path in prerendered:
             left_alone[path] = "it runs only in the build"
-        elif contacts and (path in on_server or ((file.target, file.area) in server_areas and path not in in_pages)):
+        elif file.target == SCRIPTS and was_not_built and path not in loaded:
+            left_alone[path] = "it was not built anew"
+        elif contacts and may_run_on_server:
             left_alone[path] = "its server reaches outside the worker"
             measured.append(path)
         else:

@@ -160,6 +160,11 @@ def test_a_change_of_unknown_reach_is_named(shop, file, content):
         chosen(shop)
 
 
+def test_a_step_file_that_is_named_like_a_unit_test_is_a_change(shop):
+    (shop / "features/steps/cart.py").rename(shop / "features/steps/test_cart.py")
+    assert "features/steps/test_cart.py" in change_of(shop)[1].test_files
+
+
 def test_an_edit_counts_if_it_touches_a_changed_line_but_not_if_it_takes_in_the_function():
     lines = {5: Head(2, 2), 9: None}
     spans = [(5, 5), (4, 6), (2, 7), (6, 8), (8, 10)]

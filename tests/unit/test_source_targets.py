@@ -90,6 +90,9 @@ def test_what_is_left_alone(path, code):
         ("app.py", "def tidy(name):\n    if name != 'kept':\n        os.remove(name)\n"),
         ("app.py", "def convert(size):\n    subprocess.run(['convert', str(size * 2)])\n"),
         ("app.js", "function tidy(name) { if (name !== 'kept') fs.rmSync(name) }"),
+        ("app.js", "function tidy(all) { all.filter((name) => name.endsWith('.tmp')).forEach(unlinkSync) }"),
+        ("app.js", "const UPLOADS = 'uploads'; function tidy() { fs.rmSync(UPLOADS) }"),
+        ("app.py", "def tidy(names):\n    list(map(os.remove, filter(lambda name: name != 'kept', names)))\n"),
     ],
 )
 def test_code_that_deletes_files_or_starts_programs_is_mutated_only_when_confined(path, code):

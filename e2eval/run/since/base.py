@@ -11,7 +11,7 @@ from e2eval.errors import InputError
 from e2eval.run.folder import LOG_FILE
 from e2eval.run.reading import read_from_log
 from e2eval.run.since.files import own_files
-from e2eval.run.since.git import Repository
+from e2eval.run.since.git import ChangedFile, Repository
 from scoring.model.changes import Checkout, Reach, TestReach
 from scoring.model.coverage import CoverageMap
 from scoring.model.inventory import Inventory
@@ -30,7 +30,9 @@ def checkout_of(inventory: Inventory, output: Path) -> Checkout | None:
         if commit is None:
             return None
         changed = repository.changed_files(commit)
-        files = [file for found in applications for file in own_files(repository, found, changed, output).values()]
+        files: list[ChangedFile] = []
+        for application in applications:
+            files += own_files(repository, application, changed, inventory.tests, output).values()
         uncommitted = {file.path: hash_of(repository.root / file.path) for file in files}
     except (InputError, ValueError, OSError):
         return None

@@ -16,7 +16,7 @@ from scoring.model.changes import Head
 from scoring.model.inventory import Test
 from scoring.model.values import is_storable
 
-MUTABLE_SUFFIXES = (*CODE_SUFFIXES, *JINJA_SUFFIXES, ".cts", ".htm")
+MUTABLE_SUFFIXES = (*CODE_SUFFIXES, *JINJA_SUFFIXES)
 # Documents, the repository's own settings and unit tests are no part of what a browser test drives.
 WITHOUT_EFFECT = re.compile(
     r"(^|/)(\.git\w*|(README|LICENSE|CHANGELOG|CONTRIBUTING)[^/]*|e2eval-baseline\.json|test_[^/]*\.py)$"
@@ -91,7 +91,11 @@ def folder_in(repository: Repository, application: Application) -> str:
 
 
 def own_files(
-    repository: Repository, application: Application, changed: Sequence[ChangedFile], output: Path
+    repository: Repository,
+    application: Application,
+    changed: Sequence[ChangedFile],
+    tests: Sequence[Test],
+    output: Path,
 ) -> dict[str, ChangedFile]:
     """Returns the changed files that are part of the application, by their paths in it."""
     folder = folder_in(repository, application)
@@ -100,11 +104,17 @@ def own_files(
         return {}
     listed = files_in(application, output)
     not_its_own = tuple(f"{name}/" for name in (*listed.left_out, *listed.linked))
-    return {
-        path: file
-        for path, file in within.items()
-        if is_storable(file.path) and not f"{path}/".startswith(not_its_own) and not WITHOUT_EFFECT.search(path)
-    }
+    written_in = _written_in(tests)
+    found = {}
+    for path, file in within.items():
+        has_an_effect = path in written_in or not WITHOUT_EFFECT.search(path)
+        if has_an_effect and is_storable(file.path) and not f"{path}/".startswith(not_its_own):
+            found[path] = file
+    return found
+
+
+def _written_in(tests: Sequence[Test]) -> set[str]:
+    return {path for test in tests if not test.is_record for path in test.project.files}
 
 
 def project_change(
@@ -120,8 +130,8 @@ def project_change(
         beside = PurePosixPath(found.folder).parent
         paths = (PurePosixPath(file.path) for file in changed)
         found.has_edited_records = any(path.parent == beside and path.suffix == ".json" for path in paths)
-    written_in = {path for test in tests if not test.is_record for path in test.project.files}
-    for path, file in own_files(repository, application, changed, output).items():
+    written_in = _written_in(tests)
+    for path, file in own_files(repository, application, changed, tests, output).items():
         if path not in written_in and not path.endswith(MUTABLE_SUFFIXES):
             if not path.endswith(".feature"):  # no selected test is in it
                 found.others.append(path)
@@ -141,8 +151,7 @@ def _belongs_to_the_tests(file: str, test: Test, *, is_read: bool) -> bool:
     if test.is_record:
         return False
     path = PurePosixPath(file)
-    folder = test.project.base or str(PurePosixPath(test.file).parent)
-    if folder != "." and path.is_relative_to(folder):
+    if test.folder != "." and path.is_relative_to(test.folder):
         return True
     return is_read and (not file.endswith(MUTABLE_SUFFIXES) or "steps" in path.parts or path.name == "environment.py")
 

@@ -110,7 +110,7 @@ class Repository:
         return sorted(found.values(), key=lambda file: file.path)
 
     def diff_of(self, file: ChangedFile, commit: str) -> FileDiff:
-        """A file that is gone has no content."""
+        """Compares the file on disk with that of the commit. A file that is gone has no content."""
         on_disk = self.root / file.path
         content = on_disk.read_bytes() if on_disk.is_file() else b""
         if file.old_path is None:

@@ -19,18 +19,18 @@ from scoring.model.mutants import MutationPolicy
 from scoring.model.values import Place
 
 
-class Difference(NamedTuple):
+class GitDifference(NamedTuple):
     repository: Repository
     commit: str
     projects: dict[str, ProjectChange]
 
 
-class Choice(NamedTuple):
+class ChosenTests(NamedTuple):
     record_keys: set[str]
     why_all_run: str | None
 
 
-def difference_since(ref: str, settings: Settings, inventory: Inventory) -> Difference:
+def difference_since(ref: str, settings: Settings, inventory: Inventory) -> GitDifference:
     """Raises InputError if the settings or the repository do not allow `--since`."""
     if not inventory.applications:
         raise InputError("--since mutates an application, so it needs Full Mode. Give --app-command, or drop --since.")
@@ -50,10 +50,10 @@ def difference_since(ref: str, settings: Settings, inventory: Inventory) -> Diff
         project: project_change(repository, commit, changed, application, tests[project], settings.output)
         for project, application in inventory.applications.items()
     }
-    return Difference(repository, commit, projects)
+    return GitDifference(repository, commit, projects)
 
 
-def narrowed(started: RunStarted, difference: Difference, settings: Settings) -> RunStarted:
+def narrowed(started: RunStarted, difference: GitDifference, settings: Settings) -> RunStarted:
     """With nothing to mutate and no edited test, the start has no tests and no applications."""
     policy = started.mutation
     assert policy
@@ -94,10 +94,12 @@ def _mutable_lines(change: ProjectChange, policy: MutationPolicy) -> ChangedLine
     return {file.path: file.lines for file in allowed if file.lines}
 
 
-def _choice(started: RunStarted, difference: Difference, edits: Mapping[str, Edits], reach: Reach | None) -> Choice:
+def _choice(
+    started: RunStarted, difference: GitDifference, edits: Mapping[str, Edits], reach: Reach | None
+) -> ChosenTests:
     """Chooses among the tests of the projects in `edits`, which are those with lines to mutate."""
     tests = _by_project(started.inventory)
-    choice = Choice(set(), None)
+    choice = ChosenTests(set(), None)
     for project, project_edits in edits.items():
         change = difference.projects[project]
         try:
@@ -115,7 +117,7 @@ def _choice(started: RunStarted, difference: Difference, edits: Mapping[str, Edi
     return choice
 
 
-def _usable(reach: Reach | None, started: RunStarted, difference: Difference) -> Reach:
+def _usable(reach: Reach | None, started: RunStarted, difference: GitDifference) -> Reach:
     """Raises UnknownReachError unless the earlier run shows what the tests reach at the base commit."""
     commit = difference.commit
     if reach is None or reach.checkout.commit != commit:
@@ -142,12 +144,11 @@ def _uncommitted_in(change: ProjectChange, reach: Reach) -> set[str]:
 
 def _with_only(chosen: list[Test], inventory: Inventory) -> Inventory:
     projects = {test.project_id for test in chosen}
-    changes = {
-        "tests": chosen,
-        "applications": {project: found for project, found in inventory.applications.items() if project in projects},
-        "partial_suites": tuple(dict.fromkeys([*inventory.partial_suites, *partial_suites(inventory.tests, chosen)])),
-    }
-    return Inventory(**{name: getattr(inventory, name) for name in Inventory.model_fields} | changes)
+    return inventory.changed(
+        tests=chosen,
+        applications={project: found for project, found in inventory.applications.items() if project in projects},
+        partial_suites=tuple(dict.fromkeys([*inventory.partial_suites, *partial_suites(inventory.tests, chosen)])),
+    )
 
 
 def _by_project(inventory: Inventory) -> dict[str, list[Test]]:

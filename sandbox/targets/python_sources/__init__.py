@@ -30,11 +30,8 @@ class PythonSources(SourceTarget):
         return with_counters(script_of(file), first)
 
     def candidates_in(self, file: OwnFile, material: Material) -> Iterator[MutantCandidate]:
-        for site in python_sites(script_of(file)):
-            if material.is_unused(constant_of(site.expression)):
-                continue
-            if material.is_confined or not may_do_harm(site):
-                yield MutantCandidate.at(site, file.content, self.name)
+        sites = python_sites(script_of(file))
+        return self.candidates_at(sites, file, material, constant_of=constant_of, may_do_harm=may_do_harm)
 
     def switched(self, file: OwnFile, probes: Mapping[str, int]) -> bytes:
         script = script_of(file)

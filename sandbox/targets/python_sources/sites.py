@@ -35,8 +35,11 @@ def python_sites(script: Script) -> Iterator[Site]:
 
 def may_do_harm(site: Site) -> bool:
     """Says whether the mutant could change which files are deleted, or which programs are started."""
-    around = enclosing_function(site.expression) or site.expression
-    return any(HARMFUL.fullmatch(text(field(node, "function"))) for node in walk(around) if node.type == "call")
+    outermost = site.expression
+    while function := enclosing_function(outermost):
+        outermost = function
+    names = (node for node in walk(outermost) if node.type in ("attribute", "call"))
+    return any(HARMFUL.fullmatch(text(field(node, "function") or node)) for node in names)
 
 
 def constant_of(node: Node) -> str | None:
@@ -73,4 +76,5 @@ def _operators_at(node: Node, _script: Script) -> Sequence[Operator]:
 def _sets_up(function: Node) -> bool:
     statements = getattr(field(function, "body"), "named_children", ())
     values = (field(part, "right") for statement in statements for part in statement.named_children)
-    return bool(SET_UP.fullmatch(text(field(function, "name"))) or APPLICATIONS.intersection(map(last_name, values)))
+    makes_an_application = not APPLICATIONS.isdisjoint(map(last_name, values))
+    return makes_an_application or bool(SET_UP.fullmatch(text(field(function, "name"))))

@@ -55,11 +55,8 @@ class ScriptSources(SourceTarget):
         return with_codes(file, codes), units
 
     def candidates_in(self, file: OwnFile, material: Material) -> Iterator[MutantCandidate]:
-        for site in source_sites(scripts_of(file)):
-            if material.is_unused(constant_of(site.expression)):
-                continue
-            if material.is_confined or not may_do_harm(site):
-                yield MutantCandidate.at(site, file.content, self.name)
+        sites = source_sites(scripts_of(file))
+        return self.candidates_at(sites, file, material, constant_of=constant_of, may_do_harm=may_do_harm)
 
     def switched(self, file: OwnFile, probes: Mapping[str, int]) -> bytes:
         scripts = scripts_of(file)

@@ -7,6 +7,7 @@ from tree_sitter import Language
 
 from sandbox.source.project import OwnFile
 from sandbox.source.scripts import Script, attributes_of, parse_html
+from sandbox.source.splicing import spliced
 from sandbox.source.syntax import JAVASCRIPT
 
 TYPESCRIPT = Language(tree_sitter_typescript.language_typescript())
@@ -37,8 +38,5 @@ def scripts_of(file: OwnFile) -> list[Script]:
 
 
 def with_codes(file: OwnFile, codes: list[tuple[Script, bytes]]) -> bytes:
-    """Returns the file with other code in place of its scripts, which are in the file's order."""
-    content = file.content
-    for script, code in reversed(codes):
-        content = content[: script.offsets[0]] + code + content[script.offsets[-1] :]
-    return content
+    """Returns the file with other code in place of its scripts."""
+    return spliced(file.content, [(script.offsets[0], script.offsets[-1], code) for script, code in codes])

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from tree_sitter import Node
 
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import called_name, callee, enclosing_function, field, is_logging, text, walk
+from sandbox.source.syntax import callee, enclosing_function, field, is_logging, text, walk
 from sandbox.targets.javascript.operators import is_an_expression
 from sandbox.targets.operators import Operator
 from sandbox.targets.script_sources.files import COMPONENTS
@@ -59,8 +59,11 @@ def is_folded(node: Node) -> bool:
 
 def may_do_harm(site: Site) -> bool:
     """Says whether the mutant could change which files are deleted, or which programs are started."""
-    around = enclosing_function(site.expression) or site.expression
-    return any(HARMFUL.fullmatch(called_name(node)) for node in walk(around) if node.type == "call_expression")
+    outermost = site.expression
+    while function := enclosing_function(outermost):
+        outermost = function
+    names = (node for node in walk(outermost) if node.type in ("identifier", "property_identifier"))
+    return any(HARMFUL.fullmatch(text(node)) for node in names)
 
 
 def constant_of(node: Node) -> str | None:

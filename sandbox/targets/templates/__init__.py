@@ -6,13 +6,13 @@ from pathlib import PurePosixPath
 
 from jinja2 import Environment, TemplateSyntaxError
 
+from sandbox.applications.files import PAGE_SUFFIXES
 from sandbox.source.project import OwnProject
 from sandbox.targets.templates.base import Switch, Templates
 from sandbox.targets.templates.operators import WORD, TagEdit
 from sandbox.targets.templates.tags import Tag
 
 JINJA_SUFFIXES = (".j2", ".jinja", ".jinja2")
-PAGE_SUFFIXES = (".html", ".htm")
 USE_JINJA = {"jinja2", "flask", "quart", "fastapi", "starlette", "litestar", "aiohttp_jinja2"}
 
 

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from sandbox.source.project import OwnFile
+from sandbox.source.splicing import spliced
 from sandbox.targets.base import Material, MutantCandidate
 from sandbox.targets.sources import SourceTarget
 from sandbox.targets.templates.operators import OPERATORS, TagEdit, edits_of
@@ -82,7 +83,4 @@ class Templates(SourceTarget):
 
 
 def _with_expressions(file: OwnFile, expressions: Mapping[Tag, bytes]) -> bytes:
-    content = file.content
-    for tag in sorted(expressions, key=lambda tag: tag.start, reverse=True):
-        content = content[: tag.start] + expressions[tag] + content[tag.end :]
-    return content
+    return spliced(file.content, [(tag.start, tag.end, expression) for tag, expression in expressions.items()])

@@ -11,7 +11,7 @@ from ...protocol import SERVER_START_SECONDS
 from ...system.network import free_port
 from ...system.unprivileged import Unprivileged
 from ..application import ApplicationError
-from ..service import wait_until
+from ..commands import wait_until
 
 HOST = "127.0.0.1"
 USER = "postgres"
@@ -34,7 +34,7 @@ STATUS_LINE = 7
 IPC_RMID = 0
 
 
-class Cluster:
+class PostgresCluster:
     """Its methods raise ApplicationError if PostgreSQL fails."""
 
     def __init__(self, programs: str, worker_folder: Path) -> None:

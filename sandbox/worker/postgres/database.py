@@ -13,8 +13,7 @@ from ...protocol import Postgres
 from ...system.copies import Copy
 from ..application import ApplicationError
 from ..commands import Command
-from ..service import wait_until
-from .cluster import DATABASE, Cluster
+from .cluster import DATABASE, PostgresCluster
 
 # The coordinator gives up on a worker that has been silent for two minutes longer than its job may take.
 FIRST_DATA_SECONDS = 100
@@ -27,7 +26,7 @@ STRICT_PSQL = ("--no-psqlrc", "--quiet", "--set=ON_ERROR_STOP=1")
 class Database:
     def __init__(self, postgres: Postgres, worker_folder: Path) -> None:
         """Also takes from this process the variables that would lead a client to another database."""
-        self.cluster = Cluster(postgres["programs"], worker_folder)
+        self.cluster = PostgresCluster(postgres["programs"], worker_folder)
         for name in OVERRIDING_VARIABLES:
             os.environ.pop(name, None)
         self._postgres = postgres
@@ -100,10 +99,7 @@ class Database:
         empty = self._schema()
         command = Command("--postgres", self.filled_in(text), self._log)
         try:
-            with command.noting_daemons():
-                command.start(project, None)
-                wait_until(lambda: command.status is not None, FIRST_DATA_SECONDS)
-            if command.status != 0:
+            if not command.run(project, FIRST_DATA_SECONDS):
                 raise ApplicationError(f"--postgres failed or hung: {command.last_output}. {cure}.")
         finally:
             command.stop()

@@ -117,8 +117,7 @@ class BehaveOrder(SuiteOrder):
         tests = [new for test in inventory.tests for new in replacements.get(test.record_key, [test])]
         if not replacements or not tests:
             return None
-        changes = {"tests": _with_distinct_ids(tests), "warnings": (*inventory.warnings, *warnings)}
-        return Inventory(**dict(inventory) | changes)
+        return inventory.changed(tests=_with_distinct_ids(tests), warnings=(*inventory.warnings, *warnings))
 
     def _real_rows(self, outline: ScenarioPlace, rows: list[ScenarioRun]) -> list[Test]:
         """Returns tests for the chosen tables' rows, and for rows that equal a written row chosen by itself."""
