@@ -118,14 +118,14 @@ def copy_application(
     def is_skipped(path: Path) -> bool:
         if path.name == ".git":
             return path.is_dir() or not keeps_git_files
-        return path in skipped
+        # `ignore_dangling_symlinks` would look for a relative link's target in the working folder.
+        return path in skipped or not path.exists()
 
     shutil.copytree(
         source,
         copy,
         ignore=lambda folder, names: [name for name in names if is_skipped(Path(folder, name))],
         copy_function=_copy_file,
-        ignore_dangling_symlinks=True,
         dirs_exist_ok=True,
     )
     for folder, _, _ in os.walk(copy):

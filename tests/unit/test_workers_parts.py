@@ -107,3 +107,13 @@ def test_a_pool_lends_as_many_as_are_allowed_just_then():
             tasks.cancel_scope.cancel()
 
     anyio.run(main)
+
+
+def test_a_copy_follows_relative_links_and_leaves_out_dangling_ones(tmp_path):
+    (tmp_path / "project/shared").mkdir(parents=True)
+    (tmp_path / "project/shared/app.js").write_text("start()")
+    (tmp_path / "project/public").symlink_to("shared")
+    (tmp_path / "project/gone").symlink_to("nowhere")
+    copy = Copy(str(tmp_path / "project"), tmp_path)
+    assert (copy.path / "public/app.js").read_text() == "start()"
+    assert sorted(path.name for path in copy.path.iterdir()) == ["public", "shared"]
