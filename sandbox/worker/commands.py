@@ -97,9 +97,9 @@ class Command:
 
     @property
     def last_output(self) -> str:
-        """Returns the last lines that say something. The frames of a stack are indented, and say little."""
+        """Returns the last lines that say something. The frames of a stack, and npm's own remarks, say little."""
         lines = [line for line in self.output.splitlines() if any(map(str.isalpha, line))]
-        telling = [line for line in lines if not line.startswith(("  ", "\t"))] or lines
+        telling = [line for line in lines if not line.startswith(("  ", "\t", "npm error", "npm ERR!"))] or lines
         return " / ".join(line.strip()[:300] for line in telling[-LAST_LINES:]) or "nothing"
 
 
