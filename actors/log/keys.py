@@ -26,7 +26,7 @@ from scoring.runners.base import SuiteOrder
 
 # Raise one when a change of ours can alter the answers of its jobs.
 CURRENT = Versions(
-    layout=3, static=6, rules=4, model=1, engine=6, source=2, operators=4, coverage=2, inspection=1, scores=2
+    layout=3, static=7, rules=4, model=1, engine=6, source=2, operators=5, coverage=3, inspection=1, scores=2
 )
 
 BROWSER_FIELDS = (

@@ -43,6 +43,9 @@ def sentences(change: ChangeReport) -> list[str]:
         said.append(f"Mutants caught: {change.caught} of {change.mutants}.")
     else:
         said.append("No line of the application's code has changed, so nothing was mutated.")
+    untried = [f"{line.path}:{line.line}" for line in change.lines if line.status is LineStatus.NOT_MUTATED]
+    if untried:
+        said.append(f"Read those with no mutant yourself: {name_some(untried)}.")
     if change.is_a_sample:
         said.append("Those are a sample. For all, add --max-mutants all --max-mutants-per-project all.")
     ran = f"Tests run: {change.tests_run} of {change.all_tests}"

@@ -90,6 +90,8 @@ def _last_lines(evaluation: Evaluation, is_running: bool) -> list[str]:
     """Names the judge, the first warnings and any work that is left."""
     lines = [wording.judge(evaluation)]
     lines += [f"Warning: {warning}" for warning in evaluation.runtime_warnings[:MOST_WARNINGS]]
+    if evaluation.runtime_warnings[MOST_WARNINGS:]:
+        lines.append(f"The report has all {len(evaluation.runtime_warnings)} warnings.")
     if not evaluation.complete:
         lines.append(f"Incomplete: {wording.work_left(evaluation, is_running=is_running)}")
     return lines

@@ -64,7 +64,7 @@ def survey_of(
         may_run_on_server = path in on_server or ((file.target, file.area) in server_areas and path not in in_pages)
         # A server imports all its Python as it starts. A template or a script may wait for a page that no test opens.
         if (file.target, file.area) not in areas or (file.target == PYTHON and path not in loaded):
-            left_alone[path] = "the application does not load it"
+            left_alone[path] = "the application does not load it" if runs else "no test passes"
         elif path in prerendered:
             left_alone[path] = "it runs only in the build"
         elif file.target == SCRIPTS and was_not_built and path not in loaded:
@@ -101,9 +101,12 @@ def _notes(
     is_only_files = bool(found.static_pages) and PYTHON not in found.targets
     if problem:
         parts = dict.fromkeys(PART_NAMES[target] for target in found.targets if target not in sources.targets)
+        other_cause = ""
+        if sources.policy.build_command and SCRIPTS not in sources.targets:
+            other_cause = " A build that is older than the sources can cause that too, so build the project first."
         yield (
             f"Instrumenting its {' and '.join(parts)} broke the run, so there only what the browser receives is "
-            f"mutated. {problem}"
+            f"mutated.{other_cause} {problem}"
         )
     if contacts:
         yield (

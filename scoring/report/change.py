@@ -103,6 +103,7 @@ def _lines_of(
     mutants: Sequence[MutantReport],
 ) -> Iterator[LineReport]:
     is_finished = not any(known.pending for known in evidence)
+    is_planned = project.plan is not None and any(map(_counts, evidence))
     for file, lines in change.lines.get(project_id, {}).items():
         on_line = _by_line([mutant for mutant in mutants if mutant.place.file == file], lines)
         missed = _missed_lines(file, project, evidence) if is_finished else set()
@@ -114,7 +115,7 @@ def _lines_of(
                 file=file,
                 path=normpath(f"{change.folders[project_id]}/{file}"),
                 line=line,
-                status=_status(own, is_missed=line in missed, is_planned=project.plan is not None),
+                status=_status(own, is_missed=line in missed, is_planned=is_planned),
                 mutant_ids=[mutant.mutant_id for mutant in own],
                 caught=sum(mutant.status is Verdict.KILLED for mutant in own),
                 survivors=[edit_of(mutant) for mutant in survivors if not mutant.suspected_equivalent],

@@ -146,12 +146,12 @@ def evaluation_of(
     warnings = list(inventory.warnings)
     if inventory.shard:
         warnings.append("This is one shard. A project's figures hold only after `e2eval merge`.")
-    warnings += runtime_warnings(evidence, suites)
     for project, plan in plans.items():
         notes = what_is_not_mutated(
             plan, inventory.applications.get(project), surveys.get(project), by_project[project], change
         )
         warnings += [f"{project}: {note}" for note in notes]
+    warnings += runtime_warnings(evidence, suites)
     if not (unfinished or change):
         warnings += unused_waivers(scope.waivers, fixes)
     gate_failures = []

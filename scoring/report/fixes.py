@@ -49,7 +49,9 @@ def first_fixes(fixes: Iterable[Fix], most: int) -> list[Fix]:
     chosen: list[Fix] = []
     named: set[str] = set()
     for fix in fixes:
-        if len(chosen) < most and not fix.waived_because and not named.issuperset(fix.keys):
+        is_of_the_application = fix.example.key == fix.example.project_id
+        is_new = is_of_the_application or not named.issuperset(fix.keys)
+        if len(chosen) < most and not fix.waived_because and is_new:
             chosen.append(fix)
             named.update(fix.keys)
     return chosen

@@ -38,6 +38,8 @@ def what_is_not_mutated(
         ran = any(known.baseline and known.baseline.outcome is not Outcome.ENV_ERROR for known in evidence)
         yield NOTHING_TO_MUTATE if ran else NO_TEST_RAN
     if not any(known.baseline and known.baseline.passed for known in evidence):
+        if survey and survey.sources.policy.build_command:
+            yield f"No test passes. If the project is not built yet, run `{survey.sources.policy.build_command}` first."
         return
     if application and application.kind is ApplicationKind.ALREADY_RUNNING:
         yield NOT_STARTED_BY_US

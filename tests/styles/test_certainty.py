@@ -254,3 +254,16 @@ def test_a_guess_from_words_or_shapes_is_never_critical(sentence, body):
     """
     found = findings(body, beside=beside, steps=f"Then {sentence}", pattern=sentence)
     assert [finding.criterion for finding in found if finding.status == "FAIL"] == []
+
+
+@pytest.mark.parametrize(
+    "start",
+    [
+        "context.page = sync_playwright().start().chromium.launch().new_page()",
+        "with sync_playwright() as p:\n        context.page = p.chromium.launch().new_context().new_page()",
+    ],
+)
+def test_a_page_that_a_hook_gets_from_playwright_is_a_browser(start):
+    hooks = f"from playwright.sync_api import sync_playwright\ndef before_scenario(context, _):\n    {start}\n"
+    check = "expect(context.page.locator('#price')).to_have_text(wanted)"
+    assert verdict(check, beside="from playwright.sync_api import expect", hooks=hooks) == "sound"

@@ -212,3 +212,9 @@ def test_a_switch_does_what_the_edit_does_and_counters_change_nothing(path, tmp_
         assert probe in control["infected_on_server"] or on_disk == unchanged
         changed += on_disk != unchanged
     assert changed > len(tried) / 3
+
+
+def test_a_route_is_named_with_the_prefix_of_its_router():
+    code = b'router = APIRouter(prefix="/notes")\n@router.delete("/{id}")\nasync def remove(id):\n    pass\n'
+    _, units = SOURCE_TARGETS["python"].counted(OwnFile("notes.py", code), 0)
+    assert [unit.name for unit in units if unit.kind == "function"] == ["remove (DELETE /notes/{id})"]

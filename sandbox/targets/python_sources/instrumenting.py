@@ -14,6 +14,7 @@ from sandbox.source.scripts import Script
 from sandbox.source.syntax import field, text, walk
 from sandbox.targets.python_sources.infection import unchanged_if
 from sandbox.targets.python_sources.syntax import (
+    ancestors,
     arguments,
     condition_of,
     indentation_of,
@@ -119,5 +120,22 @@ def _name_of(function: Node) -> str:
             text(field(argument, "value")) for argument in given if text(field(argument, "name")) == "methods"
         )
         methods = [method.upper() for method in METHODS if method == last_name(call) or method in listed.lower()]
-        return f"{name} ({'/'.join(methods) or 'GET'} {text(given[0])[1:-1]})"
+        path = _prefix_of(field(field(call, "function"), "object")) + text(given[0])[1:-1]
+        return f"{name} ({'/'.join(methods) or 'GET'} {path or '/'})"
     return name
+
+
+def _prefix_of(router: Node | None) -> str:
+    """Returns the prefix with which the same file makes a router or a blueprint."""
+    if router is None:
+        return ""
+    *_, module = ancestors(router)
+    for statement in module.named_children:
+        for assignment in statement.named_children:
+            if assignment.type != "assignment" or text(field(assignment, "left")) != text(router):
+                continue
+            for argument in arguments(field(assignment, "right")):
+                value = field(argument, "value")
+                if text(field(argument, "name")) in ("prefix", "url_prefix") and value and value.type == "string":
+                    return text(value)[1:-1]
+    return ""

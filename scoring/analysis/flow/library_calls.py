@@ -34,6 +34,8 @@ PURE_MODULES = {
 # What these give comes from outside the browser, but they can neither act on the application nor check it.
 READING_MODULES = {"csv", "datetime", "glob", "io", "open", "os", "pathlib", "random", "tempfile", "time", "uuid"}
 RUNS_ANY_CODE = re.compile(r"eval|exec|globals|locals|vars|os\.(system|popen)|unittest\.mock\..*")
+# Playwright is also a library of matchers, whose other functions only compute.
+STARTS_A_BROWSER = ("sync_playwright", "async_playwright")
 PLAIN_METHODS = {name for kind in (str, bytes, int, float, list, dict, set, re.Match, re.Pattern) for name in dir(kind)}
 TAKE_A_FUNCTION = {"dropwhile", "filter", "filterfalse", "groupby", "iter", "map", "max", "min", "reduce", "sorted"}
 TAKE_A_FUNCTION |= {"starmap", "sub", "takewhile"}
@@ -92,7 +94,7 @@ class LibraryCalls(Expressions):
         if dotted in ("time.sleep", "asyncio.sleep"):
             self._note_sleep(call, dotted, frame)
             return NOTHING
-        if RUNS_ANY_CODE.fullmatch(dotted):
+        if RUNS_ANY_CODE.fullmatch(dotted) or name in STARTS_A_BROWSER:
             return self.call_unseen(arguments, frame)
         if root in READING_MODULES or dotted.startswith("urllib.parse."):
             return made_from(*arguments, UNSEEN)
