@@ -3,7 +3,7 @@ BIN := .venv/bin
 
 E2EDEV ?= ../E2EDev
 
-.PHONY: demo test lint bench bench-served bench-e2edev growth browser postgres cluster local-model
+.PHONY: demo test lint bench bench-served bench-e2edev growth validity browser postgres cluster local-model
 
 demo: .venv/installed browser
 	$(BIN)/e2eval demo --output reports/demo --resume
@@ -27,6 +27,10 @@ bench-served: .venv/installed .venv/django/installed browser
 
 bench-e2edev: .venv/installed browser
 	$(BIN)/python -m tests.bench.matrix $(E2EDEV) $(BENCH)
+
+# Not part of CI: it scores each project nine times.
+validity: .venv/installed .venv/django/installed browser
+	$(BIN)/python -m tests.bench.validity $(VALIDITY)
 
 # Not part of CI: it measures time.
 growth: .venv/installed

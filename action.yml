@@ -9,7 +9,7 @@ inputs:
     description: The committed file from `e2eval export`.
     default: e2eval-baseline.json
   gate:
-    description: regression, significant or none.
+    description: regression, lost-kills, significant or none.
     default: regression
   since:
     description: >-

@@ -325,6 +325,10 @@ class Report(TypedDict, total=False):
     in_test: list[int]
     """These ran in the test's own thread."""
     infected_on_server: list[int]
+    in_action: list[int]
+    """Pages ran these probes once the test's set-up was over."""
+    in_action_on_server: list[int]
+    """Servers ran these only then."""
     contacts: list[str]
     """The server reached for these outside its worker, and the user has not allowed them."""
     built: dict[str, str | None]

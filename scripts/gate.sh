@@ -5,9 +5,10 @@ set -uo pipefail
 
 case "$E2EVAL_GATE" in
     regression) gate=(--fail-on-regression) ;;
+    lost-kills) gate=(--fail-on-lost-kills) ;;
     significant) gate=(--significant-only) ;;
     none) gate=() ;;
-    *) echo "The gate must be regression, significant or none." >&2 && exit 2 ;;
+    *) echo "The gate must be regression, lost-kills, significant or none." >&2 && exit 2 ;;
 esac
 read -r -d '' -a arguments <<<"$E2EVAL_ARGUMENTS"
 
@@ -56,7 +57,9 @@ if [ -n "$since" ] && [ "${E2EVAL_FULL_RUN:-true}" = false ]; then
     exit
 fi
 
-"$E2EVAL" run "$E2EVAL_PATH" --output "$E2EVAL_OUTPUT" "${arguments[@]}"
+history=()
+if [ -f "$E2EVAL_BASELINE" ] && [[ " ${arguments[*]}" != *" --baseline"* ]]; then history=(--baseline "$E2EVAL_BASELINE"); fi
+"$E2EVAL" run "$E2EVAL_PATH" --output "$E2EVAL_OUTPUT" "${history[@]}" "${arguments[@]}"
 ran=$?
 if [ "$ran" = 2 ]; then exit 2; fi
 

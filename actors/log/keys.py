@@ -26,7 +26,7 @@ from scoring.runners.base import SuiteOrder
 
 # Raise one when a change of ours can alter the answers of its jobs.
 CURRENT = Versions(
-    layout=3, static=7, rules=4, model=1, engine=6, source=2, operators=5, coverage=3, inspection=1, scores=2
+    layout=3, static=7, rules=5, model=1, engine=7, source=2, operators=6, coverage=3, inspection=1, scores=3
 )
 
 BROWSER_FIELDS = (
@@ -195,9 +195,12 @@ class Keys:
     @cached_property
     def _policy(self) -> str:
         policy = self.started.mutation
+        parts: list[object] = [_named(policy, POLICY_FIELDS)]
         if policy and policy.lines is not None:
-            return digest(_named(policy, POLICY_FIELDS), policy.lines)
-        return digest(_named(policy, POLICY_FIELDS))
+            parts.append(policy.lines)
+        if policy and (policy.required or policy.follows_reach):
+            parts += [policy.required, policy.follows_reach]
+        return digest(*parts)
 
 
 def shown_contract(contract: Contract) -> object:

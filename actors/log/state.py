@@ -11,7 +11,9 @@ from actors.log.older_logs import versions_of_format_1
 from scoring.model.accounts import Usage
 from scoring.model.applications import Application
 from scoring.model.inventory import Test
+from scoring.model.mutants import MutationPlan
 from scoring.model.recording import Served
+from scoring.scores.choosing import ReachedMutants
 from scoring.scores.evidence import SourceEvidence
 
 Stamped = TypeVar("Stamped", bound=RunStarted | RunEnded | AnyAnswer)
@@ -35,6 +37,9 @@ class Derived:
     """Holds the key of the mirror's job, and all that the tests' first runs were served."""
     sources: SourceEvidence | None = None
     """It is kept once all of it is in."""
+    reach: dict[str, ReachedMutants | None] = field(default_factory=dict)
+    chosen_plans: dict[str, MutationPlan] = field(default_factory=dict)
+    """Under a cap, these hold what each test's controls have shown, and the mutants chosen for each project."""
     turns: dict[str, list[list[Test]]] = field(default_factory=dict)
     kills: dict[str, frozenset[str]] = field(default_factory=dict)
     """With `--since`, these hold each project's turns, and the mutants that each finished test has killed."""

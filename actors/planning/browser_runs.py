@@ -1,35 +1,31 @@
 """Follows a test through its browser jobs, as far as the log has answers."""
 
+from contextlib import suppress
 from dataclasses import replace
 
-from actors.jobs import RunControl, RunCoverage, RunMutant, RunMutantInTurn, Trial
-from actors.log.events import ControlRan, CoverageRan, MutantRan
-from actors.log.keys import Keys
+from actors.jobs import RunCoverage, Trial
+from actors.log.events import CoverageRan
+from actors.planning.choice import chosen_plan
 from actors.planning.first_runs import FirstRuns, ask_baseline, ask_suite, first_runs_of
 from actors.planning.lookup import AnswerLookup
+from actors.planning.mutant_runs import MutantRuns
 from actors.planning.projects import follow_project
 from actors.planning.sources import ask_survey_run
-from actors.planning.turns import killed_in_earlier_turns, may_run
-from sandbox.targets import target_of
 from scoring.causes.attribution import needs_confirmation, needs_experiments
 from scoring.causes.attribution.experiments import is_progress, variations
 from scoring.model.coverage import CoverageMethod
 from scoring.model.experiments import Experiment
 from scoring.model.inventory import ScenarioPlace, Test
 from scoring.model.mutants import MutationPlan
-from scoring.model.pairs import ControlRun, Controls, MutantRun, Verdict
-from scoring.model.runs import Cause, Engine, Outcome, Run
+from scoring.model.runs import Cause, Engine, Outcome
 from scoring.model.trace import TracedRun
-from scoring.runners import analyser_of
 from scoring.scores.evidence import Dependence, ProjectEvidence, TestEvidence
-
-# A day, an hour, a minute and a second, so that any time which a page shows comes out different.
-CLOCK_SHIFT = 25 * 3600 + 61.0
 
 
 class BrowserRuns:
-    def __init__(self, lookup: AnswerLookup, evidence: TestEvidence) -> None:
+    def __init__(self, lookup: AnswerLookup, evidence: TestEvidence, *, stops_at_controls: bool = False) -> None:
         self._lookup = lookup
+        self._stops_at_controls = stops_at_controls
         self._started = lookup.started
         self._evidence = evidence
         self.trial: Trial | None = None
@@ -40,6 +36,7 @@ class BrowserRuns:
         first_runs = first_runs_of(self._lookup, self._evidence.test)
         project = follow_project(self._lookup, self._evidence.test.project_id)
         self._evidence.source = project.source
+        self._evidence.is_to_face_mutants = self._started.mutation is not None
         self._evidence.is_served = project.application is not None and project.application.is_served
         if first_runs and project.application:
             self._follow_runs(first_runs, project)
@@ -51,13 +48,13 @@ class BrowserRuns:
             ask_survey_run(self._lookup, first_runs, project.application, sources)
         trial, baseline = self._settle_order(first_runs, replace(first_runs.trial, mirror=project.application))
         known.baseline = baseline
-        if baseline is None or not self._check_usable(baseline):
+        if baseline is None or not self._lookup.is_usable(baseline):
             return
         if baseline.passed or baseline.failed:
             # In real time, since skipping it hides races.
             repeats = range(1, self._started.scope.stability_runs)
             runs = [self._baseline(replace(trial, engine=Engine.PLAIN), repeat) for repeat in repeats]
-            known.repeats = [run for run in runs if run and self._check_usable(run)]
+            known.repeats = [run for run in runs if run and self._lookup.is_usable(run)]
         if known.overruled:
             trial = replace(trial, engine=Engine.PLAIN)
         instrumented = replace(trial, sources=sources) if sources and sources.files else trial
@@ -70,10 +67,15 @@ class BrowserRuns:
             self._follow_experiments(trial, baseline)
         elif baseline.passed and project.plan and project.plan.mutants and not baseline.unwatched:
             proved = replace(instrumented, conversation=baseline.conversation)
-            if self._started.scope.since:
-                self._follow_turn(proved, project, project.plan)
-            else:
-                self._follow_mutants(proved, project.plan)
+            self._follow_mutants(MutantRuns(self._lookup, known, proved, project.plan), project)
+
+    def _follow_mutants(self, runs: MutantRuns, project: ProjectEvidence) -> None:
+        if self._stops_at_controls:
+            runs.follow_controls()
+        elif self._started.scope.since:
+            runs.follow_turn(project, self._finished_evidence)
+        else:
+            runs.follow(lambda plan: chosen_plan(self._lookup, self._evidence.test.project_id, plan, _controlled))
 
     def _settle_order(self, first_runs: FirstRuns, alone: Trial) -> tuple[Trial, TracedRun | None]:
         """Returns the trial and its baseline. The test runs after other scenarios if that changes how it ends."""
@@ -141,7 +143,7 @@ class BrowserRuns:
             run = self._baseline(replace(trial, variation=variation))
             if run and is_progress(case, variation, run):  # progress counts only if it repeats
                 run = self._baseline(replace(trial, variation=variation), repeat=1)
-            if run is None or not self._check_usable(run):
+            if run is None or not self._lookup.is_usable(run):
                 self._evidence.awaits_experiments = True
                 return
             self._evidence.experiments.append(Experiment(**dict(variation), run=run))
@@ -151,102 +153,37 @@ class BrowserRuns:
     def _follow_coverage(self, trial: Trial, method: CoverageMethod) -> None:
         key = self._lookup.keys.coverage(trial, method)
         ran = self._lookup.ask(RunCoverage(key, self._started.start, trial.source, method, trial), CoverageRan)
-        if ran and self._check_usable(ran.run):
+        if ran and self._lookup.is_usable(ran.run):
             self._evidence.coverage = ran.result
         else:
             self._evidence.coverage = None
 
-    def _follow_turn(self, trial: Trial, project: ProjectEvidence, plan: MutationPlan) -> None:
-        """A test that can reach none of the mutants that are left needs no control."""
-        killed = killed_in_earlier_turns(self._lookup, trial.test, project, self._kills_of)
-        if killed is None:
-            return
-        left = [mutant for mutant in plan.mutants if mutant.mutant_id not in killed]
-        if any(may_run(self._lookup, trial.test, project, mutant) for mutant in left):
-            self._follow_mutants(trial, plan, killed)
-        else:
-            self._evidence.pairs = {}
-
-    def _kills_of(self, other: Test) -> frozenset[str] | None:
-        """Returns None while the other test has jobs left. This test then waits for them by asking for them too."""
-        known = self._lookup.state.derived.kills
-        if other.record_key not in known:
-            lookup = AnswerLookup(self._lookup.state)
-            evidence = TestEvidence(other, None if other.has_no_rows else lookup.static(other))
-            BrowserRuns(lookup, evidence).follow()
-            if lookup.jobs:
-                self._lookup.jobs += lookup.jobs
-                return None
-            pairs = evidence.row.pairs if evidence.row else {}
-            known[other.record_key] = frozenset(
-                mutant_id for mutant_id, pair in pairs.items() if pair and pair.verdict is Verdict.KILLED
-            )
-        return known[other.record_key]
-
-    def _follow_mutants(self, trial: Trial, plan: MutationPlan, killed: frozenset[str] = frozenset()) -> None:
-        known = self._evidence
-        known.controls = self._controls(trial, plan)
-        if not known.controls or known.why_mutants_do_not_count:
-            return
-        controls = known.usable_controls
-        known.pairs = {}
-        for probe, mutant in enumerate(plan.mutants):
-            mutant_id = mutant.mutant_id
-            if mutant_id in killed:
-                continue
-            if target_of(mutant).controls_show_reach:
-                if mutant_id in controls.reached and mutant_id in controls.infected:
-                    known.pairs[mutant_id] = self._pair(trial, plan, probe, controls)
-                elif mutant_id in controls.reached:
-                    known.pairs[mutant_id] = controls.pruned
-            elif analyser_of(trial.test).is_meant_for(trial.test, mutant.file):
-                pair = self._pair(trial, plan, probe, controls)
-                was_not_reached = pair is not None and pair.run.passed and not pair.mutant_ran
-                if not was_not_reached:
-                    known.pairs[mutant_id] = pair
-
-    def _controls(self, trial: Trial, plan: MutationPlan) -> list[ControlRun]:
-        """Returns the test's control runs, or an empty list until all are in."""
-        unshifted = self._control(trial, plan, 0)
-        change = self._started.scope.since
-        if change and trial.test.record_key not in change.edited_tests:
-            # With no score of its own, a test needs the second only where the time may decide what is pruned.
-            if unshifted is None:
-                return []
-            in_pages = set(unshifted.reached) - set(unshifted.on_server)
-            if not unshifted.read_clock or in_pages <= set(unshifted.infected):
-                return [unshifted]
-        shifted = self._control(trial, plan, CLOCK_SHIFT)
-        wanted = [unshifted, shifted]
-        if shifted and shifted.may_blame_the_date:
-            wanted.append(self._control(trial, plan, 0, repeat=1))
-        if not all(wanted):
-            return []
-        return [control for control in wanted if control]
-
-    def _pair(self, trial: Trial, plan: MutationPlan, probe: int, controls: Controls) -> MutantRun | None:
-        ran = self._lookup.ask(mutant_job(self._lookup.keys, trial, plan, probe, controls), MutantRan)
-        if ran and self._check_usable(ran.run):
-            return ran.result
-        return None
-
     def _baseline(self, trial: Trial, repeat: int = 0) -> TracedRun | None:
         return ask_baseline(self._lookup, trial, repeat)
 
-    def _control(self, trial: Trial, plan: MutationPlan, clock_shift: float, repeat: int = 0) -> ControlRun | None:
-        key = self._lookup.keys.control(trial, plan, clock_shift, repeat)
-        ran = self._lookup.ask(RunControl(key, self._started.start, trial, plan, clock_shift), ControlRan)
-        if ran and self._check_usable(ran.run):
-            return ran.result
+    def _finished_evidence(self, other: Test) -> TestEvidence | None:
+        """Returns None while the other test has jobs left. This test then waits for them by asking for them too."""
+        return _evidence_of(self._lookup, other, stops_at_controls=False)
+
+
+def plan_to_report(lookup: AnswerLookup, project_id: str, plan: MutationPlan) -> MutationPlan:
+    """Returns the mutants that are run. Until the controls have decided that, it returns the fair sample."""
+    with suppress(Exception):  # the test that cannot be planned reports the crash
+        if chosen := chosen_plan(lookup, project_id, plan, _controlled):
+            return chosen
+    return plan.with_only(plan.pool[: plan.places])
+
+
+def _controlled(lookup: AnswerLookup, test: Test) -> TestEvidence | None:
+    return _evidence_of(lookup, test, stops_at_controls=True)
+
+
+def _evidence_of(waiting: AnswerLookup, test: Test, *, stops_at_controls: bool) -> TestEvidence | None:
+    lookup = AnswerLookup(waiting.state)
+    evidence = TestEvidence(test, None if test.has_no_rows else lookup.static(test))
+    BrowserRuns(lookup, evidence, stops_at_controls=stops_at_controls).follow()
+    waiting.jobs += lookup.jobs
+    waiting.refused += lookup.refused
+    if lookup.jobs or lookup.refused:
         return None
-
-    def _check_usable(self, run: Run) -> bool:
-        """Says whether the run was free of an outage, and notes the outage if it was not."""
-        if run.outage and run.failure:
-            self._lookup.outages.append(run.failure.message)
-        return not run.outage
-
-
-def mutant_job(keys: Keys, trial: Trial, plan: MutationPlan, probe: int, controls: Controls) -> RunMutant:
-    kind = RunMutantInTurn if keys.started.scope.since else RunMutant
-    return kind(keys.mutant(trial, plan.mutants[probe]), keys.started.start, trial, plan, probe, controls)
+    return evidence

@@ -90,7 +90,7 @@ def answers_on(state: State, own: CommonGround, leader: CommonGround) -> Iterato
             if not isinstance(job, RunControl | RunCoverage) or job.trial.test != test:
                 continue
             trial = replace(job.trial, mirror=mirror)
-            if isinstance(job, RunControl) and isinstance(answer, ControlRan) and not answer.result.broken_by:
+            if isinstance(job, RunControl) and isinstance(answer, ControlRan) and _is_to_be_filed(job, answer):
                 # The key still hashes the shard's own plan, so it is found only if the leader has the same.
                 for repeat in CONTROL_REPEATS:
                     if keys.control(job.trial, job.plan, job.clock_shift, repeat) == job.key:
@@ -100,3 +100,8 @@ def answers_on(state: State, own: CommonGround, leader: CommonGround) -> Iterato
                 is_surveyed = job.trial.sources is not None and answer.run.passed
                 if not (is_surveyed or job.has_passed) and own.coverage_map == leader.coverage_map:
                     yield answer.model_copy(update={"key": keys.coverage(trial, job.method)})
+
+
+def _is_to_be_filed(job: RunControl, answer: ControlRan) -> bool:
+    """Under a cap, the leader has made every control itself, and has chosen the mutants by those."""
+    return not (job.plan.pool or answer.result.broken_by)

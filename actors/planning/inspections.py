@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from actors.jobs import RunInspection, Trial
 from actors.log.events import ControlRan
-from actors.planning.browser_runs import CLOCK_SHIFT, BrowserRuns
+from actors.planning.browser_runs import BrowserRuns
 from actors.planning.lookup import AnswerLookup
+from actors.planning.mutant_runs import CLOCK_SHIFT
 from actors.planning.projects import follow_project
 from sandbox.protocol import Probes
 from scoring.model.experiments import Factor, Variation

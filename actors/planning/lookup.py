@@ -8,6 +8,7 @@ from actors.log.events import Answer, JobDeferred, StaticChecked
 from actors.log.state import State
 from scoring.model.applications import Application
 from scoring.model.inventory import Test
+from scoring.model.runs import Run
 from scoring.model.static_facts import StaticResult
 
 A = TypeVar("A", bound=Answer)
@@ -21,24 +22,31 @@ class AnswerLookup:
         self.order = self.keys.order
         self.jobs: list[Job] = []
         """These jobs are ready to run, and not yet answered."""
-        self._refused: list[Job] = []
+        self.refused: list[Job] = []
+        """A spent budget has kept these from running."""
         self.outages: list[str] = []
         """Says why other jobs could not be done in this start."""
 
     @property
     def pending(self) -> Counter[str]:
         """Counts the pending jobs by lane."""
-        return Counter(job.lane.value for job in (*self.jobs, *self._refused)) + Counter(set_aside=len(self.outages))
+        return Counter(job.lane.value for job in (*self.jobs, *self.refused)) + Counter(set_aside=len(self.outages))
 
     def ask(self, job: Job, kind: type[A]) -> A | None:
         answer = self.state.answer(job.key)
         if answer is None:
             self.jobs.append(job)
         elif isinstance(answer, JobDeferred) and answer.budget:
-            self._refused.append(job)
+            self.refused.append(job)
         elif isinstance(answer, JobDeferred):
             self.outages.append(answer.reason)
         return answer if isinstance(answer, kind) else None
+
+    def is_usable(self, run: Run) -> bool:
+        """Says whether the run was free of an outage, and notes the outage if it was not."""
+        if run.outage and run.failure:
+            self.outages.append(run.failure.message)
+        return not run.outage
 
     def application(self, project_id: str) -> Application | None:
         return self.state.snapshots.get(project_id) or self.started.inventory.applications.get(project_id)

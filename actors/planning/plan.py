@@ -10,7 +10,7 @@ from contextlib import suppress
 from actors.jobs import Job, Trial
 from actors.log.events import RunStarted
 from actors.log.state import State
-from actors.planning.browser_runs import BrowserRuns
+from actors.planning.browser_runs import BrowserRuns, plan_to_report
 from actors.planning.first_runs import first_runs_of, first_trial, revised_inventory
 from actors.planning.inspections import follow_inspection
 from actors.planning.lookup import AnswerLookup
@@ -91,8 +91,15 @@ def recordings(state: State) -> dict[str, Recording]:
 
 
 def projects(state: State) -> dict[str, ProjectEvidence]:
+    """Each has only the mutants that are run, so its plan is none for a job."""
     project_ids = dict.fromkeys(test.project_id for test in state.current.inventory.tests)
-    return {project_id: follow_project(AnswerLookup(state), project_id) for project_id in project_ids}
+    found = {}
+    for project_id in project_ids:
+        lookup = AnswerLookup(state)
+        found[project_id] = project = follow_project(lookup, project_id)
+        if project.plan:
+            project.plan = plan_to_report(lookup, project_id, project.plan)
+    return found
 
 
 def score(state: State, budgets_spent: Sequence[str] = (), *, project_id: str | None = None) -> Evaluation:

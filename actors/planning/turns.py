@@ -13,24 +13,33 @@ from scoring.model.changes import Change, ChangedLines, changed_line_among
 from scoring.model.coverage import CoverageRun
 from scoring.model.inventory import Test
 from scoring.model.mutants import Mutant
+from scoring.model.pairs import Verdict
 from scoring.model.sources import ProjectSources
-from scoring.scores.evidence import ProjectEvidence
+from scoring.scores.evidence import ProjectEvidence, TestEvidence
 
 
 def killed_in_earlier_turns(
-    lookup: AnswerLookup, test: Test, project: ProjectEvidence, kills_of: Callable[[Test], frozenset[str] | None]
+    lookup: AnswerLookup, test: Test, project: ProjectEvidence, finished: Callable[[Test], TestEvidence | None]
 ) -> frozenset[str] | None:
-    """Returns None until those turns are over, which is when `kills_of` gives an answer for each of their tests."""
+    """Returns None until those turns are over, which is when `finished` gives the evidence for each of their tests."""
+    known = lookup.state.derived.kills
     killed: frozenset[str] = frozenset()
     for turn in _turns_of(lookup, test.project_id, project):
         if any(member.record_key == test.record_key for member in turn):
             break
         for earlier in turn:
-            kills = kills_of(earlier)
-            if kills is None:
-                return None
-            killed |= kills
+            if earlier.record_key not in known:
+                evidence = finished(earlier)
+                if evidence is None:
+                    return None
+                known[earlier.record_key] = _kills_in(evidence)
+            killed |= known[earlier.record_key]
     return killed
+
+
+def _kills_in(evidence: TestEvidence) -> frozenset[str]:
+    pairs = evidence.row.pairs if evidence.row else {}
+    return frozenset(mutant_id for mutant_id, pair in pairs.items() if pair and pair.verdict is Verdict.KILLED)
 
 
 def _turns_of(lookup: AnswerLookup, project_id: str, project: ProjectEvidence) -> list[list[Test]]:

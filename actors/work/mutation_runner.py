@@ -66,6 +66,7 @@ class MutationRunner(Actor[RunInstrumented]):
             reached=mutant_ids(_reached(report)),
             on_server=mutant_ids(_reached_outside_pages(report)),
             infected=mutant_ids(sorted({*report.get("infected", ()), *report.get("infected_on_server", ())})),
+            in_action=mutant_ids(sorted({*report.get("in_action", ()), *report.get("in_action_on_server", ())})),
             delivered=mutant_ids(report.get("delivered", ())) if job.plan.is_served else (),
             loop_turns=report.get("loop_turns", 0),
             read_clock=report.get("read_clock", False),

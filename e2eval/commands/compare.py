@@ -33,14 +33,18 @@ def compare_command(
         Switch, Parameter(help="Exit 1 if a test regressed, or a run is incomplete.")
     ] = False,
     significant_only: Annotated[Switch, Parameter(help="The same, but only for changes with p under 0.05.")] = False,
+    fail_on_lost_kills: Annotated[
+        Switch, Parameter(help="As --fail-on-regression, and also if the only test that caught a fault is gone.")
+    ] = False,
     config: Annotated[Path | None, Parameter(help="A settings file with more waivers than HEAD ran with.")] = None,
     markdown: Annotated[Path | None, Parameter(help="Also write the comparison to this file.")] = None,
     json: Annotated[Switch, Parameter(help="Print JSON instead of text.")] = False,
 ) -> Exit:
     """Say what regressed between two runs, and whether it is more than noise."""
     comparison = compare(read_snapshot(base), read_snapshot(head), load_settings({}, config=config).waive)
-    is_gate = fail_on_regression or significant_only
-    failures = comparison.gate_failures(significant_only=significant_only) if is_gate else []
+    failures = []
+    if fail_on_regression or significant_only or fail_on_lost_kills:
+        failures = comparison.gate_failures(significant_only=significant_only, on_lost_kills=fail_on_lost_kills)
     if markdown:
         text = render("comparison.md", comparison=comparison, failures=failures)
         inputs = [base, head]

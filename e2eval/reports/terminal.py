@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from e2eval.reports import patches, wording
 from e2eval.reports.files import PAGE
 from e2eval.reports.markdown import TEMPLATES
 from scoring.comparing.sweep import Sweep
+from scoring.model.naming import name_some
 from scoring.model.runs import Outcome
 from scoring.model.scope import Mode
 from scoring.report.evaluation import Evaluation
@@ -35,6 +37,7 @@ def print_closing_table(evaluation: Evaluation, folder: Path, *, is_running: boo
     if evaluation.since and not evaluation.tests:
         print_text("change", run=evaluation)
         return
+    console.print(wording.headline(evaluation), soft_wrap=True)
     print_text("fixes", run=evaluation)
     is_short = len(evaluation.tests) <= MOST_ROWS
     console.print(_tests_table(evaluation) if is_short else _projects_table(evaluation), crop=False)
@@ -48,6 +51,8 @@ def print_closing_table(evaluation: Evaluation, folder: Path, *, is_running: boo
     ]
     if failed:
         lines.append(f"Causes of failure: {wording.failures(test.origin for test in failed)}.")
+    if any(test.was_to_face_mutants for test in evaluation.tests):
+        lines += _not_shown_lines(evaluation)
     if evaluation.mutation_results:
         statuses = (mutant.status for mutants in evaluation.mutation_results.values() for mutant in mutants)
         lines.append(f"Mutants: {wording.counts(statuses)}.")
@@ -76,10 +81,19 @@ def print_status(evaluation: Evaluation, is_running: bool) -> None:
     else:
         state = "Stopped"
     lines = [f"{state}: {total - evaluation.run_health.unfinished_tests} of {wording.tests(total)} done."]
+    lines.append(wording.headline(evaluation))
     if evaluation.mode is Mode.FULL:
         lines.append(_baselines_line(evaluation))
     lines += _last_lines(evaluation, is_running)
     print(*(wording.printable(line, 1000) for line in lines), sep="\n")
+
+
+def _not_shown_lines(evaluation: Evaluation) -> list[str]:
+    record_keys = defaultdict(list)
+    for test in evaluation.tests:
+        if test.why_not_shown:
+            record_keys[test.why_not_shown].append(test.record_key)
+    return [f"Not shown: {name_some(keys)}: {reason}" for reason, keys in record_keys.items()][:MOST_WARNINGS]
 
 
 def _baselines_line(evaluation: Evaluation) -> str:
@@ -100,17 +114,16 @@ def _last_lines(evaluation: Evaluation, is_running: bool) -> list[str]:
 def _tests_table(evaluation: Evaluation) -> Table:
     one_project = len(evaluation.projects) == 1
     return table_of(
-        ("Test", "Scenario", "Run", "Score", "Mutation", "Risk"),
+        ("Test", "Scenario", "Verdict", "Score", "Risk"),
         (
             (
                 f"{test.requirement_id}::{test.test_id}" if one_project else test.record_key,
                 test.scenario_title or "",
-                wording.baseline(test),
+                wording.verdict(test) if evaluation.mode is Mode.FULL else "",
                 wording.test_score(test),
-                wording.mutation(test.mutation, interval=False) if test.mutation else "",
                 test.risk,
             )
-            for test in evaluation.tests
+            for test in wording.ranked(evaluation.tests)
         ),
     )
 
@@ -119,7 +132,7 @@ def _projects_table(evaluation: Evaluation) -> Table:
     """Lists the projects with the most critical tests first."""
     projects = sorted(evaluation.projects, key=lambda project: -project.risk_counts.get(Risk.CRITICAL, 0))
     table = table_of(
-        ("Project", "Tests", "Critical", "Baselines", "Score", "Mutation"),
+        ("Project", "Tests", "Verdicts", "Critical", "Score", "Mutation"),
         (_project_row(evaluation, project) for project in projects[:MOST_ROWS]),
     )
     if len(projects) > MOST_ROWS:
@@ -129,11 +142,12 @@ def _projects_table(evaluation: Evaluation) -> Table:
 
 def _project_row(evaluation: Evaluation, project: ProjectReport) -> tuple[str, ...]:
     mutation = evaluation.mutation_analyses.get(project.project_id)
+    own = [test for test in evaluation.tests if test.project_id == project.project_id]
     return (
         project.project_id,
         str(project.test_count),
+        wording.verdicts(own) if evaluation.mode is Mode.FULL else "",
         str(project.risk_counts.get(Risk.CRITICAL, 0)),
-        wording.counts(project.outcome_counts) if project.outcome_counts else "",
         wording.project_quality(project),
         wording.mutation(mutation, interval=False) if mutation else "",
     )
@@ -170,6 +184,8 @@ def _fitted(columns: dict[str, list[str]], room: int) -> dict[str, int]:
         for name, cells in columns.items()
         if name not in NEVER_WRAPPED
     }
+    if "Verdict" in least:
+        least["Verdict"] = min(LONGEST_WORD, widths["Verdict"])
     while _width_of(widths) > room:
         loose = [name for name in least if widths[name] > least[name]]
         if not loose:

@@ -10,6 +10,7 @@ from scoring.comparing.comparison import OverallChange, TestChange
 from scoring.comparing.overview import Estimate
 from scoring.model.agents import Judge
 from scoring.model.coverage import Shares
+from scoring.model.scope import Mode
 from scoring.report.evaluation import Evaluation
 from scoring.report.faults import Occurrence
 from scoring.report.fixes import Fix
@@ -19,6 +20,7 @@ from scoring.report.tests import TestReport
 from scoring.scores.dynamic.survivors import edit_of
 from scoring.scores.matrix import MutationScore
 from scoring.scores.statistics import SIGNIFICANT
+from scoring.scores.verdicts import TestVerdict
 from scoring.studies.arms import Contrast
 
 PLURAL_ENDINGS = dict.fromkeys(("defect", "error", "issue", "kill", "survivor"), "s") | {"mismatch": "es"}
@@ -86,10 +88,47 @@ def project_quality(project: ProjectReport) -> str:
 
 
 def test_score(test: TestReport) -> str:
-    said = score(test.test_quality_score)
-    if test.lacks_runtime_evidence and test.test_quality_score is not None:
-        said += " (no runtime evidence)"
+    return score(test.shown_score)
+
+
+def verdict(test: TestReport) -> str:
+    """Returns the verdict with its counts, or with the cause of the failure."""
+    name = test.verdict.replace("_", " ")
+    if test.verdict is TestVerdict.FAILING and test.origin:
+        return f"{name} ({test.origin.replace('_', ' ')})"
+    if test.verdict.is_proved and test.mutation:
+        return f"{name} ({test.mutation.killed} of {test.mutation.killed + test.mutation.survived})"
+    return name
+
+
+def why_that_verdict(test: TestReport) -> str:
+    if test.verdict is TestVerdict.FAILING and test.runtime_trace:
+        return test.runtime_trace.failure_attribution.reasoning
+    if not (test.verdict.is_proved and test.mutation):
+        return test.why_not_shown or "No mutants have judged it."
+    tally = test.mutation.tally
+    said = f"Its checks caught {tally.caught} of its {tally.caught + tally.missed} mutants."
+    if any(survivor.is_in_checked_text for survivor in test.mutation.survivors):
+        said += " It lets a wrong value pass in the very text that it checks."
+    if test.mutation.not_run:
+        said += f" --quick left {len(test.mutation.not_run)} more pairs not run."
     return said
+
+
+def verdicts(found: Iterable[TestReport]) -> str:
+    counted = Counter(test.verdict for test in found)
+    return ", ".join(_counted(counted[verdict], verdict) for verdict in TestVerdict if counted[verdict]) or "none"
+
+
+def headline(evaluation: Evaluation) -> str:
+    if evaluation.mode is Mode.BASIC:
+        return "Basic Mode has proved nothing: it only reads the tests, so each verdict is `not shown`."
+    return f"Verdicts: {verdicts(evaluation.tests)}."
+
+
+def ranked(found: Iterable[TestReport]) -> list[TestReport]:
+    """Returns the best first. Those that rank alike stay in their order."""
+    return sorted(found, key=lambda test: test.rank)
 
 
 def mutation(result: MutationScore | None, *, interval: bool = True) -> str:
@@ -195,9 +234,9 @@ def difference(change: OverallChange | None, unit: str) -> str:
     if change is None:
         return "nothing to compare"
     size = " ".join(filter(None, [f"{change.points:+.1f}", interval(change.interval, "+.1f")]))
-    verdict = _verdict(change.is_significant, change.tests)
+    conclusion = _conclusion(change.is_significant, change.tests)
     noun = unit if change.tests == 1 else f"{unit}s"
-    return f"{size} over {change.tests} {noun}: {verdict} (p = {change.p_value:.2g})"
+    return f"{size} over {change.tests} {noun}: {conclusion} (p = {change.p_value:.2g})"
 
 
 def wins(contrast: Contrast) -> str:
@@ -207,10 +246,10 @@ def wins(contrast: Contrast) -> str:
         low, high = rate.interval
         is_clear = not low <= 50 <= high
     requirements = max((change.tests for change in contrast.differences.values() if change), default=0)
-    return f"wins {estimate(rate)} percent, with {contrast.ties} tied: {_verdict(is_clear, requirements)}"
+    return f"wins {estimate(rate)} percent, with {contrast.ties} tied: {_conclusion(is_clear, requirements)}"
 
 
-def _verdict(is_real: bool, pairs: int) -> str:
+def _conclusion(is_real: bool, pairs: int) -> str:
     if 2 / 2**pairs >= SIGNIFICANT:  # the least p that so many pairs can give
         return "too few to tell"
     return "a real difference" if is_real else "within the noise"

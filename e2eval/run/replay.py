@@ -10,8 +10,10 @@ import anyio
 from actors.jobs import RerunBaseline, RunMutant, Trial
 from actors.log.state import State
 from actors.log.store import Store
-from actors.planning.browser_runs import mutant_job
-from actors.planning.plan import evidence_of, projects, trial_of
+from actors.planning.lookup import AnswerLookup
+from actors.planning.mutant_runs import mutant_job
+from actors.planning.plan import evidence_of, trial_of
+from actors.planning.projects import follow_project
 from actors.work.baseline_runner import BaselineRunner
 from actors.work.instrumented_copies import InstrumentedCopies
 from actors.work.mutation_runner import MutationRunner
@@ -84,7 +86,7 @@ def _trial(state: State, known: TestEvidence, *, headless: bool) -> Trial:
 
 
 def _mutant_job(state: State, known: TestEvidence, trial: Trial, wanted: str) -> RunMutant:
-    plan = projects(state)[known.test.project_id].plan
+    plan = follow_project(AnswerLookup(state), known.test.project_id).plan
     key = known.test.record_key
     if plan is None or known.row is None or not known.controls:
         raise InputError(f"{key} faced no mutants in that run. Leave out --mutant.")

@@ -21,6 +21,8 @@ from e2eval.project.inventory import read_inventory
 from e2eval.project.machine import browser_conditions, find_cluster, find_machine, reason_to_take_turns
 from e2eval.project.model import model_conditions
 from e2eval.project.sources import source_policy
+from e2eval.run.baselines import read_snapshot
+from e2eval.run.history import application_versions, with_history
 from e2eval.run.since.base import checkout_of
 from e2eval.run.since.start import difference_since, narrowed
 from e2eval.runners import reader_of
@@ -89,6 +91,8 @@ def _start_of(inventory: Inventory, settings: Settings, extra_work: Sequence[Ext
     event = start_event(settings, inventory, machine).model_copy(
         update={"recordings": recordings, "inventory": shard_of(inventory, settings), "extra_work": tuple(extra_work)}
     )
+    if settings.baseline:
+        event = with_history(event, read_snapshot(settings.baseline))
     return Start(event, machine, responses, notices, workers)
 
 
@@ -127,6 +131,8 @@ def start_event(settings: Settings, inventory: Inventory, machine: Machine | Non
             experiments=settings.experiments,
             waivers=settings.waive,
             fail_under=settings.fail_under,
+            is_quick=settings.quick,
+            application_versions=application_versions(inventory, settings),
         ),
         engine=settings.engine if hasattr(os, "fork") else Engine.PLAIN,
         interpreter=str(machine.host.interpreter) if machine and machine.host else ours,
@@ -175,5 +181,6 @@ def _policy(settings: Settings, inventory: Inventory) -> MutationPolicy:
         include=settings.mutate_include,
         exclude=settings.mutate_exclude,
         faults=_faults(settings, inventory),
+        follows_reach=not (settings.fair_sample or settings.since),
         names_operators=settings.mutation_operators != ALL_OPERATORS,
     )

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import AsyncExitStack, suppress
 from datetime import UTC, datetime
 from functools import partial
@@ -37,6 +37,7 @@ from e2eval.project.machine import require_the_application
 from e2eval.reports.files import foresee_reports, write_reports
 from e2eval.run.event_loop import result_of
 from e2eval.run.folder import CHECKPOINTS, open_journal, owned, refuse_folder_of_a_series
+from e2eval.run.history import requiring
 from e2eval.run.judges import judge_actors
 from e2eval.run.progress import ProgressFile, progress_display
 from e2eval.run.start import Start, following, on_snapshots, prepare
@@ -59,6 +60,7 @@ def run(
     extra_work: Sequence[ExtraWork] = (),
     *,
     always_reports: bool = False,
+    required_mutants: Mapping[str, Collection[str]] | None = None,
 ) -> Ending:
     """Raises KeyboardInterrupt if it is stopped before the work starts, or with no time for the reports."""
     began = time.monotonic()
@@ -66,6 +68,8 @@ def run(
     folder.require_free()
     refuse_folder_of_a_series(folder.path)
     start = prepare(settings, inventory, extra_work)
+    if required_mutants:
+        start = start._replace(event=requiring(start.event, required_mutants))
     settings = settings.model_copy(update={"workers": start.workers})
     with (
         folder.in_use(_how_to_go_on(settings)),

@@ -30,6 +30,7 @@ GROUPS = {
 }
 METAVARS = {
     **dict.fromkeys(("input", "prompts", "contracts", "e2edev_root", "chrome", "chromedriver", "har"), "PATH"),
+    "baseline": "FILE",
     **dict.fromkeys(("max_time", "runtime_budget", "mutation_budget"), "TIME"),
     **dict.fromkeys(("python", "requirements_file", "setup", "allow_read", "app_ready"), "PATH"),
     **dict.fromkeys(("app_command", "api_command", "reset_command", "behave_command"), "COMMAND"),

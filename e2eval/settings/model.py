@@ -194,6 +194,12 @@ class Settings(BaseModel):
     """The most mutants in the whole run, or all."""
     max_mutants_per_project: Cap = 100
     """The most mutants in one project, or all."""
+    fair_sample: bool = False
+    """Under a cap, draw mutants from the whole application alike, rather than from what each test reaches."""
+    quick: bool = False
+    """Stop a test's runs under mutants once its verdict is settled. The report lists the pairs that were not run."""
+    baseline: Path | None = None
+    """An earlier run, or its baseline file. The mutants that its tests caught are run, and it helps to find causes."""
     mutation_operators: Annotated[Names, _among(ALL_OPERATORS), Field(min_length=1)] = ALL_OPERATORS
     """Only these operators, separated by commas. Response operators that are named apply even beside server code."""
     mutate_include: Names = ()

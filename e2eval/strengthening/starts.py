@@ -28,11 +28,11 @@ MODEL_RUN = ".proposals"
 # What the run was told about these does not carry over.
 NOT_INHERITED = (
     *("output", "fail_under", "judge", "live", "contracts", "review_runs", "dry_run", "quiet", "log_format", "shard"),
-    *("max_time", "runtime_budget", "mutation_budget", "stability_runs"),
+    *("max_time", "runtime_budget", "mutation_budget", "stability_runs", "quick", "baseline"),
     *("projects", "max_projects", "requirements", "tests", "max_tests_per_project", "limit"),
 )
 # Scores before and after are by the rules, which cost nothing and do not waver.
-OF_EVERY_START = {"resume": True, "judge": Judge.RULES, "experiments": False}
+OF_EVERY_START = {"resume": True, "judge": Judge.RULES, "experiments": False, "fair_sample": True}
 
 
 class OriginalRun(NamedTuple):
@@ -40,6 +40,12 @@ class OriginalRun(NamedTuple):
     inventory: Inventory
     evaluation: Evaluation
     settings: Settings
+
+    @property
+    def mutant_ids(self) -> dict[str, list[str]]:
+        """Patched tests face these too, whatever they reach."""
+        results = self.evaluation.mutation_results
+        return {project: [mutant.mutant_id for mutant in mutants] for project, mutants in results.items()}
 
     @property
     def asks_the_model(self) -> bool:
@@ -93,7 +99,8 @@ class Starts:
         if not settings.quiet and settings.log_format != "json" and sys.stderr.isatty():
             print(f"{purpose}.", file=sys.stderr)
         own = {"output": self.folder, "max_time": time_left(settings, self._began)}
-        ending = run(settings.model_copy(update=OF_EVERY_START | own | changes), inventory, extra_work)
+        settings = settings.model_copy(update=OF_EVERY_START | own | changes)
+        ending = run(settings, inventory, extra_work, required_mutants=self.origin.mutant_ids)
         if ending.interrupted or not ending.evaluation.complete:
             raise StoppedError(Outcomes(ending.evaluation), interrupted=ending.interrupted)
         return Outcomes(ending.evaluation)

@@ -34,6 +34,9 @@ class PairingAnswer(NamedTuple):
     is_outage: bool
 
 
+SAME_MUTANTS_FOR_ALL = {"fair_sample": True, "quick": False}
+
+
 def study_parts(arms: Mapping[str, Path], settings: Settings) -> tuple[dict[str, Part], Inventory | None]:
     """Returns a part for each arm, and the reference suite.
 
@@ -58,7 +61,7 @@ def study_parts(arms: Mapping[str, Path], settings: Settings) -> tuple[dict[str,
         tests = tuple(test.model_copy(update={"requirement": texts[test.suite_key]}) for test in read[name].tests)
         pairings = tuple(_pairings(name, read, texts, settings.seed)) if settings.judge is Judge.MODEL else ()
         inventory = Inventory(tests=tests, applications=applications, warnings=read[name].warnings)
-        parts[name] = Part(settings, inventory, pairings)
+        parts[name] = Part(settings.model_copy(update=SAME_MUTANTS_FOR_ALL), inventory, pairings)
     return parts, read.get(REFERENCE)
 
 

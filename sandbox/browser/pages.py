@@ -15,6 +15,8 @@ BINDING = "__e2evalReport"
 ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
 # Chrome holds a new service worker for us even if we do not ask for those, so we must let it go.
 WORKERS = ("worker", "service_worker")
+# A stream or a video never ends, and an image changes nothing that we observe.
+AWAITED_REQUESTS = ("Document", "Fetch", "Script", "XHR")
 
 
 @cache
@@ -35,6 +37,7 @@ class Pages:
         self._start_scripts: dict[str, Future[Message]] = {}
         self._dialogs: set[str] = set()
         self._loading: dict[str, str] = {}
+        self._awaited: dict[str, str] = {}
         self._on_tab: list[Callable[[str], None]] = []
         self._on_service_worker: list[Callable[[str, str], None]] = []
         self.documents_opened = 0
@@ -102,6 +105,15 @@ class Pages:
     @property
     def loading(self) -> bool:
         return bool(self._loading)
+
+    def awaits_answers(self) -> bool:
+        """Says whether a request is in flight, or its answer is not yet in the page."""
+        made = self.requests_made
+        was_waiting = bool(self._awaited)
+        documents = self.evaluate("__e2eval.awaitsAnswers?.()")
+        if documents is None:  # nothing moves behind a dialog
+            return False
+        return was_waiting or bool(self._awaited) or made != self.requests_made or any(busy for _, busy in documents)
 
     def wait_until_loaded(self, seconds: float) -> None:
         self._devtools.wait_until(lambda: not self._loading, seconds)
@@ -189,15 +201,20 @@ class Pages:
         self._documents.pop((session, params["executionContextId"]), None)
 
     def _request_started(self, params: Message, session: str) -> None:
+        if params.get("type") in AWAITED_REQUESTS:
+            self._awaited[params["requestId"]] = session
         if params.get("type") != "Document":  # these are followed by frame
             self._loading[params["requestId"]] = session
             self.requests_made += 1
 
     def _request_ended(self, params: Message, _session: str) -> None:
         self._loading.pop(params["requestId"], None)
+        self._awaited.pop(params["requestId"], None)
 
     def _forget_documents(self, session: str) -> None:
         self._documents = {key: None for key in self._documents if key[0] != session}
+        # The requests of a page that is gone may never be said to end.
+        self._awaited = {key: owner for key, owner in self._awaited.items() if owner != session}
 
     def _forget(self, session: str) -> None:
         self._forget_documents(session)

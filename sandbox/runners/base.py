@@ -16,6 +16,8 @@ class Listener(NamedTuple):
     failed: Callable[[], None]
     """A runner calls this at the first failure, before any teardown changes the page."""
     after_earlier_scenario: Callable[[list[ScenarioRunData]], None]
+    passed: Callable[[], None]
+    """A runner calls this when the last step has passed, just before its `after_step`. The page may then settle."""
 
 
 class Executor(ABC):

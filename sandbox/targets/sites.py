@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from tree_sitter import Node
 
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import enclosing_function, function_name, parse, text, walk
+from sandbox.source.syntax import FUNCTIONS, enclosing_function, field, function_name, parse, text, walk
 from sandbox.targets.operators import Edit, Operator
-from scoring.model.mutants import Mutant
+from scoring.model.mutants import Function, Mutant
 from scoring.model.values import Place, digest
 
 
@@ -56,6 +56,17 @@ class Site:
     def replacement_in_file(self) -> str:
         return self.script.escape(self.edit.replacement.encode()).decode()
 
+    @property
+    def _function(self) -> Function | None:
+        """A callback that is only an expression belongs to the function around it."""
+        node = self.expression.parent
+        while node:
+            body = field(node, "body")
+            if node.type in (*FUNCTIONS, "function_definition") and body and body.type in ("block", "statement_block"):
+                return Function(name=function_name(node), line=self.script.line_of(node))
+            node = node.parent
+        return None
+
     def mutant(self, content: bytes, *, shared_effect: str | None = None, target: str | None = None) -> Mutant:
         start, end = self.place_in_file
         return Mutant(
@@ -67,6 +78,7 @@ class Site:
             end=end,
             line=content.count(b"\n", 0, start) + 1,
             origin=self.origin,
+            function=self._function,
             original=content[start:end].decode(errors="replace"),
             replacement=self.replacement_in_file,
             shared_effect=shared_effect,

@@ -7,16 +7,19 @@ from pathlib import Path
 from typing import NoReturn
 
 from ..browser.observers import observer_for
+from ..browser.settling import settle
 from ..browser.watcher import Watcher
 from ..drivers import drivers_for
 from ..drivers.selenium.warm import WarmAddresses
 from ..protocol import Chrome, JobOrder, Report, ScenarioRunData, StepData, encode, env_error
 from ..runners import executor_of
+from ..runners.assertions import explain_assertions
 from ..runners.base import Listener
 from ..system.crashes import noting_a_crash
 from ..system.deadline import Deadline
 from ..system.network import forward_ports
 from ..system.python_clock import is_main_thread, move_python_clocks, real_monotonic
+from .server_probes import note_the_action
 from .workspace import Workspace
 
 
@@ -55,7 +58,11 @@ class JobRun:
             driver.install()
         self._take_over_time()
         self._observer.watch_sleeps(self._workspace.project, self._watcher.open_pages)
-        listener = Listener(self._before_step, self._after_step, self._failed, self._after_earlier_scenario)
+        if self._observer.keeps_commands:
+            explain_assertions(self._workspace.project)
+        listener = Listener(
+            self._before_step, self._after_step, self._failed, self._after_earlier_scenario, self._passed
+        )
         report = executor_of(self._job).run(self._job, self._workspace.project, listener)
         self._stop_if_overdue(at_the_end=True)
         self._finish(report)
@@ -82,6 +89,8 @@ class JobRun:
         self._step = step
         self._save({"failure": {"step": step}})
         self._observer.begin_step(step)
+        if step["type"] == "when" and self._observer.begin_action(self._watcher.open_pages()):
+            note_the_action(self._workspace.folder.parent)
         self._watcher.arm_fault()
         if self._job["pause"]:
             time.sleep(self._job["pause"])
@@ -94,6 +103,9 @@ class JobRun:
         self._watcher.conversation.failed()
         self._watcher.sleeper.drop_owed_time()
         self._observer.failed(self._watcher.open_pages())
+
+    def _passed(self) -> None:
+        settle(self._watcher.open_pages())
 
     def _after_step(self, step: StepData) -> None:
         self._observer.end_step(step, self._watcher.open_pages())

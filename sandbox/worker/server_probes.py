@@ -12,11 +12,13 @@ from typing import Any
 
 from ..protocol import PROBES_FOLDER, PROBES_PACKAGE, Report, ServerOrder
 
+NOTES = "notes.jsonl"
+
 
 class ServerProbes:
     def __init__(self, worker_folder: Path) -> None:
         self._folder = worker_folder / PROBES_FOLDER
-        self._notes = self._folder / "notes.jsonl"
+        self._notes = self._folder / NOTES
         self._order: ServerOrder | None = None
         self._node_options = os.environ.get("NODE_OPTIONS", "")
 
@@ -51,6 +53,7 @@ class ServerProbes:
         found = Report(
             on_server=sorted(heard["server"]),
             in_test=sorted(heard["test"]),
+            in_action_on_server=sorted(heard["server"] - heard["set-up"]),
             infected_on_server=sorted(heard["infected"]),
             contacts=sorted(heard["contact"]),
         )
@@ -65,7 +68,17 @@ class ServerProbes:
             for line in self._notes.read_text().split("\n")[:-1]:
                 kind, value = json.loads(line)
                 heard[kind].add(value)
+                if kind == "action":
+                    heard["set-up"] = set(heard["server"])
         return heard
+
+
+def note_the_action(worker_folder: Path) -> None:
+    """Marks the place among the servers' notes at which the test's set-up has ended."""
+    notes = worker_folder / PROBES_FOLDER / NOTES
+    if notes.exists():
+        with notes.open("a") as file:
+            file.write(json.dumps(["action", True]) + "\n")
 
 
 def without_a_mutant(order: ServerOrder | None) -> ServerOrder | None:

@@ -18,6 +18,10 @@ def named_test_ids(text: str) -> list[str]:
     return NAMED_TEST_ID.findall(text)
 
 
+def quoted_in(text: str) -> list[str]:
+    return ["".join(groups) for groups in QUOTED.findall(text)]
+
+
 def unquoted(text: str) -> str:
     """Returns the sentence's own words, without the data in it."""
     return QUOTED.sub('""', text)

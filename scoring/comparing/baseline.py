@@ -10,6 +10,7 @@ from scoring.model.waivers import Waiver
 from scoring.report.evaluation import Evaluation
 from scoring.report.tests import TestReport
 from scoring.scores.dynamic.survivors import edit_of
+from scoring.scores.verdicts import TestVerdict
 
 SNAPSHOT_VERSION = 1
 
@@ -30,6 +31,9 @@ class TestSnapshot(Value):
     """It lists the ids of the mutants that the test's checks killed, between spaces. It is None if it faced none."""
     missed: str
     """It lists the ids of the test's own survivors."""
+    not_run: str = ""
+    """It lists the ids of the mutants that `--quick` spared it."""
+    verdict: TestVerdict | None = None
 
 
 class Snapshot(Value):
@@ -41,6 +45,10 @@ class Snapshot(Value):
     mutants: dict[str, dict[str, str]]
     """It says what each killed or surviving mutant does, by project and id."""
     waivers: tuple[Waiver, ...]
+    application_versions: dict[str, str] = {}
+    with_all_mutants: tuple[str, ...] = ()
+    with_caught_mutants: tuple[str, ...] = ()
+    """These projects had every mutant, or all that an earlier run's tests caught and that still exist."""
 
     @property
     def caught(self) -> defaultdict[str, set[str]]:
@@ -65,6 +73,7 @@ def snapshot_of(evaluation: Evaluation) -> Snapshot:
             for record_key, failure in mutant.kills.items():
                 if failure.by_check:
                     caught[record_key].append(mutant.mutant_id)
+    projects = evaluation.inventories
     return Snapshot(
         format="e2eval-baseline",
         version=SNAPSHOT_VERSION,
@@ -73,6 +82,9 @@ def snapshot_of(evaluation: Evaluation) -> Snapshot:
         tests=tuple(_test(test, caught[test.record_key]) for test in evaluation.tests),
         mutants=mutants,
         waivers=evaluation.waivers,
+        application_versions={own.project_id: own.application_version for own in projects if own.application_version},
+        with_all_mutants=[own.project_id for own in projects if own.has_all_mutants],
+        with_caught_mutants=[own.project_id for own in projects if own.includes_caught_mutants],
     )
 
 
@@ -97,4 +109,6 @@ def _test(test: TestReport, caught: list[str]) -> TestSnapshot:
         attempts=len(attempts),
         caught=" ".join(sorted(caught)) if test.mutation else None,
         missed=" ".join(sorted(found.mutant.mutant_id for found in test.mutation.survivors)) if test.mutation else "",
+        not_run=" ".join(test.mutation.not_run) if test.mutation else "",
+        verdict=test.verdict,
     )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from scoring.comparing.baseline import TestSnapshot
 from scoring.model.gates import Gate
 from scoring.scores.statistics import SIGNIFICANT, fisher_exact
+from scoring.scores.verdicts import TestVerdict
 
 # These follow from runs, which are compared directly.
 GATES_OF_RUNS = {Gate.BASELINE_TEST_FAILED, Gate.BASELINE_TEST_TIMEOUT, Gate.MUTATION_SCORE_ZERO, Gate.FLAKY_RUNTIME}
@@ -43,6 +44,9 @@ class Pair:
     still_caught: Container[str]
     """Some test of the later run catches these mutants."""
     has_one_judge: bool
+    has_all_mutants: bool = False
+    """The later run had every mutant, and the earlier one had those too."""
+    is_on_another_version: bool = False
 
     @property
     def was_edited(self) -> bool:
@@ -85,7 +89,8 @@ class Pair:
         return 0 if self.pass_rates else None
 
     def _shared(self, ids: str | None) -> set[str]:
-        return set((ids or "").split()) & self.shared_mutants.keys()
+        not_run = f"{self.base.not_run} {self.head.not_run}".split()
+        return (set((ids or "").split()) & self.shared_mutants.keys()).difference(not_run)
 
 
 def ruling_of(pair: Pair) -> Ruling:
@@ -106,7 +111,10 @@ def _passing(pair: Pair) -> Iterator[Ruling]:
     is_steady = all(passes in (0, attempts) for passes, attempts in rates)
     if _rise(rates) and (is_steady or fisher_exact(*rates) < SIGNIFICANT):
         if _rise(rates) < 0:
-            yield Ruling(Trend.REGRESSED, "now_fails", f"It passed, and now {_how_it_ends(pair.head)}.", rates)
+            detail = f"It passed, and now {_how_it_ends(pair.head)}."
+            if pair.is_on_another_version and not pair.was_edited:
+                detail += " It was not edited, but the application has changed."
+            yield Ruling(Trend.REGRESSED, "now_fails", detail, rates)
         else:
             yield Ruling(Trend.IMPROVED, "now_passes", "It failed, and now passes.", rates)
     elif not is_steady and pair.was_edited and pair.base.passes == pair.base.attempts:
@@ -118,8 +126,10 @@ def _passing(pair: Pair) -> Iterator[Ruling]:
 
 
 def _how_it_ends(test: TestSnapshot) -> str:
-    """A snapshot does not record a skip. Only a score shows that the test ran and failed."""
-    return "fails or is skipped" if test.score is None else "fails"
+    """A snapshot does not record a skip."""
+    if test.verdict is TestVerdict.FAILING or test.score is not None:
+        return "fails"
+    return "fails or is skipped"
 
 
 def _catching(pair: Pair) -> Iterator[Ruling]:
@@ -170,11 +180,18 @@ def _reviews(pair: Pair) -> Iterator[Ruling]:
 
 
 def _checking(pair: Pair) -> Iterator[Ruling]:
-    """Where no mutant shows what the checks were worth, their number does."""
+    """Only all of a test's mutants can show that a check was worth nothing."""
     before = pair.base.checks
     after = pair.head.checks
-    if pair.was_edited and after < before and not (pair.kill_rates and pair.kill_rates[1][0]):
-        yield Ruling(Trend.REGRESSED, "fewer_checks", f"Its checks went from {before} to {after}.")
+    if not pair.was_edited or after >= before:
+        return
+    faced_all = pair.has_all_mutants and not (pair.base.not_run or pair.head.not_run)
+    still_kills = pair.kill_rates is not None and pair.kill_rates[1][0] > 0
+    detail = f"Its checks went from {before} to {after}"
+    if not faced_all:
+        yield Ruling(Trend.REGRESSED, "fewer_checks", f"{detail}, and it did not face all its mutants in both runs.")
+    elif pair.lost or not still_kills:
+        yield Ruling(Trend.REGRESSED, "fewer_checks", f"{detail}.")
 
 
 def _rise(rates: Rates) -> float:

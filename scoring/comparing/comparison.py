@@ -6,9 +6,12 @@ from statistics import fmean
 
 from scoring.comparing.baseline import Snapshot, TestSnapshot
 from scoring.comparing.changes import Pair, Ruling, Trend, ruling_of
+from scoring.comparing.lost_kills import LostKills, lost_kills
+from scoring.model.naming import name_some
 from scoring.model.values import Value
 from scoring.model.waivers import Waiver, why_waived
 from scoring.scores.statistics import SIGNIFICANT, bootstrap_interval, fisher_exact, paired_permutation, wilson_interval
+from scoring.scores.verdicts import TestVerdict
 
 # A test's id may be its position, so removing one renumbers the next. The surest likeness goes first.
 IDENTITIES: tuple[Callable[[TestSnapshot], object], ...] = (
@@ -30,6 +33,8 @@ class Rate(Value):
 class TestChange(Value):
     record_key: str
     title: str | None
+    verdict: TestVerdict | None = None
+    """A removed test has the one that it had."""
     change: Trend
     rule: str
     detail: str
@@ -58,11 +63,12 @@ class Comparison(Value):
     shared_mutants: int
     no_longer_caught: tuple[str, ...]
     """A check of some test killed these shared mutants, and now none does."""
+    lost_kills: tuple[LostKills, ...] = ()
     overall: OverallChange | None
     tests: tuple[TestChange, ...]
     """The tests that regressed come first."""
 
-    def gate_failures(self, *, significant_only: bool) -> list[str]:
+    def gate_failures(self, *, significant_only: bool, on_lost_kills: bool = False) -> list[str]:
         regressed = [test for test in self.tests if test.change is Trend.REGRESSED and not test.waived_because]
         counted = [test.record_key for test in regressed if test.is_significant or not significant_only]
         compared = {test.change for test in self.tests} - UNCOMPARED
@@ -78,6 +84,9 @@ class Comparison(Value):
             reasons.append(f"{', '.join(counted[:3])}{others} regressed")
         if self.overall and self.overall.is_significant and self.overall.points < 0:
             reasons.append("the suite as a whole is significantly worse")
+        gone = [lost.record_key for lost in self.lost_kills if not lost.waived_because]
+        if on_lost_kills and gone:
+            reasons.append(f"without {name_some(gone)}, some faults are no longer caught")
         return reasons
 
 
@@ -98,6 +107,8 @@ def compare(base: Snapshot, head: Snapshot, waivers: Sequence[Waiver] = ()) -> C
             shared.get(test.project_id, {}),
             still_caught[test.project_id],
             has_one_judge=base.judge == head.judge,
+            has_all_mutants=_had_all_mutants(base, head, test.project_id),
+            is_on_another_version=_has_changed(base, head, test.project_id),
         )
         change = _change(test, ruling_of(pair), [*waivers, *head.waivers])
         changes.append(change)
@@ -111,9 +122,20 @@ def compare(base: Snapshot, head: Snapshot, waivers: Sequence[Waiver] = ()) -> C
         complete=base.complete and head.complete,
         shared_mutants=sum(map(len, shared.values())),
         no_longer_caught=tuple(no_longer_caught),
+        lost_kills=lost_kills(base, head, matched, removed, [*waivers, *head.waivers]),
         overall=overall_change(differences),
         tests=tuple(sorted(changes, key=lambda found: list(Trend).index(found.change))),
     )
+
+
+def _had_all_mutants(base: Snapshot, head: Snapshot, project: str) -> bool:
+    had_the_same = head.mutants.get(project, {}).keys() <= base.mutants.get(project, {}).keys()
+    return project in head.with_all_mutants and (had_the_same or project in base.with_all_mutants)
+
+
+def _has_changed(base: Snapshot, head: Snapshot, project: str) -> bool:
+    versions = {base.application_versions.get(project), head.application_versions.get(project)}
+    return len(versions - {None}) == 2
 
 
 def overall_change(differences: Sequence[float]) -> OverallChange | None:
@@ -155,6 +177,7 @@ def _change(test: TestSnapshot, ruling: Ruling, waivers: Sequence[Waiver] = ()) 
     return TestChange(
         record_key=test.record_key,
         title=test.title,
+        verdict=test.verdict,
         change=ruling.change,
         rule=ruling.rule,
         detail=ruling.detail,

@@ -130,7 +130,7 @@ class Shard(Value):
     positions: tuple[int, ...]
     """These are the positions of its tests among those of all the shards."""
     together: "Inventory | None" = None
-    """For a served application it holds the tests of all the shards, since their first runs decide the mutants."""
+    """Where tests are run, it holds those of all the shards, since their first runs may decide the mutants."""
 
 
 class Inventory(Value):
@@ -174,7 +174,7 @@ class Inventory(Value):
     def as_shard(self, shard: Shard, suite_keys: Collection[str]) -> "Inventory":
         """Returns the tests of those suites as that shard, whose positions are worked out anew."""
         positions = tuple(position for position, test in enumerate(self.tests) if test.suite_key in suite_keys)
-        together = Inventory(tests=self.tests) if self.served_application else None
+        together = Inventory(tests=self.tests) if self.applications else None
         shard = shard.model_copy(update={"positions": positions, "together": together})
         return self.changed(tests=[self.tests[position] for position in positions], shard=shard)
 

@@ -1,7 +1,7 @@
 """A mutant is a deliberate fault in an application. A policy chooses among the many that are possible."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import zip_longest
@@ -25,6 +25,12 @@ class ResponseEdit(Value):
     """It stands so in a template, rather than coming from the application's data."""
 
 
+class Function(Value):
+    name: str
+    """It is empty where nothing names the function."""
+    line: int
+
+
 class Mutant(Value):
     """Replacing bytes `start` to `end` (exclusive) of `file` with `replacement` makes the mutant on disk."""
 
@@ -38,6 +44,8 @@ class Mutant(Value):
     line: int
     original: str
     replacement: str
+    function: Function | None = None
+    """The edit lies in this function."""
     shared_effect: str | None = None
     """Mutants with the same one behave alike, so one run serves them all."""
     suspected_equivalent: str | None = None
@@ -60,6 +68,14 @@ class Mutant(Value):
         return self.line + self.original.count("\n")
 
     @property
+    def is_often_harmless(self) -> bool:
+        """Says whether it changes only fixed text, or moves a boundary by one."""
+        if self.response:
+            return self.response.is_fixed_text
+        is_a_boundary = self.operator == "comparison" and self.original.strip("=") in ("<", ">")
+        return is_a_boundary or self.operator == "string_literal"
+
+    @property
     def evidence(self) -> Evidence:
         return Evidence.at(Field.APPLICATION, self.place, self.original or None)
 
@@ -79,6 +95,14 @@ class MutationPolicy(Value):
     """The user has chosen the operators, so each applies even where another target covers the same code."""
     lines: dict[str, ChangedLines] | None = None
     """With `--since`, only these lines are mutated, by project."""
+    required: dict[str, tuple[str, ...]] = {}
+    """Those of these mutants that still exist are run in any case. They are listed by project."""
+    follows_reach: bool = False
+    """Under a cap, the mutants are chosen from what the tests reach."""
+
+    @property
+    def allows_all(self) -> bool:
+        return not (self.include or self.exclude or self.names_operators or self.lines is not None)
 
     def allows(self, place: Place) -> bool:
         if self.include and not _fits(place.file, self.include):
@@ -108,6 +132,20 @@ class MutationPlan(Value):
     """It maps each file that is not mutated to the reason."""
     is_served: bool = False
     """Its mutants go in on the way to the browser, and some may never arrive."""
+    is_whole: bool = False
+    """No cap, pattern or choice of operators leaves a mutant out."""
+    has_required_mutants: bool = False
+    """Some were required, and only those that no longer exist can be missing."""
+    pool: tuple[str, ...] = ()
+    """Only `places` of these mutants are to be run, and the controls decide which. Any prefix is a fair sample."""
+    places: int = 0
+
+    def with_only(self, chosen: Collection[str]) -> "MutationPlan":
+        """Returns the plan with those of its pool."""
+        left_out = set(self.pool) - set(chosen)
+        mutants = [mutant for mutant in self.mutants if mutant.mutant_id not in left_out]
+        fields = {name: getattr(self, name) for name in MutationPlan.model_fields}
+        return MutationPlan(**fields | {"mutants": mutants, "pool": (), "places": 0})
 
     @property
     def has_source_mutants(self) -> bool:

@@ -1,14 +1,15 @@
 """A pair is one test against one mutant. It has a verdict, and a standing that says what this means for the test."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
 from pydantic import AliasChoices, Field
 
-from scoring.model.observations import Difference, Observation, Reference, Sleep
+from scoring.model.observations import Difference, Observation, Sleep
+from scoring.model.reference import Reference
 from scoring.model.runs import Cause, Outcome, Run
 from scoring.model.values import Value
 
@@ -28,6 +29,8 @@ class ControlRun(Value):
     """These are the ids of the mutants whose code ran."""
     infected: tuple[str, ...] = ()
     """These reached mutants would have changed something, or might have."""
+    in_action: tuple[str, ...] = ()
+    """These were reached once the test's set-up was over."""
     delivered: tuple[str, ...] = ()
     """For a served application, these are the mutants that the browser got."""
     on_server: tuple[str, ...] = ()
@@ -171,12 +174,13 @@ class MutantRun(Value):
 
     def overlooked(self, brief: str) -> Difference | None:
         """Returns the first difference that the test should have noticed."""
+        return next(self.all_overlooked(brief), None)
+
+    def all_overlooked(self, brief: str) -> Iterator[Difference]:
         for difference in self.differences:
-            if difference.follows_an_action and not self.changes_fixed_text:
-                return difference
-            if any(_is_named(name, brief) for name in difference.names):
-                return difference
-        return None
+            is_of_an_action = difference.follows_an_action and not self.changes_fixed_text
+            if is_of_an_action or any(_is_named(name, brief) for name in difference.names):
+                yield difference
 
 
 def _is_named(term: str, brief: str) -> bool:

@@ -27,6 +27,11 @@ class Scope(Value):
     waivers: tuple[Waiver, ...] = ()
     fail_under: float | None = None
     since: Change | None = None
+    is_quick: bool = False
+    application_versions: dict[str, str] = {}
+    """It maps each project to a hash of its application's files without the tests, where those are known."""
+    passed_before: dict[str, str] = {}
+    """It maps each test that passed in `--baseline`, on another version of its application, to its content's hash."""
 
     @property
     def judge_name(self) -> str:

@@ -6,7 +6,6 @@ from typing import Any, TypeVar
 
 from scoring.model.accounts import Accounts
 from scoring.model.agents import Judge
-from scoring.model.applications import Application
 from scoring.model.coverage import Coverage, CoverageMap, coverage_of
 from scoring.model.crashes import crash_reason
 from scoring.model.inventory import Inventory
@@ -26,6 +25,7 @@ from scoring.report.requirements import RequirementReport, requirement_report
 from scoring.report.runtime import RuntimeTrace, StabilityReport
 from scoring.report.tests import TestReport, test_report
 from scoring.report.threshold import why_under
+from scoring.report.unnoticed import unnoticed_in
 from scoring.report.warnings import runtime_warnings, unused_waivers, what_is_not_mutated
 from scoring.scores.dynamic.predictions import MutationCalibration, ResultOutcome, mutation_calibration, outcomes_of
 from scoring.scores.evidence import ProjectEvidence, SuiteEvidence, TestEvidence
@@ -41,6 +41,12 @@ class ProjectInventory(Value):
     source_folder: str | None
     entry_page: str | None
     record_keys: tuple[str, ...]
+    application_version: str | None = None
+    """It hashes the application's files without the tests."""
+    has_all_mutants: bool = False
+    """No cap, pattern or choice of operators has left a mutant out."""
+    includes_caught_mutants: bool = False
+    """`--baseline` has added those of an earlier run that still exist."""
 
 
 class RunHealth(Value):
@@ -133,15 +139,18 @@ def evaluation_of(
     results = {
         project: [mutant_report(mutant, matrices[project]) for mutant in plans[project].mutants] for project in analyses
     }
-    killed = {project: {mutant.mutant_id for mutant in mutants if mutant.kills} for project, mutants in results.items()}
     coverages = {project: _coverage(maps[project], found) for project, found in by_project.items()}
     if change and len(evidence) < change.all_tests:
         coverages = dict.fromkeys(coverages)
     surveys = {project: known.survey for project, known in projects.items() if known.survey}
-    faults = list(faults_of(tests, requirements, killed))
+    faults = list(faults_of(tests, requirements))
+    for project, mutants in results.items():
+        faults += unnoticed_in(project, mutants, tests_of[project])
     is_whole = not (unfinished or inventory.shard or change)
     for project, survey in surveys.items():
-        faults += gaps_in(project, survey, results.get(project, ()), coverages[project] if is_whole else None)
+        coverage = coverages.get(project)
+        if coverage and is_whole:
+            faults += gaps_in(project, survey, coverage)
     fixes = fixes_of(faults, scope.waivers)
     warnings = list(inventory.warnings)
     if inventory.shard:
@@ -178,7 +187,7 @@ def evaluation_of(
         waivers=scope.waivers,
         since=change_report(change, by_project, projects, results) if change else None,
         fixes=fixes,
-        inventories=[_inventory(found, inventory.applications.get(project)) for project, found in tests_of.items()],
+        inventories=[_inventory(found, inventory, plans.get(project), scope) for project, found in tests_of.items()],
         projects=[
             project_report(tests_of[project], requirements_of[project], analyses.get(project), coverages[project])
             for project in by_project
@@ -251,9 +260,16 @@ def _matrix(plan: MutationPlan | None, evidence: Sequence[TestEvidence]) -> Matr
     )
 
 
-def _inventory(tests: Sequence[TestReport], application: Application | None) -> ProjectInventory:
+def _inventory(
+    tests: Sequence[TestReport], inventory: Inventory, plan: MutationPlan | None, scope: Scope
+) -> ProjectInventory:
+    project_id = tests[0].project_id
+    application = inventory.applications.get(project_id)
     return ProjectInventory(
-        project_id=tests[0].project_id,
+        project_id=project_id,
+        application_version=scope.application_versions.get(project_id),
+        has_all_mutants=plan is not None and plan.is_whole,
+        includes_caught_mutants=plan is not None and plan.has_required_mutants,
         source_folder=application.folder if application else None,
         entry_page=application.entry_page if application else None,
         record_keys=tuple(test.record_key for test in tests),

@@ -1,17 +1,20 @@
 """A fault is anything that is wrong with a test or a requirement. It has one shape, whatever its source."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
+from enum import StrEnum
 from typing import NamedTuple
 
 from scoring.causes.attribution.origins import Origin
-from scoring.model.reviews import Evidence, Field, Finding, Review, Severity
+from scoring.model.reviews import Evidence, Field, Finding, Review, Severity, Status
 from scoring.model.runs import Outcome
 from scoring.model.values import Value
 from scoring.report.requirements import RequirementReport
 from scoring.report.tests import TestReport
+from scoring.scores.dynamic.overruling import OF_A_LINE, OF_THE_TEST
 
 # The mutation review says the same, with the survivors.
 SAID_ELSEWHERE = ("no_kills", "misses_faults")
+CANNOT_FAIL = (*OF_THE_TEST, *OF_A_LINE)
 OWN_DEFECTS = (Origin.TEST_DEFECT, Origin.APPLICATION_DEFECT)
 
 
@@ -26,7 +29,20 @@ class Occurrence(Value):
     """It says what was seen, where the quote at the place does not say it all."""
 
 
+class FixKind(StrEnum):
+    """In the order in which a team would act on them."""
+
+    FAILURE = "failure"
+    UNTESTED_BEHAVIOUR = "untested_behaviour"
+    BLIND_CHECK = "blind_check"
+    MISSED_FAULTS = "missed_faults"
+    WEAK_CHECK = "weak_check"
+    UNTESTED_CODE = "untested_code"
+    HABIT = "habit"
+
+
 class Fault(NamedTuple):
+    kind: FixKind
     rule: str
     severity: Severity
     advice: str
@@ -35,18 +51,16 @@ class Fault(NamedTuple):
     occurrence: Occurrence
     blocks_the_run: bool = False
     """Nothing more can be learnt of its tests until it is mended."""
+    subject: str | None = None
+    """It names the part of the application that the fault is about, where that is no one test's."""
 
 
-def faults_of(
-    tests: Iterable[TestReport], requirements: Iterable[RequirementReport], killed: Mapping[str, set[str]]
-) -> Iterator[Fault]:
-    """`killed` has the ids of the mutants that some test kills, by project."""
+def faults_of(tests: Iterable[TestReport], requirements: Iterable[RequirementReport]) -> Iterator[Fault]:
     for test in tests:
         yield from _failure(test)
         yield from _flakiness(test)
         for review in test.reviews:
             yield from _findings_on_test(review, test)
-        yield from _surviving_mutants(test, killed.get(test.project_id, set()))
     for suite in requirements:
         if suite.review:
             yield from _findings_on_suite(suite.review, suite)
@@ -65,11 +79,12 @@ def _failure(test: TestReport) -> Iterator[Fault]:
         problem = f"It fails ({cause.origin.replace('_', ' ')}). {cause.reasoning}"
     is_in_setup = test.runtime.failure.is_in_setup
     yield Fault(
+        FixKind.FAILURE,
         rule,
         Severity.CRITICAL if cause.origin in OWN_DEFECTS or is_in_setup else Severity.MAJOR,
         cause.advice or "Read its trace and its screenshot.",
         (test.project_id, cause.advice),
-        _occurrence(test, problem, _place(cause.evidence), str(test.runtime.failure)),
+        occurrence_in(test, problem, _place(cause.evidence), str(test.runtime.failure)),
         blocks_the_run=is_in_setup,
     )
 
@@ -80,20 +95,34 @@ def _flakiness(test: TestReport) -> Iterator[Fault]:
         place = Evidence.at(Field.STEP_CODE, failure.code, None) if failure.code else None
         problem = f"It is flaky: {test.stability.pass_rate:.0%} of {test.stability.completed_runs} runs pass."
         advice = "Wait for the state that the step needs, and expect only what holds on every run."
-        yield Fault("flaky", Severity.MAJOR, advice, test.project_id, _occurrence(test, problem, place, str(failure)))
+        here = occurrence_in(test, problem, place, str(failure))
+        yield Fault(FixKind.FAILURE, "flaky", Severity.MAJOR, advice, test.project_id, here)
 
 
 def _findings_on_test(review: Review, test: TestReport) -> Iterator[Fault]:
-    survivors = test.mutation.survivors if test.mutation and review.agent == "mutation_runner" else ()
+    survivor = test.mutation.worst_survivor if test.mutation and review.agent == "mutation_runner" else None
     for finding in _adverse(review):
-        if survivors:
+        if survivor:
             place = _last_check(test) or _place(finding.evidence)
-            proof = survivors[0].explanation
+            proof = survivor.explanation
         else:
             place = _place(finding.evidence)
             proof = None
-        here = _occurrence(test, finding.reasoning, place, proof)
-        yield _fault(finding, here, is_a_habit=not (finding.severity.high or survivors))
+        here = occurrence_in(test, finding.reasoning, place, proof)
+        kind = _kind_of(finding, review, test)
+        yield _fault(kind, finding, here, is_a_habit=not (finding.severity.high or survivor))
+
+
+def _kind_of(finding: Finding, review: Review, test: TestReport) -> FixKind:
+    if test.static_facts and test.static_facts.gates and review.dimension == "robustness" and finding.severity.high:
+        return FixKind.FAILURE
+    if finding.status is Status.FAIL or finding.criterion in CANNOT_FAIL:
+        return FixKind.BLIND_CHECK
+    if review.agent == "mutation_runner" and test.mutation and test.mutation.tally.missed_in_checked_text:
+        return FixKind.BLIND_CHECK
+    if review.agent == "mutation_runner" or finding.severity.high:
+        return FixKind.WEAK_CHECK
+    return FixKind.HABIT
 
 
 def _findings_on_suite(review: Review, suite: RequirementReport) -> Iterator[Fault]:
@@ -107,14 +136,15 @@ def _findings_on_suite(review: Review, suite: RequirementReport) -> Iterator[Fau
             place=place,
             proof=None,
         )
-        yield _fault(finding, here, is_a_habit=not finding.severity.high)
+        kind = FixKind.UNTESTED_BEHAVIOUR if finding.severity.high else FixKind.HABIT
+        yield _fault(kind, finding, here, is_a_habit=not finding.severity.high)
 
 
 def _adverse(review: Review) -> list[Finding]:
     return [f for f in review.findings if f.status.adverse and f.criterion not in SAID_ELSEWHERE]
 
 
-def _fault(finding: Finding, here: Occurrence, *, is_a_habit: bool) -> Fault:
+def _fault(kind: FixKind, finding: Finding, here: Occurrence, *, is_a_habit: bool) -> Fault:
     """A habit is mended in the same way everywhere. Other faults are alike only if they quote the same code."""
     advice = finding.suggested_fix or "Read the quoted lines against the requirement."
     likeness: object
@@ -124,23 +154,7 @@ def _fault(finding: Finding, here: Occurrence, *, is_a_habit: bool) -> Fault:
         likeness = (here.project_id, (here.place.quote or "").strip())
     else:
         likeness = (here.project_id, None)
-    return Fault(finding.criterion, finding.severity, advice, likeness, here)
-
-
-def _surviving_mutants(test: TestReport, killed: set[str]) -> Iterator[Fault]:
-    if test.mutation is None:
-        return
-    for survivor in test.mutation.survivors:
-        mutant = survivor.mutant
-        if mutant.mutant_id not in killed:
-            problem = "No test notices a fault on this line."
-            yield Fault(
-                "surviving_mutant",
-                Severity.MINOR,
-                "Assert what it changed, in one of the tests that run it.",
-                (test.project_id, mutant.place),
-                _occurrence(test, problem, mutant.evidence, survivor.explanation),
-            )
+    return Fault(kind, finding.criterion, finding.severity, advice, likeness, here)
 
 
 def _last_check(test: TestReport) -> Evidence | None:
@@ -159,7 +173,7 @@ def _place(evidence: Iterable[Evidence]) -> Evidence | None:
     return min(evidence, key=lambda found: found.line_start is None, default=None)
 
 
-def _occurrence(test: TestReport, problem: str, place: Evidence | None, proof: str | None) -> Occurrence:
+def occurrence_in(test: TestReport, problem: str, place: Evidence | None, proof: str | None) -> Occurrence:
     return Occurrence(
         key=test.record_key,
         project_id=test.project_id,

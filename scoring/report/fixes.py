@@ -1,12 +1,14 @@
 """The list of fixes says what to fix first. A fault that many tests share is one entry."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 from scoring.model.reviews import Severity
 from scoring.model.values import Value
 from scoring.model.waivers import Waiver, why_waived
-from scoring.report.faults import Fault, Occurrence
+from scoring.report.faults import Fault, FixKind, Occurrence
+
+MOST_OF_A_KIND = 3
 
 
 class Fix(Value):
@@ -15,6 +17,10 @@ class Fix(Value):
     advice: str
     occurrences: tuple[Occurrence, ...]
     waived_because: str | None
+    kind: FixKind | None = None
+    """Release 0.1 did not say."""
+    subject: str | None = None
+    """It names the function or file of the application that the fix is about."""
 
     @property
     def example(self) -> Occurrence:
@@ -26,32 +32,42 @@ class Fix(Value):
 
 
 def fixes_of(faults: Iterable[Fault], waivers: Sequence[Waiver]) -> list[Fix]:
-    """What keeps tests from running comes first, then the gravest and the most widely shared. Waived ones come last."""
+    """They are in the order of their kinds, and then the gravest and the most common first. Waived ones come last."""
     groups = defaultdict(list)
     for fault in faults:
         reason = why_waived(waivers, fault.rule, fault.occurrence.key)
         groups[fault.rule, fault.severity, fault.likeness, reason].append(fault)
     ranks = {}
     for (rule, severity, _, reason), alike in groups.items():
+        kind = min((fault.kind for fault in alike), key=list(FixKind).index)
         fix = Fix(
             rule=rule,
             severity=severity,
             advice=alike[0].advice,
             occurrences=tuple(dict.fromkeys(fault.occurrence for fault in alike)),
             waived_because=reason,
+            kind=kind,
+            subject=alike[0].subject,
         )
-        ranks[fix] = (bool(reason), not alike[0].blocks_the_run, -list(Severity).index(severity), -len(fix.keys))
+        weight = len({occurrence.place for occurrence in fix.occurrences}) if fix.subject else len(fix.keys)
+        gravity = list(Severity).index(severity)
+        ranks[fix] = (bool(reason), not alike[0].blocks_the_run, list(FixKind).index(kind), -gravity, -weight)
     return sorted(ranks, key=ranks.__getitem__)
 
 
 def first_fixes(fixes: Iterable[Fix], most: int) -> list[Fix]:
-    """Returns the first fixes, less those whose tests an earlier entry already sends the reader to."""
-    chosen: list[Fix] = []
-    named: set[str] = set()
+    """Returns the first fixes, each about another test or function. No one kind crowds the others out."""
+    distinct: list[Fix] = []
+    named: set[object] = set()
     for fix in fixes:
-        is_of_the_application = fix.example.key == fix.example.project_id
-        is_new = is_of_the_application or not named.issuperset(fix.keys)
-        if len(chosen) < most and not fix.waived_because and is_new:
-            chosen.append(fix)
-            named.update(fix.keys)
-    return chosen
+        about: set[object] = {(fix.example.project_id, fix.subject)} if fix.subject else set(fix.keys)
+        if not fix.waived_because and not named.issuperset(about):
+            distinct.append(fix)
+            named |= about
+    seen = Counter[FixKind | None]()
+    urgency = {}
+    for position, fix in enumerate(distinct):
+        seen[fix.kind] += 1
+        waits = seen[fix.kind] > MOST_OF_A_KIND or fix.kind in (FixKind.UNTESTED_CODE, FixKind.HABIT)
+        urgency[position] = waits and fix.kind is not None
+    return [distinct[position] for position in sorted(sorted(urgency, key=urgency.__getitem__)[:most])]

@@ -13,6 +13,7 @@ from scoring.model.values import Value
 from scoring.scores.dynamic.survivors import explain
 from scoring.scores.formulas import FEWEST_MUTANTS_FOR_A_TEST_SCORE, PASSING_MUTATION_SCORE
 from scoring.scores.matrix import Matrix, MutationScore
+from scoring.scores.verdicts import Tally
 
 
 class FaultOutcome(Value):
@@ -30,6 +31,8 @@ class MutantReport(Mutant):
     survived_record_keys: tuple[str, ...]
     pruned_record_keys: tuple[str, ...]
     """These surviving pairs needed no run, as the mutant would have changed no value."""
+    not_run_record_keys: tuple[str, ...] = ()
+    """These tests reach it, but `--quick` found their verdicts settled."""
     kills: dict[str, Failure]
     """It says how each test failed, by record key."""
     error_summary: str | None
@@ -40,11 +43,28 @@ class Survivor(Value):
     mutant: Mutant
     overlooked: Difference
     explanation: str
+    is_in_checked_text: bool | None = None
+    """It puts a wrong value in the very text that the test checks. Release 0.1 did not say."""
 
 
 class TestMutationReport(MutationScore):
     survivors: tuple[Survivor, ...]
     """These are the survivors that are the test's business."""
+    not_run: tuple[str, ...] = ()
+    """`--quick` has left out the test's pairs with these mutants."""
+
+    @property
+    def tally(self) -> Tally:
+        in_checked_text = sum(survivor.is_in_checked_text is not False for survivor in self.survivors)
+        return Tally(self.killed, self.survived, in_checked_text)
+
+    @property
+    def worst_survivor(self) -> Survivor | None:
+        return min(
+            self.survivors,
+            key=lambda survivor: (not survivor.is_in_checked_text, survivor.mutant.is_often_harmless),
+            default=None,
+        )
 
 
 class MutationScope(Value):
@@ -85,6 +105,7 @@ def mutant_report(mutant: Mutant, matrix: Matrix) -> MutantReport:
         assertion_killed_by_record_keys=tuple(key for key, failure in kills.items() if failure.assertion),
         survived_record_keys=tuple(key for key, pair in pairs.items() if pair.verdict is Verdict.SURVIVED),
         pruned_record_keys=tuple(key for key, pair in pairs.items() if pair.pruned),
+        not_run_record_keys=tuple(key for key, row in matrix.rows.items() if mutant.mutant_id in row.not_run),
         kills=kills,
         error_summary=_error_summary(mutant, list(pairs.values()), matrix),
     )
@@ -117,17 +138,24 @@ def test_mutation_report(record_key: str, matrix: Matrix, checks: Sequence[Check
         pair = row.pairs[mutant.mutant_id]
         if pair is None:
             continue
-        if overlooked := pair.overlooked(row.brief):
-            explanation = explain(mutant, overlooked, checks)
-            survivors.append(Survivor(mutant=mutant, overlooked=overlooked, explanation=explanation))
-    return TestMutationReport(**dict(matrix.test_score(record_key)), survivors=tuple(survivors))
+        wrong_value = row.wrong_checked_value(pair)
+        if overlooked := wrong_value or pair.overlooked(row.brief):
+            survivors.append(
+                Survivor(
+                    mutant=mutant,
+                    overlooked=overlooked,
+                    explanation=explain(mutant, overlooked, checks),
+                    is_in_checked_text=wrong_value is not None,
+                )
+            )
+    return TestMutationReport(**dict(matrix.test_score(record_key)), survivors=survivors, not_run=sorted(row.not_run))
 
 
 def mutation_review(record_key: str, report: TestMutationReport) -> Review:
     if report.score is None:
         status = Status.UNKNOWN
         severity = Severity.INFO
-    elif report.score >= PASSING_MUTATION_SCORE:
+    elif report.score >= PASSING_MUTATION_SCORE and not report.tally.missed_in_checked_text:
         status = Status.PASS
         severity = Severity.INFO
     elif report.score > 0:
@@ -140,12 +168,14 @@ def mutation_review(record_key: str, report: TestMutationReport) -> Review:
     reasoning = f"Its checks caught {report.killed} of the {counted} mutants that count."
     if counted < FEWEST_MUTANTS_FOR_A_TEST_SCORE:
         reasoning += f" A score takes {FEWEST_MUTANTS_FOR_A_TEST_SCORE}; more mutants may give it one."
+    elif report.tally.missed_in_checked_text:
+        reasoning += f" It lets {report.tally.missed_in_checked_text} of them pass in the very text that it checks."
     finding = Finding(
         criterion="mutation_score",
         status=status,
         severity=severity,
         reasoning=reasoning,
-        suggested_fix="Assert what the survivors changed." if status.adverse else None,
+        suggested_fix=_advice(report) if status.adverse else None,
         evidence=tuple(survivor.mutant.evidence for survivor in report.survivors),
     )
     return Review(
@@ -155,3 +185,9 @@ def mutation_review(record_key: str, report: TestMutationReport) -> Review:
         record_key=record_key,
         findings=(finding,),
     )
+
+
+def _advice(report: TestMutationReport) -> str:
+    if report.tally.missed_in_checked_text:
+        return "Compare that text with its exact value, once the page shows the action's result."
+    return "Assert what the survivors changed."

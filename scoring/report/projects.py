@@ -14,6 +14,7 @@ from scoring.report.tests import TestReport
 from scoring.scores.formulas import mean_of_known
 from scoring.scores.matrix import MutationScore
 from scoring.scores.risk import Risk
+from scoring.scores.verdicts import TestVerdict
 
 
 class ProjectReport(Value):
@@ -34,6 +35,7 @@ class ProjectReport(Value):
     runtime_pass_rate: float | None
     mutation_score: float | None
     unknown_rate: float
+    verdict_counts: dict[TestVerdict, int] = {}
     risk_counts: dict[Risk, int]
     outcome_counts: dict[Outcome, int]
     origin_counts: dict[Origin, int]
@@ -67,6 +69,7 @@ def project_report(
         runtime_pass_rate=mean_dimension(tests, "runtime_result"),
         mutation_score=mutation.score if mutation else None,
         unknown_rate=fmean(1 - test.confidence_coverage for test in tests),
+        verdict_counts=Counter(test.verdict for test in tests),
         risk_counts=Counter(test.risk for test in tests),
         outcome_counts=Counter(test.runtime.status for test in tests if test.runtime),
         origin_counts=Counter(test.origin for test in tests if test.origin),

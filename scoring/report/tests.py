@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from pydantic import computed_field
+
 from scoring.causes.attribution import attribute
 from scoring.causes.attribution.origins import Origin
 from scoring.causes.grounding.review import grounding_review
@@ -10,10 +12,12 @@ from scoring.model.agents import Judge
 from scoring.model.coverage import Coverage, CoverageMap, coverage_of
 from scoring.model.gates import Gate
 from scoring.model.reviews import Review, Status, status_in, status_of
+from scoring.model.runs import Outcome
 from scoring.model.scope import Mode, Scope
 from scoring.model.static_facts import StaticFacts
 from scoring.model.values import Value
 from scoring.report.mutants import TestMutationReport, mutation_review, test_mutation_report
+from scoring.report.not_shown import why_not_shown
 from scoring.report.runtime import (
     RuntimeReport,
     RuntimeTrace,
@@ -32,6 +36,7 @@ from scoring.scores.gates import gates_of
 from scoring.scores.majority import review_of
 from scoring.scores.matrix import Matrix
 from scoring.scores.risk import Risk, risk_of
+from scoring.scores.verdicts import TestVerdict
 
 
 class TestReport(Value):
@@ -69,6 +74,26 @@ class TestReport(Value):
     coverage: Coverage | None
     stability: StabilityReport | None
     mutation: TestMutationReport | None
+    why_not_shown: str | None = None
+    was_to_face_mutants: bool = False
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def verdict(self) -> TestVerdict:
+        return _verdict_of(self.runtime.status if self.runtime else None, self.mutation)
+
+    @property
+    def rank(self) -> tuple[int, float, int]:
+        """Returns a key that sorts the best test first."""
+        caught = self.mutation.killed if self.mutation else 0
+        return list(TestVerdict).index(self.verdict), -(self.mutation_score or 0), -caught
+
+    @property
+    def shown_score(self) -> float | None:
+        """Beside tests that mutants have judged, the score of one that they have not would mislead."""
+        if self.was_to_face_mutants and not self.verdict.is_proved:
+            return None
+        return self.comparable_score
 
     @property
     def origin(self) -> Origin | None:
@@ -79,12 +104,22 @@ class TestReport(Value):
         return None if self.lacks_runtime_evidence else self.test_quality_score
 
 
+def _verdict_of(outcome: Outcome | None, mutation: TestMutationReport | None) -> TestVerdict:
+    if outcome in (Outcome.FAIL, Outcome.TIMEOUT):
+        return TestVerdict.FAILING
+    if mutation is None or mutation.score is None:
+        return TestVerdict.NOT_SHOWN
+    return mutation.tally.verdict
+
+
 def test_report(evidence: TestEvidence, matrix: Matrix, coverage_map: CoverageMap | None, scope: Scope) -> TestReport:
     test = evidence.test
     baseline = evidence.baseline
     facts = evidence.static.facts if evidence.static else None
     reviews = _static_reviews(evidence, scope)
     case = evidence.case(baseline)
+    if case and scope.passed_before.get(test.record_key) == evidence.own_test.project.content_digest:
+        case = replace(case, passed_on_another_version=True)
     if case and scope.judge is Judge.MODEL:
         case = replace(case, model_reviews=[review for review in reviews if review.judge])
     trace = runtime_trace(case, attribute(case)) if case else None
@@ -120,6 +155,7 @@ def test_report(evidence: TestEvidence, matrix: Matrix, coverage_map: CoverageMa
     basic = BASIC_TEST_QUALITY.apply(dimensions)
     full = full_test_quality(dimensions, gates) if is_full else Score(None, 0.0)
     lacks_reviews = scope.judge is not Judge.NONE and basic.value is None
+    verdict = _verdict_of(baseline.outcome if baseline else None, mutation)
     current = full if is_full else basic
     lacks_runtime_evidence = is_full and dimensions["runtime_result"] is None
     stability = None
@@ -138,7 +174,7 @@ def test_report(evidence: TestEvidence, matrix: Matrix, coverage_map: CoverageMa
         evaluation_mode=scope.mode,
         judge=scope.judge_name,
         complete=not evidence.pending,
-        risk=risk_of(reviews, gates, unexplained=lacks_runtime_evidence or lacks_reviews or evidence.flaky),
+        risk=risk_of(reviews, gates, unexplained=lacks_reviews or not verdict.is_proved),
         hard_gates=tuple(gates),
         test_quality_score=current.value,
         basic_test_quality_score=basic.value,
@@ -159,6 +195,8 @@ def test_report(evidence: TestEvidence, matrix: Matrix, coverage_map: CoverageMa
         coverage=coverage,
         stability=stability,
         mutation=mutation,
+        why_not_shown=why_not_shown(evidence, mutation, scope) if verdict is TestVerdict.NOT_SHOWN else None,
+        was_to_face_mutants=evidence.is_to_face_mutants,
     )
 
 

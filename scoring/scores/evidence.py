@@ -19,6 +19,7 @@ from scoring.model.sources import ProjectSources
 from scoring.model.static_facts import StaticResult
 from scoring.model.survey import Survey
 from scoring.model.trace import TracedRun
+from scoring.scores.dynamic.checked_text import CheckedText
 from scoring.scores.matrix import Row
 
 
@@ -54,6 +55,9 @@ class TestEvidence:
     """The first is the reference; what differs in the others is noise."""
     pairs: dict[str, MutantRun | None] | None = None
     """They are keyed by mutant id, and set once the controls have shown which mutants the test reaches."""
+    not_run: frozenset[str] = frozenset()
+    """It reaches these mutants too, but `--quick` found its verdict settled."""
+    is_to_face_mutants: bool = False
     opinions: dict[Agent, list[Opinion]] = field(default_factory=dict)
     pending: Counter[str] = field(default_factory=Counter)
     """It counts, by kind, the jobs known to be still to do. Others may follow from them."""
@@ -131,8 +135,11 @@ class TestEvidence:
     def row(self) -> Row | None:
         if self.pairs is None or self.why_mutants_do_not_count:
             return None
-        steps = self.static.facts.gherkin_steps if self.static else ()
-        return Row("\n".join([self.test.requirement, *steps]), self.pairs)
+        if self.static is None or self.baseline is None:
+            return Row(self.test.requirement, self.pairs, not_run=self.not_run)
+        facts = self.static.facts
+        brief = "\n".join([self.test.requirement, *facts.gherkin_steps])
+        return Row(brief, self.pairs, CheckedText(facts.data_flow, self.baseline.trace), self.not_run)
 
 
 @dataclass
@@ -153,6 +160,7 @@ class ProjectEvidence:
     source: SourceModel | None = None
     files: dict[str, bytes] = field(default_factory=dict)
     plan: MutationPlan | None = None
+    """Jobs have all of its mutants in place, although a cap may let only some of them be run."""
     coverage_map: CoverageMap | None = None
     sources: SourceEvidence | None = None
 

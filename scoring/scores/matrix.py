@@ -2,14 +2,19 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from scoring.model.mutants import Mutant
+from scoring.model.observations import Difference
 from scoring.model.pairs import MutantRun, Standing, Verdict
 from scoring.model.values import Value
+from scoring.scores.dynamic.checked_text import CheckedText
 from scoring.scores.formulas import FEWEST_MUTANTS_FOR_A_TEST_SCORE
 from scoring.scores.statistics import wilson_interval
+from scoring.scores.verdicts import Tally
+
+DECIDED_BY_ANY = {Verdict.KILLED, Verdict.TIMEOUT, Verdict.INVALID}
 
 
 class MutationScore(Value):
@@ -43,6 +48,23 @@ class Row:
 
     brief: str
     pairs: Mapping[str, MutantRun | None]
+    checked_text: CheckedText = field(default_factory=CheckedText)
+    not_run: frozenset[str] = frozenset()
+    """`--quick` has left these mutants out, and they are not among the pairs."""
+
+    def wrong_checked_value(self, pair: MutantRun) -> Difference | None:
+        """Returns a difference that is the test's business, in the very text that the test checks."""
+        return next(filter(self.checked_text.holds, pair.all_overlooked(self.brief)), None)
+
+    @property
+    def tally(self) -> Tally:
+        pairs = [pair for pair in self.pairs.values() if pair]
+        survivors = [pair for pair in pairs if pair.standing(self.brief) is Standing.OWN_SURVIVOR]
+        return Tally(
+            caught=sum(pair.standing(self.brief) is Standing.KILLED_BY_CHECK for pair in pairs),
+            missed=len(survivors),
+            missed_in_checked_text=sum(self.wrong_checked_value(pair) is not None for pair in survivors),
+        )
 
 
 @dataclass(frozen=True)
@@ -77,6 +99,8 @@ class Matrix:
             if mutant.mutant_id in self.undeliverable and not self.awaits_rows:
                 is_lost = True
             seen = {pair.verdict if pair else Verdict.SKIPPED for pair in pairs}
+            if any(mutant.mutant_id in row.not_run for row in self.rows.values()) and not seen & DECIDED_BY_ANY:
+                seen.add(Verdict.SKIPPED)
             seen.add(Verdict.INVALID if is_lost else untested)
             verdicts[mutant.mutant_id] = next(verdict for verdict in Verdict if verdict in seen)
         return verdicts
@@ -125,5 +149,7 @@ class Matrix:
         for standings in seen.values():
             first = next(standing for standing in Standing if standing in standings)
             counts[first] += 1
+        if left_out := {mutant_id for key in record_keys for mutant_id in self.rows[key].not_run} - seen.keys():
+            counts["not_run"] = len(left_out)
         finished = all(all(self.rows[record_key].pairs.values()) for record_key in record_keys)
         return mutation_score(counts, Standing.KILLED_BY_CHECK, Standing.OWN_SURVIVOR, fewest=fewest, known=finished)

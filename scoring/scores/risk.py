@@ -16,7 +16,7 @@ class Risk(StrEnum):
 
 
 def risk_of(reviews: Sequence[Review], gates: Sequence[Gate], *, unexplained: bool = False) -> Risk:
-    """A test that should have been judged or run, and has no verdict from it, is `unexplained`: never low risk."""
+    """A test that mutants have not judged, or that lacks its reviews, is `unexplained`: never low risk."""
     statuses = {review.status for review in reviews}
     adverse = {finding.severity for review in reviews for finding in review.findings if finding.status.adverse}
     if gates:

@@ -3,7 +3,8 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scoring.model.observations import Observation, Reference
+from scoring.model.observations import Observation
+from scoring.model.reference import Reference
 from scoring.model.runs import Step
 
 TOTAL, CLOCK = "page > p#total > @text", "page > p#clock > @text"

@@ -49,7 +49,9 @@ def _case(reported: Reported, test: TestReport) -> Element:
         case[0].text = "\n".join(lines)
     elif is_skipped:
         SubElement(case, "skipped", message="A hook or one of its steps skipped it.")
-    elif not test.complete or test.risk is Risk.UNKNOWN:
+    elif not test.complete or (test.risk is Risk.UNKNOWN and test.shown_score is None):
         SubElement(case, "skipped", message="There is too little evidence for a verdict.")
-    SubElement(case, "system-out").text = "\n".join([f"Score {wording.test_score(test)}, risk {test.risk}.", *lines])
+    verdict = wording.printable(f"Verdict: {wording.verdict(test)}. {wording.why_that_verdict(test)}", 2000)
+    score = f"Score {wording.test_score(test)}, risk {test.risk}."
+    SubElement(case, "system-out").text = "\n".join([verdict, score, *lines])
     return case

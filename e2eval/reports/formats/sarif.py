@@ -11,6 +11,7 @@ from scoring.model.reviews import Severity
 from scoring.model.values import digest
 from scoring.report.faults import Occurrence
 from scoring.report.fixes import Fix
+from scoring.report.tests import TestReport
 
 SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 LEVELS = {Severity.CRITICAL: "error", Severity.MAJOR: "warning"}
@@ -28,13 +29,14 @@ def sarif(reported: Reported) -> dict[str, object]:
         advice[_rule_id(fix)].add(fix.advice)
     repository = Repository(reported)
     seen = Counter[str]()
+    tests = {test.record_key: test for test in reported.run.tests}
     places = [(fix, here) for fix in fixes for here in fix.occurrences]
     rules = [_rule(rule_id, cures) for rule_id, cures in advice.items()]
     run = {
         "tool": {"driver": {"name": "e2eval", "version": version("e2eval"), "rules": rules}},
         "invocations": [{"executionSuccessful": reported.run.complete}],
         "columnKind": "utf16CodeUnits",
-        "results": [_result(repository, fix, here, seen) for fix, here in places[:MOST_RESULTS]],
+        "results": [_result(repository, fix, here, tests.get(here.key), seen) for fix, here in places[:MOST_RESULTS]],
     }
     return {"$schema": SCHEMA, "version": "2.1.0", "runs": [run]}
 
@@ -57,11 +59,15 @@ def _rule(rule_id: str, cures: set[str]) -> dict[str, object]:
     }
 
 
-def _result(repository: Repository, fix: Fix, here: Occurrence, seen: Counter[str]) -> dict[str, object]:
+def _result(
+    repository: Repository, fix: Fix, here: Occurrence, test: TestReport | None, seen: Counter[str]
+) -> dict[str, object]:
     """`seen` counts the fingerprints so far, which keeps equal lines of one test apart."""
     location = repository.locate(here)
     quoted = here.place.quote if here.place else None
     said = [f"{here.key}:", here.problem, here.proof]
+    if test:
+        said.insert(1, f"{wording.verdict(test)}.")
     if here.place and here.place.file_path and not location.is_exact:
         said.append(f"It is at {here.place.file_path}:{here.place.line_start or 1}.")
     fingerprint = digest(fix.rule, here.key, quoted)

@@ -39,6 +39,8 @@ def _tests(run: Evaluation) -> Iterator[Row]:
             "mutants_killed": test.mutation.killed if test.mutation else None,
             "mutants_survived": test.mutation.survived if test.mutation else None,
             **test.dimension_scores,
+            "verdict": test.verdict,
+            "why_not_shown": test.why_not_shown,
         }
 
 

@@ -30,9 +30,9 @@ class SourceListing(NamedTuple):
 
 
 def band(test: TestReport) -> int | None:
-    if test.comparable_score is None:
+    if test.shown_score is None:
         return None
-    return min(int(test.comparable_score) * BANDS // 100, BANDS - 1)
+    return min(int(test.shown_score) * BANDS // 100, BANDS - 1)
 
 
 def distribution(tests: Iterable[TestReport]) -> dict[int | None, Counter[str]]:

@@ -139,14 +139,14 @@ def project_change(
         code = ChangedCode(path, _path_in(found.folder, file.old_path), repository.diff_of(file, commit))
         if path in written_in:
             found.test_files[path] = code
-        if not _belongs_to_the_tests(path, tests[0], is_read=path in written_in):
+        if not belongs_to_the_tests(path, tests[0], is_read=path in written_in):
             found.code.append(code)
         elif path not in written_in:
             found.others.append(path)
     return found
 
 
-def _belongs_to_the_tests(file: str, test: Test, *, is_read: bool) -> bool:
+def belongs_to_the_tests(file: str, test: Test, *, is_read: bool) -> bool:
     """Hooks may import the application, so not all that is read with a test is the test's."""
     if test.is_record:
         return False

@@ -19,7 +19,7 @@ class BehaveReader(Reader):
     variables = (STAGE_VARIABLE,)
     about_no_requirement = (
         "there is no requirement, so its scenarios' alignment and its coverage are not judged. "
-        "Write a description under the Feature, or link one by a tag (--requirements-file)."
+        "Say under the Feature what it must do (a user story does not), or link one by a tag (--requirements-file)."
     )
     about_own_server = ", or --mode full if they start their own server. `e2eval init` writes those settings"
     can_be_strengthened = True

@@ -23,6 +23,11 @@ STARTS_WITH_AN_ID = re.compile(
     r"[*_`\[]*(?:@([\w.-]*\w)|([A-Za-z_-]*\d(?:[\w.-]*\w)?))[*_`\]]*([\s:.\u2013\u2014*-]*)(.*)", re.S
 )
 TAG_PREFIX = re.compile(r"^(req|requirement)s?-")
+STORY_LINE = re.compile(
+    r"\W*(as (an?|the)|in order (to|that)|so (that|I|we)|(I|we)(\W?d| would| want| need| wish| can| should be able))\b",
+    re.IGNORECASE,
+)
+STORY_GOES_ON = re.compile(r"[a-z]|(And|But|Or|Because)\b")
 
 
 class Requirement(NamedTuple):
@@ -50,6 +55,17 @@ class Requirements:
             if found:
                 return found[0]
         return None
+
+
+def without_a_story(description: Iterable[str]) -> str:
+    """A user story says who wants a feature and why. It names no behaviour that a scenario could be held to."""
+    kept = []
+    is_in_a_story = False
+    for line in description:
+        is_in_a_story = bool(STORY_LINE.match(line) or (is_in_a_story and STORY_GOES_ON.match(line)))
+        if not is_in_a_story:
+            kept.append(line)
+    return "\n".join(kept)
 
 
 def _from_table(file: Path) -> Iterator[Requirement]:

@@ -16,7 +16,7 @@ from e2eval.files.names import well_named
 from e2eval.files.text import read_test_text
 from e2eval.runners.behave.code import read_code
 from e2eval.runners.behave.layout import Layout
-from e2eval.runners.behave.requirements import Requirement, Requirements
+from e2eval.runners.behave.requirements import Requirement, Requirements, without_a_story
 from e2eval.settings import Settings
 from scoring.analysis.steps.gherkin import NoScenarioError, scenarios_in
 from scoring.analysis.steps.outlines import outlines_in, tables_of
@@ -138,9 +138,9 @@ def _described(scenario: Any, feature_name: str) -> Requirement:
     """Returns the requirement that the Rule or the Feature describes. A Rule's title will do for a description."""
     for part in _lineage(scenario):
         if isinstance(part, Rule):
-            text = "\n".join(part.description) or part.name
+            text = without_a_story(part.description) or part.name
             return Requirement(f"{feature_name}.{slug(part.name)[:LONGEST_ID]}", text)
-    return Requirement(feature_name, "\n".join(scenario.feature.description) if scenario else "")
+    return Requirement(feature_name, without_a_story(scenario.feature.description) if scenario else "")
 
 
 def _ids_of(scenarios: list[Any]) -> Iterator[str]:

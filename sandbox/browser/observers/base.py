@@ -36,6 +36,10 @@ class Observer:
     def begin_step(self, step: StepData) -> None:
         """A step is about to run."""
 
+    def begin_action(self, open_pages: list[Pages]) -> bool:
+        """A When step is about to run. Returns True if it has noted this as the end of the test's set-up."""
+        return False
+
     def looked_up(self, using: str, value: str, *, found: bool) -> None:
         """The test has looked for an element. `using` is as WebDriver names it, such as `css selector`."""
 

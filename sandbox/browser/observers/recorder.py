@@ -1,5 +1,6 @@
 """Observes controls and mutants. It records the probes that ran, and the facts that changed at each step."""
 
+import re
 from collections import Counter
 from pathlib import Path
 from typing import Any
@@ -8,10 +9,12 @@ from ...protocol import Report, StepData
 from ..credentials import redacted
 from ..devtools import DevTools, Message
 from ..pages import Pages
+from ..settling import are_settled, settle
 from .base import Observer
 
 # Images and styles follow from the DOM, and the browser asks for icons when it likes.
 OBSERVED_REQUESTS = ("Document", "EventSource", "Fetch", "Ping", "XHR")
+NO_PAGE = re.compile(r"about:|data:,|chrome:")
 
 
 class Recorder(Observer):
@@ -20,6 +23,9 @@ class Recorder(Observer):
     def __init__(self, application: Path) -> None:
         super().__init__(application)
         self._reached: set[int] = set()
+        self._reached_in_action: set[int] | None = None
+        self._before_action: dict[str, str | None] | None = None
+        self._was_settled = False
         self._infected: set[int] = set()
         self._delivered: set[int] = set()
         self._loop_turns = 0
@@ -57,14 +63,40 @@ class Recorder(Observer):
         found = [item for facts in (*self._snapshots.values(), self._events.copy()) for item in facts.items()]
         return {self.portable(fact): self.portable(value) for fact, value in found}
 
+    def begin_action(self, open_pages: list[Pages]) -> bool:
+        """The action is the first When step that finds a page open. One that only opens the page is set-up."""
+        if self._reached_in_action is not None:
+            return False
+        facts = self._last_facts
+        if not self._was_settled:
+            settle(open_pages)
+            facts = self._facts(open_pages)
+        if not any(fact.endswith("@location") and not NO_PAGE.match(str(value)) for fact, value in facts.items()):
+            return False
+        self._before_action = changes(self._last_facts, facts)
+        for pages in open_pages:
+            pages.tell("__e2eval.forgetReach()")
+        self._reached_in_action = set()
+        return True
+
     def end_step(self, step: StepData, open_pages: list[Pages]) -> None:
         before = self._last_facts
+        self._was_settled = are_settled(open_pages)
         self._last_facts = self._facts(open_pages)
-        self._observations.append({"step": step, "changes": changes(before, self._last_facts)})
+        self._observations.append(
+            {
+                "step": step,
+                "changes": changes(before, self._last_facts),
+                "is_settled": self._was_settled,
+                "before_action": self._before_action,
+            }
+        )
+        self._before_action = None
 
     def report(self, *, passed: bool) -> Report:
         return {
             "reached": sorted(self._reached),
+            "in_action": sorted(self._reached if self._reached_in_action is None else self._reached_in_action),
             "infected": sorted(self._infected),
             "delivered": sorted(self._delivered | self._reached),
             "loop_turns": self._loop_turns,
@@ -78,7 +110,7 @@ class Recorder(Observer):
 
     def hear(self, kind: str, value: Any) -> None:
         if kind == "reached":
-            self._reached.add(value)
+            self._note_reach(value)
         elif kind == "infected":
             self._infected.add(value)
         elif kind == "delivered":
@@ -95,6 +127,11 @@ class Recorder(Observer):
             self._raced_in_paint = True
         elif kind == "call":
             self._note(f"calls > {value[0]}", value[1])
+
+    def _note_reach(self, probe: int) -> None:
+        self._reached.add(probe)
+        if self._reached_in_action is not None:
+            self._reached_in_action.add(probe)
 
     def _note_request(self, params: Message, _session: str) -> None:
         if params.get("type") in OBSERVED_REQUESTS:

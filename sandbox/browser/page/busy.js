@@ -15,6 +15,17 @@
     pending.add(() => !settled);
   }
 
+  // An answer is on its way to the page until its body is read and the framework has had its turn.
+  const arriving = new Set();
+  function untilArrived(_receiver, _args, promise) {
+    arriving.add(promise);
+    const done = () => arriving.delete(promise);
+    promise?.then?.(done, done);
+  }
+  for (const name of ["json", "text"]) after(Response.prototype, name, untilArrived);
+  after(globalThis, "fetch", untilArrived);
+  __e2eval.awaitsAnswers = () => arriving.size > 0 || document.readyState === "loading";
+
   const untilCalledBack = (owner, name) => {
     if (!owner?.[name]) return;
     owner[name] = new Proxy(owner[name], {
@@ -67,7 +78,11 @@
   });
   // Frameworks put off rendering by a message to themselves. Ours, sent just after it, arrives just after it.
   for (const owner of [globalThis, MessagePort.prototype]) {
-    after(owner, "postMessage", () => untilSettled(null, null, __e2eval.nextTask().then(__e2eval.nextTask)));
+    after(owner, "postMessage", () => {
+      const handled = __e2eval.nextTask().then(__e2eval.nextTask);
+      untilSettled(null, null, handled);
+      untilArrived(null, null, handled);
+    });
   }
   after(IDBFactory.prototype, "open", whileTrue((_, request) => request.readyState === "pending"));
   after(IDBDatabase.prototype, "transaction", (_database, _args, transaction) => {

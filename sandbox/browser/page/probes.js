@@ -16,6 +16,9 @@
     }
   }
 
+  // What runs again from now on is told again.
+  __e2eval.forgetReach = () => told.forEach((entry) => entry.startsWith("reached") && told.delete(entry));
+
   __e2eval.ran = (probe) => void tell("reached", probe);
 
   __e2eval.on = (probe, wouldChangeNothing) => {

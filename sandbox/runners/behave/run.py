@@ -163,6 +163,8 @@ class BehaveRun:
             # execute_steps turns whatever a nested step raised into an AssertionError.
             self._fail("step", self._nested_error or step.exception or RuntimeError(step.status.name))
         self._step = None
+        if not self._failure and self._scenarios and step is [*self._scenarios[-1].all_steps][-1]:
+            self._listener.passed()
         self._listener.after_step(current)
         return keep_going
 

@@ -53,4 +53,6 @@ class TaskRun:
         for snippet in step["snippets"]:
             exec(compile("\n" * (snippet["line"] - 1) + snippet["code"], self._job["file"], "exec"), names)
         names["page"].wait_for_load_state()
+        if step is self._task["steps"][-1]:
+            self._listener.passed()
         self._listener.after_step(self._step)

@@ -1,9 +1,9 @@
 """Failure Attribution is an ordered list of named rules, of which the first to apply decides."""
 
-from scoring.causes.attribution import blame, experiments, loading, proofs
+from scoring.causes.attribution import blame, experiments, history, loading, proofs
 from scoring.causes.attribution.base import AttributionRules
 from scoring.causes.attribution.case import Case
-from scoring.causes.attribution.origins import Attribution
+from scoring.causes.attribution.origins import Attribution, Origin
 
 SETTLED = AttributionRules([*proofs.RULES, *loading.RULES])
 """These hold on either engine, and need no other run."""
@@ -13,6 +13,8 @@ RULES = AttributionRules([*SETTLED, *proofs.AFTER_CONFIRMATION, *experiments.RUL
 def attribute(case: Case) -> Attribution:
     attribution = RULES.first(case)
     assert attribution, "the last rule always applies"
+    if attribution.origin is Origin.INDETERMINATE:
+        return history.RULES.first(case) or attribution
     return attribution
 
 

@@ -31,6 +31,8 @@ class Case:
     awaits_experiments: bool = False
     repeats: Sequence[TracedRun] = ()
     is_served: bool = False
+    passed_on_another_version: bool = False
+    """The very same test always passed in the baseline file, and the application has changed since."""
     model_reviews: Sequence[Review] = ()
     """The rules judge's opinion never decides between test and application."""
 

@@ -61,8 +61,8 @@ def too_little_to_compare(case: AlignmentCase) -> Said | None:
 
 
 @RULES.add(
-    Status.FAIL,
-    Severity.CRITICAL,
+    Status.WARNING,
+    Severity.MINOR,
     example=(ADDING, "When I log out\nThen the login form shows"),
     fix="Move it to the requirement that it tests.",
 )

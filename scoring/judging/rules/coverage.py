@@ -71,8 +71,8 @@ def _finding(coverage: BehaviorCoverage) -> Finding:
     is_gap = coverage.status is Status.FAIL
     return Finding(
         criterion="behavior_not_covered" if is_gap else "behavior_covered",
-        status=coverage.status,
-        severity=Severity.MAJOR if is_gap else Severity.INFO,
+        status=Status.WARNING if is_gap else coverage.status,
+        severity=Severity.MINOR if is_gap else Severity.INFO,
         reasoning=f"{coverage.behavior_id}: {coverage.reasoning}",
         suggested_fix="Add a scenario for it." if is_gap else None,
         evidence=coverage.evidence,

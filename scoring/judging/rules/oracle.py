@@ -23,7 +23,7 @@ def nothing_expected(brief: Brief) -> Said | None:
 
 @RULES.add(
     Status.WARNING,
-    Severity.MAJOR,
+    Severity.MINOR,
     example=("Then the shop is open", "assert d.title == 'Shop'"),
     fix="Assert the result that the requirement promises.",
 )

@@ -13,12 +13,12 @@ def dynamic_oracle_review(record_key: str, matrix: Matrix, static_oracle: Status
     tripped = _mutants_with(Standing.INCIDENTAL_KILL, record_key, matrix)
     is_finished = all(matrix.rows[record_key].pairs.values())
     reasoning = f"Its checks caught {len(killed)} of the {len(killed) + len(missed)} faults that were its business."
-    if not is_finished or not (killed or missed or tripped):
+    if not is_finished or not (killed or missed):
         criterion = "no_verdict"
         status = Status.UNKNOWN
         reasoning = "No fault has put its checks to the test."
         cited = []
-    elif not killed and tripped:
+    elif not killed and tripped and len(missed) >= FEWEST_MUTANTS_FOR_A_TEST_SCORE:
         criterion = "only_incidental_kills"
         status = Status.FAIL
         reasoning = f"It failed under {len(tripped)} of the mutants, but only by tripping on its way, never by a check."

@@ -9,12 +9,15 @@ from scoring.model.data_flow import CheckKind, DataFlow, StepFlow
 from scoring.model.pairs import Standing
 from scoring.model.reviews import Evidence, Field, Finding, Review, Severity, Status, status_of
 from scoring.model.runs import Failure
+from scoring.scores.formulas import FEWEST_MUTANTS_FOR_A_TEST_SCORE
 from scoring.scores.matrix import Row
 
 # The findings that say that something cannot fail, by what they say it of.
 OF_THE_TEST = ("no_oracle", "nothing_expected")
 OF_A_STEP = ("nothing_checked", "reads_its_own_value", "compares_with_itself", "only_a_lookup")
 OF_A_LINE = ("constant_assertion", "swallowed_check", "dropped_result", "unfinished_assertion", "self_supplied_payload")
+# These only say that a test and its requirement have no word in common.
+OF_WORDS = ("about_something_else", "result_not_required", "beside_the_requirement")
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,8 @@ def overruled_by_kills(reviews: Sequence[Review], flow: DataFlow, row: Row) -> l
 
 def _overruled(review: Review, kills: Kills) -> Review:
     findings = tuple(_reconsidered(finding, kills) for finding in review.findings)
+    if len(kills.failures) >= FEWEST_MUTANTS_FOR_A_TEST_SCORE:
+        findings = tuple(finding for finding in findings if finding.criterion not in OF_WORDS)
     if findings == review.findings:
         return review
     if review.judge:

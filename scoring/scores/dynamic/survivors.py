@@ -9,6 +9,7 @@ from scoring.model.observations import ANCHOR, SEPARATOR, Difference
 
 LONGEST_QUOTE = 60
 NOTHING = "void 0"
+TEXT_ASPECTS = ("text", "value")
 # How a property reads with a value: `#total showed 48`.
 VERBS = {"text": "showed", "value": "held", "children": "contained", "location": "was at"}
 CHANNELS = {"localStorage": Source.STORAGE, "sessionStorage": Source.STORAGE, "dialogs": Source.DIALOG}
@@ -43,16 +44,25 @@ def _subject(fact: str) -> tuple[str, str]:
     """Returns a subject and its verb. The subject starts at the nearest named element, as the way there is clutter."""
     *places, name = fact.removeprefix(f"page{SEPARATOR}").split(SEPARATOR)
     start = max((index for index, place in enumerate(places) if ANCHOR.search(place)), default=0)
-    first = [re.sub(r"^[\w-]+(?=[#\[])|(?<=\w)\[.*", "", place) for place in places[start : start + 1]]
+    first = [_by_its_name(place) for place in places[start : start + 1]]
     path = SEPARATOR.join([*first, *places[start + 1 :]]).removeprefix(f"html{SEPARATOR}")
     subject = _quoted(path) if path else "the page"
     verb = VERBS.get(name[1:], f"had {name[1:]}")
     return subject, verb
 
 
+def _by_its_name(element: str) -> str:
+    """Returns `#total` for `p#total[data-test=sum]`, and `[data-test=sum]` for `p[data-test=sum]`."""
+    name = re.sub(r"^[\w-]+(?=[#\[])", "", element)
+    if name.startswith("#"):
+        return name.partition("[")[0]
+    return name
+
+
 def _why_it_passed(seen: Difference, checks: Sequence[Check]) -> str:
     sound = [check for check in checks if not check.flaw]
-    verdicts = {check: {_looks_at(read, seen) for read in check.reads} for check in sound}
+    sound.sort(key=lambda check: not any(read.aspect in TEXT_ASPECTS for read in check.reads))
+    verdicts = {check: {looks_at(read, seen) for read in check.reads} for check in sound}
     for check, looks in verdicts.items():
         if True in looks:
             return f"the check at line {check.evidence.line_start} looked there, and let it pass"
@@ -61,7 +71,7 @@ def _why_it_passed(seen: Difference, checks: Sequence[Check]) -> str:
     return "no assertion looked"
 
 
-def _looks_at(read: Read, seen: Difference) -> bool | None:
+def looks_at(read: Read, seen: Difference) -> bool | None:
     """Says whether the read looks at what differed. Returns None where the read does not say which element it means."""
     if read.source in (Source.UNKNOWN, Source.SCRIPT):
         return None

@@ -21,12 +21,17 @@ def edit(node: Node, _script: Script) -> Edit | None:
     # A directive such as "use strict", and the template of a tag.
     if node.parent.type in ("expression_statement", "call_expression"):
         return None
-    if names_an_event(node) or is_argument(node, 0, LOOKUPS):
+    if names_an_event(node) or is_argument(node, 0, LOOKUPS) or _is_a_test_id(node):
         return None
     quote = text(node)[0]
     if len(text(node)) > 2:
         return Edit(node, quote * 2)
     return Edit(node, f"{quote}mutated{quote}")
+
+
+def _is_a_test_id(node: Node) -> bool:
+    attribute = node.parent.parent if node.parent else None
+    return attribute is not None and attribute.type == "jsx_attribute" and text(attribute).startswith("data-test")
 
 
 OPERATOR = Operator(

@@ -1,0 +1,144 @@
+"""Finds how a mutant's run differs from the unmutated ones, and which of that an action has brought about."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from scoring.model.observations import SEPARATOR, Difference, Facts, Observation, differing, states
+from scoring.model.runs import Step
+
+# Enough to show what a test overlooked, while a million pairs stay small.
+MOST_DIFFERENCES = 12
+# A title comes with its page, and a request that only reads matters by what the page then shows.
+NO_RESULT = re.compile(r"html > head > |^requests > GET ")
+FIELD = re.compile(r" > (input|textarea)\b[^>]* > @value$")
+POSITION = re.compile(r" \d+(?= > )")
+
+
+class Moment(NamedTuple):
+    step: Step
+    facts: Facts
+    is_set_up: bool
+
+
+Moments = dict[tuple[int, int], Moment]
+"""Each key has the step's position, and 0 for just before that step or 1 for after it."""
+
+
+class Reference:
+    """The reference is what the unmutated page does, less whatever differed between unmutated runs."""
+
+    def __init__(self, first: Sequence[Observation], *others: Sequence[Observation]) -> None:
+        """The others may have stopped early."""
+        self._moments = _settled_moments(first)
+        self._places = _places(self._moments.values())
+        self._noisy_facts: set[str] = set()
+        self._unsteady_parents: set[str] = set()
+        for other in others:
+            shared = list(self._beside(other))
+            for ours, theirs in shared:
+                self._noisy_facts.update(differing(ours.facts, theirs.facts))
+            unsteady = _places(ours for ours, _ in shared) ^ _places(theirs for _, theirs in shared)
+            self._places -= unsteady
+            self._unsteady_parents.update(place.rpartition(SEPARATOR)[0] for place in unsteady)
+
+    def differences(self, observations: Sequence[Observation]) -> tuple[Difference, ...]:
+        """Returns some that an action has made, text first, or else one for each name that could make it matter."""
+        of_actions: dict[str, Difference] = {}
+        others: dict[str, Difference] = {}
+        before: tuple[Facts, Facts] = {}, {}
+        for original, mutated in self._beside(observations):
+            after = original.facts, mutated.facts
+            by_the_action = set()
+            if not original.is_set_up:
+                by_the_action = _done_otherwise(before, after) - _fields_emptied_in_passing(before[0], after[0])
+            for fact in differing(*after):
+                is_of_an_action = fact in by_the_action and not NO_RESULT.search(fact)
+                found = of_actions if is_of_an_action else others
+                if fact not in found and not self._is_noise(fact):
+                    found[fact] = Difference(
+                        step=original.step,
+                        fact=fact,
+                        original=original.facts.get(fact),
+                        mutated=mutated.facts.get(fact),
+                        is_of_an_action=is_of_an_action,
+                    )
+            before = after
+        if of_actions:
+            return tuple(_text_first(of_actions.values())[:MOST_DIFFERENCES])
+        return tuple({difference.names: difference for difference in _text_first(others.values())}.values())
+
+    def _beside(self, observations: Sequence[Observation]) -> Iterator[tuple[Moment, Moment]]:
+        """Pairs the moments at which the page had settled in both runs."""
+        theirs = _settled_moments(observations)
+        return ((ours, theirs[key]) for key, ours in self._moments.items() if key in theirs)
+
+    def _is_noise(self, fact: str) -> bool:
+        if fact in self._noisy_facts:
+            return True
+        # Generated ids give each run places of its own, which no list of noisy facts can foresee.
+        for place in _ancestry(fact):
+            if place not in self._places:
+                parent = place.rpartition(SEPARATOR)[0]
+                return parent in self._unsteady_parents
+        return False
+
+
+def _settled_moments(observations: Sequence[Observation]) -> Moments:
+    """The last step counts in any case, since the page has then had all the time that it gets."""
+    moments: Moments = {}
+    beginnings = [position for position, seen in enumerate(observations) if seen.before_action is not None]
+    first_action = min(beginnings, default=0)
+    earlier: Facts = {}
+    for position, (seen, facts) in enumerate(zip(observations, states(observations), strict=True)):
+        if seen.before_action is not None:
+            step = observations[max(0, position - 1)].step
+            moments[position, 0] = Moment(step, earlier | seen.before_action, is_set_up=True)
+        if seen.is_settled or position == len(observations) - 1:
+            moments[position, 1] = Moment(seen.step, facts, position < first_action or seen.step.type == "given")
+        earlier = facts
+    return moments
+
+
+def _done_otherwise(before: tuple[Facts, Facts], after: tuple[Facts, Facts]) -> set[str]:
+    """Returns the facts that a step has changed in one of the two runs, unless it did the same in the other."""
+    changed = [set(differing(earlier, later)) for earlier, later in zip(before, after, strict=True)]
+    unlike_before = (fact.removesuffix("@children") for fact in differing(*before) if fact.endswith("@children"))
+    shifted = tuple(unlike_before)
+    if not shifted:
+        return changed[0] | changed[1]
+    # Where a list had other rows already, the same change lands at another position.
+    done = [{fact: _without_positions(fact, facts) for fact in own} for own, facts in zip(changed, after, strict=True)]
+    alike = set(done[0].values()) & set(done[1].values())
+    return {
+        fact
+        for changes in done
+        for fact, change in changes.items()
+        if not (fact.startswith(shifted) and change in alike) and fact.removesuffix("@children") not in shifted
+    }
+
+
+def _fields_emptied_in_passing(before: Facts, after: Facts) -> set[str]:
+    """A form that is emptied once it is sent is not the result of sending it, if the page shows another."""
+    changed = differing(before, after)
+    if not any(fact.endswith("@text") and after.get(fact) for fact in changed):
+        return set()
+    return {fact for fact, value in after.items() if value == "" and FIELD.search(fact)}
+
+
+def _without_positions(fact: str, facts: Facts) -> tuple[str, str | None]:
+    return POSITION.sub("", fact), facts.get(fact)
+
+
+def _text_first(differences: Iterable[Difference]) -> list[Difference]:
+    return sorted(differences, key=lambda difference: not difference.fact.endswith("@text"))
+
+
+def _ancestry(fact: str) -> Iterator[str]:
+    return accumulate(fact.split(SEPARATOR)[:-1], lambda parent, child: parent + SEPARATOR + child)
+
+
+def _places(moments: Iterable[Moment]) -> set[str]:
+    facts = {fact for moment in moments for fact in moment.facts}
+    return {place for fact in facts for place in _ancestry(fact)}

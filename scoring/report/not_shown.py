@@ -1,0 +1,36 @@
+"""Says why a test has no verdict from mutants."""
+
+from scoring.model.runs import Outcome
+from scoring.model.scope import Mode, Scope
+from scoring.scores.evidence import TestEvidence
+from scoring.scores.formulas import FEWEST_MUTANTS_FOR_A_TEST_SCORE
+from scoring.scores.matrix import MutationScore
+
+
+def why_not_shown(evidence: TestEvidence, mutation: MutationScore | None, scope: Scope) -> str:
+    if scope.mode is Mode.BASIC:
+        return "Basic Mode only reads it."
+    reason = _about_its_runs(evidence)
+    if reason:
+        return reason
+    if not evidence.is_to_face_mutants:
+        return "Mutation is off."
+    if scope.since and evidence.test.record_key not in scope.since.edited_tests:
+        return "With --since, only a new or edited test gets a verdict."
+    own = mutation.killed + mutation.survived if mutation else 0
+    return (
+        f"A verdict takes {FEWEST_MUTANTS_FOR_A_TEST_SCORE} mutants of its own, and it has {own}. "
+        "Its actions run little code that is mutated, or the cap on mutants is too low."
+    )
+
+
+def _about_its_runs(evidence: TestEvidence) -> str | None:
+    if evidence.pending:
+        return "Its runs are not all done."
+    if evidence.baseline is None:
+        return "It has no application to run on."
+    if evidence.baseline.outcome is Outcome.SKIPPED:
+        return "It is skipped."
+    if not evidence.baseline.passed:
+        return f"It could not be run. {evidence.baseline.failure}"
+    return evidence.why_mutants_do_not_count

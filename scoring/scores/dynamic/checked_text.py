@@ -1,0 +1,47 @@
+"""Says whether a wrong value stands in the very text that a test checks."""
+
+import re
+from dataclasses import dataclass, field
+
+from scoring.analysis.sentences import quoted_in
+from scoring.model.data_flow import DataFlow, StepFlow
+from scoring.model.observations import Difference
+from scoring.model.trace import Trace
+from scoring.scores.dynamic.survivors import TEXT_ASPECTS, looks_at
+
+NOT_OF_ELEMENTS = re.compile(r"title|url|screenshot|window", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class CheckedText:
+    """A Then step checks a text if it reads it, or if its sentence or table names a value in it."""
+
+    flow: DataFlow = field(default_factory=DataFlow)
+    trace: Trace = field(default_factory=Trace)
+
+    def holds(self, difference: Difference) -> bool:
+        if not (difference.is_of_text and difference.original):
+            return False
+        later = (step for step in self.flow.steps if (step.evidence.line_start or 0) >= difference.step.line)
+        return any(self._is_checked_by(step, difference) for step in later if step.type == "then")
+
+    def _is_checked_by(self, step: StepFlow, difference: Difference) -> bool:
+        reads = [read for check in step.checks if not check.flaw for read in check.reads]
+        if any(looks_at(read, difference) for read in reads if read.aspect in TEXT_ASPECTS):
+            return True
+        if reads and all(looks_at(read, difference) is False for read in reads):
+            return False
+        text = difference.original or ""
+        is_named = any(_stands_in(value, text) for value in (*quoted_in(step.text), *step.table))
+        return is_named or any(_stands_in(text, reading) for reading in self._readings_of(step))
+
+    def _readings_of(self, step: StepFlow) -> list[str]:
+        """Returns what the browser answered to the step in the test's baseline."""
+        positions = {position for position, ran in enumerate(self.trace.steps) if ran.line == step.evidence.line_start}
+        commands = (command for command in self.trace.commands if command.step in positions)
+        return [command.value for command in commands if command.value and not NOT_OF_ELEMENTS.search(command.name)]
+
+
+def _stands_in(part: str, whole: str) -> bool:
+    words = " ".join(part.split())
+    return bool(words and re.search(rf"(?<!\w){re.escape(words)}(?!\w)", " ".join(whole.split())))
