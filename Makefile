@@ -28,7 +28,7 @@ bench-served: .venv/installed .venv/django/installed browser
 bench-e2edev: .venv/installed browser
 	$(BIN)/python -m tests.bench.matrix $(E2EDEV) $(BENCH)
 
-# Not part of CI: it scores each project nine times.
+# Not part of CI: it scores each project seven times.
 validity: .venv/installed .venv/django/installed browser
 	$(BIN)/python -m tests.bench.validity $(VALIDITY)
 

@@ -4,7 +4,7 @@ import ast
 import re
 
 WEAKER = ("dropped", "contained", "non_empty", "elsewhere", "swallowed")
-HARMLESS = ("renamed", "reformatted", "in_a_helper")
+HARMLESS = ("renamed", "reformatted", "in_a_helper", "all_harmless")
 SIMPLE = (ast.Assert, ast.Expr, ast.Assign, ast.Raise)
 BROWSER = re.compile(r"\b((?:context|self)\.(?:driver|browser|page))\b")
 EXPECTED = re.compile(r"expected|wanted", re.IGNORECASE)
@@ -19,7 +19,8 @@ def twin_of(kind, code, lines):
     """Returns the twin's code, and those of the checks' `lines` that it has changed."""
     module = ast.parse(code)
     if kind in HARMLESS:
-        HARMLESS_EDITS[kind](module)
+        for edit in HARMLESS_EDITS[kind]:
+            edit(module)
         return ast.unparse(ast.fix_missing_locations(module)), set(lines)
     weakening = Weakening(kind, lines, code)
     module = weakening.visit(module)
@@ -130,4 +131,9 @@ def _move_into_helpers(module):
             module.body.insert(module.body.index(function), helper)
 
 
-HARMLESS_EDITS = {"renamed": _rename, "reformatted": lambda _: None, "in_a_helper": _move_into_helpers}
+HARMLESS_EDITS = {
+    "renamed": [_rename],
+    "reformatted": [],
+    "in_a_helper": [_move_into_helpers],
+    "all_harmless": [_rename, _move_into_helpers],
+}

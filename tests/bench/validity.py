@@ -19,6 +19,7 @@ from tests.bench.twins import HARMLESS, WEAKER, twin_of
 
 REAL = ("flask-shop", "django-library", "pets", "expenses")
 BENCHMARK_PROJECTS = 10
+MOST_TESTS = 15
 RECORDS = "requirment_with_tests.json"
 
 
@@ -126,6 +127,7 @@ def chosen_projects(given):
     found = [(name, project.folder, [*project.flags, "--project-name", name]) for name, project in real.items()]
     if given.e2edev:
         folders = sorted(file.parent for file in given.e2edev.glob(f"E2EDev_data/*/{RECORDS}"))
+        folders = [folder for folder in folders if (folder / RECORDS).read_text().count('"step_code"') <= MOST_TESTS]
         found += [(folder.name, folder, []) for folder in Random(0).sample(folders, BENCHMARK_PROJECTS)]
     found = [project for place, project in enumerate(found) if (place % 3 == 1) == given.unseen]
     return [project for project in found if not given.only or project[0] in given.only.split(",")]
@@ -138,7 +140,7 @@ def main():
     parser.add_argument("--e2edev", type=Path, help="a checkout of E2EDev, of which ten projects are drawn")
     parser.add_argument("--unseen", action="store_true", help="take the third that is kept out of development")
     parser.add_argument("--only", help="names of projects, separated by commas")
-    parser.add_argument("--kinds", nargs="+", choices=(*WEAKER, *HARMLESS), default=(*WEAKER, *HARMLESS))
+    parser.add_argument("--kinds", nargs="+", choices=(*WEAKER, *HARMLESS), default=(*WEAKER, "all_harmless"))
     parser.add_argument("--output", type=Path, default=Path("reports/validity"))
     given = parser.parse_args()
     results = [result for project in chosen_projects(given) for result in measure(*project, given)]

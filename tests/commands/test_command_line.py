@@ -25,7 +25,7 @@ def test_basic_mode_writes_the_files_and_shows_progress_as_json(project, tmp_pat
 
     assert done.returncode == 0
     assert json.loads(done.stderr.splitlines()[-1])["analysis"] == {"finished": 2, "known": 2}
-    assert "1 low, 1 critical" in done.stdout
+    assert "1 unknown, 1 critical" in done.stdout
     assert {file.name for file in folder.glob("[!.]*")} >= {
         *("summary.md", "evaluation.json", "config.json", "inventory.json", "run_manifest.json"),
         *("checkpoints", "projects", "events.sqlite"),

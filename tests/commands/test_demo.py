@@ -28,10 +28,12 @@ def test_the_demo_tells_strong_from_weak_from_blind_from_broken(tmp_path):
         return [test for test in report.tests if word in test.scenario_title]
 
     assert report.runtime_warnings == []
+    verdicts = {word: {test.verdict for test in called(word)} for word in ("Strong", "Weak", "Blind", "Broken")}
+    assert verdicts == {"Strong": {"strong"}, "Weak": {"partial"}, "Blind": {"blind"}, "Broken": {"failing"}}
     assert [(test.test_quality_score, test.risk) for test in called("Strong")] == [(100, "low")] * 4
     assert [test.mutation_score for test in called("Weak")] == [100 * 3 / 8, 100 * 4 / 9]
     assert [(test.test_quality_score, test.hard_gates) for test in called("Blind")] == [
-        (57.5, ("mutation_score_zero",)),
+        (65, ("mutation_score_zero",)),
         (
             37.5,
             (

@@ -152,7 +152,7 @@ def test_a_whole_suite_without_a_key(tmp_path):
     assert [test.test_quality_score for test in report.tests] == [100, 100, 100, 35]
     assert suite.behavior_coverage == {"B1": "PASS", "B2": "FAIL"}
     assert suite.behavior_coverage_details[1].evidence[0].quote == "A 'Gift wrap' option must be offered at checkout."
-    assert suite.requirement_adequacy_score == 50 * 0.5 + 30 * 0.75 + 20 * 0.5
+    assert suite.requirement_adequacy_score == 50 * 0.5 + 30 * 0.75 + 20 * 1  # words alone give a minor warning
     assert [(group.kind, len(group.record_keys)) for group in suite.suite_static_analysis.duplicate_groups] == [
         ("exact_scenario", 2),
         ("semantic_scenario", 3),

@@ -1,18 +1,40 @@
 """What to fix first, waivers, and the commands that look into one test."""
 
+import json
+
 import pytest
 
 from e2eval import InputError, evaluate, load_evaluation
 from tests.forking import run_forked
 from tests.support import case, write_project
 
+VERDICTS = "Verdicts: 1 partial, 1 blind, 1 failing."
+
 
 def test_the_gravest_come_first_and_a_shared_fault_stands_once(base):
     fixes = load_evaluation(base).fixes
     assert [fix.keys for fix in fixes if fix.rule == "fixed_sleep"] == [["shop::1::2", "shop::1::3"]]
     assert (fixes[0].severity, fixes[-1].severity) == ("critical", "minor")
-    assert run_forked("e2eval", "report", base).stdout.startswith("Fix first\n\n1. shop::1::")
-    assert (base / "summary.md").read_text(encoding="utf-8").split("\n")[2] == "## Fix first"
+    assert run_forked("e2eval", "report", base).stdout.startswith(f"{VERDICTS}\n\nFix first\n\n1. shop::1::")
+    assert (base / "summary.md").read_text(encoding="utf-8").split("\n")[2:5] == [f"**{VERDICTS}**", "", "## Fix first"]
+
+
+def test_every_output_has_the_verdicts_and_a_failing_test_shows_no_score(base):
+    assert [test["verdict"] for test in json.loads((base / "evaluation.json").read_text())["tests"]] == [
+        "partial",
+        "blind",
+        "failing",
+    ]
+    for name in ("summary.md", "report.html", "junit.xml", "results.sarif", "projects/shop/project_summary.md"):
+        assert "failing (test defect)" in (base / name).read_text(encoding="utf-8")
+    assert "Score N/A" in run_forked("e2eval", "explain", base, "shop::1::3").stdout
+
+
+def test_basic_mode_says_that_it_has_proved_nothing(tmp_path):
+    project = write_project(tmp_path / "shop", {"1": [case(then="assert el('total').text == '12'")]})
+    assert run_forked("e2eval", "run", project, "--output", tmp_path / "out").stdout.startswith("Basic Mode has proved")
+    [test] = load_evaluation(tmp_path / "out").tests
+    assert (test.verdict, test.risk == "low") == ("not_shown", False)
 
 
 def test_explain_gives_the_weights_the_cap_and_the_survivors(base):

@@ -8,6 +8,7 @@ from scipy import stats
 
 from scoring.comparing.baseline import Snapshot
 from scoring.comparing.comparison import compare
+from scoring.model.waivers import Waiver
 from scoring.scores.statistics import fisher_exact, paired_permutation, wilson_interval
 
 RATES = st.integers(1, 60).flatmap(lambda trials: st.tuples(st.integers(0, trials), st.just(trials)))
@@ -29,7 +30,7 @@ def test_the_permutation_test_matches_scipy(size, tolerance):
     assert paired_permutation(differences) == pytest.approx(exact.pvalue, abs=tolerance)
 
 
-def run(*tests, judge="rules", mutants=MUTANTS):
+def run(*tests, judge="rules", mutants=MUTANTS, **more):
     usual = {"suite_key": "p::1", "project_id": "p", "content_digest": "", "score": 80, "basic_score": 80, "gates": []}
     usual |= {"checks": 2, "passes": 1, "attempts": 1, "caught": "a b", "missed": "c"}
     return Snapshot(
@@ -40,6 +41,7 @@ def run(*tests, judge="rules", mutants=MUTANTS):
         tests=[usual | {"record_key": f"p::1::{n}", "title": str(n)} | test for n, test in enumerate(tests)],
         mutants={"p": {name: name for name in mutants.split()}},
         waivers=[],
+        **more,
     )
 
 
@@ -63,7 +65,8 @@ EDITED, READ = {"content_digest": "new"}, {"attempts": 0, "passes": 0, "caught":
         (READ, READ | EDITED | {"basic_score": 70}, "scores_less"),
         (READ, READ | {"basic_score": 70}, "unchanged"),
         (READ, READ | EDITED | {"checks": 1}, "fewer_checks"),
-        ({}, EDITED | {"checks": 1}, "unchanged"),
+        ({}, EDITED | {"checks": 1}, "fewer_checks"),
+        ({}, EDITED | {"caught": "a", "not_run": "b"}, "unchanged"),
         ({}, READ, "not_run"),
         ({}, READ | EDITED, "kills_not_shown"),
         ({}, EDITED | {"caught": "c d"}, "catches_less"),
@@ -72,6 +75,41 @@ EDITED, READ = {"content_digest": "new"}, {"attempts": 0, "passes": 0, "caught":
 )
 def test_what_became_of_a_test(before, after, rule):
     assert compare(run(before), run(after)).tests[0].rule == rule
+
+
+WHOLE = {"with_all_mutants": ["p"]}
+
+
+def test_a_check_may_go_only_if_the_test_faced_all_its_mutants_and_lost_no_kill():
+    def rule(base, **after):
+        return compare(base, run(EDITED | {"checks": 1} | after, {"caught": "b"}, **WHOLE)).tests[0].rule
+
+    assert rule(run({}, {"caught": "b"})) == "unchanged"
+    assert rule(run({}, {"caught": "b"}), caught="a c") == "fewer_checks"
+    assert rule(run({}, {"caught": "b"}), not_run="d") == "fewer_checks"
+    assert rule(run({}, {"caught": "b"}, mutants="a b c")) == "fewer_checks"
+
+
+@pytest.mark.parametrize(
+    ("head", "fails"),
+    [
+        (run({}), True),
+        (run({}, {"passes": 0, "caught": None}), True),
+        (run({}, mutants="a b"), True),
+        (run({}, mutants="a b", **WHOLE), False),
+        (run({}, mutants="a b", with_caught_mutants=["p"]), False),
+        (run(EDITED | {"caught": "a b d"}), False),
+    ],
+)
+def test_losing_the_only_test_that_caught_a_fault_fails_unless_its_code_is_gone(head, fails):
+    base = run({}, {"caught": "a d"})
+
+    def failures(*waivers):
+        found = compare(base, head, [Waiver(finding=name, reason="Meant.") for name in ("now_fails", *waivers)])
+        return found.gate_failures(significant_only=False, on_lost_kills=True)
+
+    assert bool(failures()) is fails
+    assert failures("lost_kills") == []
 
 
 def test_only_shared_mutants_count():

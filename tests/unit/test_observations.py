@@ -22,8 +22,52 @@ def differences(first, second, mutated):
 def test_a_difference_belongs_to_the_step_where_it_first_shows():
     usual = run({TOTAL: "0"}, {TOTAL: "43"}, {})
     assert differences(usual, usual, run({TOTAL: "0"}, {TOTAL: "48"}, {})) == [("when", TOTAL, "43", "48")]
-    assert differences(usual, usual, run({TOTAL: "1"}, {TOTAL: "44"}, {})) == [("given", TOTAL, "0", "1")]
     assert differences(usual, usual, run({TOTAL: "0"}, {TOTAL: None}, {})) == [("when", TOTAL, "43", None)]
+
+
+def test_what_an_action_does_otherwise_is_its_own_although_the_page_differed_before():
+    usual = run({TOTAL: "0", CLOCK: "a"}, {TOTAL: "43"}, {})
+    assert differences(usual, usual, run({TOTAL: "1", CLOCK: "a"}, {TOTAL: "44"}, {})) == [("when", TOTAL, "43", "44")]
+    assert differences(usual, usual, run({TOTAL: "0", CLOCK: "b"}, {TOTAL: "43"}, {})) == [("given", CLOCK, "a", "b")]
+
+
+def of_actions(usual, mutated):
+    return [found.fact for found in Reference(usual, usual).differences(mutated) if found.follows_an_action]
+
+
+def test_the_same_row_added_to_a_longer_list_is_no_other_action():
+    def listing(count):
+        rows = {f"page > ul > li {n} > @text": "Old" for n in range(2, count + 2)}
+        added = {f"page > ul > li {count + 2} > @text": "New", "page > ul > @children": "li, " * (count + 1)}
+        return run(rows | {"page > ul > @children": "li, " * count}, added, {})
+
+    assert of_actions(listing(1), listing(2)) == []
+
+
+def test_a_request_in_flight_is_no_difference_and_hides_none():
+    def answered(total, *, is_late):
+        given, when, then = run({TOTAL: "0"}, {} if is_late else {TOTAL: total}, {TOTAL: total})
+        return [given, when.model_copy(update={"is_settled": not is_late}), then]
+
+    early, late = answered("43", is_late=False), answered("43", is_late=True)
+    assert differences(early, early, late) == differences(late, late, early) == []
+    assert differences(early, late, answered("48", is_late=True)) == [("then", TOTAL, "43", "48")]
+
+
+def test_opening_the_page_is_set_up_if_an_action_follows():
+    def visit(heading):
+        blank, opened, acted = run({}, {CLOCK: heading}, {TOTAL: "3"})
+        return [blank, opened, acted.model_copy(update={"before_action": {}})]
+
+    assert of_actions(visit("Shop"), visit("")) == []
+    assert of_actions(visit("Shop")[:2], visit("")[:2]) == [CLOCK]
+
+
+def test_a_title_and_a_form_that_is_emptied_in_passing_are_no_result():
+    field, title = "page > html > body > input#name > @value", "page > html > head > title > @text"
+    usual = run({field: "Tea"}, {field: "", TOTAL: "3", title: "Cart"})
+    assert of_actions(usual, run({field: "Tea"}, {TOTAL: "3", title: ""})) == []
+    assert of_actions(run({field: "Tea"}, {field: ""}), run({field: "Tea"}, {})) == [field]
 
 
 def test_what_differs_between_unmutated_runs_is_left_out_at_every_step():

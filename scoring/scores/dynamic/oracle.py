@@ -18,7 +18,7 @@ def dynamic_oracle_review(record_key: str, matrix: Matrix, static_oracle: Status
         status = Status.UNKNOWN
         reasoning = "No fault has put its checks to the test."
         cited = []
-    elif not killed and tripped and len(missed) >= FEWEST_MUTANTS_FOR_A_TEST_SCORE:
+    elif not killed and tripped:
         criterion = "only_incidental_kills"
         status = Status.FAIL
         reasoning = f"It failed under {len(tripped)} of the mutants, but only by tripping on its way, never by a check."

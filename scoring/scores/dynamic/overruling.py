@@ -57,7 +57,7 @@ def overruled_by_kills(reviews: Sequence[Review], flow: DataFlow, row: Row) -> l
 def _overruled(review: Review, kills: Kills) -> Review:
     findings = tuple(_reconsidered(finding, kills) for finding in review.findings)
     if len(kills.failures) >= FEWEST_MUTANTS_FOR_A_TEST_SCORE:
-        findings = tuple(finding for finding in findings if finding.criterion not in OF_WORDS)
+        findings = tuple(finding for finding in findings if not _rests_on_words(finding))
     if findings == review.findings:
         return review
     if review.judge:
@@ -65,6 +65,11 @@ def _overruled(review: Review, kills: Kills) -> Review:
     elif any(finding.status.adverse for finding in findings):  # the Static Verifier passes only what has no fault
         findings = tuple(finding for finding in findings if finding.status is not Status.PASS)
     return review.model_copy(update={"findings": findings, "status": status_of(findings)})
+
+
+def _rests_on_words(finding: Finding) -> bool:
+    """A model's grave finding of the same name, or one in an earlier release's log, stands."""
+    return finding.criterion in OF_WORDS and not finding.severity.high
 
 
 def _reconsidered(finding: Finding, kills: Kills) -> Finding:
