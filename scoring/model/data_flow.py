@@ -1,5 +1,6 @@
 """A data flow is the result of following a scenario's code. Both judges read it."""
 
+from collections.abc import Collection
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -183,6 +184,11 @@ class DataFlow(Value):
             for check in checks
             if check.kind is CheckKind.ASSERTION or (step_type == "then" and check.kind in expected)
         ]
+
+    def checks_on(self, lines: Collection[int]) -> list[Check]:
+        """Returns the checks of the steps on those lines and of the hooks. With no lines, it returns all."""
+        steps = [step for step in self.steps if step.evidence.line_start in lines or not lines]
+        return DataFlow(steps=steps, hook_checks=self.hook_checks).checks
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -161,7 +161,7 @@ class MutantRun(Value):
     def standing(self, brief: str) -> Standing:
         """`brief` is the text of the test's requirement and scenario."""
         if self.verdict is Verdict.KILLED and self.run.failure:
-            if self.run.failure.by_check:
+            if self.run.failure.by_check_of_a_result:
                 return Standing.KILLED_BY_CHECK
             return Standing.INCIDENTAL_KILL
         if self.verdict is not Verdict.SURVIVED:
@@ -179,14 +179,19 @@ class MutantRun(Value):
     def all_overlooked(self, brief: str) -> Iterator[Difference]:
         for difference in self.differences:
             is_of_an_action = difference.follows_an_action and not self.changes_fixed_text
-            if is_of_an_action or any(_is_named(name, brief) for name in difference.names):
+            # A label such as "Name" is in many a step that only uses its field.
+            names = filter(_is_distinctive, difference.names) if self.changes_fixed_text else difference.names
+            if is_of_an_action or any(_is_named(name, brief) for name in names):
                 yield difference
+
+
+def _is_distinctive(term: str) -> bool:
+    return len(term) > 3 and re.search(r"[^A-Za-z]|[a-z][A-Z]", term) is not None
 
 
 def _is_named(term: str, brief: str) -> bool:
     escaped = re.escape(term)
-    is_distinctive = len(term) > 3 and re.search(r"[^A-Za-z]|[a-z][A-Z]", term)
-    if is_distinctive:
+    if _is_distinctive(term):
         pattern = rf"(?<![\w-]){escaped}(?![\w-])"
     else:
         # A plain word such as "app" turns up by chance, so it counts only in quotes or as a selector.

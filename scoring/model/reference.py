@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, filterfalse
 from typing import NamedTuple
 
 from scoring.model.observations import SEPARATOR, Difference, Facts, Observation, differing, states
@@ -36,7 +36,7 @@ class Reference:
         self._noisy_facts: set[str] = set()
         self._unsteady_parents: set[str] = set()
         for other in others:
-            shared = list(self._beside(other))
+            shared = [(ours, theirs) for ours, theirs, _ in self._beside(other)]
             for ours, theirs in shared:
                 self._noisy_facts.update(differing(ours.facts, theirs.facts))
             unsteady = _places(ours for ours, _ in shared) ^ _places(theirs for _, theirs in shared)
@@ -45,34 +45,42 @@ class Reference:
 
     def differences(self, observations: Sequence[Observation]) -> tuple[Difference, ...]:
         """Returns some that an action has made, text first, or else one for each name that could make it matter."""
-        of_actions: dict[str, Difference] = {}
-        others: dict[str, Difference] = {}
+        found: dict[tuple[str, str | None, str | None], Difference] = {}
         before: tuple[Facts, Facts] = {}, {}
-        for original, mutated in self._beside(observations):
+        for original, mutated, lines in self._beside(observations):
             after = original.facts, mutated.facts
             by_the_action = set()
             if not original.is_set_up:
                 by_the_action = _done_otherwise(before, after) - _fields_emptied_in_passing(before[0], after[0])
-            for fact in differing(*after):
+            for fact in filterfalse(self._is_noise, differing(*after)):
+                values = fact, original.facts.get(fact), mutated.facts.get(fact)
                 is_of_an_action = fact in by_the_action and not NO_RESULT.search(fact)
-                found = of_actions if is_of_an_action else others
-                if fact not in found and not self._is_noise(fact):
-                    found[fact] = Difference(
+                known = found.get(values)
+                if known and (known.follows_an_action or not is_of_an_action):
+                    found[values] = known.model_copy(update={"lines": (*known.lines, *lines)})
+                else:
+                    found[values] = Difference(
                         step=original.step,
                         fact=fact,
-                        original=original.facts.get(fact),
-                        mutated=mutated.facts.get(fact),
+                        original=values[1],
+                        mutated=values[2],
                         is_of_an_action=is_of_an_action,
+                        lines=lines,
                     )
             before = after
-        if of_actions:
-            return tuple(_text_first(of_actions.values())[:MOST_DIFFERENCES])
-        return tuple({difference.names: difference for difference in _text_first(others.values())}.values())
+        ranked = sorted(found.values(), key=lambda difference: not difference.fact.endswith("@text"))
+        if of_actions := [difference for difference in ranked if difference.follows_an_action]:
+            return tuple(of_actions[:MOST_DIFFERENCES])
+        return tuple({difference.names: difference for difference in ranked}.values())
 
-    def _beside(self, observations: Sequence[Observation]) -> Iterator[tuple[Moment, Moment]]:
-        """Pairs the moments at which the page had settled in both runs."""
+    def _beside(self, observations: Sequence[Observation]) -> Iterator[tuple[Moment, Moment, tuple[int, ...]]]:
+        """Pairs the moments at which both pages had settled. Each comes with the lines of the steps since the last."""
         theirs = _settled_moments(observations)
-        return ((ours, theirs[key]) for key, ours in self._moments.items() if key in theirs)
+        steps_done = 0
+        for key, ours in self._moments.items():
+            if key in theirs:
+                yield ours, theirs[key], tuple(seen.step.line for seen in observations[steps_done : sum(key)])
+                steps_done = sum(key)
 
     def _is_noise(self, fact: str) -> bool:
         if fact in self._noisy_facts:
@@ -129,10 +137,6 @@ def _fields_emptied_in_passing(before: Facts, after: Facts) -> set[str]:
 
 def _without_positions(fact: str, facts: Facts) -> tuple[str, str | None]:
     return POSITION.sub("", fact), facts.get(fact)
-
-
-def _text_first(differences: Iterable[Difference]) -> list[Difference]:
-    return sorted(differences, key=lambda difference: not difference.fact.endswith("@text"))
 
 
 def _ancestry(fact: str) -> Iterator[str]:

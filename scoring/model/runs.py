@@ -87,6 +87,11 @@ class Failure(Value):
             return comes_afterwards and not DRIVER_ERRORS.match(self.exception or "")
         return self.step is not None and self.step.type == "then"
 
+    @property
+    def by_check_of_a_result(self) -> bool:
+        """An assertion in a Given step only guards the set-up, which says nothing about the test's own checks."""
+        return self.by_check and not (self.step and self.step.type == "given")
+
 
 ErrorType = Literal[
     "assertion_failure", "selector_not_found", "syntax_error", "browser_error", "timeout", "env_error", "unknown"

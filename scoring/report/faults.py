@@ -8,13 +8,17 @@ from scoring.causes.attribution.origins import Origin
 from scoring.model.reviews import Evidence, Field, Finding, Review, Severity, Status
 from scoring.model.runs import Outcome
 from scoring.model.values import Value
+from scoring.report.mutants import Survivor
 from scoring.report.requirements import RequirementReport
 from scoring.report.tests import TestReport
 from scoring.scores.dynamic.overruling import OF_A_LINE, OF_THE_TEST
+from scoring.scores.dynamic.survivors import check_that_looked
+from scoring.scores.verdicts import TestVerdict
 
 # The mutation review says the same, with the survivors.
 SAID_ELSEWHERE = ("no_kills", "misses_faults")
 CANNOT_FAIL = (*OF_THE_TEST, *OF_A_LINE)
+BY_MUTANTS = ("mutation_runner", "dynamic_oracle")
 OWN_DEFECTS = (Origin.TEST_DEFECT, Origin.APPLICATION_DEFECT)
 
 
@@ -103,7 +107,7 @@ def _findings_on_test(review: Review, test: TestReport) -> Iterator[Fault]:
     survivor = test.mutation.worst_survivor if test.mutation and review.agent == "mutation_runner" else None
     for finding in _adverse(review):
         if survivor:
-            place = _last_check(test) or _place(finding.evidence)
+            place = _check_to_tighten(test, survivor) or _place(finding.evidence)
             proof = survivor.explanation
         else:
             place = _place(finding.evidence)
@@ -116,13 +120,24 @@ def _findings_on_test(review: Review, test: TestReport) -> Iterator[Fault]:
 def _kind_of(finding: Finding, review: Review, test: TestReport) -> FixKind:
     if test.static_facts and test.static_facts.gates and review.dimension == "robustness" and finding.severity.high:
         return FixKind.FAILURE
-    if finding.status is Status.FAIL or finding.criterion in CANNOT_FAIL:
+    if review.agent in BY_MUTANTS:
+        return _kind_of_missing_faults(test)
+    if _cannot_fail(finding):
         return FixKind.BLIND_CHECK
-    if review.agent == "mutation_runner" and test.mutation and test.mutation.tally.missed_in_checked_text:
+    return FixKind.WEAK_CHECK if finding.severity.high else FixKind.HABIT
+
+
+def _kind_of_missing_faults(test: TestReport) -> FixKind:
+    """Where reading the code shows why a check is blind, that finding is the one to act on."""
+    read = [finding for review in test.reviews if review.agent not in BY_MUTANTS for finding in _adverse(review)]
+    is_blind = test.verdict is TestVerdict.BLIND or (test.mutation and test.mutation.tally.missed_in_checked_text)
+    if is_blind and not any(map(_cannot_fail, read)):
         return FixKind.BLIND_CHECK
-    if review.agent == "mutation_runner" or finding.severity.high:
-        return FixKind.WEAK_CHECK
-    return FixKind.HABIT
+    return FixKind.WEAK_CHECK
+
+
+def _cannot_fail(finding: Finding) -> bool:
+    return finding.status is Status.FAIL or finding.criterion in CANNOT_FAIL
 
 
 def _findings_on_suite(review: Review, suite: RequirementReport) -> Iterator[Fault]:
@@ -157,11 +172,13 @@ def _fault(kind: FixKind, finding: Finding, here: Occurrence, *, is_a_habit: boo
     return Fault(kind, finding.criterion, finding.severity, advice, likeness, here)
 
 
-def _last_check(test: TestReport) -> Evidence | None:
+def _check_to_tighten(test: TestReport, survivor: Survivor) -> Evidence | None:
     """Returns the place where a stronger check belongs."""
     if test.static_facts is None:
         return None
     flow = test.static_facts.data_flow
+    if check := check_that_looked(survivor.overlooked, flow.checks_on(survivor.overlooked.lines)):
+        return check.evidence
     if flow.checks:
         return flow.checks[-1].evidence
     if flow.steps:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from scoring.model.data_flow import Check
+from scoring.model.data_flow import DataFlow
 from scoring.model.mutants import Mutant, MutationPlan
 from scoring.model.observations import Difference
 from scoring.model.pairs import FAULT_INTERFERES, MutantRun, Standing, Verdict
@@ -128,7 +128,7 @@ def _error_summary(mutant: Mutant, pairs: Sequence[MutantRun], matrix: Matrix) -
     return None
 
 
-def test_mutation_report(record_key: str, matrix: Matrix, checks: Sequence[Check]) -> TestMutationReport:
+def test_mutation_report(record_key: str, matrix: Matrix, flow: DataFlow) -> TestMutationReport:
     row = matrix.rows[record_key]
     standings = matrix.standings[record_key]
     survivors = []
@@ -144,7 +144,7 @@ def test_mutation_report(record_key: str, matrix: Matrix, checks: Sequence[Check
                 Survivor(
                     mutant=mutant,
                     overlooked=overlooked,
-                    explanation=explain(mutant, overlooked, checks),
+                    explanation=explain(mutant, overlooked, flow.checks_on(overlooked.lines)),
                     is_in_checked_text=wrong_value is not None,
                 )
             )

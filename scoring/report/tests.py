@@ -10,6 +10,7 @@ from scoring.causes.grounding.review import grounding_review
 from scoring.causes.grounding.selectors import GroundedSelector
 from scoring.model.agents import Judge
 from scoring.model.coverage import Coverage, CoverageMap, coverage_of
+from scoring.model.data_flow import DataFlow
 from scoring.model.gates import Gate
 from scoring.model.reviews import Review, Status, status_in, status_of
 from scoring.model.runs import Outcome
@@ -130,7 +131,7 @@ def test_report(evidence: TestEvidence, matrix: Matrix, coverage_map: CoverageMa
         reviews.append(order_review(evidence, baseline, evidence.dependence))
     mutation = None
     if test.record_key in matrix.rows:
-        mutation = test_mutation_report(test.record_key, matrix, facts.data_flow.checks if facts else ())
+        mutation = test_mutation_report(test.record_key, matrix, facts.data_flow if facts else DataFlow())
         if facts:
             reviews = overruled_by_kills(reviews, facts.data_flow, matrix.rows[test.record_key])
         static_oracle = status_in(reviews, "oracle_strength")

@@ -12,7 +12,8 @@ TOTAL, CLOCK = "page > p#total > @text", "page > p#clock > @text"
 
 def run(*changes):
     types = ["given", "when", "then"]
-    return [Observation(step=Step(type=t, text=t, line=1), changes=c) for t, c in zip(types, changes, strict=False)]
+    steps = [Step(type=kind, text=kind, line=line) for line, kind in enumerate(types, 1)]
+    return [Observation(step=step, changes=own) for step, own in zip(steps, changes, strict=False)]
 
 
 def differences(first, second, mutated):
@@ -29,6 +30,15 @@ def test_what_an_action_does_otherwise_is_its_own_although_the_page_differed_bef
     usual = run({TOTAL: "0", CLOCK: "a"}, {TOTAL: "43"}, {})
     assert differences(usual, usual, run({TOTAL: "1", CLOCK: "a"}, {TOTAL: "44"}, {})) == [("when", TOTAL, "43", "44")]
     assert differences(usual, usual, run({TOTAL: "0", CLOCK: "b"}, {TOTAL: "43"}, {})) == [("given", CLOCK, "a", "b")]
+
+
+def test_a_difference_says_after_which_steps_it_held():
+    def lines(mutated):
+        usual = run({TOTAL: "0"}, {TOTAL: "43"}, {TOTAL: "7"})
+        return [found.lines for found in Reference(usual).differences(mutated)]
+
+    assert lines(run({TOTAL: "0"}, {TOTAL: "48"}, {TOTAL: "7"})) == [(2,)]
+    assert lines(run({TOTAL: "0"}, {TOTAL: "48"}, {})) == [(2,), (3,)]
 
 
 def of_actions(usual, mutated):

@@ -114,7 +114,7 @@ def fate(mutant: MutantReport) -> str:
 def cell(mutant: MutantReport, test: TestReport) -> str:
     """Says what the test did against the mutant, for the matrix of kills."""
     if failure := mutant.kills.get(test.record_key):
-        return "caught" if failure.by_check else "tripped"
+        return "caught" if failure.by_check_of_a_result else "tripped"
     if test.mutation and any(survivor.mutant.mutant_id == mutant.mutant_id for survivor in test.mutation.survivors):
         return "missed"
     return "passed" if test.record_key in mutant.survived_record_keys else ""

@@ -22,8 +22,8 @@ class CheckedText:
     def holds(self, difference: Difference) -> bool:
         if not (difference.is_of_text and difference.original):
             return False
-        later = (step for step in self.flow.steps if (step.evidence.line_start or 0) >= difference.step.line)
-        return any(self._is_checked_by(step, difference) for step in later if step.type == "then")
+        meanwhile = (step for step in self.flow.steps if step.evidence.line_start in difference.lines)
+        return any(self._is_checked_by(step, difference) for step in meanwhile if step.type == "then")
 
     def _is_checked_by(self, step: StepFlow, difference: Difference) -> bool:
         reads = [read for check in step.checks if not check.flaw for read in check.reads]

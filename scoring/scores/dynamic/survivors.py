@@ -59,14 +59,18 @@ def _by_its_name(element: str) -> str:
     return name
 
 
-def _why_it_passed(seen: Difference, checks: Sequence[Check]) -> str:
+def check_that_looked(seen: Difference, checks: Sequence[Check]) -> Check | None:
+    """One that read the text goes before one that only found the element."""
     sound = [check for check in checks if not check.flaw]
     sound.sort(key=lambda check: not any(read.aspect in TEXT_ASPECTS for read in check.reads))
-    verdicts = {check: {looks_at(read, seen) for read in check.reads} for check in sound}
-    for check, looks in verdicts.items():
-        if True in looks:
-            return f"the check at line {check.evidence.line_start} looked there, and let it pass"
-    if any(None in looks for looks in verdicts.values()):
+    return next((check for check in sound if any(looks_at(read, seen) for read in check.reads)), None)
+
+
+def _why_it_passed(seen: Difference, checks: Sequence[Check]) -> str:
+    if check := check_that_looked(seen, checks):
+        return f"the check at line {check.evidence.line_start} looked there, and let it pass"
+    reads = [read for check in checks if not check.flaw for read in check.reads]
+    if any(looks_at(read, seen) is None for read in reads):
         return "no assertion noticed"
     return "no assertion looked"
 
