@@ -130,7 +130,8 @@ def _kind_of(finding: Finding, review: Review, test: TestReport) -> FixKind:
 def _kind_of_missing_faults(test: TestReport) -> FixKind:
     """Where reading the code shows why a check is blind, that finding is the one to act on."""
     read = [finding for review in test.reviews if review.agent not in BY_MUTANTS for finding in _adverse(review)]
-    is_blind = test.verdict is TestVerdict.BLIND or (test.mutation and test.mutation.tally.missed_in_checked_text)
+    worst = test.mutation.worst_survivor if test.mutation else None
+    is_blind = test.verdict is TestVerdict.BLIND or (worst and worst.is_in_checked_text)
     if is_blind and not any(map(_cannot_fail, read)):
         return FixKind.BLIND_CHECK
     return FixKind.WEAK_CHECK

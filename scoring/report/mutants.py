@@ -62,7 +62,7 @@ class TestMutationReport(MutationScore):
     def worst_survivor(self) -> Survivor | None:
         return min(
             self.survivors,
-            key=lambda survivor: (not survivor.is_in_checked_text, survivor.mutant.is_often_harmless),
+            key=lambda survivor: (survivor.mutant.is_often_harmless, not survivor.is_in_checked_text),
             default=None,
         )
 
@@ -188,6 +188,6 @@ def mutation_review(record_key: str, report: TestMutationReport) -> Review:
 
 
 def _advice(report: TestMutationReport) -> str:
-    if report.tally.missed_in_checked_text:
+    if report.worst_survivor and report.worst_survivor.is_in_checked_text:
         return "Compare that text with its exact value, once the page shows the action's result."
     return "Assert what the survivors changed."

@@ -76,7 +76,9 @@ def misses_a_caught_fault(record_key, original, twin):
     def mutants(run):
         return [mutant for found in run.mutation_results.values() for mutant in found]
 
-    caught = {m.mutant_id for m in mutants(original) if record_key in m.kills and m.kills[record_key].by_check_of_a_result}
+    caught = {
+        m.mutant_id for m in mutants(original) if record_key in m.kills and m.kills[record_key].by_check_of_a_result
+    }
     return any(mutant.mutant_id in caught and record_key in mutant.survived_record_keys for mutant in mutants(twin))
 
 

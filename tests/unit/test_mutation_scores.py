@@ -70,6 +70,11 @@ def test_what_a_pair_means_for_its_test(pair, standing):
     assert pair.standing("The app shows cart-total and #sum, keeps 'theme', and says Your cart is empty.") == standing
 
 
+def test_an_assertion_that_only_guards_the_set_up_catches_nothing():
+    assert failed("given", assertion=True).standing("") == "incidental_kill"
+    assert failed("when", assertion=True).standing("") == "killed_by_check"
+
+
 def test_a_tests_score_counts_its_checks_kills_and_its_own_survivors():
     score = matrix("KKKSieot.").test_score("KKKSieot.")
     assert (score.score, score.killed, score.survived) == (75, 3, 1)
