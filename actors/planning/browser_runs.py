@@ -1,6 +1,5 @@
 """Follows a test through its browser jobs, as far as the log has answers."""
 
-from contextlib import suppress
 from dataclasses import replace
 
 from actors.jobs import RunCoverage, Trial
@@ -50,7 +49,7 @@ class BrowserRuns:
         known.baseline = baseline
         if baseline is None or not self._lookup.is_usable(baseline):
             return
-        if baseline.passed or baseline.failed:
+        if (baseline.passed or baseline.failed) and not self._stops_at_controls:
             # In real time, since skipping it hides races.
             repeats = range(1, self._started.scope.stability_runs)
             runs = [self._baseline(replace(trial, engine=Engine.PLAIN), repeat) for repeat in repeats]
@@ -61,13 +60,19 @@ class BrowserRuns:
         self.trial = instrumented
         if baseline.failed or project.coverage_map or project.plan:
             known.unwatched = baseline.unwatched
+        if not self._stops_at_controls:
+            self._follow_diagnosis(trial, instrumented, baseline, project)
+        if baseline.passed and project.plan and project.plan.mutants and not baseline.unwatched:
+            proved = replace(instrumented, conversation=baseline.conversation)
+            self._follow_mutants(MutantRuns(self._lookup, known, proved, project.plan), project)
+
+    def _follow_diagnosis(
+        self, trial: Trial, instrumented: Trial, baseline: TracedRun, project: ProjectEvidence
+    ) -> None:
         if project.coverage_map and baseline.trace.steps and not baseline.unwatched:
             self._follow_coverage(instrumented, project.coverage_map.method)
         if baseline.failed:
             self._follow_experiments(trial, baseline)
-        elif baseline.passed and project.plan and project.plan.mutants and not baseline.unwatched:
-            proved = replace(instrumented, conversation=baseline.conversation)
-            self._follow_mutants(MutantRuns(self._lookup, known, proved, project.plan), project)
 
     def _follow_mutants(self, runs: MutantRuns, project: ProjectEvidence) -> None:
         if self._stops_at_controls:
@@ -168,10 +173,7 @@ class BrowserRuns:
 
 def plan_to_report(lookup: AnswerLookup, project_id: str, plan: MutationPlan) -> MutationPlan:
     """Returns the mutants that are run. Until the controls have decided that, it returns the fair sample."""
-    with suppress(Exception):  # the test that cannot be planned reports the crash
-        if chosen := chosen_plan(lookup, project_id, plan, _controlled):
-            return chosen
-    return plan.with_only(plan.pool[: plan.places])
+    return chosen_plan(lookup, project_id, plan, _controlled) or plan.with_only(plan.pool[: plan.places])
 
 
 def _controlled(lookup: AnswerLookup, test: Test) -> TestEvidence | None:
@@ -181,7 +183,10 @@ def _controlled(lookup: AnswerLookup, test: Test) -> TestEvidence | None:
 def _evidence_of(waiting: AnswerLookup, test: Test, *, stops_at_controls: bool) -> TestEvidence | None:
     lookup = AnswerLookup(waiting.state)
     evidence = TestEvidence(test, None if test.has_no_rows else lookup.static(test))
-    BrowserRuns(lookup, evidence, stops_at_controls=stops_at_controls).follow()
+    try:
+        BrowserRuns(lookup, evidence, stops_at_controls=stops_at_controls).follow()
+    except Exception:  # noqa: BLE001 - that test reports the crash, and must not hold up the others
+        return TestEvidence(test)
     waiting.jobs += lookup.jobs
     waiting.refused += lookup.refused
     if lookup.jobs or lookup.refused:

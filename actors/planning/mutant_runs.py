@@ -81,7 +81,10 @@ class MutantRuns:
         self, pairs: dict[str, MutantRun | None], probes: dict[str, int], controls: Controls
     ) -> None:
         in_action = set(controls.first.in_action)
-        waiting = sorted(probes, key=lambda mutant_id: (mutant_id not in in_action, mutant_id))
+        policy = self._started.mutation
+        required = probes.keys() & (policy.required.get(self._trial.test.project_id, ()) if policy else ())
+        pairs |= {mutant_id: self._pair(probes[mutant_id], controls) for mutant_id in sorted(required)}
+        waiting = sorted(probes.keys() - required, key=lambda mutant_id: (mutant_id not in in_action, mutant_id))
         while waiting:
             row = self._evidence.row
             if row is None or not all(pairs.values()):
@@ -127,5 +130,6 @@ class MutantRuns:
 
 
 def mutant_job(keys: Keys, trial: Trial, plan: MutationPlan, probe: int, controls: Controls) -> RunMutant:
-    kind = RunMutantInTurn if keys.started.scope.since else RunMutant
+    scope = keys.started.scope
+    kind = RunMutantInTurn if scope.since or scope.is_quick else RunMutant
     return kind(keys.mutant(trial, plan.mutants[probe]), keys.started.start, trial, plan, probe, controls)

@@ -91,7 +91,7 @@ def recordings(state: State) -> dict[str, Recording]:
 
 
 def projects(state: State) -> dict[str, ProjectEvidence]:
-    """Each has only the mutants that are run, so its plan is none for a job."""
+    """Each plan is cut to the mutants that are run. A job needs the uncut one, which `follow_project` gives."""
     project_ids = dict.fromkeys(test.project_id for test in state.current.inventory.tests)
     found = {}
     for project_id in project_ids:

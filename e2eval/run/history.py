@@ -39,7 +39,10 @@ def with_history(event: RunStarted, baseline: Snapshot) -> RunStarted:
         if test.project_id in changed and test.attempts and test.passes == test.attempts
     }
     scope = event.scope.model_copy(update={"passed_before": passed})
-    return requiring(event.model_copy(update={"scope": scope}), baseline.caught)
+    counted = baseline.caught
+    for test in baseline.tests:  # with only what it caught, a test would look better than it is
+        counted[test.project_id].update(test.missed.split())
+    return requiring(event.model_copy(update={"scope": scope}), counted)
 
 
 def requiring(event: RunStarted, mutant_ids: Mapping[str, Collection[str]]) -> RunStarted:

@@ -199,7 +199,7 @@ class Settings(BaseModel):
     quick: bool = False
     """Stop a test's runs under mutants once its verdict is settled. The report lists the pairs that were not run."""
     baseline: Path | None = None
-    """An earlier run, or its baseline file. The mutants that its tests caught are run, and it helps to find causes."""
+    """An earlier run, or its baseline file. Its tests' own mutants are run again, and it helps to find causes."""
     mutation_operators: Annotated[Names, _among(ALL_OPERATORS), Field(min_length=1)] = ALL_OPERATORS
     """Only these operators, separated by commas. Response operators that are named apply even beside server code."""
     mutate_include: Names = ()

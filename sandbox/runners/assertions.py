@@ -2,6 +2,7 @@
 
 import ast
 import builtins
+import sys
 from collections.abc import Callable
 from itertools import count
 from pathlib import Path
@@ -27,6 +28,7 @@ def explain_assertions(project: Path) -> None:
             _add_messages(source)
         return compile_as_it_is(source, filename, mode, flags, *rest, **more)
 
+    sys.dont_write_bytecode = True  # a later job would find the file with calls that it lacks
     vars(builtins).update({"compile": compile_with_messages, NOTE: _note, MESSAGE: _message})
 
 

@@ -47,7 +47,9 @@ def _verify(test: Test, reader: StepReader) -> StaticResult:
     except NoScenarioError as error:
         lines = files[test.file].split("\n")
         evidence = line_evidence(test.file, lines, error.line, Field.GHERKIN)
-        findings.append(failure("no_scenario", str(error), "Write one Feature with a Scenario in it.", evidence))
+        findings.append(
+            failure("no_scenario", str(error), "Correct the file, so that it has a Feature with a Scenario.", evidence)
+        )
     try:
         analysis = reader.analyse(test, scenario)
     except UnloadableError as error:

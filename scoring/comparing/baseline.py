@@ -45,10 +45,18 @@ class Snapshot(Value):
     mutants: dict[str, dict[str, str]]
     """It says what each killed or surviving mutant does, by project and id."""
     waivers: tuple[Waiver, ...]
+    unjudged: dict[str, str] = {}
+    """It lists the ids of each project's other mutants, such as those that no browser got."""
     application_versions: dict[str, str] = {}
     with_all_mutants: tuple[str, ...] = ()
     with_caught_mutants: tuple[str, ...] = ()
     """These projects had every mutant, or all that an earlier run's tests caught and that still exist."""
+
+    def has_another_application_than(self, other: "Snapshot", project: str) -> bool | None:
+        """Returns None where one of them does not say."""
+        if project not in self.application_versions or project not in other.application_versions:
+            return None
+        return self.application_versions[project] != other.application_versions[project]
 
     @property
     def caught(self) -> defaultdict[str, set[str]]:
@@ -66,9 +74,13 @@ def snapshot_of(evaluation: Evaluation) -> Snapshot:
         return snapshot_of(evaluation.model_copy(update=nothing))
     caught = defaultdict(list)
     mutants: dict[str, dict[str, str]] = {}
+    unjudged = {}
     for project, results in evaluation.mutation_results.items():
         judged = [mutant for mutant in results if mutant.status in (Verdict.KILLED, Verdict.SURVIVED)]
         mutants[project] = {mutant.mutant_id: f"{mutant.place} {edit_of(mutant)}" for mutant in judged}
+        others = [mutant.mutant_id for mutant in results if mutant.mutant_id not in mutants[project]]
+        if others:
+            unjudged[project] = " ".join(others)
         for mutant in judged:
             for record_key, failure in mutant.kills.items():
                 if failure.by_check:
@@ -81,6 +93,7 @@ def snapshot_of(evaluation: Evaluation) -> Snapshot:
         judge=f"{evaluation.judge}:{evaluation.model}" if evaluation.model else evaluation.judge,
         tests=tuple(_test(test, caught[test.record_key]) for test in evaluation.tests),
         mutants=mutants,
+        unjudged=unjudged,
         waivers=evaluation.waivers,
         application_versions={own.project_id: own.application_version for own in projects if own.application_version},
         with_all_mutants=[own.project_id for own in projects if own.has_all_mutants],

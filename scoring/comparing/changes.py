@@ -34,6 +34,7 @@ class Ruling(NamedTuple):
     rule: str
     detail: str
     rates: Rates | None = None
+    follows_from: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -98,10 +99,17 @@ def ruling_of(pair: Pair) -> Ruling:
     rulings = [ruling for rule in (_passing, _catching, _not_comparable, _reviews, _checking) for ruling in rule(pair)]
     for ruling in rulings:
         if ruling.change is Trend.REGRESSED:
-            return ruling
+            return ruling._replace(follows_from=tuple(_causes(pair, ruling)))
     if rulings:
         return rulings[0]
     return Ruling(Trend.UNCHANGED, "unchanged", "")
+
+
+def _causes(pair: Pair, regression: Ruling) -> Iterator[str]:
+    if regression.rule == "catches_less" and pair.head.checks < pair.base.checks:
+        yield "fewer_checks"
+    if regression.rule == "now_fails" and pair.head.verdict is TestVerdict.NOT_SHOWN:
+        yield "lost_kills"
 
 
 def _passing(pair: Pair) -> Iterator[Ruling]:

@@ -108,7 +108,7 @@ def compare(base: Snapshot, head: Snapshot, waivers: Sequence[Waiver] = ()) -> C
             still_caught[test.project_id],
             has_one_judge=base.judge == head.judge,
             has_all_mutants=_had_all_mutants(base, head, test.project_id),
-            is_on_another_version=_has_changed(base, head, test.project_id),
+            is_on_another_version=bool(head.has_another_application_than(base, test.project_id)),
         )
         change = _change(test, ruling_of(pair), [*waivers, *head.waivers])
         changes.append(change)
@@ -131,11 +131,6 @@ def compare(base: Snapshot, head: Snapshot, waivers: Sequence[Waiver] = ()) -> C
 def _had_all_mutants(base: Snapshot, head: Snapshot, project: str) -> bool:
     had_the_same = head.mutants.get(project, {}).keys() <= base.mutants.get(project, {}).keys()
     return project in head.with_all_mutants and (had_the_same or project in base.with_all_mutants)
-
-
-def _has_changed(base: Snapshot, head: Snapshot, project: str) -> bool:
-    versions = {base.application_versions.get(project), head.application_versions.get(project)}
-    return len(versions - {None}) == 2
 
 
 def overall_change(differences: Sequence[float]) -> OverallChange | None:
@@ -184,5 +179,13 @@ def _change(test: TestSnapshot, ruling: Ruling, waivers: Sequence[Waiver] = ()) 
         before=rates[0] if rates else None,
         after=rates[1] if rates else None,
         p_value=fisher_exact(*ruling.rates) if ruling.rates else None,
-        waived_because=why_waived(waivers, ruling.rule, test.record_key) if ruling.change is Trend.REGRESSED else None,
+        waived_because=_why_waived(ruling, test, waivers),
     )
+
+
+def _why_waived(ruling: Ruling, test: TestSnapshot, waivers: Sequence[Waiver]) -> str | None:
+    """A waiver of the cause accepts what follows from it: of a check that is taken out, or a test that is skipped."""
+    if ruling.change is not Trend.REGRESSED:
+        return None
+    reasons = (why_waived(waivers, rule, test.record_key) for rule in (ruling.rule, *ruling.follows_from))
+    return next(filter(None, reasons), None)

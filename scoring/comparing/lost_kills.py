@@ -27,7 +27,6 @@ def lost_kills(
     gone = [*removed, *(old for old, new in matched if not new.passes)]
     caught_by_kept = {(old.project_id, each) for old, new in matched if new.passes for each in _caught_by(old)}
     caught_now = head.caught
-    knows_what_is_gone = {*head.with_all_mutants, *head.with_caught_mutants}
     found = []
     for test in gone:
         project = test.project_id
@@ -36,13 +35,20 @@ def lost_kills(
             if mutant_id in head.mutants.get(project, {}):
                 is_lost = mutant_id not in caught_now[project]
             else:
-                is_lost = project not in knows_what_is_gone and (project, mutant_id) not in caught_by_kept
+                is_lost = (project, mutant_id) not in caught_by_kept and not _is_gone(mutant_id, project, base, head)
             if is_lost:
                 faults.append(base.mutants.get(project, {}).get(mutant_id, mutant_id))
         if faults:
             reason = why_waived(waivers, RULE, test.record_key)
             found.append(LostKills(record_key=test.record_key, title=test.title, faults=faults, waived_because=reason))
     return found
+
+
+def _is_gone(mutant_id: str, project: str, base: Snapshot, head: Snapshot) -> bool:
+    """A served application's mutants also vanish with the only test that opened their page."""
+    would_have_it = project in (*head.with_all_mutants, *head.with_caught_mutants)
+    may_have_changed = head.has_another_application_than(base, project) is not False
+    return would_have_it and may_have_changed and mutant_id not in head.unjudged.get(project, "").split()
 
 
 def _caught_by(test: TestSnapshot) -> list[str]:

@@ -185,10 +185,13 @@ class DataFlow(Value):
             if check.kind is CheckKind.ASSERTION or (step_type == "then" and check.kind in expected)
         ]
 
+    def steps_on(self, lines: Collection[int]) -> list[StepFlow]:
+        """With no lines, it returns all steps."""
+        return [step for step in self.steps if step.evidence.line_start in lines or not lines]
+
     def checks_on(self, lines: Collection[int]) -> list[Check]:
-        """Returns the checks of the steps on those lines and of the hooks. With no lines, it returns all."""
-        steps = [step for step in self.steps if step.evidence.line_start in lines or not lines]
-        return DataFlow(steps=steps, hook_checks=self.hook_checks).checks
+        """Returns the checks of those steps and of the hooks."""
+        return DataFlow(steps=self.steps_on(lines), hook_checks=self.hook_checks).checks
 
     @computed_field  # type: ignore[prop-decorator]
     @property

@@ -141,7 +141,7 @@ class MutationPlan(Value):
     places: int = 0
 
     def with_only(self, chosen: Collection[str]) -> "MutationPlan":
-        """Returns the plan with those of its pool."""
+        """Returns the plan without the mutants of its pool that are not chosen."""
         left_out = set(self.pool) - set(chosen)
         mutants = [mutant for mutant in self.mutants if mutant.mutant_id not in left_out]
         fields = {name: getattr(self, name) for name in MutationPlan.model_fields}

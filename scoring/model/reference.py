@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, filterfalse
+from itertools import accumulate, filterfalse, islice
 from typing import NamedTuple
 
 from scoring.model.observations import SEPARATOR, Difference, Facts, Observation, differing, states
@@ -10,6 +10,8 @@ from scoring.model.runs import Step
 
 # Enough to show what a test overlooked, while a million pairs stay small.
 MOST_DIFFERENCES = 12
+# A wrong text at a Then step may decide the verdict, and must not be lost behind a table's cells.
+MOST_TEXTS = 100
 # A title comes with its page, and a request that only reads matters by what the page then shows.
 NO_RESULT = re.compile(r"html > head > |^requests > GET ")
 FIELD = re.compile(r" > (input|textarea)\b[^>]* > @value$")
@@ -70,7 +72,9 @@ class Reference:
             before = after
         ranked = sorted(found.values(), key=lambda difference: not difference.fact.endswith("@text"))
         if of_actions := [difference for difference in ranked if difference.follows_an_action]:
-            return tuple(of_actions[:MOST_DIFFERENCES])
+            results = {seen.step.line for seen in observations if seen.step.type == "then"}
+            texts = (found for found in of_actions if found.is_of_text and not results.isdisjoint(found.lines))
+            return tuple(dict.fromkeys([*of_actions[:MOST_DIFFERENCES], *islice(texts, MOST_TEXTS)]))
         return tuple({difference.names: difference for difference in ranked}.values())
 
     def _beside(self, observations: Sequence[Observation]) -> Iterator[tuple[Moment, Moment, tuple[int, ...]]]:

@@ -9,6 +9,7 @@ from scoring.model.waivers import Waiver, why_waived
 from scoring.report.faults import Fault, FixKind, Occurrence
 
 MOST_OF_A_KIND = 3
+ONLY_IF_THERE_IS_ROOM = (FixKind.UNTESTED_CODE, FixKind.HABIT)
 
 
 class Fix(Value):
@@ -65,9 +66,12 @@ def first_fixes(fixes: Iterable[Fix], most: int) -> list[Fix]:
             distinct.append(fix)
             named |= about
     seen = Counter[FixKind | None]()
-    urgency = {}
-    for position, fix in enumerate(distinct):
+    urgent = []
+    others = []
+    for fix in distinct:
         seen[fix.kind] += 1
-        waits = seen[fix.kind] > MOST_OF_A_KIND or fix.kind in (FixKind.UNTESTED_CODE, FixKind.HABIT)
-        urgency[position] = waits and fix.kind is not None
-    return [distinct[position] for position in sorted(sorted(urgency, key=urgency.__getitem__)[:most])]
+        if fix.kind and (seen[fix.kind] > MOST_OF_A_KIND or fix.kind in ONLY_IF_THERE_IS_ROOM):
+            others.append(fix)
+        else:
+            urgent.append(fix)
+    return sorted([*urgent, *others][:most], key=distinct.index)

@@ -85,9 +85,13 @@ class TestReport(Value):
 
     @property
     def rank(self) -> tuple[int, float, int]:
-        """Returns a key that sorts the best test first."""
-        caught = self.mutation.killed if self.mutation else 0
-        return list(TestVerdict).index(self.verdict), -(self.mutation_score or 0), -caught
+        """Returns a key that sorts the best test first. A pair that `--quick` left is not taken for a catch."""
+        position = list(TestVerdict).index(self.verdict)
+        if self.mutation is None or not self.verdict.is_proved:
+            return position, 0, 0
+        caught = self.mutation.killed
+        at_most = caught + self.mutation.survived + len(self.mutation.not_run)
+        return position, -caught / at_most, -caught
 
     @property
     def shown_score(self) -> float | None:

@@ -40,7 +40,8 @@ def choose_mutants(plan: MutationPlan, reach: Mapping[str, ReachedMutants]) -> l
         for key in counts:
             if mutant_id in useful[key]:
                 counts[key] += 1
-    return list(chosen | dict.fromkeys(plan.pool))[: plan.places]
+    others = [mutant_id for mutant_id in plan.pool if mutant_id not in chosen]
+    return [*chosen, *others][: plan.places]
 
 
 def _useful(reached: ReachedMutants) -> Set[str]:

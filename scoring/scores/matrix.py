@@ -58,6 +58,7 @@ class Row:
 
     @property
     def tally(self) -> Tally:
+        """Unlike the report's, it also counts a mutant that another test finds invalid or endless."""
         pairs = [pair for pair in self.pairs.values() if pair]
         survivors = [pair for pair in pairs if pair.standing(self.brief) is Standing.OWN_SURVIVOR]
         return Tally(

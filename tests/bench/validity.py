@@ -151,6 +151,7 @@ def main():
         print(f"{kind}: {dict(Counter(outcome for own, outcome, _ in results if own == kind))}")
     missing = Counter(outcome for kind, outcome, misses in results if misses and kind in WEAKER)
     print(f"Weaker twins that miss a fault which the original catches: {dict(missing)}")
+    sys.exit(any(outcome == "above" for _, outcome, _ in results))
 
 
 if __name__ == "__main__":

@@ -37,11 +37,12 @@ def test_a_cap_is_spent_on_what_the_tests_reach(earlier):
 
 
 def test_quick_stops_a_settled_test_and_lists_what_it_left(tmp_path):
-    report = run(tmp_path, LOOSE, quick=True)
-    [test] = report.tests
+    report = run(tmp_path, LOOSE, EXACT, quick=True)
+    test, strong = report.tests
     left = [mutant for mutant in report.mutation_results["shop"] if mutant.not_run_record_keys]
     assert (report.complete, test.verdict, len(test.mutation.not_run)) == (True, "partial", 2)
-    assert [mutant.status for mutant in left] == ["skipped"] * 2
+    assert (strong.verdict, strong.mutation.not_run) == ("strong", ())
+    assert sorted(mutant.mutant_id for mutant in left) == list(test.mutation.not_run)
 
 
 def test_a_baseline_brings_its_caught_mutants_and_shows_what_a_removed_test_loses(earlier, tmp_path):

@@ -98,6 +98,7 @@ def test_a_check_may_go_only_if_the_test_faced_all_its_mutants_and_lost_no_kill(
         (run({}, mutants="a b"), True),
         (run({}, mutants="a b", **WHOLE), False),
         (run({}, mutants="a b", with_caught_mutants=["p"]), False),
+        (run({}, mutants="a b", unjudged={"p": "d"}, **WHOLE), True),
         (run(EDITED | {"caught": "a b d"}), False),
     ],
 )

@@ -71,7 +71,8 @@ def test_what_an_action_reaches_goes_before_what_only_the_set_up_does():
             ["In order to sell more", "As the owner", "I'd like coupons", "A coupon halves the total."],
             "A coupon halves the total.",
         ),
-        (["As soon as it is paid, an order is sent."], "As soon as it is paid, an order is sent."),
+        (["As the user types, the list is filtered."], "As the user types, the list is filtered."),
+        (["As a buyer, I want a cart so that I pay once."], ""),
     ],
 )
 def test_a_user_story_is_no_requirement(description, kept):

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -23,10 +23,12 @@ STARTS_WITH_AN_ID = re.compile(
     r"[*_`\[]*(?:@([\w.-]*\w)|([A-Za-z_-]*\d(?:[\w.-]*\w)?))[*_`\]]*([\s:.\u2013\u2014*-]*)(.*)", re.S
 )
 TAG_PREFIX = re.compile(r"^(req|requirement)s?-")
-STORY_LINE = re.compile(
-    r"\W*(as (an?|the)|in order (to|that)|so (that|I|we)|(I|we)(\W?d| would| want| need| wish| can| should be able))\b",
-    re.IGNORECASE,
+STORY_CLAUSES = (
+    r"as (an?|the) ",
+    r"(I|we)(\W?d| would| want| need| wish| can| should be able) ",
+    r"(in order (to|that)|so (that|I|we)) ",
 )
+STORY_LINE = re.compile(rf"\W*({'|'.join(STORY_CLAUSES)})", re.IGNORECASE)
 STORY_GOES_ON = re.compile(r"[a-z]|(And|But|Or|Because)\b")
 
 
@@ -57,15 +59,19 @@ class Requirements:
         return None
 
 
-def without_a_story(description: Iterable[str]) -> str:
+def without_a_story(description: Sequence[str]) -> str:
     """A user story says who wants a feature and why. It names no behaviour that a scenario could be held to."""
+    story: list[str] = []
     kept = []
     is_in_a_story = False
     for line in description:
         is_in_a_story = bool(STORY_LINE.match(line) or (is_in_a_story and STORY_GOES_ON.match(line)))
-        if not is_in_a_story:
+        if is_in_a_story:
+            story.append(line)
+        else:
             kept.append(line)
-    return "\n".join(kept)
+    clauses = [clause for clause in STORY_CLAUSES if re.search(rf"\b{clause}", " ".join(story), re.IGNORECASE)]
+    return "\n".join(kept if len(clauses) > 1 else description)
 
 
 def _from_table(file: Path) -> Iterator[Requirement]:

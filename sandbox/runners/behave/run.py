@@ -163,10 +163,14 @@ class BehaveRun:
             # execute_steps turns whatever a nested step raised into an AssertionError.
             self._fail("step", self._nested_error or step.exception or RuntimeError(step.status.name))
         self._step = None
-        if not self._failure and self._scenarios and step is [*self._scenarios[-1].all_steps][-1]:
+        if not self._failure and self._is_the_last(step):
             self._listener.passed()
         self._listener.after_step(current)
         return keep_going
+
+    def _is_the_last(self, step: Any) -> bool:
+        steps = [found for scenario in self._scenarios for found in scenario.all_steps]
+        return bool(steps) and step is steps[-1]
 
     def _load_hooks(self, load: Callable[..., None], behave_runner: Any) -> None:
         load(behave_runner)

@@ -22,18 +22,19 @@ class CheckedText:
     def holds(self, difference: Difference) -> bool:
         if not (difference.is_of_text and difference.original):
             return False
-        meanwhile = (step for step in self.flow.steps if step.evidence.line_start in difference.lines)
+        meanwhile = self.flow.steps_on(difference.lines)
         return any(self._is_checked_by(step, difference) for step in meanwhile if step.type == "then")
 
     def _is_checked_by(self, step: StepFlow, difference: Difference) -> bool:
+        text = difference.original or ""
+        if any(_stands_in(value, text) for value in (*quoted_in(step.text), *step.table)):
+            return True
         reads = [read for check in step.checks if not check.flaw for read in check.reads]
         if any(looks_at(read, difference) for read in reads if read.aspect in TEXT_ASPECTS):
             return True
         if reads and all(looks_at(read, difference) is False for read in reads):
             return False
-        text = difference.original or ""
-        is_named = any(_stands_in(value, text) for value in (*quoted_in(step.text), *step.table))
-        return is_named or any(_stands_in(text, reading) for reading in self._readings_of(step))
+        return any(_stands_in(text, reading) for reading in self._readings_of(step))
 
     def _readings_of(self, step: StepFlow) -> list[str]:
         """Returns what the browser answered to the step in the test's baseline."""
