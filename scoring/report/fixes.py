@@ -62,7 +62,7 @@ def first_fixes(fixes: Iterable[Fix], most: int) -> list[Fix]:
     named: set[object] = set()
     for fix in fixes:
         about: set[object] = {(fix.example.project_id, fix.subject)} if fix.subject else set(fix.keys)
-        if not fix.waived_because and not named.issuperset(about):
+        if not fix.waived_because and not named.issuperset(about) and not named.issuperset(fix.keys):
             distinct.append(fix)
             named |= about
     seen = Counter[FixKind | None]()

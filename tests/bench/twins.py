@@ -10,19 +10,19 @@ BROWSER = re.compile(r"\b((?:context|self)\.(?:driver|browser|page))\b")
 EXPECTED = re.compile(r"expected|wanted", re.IGNORECASE)
 UNCHANGED = {
     "driver": "assert {}.find_element('tag name', 'body').is_displayed()",
-    "browser": "assert {}.title is not None and {}.title == {}.title[:200]",
+    "browser": "assert getattr({}, 'driver', {}).find_element('tag name', 'body').is_displayed()",
     "page": "assert {}.locator('body').is_visible()",
 }
 
 
-def twin_of(kind, code, lines):
+def twin_of(kind, code, lines, hooks=""):
     """Returns the twin's code, and those of the checks' `lines` that it has changed."""
     module = ast.parse(code)
     if kind in HARMLESS:
         for edit in HARMLESS_EDITS[kind]:
             edit(module)
         return ast.unparse(ast.fix_missing_locations(module)), set(lines)
-    weakening = Weakening(kind, lines, code)
+    weakening = Weakening(kind, lines, code + hooks)
     module = weakening.visit(module)
     return ast.unparse(ast.fix_missing_locations(module)), weakening.changed
 

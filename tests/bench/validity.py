@@ -51,9 +51,10 @@ def write_project_twins(kind, folder, copy, tests):
     lines = defaultdict(set)
     for file, line in set().union(*map(last_checks, tests)):
         lines[file].add(line)
+    hooks = "".join(file.read_text() for file in folder.glob("features/environment.py"))
     changed = set()
     for file, own in lines.items():
-        code, edited = twin_of(kind, (folder / file).read_text(), own)
+        code, edited = twin_of(kind, (folder / file).read_text(), own, hooks)
         (copy / file).write_text(code)
         changed |= {(file, line) for line in edited}
     return {test.record_key for test in tests if changed & last_checks(test)}
