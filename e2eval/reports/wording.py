@@ -20,7 +20,7 @@ from scoring.report.tests import TestReport
 from scoring.scores.dynamic.survivors import edit_of
 from scoring.scores.matrix import MutationScore
 from scoring.scores.statistics import SIGNIFICANT
-from scoring.scores.verdicts import TestVerdict
+from scoring.scores.verdicts import FEWEST_MUTANTS_FOR_STRONG, TestVerdict
 from scoring.studies.arms import Contrast
 
 PLURAL_ENDINGS = dict.fromkeys(("defect", "error", "issue", "kill", "survivor"), "s") | {"mismatch": "es"}
@@ -97,7 +97,8 @@ def verdict(test: TestReport) -> str:
     if test.verdict is TestVerdict.FAILING and test.origin:
         return f"{name} ({test.origin.replace('_', ' ')})"
     if test.verdict.is_proved and test.mutation:
-        return f"{name} ({test.mutation.killed} of {test.mutation.killed + test.mutation.survived})"
+        left = f", {len(test.mutation.not_run)} not run" if test.mutation.not_run else ""
+        return f"{name} ({test.mutation.killed} of {test.mutation.killed + test.mutation.survived}{left})"
     return name
 
 
@@ -108,6 +109,8 @@ def why_that_verdict(test: TestReport) -> str:
         return test.why_not_shown or "No mutants have judged it."
     tally = test.mutation.tally
     said = f"Its checks caught {tally.caught} of its {tally.caught + tally.missed} mutants."
+    if test.verdict is TestVerdict.PARTIAL and not tally.missed:
+        said += f" A strong verdict takes {FEWEST_MUTANTS_FOR_STRONG}."
     if any(survivor.is_in_checked_text for survivor in test.mutation.survivors):
         said += " It lets a wrong value pass in the very text that it checks."
     if test.mutation.not_run:

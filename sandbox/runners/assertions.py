@@ -2,10 +2,11 @@
 
 import ast
 import builtins
-import sys
 from collections.abc import Callable
+from importlib.machinery import SourceFileLoader
 from itertools import count
 from pathlib import Path
+from types import CodeType
 from typing import Any
 
 LONGEST_VALUE = 200
@@ -20,6 +21,7 @@ _numbers = count()
 def explain_assertions(project: Path) -> None:
     """From now on, the project's files are compiled with messages. Each operand is still evaluated once."""
     compile_as_it_is: Callable[..., Any] = builtins.compile
+    code_from_cache = SourceFileLoader.get_code
 
     def compile_with_messages(source: Any, filename: Any, mode: str, flags: int = 0, *rest: Any, **more: Any) -> Any:
         is_a_file = mode == "exec" and isinstance(source, str | bytes) and not flags & ast.PyCF_ONLY_AST
@@ -28,7 +30,13 @@ def explain_assertions(project: Path) -> None:
             _add_messages(source)
         return compile_as_it_is(source, filename, mode, flags, *rest, **more)
 
-    sys.dont_write_bytecode = True  # a later job would find the file with calls that it lacks
+    def code_from_source(loader: SourceFileLoader, name: str) -> CodeType | None:
+        """Other jobs share the cached bytecode, which must have no messages."""
+        if _is_written_in(project, loader.path):
+            return loader.source_to_code(loader.get_data(loader.path), loader.path)
+        return code_from_cache(loader, name)
+
+    SourceFileLoader.get_code = code_from_source  # type: ignore[method-assign,assignment]
     vars(builtins).update({"compile": compile_with_messages, NOTE: _note, MESSAGE: _message})
 
 

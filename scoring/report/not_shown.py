@@ -20,7 +20,7 @@ def why_not_shown(evidence: TestEvidence, mutation: MutationScore | None, scope:
     own = mutation.killed + mutation.survived if mutation else 0
     return (
         f"A verdict takes {FEWEST_MUTANTS_FOR_A_TEST_SCORE} mutants of its own, and it has {own}. "
-        "Its actions run little code that is mutated, or the cap on mutants is too low."
+        "It checks only fixed text, its actions run little code, or the cap on mutants is too low."
     )
 
 

@@ -27,13 +27,16 @@ class CheckedText:
 
     def _is_checked_by(self, step: StepFlow, difference: Difference) -> bool:
         text = difference.original or ""
-        if any(_stands_in(value, text) for value in (*quoted_in(step.text), *step.table)):
+        named = (*quoted_in(step.text), *step.table)
+        if text in named:
             return True
         reads = [read for check in step.checks if not check.flaw for read in check.reads]
         if any(looks_at(read, difference) for read in reads if read.aspect in TEXT_ASPECTS):
             return True
         if reads and all(looks_at(read, difference) is False for read in reads):
             return False
+        if any(_stands_in(value, text) for value in named):
+            return True
         return any(_stands_in(text, reading) for reading in self._readings_of(step))
 
     def _readings_of(self, step: StepFlow) -> list[str]:
