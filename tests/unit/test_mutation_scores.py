@@ -48,7 +48,7 @@ def matrix(*rows, equivalent=()):
     ("pair", "standing"),
     [
         (failed("then"), "killed_by_check"),
-        (failed("given", assertion=True), "killed_by_check"),
+        (failed("given", assertion=True), "incidental_kill"),
         (failed(None, cause="hook", hook="after_scenario"), "killed_by_check"),
         (failed(None, cause="hook", hook="before_step"), "incidental_kill"),
         (failed("when"), "incidental_kill"),
