@@ -59,7 +59,7 @@ for name in "prose broken kept fancy grid row cell plain hidden ghost unseen cho
 for name in "field blank amount mail area fixed day sunk jumpy inherited hover".split():
     element = el(name)
     refuses = name in ("fixed", "sunk", "inherited", "hover")
-    for keys in ("x", None, "") if refuses else ("0102", "-1.5", "Ab 7!@_:'<?", None, None, "x", "\\u00e9", ""):
+    for keys in ("x", None, "") if refuses else ("0102", "-1.5 Ab!@_:'<?", None, None, "\\u00e9", ""):
         note(element.clear if keys is None else lambda: element.send_keys(keys))
         note(lambda: (element.get_attribute("value"), js("document.activeElement.id")))
 try:

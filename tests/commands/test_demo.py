@@ -17,6 +17,7 @@ def test_the_demo_tells_strong_from_weak_from_blind_from_broken(tmp_path):
     [wheel] = WheelBuilder(str(CHECKOUT)).build(directory=str(tmp_path), versions=["standard"])
     zipfile.ZipFile(wheel).extractall(tmp_path / "site")
     arguments = ["demo", "--output", "out", "--config", "full", "--workers", "2", "--runner-timeout", "200"]
+    arguments += ["--no-coverage"]  # other tests measure it
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
     command = [sys.executable, "-m", "e2eval", *arguments]
     printed = subprocess.run(
