@@ -38,7 +38,8 @@ def killed_in_earlier_turns(
 
 
 def _kills_in(evidence: TestEvidence) -> frozenset[str]:
-    pairs = evidence.row.pairs if evidence.row else {}
+    row = evidence.row
+    pairs = row.pairs if row else {}
     return frozenset(mutant_id for mutant_id, pair in pairs.items() if pair and pair.verdict is Verdict.KILLED)
 
 

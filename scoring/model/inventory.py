@@ -178,10 +178,6 @@ class Inventory(Value):
         shard = shard.model_copy(update={"positions": positions, "together": together})
         return self.changed(tests=[self.tests[position] for position in positions], shard=shard)
 
-    def changed(self, **fields: object) -> "Inventory":
-        """Returns a copy with those fields. `model_copy` would keep the cached properties of the old tests."""
-        return Inventory(**{name: getattr(self, name) for name in Inventory.model_fields} | fields)
-
     @cached_property
     def by_key(self) -> dict[str, Test]:
         return {test.record_key: test for test in self.tests}

@@ -144,8 +144,7 @@ class MutationPlan(Value):
         """Returns the plan without the mutants of its pool that are not chosen."""
         left_out = set(self.pool) - set(chosen)
         mutants = [mutant for mutant in self.mutants if mutant.mutant_id not in left_out]
-        fields = {name: getattr(self, name) for name in MutationPlan.model_fields}
-        return MutationPlan(**fields | {"mutants": mutants, "pool": (), "places": 0})
+        return self.changed(mutants=mutants, pool=(), places=0)
 
     @property
     def has_source_mutants(self) -> bool:

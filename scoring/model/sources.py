@@ -79,6 +79,5 @@ class ProjectSources(Value):
         }
 
     def without(self, targets: Collection[str]) -> "ProjectSources":
-        """It is made afresh, since a copy would keep what is cached."""
         files = {path: file for path, file in self.files.items() if file.target not in targets}
-        return ProjectSources(**{name: getattr(self, name) for name in ProjectSources.model_fields} | {"files": files})
+        return self.changed(files=files)

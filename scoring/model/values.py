@@ -2,6 +2,7 @@
 
 import hashlib
 from functools import cache
+from typing import Self
 
 from pydantic import BaseModel, ConfigDict
 from pydantic_core import to_json
@@ -13,6 +14,10 @@ class Value(BaseModel):
     def model_post_init(self, _context: object, /) -> None:
         """Pydantic's note of which fields were given takes half of a large run's memory, and we never ask."""
         object.__setattr__(self, "__pydantic_fields_set__", _all_fields(type(self)))
+
+    def changed(self, **fields: object) -> Self:
+        """Returns a copy with those fields. `model_copy` would keep the cached properties of the old ones."""
+        return type(self)(**{name: getattr(self, name) for name in _all_fields(type(self))} | fields)
 
 
 @cache

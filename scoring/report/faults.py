@@ -191,6 +191,10 @@ def _place(evidence: Iterable[Evidence]) -> Evidence | None:
     return min(evidence, key=lambda found: found.line_start is None, default=None)
 
 
+def occurrence_in_application(project_id: str, problem: str, place: Evidence, proof: str | None) -> Occurrence:
+    return Occurrence(key=project_id, project_id=project_id, title=None, problem=problem, place=place, proof=proof)
+
+
 def occurrence_in(test: TestReport, problem: str, place: Evidence | None, proof: str | None) -> Occurrence:
     return Occurrence(
         key=test.record_key,

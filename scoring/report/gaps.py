@@ -7,7 +7,7 @@ from scoring.model.coverage import Coverage, Unit
 from scoring.model.reviews import Evidence, Field, Severity
 from scoring.model.survey import Survey
 from scoring.model.values import Place
-from scoring.report.faults import Fault, FixKind, Occurrence
+from scoring.report.faults import Fault, FixKind, occurrence_in_application
 
 ROUTE = re.compile(r"\b(?:GET|POST|PUT|PATCH|DELETE|ALL|USE)[A-Z/]* /[^)]*")
 
@@ -41,5 +41,5 @@ def _untested(project_id: str, file: str, function: Unit) -> Iterator[Fault]:
     else:
         return
     evidence = Evidence.at(Field.APPLICATION, place, function.name)
-    here = Occurrence(key=project_id, project_id=project_id, title=None, problem=problem, place=evidence, proof=None)
+    here = occurrence_in_application(project_id, problem, evidence, None)
     yield Fault(kind, rule, severity, advice, (project_id, place), here, subject=str(place))

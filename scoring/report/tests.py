@@ -122,15 +122,17 @@ def test_report(evidence: TestEvidence, matrix: Matrix, coverage_map: CoverageMa
     baseline = evidence.baseline
     facts = evidence.static.facts if evidence.static else None
     reviews = _static_reviews(evidence, scope)
+    own_test = evidence.own_test
+    content_digest = own_test.project.content_digest
     case = evidence.case(baseline)
-    if case and scope.passed_before.get(test.record_key) == evidence.own_test.project.content_digest:
+    if case and scope.passed_before.get(test.record_key) == content_digest:
         case = replace(case, passed_on_another_version=True)
     if case and scope.judge is Judge.MODEL:
         case = replace(case, model_reviews=[review for review in reviews if review.judge])
     trace = runtime_trace(case, attribute(case)) if case else None
     origin = trace.failure_attribution.origin if trace else None
     if case:
-        reviews.append(grounding_review(evidence.own_test, case.selectors))
+        reviews.append(grounding_review(own_test, case.selectors))
     if baseline and evidence.dependence:
         reviews.append(order_review(evidence, baseline, evidence.dependence))
     mutation = None
@@ -173,7 +175,7 @@ def test_report(evidence: TestEvidence, matrix: Matrix, coverage_map: CoverageMa
         project_id=test.project_id,
         requirement_id=test.requirement_id,
         test_id=test.test_id,
-        content_digest=evidence.own_test.project.content_digest,
+        content_digest=content_digest,
         scenario_title=facts.scenario_title if facts else None,
         scenario_type=facts.scenario_type if facts else None,
         evaluation_mode=scope.mode,

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from scoring.model.mutants import Mutant
 from scoring.model.pairs import Verdict
 from scoring.model.reviews import Severity
-from scoring.report.faults import Fault, FixKind, Occurrence, occurrence_in
+from scoring.report.faults import Fault, FixKind, occurrence_in, occurrence_in_application
 from scoring.report.mutants import MutantReport
 from scoring.report.tests import TestReport
 from scoring.scores.dynamic.survivors import edit_of
@@ -35,8 +35,7 @@ def unnoticed_in(project_id: str, mutants: Sequence[MutantReport], tests: Sequen
             by_subject[_subject_of(mutant)].append(mutant)
     for subject, survivors in by_subject.items():
         losses = [mutant for operator in UNSEEN_LOSSES for mutant in survivors if mutant.operator == operator]
-        if losses:
-            yield from _losses(project_id, subject, losses)
+        yield from _losses(project_id, subject, losses)
         seen = [mutant for mutant in survivors if mutant.mutant_id in overlooked]
         problem = f"No test notices {_some(len(seen))} in {_name_of(survivors[0])}."
         for mutant in seen:
@@ -55,14 +54,7 @@ def unnoticed_in(project_id: str, mutants: Sequence[MutantReport], tests: Sequen
 def _losses(project_id: str, subject: str, mutants: Sequence[Mutant]) -> Iterator[Fault]:
     for mutant in mutants:
         loss, advice = UNSEEN_LOSSES[mutant.operator]
-        here = Occurrence(
-            key=project_id,
-            project_id=project_id,
-            title=None,
-            problem=f"No test notices when {loss}.",
-            place=mutant.evidence,
-            proof=edit_of(mutant),
-        )
+        here = occurrence_in_application(project_id, f"No test notices when {loss}.", mutant.evidence, edit_of(mutant))
         rule = f"unnoticed_{mutant.operator}"
         likeness = project_id, subject
         yield Fault(FixKind.UNTESTED_BEHAVIOUR, rule, Severity.MAJOR, advice, likeness, here, subject=subject)

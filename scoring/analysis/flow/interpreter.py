@@ -25,7 +25,7 @@ from scoring.analysis.flow.loading import Loaded
 from scoring.analysis.flow.memory import HOLDS_A_BROWSER
 from scoring.analysis.flow.statements import Statements
 from scoring.analysis.flow.symbols import symbols_of
-from scoring.analysis.sentences import NEGATION, QUOTED, unquoted
+from scoring.analysis.sentences import NEGATION, quoted_in, unquoted
 from scoring.analysis.steps.binding import bind, is_in_doubt
 from scoring.analysis.steps.definitions import Definition, Definitions
 from scoring.analysis.steps.gherkin import GherkinStep, read_steps
@@ -170,7 +170,7 @@ class Interpreter(Statements):
         matched = match.arguments or ()
         positional = [known(_text_of(found)) for found in matched if not found.name]
         named = {found.name: known(_text_of(found)) for found in matched if found.name}
-        self.step_values = {*map(_text_of, matched), *(quote[0][1:-1] for quote in QUOTED.finditer(step.text))}
+        self.step_values = {*map(_text_of, matched), *quoted_in(step.text)}
         data = join(map(known, step.data.split("\n")))._replace(text=HOLE)
         self.shared |= dict.fromkeys(STEP_DATA, data)
         parameters = definition.function.args.args
