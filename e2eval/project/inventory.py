@@ -82,6 +82,7 @@ def _of_records(path: Path, files: list[Path], settings: Settings) -> Inventory:
         tests=tuple(chosen),
         applications=applications,
         partial_suites=partial_suites(tests, chosen),
+        is_a_selection=len(chosen) < sum(test.project_id in projects for test in tests),
         warnings=tuple(warnings),
     )
 
@@ -97,7 +98,9 @@ def _found_by_a_runner(path: Path, settings: Settings) -> tuple[Reader, FoundTes
 
 
 def _in_place(path: Path, settings: Settings) -> Inventory:
-    reader, (tests, warnings) = _found_by_a_runner(path, settings)
+    reader, found = _found_by_a_runner(path, settings)
+    tests = found.tests
+    warnings = found.warnings
     is_full = settings.mode is Mode.FULL or (settings.mode is None and settings.names_an_application)
     without_rows = [test.record_key for test in tests if test.has_no_rows]
     if without_rows and not is_full:
@@ -119,6 +122,7 @@ def _in_place(path: Path, settings: Settings) -> Inventory:
         tests=tuple(chosen),
         applications=_served_application(chosen, settings) if is_full else {},
         partial_suites=partial_suites(tests, chosen),
+        is_a_selection=found.is_a_selection or len(chosen) < len(tests),
         warnings=tuple(warnings),
     )
 

@@ -13,6 +13,8 @@ from scoring.model.inventory import Test
 class FoundTests(NamedTuple):
     tests: list[Test]
     warnings: list[str]
+    is_a_selection: bool = False
+    """The path or the tags that the user gave leave some of the project's tests out."""
 
 
 class Reader(ABC):

@@ -1,5 +1,6 @@
 """Defines what an operator is."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -8,6 +9,8 @@ from tree_sitter import Node
 from sandbox.source.scripts import Script
 
 NOTHING = "void 0"
+# It starts as a sentence does, or with a value that words follow.
+MESSAGE = re.compile(r"[^\W\d_a-z][^\W\d_A-Z]|[^\W\d_a-z] \w|(\d+|\$?\{[^{}]*\}) [^\W\d_]{2}")
 
 
 @dataclass(frozen=True)
@@ -31,3 +34,10 @@ class Operator:
         if isinstance(found, Edit):
             return [found]
         return found or []
+
+
+def other_string(content: str) -> str:
+    """A message gets other words, since an empty one would fail even a check that asks only for some text."""
+    if not content or MESSAGE.match(content):
+        return "mutated"
+    return ""

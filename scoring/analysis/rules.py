@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterator
 from scoring.analysis.analysis import Analysis
 from scoring.analysis.sentences import named_test_ids
 from scoring.analysis.steps.binding import explain_unbound
-from scoring.model.data_flow import HOLE, Flaw, Source, StepFlow
+from scoring.model.data_flow import HOLE, CheckKind, Flaw, Source, StepFlow
 from scoring.model.reviews import Evidence, Finding, Severity, Status
 
 NAMES_A_DIALOG = re.compile(r"\b(alert|dialog|confirm|prompt|pop-?up)", re.IGNORECASE)
+SPEAKS_OF_CHECKING = re.compile(r"\b(verif|validat|assert|ensure|expect|should)", re.IGNORECASE)
 FLAWS = {
     Flaw.CONSTANT: (
         "constant_assertion",
@@ -42,6 +43,11 @@ FLAWS = {
         "Put a matcher around it, such as `equal_to(...)`.",
     ),
 }
+
+
+def fix_for(flaw: Flaw) -> str:
+    _, _, fix = FLAWS[flaw]
+    return fix
 
 
 def failure(criterion: str, reasoning: str, fix: str, *evidence: Evidence) -> Finding:
@@ -89,13 +95,30 @@ def unbound_steps(test: Analysis) -> Iterator[Finding]:
 
 def no_then_step(test: Analysis) -> Iterator[Finding]:
     steps = test.scenario.steps
-    if not any(step.type == "then" for step in steps):
+    if any(step.type == "then" for step in steps):
+        return
+    checking = [step.evidence for step in test.flow.steps if step.type == "when" and _is_a_check(step)]
+    if checking:
+        yield warning(
+            Severity.MINOR,
+            "check_as_a_when_step",
+            "The scenario has no Then step, so its check reads like an action.",
+            "Start the step that checks the result with Then.",
+            checking[-1],
+        )
+    else:
         yield failure(
             "no_then_step",
             "The scenario never says what should happen.",
             "End it with a Then step.",
             *(step.evidence for step in steps[-1:]),
         )
+
+
+def _is_a_check(step: StepFlow) -> bool:
+    kinds = {check.kind for check in step.checks if not check.flaw}
+    may_fail = bool(kinds or step.opaque)
+    return CheckKind.ASSERTION in kinds or (may_fail and bool(SPEAKS_OF_CHECKING.search(step.text)))
 
 
 def no_oracle(test: Analysis) -> Iterator[Finding]:

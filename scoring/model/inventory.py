@@ -141,6 +141,8 @@ class Inventory(Value):
     """It maps project ids to applications. A project without one is not run."""
     partial_suites: tuple[str, ...] = ()
     """These are the keys of the suites that the selection cut short."""
+    is_a_selection: bool = False
+    """Its projects have other tests too."""
     warnings: tuple[str, ...] = ()
     shard: Shard | None = None
 

@@ -145,8 +145,8 @@ def evaluation_of(
     surveys = {project: known.survey for project, known in projects.items() if known.survey}
     faults = list(faults_of(tests, requirements))
     for project, mutants in results.items():
-        faults += unnoticed_in(project, mutants, tests_of[project])
-    is_whole = not (unfinished or inventory.shard or change)
+        faults += unnoticed_in(project, mutants, tests_of[project], is_a_selection=inventory.is_a_selection)
+    is_whole = not (unfinished or inventory.shard or inventory.is_a_selection or change)
     for project, survey in surveys.items():
         coverage = coverages.get(project)
         if coverage and is_whole:

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from scoring.causes.attribution.origins import Origin
+from scoring.causes.attribution.origins import Attribution, Origin
 from scoring.model.reviews import Evidence, Field, Finding, Review, Severity, Status
-from scoring.model.runs import Outcome
+from scoring.model.runs import Failure, Outcome
 from scoring.model.values import Value
 from scoring.report.mutants import Survivor
 from scoring.report.requirements import RequirementReport
@@ -18,6 +18,8 @@ from scoring.scores.verdicts import TestVerdict
 # The mutation review says the same, with the survivors.
 SAID_ELSEWHERE = ("no_kills", "misses_faults")
 CANNOT_FAIL = (*OF_THE_TEST, *OF_A_LINE)
+# These quote a step only to show where the scenario ends.
+OF_THE_GHERKIN = ("no_then_step", "nothing_expected")
 BY_MUTANTS = ("mutation_runner", "dynamic_oracle")
 OWN_DEFECTS = (Origin.TEST_DEFECT, Origin.APPLICATION_DEFECT)
 
@@ -82,15 +84,26 @@ def _failure(test: TestReport) -> Iterator[Fault]:
     else:
         problem = f"It fails ({cause.origin.replace('_', ' ')}). {cause.reasoning}"
     is_in_setup = test.runtime.failure.is_in_setup
+    # An environment is mended once for all tests. Other failures may share their advice and nothing else.
+    is_shared = is_in_setup or cause.origin is Origin.ENVIRONMENT_ISSUE or test.runtime.status is Outcome.SKIPPED
+    where = None if is_shared else _failed_code(test.runtime.failure, cause)
     yield Fault(
         FixKind.FAILURE,
         rule,
         Severity.CRITICAL if cause.origin in OWN_DEFECTS or is_in_setup else Severity.MAJOR,
         cause.advice or "Read its trace and its screenshot.",
-        (test.project_id, cause.advice),
+        (test.project_id, cause.advice, where),
         occurrence_in(test, problem, _place(cause.evidence), str(test.runtime.failure)),
         blocks_the_run=is_in_setup,
     )
+
+
+def _failed_code(failure: Failure, cause: Attribution) -> object:
+    """Where the cause lies in the application's code, that is the one thing to fix, whichever step meets it."""
+    in_application = [evidence for evidence in cause.evidence if evidence.field is Field.APPLICATION]
+    if in_application:
+        return in_application[0]
+    return failure.step.text if failure.step else failure.hook
 
 
 def _flakiness(test: TestReport) -> Iterator[Fault]:
@@ -164,7 +177,7 @@ def _fault(kind: FixKind, finding: Finding, here: Occurrence, *, is_a_habit: boo
     """A habit is mended in the same way everywhere. Other faults are alike only if they quote the same code."""
     advice = finding.suggested_fix or "Read the quoted lines against the requirement."
     likeness: object
-    if is_a_habit:
+    if is_a_habit or finding.criterion in OF_THE_GHERKIN:
         likeness = advice
     elif here.place:
         likeness = (here.project_id, (here.place.quote or "").strip())

@@ -10,6 +10,7 @@ from scoring.report.faults import Fault, FixKind, occurrence_in, occurrence_in_a
 from scoring.report.mutants import MutantReport
 from scoring.report.tests import TestReport
 from scoring.scores.dynamic.survivors import edit_of
+from scoring.scores.verdicts import TestVerdict
 
 # These often show in no page that the tests open, so they would count against no one test. The gravest comes first.
 UNSEEN_LOSSES = {
@@ -22,7 +23,10 @@ UNSEEN_LOSSES = {
 }
 
 
-def unnoticed_in(project_id: str, mutants: Sequence[MutantReport], tests: Sequence[TestReport]) -> Iterator[Fault]:
+def unnoticed_in(
+    project_id: str, mutants: Sequence[MutantReport], tests: Sequence[TestReport], *, is_a_selection: bool
+) -> Iterator[Fault]:
+    nobody = _nobody_among(tests, is_a_selection=is_a_selection)
     overlooked: dict[str, list[tuple[TestReport, str]]] = defaultdict(list)
     for test in tests:
         for survivor in test.mutation.survivors if test.mutation else ():
@@ -35,9 +39,9 @@ def unnoticed_in(project_id: str, mutants: Sequence[MutantReport], tests: Sequen
             by_subject[_subject_of(mutant)].append(mutant)
     for subject, survivors in by_subject.items():
         losses = [mutant for operator in UNSEEN_LOSSES for mutant in survivors if mutant.operator == operator]
-        yield from _losses(project_id, subject, losses)
+        yield from _losses(project_id, subject, losses, nobody)
         seen = [mutant for mutant in survivors if mutant.mutant_id in overlooked]
-        problem = f"No test notices {_some(len(seen))} in {_name_of(survivors[0])}."
+        problem = f"{nobody} notices {_some(len(seen))} in {_name_of(survivors[0])}."
         for mutant in seen:
             for test, explanation in overlooked[mutant.mutant_id]:
                 yield Fault(
@@ -51,10 +55,19 @@ def unnoticed_in(project_id: str, mutants: Sequence[MutantReport], tests: Sequen
                 )
 
 
-def _losses(project_id: str, subject: str, mutants: Sequence[Mutant]) -> Iterator[Fault]:
+def _nobody_among(tests: Sequence[TestReport], *, is_a_selection: bool) -> str:
+    """A test that fails or was left out faced no mutant, and may well be the one that would notice."""
+    if is_a_selection:
+        return "No selected test"
+    if any(test.verdict is TestVerdict.FAILING for test in tests):
+        return "No passing test"
+    return "No test"
+
+
+def _losses(project_id: str, subject: str, mutants: Sequence[Mutant], nobody: str) -> Iterator[Fault]:
     for mutant in mutants:
         loss, advice = UNSEEN_LOSSES[mutant.operator]
-        here = occurrence_in_application(project_id, f"No test notices when {loss}.", mutant.evidence, edit_of(mutant))
+        here = occurrence_in_application(project_id, f"{nobody} notices when {loss}.", mutant.evidence, edit_of(mutant))
         rule = f"unnoticed_{mutant.operator}"
         likeness = project_id, subject
         yield Fault(FixKind.UNTESTED_BEHAVIOUR, rule, Severity.MAJOR, advice, likeness, here, subject=subject)

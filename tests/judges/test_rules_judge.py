@@ -160,3 +160,9 @@ def test_a_whole_suite_without_a_key(tmp_path):
     assert suite.static_behavior_coverage["B2"] == {}
     assert [test.mutation_readiness for test in report.tests] == [100, 100, 100, 0]
     assert {guess.prediction for guess in report.tests[3].static_mutation.hypotheses} == {"likely_survives"}
+
+
+def test_the_cure_of_a_swallowed_check_is_to_remove_the_handler():
+    code = "try:\n    assert el('total').text == '32'\nexcept Exception:\n    pass"
+    [finding] = review(Agent.ORACLE_CRITIC, *scenario(then=('the total is "32"', code)))
+    assert (finding.criterion, finding.suggested_fix.startswith("Remove the handler")) == ("nothing_checked", True)

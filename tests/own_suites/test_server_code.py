@@ -1,5 +1,6 @@
 """A served project's own sources are measured and mutated: its server, its templates and its front end."""
 
+import shutil
 import socket
 
 import pytest
@@ -73,6 +74,15 @@ def test_a_route_that_no_test_reaches_is_named_and_has_no_coverage(whole):
     assert "FNDA:0,cancel" in lcov
     assert "FNDA:2,order" in lcov
     assert "templates/order.html" in lcov
+
+
+def test_a_selection_of_tests_says_nothing_of_what_the_suite_never_reaches(whole, tmp_path):
+    folder, _ = whole
+    output = shutil.copytree(folder / "out", tmp_path / "out")
+    settings = {"app_command": FLASK, "judge": "none", "tests": ["blind"], "resume": True}
+    report = evaluate(folder, output=output, offline=True, **settings)
+    assert [test.test_id for test in report.tests] == ["blind"]
+    assert "untested_route" not in {fix.rule for fix in report.fixes}
 
 
 def test_a_server_mutant_is_replayed(whole):

@@ -5,6 +5,9 @@ import json
 import pytest
 
 from e2eval import InputError, evaluate, load_evaluation
+from scoring.report.faults import faults_of
+from scoring.report.fixes import fixes_of
+from scoring.report.unnoticed import unnoticed_in
 from tests.forking import run_forked
 from tests.support import case, write_project
 
@@ -17,6 +20,29 @@ def test_the_gravest_come_first_and_a_shared_fault_stands_once(base):
     assert (fixes[0].severity, fixes[-1].severity) == ("critical", "minor")
     assert run_forked("e2eval", "report", base).stdout.startswith(f"{VERDICTS}\n\nFix first\n\n1. shop::1::")
     assert (base / "summary.md").read_text(encoding="utf-8").split("\n")[2:5] == [f"**{VERDICTS}**", "", "## Fix first"]
+
+
+def test_failures_with_the_same_advice_are_one_fix_only_if_the_same_step_fails(base):
+    failing = load_evaluation(base).tests[2]
+
+    def twin(key, step):
+        failure = failing.runtime.failure
+        failure = failure.changed(step=failure.step.changed(text=step))
+        return failing.model_copy(update={"record_key": key, "runtime": failing.runtime.changed(failure=failure)})
+
+    fixes = fixes_of(faults_of([twin("a", "I pay"), twin("b", "I leave"), twin("c", "I pay")], []), [])
+    assert [fix.keys for fix in fixes if fix.kind == "failure"] == [["a", "c"], ["b"]]
+
+
+@pytest.mark.parametrize(
+    ("count", "is_a_selection", "who"),
+    [(2, False, "No test"), (3, False, "No passing test"), (2, True, "No selected test")],
+)
+def test_a_fault_is_said_to_go_unnoticed_only_by_the_tests_that_faced_it(base, count, is_a_selection, who):
+    report = load_evaluation(base)
+    mutants = [mutant.changed(status="survived") for mutant in report.mutation_results["shop"]]
+    faults = unnoticed_in("shop", mutants, report.tests[:count], is_a_selection=is_a_selection)
+    assert {fault.occurrence.problem.partition(" notices")[0] for fault in faults} == {who}
 
 
 def test_every_output_has_the_verdicts_and_a_failing_test_shows_no_score(base):

@@ -147,3 +147,24 @@ def test_a_scenario_without_then_has_no_robustness():
     result = ANALYSER.verify(make_test(feature("When I act", title="[Edge] Acts"), case()[1]))
     assert status_of(result.findings).score == 0
     assert (result.facts.gates, result.facts.scenario_type) == ([], "Edge")
+
+
+@pytest.mark.parametrize(
+    ("step", "code", "criterion"),
+    [
+        ("I act", f"assert {SEEN} == '3'", "check_as_a_when_step"),
+        ("I verify the total", "el('total')", "check_as_a_when_step"),
+        ("I verify the total", "library.verify(context)", "check_as_a_when_step"),
+        ("I act", "library.click(context)", "no_then_step"),
+    ],
+)
+def test_a_check_in_a_when_step_is_only_a_matter_of_wording(step, code, criterion):
+    result = ANALYSER.verify(
+        make_test(feature(f"Given the page\nWhen {step}"), case(when=code)[1].replace("I act", step))
+    )
+    assert criteria(result) == {criterion}
+
+
+def test_a_method_that_is_compared_but_never_called_is_not_said_to_pass():
+    page = f"\nclass Page:\n    def total(self):\n        return {SEEN}\n"
+    assert "constant_assertion" not in criteria(check("assert Page().total == '3'", extra=page))

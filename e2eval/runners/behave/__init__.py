@@ -28,7 +28,8 @@ class BehaveReader(Reader):
         layout = find_layout(path, settings.env)
         if layout is None:
             return None
-        return FoundTests(*read_suite(layout, settings))
+        tests, warnings = read_suite(layout, settings)
+        return FoundTests(tests, warnings, is_a_selection=bool(settings.tags) or layout.leaves_features_out(path))
 
     def launcher(self, folder: Path, settings: Settings) -> list[str]:
         return read_launcher(settings.behave_command or "behave", folder)

@@ -38,6 +38,12 @@ class Layout:
     def hooks(self) -> Path:
         return self.base / _staged("environment.py", self.settings)
 
+    def leaves_features_out(self, path: Path) -> bool:
+        """Says whether the path that the user gave is only a part of the suite."""
+        if path.resolve() in (self.root, self.base):
+            return False
+        return not set(self.features).issuperset(_features_in(self.base))
+
 
 def find_layout(path: Path, variables: Iterable[str] = ()) -> Layout | None:
     """The path is a project, a folder of its features, or one feature file. Returns None if there is no feature.

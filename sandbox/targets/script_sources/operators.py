@@ -97,7 +97,7 @@ PERMISSION_REMOVAL = Operator(
 )
 OWN = (
     Operator("event_handler", _handler, {"<a onClick={save} />": "<a onClick={() => {}} />"}),
-    Operator("string_literal", _string, {'<a id="x" title={"Save"} />': '<a id="x" title={""} />'}),
+    Operator("string_literal", _string, {'<a id="x" title={"Save"} />': '<a id="x" title={"mutated"} />'}),
     Operator("statement_removal", _statement, {"render(rows);": "void 0;"}),
     Operator("write_removal", _write, {"await note.save();": "void 0;", "db.run('delete from notes');": "void 0;"}),
     Operator(

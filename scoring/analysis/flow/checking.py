@@ -21,6 +21,9 @@ class Checking(Calls):
             return
         first = len(self.collected.checks)
         value = self._asserted(test, frame)
+        if self._compares_with_a_function(test):
+            self.collected.failure(CheckKind.ASSERTION, test, frame, "AssertionError")
+            return
         flaw = flaw_by_shape(test, frame, self.symbols, is_an_element=value.locator not in (None, ""))
         origins = Origins(frame, self.collected)
         if not value.reads:
@@ -128,6 +131,14 @@ class Checking(Calls):
         if fixed.reads or HOLE in fixed.text or fixed.text in reading.literals:
             return None
         return fixed.text
+
+    def _compares_with_a_function(self, test: ast.expr) -> bool:
+        """A method that is never called equals nothing that a page shows, so the assertion always fails."""
+        sides = self._sides(test)
+        if sides is None:
+            return False
+        sign, left, right = sides
+        return isinstance(sign, ast.Eq) and bool(left.functions) != bool(right.functions)
 
     def _compares_with_itself(self, test: ast.expr) -> bool:
         sides = self._sides(test)

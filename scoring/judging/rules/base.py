@@ -12,6 +12,8 @@ S = TypeVar("S")
 class Said(NamedTuple):
     reasoning: str
     evidence: Iterable[Evidence | None]
+    fix: str | None = None
+    """It stands in for the rule's own, where this case has a better one."""
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Rule(Generic[S]):
             status=self.status,
             severity=self.severity,
             reasoning=said.reasoning,
-            suggested_fix=self.fix,
+            suggested_fix=said.fix or self.fix,
             evidence=tuple(dict.fromkeys(filter(None, said.evidence))),
         )
 

@@ -1,11 +1,11 @@
-"""Empties a string, or fills an empty one."""
+"""Empties a string, or puts another word in a message or in an empty one."""
 
 from tree_sitter import Node
 
 from sandbox.source.scripts import Script
 from sandbox.source.syntax import is_argument, is_name, text
 from sandbox.targets.javascript.operators.event_name import names_an_event
-from sandbox.targets.operators import Edit, Operator
+from sandbox.targets.operators import Edit, Operator, other_string
 
 # An empty selector or tag only makes the script crash, which says little about a test's checks.
 LOOKUPS = {
@@ -24,9 +24,7 @@ def edit(node: Node, _script: Script) -> Edit | None:
     if names_an_event(node) or is_argument(node, 0, LOOKUPS) or _is_a_test_id(node):
         return None
     quote = text(node)[0]
-    if len(text(node)) > 2:
-        return Edit(node, quote * 2)
-    return Edit(node, f"{quote}mutated{quote}")
+    return Edit(node, quote + other_string(text(node)[1:-1]) + quote)
 
 
 def _is_a_test_id(node: Node) -> bool:
@@ -37,5 +35,10 @@ def _is_a_test_id(node: Node) -> bool:
 OPERATOR = Operator(
     "string_literal",
     edit,
-    {'say("Saved")': 'say("")', "input.value = ''": "input.value = 'mutated'", "say(`${n} left`)": "say(``)"},
+    {
+        'mark("is done")': 'mark("")',
+        'say("Saved")': 'say("mutated")',
+        "input.value = ''": "input.value = 'mutated'",
+        "say(`${n} left`)": "say(`mutated`)",
+    },
 )

@@ -1,4 +1,4 @@
-"""Empties or fills a string, swaps `True` and `False`, and makes a number one larger."""
+"""Empties a string or gives it another word, swaps `True` and `False`, and makes a number one larger."""
 
 import re
 from decimal import Decimal
@@ -7,7 +7,7 @@ from tree_sitter import Node
 
 from sandbox.source.scripts import Script
 from sandbox.source.syntax import field, text
-from sandbox.targets.operators import Edit, Operator
+from sandbox.targets.operators import Edit, Operator, other_string
 from sandbox.targets.python_sources.syntax import (
     STRINGS,
     call_around,
@@ -34,7 +34,7 @@ def _string(node: Node, _script: Script) -> Edit | None:
     if is_a_key or is_a_name or "b" in prefix.lower() or SQL.match(words):
         return None
     quote = words[0]
-    return Edit(node, quote * 2 if words.strip(quote) else f"{quote}mutated{quote}")
+    return Edit(node, quote + other_string(words.strip(quote)) + quote)
 
 
 def _boolean(node: Node, _script: Script) -> Edit | None:
@@ -51,7 +51,14 @@ def _number(node: Node, _script: Script) -> Edit | None:
 
 
 STRING = Operator(
-    "string_literal", _string, {'flash("Saved")': 'flash("")', "x = f'{n} left'": "x = ''", "x = ''": "x = 'mutated'"}
+    "string_literal",
+    _string,
+    {
+        'mark("is done")': 'mark("")',
+        'flash("Saved")': 'flash("mutated")',
+        "x = f'{n} left'": "x = 'mutated'",
+        "x = ''": "x = 'mutated'",
+    },
 )
 BOOLEAN = Operator("boolean_literal", _boolean, {"done = True": "done = False"})
 NUMBER = Operator(

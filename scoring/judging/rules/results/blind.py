@@ -2,6 +2,7 @@
 
 import re
 
+from scoring.analysis.rules import fix_for
 from scoring.analysis.sentences import NEGATION, terms
 from scoring.judging.rules.base import Rules, Said
 from scoring.judging.rules.results.result import Result
@@ -69,10 +70,12 @@ def nothing_checked(result: Result) -> Said | None:
         return None
     why = "its code has no check"
     evidence = result.step.definition
+    fix = None
     if flawed and flawed[0].flaw:
+        fix = fix_for(flawed[0].flaw)
         why = FLAWS[flawed[0].flaw]
         evidence = flawed[0].evidence
-    return Said(f"`{result.step.text}` passes whatever happens: {why}.", [evidence, result.step.evidence])
+    return Said(f"`{result.step.text}` passes whatever happens: {why}.", [evidence, result.step.evidence], fix)
 
 
 @RULES.add(
