@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from scoring.analysis.analysis import Analysis
 from scoring.analysis.sentences import named_test_ids
 from scoring.analysis.steps.binding import explain_unbound
-from scoring.model.data_flow import HOLE, CheckKind, Flaw, Source, StepFlow
+from scoring.model.data_flow import HOLE, Check, CheckKind, Flaw, Source, StepFlow
 from scoring.model.reviews import Evidence, Finding, Severity, Status
 
 NAMES_A_DIALOG = re.compile(r"\b(alert|dialog|confirm|prompt|pop-?up)", re.IGNORECASE)
@@ -156,11 +156,17 @@ def _expects_a_dialog(step: StepFlow) -> bool:
 
 def flawed_checks(test: Analysis) -> Iterator[Finding]:
     sound = {check.evidence for check in test.flow.checks if not check.flaw}
+    sound |= {check.evidence for step in test.flow.steps for check in step.checks if _guards_its_input(check, step)}
     for flaw, (criterion, reasoning, fix) in FLAWS.items():
         flawed = [check.evidence for check in test.flow.checks if check.flaw is flaw]
         evidence = dict.fromkeys(place for place in flawed if place not in sound)
         if evidence:
             yield warning(Severity.MAJOR, criterion, reasoning, fix, *evidence)
+
+
+def _guards_its_input(check: Check, step: StepFlow) -> bool:
+    """`assert role in USERS` in a step that logs in is there for the scenario's writer, not for the application."""
+    return step.type != "then" and check.flaw is Flaw.CONSTANT and not check.reads and " in " in check.expression
 
 
 def self_supplied_payload(test: Analysis) -> Iterator[Finding]:

@@ -17,7 +17,7 @@ from tests.forking import run_forked
 from tests.support import command
 
 ROUNDS = int(os.environ.get("E2EVAL_TEST_ROUNDS", "3"))
-DEMO = ["demo", "--workers", 2, "--runner-timeout", 200, "--quiet", "--resume", "--coverage-method", "cdp"]
+DEMO = ["demo", "--workers", 2, "--runner-timeout", 60, "--quiet", "--resume", "--coverage-method", "cdp"]
 DEMO += ["--requirements", 2, "--max-mutants", 8] if ROUNDS < 10 else []
 
 

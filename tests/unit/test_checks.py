@@ -168,3 +168,9 @@ def test_a_check_in_a_when_step_is_only_a_matter_of_wording(step, code, criterio
 def test_a_method_that_is_compared_but_never_called_is_not_said_to_pass():
     page = f"\nclass Page:\n    def total(self):\n        return {SEEN}\n"
     assert "constant_assertion" not in criteria(check("assert Page().total == '3'", extra=page))
+
+
+def test_an_action_may_guard_its_own_arguments():
+    guard = "assert 'admin' in ('admin', 'guest')"
+    assert "constant_assertion" not in criteria(check(f"assert {SEEN} == '3'", when=guard))
+    assert "constant_assertion" in criteria(check(guard))
