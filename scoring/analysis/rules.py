@@ -11,6 +11,7 @@ from scoring.model.reviews import Evidence, Finding, Severity, Status
 
 NAMES_A_DIALOG = re.compile(r"\b(alert|dialog|confirm|prompt|pop-?up)", re.IGNORECASE)
 SPEAKS_OF_CHECKING = re.compile(r"\b(verif|validat|assert|ensure|expect|should)", re.IGNORECASE)
+UNCALLED_METHOD = re.compile(r"\.(is_displayed|is_enabled|is_selected)$")
 FLAWS = {
     Flaw.CONSTANT: (
         "constant_assertion",
@@ -45,8 +46,11 @@ FLAWS = {
 }
 
 
-def fix_for(flaw: Flaw) -> str:
-    _, _, fix = FLAWS[flaw]
+def fix_for(check: Check) -> str:
+    assert check.flaw
+    if check.flaw is Flaw.CONSTANT and (method := UNCALLED_METHOD.search(check.expression)):
+        return f"Call the method: write `{method[1]}()`."
+    _, _, fix = FLAWS[check.flaw]
     return fix
 
 
@@ -157,16 +161,20 @@ def _expects_a_dialog(step: StepFlow) -> bool:
 def flawed_checks(test: Analysis) -> Iterator[Finding]:
     sound = {check.evidence for check in test.flow.checks if not check.flaw}
     sound |= {check.evidence for step in test.flow.steps for check in step.checks if _guards_its_input(check, step)}
-    for flaw, (criterion, reasoning, fix) in FLAWS.items():
-        flawed = [check.evidence for check in test.flow.checks if check.flaw is flaw]
-        evidence = dict.fromkeys(place for place in flawed if place not in sound)
-        if evidence:
-            yield warning(Severity.MAJOR, criterion, reasoning, fix, *evidence)
+    for flaw, (criterion, reasoning, _) in FLAWS.items():
+        flawed = [check for check in test.flow.checks if check.flaw is flaw and check.evidence not in sound]
+        if flawed:
+            evidence = dict.fromkeys(check.evidence for check in flawed)
+            yield warning(Severity.MAJOR, criterion, reasoning, fix_for(flawed[0]), *evidence)
 
 
 def _guards_its_input(check: Check, step: StepFlow) -> bool:
     """`assert role in USERS` in a step that logs in is there for the scenario's writer, not for the application."""
-    return step.type != "then" and check.flaw is Flaw.CONSTANT and not check.reads and " in " in check.expression
+    is_of_an_input = " in " in check.expression or re.fullmatch(r"[a-z_]\w*", check.expression)
+    if check.flaw is not Flaw.CONSTANT or check.reads or not is_of_an_input:
+        return False
+    later = step.checks[step.checks.index(check) :]
+    return step.type != "then" or any(other.kind is CheckKind.ASSERTION and not other.flaw for other in later)
 
 
 def self_supplied_payload(test: Analysis) -> Iterator[Finding]:

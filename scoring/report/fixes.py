@@ -7,9 +7,12 @@ from scoring.model.reviews import Severity
 from scoring.model.values import Value
 from scoring.model.waivers import Waiver, why_waived
 from scoring.report.faults import Fault, FixKind, Occurrence
+from scoring.scores.dynamic.overruling import OF_WORDS
 
 MOST_OF_A_KIND = 3
 ONLY_IF_THERE_IS_ROOM = (FixKind.UNTESTED_CODE, FixKind.HABIT)
+# Where one of these matters, a surviving mutant shows it.
+MERE_HINTS = (*OF_WORDS, "loose_containment")
 
 
 class Fix(Value):
@@ -60,7 +63,7 @@ def first_fixes(fixes: Iterable[Fix], most: int) -> list[Fix]:
     """Returns the first fixes, each about another test or function. No one kind crowds the others out."""
     distinct: list[Fix] = []
     named: set[object] = set()
-    for fix in fixes:
+    for fix in (fix for fix in fixes if fix.rule not in MERE_HINTS):
         about: set[object] = {(fix.example.project_id, fix.subject)} if fix.subject else set(fix.keys)
         if not fix.waived_because and not named.issuperset(about) and not named.issuperset(fix.keys):
             distinct.append(fix)

@@ -166,3 +166,44 @@ def test_the_cure_of_a_swallowed_check_is_to_remove_the_handler():
     code = "try:\n    assert el('total').text == '32'\nexcept Exception:\n    pass"
     [finding] = review(Agent.ORACLE_CRITIC, *scenario(then=('the total is "32"', code)))
     assert (finding.criterion, finding.suggested_fix.startswith("Remove the handler")) == ("nothing_checked", True)
+
+
+FLAG_OF_A_CLICK = """button = el('add')
+try:
+    button.click()
+    clicked = True
+except ElementClickInterceptedException:
+    clicked = False
+assert clicked is True"""
+
+
+@pytest.mark.parametrize(
+    "then",
+    [
+        ("the button can be pressed", FLAG_OF_A_CLICK),
+        ('I see a "not-found" message', "assert 'Seite nicht gefunden' in el('note').text"),
+        ('Click "cart" at the top', "el('cart').click()"),
+    ],
+)
+def test_these_then_steps_get_no_adverse_finding(then):
+    assert not [found for found in review(Agent.STEP_CODE, *scenario(then=then)) if found.status.adverse]
+
+
+def test_a_method_that_is_never_called_is_named_in_the_cure():
+    [finding] = review(Agent.ORACLE_CRITIC, *scenario(then=("the total is shown", "assert el('total').is_displayed")))
+    assert finding.suggested_fix == "Call the method: write `is_displayed()`."
+    assert "passes whenever its elements are found" in finding.reasoning
+
+
+@pytest.mark.parametrize(("code", "is_missing"), [("el('name').send_keys('Ada')", True), ("log_in()", False)])
+def test_a_click_may_have_been_made_by_the_step_that_typed(code, is_missing):
+    extra = """
+def log_in():
+    el('name').send_keys('Ada')
+    el('go').click()
+@when('I click Go')
+def _(context): pass
+"""
+    gherkin, code = scenario(when=("I enter my name", code), extra=extra)
+    findings = review(Agent.STEP_CODE, gherkin.replace("Then", "And I click Go\nThen"), code)
+    assert ("action_missing" in [finding.criterion for finding in findings]) == is_missing

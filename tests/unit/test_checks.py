@@ -174,3 +174,4 @@ def test_an_action_may_guard_its_own_arguments():
     guard = "assert 'admin' in ('admin', 'guest')"
     assert "constant_assertion" not in criteria(check(f"assert {SEEN} == '3'", when=guard))
     assert "constant_assertion" in criteria(check(guard))
+    assert "constant_assertion" not in criteria(check(f"{guard}\nassert {SEEN} == '3'"))

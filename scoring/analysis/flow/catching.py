@@ -94,14 +94,18 @@ class Catching(Checking):
             return NOTHING
         collected = self.collected
         caught = NOTHING
+        goes_on = not all(handler.passes_on for handler in handlers)
         with frame.within(catching=(*frame.catching, handlers), passed=frame.passed):
             for statement in body:
                 reads_before = len(collected.browser.reads)
                 checks_before = len(collected.checks)
                 unseen_before = collected.unseen_calls
+                actions_before = len(collected.browser.actions)
                 self.run([statement], frame)
                 reads = frozenset(collected.browser.reads[reads_before:])
-                if not reads and collected.unseen_calls > unseen_before:
+                # A click that is refused says something of the page, as in `try: click(); clicked = True`.
+                may_be_refused = goes_on and len(collected.browser.actions) > actions_before
+                if not reads and (may_be_refused or collected.unseen_calls > unseen_before):
                     reads = UNSEEN.reads
                 caught = join([caught, collected.caught_since(checks_before)])
                 frame.passed |= caught.held

@@ -55,11 +55,17 @@ PRESENCE = re.compile(
     r"\b(displayed|present|exists?|visible|shown|shows|appears?|there)( (on|in|at) .*)?\W*$"
     r"|\b(sees?|shows?|displays?|there (is|are|should be)) (?!.*\b(is|are|has|have)\b)"
 )
+ACTS = (
+    r"(click|tap|enter|type|fill|select|choose|drag|hover|press|submit|refresh|reload|wait|accept|dismiss|close|open"
+    r"|leave|scroll|navigate|go)"
+)
 ACTING = re.compile(
     r"((the |a )?(user|player|admin|visitor|customer)|i|they) (then )?"
-    r"(click|tap|enter|type|fill|select|choose|drag|hover|press|submit|refresh|reload|wait|accept|dismiss|close|open"
-    r"|leave|scroll|navigate|go)e?s?\b(?! (should|must|is|has|shows|contains)\b)"
+    rf"{ACTS}e?s?\b(?! (should|must|is|has|shows|contains)\b)"
 )
+ORDER_TO_ACT = re.compile(rf'{ACTS}s? (""|(on|the|a|an|to|in|into)\b)')
+# In `a "not found" message`, the quote may name a kind of message rather than its words.
+NAMES_A_KIND = re.compile(r"""\ban? ["'][^"']+["'] (message|error|exception|warning|notice)\b""")
 
 
 @dataclass(frozen=True)
@@ -142,7 +148,12 @@ class Claim:
     @property
     def is_an_action(self) -> bool:
         """`And the user clicks ...` after a Then is a Then to Behave, but expects nothing."""
-        return bool(ACTING.match(self.words))
+        is_an_order = ORDER_TO_ACT.match(self.words) and not VERB.search(self.words)
+        return bool(is_an_order or ACTING.match(self.words))
+
+    @property
+    def may_name_a_kind(self) -> bool:
+        return bool(NAMES_A_KIND.search(self.text))
 
 
 def resembles(wanted: str, found: str) -> bool:

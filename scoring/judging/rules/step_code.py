@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from scoring.judging.briefs import Brief
 from scoring.judging.rules.base import Rules, Said, passing_only_if_all_is_known
@@ -50,6 +51,7 @@ WEAK_BUT_IMPLEMENTED = {"any_value_passes", "echoes_its_typing", "may_be_skipped
 @dataclass(frozen=True)
 class ActionStep:
     step: StepFlow
+    before: StepFlow | None = None
 
     @cached_property
     def claim(self) -> Claim:
@@ -63,6 +65,13 @@ class ActionStep:
             if re.match(rf"{SUBJECT}({words})\b", self.claim.words):
                 return name
         return None
+
+    @property
+    def was_done_already(self) -> bool:
+        """A helper that fills a form in often sends it too, and leaves nothing for the step that says "click"."""
+        if self.verb not in ("click", "press") or not self.before or ActionStep(self.before).verb != "type":
+            return False
+        return [action.kind for action in self.before.actions[-2:]] == [ActionKind.TYPE, ActionKind.CLICK]
 
     @property
     def kinds(self) -> set[ActionKind]:
@@ -83,7 +92,7 @@ def action_missing(action: ActionStep) -> Said | None:
         return None
     if action.verb == "type" and (TYPES_NOTHING.search(action.claim.words) or '""' in action.step.text):
         return None
-    if DECLINES.search(action.claim.words):
+    if DECLINES.search(action.claim.words) or action.was_done_already:
         return None
     if action.verb in ("type", "choose") and action.step.keeps_something:  # a later step may fill the whole form
         return None
@@ -161,7 +170,8 @@ def performs_the_action(action: ActionStep) -> Said | None:
 def review(brief: Brief) -> Opinion:
     assert brief.facts
     flow = brief.facts.data_flow
-    actions = [ActionStep(step) for step in flow.steps if step.type != "then" or Claim(step.text).is_an_action]
+    steps = [ActionStep(step, before) for before, step in pairwise([None, *flow.steps]) if step]
+    actions = [action for action in steps if action.step.type != "then" or action.claim.is_an_action]
     results = [found for found in result_findings(flow) if found.criterion not in WEAK_BUT_IMPLEMENTED]
     findings = [*brief.facts.loading_failures, *RULES.first(actions), *results]
     return Opinion(findings=passing_only_if_all_is_known(findings))

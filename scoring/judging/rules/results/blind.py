@@ -5,7 +5,7 @@ import re
 from scoring.analysis.rules import fix_for
 from scoring.analysis.sentences import NEGATION, terms
 from scoring.judging.rules.base import Rules, Said
-from scoring.judging.rules.results.result import Result
+from scoring.judging.rules.results.result import Result, assertions_first
 from scoring.model.data_flow import ActionKind, Flaw, Source
 from scoring.model.reviews import Severity, Status
 
@@ -64,7 +64,7 @@ def compares_nothing(result: Result) -> Said | None:
     Status.FAIL, Severity.MAJOR, example=("the total is right", "assert True"), fix="Assert the result on the page."
 )
 def nothing_checked(result: Result) -> Said | None:
-    flawed = [check for check in result.step.checks if check.flaw in FLAWS]
+    flawed = assertions_first(check for check in result.step.checks if check.flaw in FLAWS)
     # Finding an element is some check, but not where the step's real check beside it is flawed.
     if not result.only_looks_up or (result.checks and not flawed):
         return None
@@ -72,10 +72,11 @@ def nothing_checked(result: Result) -> Said | None:
     evidence = result.step.definition
     fix = None
     if flawed and flawed[0].flaw:
-        fix = fix_for(flawed[0].flaw)
+        fix = fix_for(flawed[0])
         why = FLAWS[flawed[0].flaw]
         evidence = flawed[0].evidence
-    return Said(f"`{result.step.text}` passes whatever happens: {why}.", [evidence, result.step.evidence], fix)
+    when = "whenever its elements are found" if result.checks else "whatever happens"
+    return Said(f"`{result.step.text}` passes {when}: {why}.", [evidence, result.step.evidence], fix)
 
 
 @RULES.add(

@@ -1,5 +1,6 @@
 """A result is a Then step as the rules see it: what its sentence claims, and what its checks read."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
@@ -9,6 +10,10 @@ from scoring.model.data_flow import ActionKind, Check, CheckKind, DataFlow, Read
 from scoring.model.reviews import Evidence
 
 ONLY_THAT_IT_IS_THERE = {"presence", "visible"}
+
+
+def assertions_first(checks: Iterable[Check]) -> list[Check]:
+    return sorted(checks, key=lambda check: list(CheckKind).index(check.kind))
 
 
 @dataclass(frozen=True)
@@ -23,8 +28,7 @@ class Result:
     @cached_property
     def checks(self) -> list[Check]:
         """Returns the checks that can fail, assertions first."""
-        sound = [check for check in self.step.checks if not check.flaw]
-        return sorted(sound, key=lambda check: list(CheckKind).index(check.kind))
+        return assertions_first(check for check in self.step.checks if not check.flaw)
 
     @cached_property
     def reads(self) -> list[Read]:

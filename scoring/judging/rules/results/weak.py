@@ -51,7 +51,8 @@ def value_not_compared(result: Result) -> Said | None:
         values = ENDS_IN_A_NUMBER.findall(result.claim.words)
     is_computed = Source.UNKNOWN in result.sources or ("style" in result.aspects and result.claim.state)
     is_refusal = re.search(r"\bnot\b", result.claim.words)  # the check may name what stands there instead
-    if values and not (is_computed or is_refusal) and not any(map(result.compares, values)):
+    is_in_other_words = result.claim.may_name_a_kind and any(any(check.literals) for check in result.assertions)
+    if values and not (is_computed or is_refusal or is_in_other_words) and not any(map(result.compares, values)):
         return Said(
             f"The step expects `{values[0]}`, but no check of {result.observed} compares with it.", result.quotes
         )
