@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from e2eval import evaluate
 from scoring.runners.behave import ANALYSER
 from tests.support import feature, make_test, write_files
 
@@ -42,6 +43,7 @@ SITUATIONS = {
     "any keyword": (feature("Then done\nAnd more"), steps(DONE, "@step('more')"), None),
     "repeated field": (feature("Then the colour Red is red"), steps("@then('the colour {c} is {c}')"), MISSING),
     "colon": (feature("Then done:\n| a |\n| 1 |"), steps(DONE), MISSING),
+    "comment": (feature("Then done  # at last"), steps(DONE), MISSING),
     "case": (feature("Then Done"), steps(DONE), MISSING),
     "empty value": (feature('Then I see ""'), steps("@then('I see \"{text}\"')"), MISSING),
     "short first": (feature("Then I see a"), steps("@then('I see {a}')", "@then('I see {a} twice')"), MISSING),
@@ -106,7 +108,13 @@ def test_gates_agree_with_behave(name, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "words"),
-    [("other keyword", "@given"), ("colon", "colon"), ("repeated field", "{c} is {c}"), ("bad pattern", "compile")],
+    [
+        ("other keyword", "@given"),
+        ("colon", "colon"),
+        ("comment", "line of its own"),
+        ("repeated field", "{c} is {c}"),
+        ("bad pattern", "compile"),
+    ],
 )
 def test_a_missing_step_names_its_cure(name, words):
     assert words in finding(name).suggested_fix
@@ -141,3 +149,11 @@ def test_step_code_is_never_imported(tmp_path):
 def test_a_line_selects_one_outline_row():
     gherkin, code, _ = SITUATIONS["outline row"]
     assert ANALYSER.verify(make_test(gherkin, code, line=6)).facts.gherkin_steps == ("Then I see 1",)
+
+
+def test_feature_files_of_another_runner_are_left_out_with_a_warning(tmp_path):
+    files = {"ui/features/a.feature": feature("Then done"), "ui/features/steps/a.py": steps(DONE)}
+    write_files(tmp_path / "app", files | {"unit/b.feature": feature("Then elsewhere")})
+    report = evaluate(tmp_path / "app", output=tmp_path / "out", mode="basic", judge="none")
+    assert [test.static_facts.gates for test in report.tests] == [[]]
+    assert any(warning.startswith("unit/b.feature: left out") for warning in report.runtime_warnings)

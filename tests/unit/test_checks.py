@@ -175,3 +175,20 @@ def test_an_action_may_guard_its_own_arguments():
     assert "constant_assertion" not in criteria(check(f"assert {SEEN} == '3'", when=guard))
     assert "constant_assertion" in criteria(check(guard))
     assert "constant_assertion" not in criteria(check(f"{guard}\nassert {SEEN} == '3'"))
+
+
+def test_a_scenario_with_no_browser_may_check_the_projects_own_objects():
+    code = """from behave import *
+class Cart:
+    def __init__(self): self.count = 0
+    def add(self): self.count += 1
+@when('I click Add')
+def _(context):
+    context.cart = Cart()
+    context.cart.add()
+@then('it holds one')
+def _(context): assert context.cart.count == 1
+"""
+    result = ANALYSER.verify(make_test(feature("When I click Add\nThen it holds one"), code))
+    assert not [finding for finding in result.findings if finding.status.adverse]
+    assert all(step.opaque for step in result.facts.data_flow.steps)

@@ -29,6 +29,8 @@ class Layout:
     """It holds the steps' folder and the hooks."""
     features: list[Path]
     settings: dict[str, Any]
+    strays: list[Path]
+    """These feature files lie elsewhere in the project, with no steps' folder. They may be another runner's."""
 
     @property
     def steps(self) -> Path:
@@ -69,7 +71,10 @@ def find_layout(path: Path, variables: Iterable[str] = ()) -> Layout | None:
     for file in features:
         if not file.is_relative_to(root):
             raise InputError(f"{file} lies outside the project {root}. Put Behave's settings in a folder above both.")
-    return Layout(root, outermost[0], list(dict.fromkeys(features)), settings)
+    strays = [file for file in features if places == [root] and not file.is_relative_to(outermost[0])]
+    return Layout(
+        root, outermost[0], [file for file in dict.fromkeys(features) if file not in strays], settings, strays
+    )
 
 
 def _places_of_features(path: Path, root: Path, settings: dict[str, Any]) -> list[Path]:

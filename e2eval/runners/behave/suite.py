@@ -40,6 +40,11 @@ def read_suite(layout: Layout, settings: Settings) -> tuple[list[Test], list[str
     tests = []
     taken = Counter[tuple[str, str]]()
     features, warnings = well_named(layout.features)
+    if layout.strays:
+        names = name_some([stray.relative_to(layout.root).as_posix() for stray in layout.strays])
+        warnings.append(
+            f"{names}: left out, since there is no steps/ folder beside or above. Move Behave's own to the suite."
+        )
     for feature in features:
         path = feature.relative_to(layout.root).as_posix()
         text = read_test_text(feature)

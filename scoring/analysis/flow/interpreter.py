@@ -58,10 +58,18 @@ class Interpreter(Statements):
             self._cleanups.pop()()
         # A shared hook also runs for scenarios that leave it nothing to check.
         afterwards = self.collected.settled(range(first_after, len(self.collected.checks)))
+        steps = tuple(_with_checks(step, self.collected.settled(numbers)) for step, numbers in followed)
+        if self._tests_objects_without_a_browser():
+            steps = tuple(map(_out_of_sight, steps))
         return DataFlow(
-            steps=tuple(_with_checks(step, self.collected.settled(numbers)) for step, numbers in followed),
-            hook_checks=tuple(check for check in afterwards if check.flaw is not Flaw.CONSTANT),
+            steps=steps, hook_checks=tuple(check for check in afterwards if check.flaw is not Flaw.CONSTANT)
         )
+
+    def _tests_objects_without_a_browser(self) -> bool:
+        """Those objects are then the application itself, and their values are not the test's own constants."""
+        browser = self.collected.browser
+        uses_objects = any(function in self.symbols.class_of for function in self.collected.functions)
+        return uses_objects and not (browser.actions or browser.reads)
 
     def call_behave(self, name: str, given: Arguments, frame: CallFrame) -> Known | None:
         if not given.written:
@@ -215,6 +223,10 @@ def _text_of(argument: Any) -> str:
     if isinstance(argument.value, str):
         return argument.value
     return argument.original or ""
+
+
+def _out_of_sight(step: StepFlow) -> StepFlow:
+    return step.changed(opaque=True, checks=tuple(check for check in step.checks if check.flaw is not Flaw.CONSTANT))
 
 
 def _with_checks(step: StepFlow, checks: list[Check]) -> StepFlow:

@@ -73,6 +73,9 @@ def explain_unbound(step: GherkinStep, definitions: Definitions) -> tuple[str, D
             )
         if step.text.endswith(":") and definition.accepts(step.text[:-1]):
             return ("The step ends in a colon that its definition lacks. Add it there, or drop it here.", definition)
+    uncommented = step.text.rpartition(" #")[0].rstrip()
+    if uncommented and any(definition.accepts(uncommented) for definition in definitions.candidates(uncommented)):
+        return "Gherkin takes a comment after a step for part of its text. Put it on a line of its own.", None
     nearest = _nearest(step.text, definitions)
     if nearest is None:
         return f"Define it with @{step.type}.", None
