@@ -22,6 +22,8 @@ class Moment(NamedTuple):
     step: Step
     facts: Facts
     is_set_up: bool
+    while_waiting: Facts
+    """The page was like this as the step began, if a request was then in flight."""
 
 
 Moments = dict[tuple[int, int], Moment]
@@ -49,7 +51,7 @@ class Reference:
         """Returns some that an action has made, text first, or else one for each name that could make it matter."""
         found: dict[tuple[str, str | None, str | None], Difference] = {}
         before: tuple[Facts, Facts] = {}, {}
-        for original, mutated, lines in self._beside(observations):
+        for original, mutated, lines_since in self._beside(observations):
             after = original.facts, mutated.facts
             by_the_action = set()
             if not original.is_set_up:
@@ -57,6 +59,9 @@ class Reference:
             for fact in filterfalse(self._is_noise, differing(*after)):
                 values = fact, original.facts.get(fact), mutated.facts.get(fact)
                 is_of_an_action = fact in by_the_action and not NO_RESULT.search(fact)
+                # A check may have been quick enough to see the right value, before an answer took it away.
+                was_right = values[1] is not None and mutated.while_waiting.get(fact) == values[1]
+                lines = () if was_right else lines_since
                 known = found.get(values)
                 if known and (known.follows_an_action or not is_of_an_action):
                     found[values] = known.model_copy(update={"lines": (*known.lines, *lines)})
@@ -106,9 +111,11 @@ def _settled_moments(observations: Sequence[Observation]) -> Moments:
     for position, (seen, facts) in enumerate(zip(observations, states(observations), strict=True)):
         if seen.before_action is not None:
             step = observations[max(0, position - 1)].step
-            moments[position, 0] = Moment(step, earlier | seen.before_action, is_set_up=True)
+            moments[position, 0] = Moment(step, earlier | seen.before_action, is_set_up=True, while_waiting={})
         if seen.is_settled or position == len(observations) - 1:
-            moments[position, 1] = Moment(seen.step, facts, position < first_action or seen.step.type == "given")
+            is_set_up = position < first_action or seen.step.type == "given"
+            was_waiting = position > 0 and not observations[position - 1].is_settled
+            moments[position, 1] = Moment(seen.step, facts, is_set_up, earlier if was_waiting else {})
         earlier = facts
     return moments
 

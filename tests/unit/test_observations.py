@@ -1,5 +1,6 @@
 """Telling a mutant's effect from what differs between any two runs."""
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -62,6 +63,14 @@ def test_a_request_in_flight_is_no_difference_and_hides_none():
     early, late = answered("43", is_late=False), answered("43", is_late=True)
     assert differences(early, early, late) == differences(late, late, early) == []
     assert differences(early, late, answered("48", is_late=True)) == [("then", TOTAL, "43", "48")]
+
+
+@pytest.mark.parametrize(("meanwhile", "looked"), [("43", False), ("0", True)])
+def test_a_check_may_have_seen_the_right_text_before_an_answer_took_it_away(meanwhile, looked):
+    given, when, then = run({TOTAL: meanwhile}, {}, {TOTAL: "48"})
+    mutated = [given, when.changed(is_settled=False), then]
+    *_, last = Reference(run({TOTAL: "0"}, {TOTAL: "43"}, {})).differences(mutated)
+    assert (last.mutated, bool(last.lines)) == ("48", looked)
 
 
 def test_opening_the_page_is_set_up_if_an_action_follows():
