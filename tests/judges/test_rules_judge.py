@@ -207,3 +207,8 @@ def _(context): pass
     gherkin, code = scenario(when=("I enter my name", code), extra=extra)
     findings = review(Agent.STEP_CODE, gherkin.replace("Then", "And I click Go\nThen"), code)
     assert ("action_missing" in [finding.criterion for finding in findings]) == is_missing
+
+
+def test_typing_does_what_a_step_says_that_clicks_a_field_and_fills_it():
+    when = ("I click the field and set 2", "el('count').send_keys('2')")
+    assert status_of(review(Agent.STEP_CODE, *scenario(when=when))) == "PASS"

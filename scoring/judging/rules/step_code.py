@@ -35,6 +35,7 @@ VERBS = {
 OBJECTS = {
     ActionKind.SWITCH: r"\b(enters?|i?frames?|windows?|tabs?|pop-?ups?)\b",
     ActionKind.OPEN: r"\b(back|forward|refresh|reload|f5|url|address)\b|\benters? (the|a|an|my) [^\"]*$",
+    ActionKind.TYPE: r"\band (sets?|enters?|types?|fills?|writes?)\b",
     ActionKind.DIALOG: r"\b(ok|cancel|yes|alert|dialog|confirm\w*|prompt|pop-?up)\b",
 }
 TYPES_NOTHING = re.compile(r"\b(no|nothing|empty|blank)\b")
