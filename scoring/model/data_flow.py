@@ -185,11 +185,11 @@ class DataFlow(Value):
             if check.kind is CheckKind.ASSERTION or (step_type == "then" and check.kind in expected)
         ]
 
-    def steps_on(self, lines: Collection[int]) -> list[StepFlow]:
-        """With no lines, it returns all steps."""
-        return [step for step in self.steps if step.evidence.line_start in lines or not lines]
+    def steps_on(self, lines: Collection[int] | None) -> list[StepFlow]:
+        """If the lines are not known, it returns all steps."""
+        return [step for step in self.steps if lines is None or step.evidence.line_start in lines]
 
-    def checks_on(self, lines: Collection[int]) -> list[Check]:
+    def checks_on(self, lines: Collection[int] | None) -> list[Check]:
         """Returns the checks of those steps and of the hooks."""
         return DataFlow(steps=self.steps_on(lines), hook_checks=self.hook_checks).checks
 

@@ -45,8 +45,8 @@ class Difference(Value):
     mutated: str | None
     is_of_an_action: bool | None = None
     """It is None in the logs of release 0.1, where the step's type decides."""
-    lines: tuple[int, ...] = ()
-    """The fact had these two values after the steps on these lines, once the page had settled."""
+    lines: tuple[int, ...] | None = None
+    """The steps on these lines met the fact with these two values. Release 0.1 did not say."""
 
     @property
     def follows_an_action(self) -> bool:

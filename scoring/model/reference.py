@@ -64,7 +64,7 @@ class Reference:
                 lines = () if was_right else lines_since
                 known = found.get(values)
                 if known and (known.follows_an_action or not is_of_an_action):
-                    found[values] = known.model_copy(update={"lines": (*known.lines, *lines)})
+                    found[values] = known.model_copy(update={"lines": (*(known.lines or ()), *lines)})
                 else:
                     found[values] = Difference(
                         step=original.step,
@@ -78,7 +78,7 @@ class Reference:
         ranked = sorted(found.values(), key=lambda difference: not difference.fact.endswith("@text"))
         if of_actions := [difference for difference in ranked if difference.follows_an_action]:
             results = {seen.step.line for seen in observations if seen.step.type == "then"}
-            texts = (found for found in of_actions if found.is_of_text and not results.isdisjoint(found.lines))
+            texts = (found for found in of_actions if found.is_of_text and results.intersection(found.lines or ()))
             return tuple(dict.fromkeys([*of_actions[:MOST_DIFFERENCES], *islice(texts, MOST_TEXTS)]))
         return tuple({difference.names: difference for difference in ranked}.values())
 

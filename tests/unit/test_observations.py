@@ -4,9 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from scoring.model.data_flow import DataFlow, StepFlow
 from scoring.model.observations import Observation
 from scoring.model.reference import Reference
+from scoring.model.reviews import Evidence, Field
 from scoring.model.runs import Step
+from scoring.scores.dynamic.checked_text import CheckedText
 
 TOTAL, CLOCK = "page > p#total > @text", "page > p#clock > @text"
 
@@ -67,10 +70,12 @@ def test_a_request_in_flight_is_no_difference_and_hides_none():
 
 @pytest.mark.parametrize(("meanwhile", "looked"), [("43", False), ("0", True)])
 def test_a_check_may_have_seen_the_right_text_before_an_answer_took_it_away(meanwhile, looked):
-    given, when, then = run({TOTAL: meanwhile}, {}, {TOTAL: "48"})
+    total = "page > html > body > p#total > @text"
+    given, when, then = run({total: meanwhile}, {}, {total: "48"})
     mutated = [given, when.changed(is_settled=False), then]
-    *_, last = Reference(run({TOTAL: "0"}, {TOTAL: "43"}, {})).differences(mutated)
-    assert (last.mutated, bool(last.lines)) == ("48", looked)
+    *_, last = Reference(run({total: "0"}, {total: "43"}, {})).differences(mutated)
+    check = StepFlow(type="then", text='the total is "43"', evidence=Evidence(field=Field.GHERKIN, line_start=3))
+    assert (last.mutated, CheckedText(DataFlow(steps=[check])).holds(last)) == ("48", looked)
 
 
 def test_opening_the_page_is_set_up_if_an_action_follows():
