@@ -87,7 +87,7 @@ class TestReport(Value):
     def rank(self) -> tuple[int, float, int]:
         """Returns a key that sorts the best test first. A pair that `--quick` left is not taken for a catch."""
         position = list(TestVerdict).index(self.verdict)
-        if self.mutation is None or not self.verdict.is_proved:
+        if self.mutation is None or not self.mutation.killed:
             return position, 0, 0
         caught = self.mutation.killed
         at_most = caught + self.mutation.survived + len(self.mutation.not_run)

@@ -8,7 +8,10 @@ from hypothesis import strategies as st
 
 from e2eval.runners.behave.requirements import without_a_story
 from scoring.model.mutants import Mutant, MutationPlan
+from scoring.model.runs import Outcome
+from scoring.report import mutants, tests
 from scoring.scores.choosing import ENOUGH_FOR_A_TEST, ReachedMutants, choose_mutants
+from scoring.scores.matrix import mutation_score
 from scoring.scores.verdicts import Tally
 from tests.bench.twins import HARMLESS, WEAKER, twin_of
 
@@ -29,6 +32,17 @@ COUNTS = st.integers(0, 12)
 )
 def test_verdicts(tally, verdict):
     assert Tally(*tally).verdict == verdict
+
+
+def rank_of(caught, missed):
+    score = mutation_score({"caught": caught, "missed": missed}, "caught", "missed", fewest=3)
+    mutation = mutants.TestMutationReport(**dict(score), survivors=())
+    runtime = tests.RuntimeReport.model_construct(status=Outcome.PASS)
+    return tests.TestReport.model_construct(runtime=runtime, mutation=mutation).rank
+
+
+def test_too_few_mutants_for_a_verdict_still_order_the_tests_that_are_not_shown():
+    assert rank_of(0, 3) < rank_of(2, 0) < rank_of(1, 1) < rank_of(0, 2) == rank_of(0, 0)
 
 
 @given(COUNTS, COUNTS, st.integers(0, 1), st.integers(0, 1))
