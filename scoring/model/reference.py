@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, filterfalse, islice
+from itertools import accumulate, filterfalse, groupby, islice
 from typing import NamedTuple
 
 from scoring.model.observations import SEPARATOR, Difference, Facts, Observation, differing, states
@@ -39,19 +39,25 @@ class Reference:
         self._places = _places(self._moments.values())
         self._noisy_facts: set[str] = set()
         self._unsteady_parents: set[str] = set()
+        self._early_or_late: set[str] = set()
         for other in others:
-            shared = [(ours, theirs) for ours, theirs, _ in self._beside(other)]
-            for ours, theirs in shared:
-                self._noisy_facts.update(differing(ours.facts, theirs.facts))
+            shared = [(ours, theirs) for ours, theirs, _ in self._beside(_settled_moments(other), other)]
+            for fact in {fact for ours, theirs in shared for fact in differing(ours.facts, theirs.facts)}:
+                if len(other) == len(first) and _differs_only_in_time(fact, shared):
+                    self._early_or_late.add(fact)
+                else:
+                    self._noisy_facts.add(fact)
             unsteady = _places(ours for ours, _ in shared) ^ _places(theirs for _, theirs in shared)
             self._places -= unsteady
             self._unsteady_parents.update(place.rpartition(SEPARATOR)[0] for place in unsteady)
+        self._moments = _put_off(self._early_or_late, self._moments)
 
     def differences(self, observations: Sequence[Observation]) -> tuple[Difference, ...]:
         """Returns some that an action has made, text first, or else one for each name that could make it matter."""
         found: dict[tuple[str, str | None, str | None], Difference] = {}
         before: tuple[Facts, Facts] = {}, {}
-        for original, mutated, lines_since in self._beside(observations):
+        moments = _put_off(self._early_or_late, _settled_moments(observations))
+        for original, mutated, lines_since in self._beside(moments, observations):
             after = original.facts, mutated.facts
             by_the_action = set()
             if not original.is_set_up:
@@ -82,9 +88,10 @@ class Reference:
             return tuple(dict.fromkeys([*of_actions[:MOST_DIFFERENCES], *islice(texts, MOST_TEXTS)]))
         return tuple({difference.names: difference for difference in ranked}.values())
 
-    def _beside(self, observations: Sequence[Observation]) -> Iterator[tuple[Moment, Moment, tuple[int, ...]]]:
+    def _beside(
+        self, theirs: Moments, observations: Sequence[Observation]
+    ) -> Iterator[tuple[Moment, Moment, tuple[int, ...]]]:
         """Pairs the moments at which both pages had settled. Each comes with the lines of the steps since the last."""
-        theirs = _settled_moments(observations)
         steps_done = 0
         for key, ours in self._moments.items():
             if key in theirs:
@@ -118,6 +125,28 @@ def _settled_moments(observations: Sequence[Observation]) -> Moments:
             moments[position, 1] = Moment(seen.step, facts, is_set_up, earlier if was_waiting else {})
         earlier = facts
     return moments
+
+
+def _differs_only_in_time(fact: str, shared: Sequence[tuple[Moment, Moment]]) -> bool:
+    """Says whether two runs were set up alike and then gave the fact the same values, only at other steps."""
+    if any(ours.is_set_up and ours.facts.get(fact) != theirs.facts.get(fact) for ours, theirs in shared):
+        return False
+    courses = [
+        [value for value, _ in groupby(moment.facts.get(fact) for moment in run)] for run in zip(*shared, strict=True)
+    ]
+    return courses[0] == courses[1]
+
+
+def _put_off(facts: set[str], moments: Moments) -> Moments:
+    """Returns the moments as if those facts had changed with the last step and no sooner."""
+    found = dict(moments)
+    as_set_up: Facts = dict.fromkeys(facts)
+    for key, moment in list(moments.items())[:-1]:
+        if moment.is_set_up:
+            as_set_up = {fact: moment.facts.get(fact) for fact in facts}
+        else:
+            found[key] = moment._replace(facts=moment.facts | as_set_up)
+    return found
 
 
 def _done_otherwise(before: tuple[Facts, Facts], after: tuple[Facts, Facts]) -> set[str]:

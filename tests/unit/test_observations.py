@@ -78,6 +78,15 @@ def test_a_check_may_have_seen_the_right_text_before_an_answer_took_it_away(mean
     assert (last.mutated, CheckedText(DataFlow(steps=[check])).holds(last)) == ("48", looked)
 
 
+@pytest.mark.parametrize("first_is_early", [True, False])
+def test_what_came_a_step_later_in_one_control_is_compared_at_the_end(first_is_early):
+    early, late = run({TOTAL: "0"}, {TOTAL: "43"}, {}), run({TOTAL: "0"}, {}, {TOTAL: "43"})
+    reference = Reference(early, late) if first_is_early else Reference(late, early)
+    assert reference.differences(early) == reference.differences(late) == ()
+    [never] = reference.differences(run({TOTAL: "0"}, {}, {}))
+    assert (never.step.type, never.original, never.mutated, never.follows_an_action) == ("then", "43", "0", True)
+
+
 def test_opening_the_page_is_set_up_if_an_action_follows():
     def visit(heading):
         blank, opened, acted = run({}, {CLOCK: heading}, {TOTAL: "3"})
