@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, filterfalse, groupby, islice
+from itertools import accumulate, filterfalse, islice
 from typing import NamedTuple
 
 from scoring.model.observations import SEPARATOR, Difference, Facts, Observation, differing, states
@@ -39,24 +39,24 @@ class Reference:
         self._places = _places(self._moments.values())
         self._noisy_facts: set[str] = set()
         self._unsteady_parents: set[str] = set()
-        self._early_or_late: set[str] = set()
+        self._steady_at_the_end: set[str] = set()
         for other in others:
             shared = [(ours, theirs) for ours, theirs, _ in self._beside(_settled_moments(other), other)]
             for fact in {fact for ours, theirs in shared for fact in differing(ours.facts, theirs.facts)}:
-                if len(other) == len(first) and _differs_only_in_time(fact, shared):
-                    self._early_or_late.add(fact)
+                if len(other) == len(first) and _differs_only_on_the_way(fact, shared):
+                    self._steady_at_the_end.add(fact)
                 else:
                     self._noisy_facts.add(fact)
             unsteady = _places(ours for ours, _ in shared) ^ _places(theirs for _, theirs in shared)
             self._places -= unsteady
             self._unsteady_parents.update(place.rpartition(SEPARATOR)[0] for place in unsteady)
-        self._moments = _put_off(self._early_or_late, self._moments)
+        self._moments = _put_off(self._steady_at_the_end, self._moments)
 
     def differences(self, observations: Sequence[Observation]) -> tuple[Difference, ...]:
         """Returns some that an action has made, text first, or else one for each name that could make it matter."""
         found: dict[tuple[str, str | None, str | None], Difference] = {}
         before: tuple[Facts, Facts] = {}, {}
-        moments = _put_off(self._early_or_late, _settled_moments(observations))
+        moments = _put_off(self._steady_at_the_end, _settled_moments(observations))
         for original, mutated, lines_since in self._beside(moments, observations):
             after = original.facts, mutated.facts
             by_the_action = set()
@@ -127,14 +127,10 @@ def _settled_moments(observations: Sequence[Observation]) -> Moments:
     return moments
 
 
-def _differs_only_in_time(fact: str, shared: Sequence[tuple[Moment, Moment]]) -> bool:
-    """Says whether two runs were set up alike and then gave the fact the same values, only at other steps."""
-    if any(ours.is_set_up and ours.facts.get(fact) != theirs.facts.get(fact) for ours, theirs in shared):
-        return False
-    courses = [
-        [value for value, _ in groupby(moment.facts.get(fact) for moment in run)] for run in zip(*shared, strict=True)
-    ]
-    return courses[0] == courses[1]
+def _differs_only_on_the_way(fact: str, shared: Sequence[tuple[Moment, Moment]]) -> bool:
+    """Says whether a fact is the same in two runs while they are set up, and again at their end."""
+    set_up = [(ours, theirs) for ours, theirs in shared if ours.is_set_up]
+    return all(ours.facts.get(fact) == theirs.facts.get(fact) for ours, theirs in (*set_up, shared[-1]))
 
 
 def _put_off(facts: set[str], moments: Moments) -> Moments:
