@@ -16,7 +16,7 @@ from scoring.scores.dynamic.survivors import check_that_looked
 from scoring.scores.verdicts import TestVerdict
 
 # The mutation review says the same, with the survivors.
-SAID_ELSEWHERE = ("no_kills", "misses_faults")
+SAID_ELSEWHERE = ("no_kills", "only_incidental_kills", "misses_faults")
 CANNOT_FAIL = (*OF_THE_TEST, *OF_A_LINE)
 # These quote a step only to show where the scenario ends.
 OF_THE_GHERKIN = ("no_then_step", "nothing_expected")

@@ -10,6 +10,8 @@ from scoring.model.values import Place
 from scoring.report.faults import Fault, FixKind, occurrence_in_application
 
 ROUTE = re.compile(r"\b(?:GET|POST|PUT|PATCH|DELETE|ALL|USE)[A-Z/]* /[^)]*")
+# Code that only clears up after an earlier test runs in a whole suite, and is still tested by none.
+ON_ITS_OWN = "Each test's coverage comes from a run of its own, on a new start of the application."
 
 
 def gaps_in(project_id: str, survey: Survey, coverage: Coverage) -> Iterator[Fault]:
@@ -41,5 +43,5 @@ def _untested(project_id: str, file: str, function: Unit) -> Iterator[Fault]:
     else:
         return
     evidence = Evidence.at(Field.APPLICATION, place, function.name)
-    here = occurrence_in_application(project_id, problem, evidence, None)
+    here = occurrence_in_application(project_id, problem, evidence, ON_ITS_OWN)
     yield Fault(kind, rule, severity, advice, (project_id, place), here, subject=str(place))

@@ -152,6 +152,7 @@ def test_survivors_are_explained_and_tripping_is_no_oracle(mutate, tmp_path):
         'app.js line 2 `>=` became `>`; after "I act" `#out` showed `48`, not `43`; no assertion looked'
     ]
     assert (oracles[0].status, oracles[0].criterion, oracles[1].status) == ("FAIL", "only_incidental_kills", "WARNING")
+    assert "only_incidental_kills" not in [fix.rule for fix in report.fixes]
     assert [result.observed for result in report.mutation_calibration.results] == ["survives", "detected"]
     written = {file.stem for file in (tmp_path / "out").rglob("*.json")}
     assert written >= {"mutation_calibration", "source_model", "selector_grounding", "dynamic_evidence"}
