@@ -5,6 +5,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from scoring.causes.attribution.origins import Attribution, Origin
+from scoring.model.data_flow import CheckKind
 from scoring.model.reviews import Evidence, Field, Finding, Review, Severity, Status
 from scoring.model.runs import Failure, Outcome
 from scoring.model.values import Value
@@ -194,7 +195,8 @@ def _check_to_tighten(test: TestReport, survivor: Survivor) -> Evidence | None:
     if check := check_that_looked(survivor.overlooked, flow.checks_on(survivor.overlooked.lines)):
         return check.evidence
     if flow.checks:
-        return flow.checks[-1].evidence
+        expecting = [check for check in flow.checks if check.kind is not CheckKind.LOOKUP and check.denies is None]
+        return (expecting or flow.checks)[-1].evidence
     if flow.steps:
         return flow.steps[-1].definition
     return None

@@ -28,8 +28,12 @@ def unnoticed_in(
 ) -> Iterator[Fault]:
     nobody = _nobody_among(tests, is_a_selection=is_a_selection)
     overlooked: dict[str, list[tuple[TestReport, str]]] = defaultdict(list)
+    # The fix for these is to tighten the check that let them pass, which its test's own entry says.
+    let_pass = set()
     for test in tests:
         for survivor in test.mutation.survivors if test.mutation else ():
+            if survivor.is_in_checked_text:
+                let_pass.add(survivor.mutant.mutant_id)
             overlooked[survivor.mutant.mutant_id].append((test, survivor.explanation))
     by_subject = defaultdict(list)
     for mutant in mutants:
@@ -39,7 +43,7 @@ def unnoticed_in(
             by_subject[_subject_of(mutant)].append(mutant)
     for subject, survivors in by_subject.items():
         losses = [mutant for operator in UNSEEN_LOSSES for mutant in survivors if mutant.operator == operator]
-        yield from _losses(project_id, subject, losses, nobody)
+        yield from _losses(project_id, subject, [m for m in losses if m.mutant_id not in let_pass], nobody)
         seen = [mutant for mutant in survivors if mutant.mutant_id in overlooked]
         problem = f"{nobody} notices {_some(len(seen))} in {_name_of(survivors[0])}."
         for mutant in seen:

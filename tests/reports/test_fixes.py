@@ -45,6 +45,18 @@ def test_a_fault_is_said_to_go_unnoticed_only_by_the_tests_that_faced_it(base, c
     assert {fault.occurrence.problem.partition(" notices")[0] for fault in faults} == {who}
 
 
+@pytest.mark.parametrize("is_in_checked_text", [True, False])
+def test_a_lost_write_that_a_check_let_pass_is_left_to_that_check(base, is_in_checked_text):
+    report = load_evaluation(base)
+    test = report.tests[1]
+    survivor = test.mutation.survivors[0].changed(is_in_checked_text=is_in_checked_text)
+    test = test.model_copy(update={"mutation": test.mutation.changed(survivors=[survivor])})
+    [mutant] = [m for m in report.mutation_results["shop"] if m.mutant_id == survivor.mutant.mutant_id]
+    lost = mutant.changed(status="survived", operator="write_removal")
+    rules = [fault.rule for fault in unnoticed_in("shop", [lost], [test], is_a_selection=False)]
+    assert ("unnoticed_write_removal" in rules) != is_in_checked_text
+
+
 def test_every_output_has_the_verdicts_and_a_failing_test_shows_no_score(base):
     assert [test["verdict"] for test in json.loads((base / "evaluation.json").read_text())["tests"]] == [
         "partial",
