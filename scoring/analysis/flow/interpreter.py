@@ -226,6 +226,9 @@ def _text_of(argument: Any) -> str:
 
 
 def _out_of_sight(step: StepFlow) -> StepFlow:
+    """A step that only asserts `True` checks nothing, whatever the objects are."""
+    if {check.expression for check in step.checks} == {"True"}:
+        return step
     return step.changed(opaque=True, checks=tuple(check for check in step.checks if check.flaw is not Flaw.CONSTANT))
 
 
