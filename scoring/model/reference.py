@@ -39,17 +39,17 @@ class Reference:
         self._places = _places(self._moments.values())
         self._noisy_facts: set[str] = set()
         self._unsteady_parents: set[str] = set()
-        self._steady_at_the_end: set[str] = set()
+        on_the_way: set[str] = set()
         for other in others:
             shared = [(ours, theirs) for ours, theirs, _ in self._beside(_settled_moments(other), other)]
-            for fact in {fact for ours, theirs in shared for fact in differing(ours.facts, theirs.facts)}:
-                if len(other) == len(first) and _differs_only_on_the_way(fact, shared):
-                    self._steady_at_the_end.add(fact)
-                else:
-                    self._noisy_facts.add(fact)
+            for position, (ours, theirs) in enumerate(shared, 1):
+                is_on_the_way = len(other) == len(first) and not ours.is_set_up and position < len(shared)
+                unlike = on_the_way if is_on_the_way else self._noisy_facts
+                unlike.update(differing(ours.facts, theirs.facts))
             unsteady = _places(ours for ours, _ in shared) ^ _places(theirs for _, theirs in shared)
             self._places -= unsteady
             self._unsteady_parents.update(place.rpartition(SEPARATOR)[0] for place in unsteady)
+        self._steady_at_the_end = on_the_way - self._noisy_facts
         self._moments = _put_off(self._steady_at_the_end, self._moments)
 
     def differences(self, observations: Sequence[Observation]) -> tuple[Difference, ...]:
@@ -127,14 +127,10 @@ def _settled_moments(observations: Sequence[Observation]) -> Moments:
     return moments
 
 
-def _differs_only_on_the_way(fact: str, shared: Sequence[tuple[Moment, Moment]]) -> bool:
-    """Says whether a fact is the same in two runs while they are set up, and again at their end."""
-    set_up = [(ours, theirs) for ours, theirs in shared if ours.is_set_up]
-    return all(ours.facts.get(fact) == theirs.facts.get(fact) for ours, theirs in (*set_up, shared[-1]))
-
-
 def _put_off(facts: set[str], moments: Moments) -> Moments:
     """Returns the moments as if those facts had changed with the last step and no sooner."""
+    if not facts:  # the usual case, which needs no copy of each page
+        return moments
     found = dict(moments)
     as_set_up: Facts = dict.fromkeys(facts)
     for key, moment in list(moments.items())[:-1]:
