@@ -11,6 +11,7 @@ from pydantic_core import PydanticSerializationError
 from actors.jobs import Job, Lane
 from actors.log.events import Answer, AnyAnswer, Event, JobDeferred, Settled
 from actors.log.state import State
+from actors.planning.bundles import bundled
 from actors.planning.ordering import fair_order
 from actors.planning.plan import Subject, plan, revised_start
 from bus.actor import Crash
@@ -54,6 +55,8 @@ class Notice:
 @dataclass
 class OpenJob:
     job: Job
+    open_in_its_slot: set[str]
+    """These are the keys of the unanswered jobs that start with this one. They all have the same set."""
     ranks: set[int] = field(default_factory=set)
     """These are the ranks of the subjects that need the job.
 
@@ -147,18 +150,22 @@ class Coordinator:
 
     def _plan(self, ranks: Iterable[int]) -> None:
         for rank in ranks:
-            for job in plan(self._journal.state, self._subjects[rank]):
-                if job.key not in self._open:
-                    self._open[job.key] = OpenJob(job)
-                    self._backlog.add(job.lane, replace(job, rank=rank), rank=rank)
-                ranks_in_need = self._open[job.key].ranks
+            jobs = {job.key: job for job in plan(self._journal.state, self._subjects[rank])}
+            new_jobs = [replace(job, rank=rank) for key, job in jobs.items() if key not in self._open]
+            for together in bundled(new_jobs):
+                keys = {job.key for job in together}
+                self._open |= {job.key: OpenJob(job, keys) for job in together}
+                self._backlog.add(together[0].lane, *together, rank=rank)
+            for key in jobs:
+                ranks_in_need = self._open[key].ranks
                 if rank not in ranks_in_need:
                     ranks_in_need.add(rank)
                     self._open_by_rank[rank] += 1
 
     def _close_job(self, answer: Answer) -> OpenJob:
         done = self._open.pop(answer.key)
-        self._backlog.finish(done.job.lane)
+        done.open_in_its_slot.remove(answer.key)
+        self._backlog.finish(done.job.lane, is_the_last=not done.open_in_its_slot)
         self._count_in_stopwatches(done.job, -1)
         self._open_by_rank.subtract(done.ranks)
         if isinstance(answer, JobDeferred) and answer.budget:

@@ -20,6 +20,9 @@ from scoring.model.runs import Engine
 from scoring.model.sources import ProjectSources, SourcePolicy
 from scoring.model.survey import Survey
 
+# A run that is interrupted loses the bundles that are under way.
+MOST_IN_A_BUNDLE = 60
+
 
 class Lane(StrEnum):
     ANALYSIS = "analysis"
@@ -183,11 +186,20 @@ class RunInspection(RunControl):
 
 
 @dataclass(frozen=True)
+class Bundle:
+    """The mutants with these probes are replayed together. Their jobs are published at once, and share a slot."""
+
+    key: str
+    probes: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class RunMutant(RunInstrumented):
     lane = Lane.MUTANTS
     leads_on = False
     probe: int
     controls: Controls
+    bundle: Bundle | None = None
 
 
 @dataclass(frozen=True)

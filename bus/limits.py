@@ -15,7 +15,7 @@ SECONDS_BETWEEN_QUESTIONS = 0.25
 
 @dataclass
 class Queue(Generic[T]):
-    waiting: list[tuple[int, int, T]] = field(default_factory=list)
+    waiting: list[tuple[int, int, tuple[T, ...]]] = field(default_factory=list)
     """This is a heap, ordered by rank and then by arrival."""
     added: int = 0
     finished: int = 0
@@ -23,7 +23,10 @@ class Queue(Generic[T]):
 
 
 class Backlog(Generic[T]):
-    """Work waits here, not on the bus, until there is a slot for it. The lowest rank goes first."""
+    """Work waits here, not on the bus, until there is a slot for it. The lowest rank goes first.
+
+    Items that are added together start together, and hold one slot until the last of them has finished.
+    """
 
     def __init__(self, slots: Mapping[tuple[str, ...], int]) -> None:
         """`slots` gives each group of lanes the number of items that it may have in flight."""
@@ -32,9 +35,9 @@ class Backlog(Generic[T]):
         self._free = dict(slots)
         self._arrivals = count()
 
-    def add(self, lane: str, item: T, *, rank: int = 0) -> None:
-        heappush(self.lanes[lane].waiting, (rank, next(self._arrivals), item))
-        self.lanes[lane].added += 1
+    def add(self, lane: str, *items: T, rank: int = 0) -> None:
+        heappush(self.lanes[lane].waiting, (rank, next(self._arrivals), items))
+        self.lanes[lane].added += len(items)
 
     def close(self, lanes: Iterable[str]) -> None:
         """Takes nothing more from these lanes."""
@@ -46,16 +49,18 @@ class Backlog(Generic[T]):
             queues = [self.lanes[name].waiting for name in group if self.lanes[name].is_open]
             while self._free[group] and any(queues):
                 self._free[group] -= 1
-                self.in_flight += 1
                 first_in_line = min(filter(None, queues), key=lambda waiting: waiting[0][:2])
-                _, _, item = heappop(first_in_line)
-                yield item
+                _, _, items = heappop(first_in_line)
+                self.in_flight += len(items)
+                yield from items
 
-    def finish(self, lane: str) -> None:
+    def finish(self, lane: str, *, is_the_last: bool = True) -> None:
+        """`is_the_last` says that no item which was added with this one is still in flight."""
         self.lanes[lane].finished += 1
         self.in_flight -= 1
-        group = next(group for group in self._free if lane in group)
-        self._free[group] += 1
+        if is_the_last:
+            group = next(group for group in self._free if lane in group)
+            self._free[group] += 1
 
 
 class Pool(Generic[T]):

@@ -186,6 +186,18 @@ class Libraries(TypedDict):
     """The modules were imported under these variables."""
 
 
+class ReplayOrder(TypedDict):
+    """Asks for the test's runs under many mutants; see `sandbox/replay/`."""
+
+    probes: list[int]
+    answers: str
+    """This is the digest of the answers that the test's control got."""
+    has_raced: bool
+    """In a control, a timer or an animation came due in real time."""
+    patience: float
+    """One run may take this many seconds of real time."""
+
+
 class JobOrder(TypedDict):
     """Holds all that a worker needs to know to do one job."""
 
@@ -220,6 +232,7 @@ class JobOrder(TypedDict):
     toolbar_height: int
     """Chrome's own controls take this much of its window, and the headless shell has to do without it too."""
     watch: Watch
+    replay: ReplayOrder | None
     records: bool
     recording: list[ExchangeData]
     responses: str
@@ -342,6 +355,12 @@ class Report(TypedDict, total=False):
     trace: dict[str, Any]
     counters: dict[str, list[int]]
     profiled: list[ProfiledScript]
+    answers: str
+    """This is a digest of what the browser answered to the test's commands."""
+    replayed: list["Report"]
+    """The first is the run with no mutant on, and the others follow the order's probes. The list may stop short."""
+    doubt: str
+    """It says why a run was not replayed. Such a report holds nothing else."""
 
 
 MEASURE_TOOLBAR = "measure_toolbar"

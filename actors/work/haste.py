@@ -46,9 +46,7 @@ class HurriedRuns:
 
     async def mutant(self, job: RunMutant, watch: Watch) -> tuple[Run, Report]:
         seconds = job.controls.first.run.seconds
-        in_real_time = RunOptions(
-            patience=LEAST_PATIENCE + PATIENCE_IN_CONTROLS * seconds, least_timeout=LEAST_TIMEOUT_IN_CONTROLS * seconds
-        )
+        in_real_time = RunOptions(patience=patience_for(job), least_timeout=LEAST_TIMEOUT_IN_CONTROLS * seconds)
         baseline = _baseline_of(job.trial)
         if baseline and job.controls.allow_haste:
             run, report = await self._hurried(job.trial, watch, in_real_time._replace(skips_sleeps=True), baseline)
@@ -84,6 +82,10 @@ class HurriedRuns:
             return None
         self._workers.preloads = False
         return run, report
+
+
+def patience_for(job: RunMutant) -> float:
+    return LEAST_PATIENCE + PATIENCE_IN_CONTROLS * job.controls.first.run.seconds
 
 
 def _baseline_of(trial: Trial) -> Conversation | None:

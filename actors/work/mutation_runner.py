@@ -6,10 +6,11 @@ from typing import TypeVar
 
 from anyio import Lock, to_thread
 
-from actors.jobs import RunControl, RunInspection, RunInstrumented, RunMutant
+from actors.jobs import MOST_IN_A_BUNDLE, RunControl, RunInspection, RunInstrumented, RunMutant
 from actors.log.events import ControlRan, MutantRan
 from actors.work.haste import HurriedRuns
 from actors.work.instrumented_copies import NO_PROBE, InstrumentedCopies, InstrumentedCopy, broken_run
+from actors.work.replays import Replays
 from actors.work.workers import Workers
 from bus.actor import Actor
 from bus.broker import Bus
@@ -18,7 +19,7 @@ from sandbox.targets import all_switches, target_of
 from scoring.model.naming import name_some
 from scoring.model.observations import Difference, Observation, Sleep
 from scoring.model.pairs import ControlRun, MutantRun
-from scoring.model.runs import Cause, Failure, Outcome
+from scoring.model.runs import Cause, Failure, Outcome, Run
 
 J = TypeVar("J", bound=RunInstrumented)
 
@@ -28,10 +29,11 @@ SERVER_ENDED = Failure(cause=Cause.UNFINISHED, message="The application's server
 
 class MutationRunner(Actor[RunInstrumented]):
     def __init__(self, bus: Bus, workers: Workers, copies: InstrumentedCopies) -> None:
-        super().__init__(bus, RunInstrumented, at_once=workers.size)
+        super().__init__(bus, RunInstrumented, at_once=workers.size * MOST_IN_A_BUNDLE)
         self._workers = workers
         self._copies = copies
         self._runs = HurriedRuns(workers)
+        self._replays = Replays(workers)
         self._instrumented: dict[tuple[str, str], Watch] = {}
         self._instrumenting = Lock()
 
@@ -70,6 +72,7 @@ class MutationRunner(Actor[RunInstrumented]):
             delivered=mutant_ids(report.get("delivered", ())) if job.plan.is_served else (),
             loop_turns=report.get("loop_turns", 0),
             read_clock=report.get("read_clock", False),
+            answers=None if job.trial.application.is_served else report.get("answers"),
             raced=report.get("raced", False),
             observations=_observations(report),
             sleeps=tuple(map(Sleep.model_validate, report.get("sleeps", ()))),
@@ -83,9 +86,8 @@ class MutationRunner(Actor[RunInstrumented]):
             return MutantRun(run=broken_run(job.trial, copy.build_failure), mutant_ran=False)
         job = _on_copy(job, copy)
         watch = await self._watch(job, Probes(active=job.probe, usual_loop_turns=job.controls.first.loop_turns))
-        run, report = await self._runs.mutant(job, watch)
-        if run.outcome is Outcome.FAIL and (job.controls.raced or report.get("raced") or run.may_have_lost_its_browser):
-            run, report = await self._runs.mutant(job, watch)  # a race lost on a busy machine is no kill
+        replayed = await self._replays.run_of(job, watch)
+        run, report = replayed or await self._run_by_itself(job, watch)
         if contacts := report.get("contacts"):
             reason = f"Under this mutant the server reaches for {name_some(contacts)}, which it may not."
             return MutantRun(run=broken_run(job.trial, reason), mutant_ran=False)
@@ -108,8 +110,15 @@ class MutationRunner(Actor[RunInstrumented]):
             run=run,
             mutant_ran=job.probe in _reached(report),
             differences=tuple(found for found in differences if not target.is_noise(found)),
+            was_replayed=replayed is not None,
             changes_fixed_text=target.changes_fixed_text(mutant),
         )
+
+    async def _run_by_itself(self, job: RunMutant, watch: Watch) -> tuple[Run, Report]:
+        run, report = await self._runs.mutant(job, watch)
+        if run.outcome is Outcome.FAIL and (job.controls.raced or report.get("raced") or run.may_have_lost_its_browser):
+            return await self._runs.mutant(job, watch)  # a race lost on a busy machine is no kill
+        return run, report
 
     async def _watch(self, job: RunInstrumented, probes: Probes) -> Watch:
         key = job.trial.source.digest, job.plan.digest

@@ -27,6 +27,7 @@ from sandbox.protocol import (
     ExchangeData,
     Guarding,
     JobOrder,
+    ReplayOrder,
     Report,
     ScenarioPlaceData,
     ServerOrder,
@@ -161,6 +162,13 @@ class Workers:
             job["libraries"] = self._libraries.found
         return await self._run(job)
 
+    async def replay(self, trial: Trial, watch: Watch, order: ReplayOrder) -> list[Report]:
+        """Returns what `Report.replayed` holds. Nothing is tried again, as the caller has ordinary runs for that."""
+        job = self._job(trial, watch, 0)
+        job["replay"] = order
+        _, report = await self._attempt(job, alone=False)
+        return report.get("replayed", [])
+
     async def run_suite(self, trial: Trial) -> tuple[Run, Report]:
         """Runs only the scenarios in `trial.after`."""
         job = self._job(trial, Watch(), 0)
@@ -291,6 +299,7 @@ class Workers:
             pause=0,
             toolbar_height=0,
             watch=watch,
+            replay=None,
             records=False,
             recording=[cast(ExchangeData, dict(exchange)) for exchange in trial.recording],
             responses=str(self._store.responses),
@@ -308,7 +317,9 @@ class Workers:
 
 
 def _most_seconds(job: JobOrder) -> float:
-    """The timeout is for each scenario."""
+    """The timeout is for each scenario, and for each run of a replay."""
+    if job["replay"]:
+        return job["replay"]["patience"] * (1 + len(job["replay"]["probes"]))
     scenarios = 1 + len(job["earlier"])
     if job["is_suite_run"]:
         scenarios *= MOST_ROWS

@@ -23,8 +23,12 @@ class NetworkReplay:
         self._responses = Path(job["responses"])
         self._own_hosts: set[str] = set()
         self._size = 0
+        self._recording = job["recording"]
+        self.rewind()
+
+    def rewind(self) -> None:
         self._known: dict[tuple[str, ...], deque[ExchangeData]] = defaultdict(deque)
-        for exchange in job["recording"]:
+        for exchange in self._recording:
             self._known[exchange["method"], exchange["url"], exchange["sent"], exchange["exact"]].append(exchange)
 
     @property

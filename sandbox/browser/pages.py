@@ -1,9 +1,9 @@
 """Tracks the pages and frames of one browser, and puts our scripts into them before their own."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -42,6 +42,14 @@ class Pages:
         self._on_service_worker: list[Callable[[str, str], None]] = []
         self.documents_opened = 0
         self.requests_made = 0
+        self.requests_for_scripts = 0
+        """A script may be waiting for these, as it is not for a background image or a font."""
+        self.puts_off_settings = False
+        """While this is true, new documents get new settings only after `send_settings`."""
+        self.has_missed_settings = False
+        """A document has started with settings that were out of date."""
+        self._are_settings_due = False
+        self._shown: str | None = None
         self.has_a_service_worker = False
         """Such a worker has a clock of its own, and may tell a page something at any time."""
         for event, handler in {
@@ -64,6 +72,32 @@ class Pages:
     def attach(self) -> None:
         """From now on, each tab and frame waits for our scripts before it runs its own."""
         self._devtools.call("Target.setAutoAttach", **ATTACH, filter=[{"type": "page"}])
+
+    def restart(self) -> None:
+        """Goes on as if the browser had just started, with one blank page."""
+        self.documents_opened = 1
+        self.has_missed_settings = False
+        self._are_settings_due = True
+        self.send_settings()
+
+    @property
+    def is_one_document(self) -> bool:
+        return len(self._documents) == 1
+
+    @contextmanager
+    def showing(self, facts: str | None) -> Iterator[None]:
+        """Meanwhile, the one document is known to have these facts and to await no answer, and is not asked."""
+        self._shown = facts
+        try:
+            yield
+        finally:
+            self._shown = None
+
+    def snapshots(self) -> list[tuple[int, str]] | None:
+        """Returns each document's facts in JSON, as `evaluate` does."""
+        if self._shown is not None:
+            return [(tab, self._shown) for tab in self._tabs.values()]
+        return self.evaluate("__e2eval.snapshot()")
 
     def wait_for_a_tab(self) -> None:
         """Returns once the browser has a tab, and our scripts are in place in every tab."""
@@ -108,6 +142,8 @@ class Pages:
 
     def awaits_answers(self) -> bool:
         """Says whether a request is in flight, or its answer is not yet in the page."""
+        if self._shown is not None:
+            return False
         made = self.requests_made
         was_waiting = bool(self._awaited)
         documents = self.evaluate("__e2eval.awaitsAnswers?.()")
@@ -149,8 +185,15 @@ class Pages:
 
     def renew_settings(self) -> None:
         """Documents that start from now on get the settings as they are now."""
-        for session in list(self._tabs):
-            self._renew_settings(session)
+        self._are_settings_due = True
+        if not self.puts_off_settings:
+            self.send_settings()
+
+    def send_settings(self) -> None:
+        if self._are_settings_due:
+            self._are_settings_due = False
+            for session in list(self._tabs):
+                self._renew_settings(session)
 
     def _renew_settings(self, session: str) -> None:
         source = f"__e2eval.start({json.dumps(self._settings())})"
@@ -195,7 +238,11 @@ class Pages:
         if params["context"].get("auxData", {}).get("isDefault") and session in self._tabs:
             self._documents[session, params["context"]["id"]] = None
             self.documents_opened += 1
-            self._renew_settings(session)
+            if self.puts_off_settings:
+                self.has_missed_settings |= self._are_settings_due
+                self._are_settings_due = True
+            else:
+                self._renew_settings(session)
 
     def _document_ended(self, params: Message, session: str) -> None:
         self._documents.pop((session, params["executionContextId"]), None)
@@ -206,6 +253,8 @@ class Pages:
         if params.get("type") != "Document":  # these are followed by frame
             self._loading[params["requestId"]] = session
             self.requests_made += 1
+            if params.get("type") in AWAITED_REQUESTS or params["initiator"]["type"] == "script":
+                self.requests_for_scripts += 1
 
     def _request_ended(self, params: Message, _session: str) -> None:
         self._loading.pop(params["requestId"], None)

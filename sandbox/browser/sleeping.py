@@ -24,6 +24,14 @@ class Sleeper:
     def __init__(
         self, open_pages: Callable[[], list[Pages]], activity: Activity, *, skips_sleeps: bool, is_served: bool
     ) -> None:
+        self._open_pages = open_pages
+        self._activity = activity
+        self._skips_sleeps = skips_sleeps
+        self._is_served = is_served
+        self._after_sleep: Callable[[], None] | None = None
+        self.restart()
+
+    def restart(self) -> None:
         self.skipped = 0.0
         """The pages' clocks are this many seconds ahead."""
         self.paused = 0.0
@@ -31,13 +39,9 @@ class Sleeper:
         self.owed = 0.0
         """The test's clock alone is this much further ahead."""
         self.has_looked_since_skipping = True
-        self._open_pages = open_pages
-        self._activity = activity
-        self._skips_sleeps = skips_sleeps
-        self._is_served = is_served
-        self._after_sleep: Callable[[], None] | None = None
         self._timers_behind_dialog = True
-        self._acted = False
+        self.has_acted = False
+        """The test has acted since its last sleep, so the next one begins with a frame."""
         self._skipped_when_last_told = 0.0
         self._wait_ends_at: float | None = None
         self._idle_until = -math.inf
@@ -82,7 +86,7 @@ class Sleeper:
     def before_action(self) -> None:
         """The test is about to do more than look at a page."""
         self.pay()
-        self._acted = True
+        self.has_acted = True
         self._idle_until = -math.inf
         self._queries.clear()
         self._tell_new_documents_the_time()
@@ -99,6 +103,14 @@ class Sleeper:
             self._queries = queries
         self._queries.append(query)
         self.has_looked_since_skipping = True
+
+    def note_sleep_in_the_page(self, skipped: float) -> None:
+        """The one page that is open has gone through a sleep by itself, and has skipped so many seconds."""
+        self.skipped += skipped
+        self.has_acted = False
+        self._idle_until = -math.inf
+        self._queries.clear()
+        self.stop_if_overdue()
 
     def pay(self) -> None:
         """Lets the time that is owed pass for the pages and the server too."""
@@ -164,8 +176,8 @@ class Sleeper:
 
     def _skip(self, seconds: float) -> None:
         deadline = self.now() + seconds
-        idle_for = self._advance(0, render=self._acted)
-        self._acted = False
+        idle_for = self._advance(0, render=self.has_acted)
+        self.has_acted = False
         while (left := deadline - self.now()) > 0:
             if idle_for is None:
                 self._wait_for_the_pages(min(left, REAL_SLICE))

@@ -39,6 +39,7 @@ class Watcher:
         )
         self.conversation = ConversationRecorder(self.sleeper, self.activity, observer.portable)
         self._resolve = resolve
+        self._connected: list[WatchedBrowser] = []
         self._open: list[WatchedBrowser] = []
         self._all_pages: list[Pages] = []
         self._trouble: Report | None = None
@@ -76,17 +77,36 @@ class Watcher:
             stubs_network="network" in self.job["stubs"],
         )
         pages.attach()
+        self._connected.append(browser)
         self._open.append(browser)
 
     def release(self, browser: WatchedBrowser) -> None:
         """Takes the last evidence from a browser that is about to quit. A second call does nothing."""
-        if browser not in self._open:
-            return
+        if browser in self._open:
+            self.put_away(browser)
+        if browser in self._connected:
+            self._connected.remove(browser)
+            browser.release()
+
+    def put_away(self, browser: WatchedBrowser) -> None:
+        """Takes the last evidence from a browser, and leaves it connected."""
         self._open.remove(browser)
         self._trouble = self._trouble or browser.trouble()
         self.observer.leave(browser.pages)
         self._streams.settle()
-        browser.release()
+
+    def restart(self) -> None:
+        """Forgets one run of the test, so that another can follow in the same job. No browser may be open."""
+        self._all_pages.clear()
+        self.sleeper.restart()
+        self.observer.restart()
+        self._replay.rewind()
+
+    def take_up(self, browser: WatchedBrowser) -> None:
+        """Watches a browser again that an earlier run has put away."""
+        self._all_pages.append(browser.pages)
+        self._open.append(browser)
+        browser.pages.restart()
 
     def address_to_open(self, url: str) -> str:
         url = self._resolve(url)
@@ -146,6 +166,8 @@ class Watcher:
             scripts.append("unlike_chrome")
         scripts += [f"stub_{name}" for name in self.job["stubs"] if name != "network"]
         scripts += self.observer.scripts
+        if self.job["replay"]:
+            scripts.append("retire")
         if self._responses:
             scripts += self._responses.scripts
         return scripts

@@ -26,12 +26,7 @@ from .workspace import Workspace
 def main(job_file: str) -> None:
     job, chrome = json.loads(Path(job_file).read_bytes())
     forward_ports(chrome["forwarded"])
-    run_job(job, chrome, Path(job_file).parent, warm=None)
-
-
-def run_job(job: JobOrder, chrome: Chrome, folder: Path, warm: WarmAddresses | None) -> None:
-    with Workspace(folder, job).crash.open("wb") as crash, noting_a_crash(crash.fileno()):
-        JobRun(job, chrome, folder, warm).run()
+    JobRun(job, chrome, Path(job_file).parent, warm=None).run()
 
 
 class JobRun:
@@ -46,13 +41,27 @@ class JobRun:
         self._drivers = drivers_for(self._watcher, warm)
         self._started = real_monotonic()
         self._step: StepData | None = None
+        self._listener = Listener(
+            self._before_step, self._after_step, self._failed, self._after_earlier_scenario, self._passed
+        )
 
     def run(self) -> NoReturn:
-        try:
-            self._workspace.enter()
-        except OSError as error:
-            self._finish(env_error("runner", f"The workspace could not be made: {error}"))
-        os.environ["E2EVAL_JOB"] = str(os.getpid())  # for `sandbox/probes/`
+        with self._workspace.crash.open("wb") as crash, noting_a_crash(crash.fileno()):
+            try:
+                self._workspace.enter()
+            except OSError as error:
+                self._finish(env_error("runner", f"The workspace could not be made: {error}"))
+            os.environ["E2EVAL_JOB"] = str(os.getpid())  # for `sandbox/probes/`
+            self._finish(self._run_the_test())
+
+    def _run_the_test(self) -> Report:
+        self._take_over()
+        report = executor_of(self._job).run(self._job, self._workspace.project, self._listener)
+        self._stop_if_overdue(at_the_end=True)
+        return report
+
+    def _take_over(self) -> None:
+        """Changes the libraries through which a test starts browsers and processes, waits, and asserts."""
         self._watcher.activity.watch_processes()
         for driver in self._drivers:
             driver.install()
@@ -60,12 +69,6 @@ class JobRun:
         self._observer.watch_sleeps(self._workspace.project, self._watcher.open_pages)
         if self._observer.keeps_commands:
             explain_assertions(self._workspace.project)
-        listener = Listener(
-            self._before_step, self._after_step, self._failed, self._after_earlier_scenario, self._passed
-        )
-        report = executor_of(self._job).run(self._job, self._workspace.project, listener)
-        self._stop_if_overdue(at_the_end=True)
-        self._finish(report)
 
     def _take_over_time(self) -> None:
         sleeper = self._watcher.sleeper
@@ -87,13 +90,16 @@ class JobRun:
         self._watcher.sleeper.pay()
         self._watcher.conversation.begin_step()
         self._step = step
-        self._save({"failure": {"step": step}})
+        self._note_progress()
         self._observer.begin_step(step)
         if step["type"] == "when" and self._observer.begin_action(self._watcher.open_pages()):
             note_the_action(self._workspace.folder.parent)
         self._watcher.arm_fault()
         if self._job["pause"]:
             time.sleep(self._job["pause"])
+
+    def _note_progress(self) -> None:
+        _replace(self._workspace.report, {"failure": {"step": self._step}})
 
     def _after_earlier_scenario(self, scenarios: list[ScenarioRunData]) -> None:
         self._started = real_monotonic()
@@ -130,18 +136,21 @@ class JobRun:
         else:
             return
         self._failed()
-        self._finish({"outcome": "timeout", "failure": {"cause": cause, "message": message, "step": self._step}})
+        self._stop({"outcome": "timeout", "failure": {"cause": cause, "message": message, "step": self._step}})
+
+    def _stop(self, report: Report) -> NoReturn:
+        self._finish(report)
 
     def _finish(self, report: Report) -> NoReturn:
         for driver in self._drivers:
             driver.quit_all()
-        report = self._watcher.trouble() or report  # a test may swallow the errors of a dead browser, and pass
-        passed = report["outcome"] == "pass"
-        self._save(report | self._observer.report(passed=passed) | self._watcher.report(passed=passed))
+        _replace(self._workspace.report, self._with_evidence(report))
         os._exit(0)  # a thread that the step code left running must not keep the job alive
 
-    def _save(self, report: Report) -> None:
-        _replace(self._workspace.report, report)
+    def _with_evidence(self, report: Report) -> Report:
+        report = self._watcher.trouble() or report  # a test may swallow the errors of a dead browser, and pass
+        passed = report["outcome"] == "pass"
+        return report | self._observer.report(passed=passed) | self._watcher.report(passed=passed)
 
 
 def _replace(file: Path, content: object) -> None:

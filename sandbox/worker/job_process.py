@@ -12,8 +12,8 @@ from ..drivers.selenium.warm import TOO_LATE, WarmAddresses
 from ..protocol import Chrome, JobOrder, encode
 from ..system.deadline import has_passed
 from ..system.processes import OWN_GROUP, end_group
-from .job import run_job
-from .workspace import Workspace, content_of
+from .job import JobRun
+from .workspace import Workspace
 
 
 class SessionTooLateError(Exception):
@@ -34,7 +34,11 @@ class JobProcess:
         def in_child() -> None:
             os.setpgid(0, 0)
             after_fork()
-            run_job(self._job, self._chrome, self._folder, warm)
+            if self._job["replay"] and warm:
+                from .replay_job import ReplayJob  # it needs Selenium
+
+                ReplayJob(self._job, self._chrome, self._folder, warm).run()
+            JobRun(self._job, self._chrome, self._folder, warm).run()
 
         child = multiprocessing.get_context("fork").Process(target=in_child)
         child.start()
@@ -59,15 +63,16 @@ class JobProcess:
 
     def _wait(self, pause: Callable[[float], None], has_ended: Callable[[], bool]) -> bool:
         """Returns whether the job has ended. It gives up at the timeout, and as soon as the coordinator is gone."""
-        timeout = self._job["timeout"]
+        replay = self._job["replay"]
+        timeout = replay["patience"] if replay else self._job["timeout"]
         deadline = time.monotonic() + timeout
         workspace = Workspace(self._folder, self._job)
-        last_seen = b""
+        progress = 0
         while not has_ended() and time.monotonic() < deadline and os.getppid() == self._coordinator:
             pause(0.2)
             if has_passed(workspace.deadline):
                 break
-            if self._job["earlier"] and content_of(workspace.scenarios) != last_seen:
+            if workspace.progress() != progress:
                 deadline = time.monotonic() + timeout
-                last_seen = content_of(workspace.scenarios)
+                progress = workspace.progress()
         return has_ended()

@@ -14,6 +14,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from ..browser.drawing import must_be_drawn
 from ..drivers.selenium import HAS_SELENIUM, import_the_usual_modules
 from ..drivers.selenium.warm import WarmAddresses, WarmBrowser
 from ..protocol import (
@@ -162,7 +163,7 @@ class JobServer:
         warm = None
         try:
             if job["engine"] == "fast" and HAS_SELENIUM and executor_of(job).may_use_selenium:
-                warm = replace(self._warm.addresses(), defers_sessions=defers_sessions)
+                warm = replace(self._warm.addresses(), defers_sessions=defers_sessions, may_hide=self._may_hide(job))
         except OSError as error:
             return would_not_start(error)
         try:
@@ -185,6 +186,7 @@ class JobServer:
             report: Report = json.loads(content_of(workspace.report) or b"{}")
             crash = content_of(workspace.crash)
             scenarios: list[ScenarioRunData] = json.loads(content_of(workspace.scenarios) or b"[]")
+            *replayed, _unfinished = content_of(workspace.replayed).split(b"\n")
         if "outcome" not in report:
             report = self._explain_missing_outcome(job, report, status, crash, warm, round(time.monotonic() - started))
             self._warm.stop()  # a page of that job may still be open in it, or spinning
@@ -197,11 +199,22 @@ class JobServer:
             report = env_error("application", "The application's server ended during the test.")
         self._job_seconds = [*self._job_seconds[-9:], time.monotonic() - started]
         report |= {"seconds": self._job_seconds[-1], "scenarios": scenarios}
+        if job["replay"]:
+            report["replayed"] = list(map(json.loads, replayed))
         if job["hosting"]:
             report |= {"kept_server": kept_server, "imported": self._imports.take(), "preloaded": self._has_preloaded}
             if report["outcome"] != "pass":
                 report["server_log"] = self._application.log
         return report
+
+    def _may_hide(self, job: JobOrder) -> bool:
+        """A first control is drawn, as a replay is held to it. So are the runs that a replay cannot stand for."""
+        if job["hosting"] or job["recording"] or not self._chrome["shell"]:
+            return False
+        is_a_second_control = job["clock_shift"] and "inspection" not in job["watch"]
+        if "probes" in job["watch"] and not (job["replay"] or is_a_second_control):
+            return False
+        return not must_be_drawn(job["application"])
 
     def _preload(self, job: JobOrder, copy: Path) -> None:
         if job["libraries"] and not self._has_preloaded:

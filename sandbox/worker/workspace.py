@@ -20,7 +20,8 @@ class Workspace:
         self.project = self.application if job["hosting"] else folder / "suite"
         self.report = folder / "report.json"
         self.scenarios = folder / "scenarios.json"
-        """This file says how the earlier scenarios have ended. Each new version gives the job its time anew."""
+        """This file says how the earlier scenarios have ended."""
+        self.replayed = folder / "replayed.jsonl"
         self.deadline = folder / "deadline"
         self.crash = folder / "crash.txt"
 
@@ -39,6 +40,10 @@ class Workspace:
             import resource
 
             resource.setrlimit(resource.RLIMIT_FSIZE, (LARGEST_FILE, LARGEST_FILE))
+
+    def progress(self) -> int:
+        """Returns a number that changes with each scenario or replayed run. That gives the job its time anew."""
+        return sum(file.stat().st_size for file in (self.scenarios, self.replayed) if file.exists())
 
     def resolve(self, url: str) -> str:
         """`file://index.html` is no valid URL; tests write it for a page of the application, wherever that is."""

@@ -50,6 +50,8 @@ class ControlRun(Value):
     """It gave other answers even in real time."""
     was_preloaded: bool = False
     """The worker had imported the project's libraries ahead."""
+    answers: str | None = None
+    """This is a digest of what the browser answered to the test's commands. A replay has to get the same."""
 
     @property
     def may_blame_the_date(self) -> bool:
@@ -136,6 +138,8 @@ class MutantRun(Value):
     """It changed a page's fixed text, which comes with the page rather than from the action."""
     delivery_failed: bool = False
     """The run is that of a seeded fault with its effect left out, and the test failed even so."""
+    was_replayed: bool = False
+    """The run shared a job with others, and perhaps its verdict with one that got the same answers."""
 
     @property
     def verdict(self) -> Verdict:

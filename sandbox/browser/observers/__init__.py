@@ -17,7 +17,7 @@ def observer_for(job: JobOrder, application: Path) -> Observer:
     if "inspection" in watch:
         return Inspector(application)
     if "probes" in watch:
-        return Recorder(application)
+        return Recorder(application, is_a_control=watch["probes"]["active"] is None)
     if "profiled_files" in watch:
         files = None if job["hosting"] else watch["profiled_files"]
         return ProfileObserver(application, files)

@@ -20,9 +20,14 @@ class Observer:
     keeps_commands = False
     """If this is false, a driver need not work out the arguments of `looked_up` and `commanded`."""
     met_endless_loop = False
+    events_heard = 0
+    """So many dialogs, requests and calls have become facts."""
 
     def __init__(self, application: Path) -> None:
         self._root = re.compile(rf"{re.escape(application.as_uri())}|{LOCAL_SERVER}")
+
+    def restart(self) -> None:
+        """The test is about to run again in the same job."""
 
     def listen(self, devtools: DevTools, pages: Pages) -> None:
         """A browser has started, and has no page yet."""
@@ -45,6 +50,9 @@ class Observer:
 
     def commanded(self, name: str, detail: str, answer: object) -> None:
         """The test has given any other command. `detail` holds nothing that it typed."""
+
+    def answered(self, command: str, answer: str) -> None:
+        """The browser has answered a command of a test that could be replayed."""
 
     def may_read_paint(self) -> None:
         """The test may be reading a colour or taking a screenshot."""

@@ -1,7 +1,10 @@
 """Observes controls and mutants. It records the probes that ran, and the facts that changed at each step."""
 
+import hashlib
+import json
 import re
 from collections import Counter
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +17,23 @@ from .base import Observer
 
 # Images and styles follow from the DOM, and the browser asks for icons when it likes.
 OBSERVED_REQUESTS = ("Document", "EventSource", "Fetch", "Ping", "XHR")
+# Steps often leave a page as it was, and the runs of a replay show much the same pages.
+KEPT_SNAPSHOTS = 32
 NO_PAGE = re.compile(r"about:|data:,|chrome:")
 
 
 class Recorder(Observer):
     scripts: tuple[str, ...] = ("probes", "observer")
 
-    def __init__(self, application: Path) -> None:
+    def __init__(self, application: Path, *, is_a_control: bool = True) -> None:
         super().__init__(application)
+        self._is_a_control = is_a_control
+        self._facts_in = lru_cache(KEPT_SNAPSHOTS)(self._read_snapshot)
+        self.restart()
+
+    def restart(self) -> None:
+        self.met_endless_loop = False
+        self._answers: dict[tuple[int, str], str] = {}
         self._reached: set[int] = set()
         self._reached_in_action: set[int] | None = None
         self._before_action: dict[str, str | None] | None = None
@@ -50,18 +62,23 @@ class Recorder(Observer):
 
     def _snapshot(self, pages: Pages) -> None:
         """Behind a dialog, and after the last tab has closed, a page stays as it was last seen."""
-        documents = pages.evaluate("__e2eval.snapshot()")
+        documents = pages.snapshots()
         if documents is not None and pages.sessions:
+            facts = self._snapshots[pages] = {}
             browser = list(self._snapshots).index(pages)
-            self._snapshots[pages] = {
-                f"{_page_name(browser, tab)} > {fact}": value for tab, facts in documents for fact, value in facts
-            }
+            for tab, snapshot in documents:
+                facts |= self._facts_in(_page_name(browser, tab), snapshot)
+
+    def _read_snapshot(self, page: str, snapshot: str) -> dict[str, str]:
+        return {self.portable(f"{page} > {fact}"): self.portable(value) for fact, value in json.loads(snapshot)}
 
     def _facts(self, open_pages: list[Pages]) -> dict[str, str]:
         for pages in open_pages:
             self._snapshot(pages)
-        found = [item for facts in (*self._snapshots.values(), self._events.copy()) for item in facts.items()]
-        return {self.portable(fact): self.portable(value) for fact, value in found}
+        found: dict[str, str] = {}
+        for facts in (*self._snapshots.values(), self._events):
+            found |= facts
+        return found
 
     def begin_action(self, open_pages: list[Pages]) -> bool:
         """The action is the first When step that finds a page open. One that only opens the page is set-up."""
@@ -74,8 +91,9 @@ class Recorder(Observer):
         if not any(fact.endswith("@location") and not NO_PAGE.match(str(value)) for fact, value in facts.items()):
             return False
         self._before_action = changes(self._last_facts, facts)
-        for pages in open_pages:
-            pages.tell("__e2eval.forgetReach()")
+        if self._is_a_control:
+            for pages in open_pages:
+                pages.tell("__e2eval.forgetReach()")
         self._reached_in_action = set()
         return True
 
@@ -102,8 +120,13 @@ class Recorder(Observer):
             "loop_turns": self._loop_turns,
             "read_clock": self._read_clock,
             "raced": self._raced or (self._raced_in_paint and self._reads_paint),
-            "observations": self._observations,
+            "observations": self._observations if passed or self._is_a_control else [],
+            "answers": hashlib.sha256(ascii(sorted(self._answers.items())).encode()).hexdigest(),
         }
+
+    def answered(self, command: str, answer: str) -> None:
+        """Only a step's last answer to each command counts. What a wait hears before that depends on the machine."""
+        self._answers[len(self._observations), self.portable(command)] = self.portable(answer)
 
     def may_read_paint(self) -> None:
         self._reads_paint = True
@@ -141,11 +164,14 @@ class Recorder(Observer):
             self._note(f"requests > {request['method']} {url}", sent)
 
     def _note(self, place: str, value: str) -> None:
+        self.events_heard += 1
         self._counts[place] += 1
-        self._events[f"{place} > {self._counts[place]} > @value"] = value
+        self._events[self.portable(f"{place} > {self._counts[place]} > @value")] = self.portable(value)
 
 
 def changes(before: dict[str, str], after: dict[str, str]) -> dict[str, str | None]:
+    if before == after:
+        return {}
     return {fact: after.get(fact) for fact in before | after if after.get(fact) != before.get(fact)}
 
 

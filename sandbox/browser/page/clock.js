@@ -3,6 +3,8 @@
   const FRAME = 1000 / 60;
   // A frame that is not rendered, as in a hidden iframe, must not hold a sleep up.
   const FRAME_PATIENCE = 250;
+  // A fading colour matters only to a test that reads colours.
+  const PAINT = /color|shadow/;
   const { real, report } = __e2eval;
   const realClearTimeout = clearTimeout.bind(globalThis);
   const realRequestFrame = requestAnimationFrame.bind(globalThis);
@@ -30,13 +32,12 @@
   }
 
   function noteEnd(event) {
-    // A fading colour matters only to a test that reads colours.
-    const isPaint = /color|shadow/.test(event.propertyName);
-    if (!isMoving) noteRace(isPaint ? "raced_in_paint" : "raced");
+    if (!isMoving) noteRace(PAINT.test(event.propertyName) ? "raced_in_paint" : "raced");
   }
 
   for (const type of ["animationend", "transitionend"]) addEventListener(type, noteEnd, true);
   let isMoving = false;
+  let isStopped = false;
   let lastId = 0;
   let nesting = 0;
 
@@ -56,17 +57,20 @@
     nesting = ++timer.nesting;
     if (timer.every === undefined) timers.delete(timer.id);
     else arm(timer, Math.max(0, clamp(timer.every) - Math.max(0, now() - timer.due)));
+    const startedAt = real.now();
     try {
       timer.run();
     } catch (error) {
       reportError(error);
     }
     nesting = 0;
+    __e2eval.timerTook?.(real.now() - startedAt);
   }
 
   function schedule(handler, args, delay, extras) {
     const run = typeof handler === "function" ? () => handler.apply(globalThis, args()) : () => (0, eval)(handler);
     const timer = { id: ++lastId, run, nesting, ...extras };
+    if (isStopped) return timer.id;
     timers.set(timer.id, timer);
     arm(timer, delay);
     return timer.id;
@@ -77,6 +81,11 @@
     if (timer) disarm(timer);
     timers.delete(Number(id));
   }
+
+  __e2eval.clock.stop = () => {
+    for (const id of [...timers.keys()]) cancel(id);
+    isStopped = true;
+  };
 
   Object.assign(globalThis, {
     setTimeout: (handler, delay, ...args) => schedule(handler, () => args, clamp(delay)),
@@ -129,6 +138,12 @@
     [document, ...shadowRoots.filter((root) => root.isConnected)]
       .flatMap((root) => root.getAnimations())
       .filter((a) => a.playState === "running" && a.timeline === document.timeline);
+
+  // A page that is not drawn is never told that an animation has ended.
+  __e2eval.clock.noteRaceWithAnimations = () => {
+    const mayShowOrHide = ({ transitionProperty }) => /^$|opacity|visibility|display|height|width/.test(transitionProperty ?? "");
+    if (document.hidden && runningAnimations().some((a) => mayShowOrHide(a) && timeLeft(a) < Infinity)) noteRace();
+  };
 
   function timeLeft(animation) {
     const end = animation.playbackRate > 0 ? animation.effect.getComputedTiming().endTime : 0;

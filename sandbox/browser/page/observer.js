@@ -6,11 +6,14 @@
   const UNSEEN = new Set(["script", "noscript", "template"]);
   const TEST_IDS = ["data-testid", "data-test-id", "data-test"];
   const TIMESTAMP = /(?<!\d)\d{13}(?!\d)|\d{4}-\d\d-\d\dT[\d:.]+Z/g;
+  const SHORTEST_TIMESTAMP = 13;
+  const { ELEMENT_NODE, TEXT_NODE } = Node;
   const { after, report } = __e2eval;
   const { stringify } = JSON;
 
   function tidy(value) {
-    const text = String(value).replace(TIMESTAMP, "<time>");
+    let text = String(value);
+    if (text.length >= SHORTEST_TIMESTAMP) text = text.replace(TIMESTAMP, "<time>");
     if (text.length <= LONGEST_VALUE) return text;
     let hash = 0;
     for (let i = 0; i < text.length; i++) hash = (Math.imul(hash, 31) + text.charCodeAt(i)) | 0;
@@ -40,61 +43,71 @@
   noteCalls(HTMLMediaElement.prototype, "play", (media) => media.src);
   noteCalls(globalThis, "Notification", (_, title, options) => [title, options?.body]);
 
-  // The DOM
+  // The DOM. This runs cold in every document, for every element, so it keeps to plain loops.
 
   function nameOf(element) {
+    let name = element.localName;
+    if (!element.hasAttributes()) return name;
     const id = element.getAttribute("id");
-    const testId = TEST_IDS.find((name) => element.hasAttribute(name));
-    const name = element.localName + (id ? `#${id}` : "") + (testId ? `[${testId}=${element.getAttribute(testId)}]` : "");
+    if (id) name += `#${id}`;
+    const testId = TEST_IDS.find((attribute) => element.hasAttribute(attribute));
+    if (testId) name += `[${testId}=${element.getAttribute(testId)}]`;
     return tidy(name).replaceAll(" > ", " ");
   }
 
   function liveProperties(element) {
-    if (element.matches("input[type=checkbox], input[type=radio]")) return { checked: element.checked };
-    if (element.matches("input, select, textarea")) return { value: element.value };
-    if (element.matches("canvas")) return { pixels: attempt(() => element.toDataURL()) };
-    if (!element.matches("audio, video")) return {};
-    const { paused, muted, volume, playbackRate } = element;
-    return { paused, muted, volume, playbackRate, position: paused ? Math.round(element.currentTime) : undefined };
+    switch (element.localName) {
+      case "input":
+        return element.type === "checkbox" || element.type === "radio" ? { checked: element.checked } : { value: element.value };
+      case "select":
+      case "textarea":
+        return { value: element.value };
+      case "canvas":
+        return { pixels: attempt(() => element.toDataURL()) };
+      case "audio":
+      case "video":
+        const { paused, muted, volume, playbackRate } = element;
+        return { paused, muted, volume, playbackRate, position: paused ? Math.round(element.currentTime) : undefined };
+    }
   }
 
   // Chrome takes the focus from a disabled or hidden element only with a later frame.
-  function hasFocus(element) {
-    if (element !== document.activeElement || element === document.body) return false;
-    return !element.matches(":disabled") && element.checkVisibility({ visibilityProperty: true });
+  function focusedElement() {
+    const element = document.activeElement;
+    if (!element || element === document.body || element.matches(":disabled")) return null;
+    return element.checkVisibility({ visibilityProperty: true }) ? element : null;
   }
 
-  function* describe(element, place, position = 0) {
-    const nodes = [...element.childNodes, ...(element.shadowRoot?.childNodes ?? [])];
-    const text = nodes.filter((node) => node.nodeType === Node.TEXT_NODE).map((node) => node.data);
-    const children = nodes.filter((node) => node.nodeType === Node.ELEMENT_NODE && !UNSEEN.has(node.localName));
+  function describe(element, place, position, focused, found) {
+    const children = [];
+    let text = "";
+    for (let parent = element; parent; parent = parent.shadowRoot) {
+      for (let node = parent.firstChild; node; node = node.nextSibling) {
+        const { nodeType } = node;
+        if (nodeType === TEXT_NODE) text += node.data;
+        else if (nodeType === ELEMENT_NODE && !UNSEEN.has(node.localName)) children.push(node);
+      }
+    }
     const names = children.map(nameOf);
     const properties = {
-      text: text.join("").replace(/\s+/g, " ").trim() || undefined,
+      text: text.replace(/\s+/g, " ").trim() || undefined,
       children: names.join(", ") || undefined,
-      focus: hasFocus(element) || undefined,
+      focus: element === focused || undefined,
     };
-    for (const { name, value } of element.attributes) if (!name.startsWith("on")) properties[name] ??= value;
+    for (const name of element.getAttributeNames()) if (!name.startsWith("on")) properties[name] ??= element.getAttribute(name);
     Object.assign(properties, liveProperties(element), __e2eval.looksOf?.(element, position));
-    for (const [name, value] of Object.entries(properties)) {
-      yield [`${place} > @${name}`, value];
-    }
-    const seen = new Map();
-    for (const [index, child] of children.entries()) {
-      const count = (seen.get(names[index]) ?? 0) + 1;
-      seen.set(names[index], count);
-      yield* describe(child, `${place} > ${names[index]}${count > 1 ? ` ${count}` : ""}`, index);
+    for (const name of Object.keys(properties)) add(found, `${place} > @${name}`, properties[name]);
+    const seen = children.length > 1 ? new Map() : null;
+    for (let index = 0; index < children.length && found.length < MOST_FACTS; index++) {
+      const name = names[index];
+      const count = (seen?.get(name) ?? 0) + 1;
+      seen?.set(name, count);
+      describe(children[index], count > 1 ? `${place} > ${name} ${count}` : `${place} > ${name}`, index, focused, found);
     }
   }
 
-  function* facts() {
-    yield ["@location", location.href];
-    for (const area of ["localStorage", "sessionStorage"]) {
-      const entries = attempt(() => Object.entries(globalThis[area])) ?? [];
-      for (const [key, value] of entries) yield [`${area} > ${tidy(key)} > @value`, value];
-    }
-    yield ["@cookies", attempt(() => document.cookie) || undefined];
-    if (document.documentElement) yield* describe(document.documentElement, "html");
+  function add(found, path, value) {
+    if (value !== undefined && found.length < MOST_FACTS) found.push([path, tidy(value)]);
   }
 
   function framePath(frame) {
@@ -106,9 +119,14 @@
   __e2eval.snapshot = () => {
     const frame = attempt(() => framePath(window)) ?? "";
     const found = [];
-    for (const [path, value] of facts()) {
-      if (value !== undefined && found.push([frame + path, tidy(value)]) === MOST_FACTS) break;
+    add(found, `${frame}@location`, location.href);
+    for (const area of ["localStorage", "sessionStorage"]) {
+      const entries = attempt(() => Object.entries(globalThis[area])) ?? [];
+      for (const [key, value] of entries) add(found, `${frame}${area} > ${tidy(key)} > @value`, value);
     }
-    return found;
+    // A local file has no cookies, and asking for them takes a round trip to the browser's process.
+    if (location.protocol !== "file:") add(found, `${frame}@cookies`, attempt(() => document.cookie) || undefined);
+    if (document.documentElement) describe(document.documentElement, `${frame}html`, 0, focusedElement(), found);
+    return stringify(found);
   };
 }

@@ -1,8 +1,13 @@
-// What instrumented source calls: the switch of each mutant, and the loop guard.
+// What instrumented source calls: the switch of each mutant, and the guards against runaway ones.
 {
   // A loop is endless once it has far outrun the unmutated page's longest, and is also past one of these.
   const HOPELESS_TURNS = 5e6;
   const HOPELESS_MILLISECONDS = 2000;
+  // One that has outrun it a thousandfold gets less time.
+  const BRIEF_MILLISECONDS = 250;
+  // A page that has grown by half at so many timers, and to so many characters, will fill the memory.
+  const HOPELESS_DOUBLINGS = 3;
+  const HOPELESS_CHARACTERS = 2e5;
   const { real, report } = __e2eval;
 
   const told = new Set();
@@ -25,6 +30,7 @@
     const { active } = __e2eval.settings;
     if (active === null || active === probe) tell("reached", probe);
     if (active === null && !told.has("infected" + probe) && !answerOf(wouldChangeNothing)) tell("infected", probe);
+    if (active === probe) __e2eval.hasReachedTheMutant = true;
     return active === probe;
   };
 
@@ -56,9 +62,31 @@
     }
     const { active, usual_loop_turns: usualLoopTurns } = __e2eval.settings;
     if (!endless && active !== null && turns > 10 * usualLoopTurns + 100) {
-      endless = turns > HOPELESS_TURNS || real.now() - started > HOPELESS_MILLISECONDS;
+      const patience = turns > 1000 * (usualLoopTurns + 1) ? BRIEF_MILLISECONDS : HOPELESS_MILLISECONDS;
+      endless = turns > HOPELESS_TURNS || real.now() - started > patience;
       if (endless) report("endless_loop");
     }
     if (endless) throw new RangeError("e2eval stopped an endless loop");
+  };
+
+  let characters = Infinity;
+  let doublings = 0;
+  let timeToCount = 0;
+
+  __e2eval.timerTook = (milliseconds) => {
+    // Counting may take as long as the page's own timers do, and no longer.
+    timeToCount -= milliseconds + 0.05;
+    if (timeToCount > 0 || __e2eval.settings.active === null) return;
+    const startedAt = real.now();
+    const before = characters;
+    characters = document.documentElement?.outerHTML.length ?? 0;
+    for (const field of document.querySelectorAll("input, textarea")) characters += field.value.length;
+    timeToCount = real.now() - startedAt;
+    if (characters > 1.5 * before) doublings++;
+    else if (characters < before) doublings = 0;
+    if (doublings < HOPELESS_DOUBLINGS || characters < HOPELESS_CHARACTERS) return;
+    __e2eval.clock.stop();
+    document.documentElement.replaceChildren();
+    report("endless_loop");
   };
 }

@@ -3,6 +3,7 @@
 The class is changed in place, so every way of importing or subclassing it works.
 """
 
+import json
 import os
 from collections.abc import Callable
 from contextlib import suppress
@@ -19,7 +20,7 @@ from ...browser.watcher import Watcher
 from ...protocol import env_error, language_variable, would_not_start
 from ..base import Driver
 from .browser import Execute, SeleniumBrowser
-from .options import attach_options, ignores_certificates, launch_options, unusual_options, window_size
+from .options import attach_options, ignores_certificates, launch_options, options_among, unusual_options, window_size
 from .other_browsers import intercept_other_browsers, stop_driver_downloads
 from .scripts import SCRIPTS, only_reads
 from .shortcuts import FINDS, QUERIES, atom_of
@@ -37,6 +38,17 @@ real_quit = WebDriver.quit
 real_execute = WebDriver.execute
 
 
+def replace_methods(*, start: Callable[..., None], end: Callable[..., None], execute: Callable[..., Message]) -> None:
+    """Each function gets the `WebDriver` as its first argument."""
+
+    def replace(name: str, function: Callable[..., Any]) -> None:
+        setattr(WebDriver, name, lambda *args, **kwargs: function(*args, **kwargs))
+
+    replace("__init__", start)
+    replace("quit", end)
+    replace("execute", execute)
+
+
 class SeleniumDriver(Driver):
     def __init__(self, watcher: Watcher, warm: WarmAddresses | None) -> None:
         self._watcher = watcher
@@ -48,12 +60,7 @@ class SeleniumDriver(Driver):
         self._requests_awaited = 0
 
     def install(self) -> None:
-        def replace(name: str, function: Callable[..., Any]) -> None:
-            setattr(WebDriver, name, lambda *args, **kwargs: function(*args, **kwargs))
-
-        replace("__init__", self._start)
-        replace("quit", self._quit)
-        replace("execute", self._execute)
+        replace_methods(start=self._start, end=self._quit, execute=self._execute)
         announce_explicit_waits(self._watcher.sleeper, self._watcher.conversation)
         if hosting := self._watcher.job["hosting"]:
             intercept_other_browsers(partial(self._refuse_unless_forced, force_chrome=hosting["force_chrome"]))
@@ -63,6 +70,22 @@ class SeleniumDriver(Driver):
         for driver in list(self._open):
             self._quit(driver)
 
+    def can_lend_the_warm_tab(self, options: ChromeOptions) -> bool:
+        return self._watcher.has_usual_chrome and not unusual_options(options, self._chrome)
+
+    def warm_tab_of(self, driver: WebDriver) -> WarmTab:
+        browser = self._open[driver]
+        assert isinstance(browser, WarmTab)
+        return browser
+
+    def waits_implicitly(self, driver: WebDriver) -> bool:
+        return self._implicit_waits[driver].is_set
+
+    def take_up(self, driver: WebDriver) -> None:
+        """Goes on with a browser that an earlier run in this job has put away, as if it had just started."""
+        self._watcher.take_up(self._open[driver])
+        self._implicit_waits[driver] = ImplicitWait(self._watcher.sleeper)
+
     def _refuse_unless_forced(self, name: str, *, force_chrome: bool) -> None:
         if force_chrome:
             return
@@ -71,8 +94,7 @@ class SeleniumDriver(Driver):
         raise RuntimeError(message)
 
     def _start(self, driver: WebDriver, *args: Any, **kwargs: Any) -> None:
-        given = [argument for argument in (*args, *kwargs.values()) if isinstance(argument, ChromeOptions)]
-        options = given[0] if given else ChromeOptions()
+        options = options_among(*args, *kwargs.values())
         try:
             with self._watcher.activity.our_own_work():
                 self._open[driver] = self._borrow(driver, options) or self._launch(driver, options)
@@ -172,6 +194,9 @@ class SeleniumDriver(Driver):
 
     def _tell_the_observer(self, command: str, params: Message, answer: object) -> None:
         observer = self._watcher.observer
+        if not self._watcher.job["hosting"]:
+            plain_answer = json.dumps(answer, default=lambda element: "element")
+            observer.answered(f"{command} {_detail(params)} {params.get('value')}", plain_answer)
         if not observer.keeps_commands or command == Command.QUIT:
             return
         if command in FINDS:

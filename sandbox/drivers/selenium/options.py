@@ -75,6 +75,11 @@ HARMLESS_PREFERENCES = (
 WINDOW_SIZE = re.compile(r"-*window-size=(\d+)[,x](\d+)")
 
 
+def options_among(*arguments: object) -> ChromeOptions:
+    """Returns the options that a test has given to `webdriver.Chrome`, or the usual ones."""
+    return next((argument for argument in arguments if isinstance(argument, ChromeOptions)), ChromeOptions())
+
+
 def launch_options(chrome: Chrome, theirs: ChromeOptions) -> ChromeOptions:
     options = copy.deepcopy(theirs)
     options.binary_location = chrome["binary"]

@@ -4,8 +4,11 @@ Only plain cases are served. Anything in doubt is left to chromedriver, so its s
 `tests/browser/test_shortcuts.py` holds the two to each other.
 """
 
+import json
 import pkgutil
-from typing import Any
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
 from selenium.common.exceptions import NoSuchElementException, WebDriverException
 from selenium.webdriver.remote.command import Command
@@ -76,6 +79,36 @@ def atom_of(command: str, params: Message) -> str | None:
     return None
 
 
+class Question(NamedTuple):
+    """This is the first thing that a command asks of the helpers in the page. No element stands for the document."""
+
+    element: str | None
+    helper: str
+    arguments: tuple[object, ...] = ()
+
+
+def question_of(command: str, params: Message) -> Question | None:
+    element = params.get("id")
+    if command in FINDS:
+        return Question(element, "find", (params["using"], params["value"], command.endswith("s")))
+    if command in ABOUT_THE_DOCUMENT:
+        return Question(None, ABOUT_THE_DOCUMENT[command])
+    if command in QUESTIONS:
+        return Question(element, QUESTIONS[command])
+    if command in NAMED_QUESTIONS:
+        helper, parameter = NAMED_QUESTIONS[command]
+        return Question(element, helper, (params[parameter],))
+    if atom := atom_of(command, params):
+        return Question(params["args"][0].id, atom, tuple(params["args"][1:]))
+    if command == Command.CLICK_ELEMENT:
+        return Question(element, "aim")
+    if command == Command.CLEAR_ELEMENT:
+        return Question(element, "canBeTypedInto")
+    if command == Command.SEND_KEYS_TO_ELEMENT and can_type(params["text"]):
+        return Question(element, "focusToType", (params["text"],))
+    return None
+
+
 class Shortcuts:
     def __init__(self, tab: Tab, driver: WebDriver, *, may_serve: bool) -> None:
         self._tab = tab
@@ -83,8 +116,27 @@ class Shortcuts:
         self._may_serve = may_serve
         self._helped_document: object = None
         self._timeouts = dict(USUAL_TIMEOUTS)
+        self._given: Message = {}
+
+    @contextmanager
+    def given(self, answers: Message) -> Iterator[None]:
+        """The page has called its helpers for the next command already. `answers` has each one's, by its name."""
+        self._given = answers
+        try:
+            yield
+        finally:
+            self._given = {}
+
+    @property
+    def is_as_new(self) -> bool:
+        """Says whether the session is still on the tab's own document, with its first timeouts."""
+        return self._may_serve and self._timeouts.items() >= USUAL_TIMEOUTS.items()
 
     def execute(self, execute: Execute, command: str, params: Message | None) -> Message:
+        if self._given:
+            served = self._serve(command, params or {})
+            assert served
+            return {"value": served[0]}
         if command in END_THE_SHORTCUTS:
             self._may_serve = False
         if command == Command.SET_TIMEOUTS and params:
@@ -103,28 +155,24 @@ class Shortcuts:
         return response
 
     def _serve(self, command: str, params: Message) -> Served:
-        element = params.get("id")
         if command == Command.GET:
             return self._open(params["url"])
+        question = question_of(command, params)
+        if question is None or (command in ABOUT_THE_DOCUMENT and not self._tab.url.startswith(("file:", "http"))):
+            return None
         if command in FINDS:
-            return self._find(element, params["using"], params["value"], wants_all=command.endswith("s"))
-        if command in ABOUT_THE_DOCUMENT and self._tab.url.startswith(("file:", "http")):
-            return self._ask(None, ABOUT_THE_DOCUMENT[command])
-        if command in QUESTIONS:
-            return self._ask(element, QUESTIONS[command])
-        if command in NAMED_QUESTIONS:
-            helper, parameter = NAMED_QUESTIONS[command]
-            return self._ask(element, helper, params[parameter])
-        if atom := atom_of(command, params):
-            return self._ask(params["args"][0].id, atom, *params["args"][1:])
+            return self._find(question.element, params["using"], params["value"], wants_all=command.endswith("s"))
+        answer = self._ask(question.element, question.helper, *question.arguments)
+        if not answer:
+            return None
         if command == Command.CLICK_ELEMENT:
-            return self._click(element)
-        if command == Command.CLEAR_ELEMENT and self._ask(element, "canBeTypedInto"):
-            self._ask(element, "clear")
+            return self._click(question.element, answer[0])
+        if command == Command.CLEAR_ELEMENT:
+            self._ask(question.element, "clear")
             return self._finish_action()
-        if command == Command.SEND_KEYS_TO_ELEMENT and can_type(params["text"]):
-            return self._type(element, params["text"])
-        return None
+        if command == Command.SEND_KEYS_TO_ELEMENT:
+            return self._type(params["text"])
+        return answer
 
     def _open(self, url: str) -> Served:
         """Only a new document is opened here. A load that can time out is chromedriver's to report."""
@@ -139,7 +187,10 @@ class Shortcuts:
         return [None]
 
     def _find(self, root: str | None, using: str, value: str, *, wants_all: bool) -> Served:
-        ids = self._tab.elements(root, self._helper("find"), using, value, wants_all)
+        if self._given:
+            ids = self._given["find"]
+        else:
+            ids = self._tab.elements(root, self._helper("find"), using, value, wants_all)
         if ids is None:
             return None
         if not (ids or wants_all):
@@ -148,24 +199,20 @@ class Shortcuts:
         found = [self._driver.create_web_element(element) for element in ids]
         return [found if wants_all else found[0]]
 
-    def _click(self, element: str | None) -> Served:
-        point = self._ask(element, "aim")
-        if not point:
-            return None
-        if point[0] is None:
+    def _click(self, element: str | None, point: Message | None) -> Served:
+        if point is None:
             self._ask(element, "choose")
             return self._finish_action()
-        left = {"button": "left", "clickCount": 1, **point[0]}
-        self._tab.send("Input.dispatchMouseEvent", type="mouseMoved", **point[0])
+        left = {"button": "left", "clickCount": 1, **point}
+        self._tab.send("Input.dispatchMouseEvent", type="mouseMoved", **point)
         self._tab.send("Input.dispatchMouseEvent", type="mousePressed", **left)
         self._tab.ask("Input.dispatchMouseEvent", type="mouseReleased", **left)
         return self._finish_action()
 
-    def _type(self, element: str | None, text: str) -> Served:
-        if not self._ask(element, "focusToType"):
-            return None
-        unheard = self._tab.ask("Runtime.evaluate", expression=page_script("unheard_keys"), includeCommandLineAPI=True)
-        if unheard and unheard["result"].get("value"):
+    def _type(self, text: str) -> Served:
+        if self._given.get("hasInserted"):
+            return [None]
+        if self._are_keys_unheard(text):
             self._tab.ask("Input.insertText", text=text)
             return [None]
         *first, last = key_events(text)
@@ -174,11 +221,21 @@ class Shortcuts:
         self._tab.ask("Input.dispatchKeyEvent", **last)
         return self._finish_action()
 
+    def _are_keys_unheard(self, text: str) -> bool:
+        if self._given:
+            return bool(self._given["areKeysUnheard"])
+        question = f"({page_script('unheard_keys')})({json.dumps(text)}, getEventListeners)"
+        answer = self._tab.ask("Runtime.evaluate", expression=question, includeCommandLineAPI=True)
+        return bool(answer and answer["result"].get("value"))
+
     def _finish_action(self) -> Served:
-        self._tab.wait_a_task()
+        if not self._given:
+            self._tab.wait_a_task()
         return [None]
 
     def _ask(self, element: str | None, helper: str, *arguments: object) -> Served:
+        if self._given:
+            return self._given.get(helper)
         served: Served = self._tab.value(element, self._helper(helper), *arguments)
         return served
 

@@ -21,6 +21,8 @@ class Tab:
         self._frames_loading: set[str] = set()
         self.url = "about:blank"
         self.dialog: Message | None = None
+        self.is_retired = False
+        """The page is an earlier run's; see `sandbox/browser/page/retire.js`."""
         for event, handler in {
             "frameRequestedNavigation": lambda params, _: self._frames_leaving.add(params["frameId"]),
             "frameScheduledNavigation": lambda params, _: self._frames_leaving.add(params["frameId"]),
@@ -44,7 +46,10 @@ class Tab:
 
     def open(self, url: str) -> str | None:
         """Returns once the page has loaded, or has opened a dialog. Returns the error if it cannot be loaded."""
-        answer = self._devtools.send("Page.navigate", self._session, url=url)
+        # As a typed address, that of a retired page would reload it, and keep how far it was scrolled.
+        kind = "auto_toplevel" if self.is_retired else "typed"
+        self.is_retired = False
+        answer = self._devtools.send("Page.navigate", self._session, url=url, transitionType=kind)
         self._devtools.wait_until(lambda: answer.done() or self.dialog)
         if not answer.done() or answer.exception():
             return "the page was not loaded"

@@ -37,6 +37,10 @@ class ImplicitWait:
         self._sleeper = sleeper
         self._milliseconds: int | None = None
 
+    @property
+    def is_set(self) -> bool:
+        return bool(self._milliseconds)
+
     def execute(self, execute: Execute, command: str, params: Message | None) -> Message:
         if command == Command.SET_TIMEOUTS and params and is_a_timeout(params.get("implicit")):
             self._milliseconds = params["implicit"]

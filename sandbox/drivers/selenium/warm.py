@@ -52,6 +52,8 @@ class WarmAddresses:
     has_known_ids: bool
     """This is true if chromedriver names elements as `tab.py` does."""
     defers_sessions: bool = True
+    may_hide: bool = False
+    """The job's pages need not be drawn; see `sandbox/browser/drawing.py`."""
 
 
 class WarmBrowser:

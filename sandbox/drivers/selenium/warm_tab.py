@@ -15,16 +15,21 @@ from selenium.webdriver.remote.command import Command
 from selenium.webdriver.remote.webdriver import WebDriver
 
 from ...browser.devtools import DevToolsError, Message
+from ...browser.drawing import code_needs_frames
 from ...browser.pages import page_script
 from .browser import Execute, SeleniumBrowser
-from .deferred_session import DeferredSession
-from .shortcuts import Shortcuts
+from .deferred_session import ON_DIALOGS, DeferredSession
+from .scripts import SCRIPTS
+from .shortcuts import FINDS, Shortcuts, atom_of
 from .tab import Tab
 from .warm import START_SECONDS, WarmAddresses
 from .window import Size, Window
 
 BLANK = "about:blank"
 LASTING_STORAGE = "indexeddb,file_systems,cache_storage"
+RETIRE = "__e2eval.retire(getEventListeners)"
+MOST_DIALOGS_TO_CLOSE = 5
+NEED_NO_FRAMES = (Command.NEW_SESSION, Command.SET_TIMEOUTS, Command.GET_ELEMENT_TEXT, *FINDS, *ON_DIALOGS)
 # Commands that leave their mark on the tab or the context, rather than on the page or the WebDriver session.
 LASTING_COMMANDS = {
     Command.CLOSE,
@@ -53,48 +58,56 @@ class WarmTab(SeleniumBrowser):
         super().__init__(warm.socket_url, service)
         self._warm = warm
         self._window = window
-        self._is_sized = False
+        self._window.is_hidden = warm.may_hide
+        self._first_size = window.size
+        self._applied_size: Size | None = None
+        self._is_wiped = False
         self._origins: set[str] = set()
         target = self._kept_tab() or self._new_tab()
         self._id = target["targetId"]
         self._context = target["browserContextId"]
         self._can_be_wiped = True
         self._session = self.devtools.call("Target.attachToTarget", targetId=self._id, flatten=True)["sessionId"]
-        self._tab = Tab(self.devtools, self._session)
+        self.page = Tab(self.devtools, self._session)
         self._deferred: DeferredSession | None = None
         self.devtools.on("Target.targetCreated", self._note_target)
         self.devtools.on("Page.frameNavigated", self._note_navigation)
         self.devtools.on("Page.downloadWillBegin", self._note_lasting_change)
         self.devtools.on("Target.attachedToTarget", self._note_worker)
-        self._tab.send("Inspector.enable")  # it tells of a crash since the last job
-        emptied = self.devtools.send(
-            "Runtime.evaluate", self._session, expression=page_script("empty_clipboard"), userGesture=True
-        )
-        emptied.result(START_SECONDS)
+        self.page.send("Inspector.enable")  # it tells of a crash since the last job
+        self._empty_the_clipboard()
 
     def serve(self, driver: WebDriver, options: ChromeOptions, *, may_defer: bool) -> None:
         """Call it before the driver's own `__init__`. A test that asks for capabilities gets chromedriver alone."""
         is_usual = self._warm.has_known_ids and options.capabilities == ChromeOptions().capabilities
-        self._shortcuts = Shortcuts(self._tab, driver, may_serve=is_usual)
+        self.shortcuts = Shortcuts(self.page, driver, may_serve=is_usual)
         if is_usual and may_defer:
-            self._deferred = DeferredSession(self.devtools, self._tab, driver, options, self._warm.capabilities)
+            self._deferred = DeferredSession(self.devtools, self.page, driver, options, self._warm.capabilities)
 
     @property
     def has_session(self) -> bool:
         return self._deferred is None or self._deferred.has_started
 
+    @property
+    def shows_one_plain_page(self) -> bool:
+        """Says whether a local file is open and loaded, with no frames, and commands still go straight to it."""
+        is_quiet = self.page.is_at_rest and not self.page.is_retired and not self.pages.loading
+        return (
+            is_quiet and self.page.url.startswith("file:") and self.pages.is_one_document and self.shortcuts.is_as_new
+        )
+
     def ignore_certificate_errors(self) -> None:
         self._call("Security.setIgnoreCertificateErrors", ignore=True)
 
     def execute(self, execute: Execute, command: str, params: Message | None) -> Message:
+        self._is_wiped = False
         if command == Command.W3C_MAXIMIZE_WINDOW:
             command = Command.SET_WINDOW_RECT
             params = self._window.screen._asdict()
         if command == Command.SET_WINDOW_RECT and params:
-            if self._can_be_wiped and self._tab.is_at_rest and _is_only_a_size(params):
+            if self._can_be_wiped and self.page.is_at_rest and _is_only_a_size(params):
                 self._window.size = Size(int(params["width"]), int(params["height"]))
-                self._is_sized = False
-                if self._tab.url != BLANK:
+                if self.page.url != BLANK and not self.page.is_retired:
                     self._resize()
                 return {"value": self._window.rectangle}
             params = self._window.for_chromedriver(params)
@@ -103,44 +116,108 @@ class WarmTab(SeleniumBrowser):
         has_a_password = command == Command.GET and params and "@" in urlsplit(params["url"]).netloc
         if command in LASTING_COMMANDS or has_a_password:
             self._can_be_wiped = False
+        if command in SCRIPTS and params and not atom_of(command, params) and code_needs_frames(params["script"]):
+            self._show()
+        execute = partial(self._leave_to_chromedriver, execute)
         if self._deferred:
             execute = partial(self._deferred.execute, execute)
-        response: dict[str, Any] = super().execute(partial(self._shortcuts.execute, execute), command, params)
+        response: dict[str, Any] = super().execute(partial(self.shortcuts.execute, execute), command, params)
         if command in (Command.SET_WINDOW_RECT, Command.GET_WINDOW_RECT):
             response["value"] = self._window.from_chromedriver(response["value"])
         return response
 
+    def _leave_to_chromedriver(self, execute: Execute, command: str, params: Message | None) -> Message:
+        """It may scroll, move the mouse or take a picture, all of which need frames."""
+        if command not in NEED_NO_FRAMES:
+            self._show()
+        return execute(command, params)
+
+    def _show(self) -> None:
+        if self._window.is_hidden:
+            self._window.is_hidden = False
+            self._apply_the_window()
+            self._await_frames()
+
     def _resize(self) -> None:
         """It is put off until a page could tell, since the kept tab often has the size that the test will ask for."""
-        was_sized = self._is_sized
-        self._is_sized = True
-        if not was_sized and self._window.apply(self.devtools, self._id):
-            self._tab.ask("Runtime.evaluate", expression=page_script("resized"), awaitPromise=True)
+        if self._applied_size != self._window.size:
+            self._applied_size = self._window.size
+            self._apply_the_window()
+
+    def _apply_the_window(self) -> None:
+        self._window.apply(self.devtools, self._id, self._await_frames)
+        self._call("Page.bringToFront")  # hiding takes the focus from the page, and this gives it back
+
+    def _await_frames(self) -> None:
+        self.page.ask("Runtime.evaluate", expression=page_script("resized"), awaitPromise=True)
+
+    def try_to_renew(self) -> bool:
+        """Makes the tab as it was when it was borrowed, but keeps its sessions. Returns whether it could."""
+        self._window.size = self._first_size
+        if not self.shortcuts.is_as_new:
+            return False
+        for _ in range(MOST_DIALOGS_TO_CLOSE):
+            if self.page.dialog:
+                self.page.close_dialog(accept=False)
+        if not (self._try_to_retire() or self.try_to_wipe()):
+            return False
+        self._empty_the_clipboard()
+        return True
 
     def release(self) -> None:
-        if not self._try_to_wipe():
+        if not self.try_to_wipe():
             with suppress(DevToolsError):
                 self.devtools.call("Target.disposeBrowserContext", browserContextId=self._context)
         super().release()
 
-    def _try_to_wipe(self) -> bool:
+    def _try_to_retire(self) -> bool:
+        """Silences the page, and leaves the rest of the wiping to the next one. That saves a navigation."""
+        if not (self._can_be_wiped and self.shows_one_plain_page and self.pages.documents_opened == 2):
+            return False
+        retired = self.page.ask("Runtime.evaluate", expression=RETIRE, includeCommandLineAPI=True)
+        if not (retired and retired["result"].get("value")):
+            return False
+        self.page.is_retired = True
+        self._forget_mouse_and_data()
+        return True
+
+    def try_to_wipe(self) -> bool:
+        if self._is_wiped:
+            return True
         # Only the storage of the document that is open can be reached from here.
-        if not self._can_be_wiped or self._tab.dialog or self._origins != {_origin_of(self._tab.url)}:
+        if not self._can_be_wiped or self.page.dialog or self._origins != {_origin_of(self.page.url)}:
             return False
         try:
             # With its scripts off, the page cannot store anything anew as it goes.
             self._call("Emulation.setScriptExecutionDisabled", value=True)
             self._call("Runtime.evaluate", expression="localStorage.clear(); sessionStorage.clear(); name = ''")
             self._call("Page.navigate", url=BLANK)
-            self.devtools.wait_until(lambda: self._tab.url == BLANK)
+            self.devtools.wait_until(lambda: self.page.url == BLANK)
             self._call("Emulation.setScriptExecutionDisabled", value=False)
-            self._call("Input.dispatchMouseEvent", type="mouseMoved", x=-1, y=-1)
             self._call("Page.resetNavigationHistory")
-            self._call("Storage.clearDataForOrigin", origin=self._origins.pop(), storageTypes=LASTING_STORAGE)
-            self.devtools.call("Storage.clearCookies", browserContextId=self._context)
+            self._forget_mouse_and_data()
         except DevToolsError:
             return False
-        return self._can_be_wiped
+        self._origins.clear()
+        self.page.is_retired = False
+        self._is_wiped = self._can_be_wiped
+        return self._is_wiped
+
+    def _forget_mouse_and_data(self) -> None:
+        # A hidden page gets this only with the next click, so it is not waited for.
+        moved = self.devtools.send("Input.dispatchMouseEvent", self._session, type="mouseMoved", x=-1, y=-1)
+        if not self._window.is_hidden:
+            moved.result()
+        (origin,) = self._origins
+        cookies = self.devtools.send("Storage.clearCookies", browserContextId=self._context)
+        self._call("Storage.clearDataForOrigin", origin=origin, storageTypes=LASTING_STORAGE)
+        cookies.result()
+
+    def _empty_the_clipboard(self) -> None:
+        emptied = self.devtools.send(
+            "Runtime.evaluate", self._session, expression=page_script("empty_clipboard"), userGesture=True
+        )
+        emptied.result(START_SECONDS)
 
     def _call(self, method: str, **params: object) -> Message:
         return self.devtools.call(method, self._session, **params)

@@ -1,5 +1,6 @@
 """Sizes the warm browser's window. Sizes are those of a window with a toolbar, which the headless shell lacks."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from ...browser.devtools import DevTools, Message
@@ -14,6 +15,8 @@ class Window:
     def __init__(self, size: Size, screen: Size, missing_toolbar: int) -> None:
         self.size = size
         self.screen = screen
+        self.is_hidden = False
+        """A hidden window's pages are not drawn."""
         self._missing_toolbar = missing_toolbar
 
     @property
@@ -26,13 +29,22 @@ class Window:
         """Returns what WebDriver says of the window."""
         return {"x": 0, "y": 0, "width": self.size.width, "height": self.size.height}
 
-    def apply(self, devtools: DevTools, target: str) -> bool:
-        """Gives that tab's window this size. Returns whether it had another."""
+    def apply(self, devtools: DevTools, target: str, await_frames: Callable[[], object]) -> None:
+        """Gives that tab's window this size, and hides or shows it. Its page learns of a size only as it is drawn."""
         window = devtools.call("Browser.getWindowForTarget", targetId=target)
-        if self.bounds.items() <= window["bounds"].items():
-            return False
-        devtools.call("Browser.setWindowBounds", windowId=window["windowId"], bounds=self.bounds)
-        return True
+
+        def change(**bounds: object) -> None:
+            devtools.call("Browser.setWindowBounds", windowId=window["windowId"], bounds=bounds)
+
+        was_hidden = window["bounds"]["windowState"] == "minimized"
+        has_its_size = self.bounds.items() <= window["bounds"].items()
+        if was_hidden and not (self.is_hidden and has_its_size):
+            change(windowState="normal")
+        if not has_its_size:
+            change(**self.bounds)
+            await_frames()
+        if self.is_hidden and not (was_hidden and has_its_size):
+            change(windowState="minimized")
 
     def for_chromedriver(self, params: Message) -> Message:
         if not params.get("height"):

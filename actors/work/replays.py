@@ -1,0 +1,61 @@
+"""Has a worker replay each bundle of mutants once, and gives each of the bundle's jobs its own run."""
+
+from dataclasses import dataclass, field
+
+import anyio
+
+from actors.jobs import RunMutant
+from actors.work.haste import patience_for
+from actors.work.workers import Workers
+from sandbox.protocol import ReplayOrder, Report, Watch
+from scoring.model.observations import Observation
+from scoring.model.runs import Run
+
+
+@dataclass
+class Replay:
+    jobs_to_come: int
+    lock: anyio.Lock = field(default_factory=anyio.Lock)
+    reports: dict[int, Report] | None = None
+
+
+class Replays:
+    def __init__(self, workers: Workers) -> None:
+        self._workers = workers
+        self._replays: dict[str, Replay] = {}
+
+    async def run_of(self, job: RunMutant, watch: Watch) -> tuple[Run, Report] | None:
+        """Returns None where the run has to be made in the ordinary way."""
+        if job.bundle is None:
+            return None
+        replay = self._replays.setdefault(job.bundle.key, Replay(len(job.bundle.probes)))
+        replay.jobs_to_come -= 1
+        if not replay.jobs_to_come:
+            del self._replays[job.bundle.key]
+        async with replay.lock:
+            if replay.reports is None:
+                replay.reports = await self._replay(job, watch, job.bundle.probes)
+        report = replay.reports.get(job.probe)
+        if report is None or "doubt" in report:
+            return None
+        run = Run.model_validate({"engine": job.trial.engine, **report})
+        if run.may_have_lost_its_browser:
+            return None
+        return run, report
+
+    async def _replay(self, job: RunMutant, watch: Watch, probes: tuple[int, ...]) -> dict[int, Report]:
+        """The runs count only if the first, which has no mutant on, shows the pages that the controls showed."""
+        assert job.controls.first.answers
+        order = ReplayOrder(
+            probes=list(probes),
+            answers=job.controls.first.answers,
+            has_raced=job.controls.raced,
+            patience=patience_for(job),
+        )
+        reports = await self._workers.replay(job.trial, watch, order)
+        if len(reports) < 2:
+            return {}
+        observations = tuple(map(Observation.model_validate, reports[0]["observations"]))
+        if any(True for _ in job.controls.reference.differences(observations)):
+            return {}
+        return dict(zip(probes, reports[1:], strict=False))
