@@ -5,6 +5,7 @@ observers and hover all wait for the next frame.
 """
 
 import re
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -18,9 +19,11 @@ IN_CODE = re.compile(
     |<(?:animate|audio|embed|frame|iframe|marquee|object|set|video)|\bAudio|createElement\(.(?:audio|iframe|video)""",
     re.IGNORECASE | re.VERBOSE,
 )
+# chromedriver needs frames for these, and a page that is first drawn in mid-test loses its hover for a moment.
+IN_STEP_CODE = re.compile(r"ActionChains\(|ComputedStyle|screenshot|value_of_css_property")
 IN_STYLES = re.compile(r"content-visibility|scroll-(?:behavior|snap|timeline)|animation-timeline", re.IGNORECASE)
 HOVER_RULE = re.compile(r":hover\b[^{}]*\{([^}]*)", re.IGNORECASE)
-# What such a rule makes of these changes neither what is shown nor where it is.
+# What such a rule makes of these neither hides an element nor moves it by more than a few pixels.
 PAINT = re.compile(
     r"\s*(?:background[\w-]*|[\w-]*(?:color|shadow|radius)|cursor|filter|outline[\w-]*|text-decoration|transition)\s*:"
     r"|\s*opacity\s*:\s*0?\.\d*[1-9]|\s*transform\s*:\s*(?:scale\(1\.[01]\d*\)\s*|translateY\(-?\dpx\)\s*)+$|\s*$"
@@ -37,6 +40,10 @@ def must_be_drawn(application: str) -> bool:
             if "\0" in text or _styles_need_frames(text) or (is_code and code_needs_frames(STYLES.sub("", text))):
                 return True
     return False
+
+
+def steps_need_frames(files: Iterable[str]) -> bool:
+    return any(map(IN_STEP_CODE.search, files))
 
 
 def code_needs_frames(code: str) -> bool:

@@ -52,7 +52,8 @@ class JobRun:
             except OSError as error:
                 self._finish(env_error("runner", f"The workspace could not be made: {error}"))
             os.environ["E2EVAL_JOB"] = str(os.getpid())  # for `sandbox/probes/`
-            self._finish(self._run_the_test())
+            report = self._run_the_test()
+            self._finish(report)
 
     def _run_the_test(self) -> Report:
         self._take_over()

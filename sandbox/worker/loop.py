@@ -14,7 +14,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from ..browser.drawing import must_be_drawn
+from ..browser.drawing import must_be_drawn, steps_need_frames
 from ..drivers.selenium import HAS_SELENIUM, import_the_usual_modules
 from ..drivers.selenium.warm import WarmAddresses, WarmBrowser
 from ..protocol import (
@@ -214,7 +214,7 @@ class JobServer:
         is_a_second_control = job["clock_shift"] and "inspection" not in job["watch"]
         if "probes" in job["watch"] and not (job["replay"] or is_a_second_control):
             return False
-        return not must_be_drawn(job["application"])
+        return not (must_be_drawn(job["application"]) or steps_need_frames(job["files"].values()))
 
     def _preload(self, job: JobOrder, copy: Path) -> None:
         if job["libraries"] and not self._has_preloaded:

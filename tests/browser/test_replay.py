@@ -22,7 +22,7 @@ def shows(text):
 REPLAYED = {
     "trust": (
         "<button id=go>Go</button>",
-        "go.onclick = (event) => { if (event.isTrusted && navigator.userActivation.isActive) out.append(event.detail) }",
+        "go.onclick = (e) => { if (e.isTrusted && navigator.userActivation.isActive) out.append(e.detail) }",
         "el('go').click()",
         shows("1"),
     ),

@@ -203,6 +203,7 @@ class Shortcuts:
         if point is None:
             self._ask(element, "choose")
             return self._finish_action()
+        self._tab.mouse = point
         left = {"button": "left", "clickCount": 1, **point}
         self._tab.send("Input.dispatchMouseEvent", type="mouseMoved", **point)
         self._tab.send("Input.dispatchMouseEvent", type="mousePressed", **left)

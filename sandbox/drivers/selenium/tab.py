@@ -4,10 +4,12 @@ import re
 from typing import Any
 
 from ...browser.devtools import DevTools, Message
+from ...browser.pages import page_script
 
 # chromedriver names an element by its frame, document and node, so either side can use what the other found.
 ELEMENT_ID = re.compile(r"f\.(\w+)\.d\.(\w+)\.e\.(\d+)")
 SECONDS_TO_START_LOADING = 0.1
+OFF_THE_PAGE = {"x": -1, "y": -1}
 NODES_BY_ID = {"serialization": "deep", "maxDepth": 1, "additionalParameters": {"maxNodeDepth": 0}}
 
 
@@ -21,6 +23,7 @@ class Tab:
         self._frames_loading: set[str] = set()
         self.url = "about:blank"
         self.dialog: Message | None = None
+        self.mouse = OFF_THE_PAGE
         self.is_retired = False
         """The page is an earlier run's; see `sandbox/browser/page/retire.js`."""
         for event, handler in {
@@ -75,6 +78,9 @@ class Tab:
     def wait_a_task(self) -> None:
         """A form is submitted in a task of its own, and the navigation must be heard of before the next command."""
         self.ask("Runtime.evaluate", expression="__e2eval.nextTask()", awaitPromise=True)
+
+    def wait_two_frames(self) -> None:
+        self.ask("Runtime.evaluate", expression=page_script("two_frames"), awaitPromise=True)
 
     def send(self, method: str, **params: object) -> None:
         self._devtools.send(method, self._session, **params)

@@ -21,7 +21,7 @@ from .browser import Execute, SeleniumBrowser
 from .deferred_session import ON_DIALOGS, DeferredSession
 from .scripts import SCRIPTS
 from .shortcuts import FINDS, Shortcuts, atom_of
-from .tab import Tab
+from .tab import OFF_THE_PAGE, Tab
 from .warm import START_SECONDS, WarmAddresses
 from .window import Size, Window
 
@@ -107,7 +107,8 @@ class WarmTab(SeleniumBrowser):
         if command == Command.SET_WINDOW_RECT and params:
             if self._can_be_wiped and self.page.is_at_rest and _is_only_a_size(params):
                 self._window.size = Size(int(params["width"]), int(params["height"]))
-                if self.page.url != BLANK and not self.page.is_retired:
+                if self.page.url != BLANK and not self.page.is_retired and self._window.size != self._applied_size:
+                    self._window.is_hidden = False  # to hide it again would take the focus from the open page
                     self._resize()
                 return {"value": self._window.rectangle}
             params = self._window.for_chromedriver(params)
@@ -135,21 +136,13 @@ class WarmTab(SeleniumBrowser):
     def _show(self) -> None:
         if self._window.is_hidden:
             self._window.is_hidden = False
-            self._apply_the_window()
-            self._await_frames()
+            self._window.apply(self.devtools, self._id, self.page)
 
     def _resize(self) -> None:
         """It is put off until a page could tell, since the kept tab often has the size that the test will ask for."""
         if self._applied_size != self._window.size:
             self._applied_size = self._window.size
-            self._apply_the_window()
-
-    def _apply_the_window(self) -> None:
-        self._window.apply(self.devtools, self._id, self._await_frames)
-        self._call("Page.bringToFront")  # hiding takes the focus from the page, and this gives it back
-
-    def _await_frames(self) -> None:
-        self.page.ask("Runtime.evaluate", expression=page_script("resized"), awaitPromise=True)
+            self._window.apply(self.devtools, self._id, self.page)
 
     def try_to_renew(self) -> bool:
         """Makes the tab as it was when it was borrowed, but keeps its sessions. Returns whether it could."""
@@ -205,7 +198,8 @@ class WarmTab(SeleniumBrowser):
 
     def _forget_mouse_and_data(self) -> None:
         # A hidden page gets this only with the next click, so it is not waited for.
-        moved = self.devtools.send("Input.dispatchMouseEvent", self._session, type="mouseMoved", x=-1, y=-1)
+        self.page.mouse = OFF_THE_PAGE
+        moved = self.devtools.send("Input.dispatchMouseEvent", self._session, type="mouseMoved", **OFF_THE_PAGE)
         if not self._window.is_hidden:
             moved.result()
         (origin,) = self._origins

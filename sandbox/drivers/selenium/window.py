@@ -1,9 +1,9 @@
 """Sizes the warm browser's window. Sizes are those of a window with a toolbar, which the headless shell lacks."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 from ...browser.devtools import DevTools, Message
+from .tab import Tab
 
 
 class Size(NamedTuple):
@@ -29,22 +29,26 @@ class Window:
         """Returns what WebDriver says of the window."""
         return {"x": 0, "y": 0, "width": self.size.width, "height": self.size.height}
 
-    def apply(self, devtools: DevTools, target: str, await_frames: Callable[[], object]) -> None:
+    def apply(self, devtools: DevTools, target: str, tab: Tab) -> None:
         """Gives that tab's window this size, and hides or shows it. Its page learns of a size only as it is drawn."""
         window = devtools.call("Browser.getWindowForTarget", targetId=target)
 
         def change(**bounds: object) -> None:
             devtools.call("Browser.setWindowBounds", windowId=window["windowId"], bounds=bounds)
 
-        was_hidden = window["bounds"]["windowState"] == "minimized"
+        is_hidden = window["bounds"]["windowState"] == "minimized"
         has_its_size = self.bounds.items() <= window["bounds"].items()
-        if was_hidden and not (self.is_hidden and has_its_size):
+        if is_hidden and not (self.is_hidden and has_its_size):
+            is_hidden = False
             change(windowState="normal")
+            tab.wait_two_frames()
+            tab.ask("Input.dispatchMouseEvent", type="mouseMoved", **tab.mouse)  # Chrome has moved it to the corner
         if not has_its_size:
             change(**self.bounds)
-            await_frames()
-        if self.is_hidden and not (was_hidden and has_its_size):
+            tab.wait_two_frames()
+        if self.is_hidden and not is_hidden:
             change(windowState="minimized")
+            tab.ask("Page.bringToFront")  # it gives the page its focus back, and leaves it hidden
 
     def for_chromedriver(self, params: Message) -> Message:
         if not params.get("height"):
