@@ -45,8 +45,7 @@ class HurriedRuns:
         return ControlResult(run, report, answers_vary=answers_vary and not job.clock_shift)
 
     async def mutant(self, job: RunMutant, watch: Watch) -> tuple[Run, Report]:
-        seconds = job.controls.first.run.seconds
-        in_real_time = RunOptions(patience=patience_for(job), least_timeout=LEAST_TIMEOUT_IN_CONTROLS * seconds)
+        in_real_time = time_limits(job)
         baseline = _baseline_of(job.trial)
         if baseline and job.controls.allow_haste:
             run, report = await self._hurried(job.trial, watch, in_real_time._replace(skips_sleeps=True), baseline)
@@ -84,8 +83,11 @@ class HurriedRuns:
         return run, report
 
 
-def patience_for(job: RunMutant) -> float:
-    return LEAST_PATIENCE + PATIENCE_IN_CONTROLS * job.controls.first.run.seconds
+def time_limits(job: RunMutant) -> RunOptions:
+    seconds = job.controls.first.run.seconds
+    return RunOptions(
+        patience=LEAST_PATIENCE + PATIENCE_IN_CONTROLS * seconds, least_timeout=LEAST_TIMEOUT_IN_CONTROLS * seconds
+    )
 
 
 def _baseline_of(trial: Trial) -> Conversation | None:

@@ -72,7 +72,7 @@ class MutationRunner(Actor[RunInstrumented]):
             delivered=mutant_ids(report.get("delivered", ())) if job.plan.is_served else (),
             loop_turns=report.get("loop_turns", 0),
             read_clock=report.get("read_clock", False),
-            answers=None if job.trial.application.is_served else report.get("answers"),
+            answers=report.get("answers"),
             raced=report.get("raced", False),
             observations=_observations(report),
             sleeps=tuple(map(Sleep.model_validate, report.get("sleeps", ()))),

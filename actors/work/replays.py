@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import anyio
 
 from actors.jobs import RunMutant
-from actors.work.haste import patience_for
+from actors.work.haste import time_limits
 from actors.work.workers import Workers
 from sandbox.protocol import ReplayOrder, Report, Watch
 from scoring.model.observations import Observation
@@ -34,6 +34,7 @@ class Replays:
             del self._replays[job.bundle.key]
         async with replay.lock:
             if replay.reports is None:
+                replay.reports = {}  # if this raises, the other jobs run in the ordinary way
                 replay.reports = await self._replay(job, watch, job.bundle.probes)
         report = replay.reports.get(job.probe)
         if report is None or "doubt" in report:
@@ -45,14 +46,16 @@ class Replays:
 
     async def _replay(self, job: RunMutant, watch: Watch, probes: tuple[int, ...]) -> dict[int, Report]:
         """The runs count only if the first, which has no mutant on, shows the pages that the controls showed."""
+        limits = time_limits(job)
         assert job.controls.first.answers
+        assert limits.patience
         order = ReplayOrder(
             probes=list(probes),
             answers=job.controls.first.answers,
             has_raced=job.controls.raced,
-            patience=patience_for(job),
+            patience=limits.patience,
         )
-        reports = await self._workers.replay(job.trial, watch, order)
+        reports = await self._workers.replay(job.trial, watch, order, limits.least_timeout)
         if len(reports) < 2:
             return {}
         observations = tuple(map(Observation.model_validate, reports[0]["observations"]))

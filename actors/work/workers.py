@@ -162,10 +162,11 @@ class Workers:
             job["libraries"] = self._libraries.found
         return await self._run(job)
 
-    async def replay(self, trial: Trial, watch: Watch, order: ReplayOrder) -> list[Report]:
+    async def replay(self, trial: Trial, watch: Watch, order: ReplayOrder, least_timeout: float) -> list[Report]:
         """Returns what `Report.replayed` holds. Nothing is tried again, as the caller has ordinary runs for that."""
         job = self._job(trial, watch, 0)
         job["replay"] = order
+        job["timeout"] = max(job["timeout"], least_timeout)
         _, report = await self._attempt(job, alone=False)
         return report.get("replayed", [])
 

@@ -13,7 +13,7 @@ TEXT_FILES = (".css", ".htm", ".html", ".js", ".mjs", ".svg", ".xhtml")
 STYLES = re.compile(r"<style\b.*?</style>|\bstyle=\"[^\"]*\"", re.DOTALL | re.IGNORECASE)
 IN_CODE = re.compile(
     r"""mouse(?!down|up|event)|pointer(?:over|out|enter|leave|move)|hover|scroll|resize|blur|focusout|autofocus
-    |(?:animation|transition)(?:cancel|end|iteration|run|start)|\.animate\(|getAnimations|ViewTransition
+    |(?:animation|transition)(?:cancel|end|iteration|run|start)|\.animate\(|getAnimations|AnimationFrame|ViewTransition
     |(?:Intersection|Performance)Observer|matchMedia|visibility(?:change|State)|document\.hidden|activeElement
     |selectionchange|onselect|Listener\(.select|<dialog|showModal|fullscreen|geolocation|wakeLock|lazy
     |<(?:animate|audio|embed|frame|iframe|marquee|object|set|video)|\bAudio|createElement\(.(?:audio|iframe|video)""",

@@ -46,12 +46,12 @@ class Watcher:
         self._unwatched: str | None = None
         self._in_doubt = False
         self._is_armed = False
-        self._replay = NetworkReplay(job, has_own_server=self._has_own_server)
+        self._network = NetworkReplay(job, has_own_server=self._has_own_server)
         self._streams = Streams(job["streams"])
         self._responses: Responses | None = None
         if job["hosting"]:
             self._responses = Responses(job, observer.portable, observer.hear)
-            self._replay.note_opened(job["hosting"]["url"] or "")
+            self._network.note_opened(job["hosting"]["url"] or "")
 
     def watch(self, browser: WatchedBrowser) -> None:
         """Puts our scripts into every page that the browser opens, and stands between it and the network."""
@@ -70,7 +70,7 @@ class Watcher:
         Interception(
             devtools,
             watch.get("replacements", []),
-            self._replay,
+            self._network,
             self._responses,
             self._streams,
             self.conversation,
@@ -98,9 +98,10 @@ class Watcher:
     def restart(self) -> None:
         """Forgets one run of the test, so that another can follow in the same job. No browser may be open."""
         self._all_pages.clear()
+        self._in_doubt = False
         self.sleeper.restart()
         self.observer.restart()
-        self._replay.rewind()
+        self._network.rewind()
 
     def take_up(self, browser: WatchedBrowser) -> None:
         """Watches a browser again that an earlier run has put away."""
@@ -110,7 +111,7 @@ class Watcher:
 
     def address_to_open(self, url: str) -> str:
         url = self._resolve(url)
-        self._replay.note_opened(url)
+        self._network.note_opened(url)
         return url
 
     def note_trouble(self, report: Report) -> None:
@@ -141,7 +142,7 @@ class Watcher:
     def report(self, *, passed: bool) -> Report:
         report: Report = {
             "in_doubt": self._in_doubt,
-            "recorded": self._replay.recorded,
+            "recorded": self._network.recorded,
             "streams": self._streams.found,
             "unwatched": self._unwatched,
         }

@@ -3,6 +3,7 @@
 import re
 
 from ..drivers.selenium.tab import ELEMENT_ID
+from .messages import LookAheadError
 
 NUMBERED_ELEMENT = re.compile(r"e2eval-element-(\d+)")
 
@@ -21,6 +22,9 @@ class Elements:
     def lack_ids(self) -> bool:
         return len(self._ids) < self.count
 
+    def has_any_of(self, document: tuple[str, str]) -> bool:
+        return any(found[:2] == document for found in ELEMENT_ID.findall(" ".join(self._ids)))
+
     def note_found(self, numbers: list[int]) -> None:
         self.count = max([self.count, *(number + 1 for number in numbers)])
 
@@ -28,12 +32,19 @@ class Elements:
         self._ids[first:] = ids
 
     def with_ids(self, text: str) -> str:
-        return NUMBERED_ELEMENT.sub(lambda found: self._ids[int(found[1])], text)
+        return NUMBERED_ELEMENT.sub(self._id_of, text)
 
     def with_numbers(self, text: str) -> str:
         return ELEMENT_ID.sub(self._numbered, text)
 
+    def _id_of(self, found: re.Match[str]) -> str:
+        if int(found[1]) >= len(self._ids):
+            raise LookAheadError("An element's id is needed, and cannot be had.")
+        return self._ids[int(found[1])]
+
     def _numbered(self, found: re.Match[str]) -> str:
+        if self.lack_ids:
+            raise LookAheadError("An element may have a number already.")
         if found[0] not in self._ids:
             self._ids.append(found[0])
             self.count += 1

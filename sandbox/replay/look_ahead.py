@@ -2,14 +2,14 @@
 
 import json
 from types import SimpleNamespace
-from typing import Any
+from typing import NamedTuple
 
 from ..browser.devtools import Message
 from ..browser.pages import page_script
 from ..drivers.selenium.shortcuts import HELPERS, question_of
 from ..drivers.selenium.tab import Tab
 from .elements import NUMBERED_ELEMENT
-from .messages import Announcement, Answer, Command, HasteError, QuitBrowser, Sleep
+from .messages import Announcement, Answer, BrowserCommand, LookAheadError, QuitBrowser, Request, Sleep
 from .tree import Node
 
 INSTALLED = "__e2eval.lookAhead"
@@ -17,11 +17,18 @@ INSTALL = (
     f"({INSTALLED} = (\n{page_script('look_ahead')})({HELPERS}, {page_script('unheard_keys')}, getEventListeners))"
 )
 MOST_STEPS = 200
-# An observation gives one of these, or else the facts in JSON.
-USUAL = "usual"
-UNCHANGED = "unchanged"
 # No answer of the page's equals this.
 NOTHING_EXPECTED: Message = {}
+
+
+Result = Message
+"""This is what the page says of one step that it has taken."""
+
+
+class Conditions(NamedTuple):
+    follows_an_action: bool
+    waits_implicitly: bool
+    has_reached_the_mutant: bool
 
 
 class LookAhead:
@@ -35,27 +42,24 @@ class LookAhead:
         self.next_element = first_element
         self._is_installed = False
 
-    def take(self, first: Node, *, follows_an_action: bool, tries_again: bool) -> list[tuple[Node, Any]]:
-        """Returns the nodes whose steps were taken, with their results.
-
-        `tries_again` says that an element which is not found is to be waited for.
-        """
-        planned = self._plan(first, tries_again)
+    def take(self, first: Node, conditions: Conditions) -> list[tuple[Node, Result]]:
+        """Returns the nodes whose steps were taken, with their results."""
+        planned = self._plan(first)
         if not planned:
             return []
-        steps = json.dumps([step for _, step in planned])
+        arguments = json.dumps([[step for _, step in planned], *conditions])
         answer = self._tab.ask(
             "Runtime.evaluate",
-            expression=f"{INSTALLED if self._is_installed else INSTALL}.take({steps}, {json.dumps(follows_an_action)})",
+            expression=f"{INSTALLED if self._is_installed else INSTALL}.take(...{arguments})",
             includeCommandLineAPI=not self._is_installed,
             awaitPromise=True,
         )
         self._is_installed = True
         if answer is None or "exceptionDetails" in answer:
-            raise HasteError("A dialog or a navigation came between two steps.")
+            raise LookAheadError("A dialog, a navigation or a change of focus came between two steps.")
         taken = list(zip((node for node, _ in planned), json.loads(answer["result"]["value"]), strict=False))
-        for node, result in taken:
-            if isinstance(node.request, Command) and "find" in result:
+        for _, result in taken:
+            if "find" in result:
                 result["find"] = [self.first_element + number for number in result["find"]]
                 self.next_element = max([self.next_element, *(number + 1 for number in result["find"])])
         return taken
@@ -64,19 +68,19 @@ class LookAhead:
         """Returns chromedriver's ids of the elements that were found here, in the order of their numbers."""
         ids = self._tab.elements(None, f"() => {INSTALLED}.elements")
         if ids is None:
-            raise HasteError("The elements that were found can no longer be reached.")
+            raise LookAheadError("The elements that were found can no longer be reached.")
         return ids
 
-    def _plan(self, first: Node, tries_again: bool) -> list[tuple[Node, Message]]:
+    def _plan(self, first: Node) -> list[tuple[Node, Message]]:
         planned = []
         for node, likely in first.outlook():
             request = node.request
-            if isinstance(request, Announcement) and not needs_the_page(request):
+            if not needs_the_page(request):
                 continue
             step = self._step_of(node, likely)
             if step is None:
                 break
-            planned.append((node, step | {"triesAgain": tries_again}))
+            planned.append((node, step))
             if isinstance(request, QuitBrowser) or len(planned) == MOST_STEPS or (likely and likely.extra_seconds):
                 break
         return planned
@@ -87,11 +91,11 @@ class LookAhead:
                 return {"kind": "observe", "hasUsualFacts": node.usual_facts is not None}
             case Sleep():
                 return {"kind": "sleep", "milliseconds": request.seconds * 1000}
-            case Command():
+            case BrowserCommand():
                 return self._question(request, likely)
         return None
 
-    def _question(self, command: Command, likely: Answer | None) -> Message | None:
+    def _question(self, command: BrowserCommand, likely: Answer | None) -> Message | None:
         question = question_of(command.name, json.loads(command.params, object_hook=_with_ids) or {})
         if question is None:
             return None
@@ -118,11 +122,13 @@ class LookAhead:
         return [int(number) - self.first_element for number in NUMBERED_ELEMENT.findall(text)]
 
 
-def needs_the_page(announcement: Announcement) -> bool:
+def needs_the_page(request: Request) -> bool:
     """The page is observed after each step, and before an action."""
-    if announcement.name == "before_step":
-        return announcement.arguments[0]["type"] == "when"
-    return announcement.name != "failed"
+    if not isinstance(request, Announcement):
+        return True
+    if request.name == "before_step":
+        return request.arguments[0]["type"] == "when"
+    return request.name != "failed"
 
 
 def _with_ids(value: Message) -> object:

@@ -10,8 +10,8 @@ class DoubtError(Exception):
     """Replay cannot stand for this run, so it has to be made in the ordinary way. The message says why."""
 
 
-class HasteError(Exception):
-    """The page did something that a hasty run does not allow for, so the run has to be replayed step by step."""
+class LookAheadError(Exception):
+    """The page did something that looking ahead does not allow for, so the run has to be replayed step by step."""
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class StartBrowser:
 
 
 @dataclass(frozen=True)
-class Command:
+class BrowserCommand:
     name: str
     params: str
     """They are in JSON, in which elements are numbered in the order of their first appearance."""
@@ -51,7 +51,7 @@ class Ending:
     report: Report
 
 
-Request = StartBrowser | Command | Sleep | QuitBrowser | Announcement | Ending
+Request = StartBrowser | BrowserCommand | Sleep | QuitBrowser | Announcement | Ending
 
 
 @dataclass(frozen=True)

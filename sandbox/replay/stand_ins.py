@@ -17,7 +17,7 @@ from ..drivers.selenium.warm import WarmAddresses
 from ..drivers.selenium.warm_tab import BorrowedService
 from ..protocol import Chrome
 from ..system.python_clock import real_sleep
-from .messages import Answer, Command, QuitBrowser, Request, Sleep, StartBrowser
+from .messages import Answer, BrowserCommand, QuitBrowser, Request, Sleep, StartBrowser
 
 # A wait ends only once its time is past, so a command has to take some.
 SECONDS_OF_A_REQUEST = 0.001
@@ -56,7 +56,7 @@ class StandIns:
         self._ask(QuitBrowser())
 
     def _execute(self, driver: Any, driver_command: str, params: Message | None = None) -> Message:
-        value = self._ask(Command(driver_command, json.dumps(driver._wrap_value(params))))
+        value = self._ask(BrowserCommand(driver_command, json.dumps(driver._wrap_value(params))))
         return {"value": driver._unwrap_value(value)}
 
     def _sleep(self, seconds: float) -> None:

@@ -29,9 +29,10 @@ class AnswerTree:
     def __init__(self, test: DetachedTest) -> None:
         self._test = test
         self._root = Node(test.first_request())
+        self.size = 1
 
     def walk(self, perform: Callable[[Node], Answer]) -> Report:
-        """Performs the test's requests in turn, and returns its outcome. Raises DoubtError or HasteError."""
+        """Performs the test's requests in turn, and returns its outcome. Raises DoubtError or LookAheadError."""
         node = self._root
         history: list[tuple[Request, Answer]] = []
         try:
@@ -40,6 +41,7 @@ class AnswerTree:
                 history.append((node.request, answer))
                 if answer not in node.after:
                     node.after[answer] = Node(self._test.request_after(history))
+                    self.size += 1
                 node = node.after[answer]
         finally:
             self._test.stop()

@@ -8,7 +8,7 @@ from ..drivers.selenium.warm import WarmAddresses
 from ..protocol import Chrome, JobOrder, ReplayOrder, Report, encode
 from ..replay.detached import DetachedTest
 from ..replay.kept_browser import KeptBrowser
-from ..replay.messages import DoubtError, HasteError
+from ..replay.messages import DoubtError, LookAheadError
 from ..replay.player import Player
 from ..replay.tree import AnswerTree
 from ..system.python_clock import real_monotonic
@@ -26,7 +26,7 @@ class ReplayJob(JobRun):
         self._warm = warm
         (selenium,) = (driver for driver in self._drivers if isinstance(driver, SeleniumDriver))
         self._browser = KeptBrowser(self._watcher, selenium)
-        self._is_hasty = True
+        self._looks_ahead = True
 
     def _run_the_test(self) -> Report:
         try:
@@ -47,36 +47,42 @@ class ReplayJob(JobRun):
         self._keep(control)
         for probe in order["probes"]:
             try:
-                report = self._replay(tree, probe)
-                if report["outcome"] == "fail" and (has_raced or report["raced"]):
-                    report = self._replay(tree, probe)  # a race lost on a busy machine is no kill
+                self._keep(self._replay_a_mutant(tree, probe, has_raced=has_raced))
             except DoubtError as doubt:
-                report = {"doubt": str(doubt)}
-            self._keep(report)
+                self._keep({"doubt": str(doubt)})
+
+    def _replay_a_mutant(self, tree: AnswerTree, probe: int, *, has_raced: bool) -> Report:
+        """A race lost on a busy machine is no kill. Nor does one count that was won while the test's code caught up."""
+        size = tree.size
+        report = self._replay(tree, probe)
+        if (has_raced or report["raced"]) and (report["outcome"] == "fail" or tree.size > size):
+            return self._replay(tree, probe)
+        return report
 
     def _replay_the_control(self, tree: AnswerTree, order: ReplayOrder) -> Report:
         control = self._replay(tree, None)
-        if control["outcome"] != "pass" or control["answers"] != order["answers"]:
+        if control["outcome"] != "pass" or control.get("answers") != order["answers"]:
             raise DoubtError("With no mutant on, the test does not get its control's answers.")
         return control
 
     def _replay(self, tree: AnswerTree, probe: int | None) -> Report:
-        if self._is_hasty:
+        if self._looks_ahead:
             try:
-                return self._play(tree, probe, is_hasty=True)
-            except HasteError:
+                return self._play(tree, probe, looks_ahead=True)
+            except LookAheadError:
                 if trouble := self._watcher.trouble():
                     self._finish(trouble)
-                self._is_hasty = probe is not None  # what the unchanged page does, most mutants will do too
-        return self._play(tree, probe, is_hasty=False)
+                self._looks_ahead = probe is not None  # what the unchanged page does, most mutants will do too
+        return self._play(tree, probe, looks_ahead=False)
 
-    def _play(self, tree: AnswerTree, probe: int | None, *, is_hasty: bool) -> Report:
+    def _play(self, tree: AnswerTree, probe: int | None, *, looks_ahead: bool) -> Report:
         self._browser.renew()
         self._job["watch"]["probes"]["active"] = probe
         self._watcher.restart()
         self._started = real_monotonic()
+        self._step = None
         try:
-            report = tree.walk(Player(self._watcher, self._browser, self._listener, is_hasty=is_hasty).perform)
+            report = tree.walk(Player(self._watcher, self._browser, self._listener, looks_ahead=looks_ahead).perform)
             self._stop_if_overdue(at_the_end=True)
         except OverdueError as overdue:
             report = overdue.report
@@ -85,6 +91,8 @@ class ReplayJob(JobRun):
         report = self._with_evidence(report) | {"seconds": real_monotonic() - self._started}
         if report["outcome"] == "env_error":
             self._finish(report)
+        if self._browser.has_downloaded:
+            raise DoubtError("The page has saved a file, which the test may read.")
         if report["streams"] or (report.get("failure") or {}).get("cause") == "wall_clock":
             raise DoubtError("The run has to be made again.")
         return report

@@ -88,6 +88,12 @@ def test_an_endless_mutant_is_a_timeout_by_the_loop_guard(mutate):
     assert (mutant.status, mutant.error_summary) == ("timeout", "A loop in the page would never end.")
 
 
+def test_a_mutant_that_would_fill_the_memory_is_a_timeout_too(mutate):
+    script = 'function go() { setInterval(() => (out.textContent = [...out.textContent, 1].join("")), 50) }'
+    report = mutate(script, case(when=f"{CLICK}; time.sleep(5)"), operators="string_literal")
+    assert statuses(report) == ["timeout"]
+
+
 def test_each_kind_of_effect_is_seen_and_time_and_chance_are_not(mutate):
     script = """
         function go() {

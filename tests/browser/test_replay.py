@@ -98,6 +98,25 @@ REPLAYED = {
         "el('one').send_keys('a')\nel('go').click()\nassert js('scrollY') == 0\njs('scrollTo(0, 500)')\ntime.sleep(1)",
         shows("0 navigate"),
     ),
+    "resizing": (
+        "",
+        "onresize = () => (out.textContent = innerWidth + 1)",
+        "d.set_window_size(700, 500)\ntime.sleep(1)",
+        shows("701"),
+    ),
+    "what_outlives_a_page": (
+        "<button id=go>Go</button>",
+        "out.title = localStorage.note; out.append(localStorage.length);"
+        "go.onclick = () => localStorage.setItem('note', 1 + 1)",
+        "el('go').click()\ntime.sleep(1)\nd.refresh()",
+        shows("1"),
+    ),
+    "an_unexpected_dialog": (
+        "<button id=go>Go</button>",
+        "go.onclick = () => { if (out.id === '') alert(); out.append(1) }",
+        "button = el('go')\nbutton.click()\nbutton.click()\nassert button == el('go')",
+        shows("11"),
+    ),
     "reloading": (
         "<a id=go href=index.html?again>Go</a>",
         "localStorage.visits = Number(localStorage.visits ?? 0) + 1;"

@@ -56,6 +56,17 @@ def test_the_lowest_rank_gets_the_next_of_the_shared_slots():
     assert list(backlog.take_ready()) == ["a5"]
 
 
+def test_items_that_were_added_together_hold_one_slot_until_the_last_has_finished():
+    backlog = Backlog({("a",): 1})
+    backlog.add("a", "one", "two")
+    backlog.add("a", "three")
+    assert list(backlog.take_ready()) == ["one", "two"]
+    backlog.finish("a", is_the_last=False)
+    assert (list(backlog.take_ready()), backlog.in_flight) == ([], 1)
+    backlog.finish("a")
+    assert list(backlog.take_ready()) == ["three"]
+
+
 async def test_a_reservation_waits_for_room_and_is_refused_only_when_none_can_come():
     budget, admitted = Budget({"cost": 10}, {"cost": 2}), []
 

@@ -20,6 +20,7 @@ class Observer:
     keeps_commands = False
     """If this is false, a driver need not work out the arguments of `looked_up` and `commanded`."""
     met_endless_loop = False
+    has_heard_a_probe = False
     events_heard = 0
     """So many dialogs, requests and calls have become facts."""
 

@@ -33,6 +33,7 @@ class Recorder(Observer):
 
     def restart(self) -> None:
         self.met_endless_loop = False
+        self.has_heard_a_probe = False
         self._answers: dict[tuple[int, str], str] = {}
         self._reached: set[int] = set()
         self._reached_in_action: set[int] | None = None
@@ -112,7 +113,7 @@ class Recorder(Observer):
         self._before_action = None
 
     def report(self, *, passed: bool) -> Report:
-        return {
+        report: Report = {
             "reached": sorted(self._reached),
             "in_action": sorted(self._reached if self._reached_in_action is None else self._reached_in_action),
             "infected": sorted(self._infected),
@@ -121,8 +122,10 @@ class Recorder(Observer):
             "read_clock": self._read_clock,
             "raced": self._raced or (self._raced_in_paint and self._reads_paint),
             "observations": self._observations if passed or self._is_a_control else [],
-            "answers": hashlib.sha256(ascii(sorted(self._answers.items())).encode()).hexdigest(),
         }
+        if self._answers:
+            report["answers"] = hashlib.sha256(ascii(sorted(self._answers.items())).encode()).hexdigest()
+        return report
 
     def answered(self, command: str, answer: str) -> None:
         """Only a step's last answer to each command counts. What a wait hears before that depends on the machine."""
@@ -152,6 +155,7 @@ class Recorder(Observer):
             self._note(f"calls > {value[0]}", value[1])
 
     def _note_reach(self, probe: int) -> None:
+        self.has_heard_a_probe = True
         self._reached.add(probe)
         if self._reached_in_action is not None:
             self._reached_in_action.add(probe)

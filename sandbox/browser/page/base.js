@@ -9,6 +9,7 @@
       real: {
         now: performance.now.bind(performance),
         setTimeout: setTimeout.bind(globalThis),
+        requestFrame: requestAnimationFrame.bind(globalThis),
       },
 
       start(settings) {

@@ -7,7 +7,6 @@
   const PAINT = /color|shadow/;
   const { real, report } = __e2eval;
   const realClearTimeout = clearTimeout.bind(globalThis);
-  const realRequestFrame = requestAnimationFrame.bind(globalThis);
   const realCancelFrame = cancelAnimationFrame.bind(globalThis);
   const RealPromise = Promise;
 
@@ -44,7 +43,7 @@
   function arm(timer, delay) {
     timer.due = now() + delay;
     const go = () => (delay > 0 && noteRace(), fire(timer));
-    timer.handle = timer.isFrame ? realRequestFrame(go) : real.setTimeout(go, Math.ceil(delay));
+    timer.handle = timer.isFrame ? real.requestFrame(go) : real.setTimeout(go, Math.ceil(delay));
   }
 
   const disarm = (timer) => (timer.isFrame ? realCancelFrame : realClearTimeout)(timer.handle);
@@ -125,7 +124,7 @@
   // Rendering starts transitions, updates hover, and delivers scroll, resize and observer events.
   async function nextFrame() {
     if (!document.hidden) {
-      await new RealPromise((done) => (realRequestFrame(done), real.setTimeout(done, FRAME_PATIENCE)));
+      await new RealPromise((done) => (real.requestFrame(done), real.setTimeout(done, FRAME_PATIENCE)));
     }
     await nextTask();
   }

@@ -1,13 +1,13 @@
 // The page's half of sandbox/replay/look_ahead.py. It takes a test's next steps for as long as each gets the answer
 // that is expected. It stops before a step that it cannot be sure of, and after one that needs real input.
 (shortcuts, areKeysUnheard, listenersOf) => {
-  const [USUAL, UNCHANGED] = ["usual", "unchanged"];
   const SEE_ANIMATIONS = ["isDisplayed", "style", "text"];
   const { advance, clock, nextTask } = __e2eval;
   const { stringify } = JSON;
   // An element's number is its place in this list.
   const elements = [];
   let hasActed;
+  let triesAgain;
   // These are the page's facts, for as long as none of its code can have run.
   let facts;
   let factsLastGiven;
@@ -27,9 +27,9 @@
   function observe({ hasUsualFacts }) {
     if (__e2eval.awaitsAnswers()) return;
     // Until the mutant's code has run, the page is the control's.
-    if (hasUsualFacts && !__e2eval.hasReachedTheMutant) return [USUAL, true];
+    if (hasUsualFacts && !__e2eval.hasReachedTheMutant) return [{ isUsual: true }, true];
     facts ??= __e2eval.snapshot();
-    const news = facts === factsLastGiven ? UNCHANGED : facts;
+    const news = facts === factsLastGiven ? {} : { facts };
     factsLastGiven = facts;
     return [news, true];
   }
@@ -51,12 +51,15 @@
     return [{ skipped: clock.skipped() - skippedBefore, left }, left === 0];
   }
 
-  async function ask({ helper, element, given, expected, triesAgain }) {
+  async function ask({ helper, element, given, expected }) {
     const target = element === null ? document : elements[element];
     let answer;
     try {
       answer = target.isConnected && shortcuts[helper](target, ...given);
     } catch {}
+    if (!answer && helper === "focusToType" && target.isConnected && shortcuts.canBeTypedInto(target)) {
+      throw new Error("The field did not keep the focus, and the page has heard it come and go.");
+    }
     if (!answer) return;
     if (SEE_ANIMATIONS.includes(helper) && __e2eval.settings.active === null) clock.noteRaceWithAnimations();
     if (helper === "find") {
@@ -85,8 +88,10 @@
   return {
     elements,
 
-    async take(steps, followsAnAction) {
+    async take(steps, followsAnAction, waitsImplicitly, hasReachedTheMutant) {
       hasActed = followsAnAction;
+      triesAgain = waitsImplicitly;
+      __e2eval.hasReachedTheMutant ||= hasReachedTheMutant;
       facts = undefined;
       await nextTask();
       const results = [];

@@ -62,7 +62,7 @@
     }
     const { active, usual_loop_turns: usualLoopTurns } = __e2eval.settings;
     if (!endless && active !== null && turns > 10 * usualLoopTurns + 100) {
-      const patience = turns > 1000 * (usualLoopTurns + 1) ? BRIEF_MILLISECONDS : HOPELESS_MILLISECONDS;
+      const patience = turns > 1000 * usualLoopTurns + 1e5 ? BRIEF_MILLISECONDS : HOPELESS_MILLISECONDS;
       endless = turns > HOPELESS_TURNS || real.now() - started > patience;
       if (endless) report("endless_loop");
     }

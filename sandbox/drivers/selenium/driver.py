@@ -71,7 +71,12 @@ class SeleniumDriver(Driver):
             self._quit(driver)
 
     def can_lend_the_warm_tab(self, options: ChromeOptions) -> bool:
-        return self._watcher.has_usual_chrome and not unusual_options(options, self._chrome)
+        if not self._watcher.has_usual_chrome:
+            return False
+        unusual = unusual_options(options, self._chrome)
+        if unusual:
+            self._watcher.unusual_options = unusual
+        return not unusual
 
     def warm_tab_of(self, driver: WebDriver) -> WarmTab:
         browser = self._open[driver]
@@ -108,10 +113,7 @@ class SeleniumDriver(Driver):
         """Lends the warm browser's tab, or returns None if the test needs a browser of its own."""
         # chromedriver would show a session the windows of every context, so there is one at a time.
         is_lent = any(isinstance(browser, WarmTab) for browser in self._open.values())
-        if self._warm is None or is_lent or not self._watcher.has_usual_chrome:
-            return None
-        if unusual := unusual_options(theirs, self._chrome):
-            self._watcher.unusual_options = unusual
+        if self._warm is None or is_lent or not self.can_lend_the_warm_tab(theirs):
             return None
         options = attach_options(self._warm.debugger, theirs)
         service = BorrowedService(self._chrome["driver"], port=self._warm.driver_port)

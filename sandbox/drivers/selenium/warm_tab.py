@@ -67,12 +67,13 @@ class WarmTab(SeleniumBrowser):
         self._id = target["targetId"]
         self._context = target["browserContextId"]
         self._can_be_wiped = True
+        self.has_downloaded = False
         self._session = self.devtools.call("Target.attachToTarget", targetId=self._id, flatten=True)["sessionId"]
         self.page = Tab(self.devtools, self._session)
         self._deferred: DeferredSession | None = None
         self.devtools.on("Target.targetCreated", self._note_target)
         self.devtools.on("Page.frameNavigated", self._note_navigation)
-        self.devtools.on("Page.downloadWillBegin", self._note_lasting_change)
+        self.devtools.on("Page.downloadWillBegin", self._note_download)
         self.devtools.on("Target.attachedToTarget", self._note_worker)
         self.page.send("Inspector.enable")  # it tells of a crash since the last job
         self._empty_the_clipboard()
@@ -230,7 +231,8 @@ class WarmTab(SeleniumBrowser):
         if params["targetInfo"]["targetId"] != self._id:
             self._can_be_wiped = False
 
-    def _note_lasting_change(self, _params: Message, _session: str) -> None:
+    def _note_download(self, _params: Message, _session: str) -> None:
+        self.has_downloaded = True
         self._can_be_wiped = False
 
     def _note_worker(self, params: Message, _session: str) -> None:
