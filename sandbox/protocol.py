@@ -358,7 +358,7 @@ class Report(TypedDict, total=False):
     answers: str
     """This is a digest of what the browser answered to the test's commands."""
     replayed: list["Report"]
-    """The first is the run with no mutant on, and the others follow the order's probes. The list may stop short."""
+    """The first and the last have no mutant on, and those between follow the order's probes. It may stop short."""
     doubt: str
     """It says why a run was not replayed. Such a report holds nothing else."""
 

@@ -9,7 +9,7 @@ from actors.jobs import MOST_IN_A_BUNDLE, Bundle, Job, RunMutant
 from sandbox.targets import target_of
 from scoring.model.runs import Engine
 
-# A bundle starts with a run that has no mutant on.
+# A bundle starts and ends with a run that has no mutant on.
 FEWEST_IN_A_BUNDLE = 2
 
 

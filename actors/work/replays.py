@@ -9,6 +9,7 @@ from actors.work.haste import time_limits
 from actors.work.workers import Workers
 from sandbox.protocol import ReplayOrder, Report, Watch
 from scoring.model.observations import Observation
+from scoring.model.pairs import Controls
 from scoring.model.runs import Run
 
 
@@ -45,7 +46,7 @@ class Replays:
         return run, report
 
     async def _replay(self, job: RunMutant, watch: Watch, probes: tuple[int, ...]) -> dict[int, Report]:
-        """The runs count only if the first, which has no mutant on, shows the pages that the controls showed."""
+        """The runs count only if the first and the last, which have no mutant on, show the controls' pages."""
         limits = time_limits(job)
         assert job.controls.first.answers
         assert limits.patience
@@ -56,9 +57,16 @@ class Replays:
             patience=limits.patience,
         )
         reports = await self._workers.replay(job.trial, watch, order, limits.least_timeout)
-        if len(reports) < 2:
+        if len(reports) != len(probes) + 2:
             return {}
-        observations = tuple(map(Observation.model_validate, reports[0]["observations"]))
-        if any(True for _ in job.controls.reference.differences(observations)):
+        first, *mutated, last = reports
+        if not (_is_like_the_controls(first, job.controls) and _is_like_the_controls(last, job.controls)):
             return {}
-        return dict(zip(probes, reports[1:], strict=False))
+        return dict(zip(probes, mutated, strict=True))
+
+
+def _is_like_the_controls(report: Report, controls: Controls) -> bool:
+    if "doubt" in report:
+        return False
+    observations = tuple(map(Observation.model_validate, report["observations"]))
+    return not list(controls.reference.differences(observations))

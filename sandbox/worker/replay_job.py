@@ -42,14 +42,14 @@ class ReplayJob(JobRun):
         assert order
         control = self._replay_the_control(tree, order)
         has_raced = order["has_raced"] or control["raced"]
-        if has_raced:  # the second time is quicker, as the test's code no longer runs
-            control = self._replay_the_control(tree, order)
         self._keep(control)
         for probe in order["probes"]:
             try:
                 self._keep(self._replay_a_mutant(tree, probe, has_raced=has_raced))
             except DoubtError as doubt:
                 self._keep({"doubt": str(doubt)})
+        # This one shows what a run has left behind. It is also as quick as the mutants' were, with no code to wait for.
+        self._keep(self._replay_the_control(tree, order))
 
     def _replay_a_mutant(self, tree: AnswerTree, probe: int, *, has_raced: bool) -> Report:
         """A race lost on a busy machine is no kill. Nor does one count that was won while the test's code caught up."""

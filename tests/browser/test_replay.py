@@ -98,6 +98,18 @@ REPLAYED = {
         "el('one').send_keys('a')\nel('go').click()\nassert js('scrollY') == 0\njs('scrollTo(0, 500)')\ntime.sleep(1)",
         shows("0 navigate"),
     ),
+    "history": (
+        "<button id=go>Go</button>",
+        "go.onclick = () => { history.replaceState((history.state ?? 0) + 1, ''); out.append(history.state) }",
+        "el('go').click()",
+        shows("1"),
+    ),
+    "routing": (
+        "<a id=go href=#cart>Go</a>",
+        "addEventListener('hashchange', () => out.append(location.hash))",
+        "el('go').click()",
+        shows("#cart"),
+    ),
     "resizing": (
         "",
         "onresize = () => (out.textContent = innerWidth + 1)",

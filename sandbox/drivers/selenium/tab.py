@@ -21,6 +21,7 @@ class Tab:
         self._objects: dict[str | None, str | None] = {}
         self._frames_leaving: set[str] = set()
         self._frames_loading: set[str] = set()
+        self._was_interrupted = False
         self.url = "about:blank"
         self.dialog: Message | None = None
         self.mouse = OFF_THE_PAGE
@@ -67,6 +68,8 @@ class Tab:
         """
         self._devtools.wait_until(lambda: not self._frames_leaving or self.dialog, SECONDS_TO_START_LOADING)
         self._devtools.wait_until(lambda: self.document[0] not in self._frames_loading or self.dialog)
+        if self._was_interrupted and self.is_at_rest:  # `hashchange` comes a task after its navigation has ended
+            self.wait_a_task()
 
     def close_dialog(self, *, accept: bool) -> None:
         """Returns once the script behind it has gone on, to its end or to the next dialog."""
@@ -77,7 +80,8 @@ class Tab:
 
     def wait_a_task(self) -> None:
         """A form is submitted in a task of its own, and the navigation must be heard of before the next command."""
-        self.ask("Runtime.evaluate", expression="__e2eval.nextTask()", awaitPromise=True)
+        answer = self.ask("Runtime.evaluate", expression="__e2eval.nextTask()", awaitPromise=True)
+        self._was_interrupted = answer is None
 
     def wait_two_frames(self) -> None:
         self.ask("Runtime.evaluate", expression=page_script("two_frames"), awaitPromise=True)
