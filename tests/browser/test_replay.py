@@ -107,7 +107,7 @@ REPLAYED = {
     "routing": (
         "<a id=go href=#cart>Go</a>",
         "addEventListener('hashchange', () => out.append(location.hash))",
-        "el('go').click()",
+        "el('go').click()\n" + shows("#cart"),
         shows("#cart"),
     ),
     "resizing": (
