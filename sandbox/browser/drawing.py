@@ -23,10 +23,10 @@ IN_CODE = re.compile(
 IN_STEP_CODE = re.compile(r"ActionChains\(|ComputedStyle|screenshot|value_of_css_property")
 IN_STYLES = re.compile(r"content-visibility|scroll-(?:behavior|snap|timeline)|animation-timeline", re.IGNORECASE)
 HOVER_RULE = re.compile(r":hover\b[^{}]*\{([^}]*)", re.IGNORECASE)
-# What such a rule makes of these neither hides an element nor moves it by more than a few pixels.
+# What such a rule makes of these neither hides an element nor moves its middle by more than a few pixels.
 PAINT = re.compile(
     r"\s*(?:background[\w-]*|[\w-]*(?:color|shadow|radius)|cursor|filter|outline[\w-]*|text-decoration|transition)\s*:"
-    r"|\s*opacity\s*:\s*0?\.\d*[1-9]|\s*transform\s*:\s*(?:scale\(1\.[01]\d*\)\s*|translateY\(-?\dpx\)\s*)+$|\s*$"
+    r"|\s*opacity\s*:\s*0?\.\d*[1-9]|\s*transform\s*:\s*(?:scale\(1(?:\.[0-5]\d*)?\)\s*|translateY\(-?\d(?:px)?\)\s*)+$|\s*$"
 )
 COMMENT = re.compile(r"/\*.*?\*/", re.DOTALL)
 

@@ -1,6 +1,7 @@
 """Has the page take many of a test's steps in one message. `sandbox/browser/page/look_ahead.js` is the other half."""
 
 import json
+from collections.abc import Container
 from types import SimpleNamespace
 from typing import NamedTuple
 
@@ -27,6 +28,7 @@ Result = Message
 
 class Conditions(NamedTuple):
     follows_an_action: bool
+    follows_real_input: bool
     waits_implicitly: bool
     has_reached_the_mutant: bool
 
@@ -42,9 +44,9 @@ class LookAhead:
         self.next_element = first_element
         self._is_installed = False
 
-    def take(self, first: Node, conditions: Conditions) -> list[tuple[Node, Result]]:
+    def take(self, first: Node, conditions: Conditions, left_out: Container[Request]) -> list[tuple[Node, Result]]:
         """Returns the nodes whose steps were taken, with their results."""
-        planned = self._plan(first)
+        planned = self._plan(first, left_out)
         if not planned:
             return []
         arguments = json.dumps([[step for _, step in planned], *conditions])
@@ -71,14 +73,14 @@ class LookAhead:
             raise LookAheadError("The elements that were found can no longer be reached.")
         return ids
 
-    def _plan(self, first: Node) -> list[tuple[Node, Message]]:
+    def _plan(self, first: Node, left_out: Container[Request]) -> list[tuple[Node, Message]]:
         planned = []
         for node, likely in first.outlook():
             request = node.request
             if not needs_the_page(request):
                 continue
             step = self._step_of(node, likely)
-            if step is None:
+            if step is None or (isinstance(request, BrowserCommand) and request in left_out):
                 break
             planned.append((node, step))
             if isinstance(request, QuitBrowser) or len(planned) == MOST_STEPS or (likely and likely.extra_seconds):

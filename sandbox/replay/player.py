@@ -17,24 +17,40 @@ from ..runners.base import Listener
 from .elements import Elements, name_of
 from .kept_browser import KeptBrowser
 from .look_ahead import Result, needs_the_page
-from .messages import Announcement, Answer, BrowserCommand, DoubtError, LookAheadError, QuitBrowser, Sleep, StartBrowser
+from .messages import (
+    Announcement,
+    Answer,
+    BrowserCommand,
+    DoubtError,
+    LookAheadError,
+    QuitBrowser,
+    Request,
+    Sleep,
+    StartBrowser,
+)
 from .taken_steps import TakenSteps
 from .tree import Node
 
 # Time that passes unasked is told in such steps, so that runs which differ by a little real time get equal answers.
 GRAIN_SECONDS = 0.25
+ACTIONS = (Command.CLICK_ELEMENT, Command.SEND_KEYS_TO_ELEMENT)
 NAVIGATIONS = (Command.GET, Command.GO_BACK, Command.GO_FORWARD, Command.REFRESH)
 
 
 class Player:
-    def __init__(self, watcher: Watcher, browser: KeptBrowser, listener: Listener, *, looks_ahead: bool) -> None:
+    def __init__(
+        self, watcher: Watcher, browser: KeptBrowser, listener: Listener, navigating: set[Request] | None
+    ) -> None:
+        """`navigating` has the commands that lead to another page. With None, the page never looks ahead."""
         self._sleeper = watcher.sleeper
         self._browser = browser
         self._listener = listener
-        self._looks_ahead = looks_ahead
+        self._looks_ahead = navigating is not None
+        self._navigating = navigating or set()
+        self.last_action: Request | None = None
         self._has_started = False
         self._elements = Elements()
-        self._taken = TakenSteps(watcher, browser, self._elements)
+        self._taken = TakenSteps(watcher, browser, self._elements, self._navigating)
 
     def perform(self, node: Node) -> Answer:
         ahead = self._sleeper.skipped + self._sleeper.owed
@@ -61,6 +77,8 @@ class Player:
             case BrowserCommand() if not self._browser.is_open:
                 raise DoubtError("The test uses a browser that has quit.")
             case BrowserCommand():
+                if request.name in ACTIONS:
+                    self.last_action = request
                 return self._execute(request) if result is None else self._finish(request, result)
             case Sleep() if self._browser.is_open:
                 self._sleep(request, result)
@@ -86,7 +104,7 @@ class Player:
 
     def _execute(self, command: BrowserCommand) -> Answer:
         self._taken.fetch_element_ids()
-        if command.name in NAVIGATIONS:
+        if command.name in NAVIGATIONS or command in self._navigating:
             self._sleeper.before_action()  # it brings the settings up to date
             self._browser.tab.pages.send_settings()
         return self._answer_to(command.name, self._elements.with_ids(command.params))

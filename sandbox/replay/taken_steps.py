@@ -1,18 +1,22 @@
 """Decides when the page may look ahead in a run, and holds the results of its steps until the test asks for them."""
 
 from collections import deque
+from collections.abc import Container
 from contextlib import AbstractContextManager
 
 from ..browser.watcher import Watcher
 from .elements import Elements
 from .kept_browser import KeptBrowser
 from .look_ahead import Conditions, LookAhead, Result
-from .messages import Announcement, LookAheadError
+from .messages import Announcement, LookAheadError, Request
 from .tree import Node
 
 
 class TakenSteps:
-    def __init__(self, watcher: Watcher, browser: KeptBrowser, elements: Elements) -> None:
+    def __init__(
+        self, watcher: Watcher, browser: KeptBrowser, elements: Elements, left_out: Container[Request]
+    ) -> None:
+        self._left_out = left_out
         self._watcher = watcher
         self._browser = browser
         self._elements = elements
@@ -29,7 +33,7 @@ class TakenSteps:
         if not self._results:
             if self._follows_real_input:
                 self._follows_real_input = False
-                self._browser.tab.page.wait_a_task()
+                self._browser.tab.page.wait_a_task(after_a_frame=True)
             return None
         expected, result = self._results.popleft()
         if expected is not node:
@@ -57,11 +61,12 @@ class TakenSteps:
             return
         conditions = Conditions(
             follows_an_action=self._watcher.sleeper.has_acted,
+            follows_real_input=self._follows_real_input,
             waits_implicitly=self._browser.waits_implicitly,
             has_reached_the_mutant=self._watcher.observer.has_heard_a_probe,
         )
         heard = self._heard()
-        self._results += page.take(node, conditions)
+        self._results += page.take(node, conditions, self._left_out)
         if len(self._results) > 1 and heard != self._heard():
             raise LookAheadError("The page made a request or a call between two steps.")
 

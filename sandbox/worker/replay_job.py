@@ -8,7 +8,7 @@ from ..drivers.selenium.warm import WarmAddresses
 from ..protocol import Chrome, JobOrder, ReplayOrder, Report, encode
 from ..replay.detached import DetachedTest
 from ..replay.kept_browser import KeptBrowser
-from ..replay.messages import DoubtError, LookAheadError
+from ..replay.messages import DoubtError, LookAheadError, Request
 from ..replay.player import Player
 from ..replay.tree import AnswerTree
 from ..system.python_clock import real_monotonic
@@ -26,7 +26,7 @@ class ReplayJob(JobRun):
         self._warm = warm
         (selenium,) = (driver for driver in self._drivers if isinstance(driver, SeleniumDriver))
         self._browser = KeptBrowser(self._watcher, selenium)
-        self._looks_ahead = True
+        self._navigating: set[Request] | None = set()
 
     def _run_the_test(self) -> Report:
         try:
@@ -66,23 +66,29 @@ class ReplayJob(JobRun):
         return control
 
     def _replay(self, tree: AnswerTree, probe: int | None) -> Report:
-        if self._looks_ahead:
+        """If looking ahead fails, the last action is blamed first, and is left to the ordinary way from then on."""
+        while self._navigating is not None:
+            player = Player(self._watcher, self._browser, self._listener, self._navigating)
             try:
-                return self._play(tree, probe, looks_ahead=True)
+                return self._play(tree, probe, player)
             except LookAheadError:
                 if trouble := self._watcher.trouble():
                     self._finish(trouble)
-                self._looks_ahead = probe is not None  # what the unchanged page does, most mutants will do too
-        return self._play(tree, probe, looks_ahead=False)
+            if player.last_action is None or player.last_action in self._navigating:
+                break
+            self._navigating.add(player.last_action)
+        if probe is None:  # what the unchanged page does, most mutants will do too
+            self._navigating = None
+        return self._play(tree, probe, Player(self._watcher, self._browser, self._listener, None))
 
-    def _play(self, tree: AnswerTree, probe: int | None, *, looks_ahead: bool) -> Report:
+    def _play(self, tree: AnswerTree, probe: int | None, player: Player) -> Report:
         self._browser.renew()
         self._job["watch"]["probes"]["active"] = probe
         self._watcher.restart()
         self._started = real_monotonic()
         self._step = None
         try:
-            report = tree.walk(Player(self._watcher, self._browser, self._listener, looks_ahead=looks_ahead).perform)
+            report = tree.walk(player.perform)
             self._stop_if_overdue(at_the_end=True)
         except OverdueError as overdue:
             report = overdue.report

@@ -59,7 +59,8 @@ for name in "prose broken kept fancy grid row cell plain hidden ghost unseen cho
 for name in "field blank amount mail area fixed day sunk jumpy inherited hover".split():
     element = el(name)
     refuses = name in ("fixed", "sunk", "inherited", "hover")
-    for keys in ("x", None, "") if refuses else ("0102", "-1.5 Ab!@_:'<?", None, None, "\\u00e9", ""):
+    texts = "0102", "-1.5 Ab!@_:'<?", None, None, "\\u00e9", "", "a\\n", "\\ue006", "\\ue007"
+    for keys in ("x", None, "") if refuses else texts:
         note(element.clear if keys is None else lambda: element.send_keys(keys))
         note(lambda: (element.get_attribute("value"), js("document.activeElement.id")))
 try:

@@ -129,6 +129,8 @@
     await nextTask();
   }
 
+  __e2eval.nextFrame = nextFrame;
+
   // A document does not list the animations within its shadow trees.
   const shadowRoots = [];
   __e2eval.after(Element.prototype, "attachShadow", (_host, _args, root) => shadowRoots.push(root));

@@ -2,7 +2,7 @@
 // that is expected. It stops before a step that it cannot be sure of, and after one that needs real input.
 (shortcuts, areKeysUnheard, listenersOf) => {
   const SEE_ANIMATIONS = ["isDisplayed", "style", "text"];
-  const { advance, clock, nextTask } = __e2eval;
+  const { advance, clock, nextFrame, nextTask } = __e2eval;
   const { stringify } = JSON;
   // An element's number is its place in this list.
   const elements = [];
@@ -88,12 +88,12 @@
   return {
     elements,
 
-    async take(steps, followsAnAction, waitsImplicitly, hasReachedTheMutant) {
+    async take(steps, followsAnAction, followsRealInput, waitsImplicitly, hasReachedTheMutant) {
       hasActed = followsAnAction;
       triesAgain = waitsImplicitly;
       __e2eval.hasReachedTheMutant ||= hasReachedTheMutant;
       facts = undefined;
-      await nextTask();
+      await (followsRealInput ? nextFrame() : nextTask());
       const results = [];
       for (const step of steps) {
         const [result, goesOn] = (await { ask, observe, sleep }[step.kind](step)) ?? [];

@@ -8,5 +8,6 @@
   // A number field refuses some characters, according to those that it has already.
   const isANewNumber = field.type === "number" && !field.value && !field.validity.badInput && /^-?\d+(\.\d+)?$/.test(text);
   const takesAnyText = ["password", "search", "tel", "text", "textarea"].includes(field.type);
-  return !isHeard && (takesAnyText || isANewNumber);
+  const hasEnter = /[\n\ue006\ue007]/.test(text);
+  return !isHeard && !hasEnter && (takesAnyText || isANewNumber);
 }

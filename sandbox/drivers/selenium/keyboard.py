@@ -1,4 +1,4 @@
-"""Builds the key events that chromedriver makes of a text, for the keys of a US keyboard that only write."""
+"""Builds the key events that chromedriver makes of a text, for the keys of a US keyboard that only write, and Enter."""
 
 import string
 from collections.abc import Iterator
@@ -23,15 +23,23 @@ KEYS = {
     "Quote": ("'", '"', 222),
 }
 NAMES = {character: name for name, (plain, shifted, _) in KEYS.items() for character in (plain, shifted)}
+# The last two are Selenium's `Keys.RETURN` and `Keys.ENTER`.
+ENTER_KEYS = "\n\ue006\ue007"
 
 
 def can_type(text: str) -> bool:
-    return bool(text) and set(text) <= NAMES.keys()
+    """Enter may open a dialog or another page, so no key may follow it."""
+    return bool(text) and set(text[:-1]) <= NAMES.keys() and (text[-1] in NAMES or text[-1] in ENTER_KEYS)
 
 
 def key_events(text: str) -> Iterator[Message]:
     shift = {"key": "Shift", "code": "ShiftLeft", "windowsVirtualKeyCode": 16}
     for character in text:
+        if character in ENTER_KEYS:
+            enter = {"key": "Enter", "code": "Enter", "windowsVirtualKeyCode": 13}
+            yield enter | {"type": "keyDown", "text": "\r", "unmodifiedText": "\r"}
+            yield enter | {"type": "keyUp"}
+            continue
         plain, _, code = KEYS[NAMES[character]]
         needs_shift = character != plain
         modifiers = SHIFT if needs_shift else 0

@@ -208,7 +208,7 @@ class Shortcuts:
         self._tab.send("Input.dispatchMouseEvent", type="mouseMoved", **point)
         self._tab.send("Input.dispatchMouseEvent", type="mousePressed", **left)
         self._tab.ask("Input.dispatchMouseEvent", type="mouseReleased", **left)
-        return self._finish_action()
+        return self._finish_action(is_real_input=True)
 
     def _type(self, text: str) -> Served:
         if self._given.get("hasInserted"):
@@ -220,7 +220,7 @@ class Shortcuts:
         for event in first:
             self._tab.send("Input.dispatchKeyEvent", **event)
         self._tab.ask("Input.dispatchKeyEvent", **last)
-        return self._finish_action()
+        return self._finish_action(is_real_input=True)
 
     def _are_keys_unheard(self, text: str) -> bool:
         if self._given:
@@ -229,9 +229,9 @@ class Shortcuts:
         answer = self._tab.ask("Runtime.evaluate", expression=question, includeCommandLineAPI=True)
         return bool(answer and answer["result"].get("value"))
 
-    def _finish_action(self) -> Served:
+    def _finish_action(self, *, is_real_input: bool = False) -> Served:
         if not self._given:
-            self._tab.wait_a_task()
+            self._tab.wait_a_task(after_a_frame=is_real_input)
         return [None]
 
     def _ask(self, element: str | None, helper: str, *arguments: object) -> Served:

@@ -78,9 +78,10 @@ class Tab:
         self._devtools.wait_until(lambda: self.dialog is not closing)
         self.wait_a_task()
 
-    def wait_a_task(self) -> None:
+    def wait_a_task(self, *, after_a_frame: bool = False) -> None:
         """A form is submitted in a task of its own, and the navigation must be heard of before the next command."""
-        answer = self.ask("Runtime.evaluate", expression="__e2eval.nextTask()", awaitPromise=True)
+        wait = "__e2eval.nextFrame()" if after_a_frame else "__e2eval.nextTask()"
+        answer = self.ask("Runtime.evaluate", expression=wait, awaitPromise=True)
         self._was_interrupted = answer is None
 
     def wait_two_frames(self) -> None:

@@ -29,8 +29,10 @@ LIKE_CHROMEDRIVER = [
     "--use-mock-keychain",
 ]
 # Without the last three, one renderer serves load after load; starting one costs as much as a short test.
+# With the first, a page's tasks wait for a frame after each click, which a hidden page does for 50 ms in vain.
 DISABLED_FEATURES = (
-    "IgnoreDuplicateNavs,Prewarm,SpareRendererForSitePerProcess,RenderDocument,ProactivelySwapBrowsingInstance"
+    "DeferRendererTasksAfterInput,IgnoreDuplicateNavs,Prewarm,"
+    "SpareRendererForSitePerProcess,RenderDocument,ProactivelySwapBrowsingInstance"
 )
 LEAN = [
     "--no-startup-window",

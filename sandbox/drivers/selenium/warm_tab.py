@@ -20,7 +20,7 @@ from ...browser.pages import page_script
 from .browser import Execute, SeleniumBrowser
 from .deferred_session import ON_DIALOGS, DeferredSession
 from .scripts import SCRIPTS
-from .shortcuts import FINDS, Shortcuts, atom_of
+from .shortcuts import QUERIES, Shortcuts, atom_of
 from .tab import OFF_THE_PAGE, Tab
 from .warm import START_SECONDS, WarmAddresses
 from .window import Size, Window
@@ -29,7 +29,17 @@ BLANK = "about:blank"
 LASTING_STORAGE = "indexeddb,file_systems,cache_storage"
 RETIRE = "__e2eval.retire(getEventListeners)"
 MOST_DIALOGS_TO_CLOSE = 5
-NEED_NO_FRAMES = (Command.NEW_SESSION, Command.SET_TIMEOUTS, Command.GET_ELEMENT_TEXT, *FINDS, *ON_DIALOGS)
+NEED_NO_FRAMES = (
+    *ON_DIALOGS,
+    *QUERIES,
+    *SCRIPTS,
+    Command.CLEAR_ELEMENT,
+    Command.GET,
+    Command.NEW_SESSION,
+    Command.REFRESH,
+    Command.SEND_KEYS_TO_ELEMENT,
+    Command.SET_TIMEOUTS,
+)
 # Commands that leave their mark on the tab or the context, rather than on the page or the WebDriver session.
 LASTING_COMMANDS = {
     Command.CLOSE,
@@ -199,10 +209,11 @@ class WarmTab(SeleniumBrowser):
 
     def _forget_mouse_and_data(self) -> None:
         # A hidden page gets this only with the next click, so it is not waited for.
+        if self.page.mouse != OFF_THE_PAGE or not self._window.is_hidden:
+            moved = self.devtools.send("Input.dispatchMouseEvent", self._session, type="mouseMoved", **OFF_THE_PAGE)
+            if not self._window.is_hidden:
+                moved.result()
         self.page.mouse = OFF_THE_PAGE
-        moved = self.devtools.send("Input.dispatchMouseEvent", self._session, type="mouseMoved", **OFF_THE_PAGE)
-        if not self._window.is_hidden:
-            moved.result()
         (origin,) = self._origins
         cookies = self.devtools.send("Storage.clearCookies", browserContextId=self._context)
         self._call("Storage.clearDataForOrigin", origin=origin, storageTypes=LASTING_STORAGE)
