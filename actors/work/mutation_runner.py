@@ -10,14 +10,14 @@ from actors.jobs import MOST_IN_A_BUNDLE, RunControl, RunInspection, RunInstrume
 from actors.log.events import ControlRan, MutantRan
 from actors.work.haste import HurriedRuns
 from actors.work.instrumented_copies import NO_PROBE, InstrumentedCopies, InstrumentedCopy, broken_run
-from actors.work.replays import Replays
+from actors.work.replays import Replays, observations_in
 from actors.work.workers import Workers
 from bus.actor import Actor
 from bus.broker import Bus
 from sandbox.protocol import Probes, Report, Watch
 from sandbox.targets import all_switches, target_of
 from scoring.model.naming import name_some
-from scoring.model.observations import Difference, Observation, Sleep
+from scoring.model.observations import Difference, Sleep
 from scoring.model.pairs import ControlRun, MutantRun
 from scoring.model.runs import Cause, Failure, Outcome, Run
 
@@ -74,7 +74,7 @@ class MutationRunner(Actor[RunInstrumented]):
             read_clock=report.get("read_clock", False),
             answers=report.get("answers"),
             raced=report.get("raced", False),
-            observations=_observations(report),
+            observations=observations_in(report),
             sleeps=tuple(map(Sleep.model_validate, report.get("sleeps", ()))),
         )
 
@@ -87,7 +87,7 @@ class MutationRunner(Actor[RunInstrumented]):
         job = _on_copy(job, copy)
         watch = await self._watch(job, Probes(active=job.probe, usual_loop_turns=job.controls.first.loop_turns))
         replayed = await self._replays.run_of(job, watch)
-        run, report = replayed or await self._run_by_itself(job, watch)
+        run, report, reference = replayed or (*await self._run_by_itself(job, watch), job.controls.reference)
         if contacts := report.get("contacts"):
             reason = f"Under this mutant the server reaches for {name_some(contacts)}, which it may not."
             return MutantRun(run=broken_run(job.trial, reason), mutant_ran=False)
@@ -105,7 +105,7 @@ class MutationRunner(Actor[RunInstrumented]):
                 return MutantRun(run=idle, mutant_ran=False, delivery_failed=idle.failed)
         differences: Iterable[Difference] = ()
         if run.passed:
-            differences = job.controls.reference.differences(_observations(report))
+            differences = reference.differences(observations_in(report))
         return MutantRun(
             run=run,
             mutant_ran=job.probe in _reached(report),
@@ -159,7 +159,3 @@ def _reached_outside_pages(report: Report) -> list[int]:
 
 def _reached(report: Report) -> list[int]:
     return sorted({*report.get("reached", ()), *_reached_outside_pages(report)})
-
-
-def _observations(report: Report) -> tuple[Observation, ...]:
-    return tuple(map(Observation.model_validate, report.get("observations", ())))
