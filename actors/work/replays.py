@@ -76,7 +76,7 @@ def _reference_for(controls: Controls, unmutated: list[tuple[Observation, ...]])
 
     Where timers ran in real time, a quicker run may well do so. What differs then is left out, as between controls.
     """
-    if not any(list(controls.reference.differences(observations)) for observations in unmutated):
+    if not any(controls.reference.differences(observations) for observations in unmutated):
         return controls.reference
     if controls.raced:
         return Reference(controls.first.observations, *(other.observations for other in controls.others), *unmutated)
