@@ -381,6 +381,12 @@ def request_name(method: str, url: str) -> str:
     return f"{method} {re.sub(r'(?<=/)[0-9a-f-]*[0-9][0-9a-f-]*(?=/|$)', 'N', urlsplit(url).path)}"
 
 
+def chrome_for(job: JobOrder, usual: Chrome) -> Chrome:
+    """Returns how the job's browsers are to be started. An experiment may ask for another locale or screen."""
+    width, height = job["viewport"]
+    return {**usual, "locale": job["locale"], "width": width, "height": height}
+
+
 def language_variable(chrome: Chrome) -> dict[str, str]:
     """Chrome on Linux heeds this, not --lang."""
     return {"LANGUAGE": chrome["locale"].replace("-", "_")}

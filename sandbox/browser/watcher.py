@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 
-from ..protocol import Chrome, JobOrder, Report, Watch
+from ..protocol import Chrome, JobOrder, Report, Watch, chrome_for
 from ..system.deadline import Deadline
 from .activity import Activity
 from .conversation import ConversationRecorder
@@ -28,10 +28,7 @@ class Watcher:
         self.job = job
         self.observer = observer
         self.deadline = deadline
-        width, height = job["viewport"]
-        self.chrome: Chrome = {**chrome, "locale": job["locale"], "width": width, "height": height}
-        """How this job's browsers are to be started."""
-        self.has_usual_chrome = self.chrome == chrome
+        self.chrome = chrome_for(job, chrome)
         self.unusual_options: list[str] = []
         self.activity = Activity()
         self.sleeper = Sleeper(

@@ -31,12 +31,13 @@ class JobProcess:
         self._coordinator = coordinator
 
     def fork(self, warm: WarmAddresses | None, after_fork: Callable[[], None]) -> int | None:
+        if self._job["replay"] and warm:
+            from .replay_job import ReplayJob  # it needs Selenium; imported before the fork, it serves later jobs too
+
         def in_child() -> None:
             os.setpgid(0, 0)
             after_fork()
             if self._job["replay"] and warm:
-                from .replay_job import ReplayJob  # it needs Selenium
-
                 ReplayJob(self._job, self._chrome, self._folder, warm).run()
             JobRun(self._job, self._chrome, self._folder, warm).run()
 

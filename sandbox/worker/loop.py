@@ -16,7 +16,7 @@ from typing import Any
 
 from ..browser.drawing import must_be_drawn, steps_need_frames
 from ..drivers.selenium import HAS_SELENIUM, import_the_usual_modules
-from ..drivers.selenium.warm import WarmAddresses, WarmBrowser
+from ..drivers.selenium.warm import WarmAddresses, WarmBrowser, WarmBrowsers
 from ..protocol import (
     MEASURE_TOOLBAR,
     ApplicationCheck,
@@ -26,6 +26,7 @@ from ..protocol import (
     ScenarioRunData,
     ServerOrder,
     Setup,
+    chrome_for,
     encode,
     env_error,
     would_not_start,
@@ -81,13 +82,13 @@ class JobServer:
         self._seed: int | None = None
         self._job_seconds: list[float] = []
         self._chrome["forwarded"] = self._application.forwarded
-        self._warm = WarmBrowser(self._chrome, self._folder)
+        self._browsers = WarmBrowsers(self._chrome, self._folder)
         self._prepared_runners: set[str] = set()
         self._need_early_sessions: set[str] = set()
 
     def close(self) -> None:
         self._application.close()
-        self._warm.stop()
+        self._browsers.stop()
         end_children(spared=set())
         shutil.rmtree(self._folder, ignore_errors=True)
 
@@ -155,15 +156,19 @@ class JobServer:
             return self._attempt(job, defers_sessions=job["application"] not in self._need_early_sessions)
         except SessionTooLateError:
             self._need_early_sessions.add(job["application"])
-            self._warm.stop()
+            self._warm_browser_for(job).stop()
             return self._attempt(job, defers_sessions=False)
+
+    def _warm_browser_for(self, job: JobOrder) -> WarmBrowser:
+        return self._browsers.started_as(chrome_for(job, self._chrome))
 
     def _attempt(self, job: JobOrder, *, defers_sessions: bool) -> Report:
         self._seed = job["seed"] if job["seeds_python"] else None
+        browser = self._warm_browser_for(job)
         warm = None
         try:
             if job["engine"] == "fast" and HAS_SELENIUM and executor_of(job).may_use_selenium:
-                warm = replace(self._warm.addresses(), defers_sessions=defers_sessions, may_hide=self._may_hide(job))
+                warm = replace(browser.addresses(), defers_sessions=defers_sessions, may_hide=self._may_hide(job))
         except OSError as error:
             return would_not_start(error)
         try:
@@ -189,9 +194,9 @@ class JobServer:
             *replayed, _unfinished = content_of(workspace.replayed).split(b"\n")
         if "outcome" not in report:
             report = self._explain_missing_outcome(job, report, status, crash, warm, round(time.monotonic() - started))
-            self._warm.stop()  # a page of that job may still be open in it, or spinning
+            browser.stop()  # a page of that job may still be open in it, or spinning
         elif (report.get("failure") or {}).get("cause") in ("browser", "tab_crashed"):
-            self._warm.stop()
+            browser.stop()
         report |= self._probes.report()
         # A mutant that crashes its server while the test uses it has made that test fail.
         has_run_a_mutant = bool(report.get("on_server")) and self._application.is_mutated
@@ -250,7 +255,7 @@ class JobServer:
         seconds: float,
     ) -> Report:
         """Returns why the job's process left no outcome."""
-        if warm and not self._warm.answers():
+        if warm and not self._warm_browser_for(job).answers():
             return env_error("browser", "The browser stopped answering.")
         if status is None:
             return _timed_out(progress, min(job["timeout"], seconds))

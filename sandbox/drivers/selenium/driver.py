@@ -71,8 +71,6 @@ class SeleniumDriver(Driver):
             self._quit(driver)
 
     def can_lend_the_warm_tab(self, options: ChromeOptions) -> bool:
-        if not self._watcher.has_usual_chrome:
-            return False
         unusual = unusual_options(options, self._chrome)
         if unusual:
             self._watcher.unusual_options = unusual

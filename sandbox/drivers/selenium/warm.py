@@ -1,5 +1,6 @@
 """Keeps the fast engine's browser and driver, which outlive many jobs."""
 
+import os
 import shutil
 import subprocess
 import time
@@ -10,7 +11,7 @@ from typing import Any
 from urllib.request import Request
 
 from ...browser.flags import arguments
-from ...protocol import Chrome
+from ...protocol import Chrome, language_variable
 from ...system.network import fetch, free_port, status_of
 from ...system.processes import OWN_GROUP, end_group
 
@@ -60,7 +61,7 @@ class WarmAddresses:
 
 class WarmBrowser:
     def __init__(self, chrome: Chrome, folder: Path) -> None:
-        self._chrome = chrome
+        self.chrome = chrome
         self._folder = folder
         self._processes: list[subprocess.Popen[bytes]] = []
         self._addresses: WarmAddresses | None = None
@@ -95,12 +96,13 @@ class WarmBrowser:
     def _start(self) -> WarmAddresses:
         profile = Path(mkdtemp(dir=self._folder))
         self._profile = profile
-        binary = self._chrome["shell"] or self._chrome["binary"]
+        binary = self.chrome["shell"] or self.chrome["binary"]
         own = [*LIKE_CHROMEDRIVER, *LEAN, "--remote-debugging-port=0", f"--user-data-dir={profile}"]
-        browser = subprocess.Popen([binary, *arguments(self._chrome, own)], **OWN_GROUP)
+        variables = os.environ | language_variable(self.chrome)
+        browser = subprocess.Popen([binary, *arguments(self.chrome, own)], env=variables, **OWN_GROUP)
         self._processes.append(browser)
         port = free_port()
-        self._processes.append(subprocess.Popen([self._chrome["driver"], f"--port={port}"], **OWN_GROUP))
+        self._processes.append(subprocess.Popen([self.chrome["driver"], f"--port={port}"], **OWN_GROUP))
 
         port_file = profile / "DevToolsActivePort"
         deadline = time.monotonic() + START_SECONDS
@@ -117,3 +119,24 @@ class WarmBrowser:
         fetch(Request(f"http://{debugger}/json/new", method="PUT")).close()
         capabilities, has_known_ids = try_a_session(debugger, driver_port)
         return WarmAddresses(debugger, f"ws://{debugger}{socket_path}", driver_port, capabilities, has_known_ids)
+
+
+class WarmBrowsers:
+    """Holds the usual warm browser, and one for the latest experiment that asked for another locale or screen."""
+
+    def __init__(self, chrome: Chrome, folder: Path) -> None:
+        self._folder = folder
+        self._usual = WarmBrowser(chrome, folder)
+        self._other = WarmBrowser(chrome, folder)
+
+    def started_as(self, chrome: Chrome) -> WarmBrowser:
+        if chrome == self._usual.chrome:
+            return self._usual
+        if chrome != self._other.chrome:
+            self._other.stop()
+            self._other = WarmBrowser(chrome, self._folder)
+        return self._other
+
+    def stop(self) -> None:
+        self._usual.stop()
+        self._other.stop()
