@@ -39,7 +39,7 @@ def megabytes(root):
 def run_e2eval(arguments):
     """Its seconds, the machine's CPU seconds, the coordinator's own, and the peak memory of all its processes."""
     began, busy, peak, own = time.monotonic(), busy_seconds(), 0, 0
-    run = psutil.Popen([sys.executable, "-m", "e2eval", "run", *map(str, arguments)])
+    run = psutil.Popen([sys.executable, "-m", "tests.bench.cpu_by_job", "run", *map(str, arguments)])
     for tick in range(10**9):
         with suppress(psutil.Error):
             own = sum(run.cpu_times()[:2])
@@ -68,15 +68,15 @@ def cells_of(report):
     return cells
 
 
-def check_the_plain_way(data, sample):
+def check_the_plain_way(data, sample, workers=PLAIN_WORKERS):
     """For each pair: whether it agrees, and the seconds of the machine that it took."""
 
     def check(drawn):
         (kind, (test, mutant)), began = drawn, time.monotonic()
         outcome = run_pair(data / test.project_id, test.record_key, mutant)
-        return outcome == ("failed" if kind == "killed" else "passed"), (time.monotonic() - began) / PLAIN_WORKERS
+        return outcome == ("failed" if kind == "killed" else "passed"), (time.monotonic() - began) / workers
 
-    with ThreadPoolExecutor(PLAIN_WORKERS) as pool:
+    with ThreadPoolExecutor(workers) as pool:
         return list(pool.map(check, sample))
 
 
@@ -127,8 +127,11 @@ def main():
     if not given.reuse:
         print(f"Ratio: {estimate / seconds:.1f}")
     print(f"Verdicts: {len(sample) - len(disagreeing)} of {len(sample)} agree")
-    for kind, (test, mutant) in disagreeing:
+    # Four at a time, the plain way can lose a race against a page's timer whatever the mutant is.
+    alone = check_the_plain_way(files[0].parents[1], disagreeing, workers=1)
+    for (kind, (test, mutant)), (agrees, _) in zip(disagreeing, alone, strict=True):
         print(f"  {test.record_key}, {kind}: {mutant.mutant_id} at {mutant.file}:{mutant.line}, {mutant.replacement!r}")
+        print(f"    Run again alone, it {'agrees' if agrees else 'still disagrees'}.")
 
 
 if __name__ == "__main__":
