@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import groupby
 from math import ceil
 
-from actors.jobs import MOST_IN_A_BUNDLE, Bundle, Job, RunMutant
+from actors.jobs import MOST_IN_A_BUNDLE, Bundle, Job, RunMutant, Trial
 from sandbox.targets import target_of
 from scoring.model.runs import Engine
 
@@ -35,10 +35,13 @@ def _as_a_bundle(jobs: list[RunMutant]) -> list[Job]:
     return [replace(job, bundle=bundle) for job in jobs]
 
 
-def _can_be_replayed(job: RunMutant) -> bool:
+def suits_a_replay(trial: Trial) -> bool:
     """A server is part of what a test talks to, and a replay knows only the browser."""
-    trial = job.trial
-    if trial.application.is_served or trial.engine is not Engine.FAST or trial.after:
+    return trial.engine is Engine.FAST and not trial.application.is_served and not trial.after
+
+
+def _can_be_replayed(job: RunMutant) -> bool:
+    if not suits_a_replay(job.trial):
         return False
     mutant = job.plan.mutants[job.probe]
     return job.controls.first.answers is not None and not target_of(mutant).switch_on(mutant)

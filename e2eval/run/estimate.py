@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 
 import anyio
 
-from actors.jobs import AskModel, Job, Lane, RunBaseline, RunCoverage, RunInstrumented, RunSuite
+from actors.jobs import AskModel, Job, Lane, RunBaseline, RunCoverage, RunInstrumented, RunMutant, RunSuite
 from actors.log.events import AnyAnswer, RunStarted
 from actors.log.keys import prompt_key
 from actors.log.state import Answers, State, fold
+from actors.planning.bundles import suits_a_replay
 from actors.planning.forecast import forecast
 from actors.prompts.messages import system_prompt, user_message
 from actors.work.rules_judge import RulesJudge
@@ -31,6 +32,7 @@ TOKENS_PER_ANSWER = 800
 SECONDS_PER_CALL = 10
 # From the E2EDev benchmark; see docs/performance.md.
 CORE_SECONDS = {Engine.FAST: 0.45, Engine.PLAIN: 5.5}
+REPLAYED_CORE_SECONDS = 0.12
 RERUNS_PER_TEST = 0.15
 
 
@@ -109,13 +111,16 @@ def _add_calls(found: RunEstimate, calls: list[AskModel], settings: Settings) ->
 
 def _add_browser_jobs(found: RunEstimate, jobs: list[Job], settings: Settings) -> None:
     runs = dict.fromkeys(Engine, 0.0)
+    replayed = 0
     for job in jobs:
-        if isinstance(job, RunSuite):
+        if isinstance(job, RunMutant) and suits_a_replay(job.trial):
+            replayed += 1
+        elif isinstance(job, RunSuite):
             runs[job.trial.engine] += found.tests
         elif isinstance(job, RunBaseline | RunCoverage | RunInstrumented):
             runs[job.trial.engine] += 1
             if job.lane is Lane.BASELINES:  # the forecast takes every test to pass, but some need a second look
                 runs[Engine.PLAIN] += RERUNS_PER_TEST
-    work = sum(count * CORE_SECONDS[engine] for engine, count in runs.items())
-    found.browser_jobs = round(sum(runs.values()))
+    work = replayed * REPLAYED_CORE_SECONDS + sum(count * CORE_SECONDS[engine] for engine, count in runs.items())
+    found.browser_jobs = replayed + round(sum(runs.values()))
     found.seconds = max(found.seconds, work / min(os.cpu_count() or 1, settings.workers))
