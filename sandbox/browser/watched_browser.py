@@ -28,6 +28,9 @@ class WatchedBrowser:
             return env_error("browser", "The browser ended unexpectedly.")
         return None
 
+    def finish_loading(self) -> None:
+        """It is called before the last look at a browser's pages. Only one that is quicker than its driver needs it."""
+
     def release(self) -> None:
         self.devtools.close()
 

@@ -88,6 +88,7 @@ class Watcher:
     def put_away(self, browser: WatchedBrowser) -> None:
         """Takes the last evidence from a browser, and leaves it connected."""
         self._open.remove(browser)
+        browser.finish_loading()
         self._trouble = self._trouble or browser.trouble()
         self.observer.leave(browser.pages)
         self._streams.settle()

@@ -69,6 +69,12 @@ REPLAYED = {
         "time.sleep(1)\nd.switch_to.alert.accept()",
         shows("!"),
     ),
+    "quitting_as_a_form_is_sent": (
+        "<h1>Rent</h1><form id=form><button id=go>Go</button></form>",
+        "form.onsubmit = (event) => { event.preventDefault(); alert(1 + 1) }",
+        "el('go').click()",
+        "assert d.switch_to.alert.text == '2'\nd.switch_to.alert.accept()\nd.quit()",
+    ),
     "drag": (
         "<p id=item draggable=true>Item</p><p id=bin>Bin</p>",
         "item.ondragstart = (event) => event.dataTransfer.setData('text', 'item');"

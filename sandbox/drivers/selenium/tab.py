@@ -61,13 +61,13 @@ class Tab:
         error: str | None = answer.result().get("errorText")
         return error
 
-    def wait_for_loading(self) -> None:
+    def wait_for_loading(self, seconds: float | None = None) -> None:
         """Waits for a page that is on its way, as chromedriver would before any command.
 
         One that was asked for may never start to load, and only chromedriver can tell. So that gets little time.
         """
         self._devtools.wait_until(lambda: not self._frames_leaving or self.dialog, SECONDS_TO_START_LOADING)
-        self._devtools.wait_until(lambda: self.document[0] not in self._frames_loading or self.dialog)
+        self._devtools.wait_until(lambda: self.document[0] not in self._frames_loading or self.dialog, seconds)
         if self._was_interrupted and self.is_at_rest:  # `hashchange` comes a task after its navigation has ended
             self.wait_a_task()
 

@@ -17,6 +17,7 @@ from selenium.webdriver.remote.webdriver import WebDriver
 from ...browser.devtools import DevToolsError, Message
 from ...browser.drawing import code_needs_frames
 from ...browser.pages import page_script
+from ...browser.settling import MOST_SECONDS
 from .browser import Execute, SeleniumBrowser
 from .deferred_session import ON_DIALOGS, DeferredSession
 from .scripts import SCRIPTS
@@ -167,6 +168,10 @@ class WarmTab(SeleniumBrowser):
             return False
         self._empty_the_clipboard()
         return True
+
+    def finish_loading(self) -> None:
+        """A test may quit just after it has sent a form, and half a page is not what the application shows."""
+        self.page.wait_for_loading(MOST_SECONDS)
 
     def release(self) -> None:
         if not self.try_to_wipe():
