@@ -7,7 +7,7 @@ import psutil
 
 SECONDS_BETWEEN_LOOKS = 0.7
 # These are shares of all the machine's CPU time.
-IDLE_ENOUGH_FOR_MORE = 0.15
+IDLE_ENOUGH_FOR_MORE = 0.05
 BUSY_ENOUGH_FOR_FEWER = 0.02
 
 
