@@ -36,10 +36,10 @@ def megabytes(root):
     return total / 2**20
 
 
-def run_e2eval(arguments):
+def run_e2eval(arguments, module="e2eval"):
     """Its seconds, the machine's CPU seconds, the coordinator's own, and the peak memory of all its processes."""
     began, busy, peak, own = time.monotonic(), busy_seconds(), 0, 0
-    run = psutil.Popen([sys.executable, "-m", "tests.bench.cpu_by_job", "run", *map(str, arguments)])
+    run = psutil.Popen([sys.executable, "-m", module, "run", *map(str, arguments)])
     for tick in range(10**9):
         with suppress(psutil.Error):
             own = sum(run.cpu_times()[:2])
@@ -98,6 +98,7 @@ def main():
     parser.add_argument("--each", type=int, help="instead, so many each of killed, survived and pruned pairs")
     parser.add_argument("--output", type=Path, default=Path("reports/bench"))
     parser.add_argument("--reuse", action="store_true", help="check the run that is in --output, without a new one")
+    parser.add_argument("--by-job", action="store_true", help="show the CPU of each kind of job, which slows the run")
     given, dice = parser.parse_args(), Random(0)
     files = sorted(given.root.glob("**/E2ESD_Bench_*/requirment_with_tests.json"))
     if not files:
@@ -106,7 +107,8 @@ def main():
     if not given.reuse:
         (given.output / "events.sqlite").unlink(missing_ok=True)
         arguments = [given.root, "--projects", ",".join(projects), "--output", given.output]
-        seconds, cpu, own, peak = run_e2eval([*arguments, "--offline", "--quiet", "--coverage-method", "cdp"])
+        arguments += ["--offline", "--quiet", "--coverage-method", "cdp"]
+        seconds, cpu, own, peak = run_e2eval(arguments, "tests.bench.cpu_by_job" if given.by_job else "e2eval")
 
     cells = cells_of(load_evaluation(given.output))
     size, ran = sum(map(len, cells.values())), len(cells["killed"] + cells["survived"])
