@@ -30,7 +30,9 @@ class Pages:
         self._devtools = devtools
         self._settings = settings
         # A blank tab's window can outlive its document, and have our scripts already.
-        self._source = "if (!globalThis.__e2eval) {\n" + "\n".join(map(page_script, ["base", *scripts])) + last + "}"
+        # In a mere block, each of their functions would become a global of the page's.
+        code = "\n".join(map(page_script, ["base", *scripts])) + last
+        self._source = f"if (!globalThis.__e2eval) (() => {{\n{code}}})();"
         self._tabs: dict[str, int] = {}
         self._tabs_opened = 0
         self._documents: dict[tuple[str, int], None] = {}

@@ -44,6 +44,19 @@ def test_boundary_mutants_die_only_at_the_boundary_and_unreached_ones_are_not_ru
     assert report.projects[0].mutation_score == 50
 
 
+DECLARED_FUNCTIONS = """Object.entries(Object.getOwnPropertyDescriptors(window))
+    .filter(([, global]) => !global.configurable && typeof global.value == "function").map(([name]) => name)"""
+
+
+@project(
+    "function adult(age) { return age >= 18 }",
+    case(then=f"assert js({DECLARED_FUNCTIONS!r}) == ['adult']\nassert js('adult(18)')"),
+)
+def test_our_scripts_declare_no_global_that_could_hide_one_of_the_pages(report):
+    (mutant,) = report.mutation_results["p"]
+    assert mutant.killed_by_record_keys == (report.tests[0].record_key,)
+
+
 def test_the_instrument_keeps_awkward_code_as_it_is(mutate):
     script = """
         "use strict"
