@@ -31,8 +31,8 @@ class Pages:
         self._settings = settings
         # A blank tab's window can outlive its document, and have our scripts already.
         # In a mere block, each of their functions would become a global of the page's.
-        code = "\n".join(map(page_script, ["base", *scripts])) + last
-        self._source = f"if (!globalThis.__e2eval) (() => {{\n{code}}})();"
+        code = "\n".join(map(page_script, ["base", *scripts]))
+        self._source = "if (!globalThis.__e2eval) {\n(() => {\n" + code + "})();\n" + last + "}"
         self._tabs: dict[str, int] = {}
         self._tabs_opened = 0
         self._documents: dict[tuple[str, int], None] = {}
