@@ -174,6 +174,7 @@ class ScenarioPlaceData(TypedDict):
     file: str
     line: int
     row: int | None
+    node: str | None
 
 
 class Libraries(TypedDict):

@@ -26,7 +26,7 @@ from scoring.runners.base import SuiteOrder
 
 # Raise one when a change of ours can alter the answers of its jobs.
 CURRENT = Versions(
-    layout=3, static=11, rules=7, model=1, engine=11, source=2, operators=7, coverage=3, inspection=1, scores=4
+    layout=3, static=12, rules=8, model=1, engine=11, source=2, operators=7, coverage=3, inspection=1, scores=4
 )
 
 BROWSER_FIELDS = (
@@ -223,7 +223,7 @@ def _place_of(test: Test) -> tuple[object, ...]:
 
 
 def _places(places: Sequence[ScenarioPlace]) -> list[object]:
-    return [(place.file, place.line, place.row) for place in places]
+    return [place.node or (place.file, place.line, place.row) for place in places]
 
 
 def _named(value: BaseModel | None, fields: Sequence[str]) -> dict[str, object] | None:

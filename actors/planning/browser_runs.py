@@ -115,7 +115,7 @@ class BrowserRuns:
             known.suite_stopped = suite.run.failure
 
     def _name_of(self, place: ScenarioPlace) -> str:
-        return self._lookup.order.record_keys.get(place) or f"{place.file}:{place.line}"
+        return self._lookup.order.record_keys.get(place) or place.node or f"{place.file}:{place.line}"
 
     def _settle_baseline(self, trial: Trial, first: TracedRun) -> TracedRun | None:
         """What does not clearly pass on the fast engine is confirmed on the plain one, unless the cause is proved."""

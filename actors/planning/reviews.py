@@ -22,7 +22,7 @@ def follow_reviews(lookup: AnswerLookup, test: Test, static: StaticResult | None
     if static is None or contract is None:
         return {}
     found = {}
-    for agent in TEST_REVIEWERS:
+    for agent in TEST_REVIEWERS if test.has_gherkin else [Agent.ORACLE_CRITIC]:
         if agent is Agent.BDD_TRACEABILITY and not test.requirement:
             continue
         shown = lookup.keys.shown_gherkin(test) if agent is Agent.BDD_TRACEABILITY else lookup.keys.static(test)
@@ -44,7 +44,7 @@ def follow_suite(lookup: AnswerLookup, suite: Suite) -> SuiteEvidence:
         members.append((test, static))
     members.reverse()
     opinions = []
-    if contract is not None and first.requirement and len(members) == len(suite.tests):
+    if contract is not None and first.requirement and suite.has_gherkin and len(members) == len(suite.tests):
         shown = [(test.test_id, lookup.keys.shown_gherkin(test)) for test in suite.tests]
         brief = partial(_suite_brief, members, contract)
         opinions = _opinions(lookup, Agent.SUITE_COVERAGE, brief, first.requirement, shown_contract(contract), shown)
@@ -76,7 +76,7 @@ def _contract(lookup: AnswerLookup, test: Test) -> Contract | None:
     """Returns None until the contract is known, and without a judge."""
     if lookup.started.scope.judge is Judge.NONE:
         return None
-    if not test.requirement:
+    if not (test.requirement and test.has_gherkin):
         return ()
     if test.suite_key in lookup.started.contracts:
         return lookup.started.contracts[test.suite_key]

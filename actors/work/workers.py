@@ -35,6 +35,7 @@ from sandbox.protocol import (
 )
 from scoring.model.experiments import Factor, Variation
 from scoring.model.runs import Cause, Engine, Run
+from scoring.runners import analyser_of
 
 # Beyond a job's own timeout, which the worker enforces: enough to start a browser on a busy machine.
 WORKER_PATIENCE = 120
@@ -287,7 +288,7 @@ class Workers:
             scenario=cast(ScenarioPlaceData, dict(trial.place)) if trial.place else None,
             earlier=[cast(ScenarioPlaceData, dict(place)) for place in trial.after],
             is_suite_run=False,
-            details=test.details,
+            details=analyser_of(test).details_for_a_run(test),
             hosting=None,
             application=trial.application.folder,
             entry_page=trial.application.entry_page,

@@ -20,7 +20,8 @@ from scoring.report.evaluation import Evaluation
 @takes_settings({})
 def run_command(
     path: Annotated[
-        Path | None, Parameter(help="A Behave project, an E2EDev folder, WebTestPilot tasks, or a CSV or JSONL file.")
+        Path | None,
+        Parameter(help="A Behave or pytest project, an E2EDev folder, WebTestPilot tasks, or a CSV or JSONL file."),
     ] = None,
     /,
     **flags: Any,

@@ -14,15 +14,17 @@ from e2eval.project.servers.choice import Choice, choose_servers
 from e2eval.project.servers.databases import Database, find_database
 from e2eval.project.servers.django import settings_mention
 from e2eval.project.servers.files import ApplicationFiles
-from e2eval.project.servers.own_server import starts_a_server
 from e2eval.project.servers.server import ROOT
-from e2eval.runners.behave.layout import find_layout
-from e2eval.runners.behave.suite import read_suite
+from e2eval.runners.base import FoundTests
+from e2eval.runners.choice import find_tests
+from e2eval.runners.own_server import starts_a_server
 from e2eval.settings import PROJECT_SETTINGS, Settings
 from scoring.model.inventory import Test
 
 OTHER_BROWSER = re.compile(r"\b(Firefox|Edge|Remote|Safari)\(|Browser\((\)|['\"](firefox|remote|edge))")
 VARIABLE = re.compile(r"""(?:environ\[|environ\.get\(|getenv\()\s*["'](\w+)["']""")
+PYTEST_OPTION = re.compile(r"""addoption\(\s*["'](--[\w-]+)""")
+OPENS_A_PATH = re.compile(r"""\.goto\(f?["']/""")
 URL_VARIABLE = re.compile(r"(BASE|APP|SITE|SERVER)_?URL")
 
 
@@ -40,32 +42,38 @@ class SuggestedSetting(NamedTuple):
 
 
 def write_settings(path: Path) -> tuple[Path, list[Test]]:
-    layout = find_layout(path) if path.exists() else None
-    if layout is None:
-        raise InputError(f"{path}: there is no feature file in it. Give the folder in which you run `behave`.")
-    file = layout.root / PROJECT_SETTINGS
+    if not path.exists():
+        raise InputError(f"{path}: no such folder. Give the one in which you run `behave` or `pytest`.")
+    _, found = find_tests(path, Settings())
+    tests = found.tests
+    if not tests:
+        raise InputError(f"{path}: there is no test that its runner would run. Write one first.")
+    root = Path(tests[0].project.folder or "")
+    file = root / PROJECT_SETTINGS
     if file.exists():
         raise InputError(f"{file} exists already. Edit it, or delete it to start afresh.")
-    tests, _ = read_suite(layout, Settings())
-    if not tests:
-        raise InputError(f"{path}: there is no scenario that Behave would run. Write one first.")
     heading = "# Settings for `e2eval run .`. Any flag may stand here; `e2eval doctor` tries them.\n"
-    text = "\n".join([heading, *map(str, _entries(layout.root, tests))])
+    text = "\n".join([heading, *map(str, _entries(root, found))])
     write_named_file(file, text.encode(), is_ours=lambda _: False)
     return file, tests
 
 
-def _entries(root: Path, tests: list[Test]) -> Iterator[SuggestedSetting | str]:
-    code = "\n".join(text for path, text in tests[0].project.files.items() if path.endswith(".py"))
+def _entries(root: Path, found: FoundTests) -> Iterator[SuggestedSetting | str]:
+    tests = found.tests
+    texts = {path: text for test in tests for path, text in test.project.files.items() if path.endswith(".py")}
+    code = "\n".join(texts.values())
     files = ApplicationFiles(root)
     names = sorted(set(VARIABLE.findall(code)))
     url_variables = []
     yield SuggestedSetting(
         "Tests' keys start with this, whatever the checkout's folder is called.", "project_name", tests[0].project_id
     )
-    if files.has(ROOT / "manage.py") and settings_mention(files, "behave_django"):
+    is_pytest = tests[0].runner == "pytest"
+    if is_pytest:
+        yield from _for_pytest(code, starts_its_server=found.starts_its_server)
+    if not is_pytest and files.has(ROOT / "manage.py") and settings_mention(files, "behave_django"):
         yield SuggestedSetting("behave-django starts the site itself.", "behave_command", "manage.py behave")
-    elif starts_a_server(tests[0].project.files):
+    elif found.starts_its_server or starts_a_server(texts):
         yield SuggestedSetting("The suite seems to start its own server.", "mode", "full")
     else:
         urls = [url for url in (url_in_code(tests, root), *LOCAL_URL.findall(code)) if url]
@@ -93,6 +101,17 @@ def _entries(root: Path, tests: list[Test]) -> Iterator[SuggestedSetting | str]:
     yield SuggestedSetting(
         "More mutants give surer scores, and take longer.", "max_mutants_per_project", 100, is_on=False
     )
+
+
+def _for_pytest(code: str, *, starts_its_server: bool) -> Iterator[SuggestedSetting]:
+    why = "Options for pytest, such as -k, -m and the project's own."
+    own_options = list(dict.fromkeys(PYTEST_OPTION.findall(code)))
+    if own_options:
+        why += f" It has {', '.join(own_options)}."
+    if OPENS_A_PATH.search(code) and not starts_its_server:
+        yield SuggestedSetting(why, "pytest_args", "--base-url {url}")
+    else:
+        yield SuggestedSetting(why, "pytest_args", own_options[0] if own_options else "-m e2e", is_on=False)
 
 
 def _application_url(choice: Choice, urls: list[str]) -> str | None:

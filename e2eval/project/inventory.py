@@ -8,8 +8,8 @@ from e2eval.inputs import e2edev
 from e2eval.inputs.records import tests_of
 from e2eval.inputs.selection import partial_suites, select
 from e2eval.inputs.tables import read_csv, read_jsonl
-from e2eval.runners import reader_of, readers
-from e2eval.runners.base import FoundTests, Reader
+from e2eval.runners import reader_of
+from e2eval.runners.choice import find_tests, what_to_give
 from e2eval.settings import Settings
 from sandbox.applications.content import application_in
 from sandbox.applications.files import files_of, read_application
@@ -35,9 +35,9 @@ def read_inventory(settings: Settings) -> Inventory:
     """The inventory has applications exactly when the run is in Full Mode."""
     path = settings.e2edev_root or settings.input
     if path is None:
-        raise InputError(f"Nothing to evaluate. {_what_to_give()}")
+        raise InputError(f"Nothing to evaluate. {what_to_give()}")
     if not path.exists():
-        raise InputError(f"{path}: no such file or folder. {_what_to_give()}")
+        raise InputError(f"{path}: no such file or folder. {what_to_give()}")
     if not is_storable(str(path.resolve())):
         raise InputError(f"{storable(str(path.resolve()))}: the path is not UTF-8. Rename it.")
     files = _files_of_records(path)
@@ -55,11 +55,6 @@ def _files_of_records(path: Path) -> list[Path]:
     if path.suffix.lower() in READERS:
         return [path]
     return []
-
-
-def _what_to_give() -> str:
-    nouns = sorted(reader.noun for reader in readers().values())
-    return f"Give a folder of {' or '.join(nouns)}, an E2EDev folder, or a .csv or .jsonl file."
 
 
 def _of_records(path: Path, files: list[Path], settings: Settings) -> Inventory:
@@ -87,21 +82,12 @@ def _of_records(path: Path, files: list[Path], settings: Settings) -> Inventory:
     )
 
 
-def _found_by_a_runner(path: Path, settings: Settings) -> tuple[Reader, FoundTests]:
-    for reader in readers().values():
-        found = reader.find(path, settings)
-        if found is not None:
-            return reader, found
-    if path.is_dir():
-        raise InputError(f"{path}: there is no test in it that e2eval reads. {_what_to_give()}")
-    raise InputError(f"{path}: not a kind of file that e2eval reads. {_what_to_give()}")
-
-
 def _in_place(path: Path, settings: Settings) -> Inventory:
-    reader, found = _found_by_a_runner(path, settings)
+    reader, found = find_tests(path, settings)
     tests = found.tests
     warnings = found.warnings
-    is_full = settings.mode is Mode.FULL or (settings.mode is None and settings.names_an_application)
+    can_run = settings.names_an_application or found.starts_its_server
+    is_full = settings.mode is Mode.FULL or (settings.mode is None and can_run)
     without_rows = [test.record_key for test in tests if test.has_no_rows]
     if without_rows and not is_full:
         warnings.append(f"{name_some(without_rows)}: {NO_ROWS}")
@@ -111,7 +97,9 @@ def _in_place(path: Path, settings: Settings) -> Inventory:
     root = Path(chosen[0].project.folder or "")
     if output.is_relative_to(root) and (root / chosen[0].file).is_relative_to(output):
         raise InputError(f"--output {settings.output} holds the tests themselves. Choose a folder of its own.")
-    without_requirement = list(dict.fromkeys(test.suite_key for test in chosen if not test.requirement))
+    without_requirement = list(
+        dict.fromkeys(test.suite_key for test in chosen if test.has_gherkin and not test.requirement)
+    )
     if without_requirement and reader.about_no_requirement:
         warnings.append(f"{name_some(without_requirement)}: {reader.about_no_requirement}")
     if settings.mode is None and not is_full:

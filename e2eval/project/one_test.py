@@ -22,11 +22,11 @@ from scoring.runners import analyser_of
 MOST_TRIED = 3
 NO_CONNECTION = re.compile(r"ERR_(CONNECTION_REFUSED|NAME_NOT_RESOLVED|INTERNET_DISCONNECTED)|Connection refused")
 ADDRESS_CURE = "Make --app-url the address that the tests use, or tell them theirs with --env 'NAME={url}'."
-HIDDEN_CURE = "If it works under plain Behave, it may need a variable or a file: see --env and --allow-read."
+HIDDEN_CURE = "If it works without e2eval, it may need a variable or a file: see --env and --allow-read."
 CURES = {
     Cause.LOADING: f"Mend the code that does not load. {HIDDEN_CURE}",
-    Cause.HOOK: f"Mend the hook. {HIDDEN_CURE}",
-    Cause.UNFINISHED: f"See why Behave stops early. {HIDDEN_CURE}",
+    Cause.HOOK: f"Mend the hook or fixture. {HIDDEN_CURE}",
+    Cause.UNFINISHED: f"See why the runner stops early. {HIDDEN_CURE}",
     Cause.MISSING_PACKAGE: "Install it for the suite's interpreter, or give another --python.",
     Cause.OUT_OF_MEMORY: "Raise --max-test-memory.",
 }
@@ -48,7 +48,8 @@ def try_a_test(settings: Settings, inventory: Inventory, machine: Machine) -> Fi
 def finding_of(location: str, run: Run, report: Report) -> Finding:
     """Says what the run of the test at that location shows."""
     if run.outcome is Outcome.SKIPPED:
-        text = f"{location} was skipped, so nothing was tried. Choose a test with --tests."
+        reason = f" ({run.failure.first_line})" if run.failure and "::" in location else ""
+        text = f"{location} was skipped{reason}, so nothing was tried. Choose a test with --tests."
         return Finding(True, text, is_a_warning=True)
     if run.failure is None or run.passed:
         if run.unwatched:

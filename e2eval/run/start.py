@@ -168,7 +168,7 @@ def _coverage_method(settings: Settings) -> CoverageMethod:
 def _faults(settings: Settings, inventory: Inventory) -> dict[str, str]:
     first = inventory.tests[0]
     if settings.faults and first.is_record:
-        raise InputError("--faults needs a Behave project or WebTestPilot tasks. Drop it for these tests.")
+        raise InputError("--faults needs a project's own suite or WebTestPilot tasks. Drop it for these tests.")
     return reader_of(first).faults(inventory.tests, settings)
 
 

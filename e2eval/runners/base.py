@@ -5,9 +5,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from e2eval.errors import InputError
 from e2eval.inputs.faults import read_faults
 from e2eval.settings import Settings
 from scoring.model.inventory import Test
+
+
+class NotItsTestsError(InputError):
+    """The files look like a runner's, but are no suite of its own. This is said only if no other runner has tests."""
 
 
 class FoundTests(NamedTuple):
@@ -15,13 +20,15 @@ class FoundTests(NamedTuple):
     warnings: list[str]
     is_a_selection: bool = False
     """The path or the tags that the user gave leave some of the project's tests out."""
+    starts_its_server: bool = False
+    """The tests need no word on their application, so they are run unless the user asks for Basic Mode."""
 
 
 class Reader(ABC):
     noun: str
     """This is what messages call its tests, such as `WebTestPilot tasks`."""
     precedence = 0
-    """Readers are asked from the lowest on, and the first to find tests has the run."""
+    """Readers are asked from the lowest on, and the first to find tests has the run unless the user names another."""
     packages: tuple[str, ...] = ()
     """Its tests cannot run without these Python packages."""
     settings_files: tuple[str, ...] = ()

@@ -19,7 +19,7 @@ MAIN_OPTIONS = (
 # For the other settings, each group begins at this one and runs to the next.
 GROUPS = {
     "input": Group.create_ordered("Where the tests are"),
-    "app_command": Group.create_ordered("Your own suite and application"),
+    "runner": Group.create_ordered("Your own suite and application"),
     "max_cost": Group.create_ordered("Budgets"),
     "tags": Group.create_ordered("Selection, applied in this order"),
     "judge": Group.create_ordered("Judge"),
@@ -35,6 +35,8 @@ METAVARS = {
     **dict.fromkeys(("python", "requirements_file", "setup", "allow_read", "app_ready"), "PATH"),
     **dict.fromkeys(("app_command", "api_command", "reset_command", "behave_command"), "COMMAND"),
     **dict.fromkeys(("mutate_include", "mutate_exclude"), "PATTERNS"),
+    "runner": "NAME",
+    "pytest_args": "OPTIONS",
     "app_url": "URL",
     "api_url": "URL",
     "postgres": "DATA",
@@ -84,6 +86,7 @@ def takes_settings(defaults: Mapping[str, Any], *, without: Collection[str] = ()
             group=MAIN if name in MAIN_OPTIONS else group,
             metavar=METAVARS.get(name, "NAMES" if isinstance(default, tuple) else "N"),
             alias=ALIASES.get(name),
+            allow_leading_hyphen=name == "pytest_args",
             negative=None if name in CAN_BE_TURNED_OFF else (),
         )
         if field.annotation is bool:

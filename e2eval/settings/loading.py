@@ -17,6 +17,7 @@ from scoring.model.agents import Judge
 PROJECT_SETTINGS = "e2eval.toml"
 ONLY_BY_THE_USER = ("allow_remote_app", "base_url", "confine")
 PATH_SETTINGS = ("requirements_file", "setup", "faults", "output", "contracts", "prompts", "har", "python")
+TEST_FILES = ("*.feature", "test_*.py", "*_test.py", "conftest.py")
 PRESETS = Path(__file__).parents[2] / "configs"
 
 
@@ -68,12 +69,12 @@ def _refusal(
 
 
 def _project_file(given: object) -> Path | None:
-    """Looks for the project's settings in the folder given or, for some of a project's features, above it."""
+    """Looks for the project's settings in the folder given or, for some of a project's tests, above it."""
     if not isinstance(given, str | Path):
         return None
     path = Path(given)
     folders = [path]
-    if path.suffix == ".feature" or any(path.glob("*.feature")):
+    if path.suffix in (".feature", ".py") or any(any(path.glob(pattern)) for pattern in TEST_FILES):
         folders += path.resolve().parents
     for folder in folders[:6]:
         if (folder / PROJECT_SETTINGS).is_file():

@@ -87,7 +87,7 @@ class Settings(BaseModel):
     offline: bool = False
     """Let the browser reach this machine only. E2EVAL_OFFLINE=1 does the same."""
     mode: Mode | None = None
-    """basic reads the tests; full also runs them. Unset, it is full where there is application source."""
+    """basic reads the tests; full also runs them. Unset, it is full where there is an application."""
     input: Path | None = None
     """The same as PATH."""
     e2edev_root: Path | None = None
@@ -97,6 +97,8 @@ class Settings(BaseModel):
     waive: tuple[Waiver, ...] = ()
     """Findings that you accept, each with a reason. Only a settings file can give them."""
 
+    runner: str | None = None
+    """Whose tests to take, where a project has several kinds: behave, pytest or webtestpilot."""
     app_command: str | None = None
     """A shell command that serves the application from a copy of the project. {port} gives each worker its own."""
     app_url: Annotated[str, _shaped(URL, "http://127.0.0.1:8000, with no password or query")] | None = None
@@ -117,6 +119,8 @@ class Settings(BaseModel):
     """The suite's interpreter. Unset, it is that of a virtual environment in the project, or else our own."""
     behave_command: str | None = None
     """The Python script or module that starts Behave, as in 'manage.py behave' or 'behave -D user=ada'."""
+    pytest_args: str | None = None
+    """Options for pytest, as in "-m e2e --base-url {url}", in one pair of quotes."""
     env: Repeated = ()
     """NAME passes that variable to tests and application; NAME=VALUE sets it, with {url} and {port}. Repeatable."""
     force_chrome: bool = False

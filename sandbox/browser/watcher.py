@@ -30,6 +30,10 @@ class Watcher:
         self.deadline = deadline
         self.chrome = chrome_for(job, chrome)
         self.unusual_options: list[str] = []
+        self.refusal: Report | None = None
+        """The test has asked for a browser that it cannot have."""
+        self.before_input: Callable[[], None] = lambda: None
+        """A driver calls this before a click, a key or another input of the test's."""
         self.activity = Activity()
         self.sleeper = Sleeper(
             self.open_pages, self.activity, skips_sleeps=job["skips_sleeps"], is_served=bool(job["hosting"])

@@ -13,7 +13,9 @@ from pathlib import Path
 
 from sandbox.machine.confinement import SANDBOX
 
-OLDEST = {"python": "3.10", "behave": "1.2.6", "selenium": "4"}
+OLDEST = {"python": "3.10", "behave": "1.2.6", "pytest": "7", "selenium": "4"}
+# Keys hash these names and versions, so the list stays as it is.
+NAMED = ("python", "behave", "selenium")
 DRIVERS = ("selenium", "playwright")
 # Without the working folder on its path, so that none of the project's code runs.
 NAME_THE_MISSING = (
@@ -35,7 +37,7 @@ class Python:
     """The interpreter must be able to read all of these."""
 
     def __str__(self) -> str:
-        return ", ".join(f"{name.title()} {self.versions[name]}" for name in OLDEST if name in self.versions)
+        return ", ".join(f"{name.title()} {self.versions[name]}" for name in NAMED if name in self.versions)
 
 
 def examine(python: str, packages: Collection[str]) -> Python:
@@ -66,7 +68,8 @@ def _find_program(python: str) -> str:
 
 def _check_versions(program: str, versions: Mapping[str, str], packages: Collection[str]) -> None:
     for name, oldest in OLDEST.items():
-        if name in versions and _numbers(versions[name]) < _numbers(oldest):
+        is_used = name in ("python", *DRIVERS, *packages)
+        if is_used and name in versions and _numbers(versions[name]) < _numbers(oldest):
             raise UnfitInterpreterError(
                 f"{program} has {name.title()} {versions[name]}. "
                 f"Install {oldest} or later there, or give another --python"

@@ -23,6 +23,8 @@ class Listener(NamedTuple):
 class Executor(ABC):
     may_use_selenium = True
     """Only Selenium borrows the warm browser, so a worker starts that only for such a runner."""
+    has_mixed_steps = False
+    """One step often opens a page and then acts on it. The set-up then ends within that step, at its first input."""
 
     def prepare(self) -> None:  # noqa: B027 - a runner need not prepare anything
         """Does once, in the worker, what every forked job would otherwise repeat. It runs none of the user's code."""

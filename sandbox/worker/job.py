@@ -67,6 +67,8 @@ class JobRun:
         for driver in self._drivers:
             driver.install()
         self._take_over_time()
+        if executor_of(self._job).has_mixed_steps:
+            self._watcher.before_input = self._end_the_set_up
         self._observer.watch_sleeps(self._workspace.project, self._watcher.open_pages)
         if self._observer.keeps_commands:
             explain_assertions(self._workspace.project)
@@ -93,11 +95,14 @@ class JobRun:
         self._step = step
         self._note_progress()
         self._observer.begin_step(step)
-        if step["type"] == "when" and self._observer.begin_action(self._watcher.open_pages()):
-            note_the_action(self._workspace.folder.parent)
+        self._end_the_set_up()
         self._watcher.arm_fault()
         if self._job["pause"]:
             time.sleep(self._job["pause"])
+
+    def _end_the_set_up(self) -> None:
+        if self._step and self._step["type"] == "when" and self._observer.begin_action(self._watcher.open_pages()):
+            note_the_action(self._workspace.folder.parent)
 
     def _note_progress(self) -> None:
         _replace(self._workspace.report, {"failure": {"step": self._step}})
@@ -150,8 +155,16 @@ class JobRun:
 
     def _with_evidence(self, report: Report) -> Report:
         report = self._watcher.trouble() or report  # a test may swallow the errors of a dead browser, and pass
+        if self._watcher.refusal and self._needed_what_was_refused(report):
+            report = self._watcher.refusal
         passed = report["outcome"] == "pass"
         return report | self._observer.report(passed=passed) | self._watcher.report(passed=passed)
+
+    def _needed_what_was_refused(self, report: Report) -> bool:
+        """A suite may skip the tests of a browser that the machine lacks, and go on with the others."""
+        if self._job["is_suite_run"] or self._job["earlier"]:
+            return report["outcome"] == "fail"
+        return report["outcome"] != "skipped"
 
 
 def _replace(file: Path, content: object) -> None:

@@ -44,6 +44,7 @@ class Server(WorkerApplication):
         self.hosting: Hosting = hosting.copy()
         for name in ("app_command", "api_command", "reset_command", "url", "ready"):
             self.hosting[name] = fill(hosting[name] or "") or None
+        self.hosting["launcher"] = list(map(fill, hosting["launcher"]))
         variables = hosting["variables"]
         if self._database:
             variables = self._database.with_own_variables(variables)

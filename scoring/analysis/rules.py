@@ -31,7 +31,17 @@ FLAWS = {
     Flaw.UNFINISHED: (
         "unfinished_assertion",
         "The assertion names its subject, and nothing that should hold of it.",
-        "Call a method that compares, such as `is_equal_to`.",
+        "Call a method that compares, such as `is_equal_to` or `to_have_text`.",
+    ),
+    Flaw.LOCATOR: (
+        "asserted_locator",
+        "A locator only describes an element, and is true whether or not there is one.",
+        "Write `expect(locator).to_be_visible()`, or compare its text.",
+    ),
+    Flaw.NOT_AWAITED: (
+        "never_awaited",
+        "The call only makes a coroutine, so its check never runs.",
+        "Put `await` before it.",
     ),
     Flaw.LIST_OF_ANSWERS: (
         "list_of_answers",
@@ -99,7 +109,7 @@ def unbound_steps(test: Analysis) -> Iterator[Finding]:
 
 def no_then_step(test: Analysis) -> Iterator[Finding]:
     steps = test.scenario.steps
-    if any(step.type == "then" for step in steps):
+    if any(step.type == "then" for step in steps) or not test.flow.has_gherkin:
         return
     checking = [step.evidence for step in test.flow.steps if step.type == "when" and _is_a_check(step)]
     if checking:
@@ -127,6 +137,8 @@ def _is_a_check(step: StepFlow) -> bool:
 
 def no_oracle(test: Analysis) -> Iterator[Finding]:
     outcomes = [step for step in test.flow.steps if step.type == "then"]
+    if not test.flow.has_gherkin:
+        outcomes = outcomes or list(test.flow.steps[-1:])
     if not outcomes or test.unbound:
         return
     if any(not check.flaw or check.flaw.may_fail for check in test.flow.checks):
@@ -139,15 +151,15 @@ def no_oracle(test: Analysis) -> Iterator[Finding]:
             criterion="no_oracle",
             status=Status.UNKNOWN,
             severity=Severity.INFO,
-            reasoning="No check is in sight, but a Then step calls code that cannot be read.",
+            reasoning="No check is in sight, but the test calls code that cannot be read where it expects a result.",
             evidence=tuple(unclear),
         )
     else:
         yield warning(
             Severity.MAJOR,
             "no_oracle",
-            "The scenario's code has no check that can fail.",
-            "Assert the expected result in the Then step.",
+            "The test's code has no check that can fail.",
+            "Assert the expected result in the Then step." if test.flow.has_gherkin else "Assert the expected result.",
             *(step.evidence for step in outcomes),
         )
 
@@ -190,12 +202,13 @@ def self_supplied_payload(test: Analysis) -> Iterator[Finding]:
 
 
 def fixed_sleeps(test: Analysis) -> Iterator[Finding]:
+    is_selenium = any(dotted.startswith("selenium") for module in test.modules for dotted in module.imports.values())
     if test.fixed_sleeps:
         yield warning(
             Severity.MINOR,
             "fixed_sleep",
             "A fixed sleep is too long on a fast machine and too short on a busy one.",
-            "Wait for the condition with WebDriverWait.",
+            f"Wait for the condition with {'WebDriverWait' if is_selenium else '`expect`, or the like'}.",
             *test.fixed_sleeps,
         )
 

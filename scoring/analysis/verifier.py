@@ -22,7 +22,7 @@ class StepReader(NamedTuple):
     scenario: Callable[[Test], Scenario]
     """It may raise NoScenarioError."""
     analyse: Callable[[Test, Scenario | None], Analysis | None]
-    """It may raise UnloadableError."""
+    """It may raise UnloadableError. Where only the code shows the steps, its scenario takes the other's place."""
     shares_files: bool
     """Other tests use the same files, so reviews and reports should get only this test's lines."""
 
@@ -54,11 +54,11 @@ def _verify(test: Test, reader: StepReader) -> StaticResult:
         analysis = reader.analyse(test, scenario)
     except UnloadableError as error:
         syntax_error = str(error)
-        reasoning = f"Behave cannot load the step code. {error}."
+        reasoning = f"The test's code cannot be loaded. {error}."
         cure = "Save the file as UTF-8." if "null bytes" in syntax_error else "Correct this line."
         findings.append(failure("step_code_not_parseable", reasoning, cure, error.evidence))
 
-    facts = _basic_facts(scenario, syntax_error)
+    facts = _basic_facts(analysis.scenario if analysis else scenario, syntax_error)
     if analysis:
         facts = _with_code_facts(facts, analysis)
         findings = [finding for rule in RULES for finding in rule(analysis)]
@@ -104,10 +104,11 @@ def _with_code_facts(facts: StaticFacts, test: Analysis) -> StaticFacts:
 
 
 def _sound_structure(test: Analysis) -> Finding:
+    binds = "Every step binds, a" if test.flow.has_gherkin else "A"
     return Finding(
         criterion="sound_structure",
         status=Status.PASS,
         severity=Severity.INFO,
-        reasoning="Every step binds, a check can fail, and nothing sleeps for a fixed time.",
+        reasoning=f"{binds} check can fail, and nothing sleeps for a fixed time.",
         evidence=tuple(dict.fromkeys(check.evidence for check in test.flow.checks)),
     )

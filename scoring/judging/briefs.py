@@ -46,7 +46,9 @@ def requirement_brief(test: Test) -> Brief:
 
 def test_brief(agent: Agent, test: Test, facts: StaticFacts, contract: Contract) -> Brief:
     files = test.project.files
-    documents = [_requirement(test), Document(Field.GHERKIN, test.file, files[test.file])]
+    documents = [_requirement(test)]
+    if test.has_gherkin:
+        documents.append(Document(Field.GHERKIN, test.file, files[test.file]))
     if agent is Agent.BDD_TRACEABILITY:  # weak code must not lower a sound scenario
         return Brief(agent=agent, documents=tuple(documents), contract=contract, scenarios=(scenario_of(test, facts),))
     documents += [Document(Field.STEP_CODE, path, files[path]) for path in analyser_of(test).code_files(test)]

@@ -27,11 +27,13 @@ class Source(StrEnum):
     """The value is a variable of the application's, or of a spy that the test put in."""
     OWN_PAYLOAD = "own_payload"
     OWN_STORAGE = "own_storage"
+    OWN_MOCK = "own_mock"
+    """The value is an answer that the test's own route gave."""
     UNKNOWN = "unknown"
 
     @property
     def set_by_the_test(self) -> bool:
-        return self in (Source.OWN_PAYLOAD, Source.OWN_STORAGE)
+        return self in (Source.OWN_PAYLOAD, Source.OWN_STORAGE, Source.OWN_MOCK)
 
 
 class Read(NamedTuple):
@@ -54,6 +56,10 @@ class Flaw(StrEnum):
     """It asks a question and ignores the answer."""
     UNFINISHED = "unfinished"
     """It names the subject of a fluent assertion, and nothing that should hold of it."""
+    LOCATOR = "locator"
+    """It asserts a locator, which only describes an element and is true whether or not there is one."""
+    NOT_AWAITED = "not_awaited"
+    """It makes a coroutine, and never runs it."""
     LIST_OF_ANSWERS = "list_of_answers"
     """It asserts a list of comparisons, which is true whatever they give."""
     NO_MATCHER = "no_matcher"
@@ -171,6 +177,8 @@ class DataFlow(Value):
     steps: tuple[StepFlow, ...] = ()
     hook_checks: tuple[Check, ...] = ()
     """These are the checks of after-hooks, cleanups and the teardowns of fixtures."""
+    has_gherkin: bool = True
+    """Without it, a step is a statement of the test, and its text is code that claims nothing."""
 
     @property
     def checks(self) -> list[Check]:

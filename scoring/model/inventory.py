@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -44,6 +44,8 @@ class ScenarioPlace(Value):
     file: str
     line: int
     row: int | None = None
+    node: str | None = None
+    """This is `Test.node`. Where it lacks parameters, it stands for all that the test has."""
 
     @property
     def whole(self) -> "ScenarioPlace":
@@ -80,6 +82,10 @@ class Test(Value):
     """Where this is set, `line` is the Outline's."""
     empty_tables: tuple[int, ...] = ()
     """On these lines stand selected Examples that have no rows. The test stands for the rows that a hook may add."""
+    node: str | None = None
+    """A runner that knows its tests by name, as in `tests/test_cart.py::test_total[3]`, calls it this."""
+    has_gherkin: bool = True
+    """Its steps are written in words, apart from their code. Without that, only its code can be reviewed."""
     details: dict[str, Any] = {}
     """Only its runner reads this. It must follow from the project's files, since no key hashes it."""
 
@@ -107,7 +113,9 @@ class Test(Value):
 
     @property
     def location(self) -> str:
-        """Names the scenario as Behave's command line does."""
+        """Names the test as its runner's command line does."""
+        if self.node:
+            return self.node
         return self.file if self.line is None else f"{self.file}:{self.line}"
 
     def with_project(self, **changes: object) -> "Test":
@@ -115,11 +123,28 @@ class Test(Value):
         return self.model_copy(update={"project": ProjectText.model_validate(dict(self.project) | changes)})
 
 
+def with_distinct_ids(tests: Iterable[Test]) -> list[Test]:
+    """Of the tests with one key, the second gets `~2`, and so on."""
+    distinct: dict[str, Test] = {}
+    for test in tests:
+        renamed = test
+        number = 1
+        while renamed.record_key in distinct:
+            number += 1
+            renamed = test.model_copy(update={"test_id": f"{test.test_id}~{number}"})
+        distinct[renamed.record_key] = renamed
+    return list(distinct.values())
+
+
 class Suite(NamedTuple):
     """A suite is the selected tests of one requirement."""
 
     key: str
     tests: tuple[Test, ...]
+
+    @property
+    def has_gherkin(self) -> bool:
+        return all(test.has_gherkin for test in self.tests)
 
 
 class Shard(Value):

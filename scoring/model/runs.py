@@ -28,7 +28,7 @@ class Cause(StrEnum):
     STEP = "step"
     HOOK = "hook"
     UNFINISHED = "unfinished"
-    """Behave stopped early without a failure, as when a step exits or skips the scenario."""
+    """The runner stopped early without a failure, as when a step exits or skips the scenario."""
     WALL_CLOCK = "wall_clock"
     SLEPT_TOO_LONG = "slept_too_long"
     ENDLESS_LOOP = "endless_loop"
@@ -57,7 +57,7 @@ class Failure(Value):
     message: str
     step: Step | None = None
     hook: str | None = None
-    """It is the hook's name, or `cleanup` for a cleanup function or a fixture's teardown."""
+    """It is the hook's name, `fixture` for pytest's set-up, or `cleanup` for a cleanup function or a teardown."""
     exception: str | None = None
     """It names the exception's class."""
     assertion: bool = False
@@ -75,7 +75,7 @@ class Failure(Value):
     @property
     def is_in_setup(self) -> bool:
         """A hook failed that runs before the steps."""
-        return (self.hook or "").startswith("before_")
+        return self.hook == "fixture" or (self.hook or "").startswith("before_")
 
     @property
     def by_check(self) -> bool:
@@ -90,7 +90,7 @@ class Failure(Value):
     @property
     def by_check_of_a_result(self) -> bool:
         """An assertion in a Given step only guards the set-up, which says nothing about the test's own checks."""
-        return self.by_check and not (self.step and self.step.type == "given")
+        return self.by_check and self.hook != "fixture" and not (self.step and self.step.type == "given")
 
 
 ErrorType = Literal[

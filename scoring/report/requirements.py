@@ -18,6 +18,7 @@ from scoring.scores.formulas import (
     BASIC_REQUIREMENT_ADEQUACY,
     FULL_REQUIREMENT_ADEQUACY,
     Score,
+    formulas_for,
     mean_of_known,
     scenario_diversity,
 )
@@ -68,7 +69,9 @@ def requirement_report(
         for test, report in zip(evidence.suite.tests, tests, strict=True)
         if report.static_facts
     ]
-    contract = evidence.contract or find_behaviors(evidence.suite.tests[0].requirement)
+    contract = evidence.contract
+    if evidence.suite.has_gherkin and not contract:
+        contract = find_behaviors(evidence.suite.tests[0].requirement)
     is_settled = bool(matrix.rows) and all(test.complete for test in tests)
     mutation = matrix.requirement_score(test.record_key for test in tests) if is_settled else None
     mutation_score = mutation.score if mutation else None
@@ -82,8 +85,9 @@ def requirement_report(
         "scenario_diversity": scenario_diversity(test.scenario_type for test in tests),
     }
     is_full = first.evaluation_mode is Mode.FULL
-    basic = BASIC_REQUIREMENT_ADEQUACY.apply(components)
-    full = FULL_REQUIREMENT_ADEQUACY.apply(components) if is_full else Score(None, 0.0)
+    formulas = formulas_for(has_gherkin=evidence.suite.has_gherkin)
+    basic = formulas.basic_requirement.apply(components)
+    full = formulas.full_requirement.apply(components) if is_full else Score(None, 0.0)
     declarations = static_behavior_coverage(contract, with_facts)
     dynamic = []
     dynamic_review = None

@@ -32,7 +32,7 @@ from scoring.scores.diagnostics.readiness import StaticMutation, mutation_readin
 from scoring.scores.dynamic.oracle import dynamic_oracle_review
 from scoring.scores.dynamic.overruling import overruled_by_kills
 from scoring.scores.evidence import TestEvidence
-from scoring.scores.formulas import BASIC_TEST_QUALITY, FULL_TEST_QUALITY, Score, full_test_quality
+from scoring.scores.formulas import BASIC_TEST_QUALITY, FULL_TEST_QUALITY, Score, formulas_for, full_test_quality
 from scoring.scores.gates import gates_of
 from scoring.scores.majority import review_of
 from scoring.scores.matrix import Matrix
@@ -77,6 +77,8 @@ class TestReport(Value):
     mutation: TestMutationReport | None
     why_not_shown: str | None = None
     was_to_face_mutants: bool = False
+    not_applicable: tuple[str, ...] = ()
+    """These dimensions need Gherkin, which the test has none of. They have no score and no weight."""
 
     @computed_field  # type: ignore[prop-decorator]
     @property
@@ -150,6 +152,7 @@ def test_report(evidence: TestEvidence, matrix: Matrix, coverage_map: CoverageMa
     readiness = mutation_readiness(facts.data_flow, listed=scope.mutation_hypotheses) if facts else None
     gates = gates_of(evidence, reviews, origin)
     is_full = scope.mode is Mode.FULL
+    formulas = formulas_for(has_gherkin=test.has_gherkin)
     formula = FULL_TEST_QUALITY if is_full else BASIC_TEST_QUALITY
     dimensions = dict.fromkeys(formula.weights)
     dimensions |= {r.dimension: r.status.score for r in reviews if r.dimension in BASIC_TEST_QUALITY.weights}
@@ -159,8 +162,8 @@ def test_report(evidence: TestEvidence, matrix: Matrix, coverage_map: CoverageMa
         dimensions["source_grounding"] = (status_in(reviews, "source_grounding") or Status.UNKNOWN).score
         statements = coverage.statement_coverage if coverage else None
         dimensions["coverage"] = None if statements is None else statements / 100
-    basic = BASIC_TEST_QUALITY.apply(dimensions)
-    full = full_test_quality(dimensions, gates) if is_full else Score(None, 0.0)
+    basic = formulas.basic_test.apply(dimensions)
+    full = full_test_quality(dimensions, gates, formulas.full_test) if is_full else Score(None, 0.0)
     lacks_reviews = scope.judge is not Judge.NONE and basic.value is None
     verdict = _verdict_of(baseline.outcome if baseline else None, mutation)
     current = full if is_full else basic
@@ -204,6 +207,7 @@ def test_report(evidence: TestEvidence, matrix: Matrix, coverage_map: CoverageMa
         mutation=mutation,
         why_not_shown=why_not_shown(evidence, mutation, scope) if verdict is TestVerdict.NOT_SHOWN else None,
         was_to_face_mutants=evidence.is_to_face_mutants,
+        not_applicable=tuple(name for name in FULL_TEST_QUALITY.weights if name not in formulas.full_test.weights),
     )
 
 

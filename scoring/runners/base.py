@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from scoring.model.inventory import Inventory, ScenarioPlace, Test
 from scoring.model.runs import Failure
@@ -55,6 +56,10 @@ class Analyser(ABC):
     @abstractmethod
     def code_files(self, test: Test) -> list[str]:
         """Names the files that the reviewers of the test's code are shown."""
+
+    def details_for_a_run(self, test: Test) -> dict[str, Any]:
+        """Returns what the runner's executor gets as the job's `details`."""
+        return test.details
 
     def order(self, tests: Sequence[Test]) -> SuiteOrder:
         return SuiteOrder()

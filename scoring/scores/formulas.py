@@ -82,9 +82,36 @@ FULL_REQUIREMENT_ADEQUACY = Formula(
 )
 
 
-def full_test_quality(dimensions: Mapping[str, float | None], gates: Iterable[Gate]) -> Score:
+class Formulas(NamedTuple):
+    basic_test: Formula
+    full_test: Formula
+    basic_requirement: Formula
+    full_requirement: Formula
+
+
+WITH_GHERKIN = Formulas(BASIC_TEST_QUALITY, FULL_TEST_QUALITY, BASIC_REQUIREMENT_ADEQUACY, FULL_REQUIREMENT_ADEQUACY)
+# What needs Gherkin does not apply to a test that is only code. The rest share its weight, much as they share theirs.
+WITHOUT_GHERKIN = Formulas(
+    basic_test=Formula({"oracle_strength": 80, "robustness": 20}, threshold=70),
+    full_test=Formula(
+        {"oracle_strength": 30, "runtime_result": 30, "mutation_effectiveness": 35, "robustness": 5}, threshold=50
+    ),
+    basic_requirement=Formula({"oracle_adequacy": 100}, threshold=60),
+    full_requirement=Formula(
+        {"source_grounding": 20, "runtime_pass_rate": 30, "oracle_adequacy": 20, "mutation_score": 30}, threshold=50
+    ),
+)
+
+
+def formulas_for(*, has_gherkin: bool) -> Formulas:
+    return WITH_GHERKIN if has_gherkin else WITHOUT_GHERKIN
+
+
+def full_test_quality(
+    dimensions: Mapping[str, float | None], gates: Iterable[Gate], formula: Formula = FULL_TEST_QUALITY
+) -> Score:
     """Returns the weighted mean, held down by the lowest cap among the gates."""
-    score = FULL_TEST_QUALITY.apply(dimensions)
+    score = formula.apply(dimensions)
     if score.value is None:
         return score
     return score._replace(value=min([score.value, *(FULL_SCORE_CAPS[gate] for gate in gates)]))

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from e2eval import InputError
-from e2eval.runners.behave.requirements import Requirements
+from e2eval.inputs.requirements import Requirements
 from tests.forking import run_forked
 from tests.support import write_files
 

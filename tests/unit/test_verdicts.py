@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from e2eval.runners.behave.requirements import without_a_story
+from e2eval.inputs.requirements import without_a_story
 from scoring.model.mutants import Mutant, MutationPlan
 from scoring.model.runs import Outcome
 from scoring.report import mutants, tests

@@ -20,7 +20,7 @@ def script_server(module: Module, command: str) -> FoundServer:
         if calls and "Flask" in module.source and not READS_A_PORT.search(ast.unparse(module.tree)):
             return FoundServer(command, source, 5000)
         return FoundServer(f"PORT={{port}} {command}", source)
-    expression = spelled_out(module, given[0])
+    expression = module.spelled_out(given[0])
     number = re.search(r"\b\d{2,5}\b", expression)
     port = int(number[0]) if number else None
     variable = READS_A_PORT.search(expression)
@@ -40,11 +40,3 @@ def prepares_when_run(module: Module) -> bool:
             serving = names.intersection(SERVING_CALLS)
             return bool(serving and names - serving - {"print", "basicConfig", "info"})
     return False
-
-
-def spelled_out(module: Module, expression: ast.AST) -> str:
-    """Returns the expression's code, followed by that of the values which the module gives to the names in it."""
-    names = {ast.unparse(node) for node in ast.walk(expression) if isinstance(node, ast.Name | ast.Attribute)}
-    assignments = [node for node in module.nodes if isinstance(node, ast.Assign)]
-    values = [node.value for node in assignments if ast.unparse(node.targets[0]) in names]
-    return " ".join(map(ast.unparse, [expression, *values]))

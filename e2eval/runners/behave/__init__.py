@@ -1,5 +1,7 @@
 """Reads a Behave project as it lies in a user's folder. Nothing here imports its code."""
 
+import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from e2eval.files.text import read_text
@@ -7,8 +9,11 @@ from e2eval.runners.base import FoundTests, Reader
 from e2eval.runners.behave.launcher import read_launcher
 from e2eval.runners.behave.layout import SETTINGS_FILES, STAGE_VARIABLE, find_layout
 from e2eval.runners.behave.suite import read_suite
+from e2eval.runners.gherkin import ABOUT_NO_REQUIREMENT
 from e2eval.settings import Settings
 from scoring.model.inventory import Test
+
+IMPORTS_A_RUNNER = re.compile(r"^(?:from|import) (behave|pytest_bdd)\b", re.MULTILINE)
 
 
 class BehaveReader(Reader):
@@ -17,10 +22,7 @@ class BehaveReader(Reader):
     packages = ("behave",)
     settings_files = SETTINGS_FILES
     variables = (STAGE_VARIABLE,)
-    about_no_requirement = (
-        "there is no requirement, so its scenarios' alignment and its coverage are not judged. "
-        "Say under the Feature what it must do (a user story does not), or link one by a tag (--requirements-file)."
-    )
+    about_no_requirement = ABOUT_NO_REQUIREMENT
     about_own_server = ", or --mode full if they start their own server. `e2eval init` writes those settings"
     can_be_strengthened = True
 
@@ -29,6 +31,8 @@ class BehaveReader(Reader):
         if layout is None:
             return None
         tests, warnings = read_suite(layout, settings)
+        if tests and _is_for_pytest_bdd(tests[0].project.files.values()):
+            return None
         return FoundTests(tests, warnings, is_a_selection=bool(settings.tags) or layout.leaves_features_out(path))
 
     def launcher(self, folder: Path, settings: Settings) -> list[str]:
@@ -41,6 +45,11 @@ class BehaveReader(Reader):
         if first == "-m":
             return [*code, f"import {rest[0]}"]
         return [*code, read_text(folder / first)]
+
+
+def _is_for_pytest_bdd(texts: Iterable[str]) -> bool:
+    """Such a project may have a steps/ folder too."""
+    return {found for text in texts for found in IMPORTS_A_RUNNER.findall(text)} == {"pytest_bdd"}
 
 
 READER = BehaveReader()

@@ -12,6 +12,7 @@ from behave.configuration import read_configuration
 from behave.exception import ConfigError
 
 from e2eval.errors import InputError
+from e2eval.runners.base import NotItsTestsError
 from sandbox.applications.project import list_project
 
 # The first wins.
@@ -62,7 +63,9 @@ def find_layout(path: Path, variables: Iterable[str] = ()) -> Layout | None:
     steps = _staged("steps", settings)
     bases = dict.fromkeys(filter(None, (_base_of(file, root, steps) for file in features)))
     if not bases:
-        raise InputError(f"{features[0]}: there is no {steps}/ folder beside it or above it. Put its step code in one.")
+        raise NotItsTestsError(
+            f"{features[0]}: there is no {steps}/ folder beside it or above it. Put its step code in one."
+        )
     outermost = [base for base in bases if not set(base.parents) & bases.keys()]
     if len(places) > 1:  # where its settings list several paths, Behave takes the steps from the first
         outermost = outermost[:1]

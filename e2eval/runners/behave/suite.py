@@ -3,27 +3,26 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
-from pathlib import Path
+from collections.abc import Callable
 from typing import Any
 
-from behave.model import Rule, ScenarioOutline
+from behave.model import ScenarioOutline
 from behave.tag_expression import make_tag_expression
 from behave.tag_expression.parser import TagExpressionError
 
 from e2eval.errors import InputError
 from e2eval.files.names import well_named
 from e2eval.files.text import read_test_text
+from e2eval.inputs.requirements import requirements_in
 from e2eval.runners.behave.code import read_code
 from e2eval.runners.behave.layout import Layout
-from e2eval.runners.behave.requirements import Requirement, Requirements, without_a_story
+from e2eval.runners.gherkin import described, ids_of, tags_of
 from e2eval.settings import Settings
 from scoring.analysis.steps.gherkin import NoScenarioError, scenarios_in
 from scoring.analysis.steps.outlines import outlines_in, tables_of
 from scoring.model.inventory import ProjectText, Test
-from scoring.model.naming import LONGEST_ID, name_some, row_ids, slug
+from scoring.model.naming import name_some, slug
 
-REQUIREMENTS_FILES = ("requirements.md", "requirements.csv", "docs/requirements.md")
 CONFIGURED_TAGS = "{config.tags}"
 
 # Whether a scenario with this name and these tags is selected.
@@ -32,9 +31,7 @@ Selection = Callable[[str, set[str]], bool]
 
 def read_suite(layout: Layout, settings: Settings) -> tuple[list[Test], list[str]]:
     """Returns the tests, and warnings about their files and requirements."""
-    usual = (folder / name for folder in (layout.root, layout.base) for name in REQUIREMENTS_FILES)
-    file = settings.requirements_file or next(filter(Path.is_file, usual), None)
-    requirements = Requirements(file)
+    requirements = requirements_in([layout.root, layout.base], settings.requirements_file)
     code = read_code(layout)
     is_selected = _selection(layout, settings)
     tests = []
@@ -57,8 +54,8 @@ def read_suite(layout: Layout, settings: Settings) -> tuple[list[Test], list[str
         name = slug(os.path.relpath(feature.with_suffix(""), layout.base))
         earlier: list[int] = []
         scenarios = _scenarios(text, project.language)
-        for scenario, test_id in zip(scenarios, _ids_of(scenarios), strict=True):
-            requirement = requirements.linked_by(_tags(scenario)) or _described(scenario, name)
+        for scenario, test_id in zip(scenarios, ids_of(scenarios), strict=True):
+            requirement = requirements.linked_by(tags_of(scenario)) or described(scenario, name)
             taken[requirement.id, test_id] += 1  # before selection, which must not change an id
             if isinstance(scenario, ScenarioOutline):
                 empty_tables = _selected_empty_tables(scenario, is_selected)
@@ -87,13 +84,7 @@ def read_suite(layout: Layout, settings: Settings) -> tuple[list[Test], list[str
     if taken and not tests and not settings.tags:
         cure = "Correct `default_tags` or `name` there, with no quotes or comment on the line, or give --tags"
         raise InputError(f"{layout.root}: Behave's settings select none of its scenarios. {cure}.")
-    linked = {requirement_id for requirement_id, _ in taken}
-    unlinked = [found.id for found, *_ in requirements.by_tag.values() if found.id not in linked]
-    if file and settings.requirements_file and not requirements.by_tag:
-        raise InputError(f"{file}: it has no requirement. Start a heading or a row with an id, as in `## REQ-1 Login`.")
-    if unlinked:
-        warnings.append(f"{name_some(unlinked)}: no scenario has this as its first requirement tag.")
-    return tests, warnings
+    return tests, warnings + requirements.unlinked({requirement_id for requirement_id, _ in taken})
 
 
 def _scenarios(text: str, language: str | None) -> list[Any]:
@@ -126,39 +117,3 @@ def _selected_empty_tables(outline: Any, is_selected: Selection) -> tuple[int, .
     tags = {examples.line: examples.tags for examples in outline.examples}
     empty = [line for line, rows in tables_of(outline).items() if not rows]
     return tuple(line for line in empty if is_selected(outline.name, {*outline.effective_tags, *tags.get(line, ())}))
-
-
-def _lineage(scenario: Any) -> Iterator[Any]:
-    while scenario:
-        yield scenario
-        scenario = scenario.parent
-
-
-def _tags(scenario: Any) -> list[str]:
-    """Returns the tags of the scenario and of all that holds it, the nearest first."""
-    return [tag for part in _lineage(scenario) for tag in part.tags]
-
-
-def _described(scenario: Any, feature_name: str) -> Requirement:
-    """Returns the requirement that the Rule or the Feature describes. A Rule's title will do for a description."""
-    for part in _lineage(scenario):
-        if isinstance(part, Rule):
-            text = without_a_story(part.description) or part.name
-            return Requirement(f"{feature_name}.{slug(part.name)[:LONGEST_ID]}", text)
-    return Requirement(feature_name, without_a_story(scenario.feature.description) if scenario else "")
-
-
-def _ids_of(scenarios: list[Any]) -> Iterator[str]:
-    """Makes the ids from the words alone, so that they survive moved lines and rows."""
-    row_id_at: dict[int, str] = {}
-    for scenario in scenarios:
-        if scenario is None:
-            yield "unreadable"
-        elif isinstance(scenario.parent, ScenarioOutline):
-            if scenario.line not in row_id_at:
-                rows = scenario.parent.scenarios
-                ids = row_ids(scenario.parent.name, [row._row.cells for row in rows])
-                row_id_at.update(zip((row.line for row in rows), ids, strict=True))
-            yield row_id_at[scenario.line]
-        else:
-            yield slug(scenario.name)[:LONGEST_ID] or "untitled"

@@ -11,6 +11,10 @@ from ...browser.pages import Pages, page_script
 TELLING_PARAMETERS = ("url", "selector", "expression", "name")
 # These can succeed although the selector finds nothing.
 QUESTIONS = re.compile(r"expect|isVisible|isHidden|query\w+|waitForSelector|evalOnSelectorAll")
+INPUTS = re.compile(
+    r"(dbl)?click|(un)?check|fill|type|press|tap|hover|selectOption|setInputFiles|dragAndDrop|dispatchEvent"
+    r"|(keyboard|mouse|touchscreen)\w+"
+)
 BY_ATTRIBUTE = re.compile(r'internal:(?:testid|attr)=\[([\w-]+)=("[^"\\]*")s\]')
 # Playwright's own engines, chains and pseudo-classes, none of which a page understands.
 NOT_CSS = re.compile(r"""^[\w:-]+=|^["']|>>|:(has-text|text|visible|nth-match|near|above|below|left-of|right-of)""")

@@ -17,7 +17,7 @@ from ...protocol import would_not_start
 from ...system.imports import after_import
 from ...system.network import free_port
 from ..base import Driver
-from .commands import QUESTIONS, tell_the_observer
+from .commands import INPUTS, QUESTIONS, tell_the_observer
 from .launching import launch_parameters, node_variables
 from .waits import Waits
 
@@ -107,10 +107,7 @@ class Connection:
             self._watcher.conversation.note_contact()
         if browser is None:
             return message
-        if QUESTIONS.fullmatch(method):
-            self._watcher.sleeper.before_query(message.get("id"))
-        elif method != "close" and not method.startswith("__"):
-            self._watcher.sleeper.before_action()
+        self._announce(message)
         self._waits.sent(message)
         if method == "goto":
             browser.pages.wait_for_a_tab()
@@ -138,6 +135,15 @@ class Connection:
     def release_all(self) -> None:
         for browser in self._browsers.values():
             self._watcher.release(browser)
+
+    def _announce(self, message: Message) -> None:
+        method = message["method"]
+        if QUESTIONS.fullmatch(method):
+            self._watcher.sleeper.before_query(message.get("id"))
+        elif method != "close" and not method.startswith("__"):
+            self._watcher.sleeper.before_action()
+        if INPUTS.fullmatch(method):
+            self._watcher.before_input()
 
     def _launch(self, message: Message) -> Message:
         name, hosting = self._objects[message["guid"]].name, self._watcher.job["hosting"]

@@ -10,6 +10,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any
 
+from selenium.common.exceptions import WebDriverException
 from selenium.webdriver import ChromeOptions
 from selenium.webdriver.chrome.service import Service
 from selenium.webdriver.chrome.webdriver import WebDriver
@@ -32,6 +33,7 @@ from .window import Size, Window
 # These say what the test wanted to know. Others, such as typed keys, may be secrets.
 TRACED_PARAMETERS = ("name", "propertyName", "script", "url")
 SECONDS_FOR_ANSWERS = 0.2
+INPUTS = (Command.CLEAR_ELEMENT, Command.CLICK_ELEMENT, Command.SEND_KEYS_TO_ELEMENT, Command.W3C_ACTIONS)
 
 real_init = WebDriver.__init__
 real_quit = WebDriver.quit
@@ -93,8 +95,8 @@ class SeleniumDriver(Driver):
         if force_chrome:
             return
         message = f"The suite asks for webdriver.{name}, but e2eval drives only a local Chrome. Add --force-chrome."
-        self._watcher.note_trouble(env_error("other_browser", message))
-        raise RuntimeError(message)
+        self._watcher.refusal = env_error("other_browser", message)
+        raise WebDriverException(message)  # as for a browser that is not installed
 
     def _start(self, driver: WebDriver, *args: Any, **kwargs: Any) -> None:
         options = options_among(*args, *kwargs.values())
@@ -160,6 +162,8 @@ class SeleniumDriver(Driver):
             self._watcher.sleeper.before_query((driver_command, dict(params or {})))
         else:
             self._watcher.sleeper.before_action()
+        if driver_command in INPUTS:
+            self._watcher.before_input()
         if driver_command == Command.CLOSE:
             self._watcher.observer.before_closing_a_window(browser.pages)
         response = None

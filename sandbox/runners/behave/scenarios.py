@@ -28,12 +28,14 @@ class Scenarios:
         """A row is known by its position, since one that a hook has made has no line of its own."""
         if row := self._rows.get(id(scenario)):
             return row
-        return ScenarioPlaceData(file=self.file_of(scenario), line=scenario.line, row=None)
+        return ScenarioPlaceData(file=self.file_of(scenario), line=scenario.line, row=None, node=None)
 
     def note_rows(self, outline: Any) -> None:
         tables = {id(row): examples.line for examples in outline.examples for row in examples.table or ()}
         for number, scenario in enumerate(outline.scenarios):
-            self._rows[id(scenario)] = ScenarioPlaceData(file=self.file_of(outline), line=outline.line, row=number)
+            self._rows[id(scenario)] = ScenarioPlaceData(
+                file=self.file_of(outline), line=outline.line, row=number, node=None
+            )
             cells = zip(scenario._row.headings, scenario._row.cells, strict=False)
             self._entry(scenario)["values"] = {str(heading): str(cell) for heading, cell in cells}
             self._entry(scenario)["table"] = tables.get(id(scenario._row))
@@ -44,7 +46,7 @@ class Scenarios:
         if place in chosen or place["row"] is None:
             return place in chosen
         lines = place["line"], self._entry(scenario).get("table")
-        return any({"file": place["file"], "line": line, "row": None} in chosen for line in lines)
+        return any({**place, "line": line, "row": None} in chosen for line in lines)
 
     def note_ending(self, scenario: Any) -> None:
         """Where the suite tries a scenario again, the last attempt stands."""

@@ -36,6 +36,8 @@ class Known(NamedTuple):
     """These are the items of a tuple, a list or a dictionary, by position or key, where all are known."""
     fluent: bool = False
     """It is the subject of a fluent assertion, as in `expect(subject)`."""
+    is_lazy: bool = False
+    """It is one of Playwright's locators, which looks for its element only when it is used."""
 
     @property
     def is_unknown(self) -> bool:
@@ -111,6 +113,7 @@ def join(values: Iterable[Known]) -> Known:
         locator=" | ".join(filter(None, locators))[:500] if locators else None,
         many=any(value.many for value in found),
         loose=any(value.loose for value in found),
+        is_lazy=all(value.is_lazy for value in found),
         instance=classes.pop() if len(classes) == 1 else None,
         objects=frozenset().union(*(value.objects for value in found)),
         containers=frozenset().union(*(value.containers for value in found)),
@@ -122,7 +125,7 @@ def join(values: Iterable[Known]) -> Known:
 
 def made_from(*values: Known) -> Known:
     """Returns a new value that is computed from these, and so has neither their text nor their items."""
-    return join(values)._replace(text=HOLE, entries=(), fluent=False)
+    return join(values)._replace(text=HOLE, entries=(), fluent=False, is_lazy=False)
 
 
 def item_of(whole: Known) -> Known:

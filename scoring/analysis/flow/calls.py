@@ -30,7 +30,18 @@ from scoring.model.data_flow import HOLE
 DEEPEST_CALL = 10
 MOST_CALLS = 2000
 # Their decorators only call the function, and let its failure through.
-TRANSPARENT = {*sys.stdlib_module_names, "allure", "backoff", "behave", "retry", "retrying", "stamina", "tenacity"}
+TRANSPARENT = {
+    *sys.stdlib_module_names,
+    "allure",
+    "backoff",
+    "behave",
+    "pytest",
+    "pytest_bdd",
+    "retry",
+    "retrying",
+    "stamina",
+    "tenacity",
+}
 TRANSPARENT |= {"classmethod", "property", "staticmethod"}
 JUDGES_THE_RESULT = re.compile(r"result|predicate")
 SPREAD = "*"
@@ -46,8 +57,8 @@ class Calls(LibraryCalls):
     def run(self, statements: Sequence[ast.stmt], frame: CallFrame) -> None: ...
 
     @abstractmethod
-    def call_behave(self, name: str, given: Arguments, frame: CallFrame) -> Known | None:
-        """Returns None unless this is one of Behave's ways to run the project's code."""
+    def call_runner(self, name: str, given: Arguments, frame: CallFrame) -> Known | None:
+        """Returns None unless this is one of the runner's ways to run the project's code."""
 
     def call(
         self, node: ast.Call, frame: CallFrame, *, is_chained: bool = False, at_yield: AtYield | None = None
@@ -58,7 +69,7 @@ class Calls(LibraryCalls):
         given = self._arguments(node, frame)
         if owner.fluent:
             return matchers.follow_chained_call(node, owner, given.written, frame, self.collected)
-        result = self.call_behave(name, given, frame)
+        result = self.call_runner(name, given, frame)
         if result is None and isinstance(node.func, ast.Name):
             result = self._call_reflection(node, name, given, frame)
         if result is not None:

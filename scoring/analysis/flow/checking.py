@@ -3,7 +3,7 @@
 import ast
 import re
 
-from scoring.analysis.flow.abstract import Known, join
+from scoring.analysis.flow.abstract import NOTHING, Known, join
 from scoring.analysis.flow.blindness import always_false, is_a_question
 from scoring.analysis.flow.calls import Calls
 from scoring.analysis.flow.foregone import Origins, is_foregone, only_shows_an_element
@@ -12,6 +12,7 @@ from scoring.analysis.flow.truth import flaw_by_shape, widest_alternative, witho
 from scoring.model.data_flow import HOLE, CheckKind, Flaw, Source
 
 WAIT_ARGUMENT = re.compile(r"wait|timeout")
+MUST_BE_AWAITED = re.compile(r"(not_)?to_\w+|is_(visible|hidden|checked|(en|dis)abled|editable)")
 
 
 class Checking(Calls):
@@ -28,6 +29,10 @@ class Checking(Calls):
         origins = Origins(frame, self.collected)
         if not value.reads:
             flaw = Flaw.CONSTANT
+        elif flaw is None and self._asserts_a_locator(test, value):
+            flaw = Flaw.LOCATOR
+        elif _is_never_awaited(test, frame) and is_a_question(test, frame.module):
+            flaw = Flaw.NOT_AWAITED
         elif flaw is None and only_shows_an_element(test, value, origins):
             return  # the lookup is all that can fail, and it is noted already
         elif flaw is None and is_foregone(test, value, origins):
@@ -69,6 +74,9 @@ class Checking(Calls):
             return
         first = len(self.collected.checks)
         value = self.value(node, frame)
+        if value.fluent and _is_never_awaited(node, frame) and len(self.collected.checks) > first:
+            self.collected.checks[-1] = self.collected.checks[-1].changed(flaw=Flaw.NOT_AWAITED)
+            return
         prepares = frame.step_type in ("given", "when")
         for number, check in enumerate(self.collected.checks[first:], first):
             can_fail = check.kind is not CheckKind.LOOKUP and not self.collected.is_held(number)
@@ -89,6 +97,14 @@ class Checking(Calls):
             # Of a text, it gives -1 for "not found", which is true.
             return value._replace(loose=all(read.aspect in ("text", "value") for read in value.reads))
         return value
+
+    def _asserts_a_locator(self, test: ast.expr, value: Known) -> bool:
+        """`is not None` holds for a locator too."""
+        sides = self._sides(test)
+        if sides is None:
+            return value.is_lazy
+        sign, left, right = sides
+        return left.is_lazy and right is NOTHING and isinstance(sign, ast.IsNot | ast.NotEq)
 
     def _never_runs(self, node: ast.expr, frame: CallFrame) -> bool:
         """A generator that nothing reads, and a coroutine that nothing awaits, do nothing."""
@@ -151,6 +167,15 @@ class Checking(Calls):
             return False
         [read] = left.reads
         return read.source is Source.PAGE and self.collected.browser.is_one_element(read.locator)
+
+
+def _is_never_awaited(node: ast.expr, frame: CallFrame) -> bool:
+    """Says whether it is a bare call of a question or a matcher of Playwright's asynchronous API."""
+    if not (frame.active and isinstance(frame.active[-1], ast.AsyncFunctionDef) and isinstance(node, ast.Call)):
+        return False
+    libraries = {".".join(dotted.split(".")[:2]) for dotted in frame.module.imports.values()}
+    is_asynchronous = "playwright.async_api" in libraries and "playwright.sync_api" not in libraries
+    return is_asynchronous and bool(MUST_BE_AWAITED.fullmatch(frame.module.called_name(node)))
 
 
 def _has_time_to_wait(node: ast.expr) -> bool:

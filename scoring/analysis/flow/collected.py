@@ -6,6 +6,7 @@ scenario ends was swallowed.
 """
 
 import ast
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import NamedTuple
@@ -144,7 +145,7 @@ class Collected:
             self._held[number] = frozenset()
             self._lost.add(number)
 
-    def settled(self, numbers: range) -> list[Check]:
+    def settled(self, numbers: Iterable[int]) -> list[Check]:
         """Returns these checks as they stand once the scenario has ended."""
         found = []
         for number in numbers:

@@ -1,4 +1,4 @@
-"""Follows a scenario as Behave runs it: hooks and fixtures, steps and nested steps, then teardowns and cleanups."""
+"""Follows a test as its runner would: the modules, the set-up, the steps, and then teardowns and cleanups."""
 
 import ast
 import re
@@ -8,34 +8,23 @@ from itertools import count
 from typing import Any
 
 from scoring.analysis.flow.abstract import (
-    CONTEXT,
     NOTHING,
-    UNSEEN,
     Known,
     Variables,
-    callable_of,
-    depending_on,
     join,
-    literal,
 )
 from scoring.analysis.flow.collected import Collected
 from scoring.analysis.flow.frames import CallFrame
 from scoring.analysis.flow.library_calls import Arguments
 from scoring.analysis.flow.loading import Loaded
-from scoring.analysis.flow.memory import HOLDS_A_BROWSER
 from scoring.analysis.flow.statements import Statements
 from scoring.analysis.flow.symbols import symbols_of
 from scoring.analysis.sentences import NEGATION, quoted_in, unquoted
-from scoring.analysis.steps.binding import bind, is_in_doubt
 from scoring.analysis.steps.definitions import Definition, Definitions
-from scoring.analysis.steps.gherkin import GherkinStep, read_steps
+from scoring.analysis.steps.gherkin import GherkinStep
 from scoring.analysis.steps.modules import Module
-from scoring.model.data_flow import HOLE, Check, CheckKind, DataFlow, Flaw, StepFlow
+from scoring.model.data_flow import Check, CheckKind, DataFlow, Flaw, StepFlow
 
-# In a nested step it stands for what is only known at run time. Most fields accept digits.
-STAND_IN = "70707"
-STEP_DATA = ("context.table", "context.text")
-FIXTURE_USERS = ("use_fixture", "use_fixture_by_tag", "use_composite_fixture_with")
 # After a text in a sentence, these show that the text only says which thing is meant.
 SAYS_MORE = re.compile(r"\b(is|are|has|have|be|shows?|contains?)\b(?! (displayed|listed|present|shown|visible)\b)")
 
@@ -48,47 +37,58 @@ class Interpreter(Statements):
         self._language = language
         self._cleanups: list[Callable[[], object]] = []
 
+    @property
+    def loader(self) -> "type[Interpreter]":
+        """Returns the kind of interpreter that follows the modules' own statements, once for all tests."""
+        return Interpreter
+
+    def call_runner(self, name: str, given: Arguments, frame: CallFrame) -> Known | None:
+        return None
+
+    def set_up(self) -> None:
+        """Follows what the runner calls before the first step, and notes the cleanups."""
+
+    def run_step(self, step: GherkinStep, definition: Definition, caller: CallFrame) -> None:
+        """Enters the step's definition with its arguments. Only a runner's own interpreter knows how."""
+        self.collected.note_unseen_call(caller)
+
     def follow(self, bindings: Mapping[GherkinStep, Definition | None]) -> DataFlow:
-        self._load_modules()
-        self._hooks("before_")
+        self.load_modules()
+        self.set_up()
         followed = [self._step(step, definition) for step, definition in bindings.items()]
-        first_after = len(self.collected.checks)
-        self._hooks("after_")
-        while self._cleanups:
-            self._cleanups.pop()()
-        # A shared hook also runs for scenarios that leave it nothing to check.
-        afterwards = self.collected.settled(range(first_after, len(self.collected.checks)))
+        hook_checks = self.checks_of_the_teardown()
         steps = tuple(_with_checks(step, self.collected.settled(numbers)) for step, numbers in followed)
         if self._tests_objects_without_a_browser():
             steps = tuple(map(_out_of_sight, steps))
-        return DataFlow(
-            steps=steps, hook_checks=tuple(check for check in afterwards if check.flaw is not Flaw.CONSTANT)
-        )
+        return DataFlow(steps=steps, hook_checks=hook_checks)
+
+    def tear_down(self) -> None:
+        while self._cleanups:
+            self._cleanups.pop()()
+
+    def checks_of_the_teardown(self) -> tuple[Check, ...]:
+        """Follows the teardown. A shared hook also runs for tests that leave it nothing to check."""
+        first = len(self.collected.checks)
+        self.tear_down()
+        checks = self.collected.settled(range(first, len(self.collected.checks)))
+        return tuple(check for check in checks if check.flaw is not Flaw.CONSTANT)
+
+    def add_cleanup(self, function: Known, module: Module, /, *positional: Known, **named: Known) -> None:
+        later = CallFrame(module, Variables({}))
+        self._cleanups.append(partial(self.invoke, function, later, *positional, **named))
+
+    def arguments_of(self, step: GherkinStep, definition: Definition) -> Sequence[Any]:
+        """Returns what the definition's pattern takes from the step, and notes the step's values."""
+        match = definition.matcher.match(step.text) or definition.older_match(step.text)
+        matched = match.arguments or ()
+        self.step_values = {*map(text_of, matched), *quoted_in(step.text)}
+        return matched
 
     def _tests_objects_without_a_browser(self) -> bool:
         """Those objects are then the application itself, and their values are not the test's own constants."""
         browser = self.collected.browser
         uses_objects = any(function in self.symbols.class_of for function in self.collected.functions)
         return uses_objects and not (browser.actions or browser.reads)
-
-    def call_behave(self, name: str, given: Arguments, frame: CallFrame) -> Known | None:
-        if not given.written:
-            return None
-        first, *others = given.positional or given.written
-        if name == "execute_steps":
-            self._run_nested_steps(first, frame)
-            return NOTHING
-        if name == "add_cleanup":
-            later = CallFrame(frame.module, Variables({}))
-            self._cleanups.append(partial(self.invoke, first, later, *others, **given.named))
-            return NOTHING
-        if name == "fixture_call_params":
-            return first
-        if name == "use_fixture" and first.functions:
-            return self._use_fixtures(first, others, given.named, frame)
-        if name in FIXTURE_USERS and join(others).functions:
-            return self._use_fixtures(join(others), [CONTEXT], {}, frame)
-        return None
 
     def load_for_others(self) -> Loaded | None:
         """Returns None if loading leaves more behind than values, which only this interpreter could use."""
@@ -97,11 +97,11 @@ class Interpreter(Statements):
             return None
         return Loaded(self.shared, self._added, next(self._numbers))
 
-    def _load_modules(self) -> None:
+    def load_modules(self) -> None:
         if len(self._modules) == 1:
             self._run_assignments()
             return
-        loaded = _loaded(tuple(self._modules), self._definitions, self._language)
+        loaded = _loaded(self.loader, tuple(self._modules), self._definitions, self._language)
         if loaded:
             self.shared, self._added = loaded.copy()
             self._numbers = count(loaded.next_number)
@@ -117,12 +117,7 @@ class Interpreter(Statements):
             self.run(_assignments(node), CallFrame(module, body))
             self.shared |= {f"{name}.{attribute}": value for attribute, value in body.variables.items()}
 
-    def _hooks(self, prefix: str) -> None:
-        for module, function in self.symbols.hooks:
-            if function.name.startswith(prefix):
-                self.invoke(callable_of(module, function), CallFrame(module, Variables({})), CONTEXT)
-
-    def _use_fixtures(
+    def use_fixtures(
         self, fixtures: Known, positional: Sequence[Known], named: Mapping[str, Known], caller: CallFrame
     ) -> Known:
         results = []
@@ -130,13 +125,13 @@ class Interpreter(Statements):
         def postpone_the_rest(value: Known, frame: CallFrame) -> None:
             results.append(value)
             frame.postponed = []
-            self._cleanups.append(partial(self._tear_down, frame))
+            self._cleanups.append(partial(self._finish_fixture, frame))
 
         for fixture in fixtures.functions:
             results.append(self.enter(fixture, positional, named, caller, postpone_the_rest))
         return join(results)
 
-    def _tear_down(self, frame: CallFrame) -> None:
+    def _finish_fixture(self, frame: CallFrame) -> None:
         statements = frame.postponed or []
         with frame.within(postponed=None, at_yield=None, step_type="", catching=(), condition=NOTHING, skippable=False):
             self.run(statements, frame)
@@ -149,7 +144,7 @@ class Interpreter(Statements):
         unseen_before = collected.unseen_calls
         kept_before = collected.things_kept
         if definition:
-            self._run_step(step, definition, CallFrame(definition.module, Variables({}), step_type=step.type))
+            self.run_step(step, definition, CallFrame(definition.module, Variables({}), step_type=step.type))
         flow = StepFlow(
             type=step.type,
             text=step.text,
@@ -163,48 +158,12 @@ class Interpreter(Statements):
         )
         return flow, range(checks_before, len(collected.checks))
 
-    def _run_step(self, step: GherkinStep, definition: Definition, caller: CallFrame, unknown: Known = UNSEEN) -> None:
-        """`unknown` is what the parts of a nested step that are not known were made from."""
-        if is_in_doubt(step, definition, self._definitions):
-            self.collected.note_unseen_call(caller)
-            return
-
-        def known(text: str) -> Known:
-            if STAND_IN in text:
-                return unknown._replace(text=text.replace(STAND_IN, HOLE))
-            return literal(text)
-
-        match = definition.matcher.match(step.text) or definition.older_match(step.text)
-        matched = match.arguments or ()
-        positional = [known(_text_of(found)) for found in matched if not found.name]
-        named = {found.name: known(_text_of(found)) for found in matched if found.name}
-        self.step_values = {*map(_text_of, matched), *quoted_in(step.text)}
-        data = join(map(known, step.data.split("\n")))._replace(text=HOLE)
-        self.shared |= dict.fromkeys(STEP_DATA, data)
-        parameters = definition.function.args.args
-        is_a_task = bool(parameters) and bool(HOLDS_A_BROWSER.search(parameters[0].arg))
-        [callee] = callable_of(definition.module, definition.function).functions
-        self.enter(callee, [UNSEEN if is_a_task else CONTEXT, *positional], named, caller)
-
-    def _run_nested_steps(self, text: Known, frame: CallFrame) -> None:
-        nested = read_steps(text.text.replace(HOLE, STAND_IN), frame.module.path, self._language)
-        if not nested:
-            self.collected.note_unseen_call(frame)
-        outer_data = {name: self.shared.get(name, NOTHING) for name in STEP_DATA}
-        outer_values = self.step_values
-        for step in nested:
-            definition = bind(step, self._definitions)
-            if definition:
-                self._run_step(step, definition, frame, depending_on(UNSEEN, text))
-            else:
-                self.collected.note_unseen_call(frame)
-        self.shared |= outer_data
-        self.step_values = outer_values
-
 
 @lru_cache(maxsize=8)
-def _loaded(modules: tuple[Module, ...], definitions: Definitions, language: str | None) -> Loaded | None:
-    return Interpreter(modules, definitions, language).load_for_others()
+def _loaded(
+    kind: type[Interpreter], modules: tuple[Module, ...], definitions: Definitions, language: str | None
+) -> Loaded | None:
+    return kind(modules, definitions, language).load_for_others()
 
 
 def _assignments(scope: ast.Module | ast.ClassDef) -> list[ast.stmt]:
@@ -218,7 +177,7 @@ def _lines_of_the_text(step: GherkinStep) -> tuple[str, ...]:
     return tuple(filter(str.strip, step.data.split("\n")))
 
 
-def _text_of(argument: Any) -> str:
+def text_of(argument: Any) -> str:
     """A Cucumber expression's `{string}` is matched with its quotes, and converted without them."""
     if isinstance(argument.value, str):
         return argument.value

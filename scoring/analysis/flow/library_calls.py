@@ -20,7 +20,7 @@ from scoring.model.data_flow import HOLE, CheckKind, Flaw, Read, Source
 WAIT_ERRORS = ("TimeoutException", "TimeoutError", "WebDriverException")
 LOOKUP_ERRORS = ("NoSuchElementException", "TimeoutException", "WebDriverException")
 SWITCH_ERRORS = ("NoSuchFrameException", "NoSuchWindowException", "WebDriverException")
-WAITS_FOR_THE_PAGE = re.compile(r"wait_for(_selector|_url)?")
+WAITS_FOR_THE_PAGE = re.compile(r"wait_for(_selector|_url|_function)?")
 # These raise where what they look for is not there.
 SEARCH_ERRORS = {"index": "ValueError", "next": "StopIteration", "group": "AttributeError"}
 
@@ -63,6 +63,8 @@ class LibraryCalls(Expressions):
         if matchers.ASSERTING_CALL.fullmatch(name) or always_fails(call, frame.module):
             matchers.assert_by_call(call, owner, arguments, self.step_values, frame, self.collected, self.symbols)
             return NOTHING
+        if name in STARTS_A_BROWSER:
+            return UNSEEN
         if dotted.startswith("selenium."):
             conditions = []
             for argument in arguments:
@@ -94,7 +96,7 @@ class LibraryCalls(Expressions):
         if dotted in ("time.sleep", "asyncio.sleep"):
             self._note_sleep(call, dotted, frame)
             return NOTHING
-        if RUNS_ANY_CODE.fullmatch(dotted) or name in STARTS_A_BROWSER:
+        if RUNS_ANY_CODE.fullmatch(dotted):
             return self.call_unseen(arguments, frame)
         if root in READING_MODULES or dotted.startswith("urllib.parse."):
             return made_from(*arguments, UNSEEN)
@@ -128,6 +130,13 @@ class LibraryCalls(Expressions):
         arguments = given.written
         if name in ("until", "until_not") and arguments:
             return self._wait(call, given.named.get("method", arguments[0]), frame)
+        if owner.locator is not None and name == "wait_for_timeout":
+            self._note_sleep(call, "time.sleep", frame)
+            return NOTHING
+        if owner.locator is not None and len(arguments) > 1 and name == "route":
+            self._note_route(*arguments[:2])
+        if name == "expect_response" and arguments and self.collected.browser.is_mocked(arguments[0].text):
+            return self.collected.browser.own_mock(arguments[0].text)
         is_of_a_container = bool(owner.containers) and owner.many and name in PLAIN_METHODS
         if not is_of_a_container:
             result = self._browser_method(call, name, owner, arguments, frame)
@@ -137,9 +146,18 @@ class LibraryCalls(Expressions):
         is_foreign = owner.is_unknown or owner.locator is not None or HOLE not in owner.text
         if name in CHANGE_IN_PLACE and (owner.containers or name in ("append", "extend") or not is_foreign):
             self.change(method.value, owner, join(arguments), frame)
+        elif {read.source for read in owner.reads} == {Source.OWN_MOCK}:
+            return owner
         elif owner is UNSEEN or owner.locator == "" or (is_foreign and name not in PLAIN_METHODS):
             return depending_on(self.call_unseen(arguments, frame), owner)
         return self._plain_method(call, name, owner, given, frame)
+
+    def _note_route(self, address: Known, handler: Known) -> None:
+        """A handler that may ask the server, or pass the request on, is no mere mock."""
+        nodes = [node for callee in handler.functions for node in ast.walk(callee.function)]
+        called = {node.attr for node in nodes if isinstance(node, ast.Attribute)}
+        if "fulfill" in called and not called & {"continue_", "fallback", "fetch"}:
+            self.collected.browser.mocked.append(address.text)
 
     def _plain_method(self, call: ast.Call, name: str, owner: Known, given: Arguments, frame: CallFrame) -> Known:
         arguments = given.written

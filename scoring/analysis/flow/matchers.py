@@ -49,6 +49,9 @@ def follow_chained_call(
     if name in PREPARING_CALLS:
         return subject
     seen = made_from(subject, *arguments)
+    if name == "to_contain_text" and arguments and arguments[0].text == "":  # every text holds the empty one
+        collected.check(CheckKind.LOOKUP, call, made_from(subject), frame, "AssertionError")
+        return subject._replace(fluent=False)
     if subject.locator is not None or subject._replace(fluent=False) == UNSEEN:
         answer = collected.browser.answer(subject, name, arguments)
         seen = made_from(seen, answer) if subject.many else answer

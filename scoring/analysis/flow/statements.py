@@ -93,8 +93,8 @@ class Statements(Catching):
 
     def _run_return(self, node: ast.Return, frame: CallFrame) -> None:
         checks_before = len(self.collected.checks)
-        returns_to_behave = len(frame.active) == 1  # Behave ignores what a step returns
-        if returns_to_behave and isinstance(node.value, ast.Compare):
+        returns_to_the_runner = len(frame.active) == 1  # which ignores what a step or a test returns
+        if returns_to_the_runner and isinstance(node.value, ast.Compare):
             self.lone_expression(node.value, frame)
         elif node.value:
             frame.returned.append(depending_on(self.value(node.value, frame), frame.guard))

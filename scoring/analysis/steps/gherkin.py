@@ -30,13 +30,15 @@ class GherkinStep:
     """This is the step's line, where the file is not Gherkin."""
     cells: tuple[str, ...] = ()
     """These are the cells below the headings of its table."""
+    code: Evidence | None = None
+    """This is the statement, where the step is one of a test without Gherkin."""
 
     def __str__(self) -> str:
         return f"{self.keyword} {self.text}"
 
     @property
     def evidence(self) -> Evidence:
-        return Evidence(
+        return self.code or Evidence(
             field=Field.GHERKIN,
             quote=self.written or str(self),
             file_path=self.file,

@@ -100,12 +100,23 @@ class Module:
             return function.attr
         return self.dotted_name(function).rpartition(".")[2]
 
+    def constant(self, node: ast.expr) -> ast.expr:
+        """Returns the expression behind a name that the module assigns once, and any other node as it is."""
+        if isinstance(node, ast.Name) and len(self._assigned_values.get(node.id, [])) == 1:
+            return self._assigned_values[node.id][0]
+        return node
+
+    def spelled_out(self, expression: ast.AST) -> str:
+        """Returns the expression's code, followed by that of the values which the module gives to the names in it."""
+        names = {ast.unparse(node) for node in ast.walk(expression) if isinstance(node, ast.Name | ast.Attribute)}
+        assignments = [node for node in self.nodes if isinstance(node, ast.Assign)]
+        values = [node.value for node in assignments if ast.unparse(node.targets[0]) in names]
+        return " ".join(map(ast.unparse, [expression, *values]))
+
     def string(self, node: ast.AST) -> str | None:
         """Returns the value of a string literal, or of a module constant that is one."""
         if isinstance(node, ast.Name):
-            values = self._assigned_values.get(node.id, [])
-            if len(values) == 1:
-                node = values[0]
+            node = self.constant(node)
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             return storable(node.value)
         return None

@@ -122,7 +122,8 @@ def reviews_passed(case: Case) -> Found | None:
     passed = [review for review in case.model_reviews if review.status is Status.PASS]
     is_grounded = grounding_review(case.test, case.selectors).status is Status.PASS
     is_telling = (case.failure.assertion and is_grounded) or (case.run.error_type == "unknown" and case.trace.errors)
-    if len(passed) == len(TEST_REVIEWERS) and is_telling:
+    reviewers = len(TEST_REVIEWERS) if case.test.has_gherkin else 1
+    if len(passed) == reviewers and is_telling:
         reasoning = "The model passed the scenario, its code and its checks, and yet the application fails it."
         return Found(reasoning, "Compare the application with the requirement.", [observed(case.failure)])
     return None

@@ -77,7 +77,7 @@ def does_not_parse_or_bind(case: Case) -> Found | None:
     reasoning = "The test does not parse or bind, so it cannot pass on any application."
     for finding in case.facts.loading_failures:
         return Found(reasoning, finding.suggested_fix, finding.evidence)
-    return Found(reasoning, "Make `behave --dry-run` accept it.", [observed(case.failure)])
+    return Found(reasoning, "Define each of its steps.", [observed(case.failure)])
 
 
 @RULES.add(Origin.ENVIRONMENT_ISSUE, PROVED)
@@ -124,7 +124,8 @@ def tab_crashed(case: Case) -> Found | None:
 @AFTER_CONFIRMATION.add(Origin.INDETERMINATE, 0)
 def skipped_itself(case: Case) -> Found | None:
     if not case.run.failed:
-        return Found("The test skipped itself.", "Remove what skips it, to have it scored.")
+        reason = case.failure.first_line if case.run.failure and case.test.node else ""
+        return Found(f"The test skipped itself. {reason}".strip(), "Remove what skips it, to have it scored.")
     return None
 
 

@@ -68,6 +68,6 @@ def first_mention(test: Test, name: str) -> Evidence:
     as_a_word = [mention for mention in mentions if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", mention[2])]
     if mentions:
         path, number, line = (as_a_word or mentions)[0]
-        field = Field.GHERKIN if path == test.file else Field.STEP_CODE
+        field = Field.GHERKIN if path == test.file and test.has_gherkin else Field.STEP_CODE
         return Evidence(field=field, quote=line.strip(), file_path=path, line_start=number, line_end=number)
     return Evidence(field=Field.RUNTIME, quote=name)

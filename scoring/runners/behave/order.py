@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from scoring.analysis.steps.outlines import outlines_in, tables_of, values_of
-from scoring.model.inventory import HookRow, Inventory, ScenarioPlace, Test
+from scoring.model.inventory import HookRow, Inventory, ScenarioPlace, Test, with_distinct_ids
 from scoring.model.naming import name_some, row_ids
 from scoring.model.runs import Failure
 from scoring.model.suite_run import ScenarioRun, SuiteRun
@@ -117,7 +117,7 @@ class BehaveOrder(SuiteOrder):
         tests = [new for test in inventory.tests for new in replacements.get(test.record_key, [test])]
         if not replacements or not tests:
             return None
-        return inventory.changed(tests=_with_distinct_ids(tests), warnings=(*inventory.warnings, *warnings))
+        return inventory.changed(tests=with_distinct_ids(tests), warnings=(*inventory.warnings, *warnings))
 
     def _real_rows(self, outline: ScenarioPlace, rows: list[ScenarioRun]) -> list[Test]:
         """Returns tests for the chosen tables' rows, and for rows that equal a written row chosen by itself."""
@@ -142,15 +142,3 @@ class BehaveOrder(SuiteOrder):
 
     def _place_at(self, file: str, line: int) -> ScenarioPlace:
         return self._row_places.get((file, line)) or ScenarioPlace(file=file, line=line)
-
-
-def _with_distinct_ids(tests: Sequence[Test]) -> list[Test]:
-    distinct: dict[str, Test] = {}
-    for test in tests:
-        renamed = test
-        number = 1
-        while renamed.record_key in distinct:
-            number += 1
-            renamed = test.model_copy(update={"test_id": f"{test.test_id}~{number}"})
-        distinct[renamed.record_key] = renamed
-    return list(distinct.values())

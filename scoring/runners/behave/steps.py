@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from scoring.analysis.analysis import Analysis
+from scoring.analysis.analysis import Analysis, as_behave_would
 from scoring.analysis.steps.binding import bind, bind_as_older_behave
 from scoring.analysis.steps.definitions import Definitions, find_definitions
 from scoring.analysis.steps.gherkin import Scenario
@@ -26,7 +26,7 @@ def analyse(test: Test, scenario: Scenario | None) -> Analysis | None:
             older = bind_as_older_behave(step, definitions)
             if older:
                 bound[step] = older
-    return Analysis(scenario, modules, definitions, bound)
+    return as_behave_would(scenario, modules, definitions, bound)
 
 
 @lru_cache(maxsize=8)

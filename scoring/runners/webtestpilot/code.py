@@ -2,7 +2,7 @@
 
 import ast
 
-from scoring.analysis.analysis import Analysis
+from scoring.analysis.analysis import Analysis, as_behave_would
 from scoring.analysis.steps.definitions import Definition, Definitions
 from scoring.analysis.steps.gherkin import GherkinStep, Scenario
 from scoring.analysis.steps.matching import matcher_for
@@ -27,7 +27,7 @@ def analyse(test: Test, scenario: Scenario | None) -> Analysis:
     module = Module(test.file, test.project.files[test.file], ast.parse("import re"))
     steps = zip(scenario.steps, Task.model_validate(test.details).steps, strict=True)
     bound = {written: _definition(step, module) for written, step in steps}
-    return Analysis(scenario, [module], Definitions((), open_ended=False), bound)
+    return as_behave_would(scenario, [module], Definitions((), open_ended=False), bound)
 
 
 def _definition(step: TaskStep, module: Module) -> Definition:

@@ -15,7 +15,10 @@ from scoring.scores.matrix import Row
 # The findings that say that something cannot fail, by what they say it of.
 OF_THE_TEST = ("no_oracle", "nothing_expected")
 OF_A_STEP = ("nothing_checked", "reads_its_own_value", "compares_with_itself", "only_a_lookup")
-OF_A_LINE = ("constant_assertion", "swallowed_check", "dropped_result", "unfinished_assertion", "self_supplied_payload")
+OF_A_LINE = (
+    *("constant_assertion", "swallowed_check", "dropped_result", "unfinished_assertion", "self_supplied_payload"),
+    *("asserted_locator", "never_awaited"),
+)
 # These only say that a test and its requirement have no word in common.
 OF_WORDS = ("about_something_else", "result_not_required", "beside_the_requirement")
 
@@ -81,7 +84,9 @@ def _reconsidered(finding: Finding, kills: Kills) -> Finding:
             return finding.model_copy(update={"evidence": left})
         return _shown_to_fail(finding, "This check", kills.on_line(finding.evidence[0]))
     lines = {quote.line_start for quote in finding.evidence if quote.field is Field.GHERKIN}
-    steps = [step for step in kills.flow.steps if step.evidence.line_start in lines]
+    steps = [
+        step for step in kills.flow.steps if step.evidence.line_start in lines or step.evidence in finding.evidence
+    ]
     if steps and finding.criterion in OF_A_STEP:
         return _reconsidered_for_step(finding, steps[0], kills)
     return finding
@@ -105,7 +110,9 @@ def _reconsidered_for_step(finding: Finding, step: StepFlow, kills: Kills) -> Fi
         return finding.model_copy(update=changes)
     if any(failure.hook for failure in kills.failures):  # the teardown may be this step's check
         return finding.model_copy(update={"status": Status.UNKNOWN, "severity": Severity.INFO})
-    if not Claim(step.text).is_concrete:  # it was critical only because no result seemed to be checked
+    if not (
+        kills.flow.has_gherkin and Claim(step.text).is_concrete
+    ):  # it was critical only because no result seemed to be checked
         return finding.model_copy(update={"severity": Severity.MAJOR})
     return finding
 

@@ -6,7 +6,7 @@ from scoring.judging.rules.base import Rules
 from scoring.judging.rules.claims import Claim
 from scoring.judging.rules.results import blind, weak
 from scoring.judging.rules.results.result import Result
-from scoring.model.data_flow import DataFlow
+from scoring.model.data_flow import CheckKind, DataFlow, StepFlow
 from scoring.model.reviews import Finding, Severity, Status
 
 # Examples are a Then step and its code, after a click.
@@ -18,13 +18,21 @@ def result_findings(flow: DataFlow) -> list[Finding]:
 
     A blind step is critical if it is the main result, or if no result is checked at all.
     """
-    results = [Result(step, flow) for step in flow.steps if step.type == "then" and not Claim(step.text).is_an_action]
+    results = [Result(step, flow) for step in flow.steps if _expects_a_result(step, flow)]
     findings = RULES.first(results)
     if any(not check.flaw for check in flow.hook_checks):
         return [_unknown_if_failing(finding) for finding in findings]
     if findings and _is_critical(findings, results[0]):
         findings[0] = findings[0].model_copy(update={"severity": Severity.CRITICAL})
     return findings
+
+
+def _expects_a_result(step: StepFlow, flow: DataFlow) -> bool:
+    """A statement may call a helper that acts and then asserts."""
+    if flow.has_gherkin:
+        return step.type == "then" and not Claim(step.text).is_an_action
+    asserts = any(check.kind is CheckKind.ASSERTION for check in step.checks)
+    return step.type == "then" or (step.type == "when" and asserts)
 
 
 def _unknown_if_failing(finding: Finding) -> Finding:

@@ -26,6 +26,8 @@ FLAWS = {
     Flaw.SWALLOWED: "a handler swallows the failure of its check",
     Flaw.DROPPED: "the answer to its question is dropped",
     Flaw.UNFINISHED: "its assertion names a subject and says nothing of it",
+    Flaw.LOCATOR: "a locator is true whether or not its element is there",
+    Flaw.NOT_AWAITED: "its check is never awaited, and so never runs",
 }
 COMPARING_NOTHING = {
     Flaw.LIST_OF_ANSWERS: "a list of comparisons is true whatever they give",

@@ -23,7 +23,8 @@ class Result:
 
     @cached_property
     def claim(self) -> Claim:
-        return Claim(self.step.text)
+        """Code claims nothing beyond what it checks."""
+        return Claim(self.step.text if self.flow.has_gherkin else "")
 
     @cached_property
     def checks(self) -> list[Check]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
@@ -12,8 +12,9 @@ from markdown_it import MarkdownIt
 from e2eval.errors import InputError
 from e2eval.files.text import read_text, unix_lines
 from e2eval.inputs.tables import identifier, rows_of
-from scoring.model.naming import slug
+from scoring.model.naming import name_some, slug
 
+USUAL_FILES = ("requirements.md", "requirements.csv", "docs/requirements.md")
 COLUMNS = ("id", "requirement")
 ALIASES = dict.fromkeys(("req_id", "requirement_id", "tag", "key"), "id") | dict.fromkeys(
     ("description", "text"), "requirement"
@@ -57,6 +58,22 @@ class Requirements:
             if found:
                 return found[0]
         return None
+
+    def unlinked(self, linked: Collection[str]) -> list[str]:
+        """Returns a warning about the requirements whose ids are not among these, if there are any."""
+        ids = [found.id for found, *_ in self.by_tag.values() if found.id not in linked]
+        return [f"{name_some(ids)}: no test has this as its first requirement tag."] if ids else []
+
+
+def requirements_in(folders: Iterable[Path], named: Path | None) -> Requirements:
+    """Reads the file that the user has named, or else the first of the usual ones in those folders."""
+    usual = (folder / name for folder in folders for name in USUAL_FILES)
+    requirements = Requirements(named or next(filter(Path.is_file, usual), None))
+    if named and not requirements.by_tag:
+        raise InputError(
+            f"{named}: it has no requirement. Start a heading or a row with an id, as in `## REQ-1 Login`."
+        )
+    return requirements
 
 
 def without_a_story(description: Sequence[str]) -> str:

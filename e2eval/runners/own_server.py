@@ -5,7 +5,6 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 
-from e2eval.project.servers.python_scripts import spelled_out
 from scoring.analysis.steps.modules import Module, UnloadableError, parse_module
 
 SERVING = re.compile(r".*(make_server|create_server|HTTPServer|TCPServer|WSGIServer|LiveServer\w*|uvicorn\.\w+)")
@@ -13,6 +12,7 @@ STARTS_A_PROCESS = ("Popen", "create_subprocess_exec", "create_subprocess_shell"
 SERVER_COMMAND = re.compile(
     r"\b(runserver|gunicorn|uvicorn|hypercorn|daphne|waitress|http[.-]server|vite|flask\b.*\brun"
     r"|(npm|pnpm|yarn|npx)\b.*\b(start|dev|serve|preview)|(app|main|serve|server|index|run|wsgi)\.(py|[cm]?js|ts))\b"
+    r"|--port\b"
 )
 
 
@@ -30,7 +30,7 @@ def _serves(module: Module, call: ast.Call) -> bool:
     name = module.called_name(call)
     keywords = {keyword.arg: ast.unparse(keyword.value) for keyword in call.keywords}
     if name in STARTS_A_PROCESS:
-        return bool(SERVER_COMMAND.search(spelled_out(module, call)))
+        return bool(SERVER_COMMAND.search(module.spelled_out(call)))
     if name in ("run", "serve") and "port" in keywords:
         return True
     if re.fullmatch(r"(\w+\.)*(\w*(app|application|server)|uvicorn)\.run|.*serve_forever", keywords.get("target", "")):

@@ -1,0 +1,34 @@
+"""Reads a pytest project as it lies in a user's folder. Nothing here imports its code."""
+
+from pathlib import Path
+
+from e2eval.runners.base import FoundTests, Reader
+from e2eval.runners.gherkin import ABOUT_NO_REQUIREMENT
+from e2eval.runners.pytest.configuration import SETTINGS_FILES, arguments_in
+from e2eval.runners.pytest.layout import find_layout
+from e2eval.runners.pytest.suite import read_suite
+from e2eval.settings import Settings
+from scoring.model.inventory import Test
+
+
+class PytestReader(Reader):
+    noun = "pytest browser tests"
+    precedence = 2
+    packages = ("pytest",)
+    settings_files = SETTINGS_FILES
+    variables = ("DJANGO_SETTINGS_MODULE",)
+    about_own_server = ", or --mode full if their fixtures start the server. `e2eval init` writes those settings"
+    about_no_requirement = ABOUT_NO_REQUIREMENT
+
+    def find(self, path: Path, settings: Settings) -> FoundTests | None:
+        layout = find_layout(path, arguments_in(settings))
+        return read_suite(layout, settings) if layout else None
+
+    def launcher(self, folder: Path, settings: Settings) -> list[str]:
+        return ["-m", "pytest", *arguments_in(settings)]
+
+    def code_that_loads(self, test: Test, settings: Settings) -> list[str]:
+        return [text for path, text in test.project.files.items() if path.endswith(".py")]
+
+
+READER = PytestReader()

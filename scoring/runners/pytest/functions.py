@@ -1,0 +1,55 @@
+"""Analyses a test that is a function or a method, with no Gherkin."""
+
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+from scoring.analysis.analysis import Analysis
+from scoring.analysis.flow.collected import Collected
+from scoring.analysis.steps.gherkin import GherkinStep, Scenario
+from scoring.analysis.steps.modules import UnloadableError
+from scoring.model.inventory import Test
+from scoring.runners.pytest.code import ModuleCode, code_of
+from scoring.runners.pytest.nodes import Node
+from scoring.runners.pytest.statements import NO_DEFINITIONS, FollowedTest, FunctionInterpreter
+
+
+def heading_of(test: Test) -> Scenario:
+    """Only the analysis shows its steps."""
+    return Scenario(Node.parse(test.node).title, ())
+
+
+def analyse(test: Test, heading: Scenario | None) -> Analysis:
+    """Raises UnloadableError if its code does not parse."""
+    assert heading
+    code = code_of(test.project.files)
+    followed, collected = _follow(code, Node.parse(test.node).names)
+    steps = (
+        GherkinStep(
+            step.type.title(), step.type, step.text, test.file, step.evidence.line_start or 1, code=step.evidence
+        )
+        for step in followed.flow.steps
+    )
+    return Analysis(Scenario(heading.title, tuple(steps)), code.modules, NO_DEFINITIONS, {}, followed.flow, collected)
+
+
+def steps_for_a_run(test: Test) -> dict[str, Any]:
+    """`sandbox/runners/pytest/steps.py` reads this. Code that we cannot parse is run without steps."""
+    with suppress(UnloadableError, RecursionError):
+        names = Node.parse(test.node).names
+        followed, _ = _follow(code_of(test.project.files), names)
+        steps = [
+            {"type": step.type, "text": step.text, "line": step.evidence.line_start} for step in followed.flow.steps
+        ]
+        function = {"file": test.file, "name": names[-1], "steps": steps}
+        return {"function": function | {"spans": followed.spans, "ends_in_a_loop": followed.ends_in_a_loop}}
+    return {}
+
+
+@lru_cache(maxsize=256)
+def _follow(code: ModuleCode, names: tuple[str, ...]) -> tuple[FollowedTest, Collected]:
+    """All of a function's parameters, and all of its runs, share this work."""
+    test = code.test_named(names)
+    assert test and test.function, "the reader has found it"
+    interpreter = FunctionInterpreter(test, test.function)
+    return interpreter.follow_function(), interpreter.collected
