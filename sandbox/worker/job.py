@@ -10,6 +10,7 @@ from ..browser.observers import observer_for
 from ..browser.settling import settle
 from ..browser.watcher import Watcher
 from ..drivers import drivers_for
+from ..drivers.playwright.warm import KeptPlaywright
 from ..drivers.selenium.warm import WarmAddresses
 from ..protocol import Chrome, JobOrder, Report, ScenarioRunData, StepData, encode, env_error
 from ..runners import executor_of
@@ -32,13 +33,20 @@ def main(job_file: str) -> None:
 class JobRun:
     """Leaves `report.json` in the folder. Until the end, that holds only the step under way."""
 
-    def __init__(self, job: JobOrder, chrome: Chrome, folder: Path, warm: WarmAddresses | None) -> None:
+    def __init__(
+        self,
+        job: JobOrder,
+        chrome: Chrome,
+        folder: Path,
+        warm: WarmAddresses | None,
+        kept: KeptPlaywright | None = None,
+    ) -> None:
         self._job = job
         self._workspace = Workspace(folder, job)
         self._observer = observer_for(job, self._workspace.application)
         deadline = Deadline(self._workspace.deadline, job["patience"])
         self._watcher = Watcher(job, chrome, self._observer, self._workspace.resolve, deadline)
-        self._drivers = drivers_for(self._watcher, warm)
+        self._drivers = drivers_for(self._watcher, warm, kept)
         self._started = real_monotonic()
         self._step: StepData | None = None
         self._listener = Listener(

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+from ..drivers.playwright.warm import KeptPlaywright
 from ..drivers.selenium.warm import TOO_LATE, WarmAddresses
 from ..protocol import Chrome, JobOrder, encode
 from ..system.deadline import has_passed
@@ -30,7 +31,9 @@ class JobProcess:
         self._folder = folder
         self._coordinator = coordinator
 
-    def fork(self, warm: WarmAddresses | None, after_fork: Callable[[], None]) -> int | None:
+    def fork(
+        self, warm: WarmAddresses | None, kept: KeptPlaywright | None, after_fork: Callable[[], None]
+    ) -> int | None:
         if self._job["replay"] and warm:
             from .replay_job import ReplayJob  # it needs Selenium; imported before the fork, it serves later jobs too
 
@@ -39,7 +42,7 @@ class JobProcess:
             after_fork()
             if self._job["replay"] and warm:
                 ReplayJob(self._job, self._chrome, self._folder, warm).run()
-            JobRun(self._job, self._chrome, self._folder, warm).run()
+            JobRun(self._job, self._chrome, self._folder, warm, kept).run()
 
         child = multiprocessing.get_context("fork").Process(target=in_child)
         child.start()

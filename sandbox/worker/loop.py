@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ..browser.drawing import must_be_drawn, steps_need_frames
+from ..drivers.playwright.warm import KeptPlaywright, WarmPlaywright
 from ..drivers.selenium import HAS_SELENIUM, import_the_usual_modules
 from ..drivers.selenium.warm import WarmAddresses, WarmBrowser, WarmBrowsers
 from ..protocol import (
@@ -70,7 +71,7 @@ class JobServer:
         self._folder = Path(setup["folder"]).resolve()
         self._folder.mkdir(mode=0o700)
         os.chdir(self._folder)
-        os.environ["NODE_COMPILE_CACHE"] = str(self._folder / "node")  # Playwright starts Node.js for each job
+        os.environ["NODE_COMPILE_CACHE"] = str(self._folder / "node")  # Playwright may start Node.js for each job
         if setup["bridge"] is not None:
             _hand_out_listeners(setup["bridge"], setup["ports"])
         self._imports = ImportNotes(self._folder / "imports.jsonl")
@@ -83,12 +84,14 @@ class JobServer:
         self._job_seconds: list[float] = []
         self._chrome["forwarded"] = self._application.forwarded
         self._browsers = WarmBrowsers(self._chrome, self._folder)
+        self._playwright = WarmPlaywright(self._folder, self._after_fork)
         self._prepared_runners: set[str] = set()
         self._need_early_sessions: set[str] = set()
 
     def close(self) -> None:
         self._application.close()
         self._browsers.stop()
+        self._playwright.stop()
         end_children(spared=set())
         shutil.rmtree(self._folder, ignore_errors=True)
 
@@ -183,9 +186,10 @@ class JobServer:
         started = time.monotonic()
         with TemporaryDirectory(dir=self._folder, prefix="", ignore_cleanup_errors=True) as name:
             folder = Path(name)
+            kept = self._kept_playwright(job)
             earlier = children()
             process = JobProcess(job, self._chrome, folder, self._coordinator)
-            status = process.fork(warm, self._after_fork) if job["engine"] == "fast" else process.spawn()
+            status = process.fork(warm, kept, self._after_fork) if job["engine"] == "fast" else process.spawn()
             end_children(spared=earlier)  # such as a server that the test started in a session of its own
             workspace = Workspace(folder, job)
             report: Report = json.loads(content_of(workspace.report) or b"{}")
@@ -195,8 +199,10 @@ class JobServer:
         if "outcome" not in report:
             report = self._explain_missing_outcome(job, report, status, crash, warm, round(time.monotonic() - started))
             browser.stop()  # a page of that job may still be open in it, or spinning
+            self._playwright.stop()
         elif (report.get("failure") or {}).get("cause") in ("browser", "tab_crashed"):
             browser.stop()
+            self._playwright.stop()
         report |= self._probes.report()
         # A mutant that crashes its server while the test uses it has made that test fail.
         has_run_a_mutant = bool(report.get("on_server")) and self._application.is_mutated
@@ -211,6 +217,12 @@ class JobServer:
             if report["outcome"] != "pass":
                 report["server_log"] = self._application.log
         return report
+
+    def _kept_playwright(self, job: JobOrder) -> KeptPlaywright | None:
+        """It goes with the libraries that are imported ahead, and so is dropped with them if a control shows it."""
+        if job["libraries"] and self._chrome["shell"] and "playwright" in sys.modules:
+            return self._playwright.started()
+        return None
 
     def _may_hide(self, job: JobOrder) -> bool:
         """A first control is drawn, as a replay is held to it. So are the runs that a replay cannot stand for."""

@@ -95,6 +95,14 @@
     cancelAnimationFrame: cancel,
   });
 
+  // Playwright binds this function to poll the page with, which is nothing that the page itself is waiting for.
+  Object.defineProperty(requestAnimationFrame, "bind", {
+    value(...args) {
+      if (new Error().stack?.includes?.("new UtilityScript")) return real.requestFrame;
+      return Function.prototype.bind.apply(this, args);
+    },
+  });
+
   AbortSignal.timeout = (delay) => {
     const controller = new AbortController();
     schedule(() => controller.abort(new DOMException("signal timed out", "TimeoutError")), () => [], delay);

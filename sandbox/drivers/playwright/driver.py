@@ -4,7 +4,9 @@ The synchronous and the asynchronous API send the same messages, and these chang
 client's own classes do.
 """
 
+import asyncio
 import os
+from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -20,6 +22,7 @@ from ..base import Driver
 from .commands import INPUTS, QUESTIONS, tell_the_observer
 from .launching import launch_parameters, node_variables
 from .waits import Waits
+from .warm import KeptPlaywright, KeptProcess
 
 TRANSPORT_MODULES = ("playwright._impl.transport", "playwright._impl._transport")
 LAUNCHES = ("launch", "launchPersistentContext")
@@ -39,8 +42,10 @@ class RemoteObject(NamedTuple):
 
 
 class PlaywrightDriver(Driver):
-    def __init__(self, watcher: Watcher) -> None:
+    def __init__(self, watcher: Watcher, kept: KeptPlaywright | None) -> None:
         self._watcher = watcher
+        self._kept = kept
+        self._keepers_client: KeptProcess | None = None
         self._connections: dict[object, Connection] = {}
 
     def install(self) -> None:
@@ -57,7 +62,8 @@ class PlaywrightDriver(Driver):
 
         async def connect(transport: object) -> None:
             variables = node_variables(self._watcher.chrome, ends_waits=self._watcher.job["engine"] == "fast")
-            with patch.dict(os.environ, variables), self._watcher.activity.our_own_work():
+            start = patch("asyncio.create_subprocess_exec", self._way_to_start(variables))
+            with patch.dict(os.environ, variables), start, self._watcher.activity.our_own_work():
                 await real_connect(transport)
 
         def send(transport: object, message: Message) -> None:
@@ -75,19 +81,33 @@ class PlaywrightDriver(Driver):
         kind.connect = connect
         kind.send, kind.deserialize_message, kind.request_stop = send, read, stop
 
+    def _way_to_start(self, variables: dict[str, str]) -> Callable[..., Any]:
+        """The keeper serves one Playwright at a time."""
+        kept = self._kept
+        if kept is None or (self._keepers_client and not self._keepers_client.stdin.is_closing()):
+            return asyncio.create_subprocess_exec
+
+        async def connect_to_the_keeper(*command: object, env: dict[str, str], **_: object) -> KeptProcess:
+            its_own = {name: value for name, value in env.items() if name.startswith(("PLAYWRIGHT_", "PW_"))}
+            self._keepers_client = await KeptProcess.connect(kept, command, its_own | variables)
+            return self._keepers_client
+
+        return connect_to_the_keeper
+
     def _connection(self, transport: Any) -> "Connection":
         if transport not in self._connections:
-            self._connections[transport] = Connection(
-                self._watcher, Waits(self._watcher.sleeper, transport._proc.send_signal)
-            )
+            waits = Waits(self._watcher.sleeper, transport._proc.send_signal)
+            kept = self._kept if isinstance(transport._proc, KeptProcess) else None
+            self._connections[transport] = Connection(self._watcher, waits, kept)
         return self._connections[transport]
 
 
 class Connection:
     """The messages of one `sync_playwright()` or `async_playwright()`. Its objects are known by their guids."""
 
-    def __init__(self, watcher: Watcher, waits: Waits) -> None:
+    def __init__(self, watcher: Watcher, waits: Waits, kept: KeptPlaywright | None) -> None:
         self._watcher = watcher
+        self._kept = kept
         self._waits = waits
         self._shell = watcher.chrome["shell"] if watcher.job["engine"] == "fast" else None
         self._objects: dict[str, RemoteObject] = {}
@@ -151,10 +171,16 @@ class Connection:
             self._watcher.note_unwatched(f"It drives {name} through Playwright; --force-chrome would give it Chrome.")
             return message
         chromium = next(guid for guid, made in self._objects.items() if made[:2] == ("BrowserType", "chromium"))
-        with self._watcher.conversation.browser_command():
-            port = self._launch_ports[message["id"]] = free_port()
+        if self._kept and message["method"] == "launch" and not (self._launch_ports or self._watcher.open_pages()):
+            scratch, port = self._kept
+            message = message | {"may_be_kept": True}
+        else:
+            scratch = Path.home()
+            with self._watcher.conversation.browser_command():
+                port = free_port()
+        self._launch_ports[message["id"]] = port
         chrome = self._watcher.chrome
-        params = launch_parameters(message["params"], chrome, self._shell or chrome["binary"], port, Path.home())
+        params = launch_parameters(message["params"], chrome, self._shell or chrome["binary"], port, scratch)
         return message | {"guid": chromium, "params": params}
 
     def _watch(self, answer: Message, port: int) -> None:

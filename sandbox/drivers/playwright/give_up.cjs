@@ -6,14 +6,16 @@ const { setTimeout: realSetTimeout, clearTimeout: realClearTimeout } = globalThi
 let deadline = null;
 let pauses = null;
 
+function giveUp() {
+  const { timer, expire } = deadline;
+  [deadline, pauses] = [null, null];
+  realClearTimeout(timer);
+  setImmediate(expire);
+}
+
 globalThis.setTimeout = (run, delay, ...values) => {
   const isPause = delay > 0 && delay <= LONGEST_PAUSE;
-  if (isPause && pauses !== null && ++pauses >= TRIES) {
-    const { timer, expire } = deadline;
-    [deadline, pauses] = [null, null];
-    realClearTimeout(timer);
-    setImmediate(expire);
-  }
+  if (isPause && pauses !== null && ++pauses >= TRIES) giveUp();
   const timer = realSetTimeout(run, isPause && pauses !== null ? 0 : delay, ...values);
   if (delay > LONGEST_PAUSE) [deadline, pauses] = [{ timer, expire: () => run(...values) }, null];
   return timer;
@@ -28,4 +30,9 @@ globalThis.clearTimeout = (timer) => {
 
 process.on("SIGUSR2", () => {
   if (deadline) pauses ??= 0;
+});
+
+// This one is for a command that makes its tries in the page, where they have failed already.
+process.on("SIGURG", () => {
+  if (deadline) giveUp();
 });

@@ -11,10 +11,15 @@ from ...browser.flags import arguments
 from ...protocol import Chrome, language_variable
 
 HERE = Path(__file__).parent
+OF_ONE_JOB = ("E2EVAL_JOB", "NODE_OPTIONS", "PYTEST_")
 
 
 def launch_parameters(theirs: Message, chrome: Chrome, binary: str, port: int, scratch: Path) -> Message:
-    variables = {entry["name"]: entry["value"] for entry in theirs.get("env") or ()} or dict(os.environ)
+    """Chrome has the scratch folder for its home. Its other variables are the same in every job, or the test's own."""
+    variables = {entry["name"]: entry["value"] for entry in theirs.get("env") or ()}
+    if not variables:
+        variables = {name: value for name, value in os.environ.items() if not name.startswith(OF_ONE_JOB)}
+        variables |= {"HOME": str(scratch), "TMPDIR": str(scratch)}
     variables |= language_variable(chrome) | {"E2EVAL_CHROME": binary}
     ours = {
         "executablePath": binary if sys.platform == "win32" else _wrapper(scratch),
@@ -26,7 +31,7 @@ def launch_parameters(theirs: Message, chrome: Chrome, binary: str, port: int, s
 
 
 def node_variables(chrome: Chrome, *, ends_waits: bool) -> dict[str, str]:
-    """Returns the variables that bring our scripts into Playwright's Node.js process."""
+    """Returns the variables that bring our scripts into Playwright's Node.js process, and no server's probes."""
     scripts = []
     variables = {}
     if chrome["forwarded"]:  # it sends a test's API requests, which must reach this worker's own server too
@@ -35,7 +40,7 @@ def node_variables(chrome: Chrome, *, ends_waits: bool) -> dict[str, str]:
     if ends_waits:
         scripts.append("give_up.cjs")
     required = [f"--require {json.dumps(str(HERE / script), ensure_ascii=False)}" for script in scripts]
-    return variables | {"NODE_OPTIONS": " ".join([os.environ.get("NODE_OPTIONS", ""), *required])}
+    return variables | {"NODE_OPTIONS": " ".join(required)}
 
 
 def _wrapper(scratch: Path) -> str:

@@ -1,45 +1,93 @@
-"""Ends a command of Playwright's that cannot succeed. Its timer is in Node.js; `give_up.cjs` is the other half."""
+"""Ends a wait of Playwright's that cannot succeed.
+
+A command's timer is in Node.js, where `give_up.cjs` is the other half. That of a wait for an event is in Python.
+"""
 
 import asyncio
 import signal
+import sys
 from collections.abc import Callable
 
 from ...browser.devtools import Message
 from ...browser.sleeping import Sleeper
 
 SECONDS_BETWEEN_LOOKS = 0.15
+USUAL_MILLISECONDS = 30_000
+TELLS_OF_A_WAIT = ("__waitInfo__", "waitForEventInfo")
 
 
 class Waits:
     def __init__(self, sleeper: Sleeper, send_signal: Callable[[int], None]) -> None:
         self._sleeper = sleeper
         self._send_signal = send_signal
-        self._ends_at: dict[int, float] = {}
-        self._given_up: set[int] = set()
+        self._usual_milliseconds = USUAL_MILLISECONDS
+        """Older versions name a timeout only where the test has given one."""
+        self._ends_at: dict[object, float] = {}
+        self._given_up: set[object] = set()
+        self._unanswered: set[object] = set()
+        self._awaited_events: set[str] = set()
+        self._messages = 0
 
     def sent(self, message: Message) -> None:
-        params = message.get("params") or {}
-        milliseconds = params.get("timeout") or message.get("metadata", {}).get("timeout")
+        method, params = message["method"], message.get("params") or {}
+        self._messages += 1
+        if method in TELLS_OF_A_WAIT:
+            self._note_event_wait(params.get("info") or params)
+            return
+        if not method.startswith("__"):
+            self._unanswered.add(message.get("id"))
+        if method == "setDefaultTimeoutNoReply":
+            self._usual_milliseconds = params.get("timeout", USUAL_MILLISECONDS)
+        milliseconds = params.get("timeout", message.get("metadata", {}).get("timeout", self._usual_milliseconds))
         # A command with a delay pauses while it succeeds, which would look like failed tries.
-        if milliseconds and "selector" in params and not params.get("delay") and hasattr(signal, "SIGUSR2"):
+        is_tried_again = "selector" in params and not params.get("delay")
+        polls_in_the_page = method == "waitForFunction" and "pollingInterval" not in params
+        if milliseconds and (is_tried_again or polls_in_the_page) and hasattr(signal, "SIGUSR2"):
             self._ends_at[message["id"]] = self._sleeper.now() + milliseconds / 1000
-            self._look_later(message["id"])
+            _later(self._look, message["id"], polls_in_the_page)
 
-    def answered(self, number: int, *, has_failed: bool) -> None:
+    def answered(self, number: object, *, has_failed: bool) -> None:
+        self._unanswered.discard(number)
         ends_at = self._ends_at.pop(number, None)
         if ends_at and has_failed and number in self._given_up:
             self._sleeper.owe(max(0, ends_at - self._sleeper.now()))
 
-    def _look_later(self, number: int) -> None:
-        asyncio.get_running_loop().call_later(SECONDS_BETWEEN_LOOKS, self._look, number)
-
-    def _look(self, number: int) -> None:
+    def _look(self, number: object, polls_in_the_page: bool, was_idle: bool = False) -> None:
+        """Node.js does not see the tries that are made in the page, so a last answer gets one more look to come."""
         if number not in self._ends_at or not self._sleeper.is_in_charge:
             return
         self._sleeper.stop_if_overdue()
         is_alone = len(self._ends_at) == 1  # another command may yet change the page
-        if is_alone and self._sleeper.is_idle_for(self._ends_at[number] - self._sleeper.now()):
+        is_idle = is_alone and self._sleeper.is_idle_for(self._ends_at[number] - self._sleeper.now())
+        if is_idle and (was_idle or not polls_in_the_page):
             self._given_up.add(number)
-            self._send_signal(signal.SIGUSR2)
+            self._send_signal(signal.SIGURG if polls_in_the_page else signal.SIGUSR2)
         else:
-            self._look_later(number)
+            _later(self._look, number, polls_in_the_page, is_idle)
+
+    def _note_event_wait(self, wait: Message) -> None:
+        """An asynchronous test may be at other work meanwhile, which could bring the event about."""
+        is_synchronous = sys.modules["greenlet"].getcurrent().parent is not None
+        if wait["phase"] == "before" and is_synchronous:
+            self._awaited_events.add(wait["waitId"])
+            _later(self._look_for_event, wait["waitId"], None, 0)
+        elif wait["phase"] == "after":
+            self._awaited_events.discard(wait["waitId"])
+
+    def _look_for_event(self, wait: str, messages: int | None, idle_looks: int) -> None:
+        """From the third look that finds all at rest, each moves the test's clock on, until the wait times out."""
+        if wait not in self._awaited_events or not self._sleeper.is_in_charge:
+            return
+        self._sleeper.stop_if_overdue()
+        is_blocked = messages == self._messages and not self._unanswered
+        if not (is_blocked and self._sleeper.is_idle_for(USUAL_MILLISECONDS / 1000)):
+            _later(self._look_for_event, wait, self._messages, 0)
+        elif idle_looks < 2:
+            _later(self._look_for_event, wait, messages, idle_looks + 1)
+        else:
+            self._sleeper.owe(2)
+            asyncio.get_running_loop().call_later(0.001, self._look_for_event, wait, messages, idle_looks)
+
+
+def _later(look: Callable[..., None], *arguments: object) -> None:
+    asyncio.get_running_loop().call_later(SECONDS_BETWEEN_LOOKS, look, *arguments)

@@ -69,6 +69,7 @@ class Browser:
         self.actions: list[Action] = []
         self.reads: list[Read] = []
         self.pauses = 0
+        self.scripts_run = 0
         self._last_script = ""
         """This is the script that was the last action, unless something else may have happened since."""
         self._lists: set[str] = set()
@@ -158,6 +159,7 @@ class Browser:
         return found._replace(locator=locator, many=many)
 
     def _script(self, script: Known, arguments: Known, evidence: Evidence) -> Known:
+        self.scripts_run += 1
         written_keys = set()
         if ".click(" not in self._last_script:
             written_keys = set(STORAGE_KEY.findall(self._last_script))

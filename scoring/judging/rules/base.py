@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
+from scoring.model.data_flow import DataFlow
 from scoring.model.reviews import Evidence, Finding, Severity, Status
 
 S = TypeVar("S")
@@ -59,7 +60,7 @@ class Rules(list[Rule[S]]):
         return findings
 
 
-def passing_only_if_all_is_known(findings: Sequence[Finding]) -> tuple[Finding, ...]:
-    """A part that passes does not pass the whole."""
-    is_unsure = any(finding.status is Status.UNKNOWN for finding in findings)
+def passing_only_if_all_is_known(findings: Sequence[Finding], flow: DataFlow) -> tuple[Finding, ...]:
+    """A part of a scenario that passes does not pass the whole. Code promises no result beyond those that it checks."""
+    is_unsure = flow.has_gherkin and any(finding.status is Status.UNKNOWN for finding in findings)
     return tuple(finding for finding in findings if not (is_unsure and finding.status is Status.PASS))

@@ -62,6 +62,6 @@ def beside_the_requirement(brief: Brief) -> Said | None:
 
 def review(brief: Brief) -> Opinion:
     assert brief.facts
-    return Opinion(
-        findings=passing_only_if_all_is_known([*RULES.first([brief]), *result_findings(brief.facts.data_flow)])
-    )
+    flow = brief.facts.data_flow
+    findings = [*RULES.first([brief]), *result_findings(flow)]
+    return Opinion(findings=passing_only_if_all_is_known(findings, flow))

@@ -175,4 +175,4 @@ def review(brief: Brief) -> Opinion:
     actions = [action for action in steps if action.step.type != "then" or action.claim.is_an_action]
     results = [found for found in result_findings(flow) if found.criterion not in WEAK_BUT_IMPLEMENTED]
     findings = [*brief.facts.loading_failures, *RULES.first(actions), *results]
-    return Opinion(findings=passing_only_if_all_is_known(findings))
+    return Opinion(findings=passing_only_if_all_is_known(findings, flow))

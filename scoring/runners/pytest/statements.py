@@ -34,6 +34,7 @@ class Statement:
     last_line: int
     moment: int
     is_repeated: bool
+    scripts_before: int = 0
     actions: list[Action] = field(default_factory=list)
     check_numbers: list[int] = field(default_factory=list)
     is_opaque: bool = False
@@ -41,7 +42,7 @@ class Statement:
 
 class FollowedTest(NamedTuple):
     flow: DataFlow
-    """Its first step stands for the fixtures."""
+    """Its first step stands for the fixtures. What they check is only that the test can start."""
     spans: list[tuple[int, int]]
     """Each of the other steps takes these lines."""
     ends_in_a_loop: bool
@@ -82,13 +83,22 @@ class FunctionInterpreter(PytestInterpreter):
         body = _body_with_steps(node, self.test.module)
         last_line = max(node.lineno, body[0].lineno - 1) if body else node.end_lineno or node.lineno
         is_repeated = any(isinstance(outer.node, ast.For | ast.AsyncFor) for outer in self._open)
-        statement = Statement(node, last_line, len(self.collected.browser.actions), is_repeated)
+        browser = self.collected.browser
+        statement = Statement(node, last_line, len(browser.actions), is_repeated, browser.scripts_run)
         self._open.append(self._statements.setdefault(node.lineno, statement))
         self._may_go_deeper = bool(body)
         yield
+        self._note_lone_script(node, statement)
         self._count()
         self._open.pop()
         self._may_go_deeper = True
+
+    def _note_lone_script(self, node: ast.stmt, statement: Statement) -> None:
+        """A script whose result is dropped was run for what it does."""
+        browser = self.collected.browser
+        has_no_other_part = len(browser.actions) == statement.moment and len(self.collected.checks) == self._counted[1]
+        if isinstance(node, ast.Expr) and has_no_other_part and browser.scripts_run > statement.scripts_before:
+            browser.actions.append(Action(kind=ActionKind.SCRIPT, evidence=self.test.module.evidence(node)))
 
     def _count(self) -> None:
         """Lays all that has been collected since the last call to the statement under way."""
@@ -101,7 +111,7 @@ class FunctionInterpreter(PytestInterpreter):
         self._counted = len(collected.browser.actions), len(collected.checks), collected.unseen_calls
 
     def _divided(self, hook_checks: tuple[Check, ...]) -> FollowedTest:
-        steps = [self._step_of("given", [self._set_up]).changed(text=SET_UP_TEXT)]
+        steps = [self._step_of("given", [self._set_up]).changed(text=SET_UP_TEXT, checks=(), opaque=False)]
         groups: list[list[Statement]] = []
         waiting: list[Statement] = []
         for _, statement in sorted(self._statements.items()):

@@ -64,7 +64,7 @@ def _overruled(review: Review, kills: Kills) -> Review:
     if findings == review.findings:
         return review
     if review.judge:
-        findings = passing_only_if_all_is_known(findings)
+        findings = passing_only_if_all_is_known(findings, kills.flow)
     elif any(finding.status.adverse for finding in findings):  # the Static Verifier passes only what has no fault
         findings = tuple(finding for finding in findings if finding.status is not Status.PASS)
     return review.model_copy(update={"findings": findings, "status": status_of(findings)})

@@ -22,8 +22,11 @@ def result_findings(flow: DataFlow) -> list[Finding]:
     findings = RULES.first(results)
     if any(not check.flaw for check in flow.hook_checks):
         return [_unknown_if_failing(finding) for finding in findings]
-    if findings and _is_critical(findings, results[0]):
-        findings[0] = findings[0].model_copy(update={"severity": Severity.CRITICAL})
+    first = 0
+    if not flow.has_gherkin:  # what a test asserts before it acts is no result
+        first = next((position for position, result in enumerate(results) if result.acting_steps), 0)
+    if findings and _is_critical(findings[first:], results[first]):
+        findings[first] = findings[first].model_copy(update={"severity": Severity.CRITICAL})
     return findings
 
 
