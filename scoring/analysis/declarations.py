@@ -65,7 +65,7 @@ class Declarations:
 declarations_of = lru_cache(maxsize=8)(Declarations)
 
 
-def span(node: ast.stmt) -> range:
+def span(node: ast.stmt | ast.expr) -> range:
     return range(node.lineno, (node.end_lineno or node.lineno) + 1)
 
 

@@ -37,6 +37,8 @@ def _used_lines(analysis: Analysis) -> dict[Module, set[int]]:
     steps = {definition.function for definition in analysis.bindings.values() if definition}
     for function, module in sorted(analysis.functions.items(), key=lambda found: found[0] not in steps):
         used[module].update(span(function), (decorator.lineno for decorator in function.decorator_list))
+        if not analysis.flow.has_gherkin:  # a test's parameters stand there
+            used[module].update(number for decorator in function.decorator_list for number in span(decorator))
     words: set[str] = set()
     for module, numbers in used.items():
         for number in numbers:

@@ -17,6 +17,7 @@ from scoring.scores.evidence import SuiteEvidence
 from scoring.scores.formulas import (
     BASIC_REQUIREMENT_ADEQUACY,
     FULL_REQUIREMENT_ADEQUACY,
+    Formula,
     Score,
     formulas_for,
     mean_of_known,
@@ -54,6 +55,13 @@ class RequirementReport(Value):
     dynamic_review: Review | None
     static_behavior_coverage: Declarations
     suite_static_analysis: SuiteStaticAnalysis
+    has_gherkin: bool = True
+    """Without it, the components that need Gherkin do not apply."""
+
+    @property
+    def formula(self) -> Formula:
+        formulas = formulas_for(has_gherkin=self.has_gherkin)
+        return formulas.full_requirement if self.evaluation_mode is Mode.FULL else formulas.basic_requirement
 
 
 def requirement_report(
@@ -122,6 +130,7 @@ def requirement_report(
         dynamic_behavior_coverage=tuple(dynamic),
         dynamic_review=dynamic_review,
         static_behavior_coverage=declarations,
+        has_gherkin=evidence.suite.has_gherkin,
         suite_static_analysis=find_duplicates({test.record_key: facts for test, facts in with_facts}),
     )
 

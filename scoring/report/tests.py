@@ -32,7 +32,14 @@ from scoring.scores.diagnostics.readiness import StaticMutation, mutation_readin
 from scoring.scores.dynamic.oracle import dynamic_oracle_review
 from scoring.scores.dynamic.overruling import overruled_by_kills
 from scoring.scores.evidence import TestEvidence
-from scoring.scores.formulas import BASIC_TEST_QUALITY, FULL_TEST_QUALITY, Score, formulas_for, full_test_quality
+from scoring.scores.formulas import (
+    BASIC_TEST_QUALITY,
+    FULL_TEST_QUALITY,
+    Formula,
+    Score,
+    formulas_for,
+    full_test_quality,
+)
 from scoring.scores.gates import gates_of
 from scoring.scores.majority import review_of
 from scoring.scores.matrix import Matrix
@@ -103,6 +110,11 @@ class TestReport(Value):
         return self.comparable_score
 
     @property
+    def formula(self) -> Formula:
+        formulas = formulas_for(has_gherkin=not self.not_applicable)
+        return formulas.full_test if self.evaluation_mode is Mode.FULL else formulas.basic_test
+
+    @property
     def origin(self) -> Origin | None:
         return self.runtime_trace.failure_attribution.origin if self.runtime_trace else None
 
@@ -153,8 +165,7 @@ def test_report(evidence: TestEvidence, matrix: Matrix, coverage_map: CoverageMa
     gates = gates_of(evidence, reviews, origin)
     is_full = scope.mode is Mode.FULL
     formulas = formulas_for(has_gherkin=test.has_gherkin)
-    formula = FULL_TEST_QUALITY if is_full else BASIC_TEST_QUALITY
-    dimensions = dict.fromkeys(formula.weights)
+    dimensions = dict.fromkeys((FULL_TEST_QUALITY if is_full else BASIC_TEST_QUALITY).weights)
     dimensions |= {r.dimension: r.status.score for r in reviews if r.dimension in BASIC_TEST_QUALITY.weights}
     if is_full:
         dimensions["runtime_result"] = origin.runtime_score if origin else None

@@ -21,8 +21,7 @@ from random import Random
 from typing import NamedTuple
 
 from e2eval import load_evaluation
-from e2eval.runners.behave.layout import find_layout
-from e2eval.runners.behave.suite import read_suite
+from e2eval.runners.choice import find_tests
 from e2eval.settings import Settings
 from scoring.model.mutants import spread
 from tests.bench.matrix import KINDS, PLAIN_WORKERS, cells_of, plain_estimate, run_e2eval
@@ -31,6 +30,7 @@ CHECKOUT = Path(__file__).resolve().parents[2]
 INSTALLED = ("node_modules", ".venv")
 TIMEOUT = 150
 API_PORT = 3001
+PLAIN_PYTEST = Path(__file__).with_name("plain_pytest")
 
 
 class Project(NamedTuple):
@@ -43,10 +43,14 @@ class Project(NamedTuple):
     variables: tuple[str, ...] = ()
     api: str | None = None
     build: str | None = None
-    """The plain way runs it for a mutant under `src/`."""
+    """The plain way runs it for a mutant under `src/`, or in TypeScript."""
+    pytest: str | None = None
+    """A pytest suite has these options."""
 
     @property
     def flags(self):
+        if self.pytest is not None:
+            return ["--python", self.python, f"--pytest-args={self.pytest}"]
         flags = ["--python", self.python, "--behave-command", self.behave.removeprefix("-m ")]
         if self.server:
             flags += ["--app-command", self.server]
@@ -63,7 +67,12 @@ def projects(given):
             CHECKOUT / "examples/django-library", behave="manage.py behave", python=CHECKOUT / ".venv/django/bin/python"
         ),
         "office": Project(CHECKOUT / "tests/bench/office", flask),
+        "pytest-notes": Project(CHECKOUT / "examples/pytest-notes", pytest=""),
     }
+    for folder, *options in given.pytest:
+        folder = Path(folder).resolve()
+        python = folder / ".venv/bin/python"
+        found[folder.name] = Project(folder, python=python, pytest=" ".join(options), build="npm run build")
     if given.expenses:
         found["expenses"] = Project(
             given.expenses.resolve(), "PORT={port} node server.mjs", 5173, build="npm run build"
@@ -106,12 +115,12 @@ def run_pair(project, test, mutant):
             content = file.read_bytes()
             file.chmod(0o600)
             file.write_bytes(content[: mutant.start] + mutant.replacement.encode() + content[mutant.end :])
-        script = f"python {project.behave} {shlex.quote(test.file)} --name {shlex.quote(name_pattern(test))}"
+        script = behave_command(project, test) if project.pytest is None else pytest_command(project, test)
         if project.server:
             script = f"{started(project.server.format(port=project.port), project.port)}; {script}"
         if project.api:
             script = f"{started(project.api, API_PORT)}; {script}"
-        if project.build and mutant.file.startswith("src/"):
+        if project.build and (mutant.file.startswith("src/") or mutant.file.endswith(".ts")):
             script = f"{project.build}; {script}"
         environment = os.environ | dict(variable.split("=", 1) for variable in project.variables)
         environment |= {"PATH": f"{project.python.parent}:{os.environ['PATH']}", "TMPDIR": name, "SE_OFFLINE": "true"}
@@ -128,7 +137,18 @@ def run_pair(project, test, mutant):
         ]
         command = [*apart, "timeout", str(TIMEOUT), "bash", "-c", script]
         output = subprocess.run(command, cwd=copy, env=environment, capture_output=True, text=True, check=False).stdout
-    return bool(re.search(r"^1 scenario passed, 0 failed(?!.*error)", output, re.MULTILINE))
+    return bool(re.search(r"^1 (scenario passed, 0 failed|passed)(?!.*error)", output, re.MULTILINE))
+
+
+def behave_command(project, test):
+    return f"python {project.behave} {shlex.quote(test.file)} --name {shlex.quote(name_pattern(test))}"
+
+
+def pytest_command(project, test):
+    """The suite's own plugins for coverage and parallel runs would only slow one test down."""
+    variables = f"PYTHONPATH={PLAIN_PYTEST} ONLY_TEST={shlex.quote(test.node)}"
+    function = shlex.quote(test.node.partition("[")[0])
+    return f"{variables} python -m pytest -q -o addopts= -p local_chromium -p only_test {project.pytest} {function}"
 
 
 def name_pattern(test):
@@ -142,8 +162,8 @@ def name_pattern(test):
 
 def check_the_plain_way(project, sample):
     """For each pair: whether it agrees, and the seconds of the machine that it took."""
-    tests, _ = read_suite(find_layout(project.folder), Settings(project_name="bench"))
-    by_key = {test.record_key: test for test in tests}
+    _, found = find_tests(project.folder, Settings(project_name="bench", pytest_args=project.pytest))
+    by_key = {test.record_key: test for test in found.tests}
 
     def check(drawn):
         (kind, (test, mutant)), began = drawn, time.monotonic()
@@ -166,12 +186,13 @@ def busy_cores(count):
             process.wait()
 
 
-def run_in(output, project):
+def run_in(output, project, flags):
     shutil.rmtree(output, ignore_errors=True)
     return run_e2eval(
         [
             project.folder,
             *project.flags,
+            *shlex.split(flags),
             "--project-name=bench",
             "--output",
             output,
@@ -210,7 +231,7 @@ def verdicts(cells):
 
 def measure(name, project, given):
     output = given.output / name
-    seconds, cpu, _, peak = run_in(output, project)
+    seconds, cpu, _, peak = run_in(output, project, given.flags)
     report = load_evaluation(output)
     cells = cells_of(report)
     size = sum(map(len, cells.values()))
@@ -230,7 +251,7 @@ def measure(name, project, given):
             print(f"  {test.record_key}, {kind}: {mutant.file}:{mutant.line}, {mutant.replacement[:80]!r}")
     if given.busy:
         with busy_cores(os.cpu_count()):
-            run_in(given.output / f"{name}-busy", project)
+            run_in(given.output / f"{name}-busy", project, given.flags)
         busy = verdicts(cells_of(load_evaluation(given.output / f"{name}-busy")))
         differing = {pair: (kind, busy.get(pair)) for pair, kind in verdicts(cells).items() if busy.get(pair) != kind}
         print(f"With every core busy: {size - len(differing)} of {size} pairs end alike", flush=True)
@@ -238,11 +259,23 @@ def measure(name, project, given):
             print(f"  {pair}: {kinds}")
 
 
-def arguments():
-    parser = argparse.ArgumentParser(description=__doc__)
+def add_projects(parser):
     parser.add_argument("--expenses", type=Path, help="the React application, installed and built")
     parser.add_argument("--pets", type=Path, help="a checkout of nyu-devops/lab-flask-bdd, with its packages in .venv")
-    parser.add_argument("--only", help="names of applications, separated by commas")
+    parser.add_argument(
+        "--pytest",
+        action="append",
+        default=[],
+        type=lambda text: text.split(" ", 1),
+        help="a pytest project with its packages in .venv, and then its options, as in '../site --playwright'",
+    )
+    parser.add_argument("--only", help="names of projects, separated by commas")
+    parser.add_argument("--flags", default="", help="more flags for e2eval, as in --flags='--limit 10'")
+
+
+def arguments():
+    parser = argparse.ArgumentParser(description=__doc__)
+    add_projects(parser)
     parser.add_argument("--sample", type=int, default=24, help="pairs to run the plain way, from each whole matrix")
     parser.add_argument("--each", type=int, help="instead, so many killed and so many surviving pairs, of all targets")
     parser.add_argument("--busy", action="store_true", help="run each again with every core busy, and compare")

@@ -58,6 +58,10 @@ class Weakening(ast.NodeTransformer):
         return [ast.Try([statement], [handler], [], [])]
 
     def _elsewhere(self, statement):
+        for argument in self._function.args.args:
+            if argument.arg in UNCHANGED:  # a fixture
+                check = UNCHANGED[argument.arg].replace("{}", argument.arg)
+                return [*ast.parse(check).body, *self._dropped(statement)]
         found = BROWSER.search(ast.unparse(self._function)) or BROWSER.search(self._code)
         if found is None or found[1].partition(".")[0] not in (argument.arg for argument in self._function.args.args):
             return None
@@ -101,14 +105,20 @@ class Loosening(ast.NodeTransformer):
 
 def _steps(module):
     for node in module.body:
-        if isinstance(node, ast.FunctionDef) and any(isinstance(each, ast.Call) for each in node.decorator_list):
+        is_a_function = isinstance(node, ast.FunctionDef)
+        if is_a_function and (_is_a_test(node) or any(isinstance(each, ast.Call) for each in node.decorator_list)):
             yield node
+
+
+def _is_a_test(function):
+    return function.name.startswith("test_")
 
 
 def _rename(module):
     called = {node.id for node in ast.walk(module) if isinstance(node, ast.Name)}
     for number, function in enumerate(_steps(module)):
-        if function.name not in called:
+        is_named_by_pytest = _is_a_test(function) or "fixture" in "".join(map(ast.unparse, function.decorator_list))
+        if function.name not in called and not is_named_by_pytest:
             function.name = f"step_number_{number}"
         nodes = list(ast.walk(function))
         names = [node for node in nodes if isinstance(node, ast.Name)]
@@ -129,6 +139,23 @@ def _move_into_helpers(module):
             helper.body = function.body
             function.body = ast.parse(call).body
             module.body.insert(module.body.index(function), helper)
+        elif _is_a_test(function) and isinstance(function.body[-1], ast.Assert | ast.Expr):
+            _move_the_last_statement(function, f"verify_{number}", module)
+
+
+def _move_the_last_statement(function, name, module):
+    last = function.body[-1]
+    earlier = [node for statement in function.body[:-1] for node in ast.walk(statement)]
+    local = {node.id for node in earlier if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    local |= {argument.arg for argument in function.args.args}
+    local |= {node.asname or node.name for node in earlier if isinstance(node, ast.alias)}
+    names = [node for node in ast.walk(last) if isinstance(node, ast.Name)]
+    used = {node.id for node in names} - {node.id for node in names if isinstance(node.ctx, ast.Store)}
+    call = f"{name}({', '.join(sorted(used & local))})"
+    [helper] = ast.parse(f"def {call}: pass").body
+    helper.body = [last]
+    function.body[-1:] = ast.parse(call).body
+    module.body.insert(module.body.index(function), helper)
 
 
 HARMLESS_EDITS = {

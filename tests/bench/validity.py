@@ -6,6 +6,7 @@ Finished runs are kept, so delete the output folder after a change to e2eval.
 
 import argparse
 import json
+import shlex
 import shutil
 import subprocess
 import sys
@@ -14,7 +15,7 @@ from pathlib import Path
 from random import Random
 
 from e2eval import load_evaluation
-from tests.bench.served import INSTALLED, projects
+from tests.bench.served import INSTALLED, add_projects, projects
 from tests.bench.twins import HARMLESS, WEAKER, twin_of
 
 REAL = ("flask-shop", "django-library", "pets", "expenses")
@@ -125,24 +126,27 @@ def summary(test):
 
 
 def chosen_projects(given):
-    """Every third project is kept unseen."""
-    real = projects(argparse.Namespace(**vars(given) | {"only": ",".join(REAL)}))
-    found = [(name, project.folder, [*project.flags, "--project-name", name]) for name, project in real.items()]
+    """Every third of the Behave projects is kept unseen."""
+    real = projects(argparse.Namespace(**vars(given) | {"only": None}))
+
+    def entry(name):
+        return name, real[name].folder, [*real[name].flags, "--project-name", name, *shlex.split(given.flags)]
+
+    found = [entry(name) for name in real if name in REAL]
     if given.e2edev:
         folders = sorted(file.parent for file in given.e2edev.glob(f"E2EDev_data/*/{RECORDS}"))
         folders = [folder for folder in folders if (folder / RECORDS).read_text().count('"step_code"') <= MOST_TESTS]
         found += [(folder.name, folder, []) for folder in Random(0).sample(folders, BENCHMARK_PROJECTS)]
     found = [project for place, project in enumerate(found) if (place % 3 == 1) == given.unseen]
+    found += [entry(name) for name in real if real[name].pytest is not None and not given.unseen]
     return [project for project in found if not given.only or project[0] in given.only.split(",")]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--expenses", type=Path, help="the React application, installed and built")
-    parser.add_argument("--pets", type=Path, help="a checkout of nyu-devops/lab-flask-bdd, with its packages in .venv")
+    add_projects(parser)
     parser.add_argument("--e2edev", type=Path, help="a checkout of E2EDev, of which ten projects are drawn")
     parser.add_argument("--unseen", action="store_true", help="take the third that is kept out of development")
-    parser.add_argument("--only", help="names of projects, separated by commas")
     parser.add_argument("--kinds", nargs="+", choices=(*WEAKER, *HARMLESS), default=(*WEAKER, "all_harmless"))
     parser.add_argument("--output", type=Path, default=Path("reports/validity"))
     given = parser.parse_args()

@@ -40,11 +40,23 @@ def webtestpilot(name, element, text):
     return {f"test_cases/{name}.yaml": task}
 
 
+def pytest_playwright(name, element, text):
+    code = f"""
+        from playwright.sync_api import expect
+
+        def test_it(page):
+            page.goto("http://127.0.0.1:8123/")
+            page.click("#add")
+            expect(page.locator("#{element}")).to_have_text("{text}")
+    """
+    return {f"tests/test_{name}.py": code}
+
+
 def toy(name, element, text):
     return {f"{name}.toy": f"open /\nclick add\nexpect {element} {text}"}
 
 
-SAMPLES = {"behave": behave, "webtestpilot": webtestpilot, "toy": toy}
+SAMPLES = {"behave": behave, "pytest": pytest_playwright, "webtestpilot": webtestpilot, "toy": toy}
 
 
 @pytest.fixture(scope="module", autouse=True)

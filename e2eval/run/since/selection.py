@@ -42,7 +42,7 @@ def edits_to(tests: Sequence[Test], change: ProjectChange) -> Edits:
         unplaced -= touched
     code = {file.path for file in change.code}
     # A feature's own heading, or a scenario that is gone, changes nothing that another test runs.
-    features = {test.file for test in tests}
+    features = {test.file for test in tests if test.has_gherkin}
     return Edits(edited, sorted({path for path, _ in unplaced} - code - features))
 
 
