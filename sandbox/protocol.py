@@ -247,6 +247,8 @@ class JobOrder(TypedDict):
     may_keep_server: bool
     patience: float | None
     """One command to the browser may take this many seconds."""
+    awaits_answers: bool
+    """A Selenium command first gives the page's new requests a moment to be answered."""
     skips_sleeps: bool
     """If this is false, only the waits that no server can notice are cut short."""
 

@@ -69,7 +69,7 @@ class BrowserRuns:
     def _follow_diagnosis(
         self, trial: Trial, instrumented: Trial, baseline: TracedRun, project: ProjectEvidence
     ) -> None:
-        if project.coverage_map and baseline.trace.steps and not baseline.unwatched:
+        if project.coverage_map and baseline.trace.steps and not (baseline.unwatched or baseline.skip_reason):
             self._follow_coverage(instrumented, project.coverage_map.method)
         if baseline.failed:
             self._follow_experiments(trial, baseline)
@@ -120,6 +120,8 @@ class BrowserRuns:
     def _settle_baseline(self, trial: Trial, first: TracedRun) -> TracedRun | None:
         """What does not clearly pass on the fast engine is confirmed on the plain one, unless the cause is proved."""
         if (first.passed and not first.in_doubt) or first.engine is Engine.PLAIN:
+            return first
+        if first.skip_reason and not first.trace.requests:  # no page has had a say in it
             return first
         case = self._evidence.case(first)
         if case is None:

@@ -8,7 +8,7 @@ from actors.log.events import Judged
 from actors.log.keys import shown_contract, shown_writing_request
 from actors.planning.lookup import AnswerLookup
 from scoring.judging.briefs import Brief, pairing_brief, requirement_brief, suite_brief, test_brief, writing_brief
-from scoring.model.agents import DIMENSIONS, TEST_REVIEWERS, Agent, Contract, Judge
+from scoring.model.agents import DIMENSIONS, Agent, Contract, Judge, reviewers_of
 from scoring.model.extra_work import Pairing, WritingRequest
 from scoring.model.inventory import Suite, Test
 from scoring.model.opinions import Opinion
@@ -22,7 +22,7 @@ def follow_reviews(lookup: AnswerLookup, test: Test, static: StaticResult | None
     if static is None or contract is None:
         return {}
     found = {}
-    for agent in TEST_REVIEWERS if test.has_gherkin else [Agent.ORACLE_CRITIC]:
+    for agent in reviewers_of(has_gherkin=test.has_gherkin):
         if agent is Agent.BDD_TRACEABILITY and not test.requirement:
             continue
         shown = lookup.keys.shown_gherkin(test) if agent is Agent.BDD_TRACEABILITY else lookup.keys.static(test)

@@ -24,6 +24,7 @@ class ControlResult(NamedTuple):
     report: Report
     was_hurried: bool = False
     answers_vary: bool = False
+    awaited_answers: bool = False
 
 
 class HurriedRuns:
@@ -33,19 +34,26 @@ class HurriedRuns:
 
     async def control(self, job: RunControl, watch: Watch) -> ControlResult:
         baseline = _baseline_of(job.trial)
+        awaits_answers = False
         if baseline:
-            run, report = await self._workers.run(job.trial, watch, RunOptions(skips_sleeps=True), job.clock_shift)
+            hurried = RunOptions(skips_sleeps=True, awaits_answers=True)
+            run, report = await self._workers.run(job.trial, watch, hurried, job.clock_shift)
+            awaits_answers = run.passed
             conversation = _conversation_in(report)
             if run.passed and conversation.agrees_with(baseline) and (conversation.is_whole or not conversation.slept):
-                return ControlResult(run, report, was_hurried=True)
-        run, report = await self._workers.run(job.trial, watch, RunOptions(), job.clock_shift)
+                return ControlResult(run, report, was_hurried=True, awaited_answers=True)
+        in_real_time = RunOptions(awaits_answers=awaits_answers)
+        run, report = await self._workers.run(job.trial, watch, in_real_time, job.clock_shift)
         if run.failed and not job.clock_shift and report.get("preloaded"):
             run, report = await self._without_preloading(job.trial, watch) or (run, report)
         answers_vary = baseline is not None and not _conversation_in(report).agrees_with(baseline)
-        return ControlResult(run, report, answers_vary=answers_vary and not job.clock_shift)
+        return ControlResult(
+            run, report, answers_vary=answers_vary and not job.clock_shift, awaited_answers=awaits_answers
+        )
 
     async def mutant(self, job: RunMutant, watch: Watch) -> tuple[Run, Report]:
-        in_real_time = time_limits(job)
+        first = job.controls.first
+        in_real_time = time_limits(job)._replace(awaits_answers=first.awaited_answers or first.was_hurried)
         baseline = _baseline_of(job.trial)
         if baseline and job.controls.allow_haste:
             run, report = await self._hurried(job.trial, watch, in_real_time._replace(skips_sleeps=True), baseline)
@@ -53,7 +61,7 @@ class HurriedRuns:
                 run, report = await self._workers.run(job.trial, watch, in_real_time)
         else:
             run, report = await self._workers.run(job.trial, watch, in_real_time)
-        if run.failed and report.get("preloaded") and not job.controls.first.was_preloaded:
+        if run.failed and report.get("preloaded") and not first.was_preloaded:
             return await self._without_preloading(job.trial, watch) or (run, report)
         return run, report
 

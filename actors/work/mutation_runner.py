@@ -54,7 +54,7 @@ class MutationRunner(Actor[RunInstrumented]):
         copy = await self._copy_for(job)
         if copy and copy.build_failure:
             return ControlRun(run=broken_run(job.trial, copy.build_failure), broken_by=copy.build_failure)
-        run, report, was_hurried, answers_vary = await self._runs.control(_on_copy(job, copy), watch)
+        run, report, was_hurried, answers_vary, awaited_answers = await self._runs.control(_on_copy(job, copy), watch)
         if copy and not job.clock_shift and not isinstance(job, RunInspection):
             broken_by = await self._copies.blame(run, job.trial, copy, watch)
             if broken_by:
@@ -63,6 +63,7 @@ class MutationRunner(Actor[RunInstrumented]):
             run=run,
             clock_shift=job.clock_shift,
             was_hurried=was_hurried,
+            awaited_answers=awaited_answers,
             answers_vary=answers_vary and not (copy and copy.built),  # another build may name its parts otherwise
             was_preloaded=report.get("preloaded", False),
             reached=mutant_ids(_reached(report)),

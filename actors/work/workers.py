@@ -85,6 +85,7 @@ class RunOptions(NamedTuple):
     """Says which ways of saving time a run of a served application may take, and how long any run may be."""
 
     skips_sleeps: bool = False
+    awaits_answers: bool = False
     may_keep_server: bool = False
     may_preload: bool = True
     patience: float | None = None
@@ -156,6 +157,7 @@ class Workers:
         job = self._job(trial, watch or Watch(), clock_shift)
         job["records"] = records
         job["skips_sleeps"] |= options.skips_sleeps
+        job["awaits_answers"] = options.awaits_answers
         job["may_keep_server"] = options.may_keep_server
         job["patience"] = options.patience
         job["timeout"] = max(job["timeout"], options.least_timeout)
@@ -311,6 +313,7 @@ class Workers:
             seeds_python=trial.application.is_served and not self.may_keep_data,
             may_keep_server=False,
             patience=None,
+            awaits_answers=False,
             skips_sleeps=not trial.application.is_served,
         )
         if trial.variation:

@@ -1,10 +1,8 @@
 """`e2eval init` writes a project's settings file from what its files suggest. It runs none of them."""
 
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from e2eval.errors import InputError
 from e2eval.files.owned_folder import write_named_file
@@ -15,36 +13,22 @@ from e2eval.project.servers.databases import Database, find_database
 from e2eval.project.servers.django import settings_mention
 from e2eval.project.servers.files import ApplicationFiles
 from e2eval.project.servers.server import ROOT
-from e2eval.runners.base import FoundTests
+from e2eval.runners.base import FoundTests, Reader
 from e2eval.runners.choice import find_tests
 from e2eval.runners.own_server import starts_a_server
 from e2eval.settings import PROJECT_SETTINGS, Settings
+from e2eval.settings.suggestions import SuggestedSetting, as_toml
 from scoring.model.inventory import Test
 
 OTHER_BROWSER = re.compile(r"\b(Firefox|Edge|Remote|Safari)\(|Browser\((\)|['\"](firefox|remote|edge))")
 VARIABLE = re.compile(r"""(?:environ\[|environ\.get\(|getenv\()\s*["'](\w+)["']""")
-PYTEST_OPTION = re.compile(r"""addoption\(\s*["'](--[\w-]+)""")
-OPENS_A_PATH = re.compile(r"""\.goto\(f?["']/""")
 URL_VARIABLE = re.compile(r"(BASE|APP|SITE|SERVER)_?URL")
-
-
-class SuggestedSetting(NamedTuple):
-    why: str
-    name: str
-    value: object
-    is_on: bool = True
-
-    def __str__(self) -> str:
-        line = f"{self.name} = {_toml(self.value)}"
-        if not self.is_on:
-            line = f"# {line}"
-        return f"# {self.why}\n{line}\n"
 
 
 def write_settings(path: Path) -> tuple[Path, list[Test]]:
     if not path.exists():
         raise InputError(f"{path}: no such folder. Give the one in which you run `behave` or `pytest`.")
-    _, found = find_tests(path, Settings())
+    reader, found = find_tests(path, Settings())
     tests = found.tests
     if not tests:
         raise InputError(f"{path}: there is no test that its runner would run. Write one first.")
@@ -53,12 +37,12 @@ def write_settings(path: Path) -> tuple[Path, list[Test]]:
     if file.exists():
         raise InputError(f"{file} exists already. Edit it, or delete it to start afresh.")
     heading = "# Settings for `e2eval run .`. Any flag may stand here; `e2eval doctor` tries them.\n"
-    text = "\n".join([heading, *map(str, _entries(root, found))])
+    text = "\n".join([heading, *map(str, _entries(root, reader, found))])
     write_named_file(file, text.encode(), is_ours=lambda _: False)
     return file, tests
 
 
-def _entries(root: Path, found: FoundTests) -> Iterator[SuggestedSetting | str]:
+def _entries(root: Path, reader: Reader, found: FoundTests) -> Iterator[SuggestedSetting | str]:
     tests = found.tests
     texts = {path: text for test in tests for path, text in test.project.files.items() if path.endswith(".py")}
     code = "\n".join(texts.values())
@@ -68,10 +52,8 @@ def _entries(root: Path, found: FoundTests) -> Iterator[SuggestedSetting | str]:
     yield SuggestedSetting(
         "Tests' keys start with this, whatever the checkout's folder is called.", "project_name", tests[0].project_id
     )
-    is_pytest = tests[0].runner == "pytest"
-    if is_pytest:
-        yield from _for_pytest(code, starts_its_server=found.starts_its_server)
-    if not is_pytest and files.has(ROOT / "manage.py") and settings_mention(files, "behave_django"):
+    yield from reader.suggested_settings(found)
+    if "behave" in reader.packages and files.has(ROOT / "manage.py") and settings_mention(files, "behave_django"):
         yield SuggestedSetting("behave-django starts the site itself.", "behave_command", "manage.py behave")
     elif found.starts_its_server or starts_a_server(texts):
         yield SuggestedSetting("The suite seems to start its own server.", "mode", "full")
@@ -101,17 +83,6 @@ def _entries(root: Path, found: FoundTests) -> Iterator[SuggestedSetting | str]:
     yield SuggestedSetting(
         "More mutants give surer scores, and take longer.", "max_mutants_per_project", 100, is_on=False
     )
-
-
-def _for_pytest(code: str, *, starts_its_server: bool) -> Iterator[SuggestedSetting]:
-    why = "Options for pytest, such as -k, -m and the project's own."
-    own_options = list(dict.fromkeys(PYTEST_OPTION.findall(code)))
-    if own_options:
-        why += f" It has {', '.join(own_options)}."
-    if OPENS_A_PATH.search(code) and not starts_its_server:
-        yield SuggestedSetting(why, "pytest_args", "--base-url {url}")
-    else:
-        yield SuggestedSetting(why, "pytest_args", own_options[0] if own_options else "-m e2e", is_on=False)
 
 
 def _application_url(choice: Choice, urls: list[str]) -> str | None:
@@ -157,7 +128,7 @@ def _variables(names: list[str], url_variables: list[str], database: Database | 
         why += f" The tests read {', '.join(names)}."
     if database and (database.file_url or database.own_url):
         # Each item has a line, so that removing one `#` is the whole change.
-        lines = [f"{_toml(variable)}," for variable in url_variables]
+        lines = [f"{as_toml(variable)}," for variable in url_variables]
         lines += _other_databases(database)
         items = "".join(f"    {line}\n" for line in lines)
         yield f"# {why}\nenv = [\n{items}]\n"
@@ -169,16 +140,12 @@ def _other_databases(database: Database) -> Iterator[str]:
     yield f"# The application needs a {database.kind} server, unless {database.variable} names another database."
     if database.own_url:
         yield "# For a server in each worker, remove the `#` below and the one before `postgres`."
-        yield f"# {_toml(f'{database.variable}={database.own_url}')},"
+        yield f"# {as_toml(f'{database.variable}={database.own_url}')},"
     if database.file_url:
         yield "# If SQLite will do, remove the `#` below, and each test gets a file of its own."
-        yield f"# {_toml(f'{database.variable}={database.file_url}')},"
+        yield f"# {as_toml(f'{database.variable}={database.file_url}')},"
 
 
 def _port_of(url: str) -> int | None:
     port = url.rpartition(":")[2]
     return int(port) if port.isdecimal() else None
-
-
-def _toml(value: object) -> str:
-    return json.dumps(value, ensure_ascii=False)

@@ -48,7 +48,7 @@ def try_a_test(settings: Settings, inventory: Inventory, machine: Machine) -> Fi
 def finding_of(location: str, run: Run, report: Report) -> Finding:
     """Says what the run of the test at that location shows."""
     if run.outcome is Outcome.SKIPPED:
-        reason = f" ({run.failure.first_line})" if run.failure and "::" in location else ""
+        reason = f" ({run.skip_reason})" if run.skip_reason else ""
         text = f"{location} was skipped{reason}, so nothing was tried. Choose a test with --tests."
         return Finding(True, text, is_a_warning=True)
     if run.failure is None or run.passed:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from e2eval.errors import InputError
 from e2eval.inputs.faults import read_faults
 from e2eval.settings import Settings
+from e2eval.settings.suggestions import SuggestedSetting
 from scoring.model.inventory import Test
 
 
@@ -50,6 +51,10 @@ class Reader(ABC):
 
     def launcher(self, folder: Path, settings: Settings) -> list[str]:
         """Returns the arguments of Python that start the runner, which reach its executor in the job's hosting."""
+        return []
+
+    def suggested_settings(self, found: FoundTests) -> list[SuggestedSetting]:
+        """Returns the entries of its own that `e2eval init` writes for these tests."""
         return []
 
     def code_that_loads(self, test: Test, settings: Settings) -> list[str]:

@@ -38,6 +38,8 @@ class Sleeper:
         """So many of those passed between the tries of a wait, while no page had anything to do."""
         self.owed = 0.0
         """The test's clock alone is this much further ahead."""
+        self.dropped = 0.0
+        """So much of the skipped time was owed when the test failed."""
         self.has_looked_since_skipping = True
         self._timers_behind_dialog = True
         self.has_acted = False
@@ -127,6 +129,7 @@ class Sleeper:
     def drop_owed_time(self) -> None:
         """The test has failed, so nothing that follows can change its outcome."""
         self.skipped += self.owed
+        self.dropped += self.owed
         self.owed = 0.0
 
     def let_the_pages_finish(self, seconds: float) -> None:

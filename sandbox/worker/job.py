@@ -117,6 +117,7 @@ class JobRun:
 
     def _after_earlier_scenario(self, scenarios: list[ScenarioRunData]) -> None:
         self._started = real_monotonic()
+        self._watcher.refusal = None
         _replace(self._workspace.scenarios, scenarios)
 
     def _failed(self) -> None:
@@ -137,6 +138,10 @@ class JobRun:
         Real time is added only at the end: a timeout that owes anything to it has to be tried again alone.
         """
         skipped = self._watcher.sleeper.skipped + self._watcher.sleeper.owed
+        probes = self._job["watch"].get("probes")
+        if self._job["hosting"] and probes and probes["active"] is not None:
+            # A wait that a mutant makes fail is a kill, even if the test allows it longer than the timeout.
+            skipped -= self._watcher.sleeper.owed + self._watcher.sleeper.dropped
         timeout = self._job["timeout"]
         if self._observer.met_endless_loop:
             cause = "endless_loop"
@@ -163,16 +168,10 @@ class JobRun:
 
     def _with_evidence(self, report: Report) -> Report:
         report = self._watcher.trouble() or report  # a test may swallow the errors of a dead browser, and pass
-        if self._watcher.refusal and self._needed_what_was_refused(report):
+        if self._watcher.refusal and report["outcome"] != "skipped":  # a suite may skip a browser that it lacks
             report = self._watcher.refusal
         passed = report["outcome"] == "pass"
         return report | self._observer.report(passed=passed) | self._watcher.report(passed=passed)
-
-    def _needed_what_was_refused(self, report: Report) -> bool:
-        """A suite may skip the tests of a browser that the machine lacks, and go on with the others."""
-        if self._job["is_suite_run"] or self._job["earlier"]:
-            return report["outcome"] == "fail"
-        return report["outcome"] != "skipped"
 
 
 def _replace(file: Path, content: object) -> None:

@@ -34,6 +34,11 @@ CHOOSERS = (Agent.WHICH_IS_BETTER, Agent.WHICH_IS_THE_REFERENCE)
 TEST_REVIEWERS = (Agent.BDD_TRACEABILITY, Agent.STEP_CODE, Agent.ORACLE_CRITIC)
 
 
+def reviewers_of(*, has_gherkin: bool) -> tuple[Agent, ...]:
+    """The others compare a test's Gherkin with its requirement or its code."""
+    return TEST_REVIEWERS if has_gherkin else (Agent.ORACLE_CRITIC,)
+
+
 class Behavior(Value):
     """One independent thing that a requirement promises and a test could observe."""
 

@@ -46,6 +46,8 @@ class ControlRun(Value):
     """Only an inspection notes them."""
     was_hurried: bool = False
     """A served application gave its baseline's answers, although the test's sleeps were skipped."""
+    awaited_answers: bool = False
+    """The test passes where each command waits a moment for the page's requests, so its mutants may run so."""
     answers_vary: bool = False
     """It gave other answers even in real time."""
     was_preloaded: bool = False

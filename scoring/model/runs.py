@@ -106,6 +106,9 @@ ERROR_TYPES: dict[str | None, ErrorType] = {
 }
 
 
+SKIP = "Skipped"
+"""A failure with this for its exception holds the reason for a skip."""
+
 LOST_BROWSER_ERRORS = (
     "InvalidSessionIdException",
     "MaxRetryError",
@@ -151,6 +154,13 @@ class Run(Value):
     @property
     def cause(self) -> Cause | None:
         return self.failure.cause if self.failure else None
+
+    @property
+    def skip_reason(self) -> str | None:
+        """Returns why the test was skipped, if it or its runner says."""
+        if self.outcome is Outcome.SKIPPED and self.failure and self.failure.exception == SKIP:
+            return self.failure.first_line
+        return None
 
     @property
     def outage(self) -> bool:

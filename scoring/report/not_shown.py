@@ -30,10 +30,8 @@ def _about_its_runs(evidence: TestEvidence) -> str | None:
     if evidence.baseline is None:
         return "It has no application to run on."
     if evidence.baseline.outcome is Outcome.SKIPPED:
-        reason = evidence.baseline.failure
-        if reason and evidence.test.node:  # Behave gives none
-            return f"It is skipped: {reason.first_line}"
-        return "It is skipped."
+        reason = evidence.baseline.skip_reason
+        return f"It is skipped: {reason}" if reason else "It is skipped."
     if not evidence.baseline.passed:
         return f"It could not be run. {evidence.baseline.failure}"
     return evidence.why_mutants_do_not_count

@@ -86,6 +86,8 @@ def _about_missing_runs(known: TestEvidence) -> Iterator[str]:
         if run.failure and run.outcome is Outcome.ENV_ERROR:
             yield run.failure.message
     yield from known.outages
+    if known.baseline and known.baseline.skip_reason:
+        yield f"It is skipped: {known.baseline.skip_reason}"
     if known.test.has_no_rows:
         yield NO_ROWS
     if known.suite_stopped:

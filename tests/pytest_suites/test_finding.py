@@ -38,13 +38,18 @@ SUITE = {
             return webdriver.Chrome()
     """,
     "e2e/bases.py": """
-        class Shared:
+        import pytest
+
+        slow = pytest.mark.slow
+
+        class CartChecks:
             def test_inherited(self, page): ...
     """,
     "e2e/check_cart.py": """
         import unittest
         import pytest
-        from bases import Shared
+        import bases
+        from bases import slow
         from playwright.sync_api import sync_playwright
 
         SIZES = [1, -2, 0.5, None, True, "thé", "a", "a", [3]]
@@ -56,13 +61,17 @@ SUITE = {
         @pytest.mark.parametrize("c", [7, 8], ids=["seven", "eight"])
         def it_multiplies(window, a, b, c): ...
 
-        @pytest.mark.slow
-        class CartChecks(Shared):
+        @slow
+        class CartChecks(bases.CartChecks):
             def test_own(self, page): ...
             def helper(self, page): ...
 
             class InnerChecks:
                 async def test_deep(self, page): ...
+
+        class ListChecks:
+            class InnerChecks:
+                def test_of_the_list(self, page): ...
 
         class TestNotByTheseSettings:
             def test_never(self, page): ...
@@ -93,7 +102,10 @@ def nodes_collected(folder, *arguments):
     ]
 
 
-@pytest.mark.parametrize("arguments", [[], ["-m", "slow"], ["-k", "cart and not (sizes or narrow or Classic)"]])
+@pytest.mark.parametrize(
+    "arguments",
+    [[], ["-m", "slow"], ["-k", "chromium and not (sizes or own) or wide"], ["e2e/check_cart.py::ListChecks"]],
+)
 def test_the_tests_are_those_that_pytest_collects(tmp_path, arguments):
     folder = write_files(tmp_path, SUITE)
     found = nodes_found(folder, pytest_args=" ".join(map(repr, arguments)))

@@ -41,6 +41,10 @@ WEAK = {
         "expect(page.locator('h1')).to_have_text('Shop')",
         "held_before_the_action",
     ),
+    "a_note": (
+        "page.on('dialog', print)\n" + START + "assert page.get_by_role('button', name='Add').is_visible()",
+        "held_before_the_action",
+    ),
     "any_text": (START + "expect(page.locator('#n')).to_contain_text('')", "only_a_lookup"),
     "sleeps": (START + "page.wait_for_timeout(500)\nassert page.inner_text('#n') == '1'", "fixed_sleep"),
 }
@@ -50,6 +54,8 @@ SOUND = {
     "count": START + "assert page.locator('li').count() == 2",
     "all": START + "assert [row.inner_text() for row in page.locator('li').all()] == ['Tea']",
     "handle": START + "assert page.query_selector('li.new')",
+    "event": "page.goto('/')\nwith page.expect_download():\n    page.click('#export')",
+    "repository": START + "assert users.get_by_title('Dr')",
     "wait": START + "page.wait_for_url('**/cart')",
     "script": START + "assert page.evaluate('window.total') == 3",
     "rendered_mock": MOCK + "expect(page.locator('#total')).to_have_text('3')",

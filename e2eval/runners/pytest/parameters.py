@@ -10,7 +10,7 @@ from itertools import product
 from typing import NamedTuple
 
 from scoring.analysis.steps.modules import Module
-from scoring.runners.pytest.code import TestFunction, argument_of, marks_among, names_given_by
+from scoring.runners.pytest.code import ModuleCode, TestFunction, argument_of, names_given_by
 
 MOST_CASES = 1000
 
@@ -83,7 +83,8 @@ def _case(names: Sequence[str], row: ast.expr, number: int, module: Module, give
         cells = row.args
         own_id = argument_of(row, None, "id")
         given_id = (own_id and module.string(own_id)) or given_id
-        marks = [mark.name for mark in marks_among(filter(None, [argument_of(row, None, "marks")]), module)]
+        own_marks = filter(None, [argument_of(row, None, "marks")])
+        marks = [mark.name for mark in ModuleCode((module,)).marks_among(own_marks, module)]
     elif len(names) > 1 and given_id is None:
         cells = _items(row, module)
     else:

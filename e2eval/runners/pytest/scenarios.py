@@ -8,14 +8,17 @@ from itertools import count, groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from e2eval.errors import InputError
 from e2eval.files.text import read_test_text
 from e2eval.runners.gherkin import ids_of
 from e2eval.runners.pytest.configuration import Configuration
 from e2eval.runners.pytest.parameters import distinct
 from scoring.analysis.steps.gherkin import NoScenarioError, scenarios_in
 from scoring.analysis.steps.modules import Module
-from scoring.runners.pytest.code import TestFunction, argument_of
+from scoring.runners.pytest.code import ModuleCode, TestFunction, argument_of
+
+
+class NoFeatureError(Exception):
+    """The message has the line and the cure."""
 
 
 class BoundScenario(NamedTuple):
@@ -37,14 +40,15 @@ def scenario_call_of(test: TestFunction) -> ast.Call | None:
 
 
 def bound_scenarios(
-    file: Path, module: Module, tests: list[TestFunction], configuration: Configuration
+    file: Path, code: ModuleCode, tests: list[TestFunction], configuration: Configuration
 ) -> Iterator[BoundScenario]:
-    """`scenarios(...)` binds all that no `@scenario` has bound."""
+    """`scenarios(...)` binds all that no `@scenario` has bound. Raises NoFeatureError."""
+    module = code.module
     bound = set()
     names = {test.function.name for test in tests if test.function}
 
     def scenarios_at(paths: list[ast.expr | None], call: ast.Call) -> list[tuple[str | None, list[BoundScenario]]]:
-        features = _features(paths, call, file, module, configuration)
+        features = _features(paths, call, file, code, configuration)
         return [found for feature in features for found in _scenarios_of(feature)]
 
     for test in tests:
@@ -69,42 +73,40 @@ def _is_call_of(name: str, node: ast.Call, module: Module) -> bool:
 
 
 def _features(
-    arguments: list[ast.expr | None], call: ast.Call, file: Path, module: Module, configuration: Configuration
+    arguments: list[ast.expr | None], call: ast.Call, file: Path, code: ModuleCode, configuration: Configuration
 ) -> Iterator[Path]:
     base = file.parent
     if named := configuration.words("bdd_features_base_dir"):
         base = configuration.folder / named[0]
     if own := argument_of(call, None, "features_base_dir"):
-        base = _path_of(own, file, module, configuration.folder)
+        base = _path_of(own, file, code, configuration.folder)
     for argument in filter(None, arguments):
-        path = _path_of(argument, file, module, base)
+        path = _path_of(argument, file, code, base)
         if path.is_dir():
             yield from sorted(path.rglob("*.feature"))
         elif path.is_file():
             yield path
         else:
-            raise InputError(
-                f"{file}, line {call.lineno}: there is no {path}. Write the feature's path as a plain string."
-            )
+            raise NoFeatureError(f"line {call.lineno} names no feature that can be found. Write its path as a string")
 
 
-def _path_of(written: ast.expr, file: Path, module: Module, base: Path) -> Path:
+def _path_of(written: ast.expr, file: Path, code: ModuleCode, base: Path) -> Path:
     """A path that is put together in code is taken for its strings, from the nearest folder where it exists."""
-    text = module.string(written)
+    text = code.module.string(written)
     if text is not None:
         return (base / text).resolve()
-    parts = list(_strings_in(written, module))
+    parts = list(_strings_in(written, code.module, code))
     candidates = [folder.joinpath(*parts).resolve() for folder in (base, *file.parents)]
     return next((path for path in candidates if parts and path.exists()), base / ast.unparse(written))
 
 
-def _strings_in(written: ast.expr, module: Module) -> Iterator[str]:
-    node = module.constant(written)
+def _strings_in(written: ast.expr, home: Module, code: ModuleCode) -> Iterator[str]:
+    node, module = code.constant(written, home)
     if isinstance(node, ast.Constant) and isinstance(node.value, str):
         yield node.value.lstrip("/")
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.expr):
-            yield from _strings_in(child, module)
+            yield from _strings_in(child, module, code)
 
 
 def _scenarios_of(feature: Path) -> Iterator[tuple[str | None, list[BoundScenario]]]:

@@ -1,13 +1,13 @@
-"""Applies `-k`, `-m` and `--deselect` as pytest does."""
+"""Applies `-k`, `-m`, `--deselect` and the paths among pytest's arguments as pytest does."""
 
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 from cucumber_tag_expressions import TagExpressionError, parse
 
 from e2eval.errors import InputError
-from e2eval.runners.pytest.configuration import Configuration
+from e2eval.runners.pytest.configuration import CHOOSING, Configuration
 from scoring.runners.pytest.nodes import Node
 
 WORD = re.compile(r"[^\s()]+")
@@ -17,7 +17,10 @@ HAS_ARGUMENTS = re.compile(r"\w=")
 
 def is_selected(node: Node, marks: Collection[str], root: Path, configuration: Configuration) -> bool:
     options = configuration.options
-    own_name = str(node._replace(file=(root / node.file).relative_to(configuration.folder).as_posix()))
+    file = root / node.file
+    own_name = str(node)
+    if file.is_relative_to(configuration.folder):
+        own_name = str(node._replace(file=file.relative_to(configuration.folder).as_posix()))
     if own_name.startswith(tuple(options.deselect)):
         return False
     keywords = [name.lower() for name in (*re.split(r"/|::", own_name), *marks)]
@@ -33,3 +36,13 @@ def _holds(flag: str, expression: str, is_true: Callable[[str], bool]) -> bool:
         raise InputError(
             f"pytest's {flag} {expression!r} is no expression. Write it like 'cart and not slow'."
         ) from error
+
+
+def paths_among(arguments: Sequence[str], modules: Collection[Path], root: Path) -> list[str]:
+    """Returns the arguments that name tests, as `tests/e2e` and `tests/test_cart.py::test_total` do."""
+    words = [word.removeprefix("./").rstrip("/") for word in CHOOSING.parse_known_args(arguments)[1] if word]
+    return [word for word in words if any(file.is_relative_to(root / Node.parse(word).file) for file in modules)]
+
+
+def is_among(node: Node, paths: Sequence[str]) -> bool:
+    return any(path == "." or re.match(rf"{re.escape(path)}($|/|::|\[)", str(node)) for path in paths)

@@ -58,8 +58,8 @@ class NodeProcess:
         self.browser: str | None = None
         self.contexts: set[str] = set()
         self.kept_objects = {""}
-        self.answers: dict[str, list[Message]] = {}
-        """It maps each request that is made only once to its events, followed by its answer."""
+        self.answers: dict[tuple[str, str], list[Message]] = {}
+        """For a request that is made only once, it maps the method and parameters to the events and the answer."""
         self._numbers = count(1)
 
     def send(self, message: Message) -> object:
@@ -77,7 +77,8 @@ class NodeProcess:
             self.contexts.add(message["params"]["guid"])
         elif method == "__dispose__":
             self.contexts.discard(guid or "")
-            self.is_clean &= guid not in self.kept_objects
+            if guid in self.kept_objects:
+                self.is_clean = False
         return message
 
     def stop(self) -> None:
@@ -94,7 +95,8 @@ class Session:
         self._stream = stream
         self._node = node
         self._ids: dict[object, object] = {}
-        self._like: Message = {}
+        self._model_request: Message = {}
+        """Requests of our own take their form from it, which differs between versions."""
 
     def serve(self) -> None:
         """Returns when the job has gone, and its contexts are closed."""
@@ -116,7 +118,7 @@ class Session:
         if "signal" in request:
             node.process.send_signal(request["signal"])
         elif method == "initialize" or request.pop("may_be_kept", False):
-            self._like = request
+            self._model_request = request
             self._answer_as_before(request)
         elif method == "close" and request["guid"] == node.browser:
             self._close_contexts()
@@ -130,18 +132,19 @@ class Session:
 
     def _answer_as_before(self, request: Message) -> None:
         node = self._node
-        key = json.dumps([request["method"], request["params"]], sort_keys=True)
+        key = request["method"], json.dumps(request["params"], sort_keys=True)
         if key not in node.answers:
             if request["method"] == "launch" and node.browser:  # the other has the port
                 node.kept_objects.remove(node.browser)
                 self._ask(node.browser, "close")
-                node.answers = dict(list(node.answers.items())[:1])
+                node.answers = {known: messages for known, messages in node.answers.items() if known[0] != "launch"}
             node.answers[key] = self._until_answered(node.send(request))
             created = [message["params"] for message in node.answers[key] if message.get("method") == "__create__"]
             node.kept_objects.update(made["guid"] for made in created)
             node.browser = next((made["guid"] for made in created if made["type"] == "Browser"), None)
         *events, answer = node.answers[key]
-        node.is_clean &= "error" not in answer
+        if "error" in answer:
+            node.is_clean = False
         for message in (*events, answer | {"id": request["id"]}):
             self._tell(message)
 
@@ -151,7 +154,7 @@ class Session:
                 self._pass_on(message)
 
     def _ask(self, guid: str, method: str) -> list[Message]:
-        request = self._like | {"guid": guid, "method": method, "params": {}}
+        request = self._model_request | {"guid": guid, "method": method, "params": {}}
         return self._until_answered(self._node.send(request), SECONDS_TO_CLOSE)
 
     def _until_answered(self, own_id: object, seconds: float | None = None) -> list[Message]:

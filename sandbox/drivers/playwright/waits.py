@@ -13,6 +13,11 @@ from ...browser.sleeping import Sleeper
 
 SECONDS_BETWEEN_LOOKS = 0.15
 USUAL_MILLISECONDS = 30_000
+# An event may be on its way from the page, so all must have been at rest for so many looks.
+LOOKS_FOR_AN_EVENT = 2
+# Nothing says how long an event's wait has left, so the clock then moves on by this much at a time.
+SECONDS_AT_A_TIME = 2
+SECONDS_FOR_A_TIMER_TO_FIRE = 0.001
 TELLS_OF_A_WAIT = ("__waitInfo__", "waitForEventInfo")
 
 
@@ -75,18 +80,20 @@ class Waits:
             self._awaited_events.discard(wait["waitId"])
 
     def _look_for_event(self, wait: str, messages: int | None, idle_looks: int) -> None:
-        """From the third look that finds all at rest, each moves the test's clock on, until the wait times out."""
+        """Once all is at rest, each look moves the test's clock on, until the wait times out."""
         if wait not in self._awaited_events or not self._sleeper.is_in_charge:
             return
         self._sleeper.stop_if_overdue()
         is_blocked = messages == self._messages and not self._unanswered
         if not (is_blocked and self._sleeper.is_idle_for(USUAL_MILLISECONDS / 1000)):
             _later(self._look_for_event, wait, self._messages, 0)
-        elif idle_looks < 2:
+        elif idle_looks < LOOKS_FOR_AN_EVENT:
             _later(self._look_for_event, wait, messages, idle_looks + 1)
         else:
-            self._sleeper.owe(2)
-            asyncio.get_running_loop().call_later(0.001, self._look_for_event, wait, messages, idle_looks)
+            self._sleeper.owe(SECONDS_AT_A_TIME)
+            asyncio.get_running_loop().call_later(
+                SECONDS_FOR_A_TIMER_TO_FIRE, self._look_for_event, wait, messages, idle_looks
+            )
 
 
 def _later(look: Callable[..., None], *arguments: object) -> None:

@@ -180,8 +180,7 @@ class SeleniumDriver(Driver):
 
     def _await_answers(self, browser: SeleniumBrowser) -> None:
         """Our commands outrun a server that chromedriver's would not. A race that only they can lose is no kill."""
-        job = self._watcher.job
-        if job["hosting"] and job["skips_sleeps"] and browser.pages.requests_made != self._requests_awaited:
+        if self._watcher.job["awaits_answers"] and browser.pages.requests_made != self._requests_awaited:
             self._watcher.sleeper.let_the_pages_finish(SECONDS_FOR_ANSWERS)
             self._requests_awaited = browser.pages.requests_made
 

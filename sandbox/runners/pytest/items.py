@@ -36,14 +36,17 @@ class Items:
 
     def choose(self, items: list[Any]) -> list[Any]:
         """Returns the items to run. A name without parameters stands for all of them, or for the first if it is own."""
+        named = {self._name_of(item): item for item in items}
+        if self._own:
+            own = self._own["node"] or ""
+            of_its_function = (item for name, item in named.items() if _function_of(name) == own)
+            self.own_item = named.get(own) or next(of_its_function, None)
         chosen = []
-        for item in items:
-            name = self._name_of(item)
-            function = name.partition("::")[0] + "::" + name.partition("::")[2].partition("[")[0]
-            asked = self._earlier.get(name) or self._earlier.get(function)
-            if self._own and self.own_item is None and self._own["node"] in (name, function):
-                self.own_item = item
-            elif asked:
+        for name, item in named.items():
+            asked = self._earlier.get(name)
+            if self._own is None:  # the tests before an own one have their real names
+                asked = asked or self._earlier.get(_function_of(name))
+            if asked and item is not self.own_item:
                 self._noted[name] = ScenarioRunData(place={**asked, "node": name})
                 chosen.append(item)
         if self.own_item:
@@ -69,3 +72,9 @@ class Items:
             others = f"-{parameters[:-1]}-".replace(f"-{OUR_BROWSER}-", "-", 1)[1:-1]
             name = f"{function}[{others}]" if len(item.callspec.params) > 1 else function
         return f"{file}::{name}"
+
+
+def _function_of(name: str) -> str:
+    """Returns the name without its parameters."""
+    file, _, function = name.partition("::")
+    return f"{file}::{function.partition('[')[0]}"

@@ -7,7 +7,7 @@ from typing import Any
 import pytest
 
 # Each is set only if pytest or one of the suite's plugins has such an option.
-SET_ASIDE = {
+OVERRIDES = {
     # Every chosen test is to run, once and in this process.
     "dist": "no",
     "forked": False,
@@ -51,7 +51,7 @@ class Options:
 
     @pytest.hookimpl(hookwrapper=True)
     def pytest_cmdline_main(self, config: Any) -> Generator[None, Any, None]:
-        for name, value in SET_ASIDE.items():
+        for name, value in OVERRIDES.items():
             if hasattr(config.option, name):
                 setattr(config.option, name, value)
         yield

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Generator
 from contextlib import nullcontext
 from pathlib import Path
+from traceback import walk_tb
 from typing import Any
 
 import pytest
@@ -37,6 +38,8 @@ class PytestRun:
         self._own_ending: Report | None = None
         self._retried: list[FailureData] = []
         self._has_collected = False
+        self._is_calling = False
+        """A report that comes meanwhile is a subtest's."""
 
     def run(self) -> Report:
         assert self._job["hosting"]
@@ -132,22 +135,26 @@ class PytestRun:
 
     @pytest.hookimpl(hookwrapper=True, trylast=True)
     def pytest_runtest_call(self, item: Any) -> Wrapper:
+        self._is_calling = True
         with self._steps.following() if item is self._items.own_item else nullcontext():
             yield
+        self._is_calling = False
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_makereport(self, item: Any, call: Any) -> Wrapper:
         """The first failure is the one that counts; later ones tend to follow from it."""
         result = yield
         report = result.get_result()
-        if self._ending is None:
+        if self._is_calling and not report.failed:
+            return
+        if self._ending is None or (self._ending["outcome"] == "skipped" and report.failed):
             self._ending = self._ending_of(report, call)
         if item is not self._items.own_item:
             return
         if report.failed:
             self._listener.failed()
-        if call.when == "call" or not report.passed:
-            self._steps.end(has_passed=report.passed)
+        if not self._is_calling and (call.when == "call" or not report.passed):
+            self._steps.end(has_passed=self._ending is None)
 
     def _ending_of(self, report: Any, call: Any) -> Report | None:
         if hasattr(report, "wasxfail"):
@@ -167,10 +174,18 @@ class PytestRun:
             failure = failure_of("step", error, self._project, step, None)
         else:
             failure = failure_of("hook", error, self._project, None, self._steps.hook_of(call.when))
-        if isinstance(error, pytest.fail.Exception):
+        if isinstance(error, pytest.fail.Exception) or _is_a_missing_event(error):
             failure["assertion"] = True
         return failed_report(failure)
 
 
+def _is_a_missing_event(error: BaseException) -> bool:
+    """Says whether one of Playwright's `with page.expect_...` blocks has ended without its event."""
+    frames = [frame for frame, _ in walk_tb(error.__traceback__)]
+    exits = (frame for frame in frames if frame.f_code.co_name in ("__exit__", "__aexit__"))
+    return any("EventContextManager" in type(frame.f_locals.get("self")).__name__ for frame in exits)
+
+
 def _skipped(reason: str) -> Report:
-    return {"outcome": "skipped", "failure": {"cause": "unfinished", "message": reason[:LONGEST_MESSAGE]}}
+    failure = FailureData(cause="unfinished", exception="Skipped", message=reason[:LONGEST_MESSAGE])
+    return {"outcome": "skipped", "failure": failure}

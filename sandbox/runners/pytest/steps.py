@@ -72,7 +72,7 @@ class ScenarioSteps(Steps):
 
 
 class StatementSteps(Steps):
-    """Follows the lines of the test function. `scoring/runners/pytest/statements.py` has divided them into steps."""
+    """Follows the lines of the test function. `scoring/runners/pytest/steps.py` has divided them into steps."""
 
     def __init__(self, listener: Listener, function: dict[str, Any]) -> None:
         super().__init__(listener)
@@ -83,12 +83,15 @@ class StatementSteps(Steps):
         for step, (first, last) in zip(steps, function["spans"], strict=True):
             self._by_line |= dict.fromkeys(range(first, last + 1), step)
         self._last = steps[-1] if steps and not function["ends_in_a_loop"] else None
+        self._with_lines: list[int] = function["with_lines"]
+        self._line = 0
         self._frame: FrameType | None = None
         self._has_raised = False
 
     def begin_set_up(self) -> None:
         super().begin_set_up()
         self._frame = None
+        self._line = 0
         self._begin(self._set_up)
 
     @contextmanager
@@ -125,14 +128,21 @@ class StatementSteps(Steps):
         if event == "exception":
             self._has_raised = not issubclass(argument[0], (StopIteration, StopAsyncIteration))
         elif event == "line":
-            step = self._by_line.get(frame.f_lineno)
-            if step is not self._current:
-                # What follows the last step may close the browser.
-                self.end(has_passed=self._current is self._last and step is None and not self._has_raised)
-                if step:
-                    self._begin(step)
+            self._come_to(frame.f_lineno)
             self._has_raised = False
         return self._note_line
+
+    def _come_to(self, line: int) -> None:
+        """Python comes back to a `with` as its block ends. That, like a line after all steps, may close the browser."""
+        step = self._by_line.get(line)
+        if line in self._with_lines and line < self._line:
+            step = None
+        else:
+            self._line = line
+        if step is not self._current:
+            self.end(has_passed=self._current is self._last and step is None and not self._has_raised)
+            if step:
+                self._begin(step)
 
 
 def _step_data(step: dict[str, Any]) -> StepData:

@@ -15,6 +15,7 @@ from scoring.analysis.flow.collected import FixedSleep
 from scoring.analysis.flow.expressions import Expressions, belongs_to_a_module, item_at
 from scoring.analysis.flow.frames import CallFrame
 from scoring.analysis.flow.symbols import CHANGE_IN_PLACE
+from scoring.analysis.flow.wrappers import EXPECTS_AN_EVENT
 from scoring.model.data_flow import HOLE, CheckKind, Flaw, Read, Source
 
 WAIT_ERRORS = ("TimeoutException", "TimeoutError", "WebDriverException")
@@ -135,8 +136,8 @@ class LibraryCalls(Expressions):
             return NOTHING
         if owner.locator is not None and len(arguments) > 1 and name == "route":
             self._note_route(*arguments[:2])
-        if name == "expect_response" and arguments and self.collected.browser.is_mocked(arguments[0].text):
-            return self.collected.browser.own_mock(arguments[0].text)
+        if owner.locator is not None and EXPECTS_AN_EVENT.fullmatch(name):
+            return self._expect_an_event(call, name, arguments, frame)
         is_of_a_container = bool(owner.containers) and owner.many and name in PLAIN_METHODS
         if not is_of_a_container:
             result = self._browser_method(call, name, owner, arguments, frame)
@@ -151,6 +152,16 @@ class LibraryCalls(Expressions):
         elif owner is UNSEEN or owner.locator == "" or (is_foreign and name not in PLAIN_METHODS):
             return depending_on(self.call_unseen(arguments, frame), owner)
         return self._plain_method(call, name, owner, given, frame)
+
+    def _expect_an_event(self, call: ast.Call, name: str, arguments: Sequence[Known], frame: CallFrame) -> Known:
+        """Its block fails unless the event follows the action in it. Without Gherkin, no Then step says so."""
+        browser = self.collected.browser
+        if name == "expect_response" and arguments and browser.is_mocked(arguments[0].text):
+            return browser.own_mock(arguments[0].text)
+        event = Read(Source.EVENT_PAYLOAD, name.removeprefix("expect_"), "presence", len(browser.actions) + 1)
+        kind = CheckKind.WAIT if frame.step_type else CheckKind.ASSERTION
+        self.collected.check(kind, call, Known(reads=frozenset({event})), frame, *WAIT_ERRORS)
+        return UNSEEN
 
     def _note_route(self, address: Known, handler: Known) -> None:
         """A handler that may ask the server, or pass the request on, is no mere mock."""

@@ -21,7 +21,9 @@ SELENIUM_NAMES = {
     "frame": "get_iframe",
 }
 SAME_AS = {theirs: ours for ours, names in SELENIUM_NAMES.items() for theirs in names.split()}
-DESCRIBES = re.compile(r"get_by_\w+|(frame_)?locator|filter|nth|and_|or_")
+DESCRIBES = re.compile(
+    r"get_by_(role|text|label|placeholder|alt_text|title|test_id)|(frame_)?locator|filter|nth|and_|or_"
+)
 FINDS = re.compile(rf"{DESCRIBES.pattern}|find_(link_)?by_\w+|wait_for_selector|query_selector(_all)?")
 GIVE_ELEMENTS = {"all", "element_handle", "element_handles"}
 # These neither act on a page nor check it, and give the browser or a part of it, if anything.
@@ -29,6 +31,7 @@ PREPARES = re.compile(
     r"launch(_persistent_context)?|new_(page|context)|set_default_\w+|wait_for_load_state|add_(init_script|cookies)"
     r"|grant_permissions|bring_to_front|unroute(_all)?"
 )
+EXPECTS_AN_EVENT = re.compile(r"expect_(download|event|file_chooser|navigation|page|popup|request|response)")
 DEVICES = ("keyboard", "mouse", "touchscreen")
 # On a page, rather than on an element, these take a selector first.
 TAKE_A_SELECTOR = re.compile(
@@ -109,8 +112,9 @@ class AnyBrowser(Browser):
     def _described(self, owner: Known, name: str, arguments: Sequence[Known]) -> Known:
         what = literal(" ".join(argument.locator or argument.text for argument in arguments))
         by_text = join(arguments).literals if re.search("text|role|label|filter", name) else frozenset()
+        is_lazy = owner.locator is not None and bool(DESCRIBES.fullmatch(name))  # a repository has `get_by_id` too
         found = self._find(owner, what, many=name == "query_selector_all")
-        return found._replace(literals=owner.literals | by_text, is_lazy=bool(DESCRIBES.fullmatch(name)))
+        return found._replace(literals=owner.literals | by_text, is_lazy=is_lazy)
 
     def _evaluate(self, owner: Known, arguments: Sequence[Known], evidence: Evidence) -> Known:
         """Playwright takes an expression or a function, where Selenium wants a function's body."""

@@ -8,7 +8,7 @@ from scoring.causes.attribution.loading import cure_for
 from scoring.causes.attribution.origins import Origin
 from scoring.causes.grounding.review import grounding_review
 from scoring.judging.rules.claims import Claim
-from scoring.model.agents import TEST_REVIEWERS
+from scoring.model.agents import reviewers_of
 from scoring.model.data_flow import ActionKind
 from scoring.model.experiments import Factor
 from scoring.model.reviews import Evidence, Field, Status
@@ -122,8 +122,7 @@ def reviews_passed(case: Case) -> Found | None:
     passed = [review for review in case.model_reviews if review.status is Status.PASS]
     is_grounded = grounding_review(case.test, case.selectors).status is Status.PASS
     is_telling = (case.failure.assertion and is_grounded) or (case.run.error_type == "unknown" and case.trace.errors)
-    reviewers = len(TEST_REVIEWERS) if case.test.has_gherkin else 1
-    if len(passed) == reviewers and is_telling:
+    if len(passed) == len(reviewers_of(has_gherkin=case.test.has_gherkin)) and is_telling:
         reasoning = "The model passed the scenario, its code and its checks, and yet the application fails it."
         return Found(reasoning, "Compare the application with the requirement.", [observed(case.failure)])
     return None

@@ -124,8 +124,9 @@ def tab_crashed(case: Case) -> Found | None:
 @AFTER_CONFIRMATION.add(Origin.INDETERMINATE, 0)
 def skipped_itself(case: Case) -> Found | None:
     if not case.run.failed:
-        reason = case.failure.first_line if case.run.failure and case.test.node else ""
-        return Found(f"The test skipped itself. {reason}".strip(), "Remove what skips it, to have it scored.")
+        return Found(
+            f"The test skipped itself. {case.run.skip_reason or ''}".strip(), "Remove what skips it, to have it scored."
+        )
     return None
 
 

@@ -5,8 +5,8 @@ import re
 from scoring.model.data_flow import HOLE, Action, ActionKind, Check, CheckKind, DataFlow, Source
 
 ABOUT_NO_CHANGE = re.compile(
-    r"\b(no|not|never|nothing|without|cannot|same|still|unchanged|remain|stay|keep|kept|persist|preserv|surviv|ignor"
-    r"|retain|restor|revert|cancel|reset|undo|disabl|invalid|empty|twice|toggl|again|back)|n't",
+    r"\b(no|not|never|nothing|without|cannot|same|still|unchanged|kept|undo|invalid|empty|twice|again|back)\b|n't"
+    r"|\b(remain|stay|keep|persist|preserv|surviv|ignor|retain|restor|revert|cancel|reset|disabl|toggl)",
     re.IGNORECASE,
 )
 SAYS_IT_IS_THERE = re.compile(r"(?!not ).*\.(to_be_(visible|attached|enabled)|is_(visible|displayed|enabled))\(\)")

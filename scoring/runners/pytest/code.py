@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from scoring.analysis.flow.symbols import symbols_of
-from scoring.analysis.steps.modules import Function, Module, parse_module, walk_scope
+from scoring.analysis.steps.modules import Function, Module, children, parse_module
 
 CONFTEST = "conftest"
 
@@ -66,26 +65,72 @@ class ModuleCode:
                     found.append((module, function))
         return found
 
-    def lineage(self, name: str) -> list[tuple[Module, ast.ClassDef]]:
-        """Returns the class and those of its bases that are in sight, the nearest first."""
-        symbols = symbols_of(self.modules)
-        return [symbols.classes[known] for known in symbols.lineage(name) if known in symbols.classes]
+    def lineage(self, path: Sequence[str]) -> list[tuple[Module, ast.ClassDef]]:
+        """Returns the module's class at that path, and those of its bases that are in sight, the nearest first."""
+        scope: ast.Module | ast.ClassDef | None = self.module.tree
+        for name in path:
+            scope = scope and _classes_in(scope).get(name)
+        if not isinstance(scope, ast.ClassDef):
+            return []
+        found = [(self.module, scope)]
+        for module, node in found:
+            bases = (self._class_meant_by(base, module, node) for base in node.bases)
+            found += [base for base in bases if base and base not in found]
+        return found
 
-    def methods(self, name: str) -> dict[str, tuple[Module, Function]]:
+    def methods(self, path: Sequence[str]) -> dict[str, tuple[Module, Function]]:
         """Returns the methods of a class in pytest's order, in which the inherited ones come first."""
         found: dict[str, tuple[Module, Function]] = {}
-        for module, node in reversed(self.lineage(name)):
+        for module, node in reversed(self.lineage(path)):
             found |= {function.name: (module, function) for function in _functions_in(node)}
         return found
 
+    def names_in(self, path: Sequence[str]) -> list[str]:
+        """Names the functions and then the classes of the module, or of the class at that path."""
+        if not path:
+            return list(dict.fromkeys(node.name for node in _members_of(self.module.tree)))
+        return [*self.methods(path), *_classes_in(self.lineage(path)[0][1])]
+
     def test_named(self, names: Sequence[str]) -> "TestFunction | None":
         *classes, name = names
-        functions = {function.name: (self.module, function) for function in _functions_in(self.module.tree)}
-        if classes:
-            functions = self.methods(classes[-1])
+        functions = self.methods(classes) if classes else self._own_functions
         if name not in functions:
             return None
         return TestFunction(self, tuple(classes), *functions[name])
+
+    def constant(self, node: ast.expr, module: Module) -> tuple[ast.expr, Module]:
+        """Returns the expression behind a name with its module, which may be one that the name is imported from."""
+        *packages, name = module.dotted_name(node).split(".")
+        for other in self.modules:
+            if packages[-1:] == [other.name]:
+                value = other.constant(ast.Name(name))
+                if not isinstance(value, ast.Name):
+                    return value, other
+        return module.constant(node), module
+
+    def marks_among(self, nodes: Iterable[ast.expr], home: Module) -> Iterator[Mark]:
+        """A mark may stand under a name of the project's own, as after `slow = pytest.mark.slow`."""
+        for written in nodes:
+            node, module = self.constant(written, home)
+            if isinstance(node, ast.List | ast.Tuple):
+                yield from self.marks_among(node.elts, module)
+                continue
+            call = node if isinstance(node, ast.Call) else None
+            owner, _, name = module.dotted_name(call.func if call else node).rpartition(".")
+            if owner == "pytest.mark":
+                yield Mark(name, module, call)
+
+    @cached_property
+    def _own_functions(self) -> dict[str, tuple[Module, Function]]:
+        return {function.name: (self.module, function) for function in _functions_in(self.module.tree)}
+
+    def _class_meant_by(self, base: ast.expr, home: Module, heir: ast.ClassDef) -> tuple[Module, ast.ClassDef] | None:
+        """A package may pass a class on, so one of that name in any module will do if the named module has none."""
+        *packages, name = home.dotted_name(base).split(".")
+        classes = [(module, _classes_in(module.tree).get(name)) for module in self.modules]
+        candidates = [(module, node) for module, node in classes if node and node is not heir]
+        wanted = packages[-1] if packages else home.name
+        return max(candidates, key=lambda found: found[0].name == wanted, default=None)
 
 
 @dataclass(frozen=True)
@@ -98,13 +143,29 @@ class TestFunction:
     """It is None for a scenario that pytest-bdd makes a function for."""
 
     @cached_property
+    def owners(self) -> list[tuple[Module, ast.ClassDef]]:
+        """Returns its classes with their bases, the nearest first."""
+        paths = [self.classes[:depth] for depth in range(len(self.classes), 0, -1)]
+        return [found for path in paths for found in self.code.lineage(path)]
+
+    @property
+    def bases(self) -> list[str]:
+        """Returns the dotted names of all that its classes inherit from."""
+        return [module.dotted_name(base) for module, node in self.owners for base in node.bases]
+
+    @property
+    def is_a_fixture(self) -> bool:
+        """A fixture may be named like a test, as `test_user` is."""
+        return self.function is not None and _as_fixture(self.module, self.function) is not None
+
+    @cached_property
     def marks(self) -> list[Mark]:
         """Returns the marks of the function, its classes and its module, the nearest first."""
-        found = list(marks_among(reversed(self.function.decorator_list if self.function else []), self.module))
-        for name in reversed(self.classes):
-            for module, node in self.code.lineage(name):
-                found += marks_among([*_assigned_marks(node), *reversed(node.decorator_list)], module)
-        return [*found, *marks_among(_assigned_marks(self.code.module.tree), self.code.module)]
+        code = self.code
+        found = list(code.marks_among(reversed(self.function.decorator_list if self.function else []), self.module))
+        for module, node in self.owners:
+            found += code.marks_among([*_assigned_marks(node), *reversed(node.decorator_list)], module)
+        return [*found, *code.marks_among(_assigned_marks(code.module.tree), code.module)]
 
     @cached_property
     def parameters(self) -> dict[str, Mark]:
@@ -115,12 +176,9 @@ class TestFunction:
     @cached_property
     def fixtures(self) -> dict[str, list[Fixture]]:
         """Maps each name to the project's fixtures of that name. The last is in force, and may ask for the others."""
-        functions = [
-            *self.code.in_force,
-            *(found for name in self.classes for found in self.code.methods(name).values()),
-        ]
+        methods = [(module, method) for module, node in reversed(self.owners) for method in _functions_in(node)]
         fixtures: dict[str, list[Fixture]] = {}
-        for module, function in functions:
+        for module, function in (*self.code.in_force, *methods):
             if fixture := _as_fixture(module, function):
                 fixtures.setdefault(fixture.name, []).append(fixture)
         return fixtures
@@ -178,29 +236,30 @@ def names_given_by(parametrize: Mark) -> list[str]:
     ]
 
 
-def marks_among(nodes: Iterable[ast.expr], module: Module) -> Iterator[Mark]:
-    """A mark may stand under a name of the module's own, as after `slow = pytest.mark.slow`."""
-    for written in nodes:
-        node = module.constant(written)
-        if isinstance(node, ast.List | ast.Tuple):
-            yield from marks_among(node.elts, module)
-            continue
-        call = node if isinstance(node, ast.Call) else None
-        owner, _, name = module.dotted_name(call.func if call else node).rpartition(".")
-        if owner == "pytest.mark":
-            yield Mark(name, module, call)
-
-
 def plugins_of(module: Module) -> list[str]:
     named = module.constant(ast.Name("pytest_plugins"))
     items = named.elts if isinstance(named, ast.List | ast.Tuple) else [named]
     return list(filter(None, map(module.string, items)))
 
 
-def _functions_in(scope: ast.Module | ast.ClassDef) -> Iterator[Function]:
-    """Yields those within an `if` or a `try` too, but not the methods of a class that is defined there."""
-    inner = {function for node in walk_scope(scope) if isinstance(node, ast.ClassDef) for function in node.body}
-    return (node for node in walk_scope(scope) if isinstance(node, Function) and node not in inner)
+@lru_cache(maxsize=1024)
+def _members_of(scope: ast.AST) -> list[Function | ast.ClassDef]:
+    """Returns those within an `if` or a `try` too."""
+    found = []
+    for node in children(scope):
+        if isinstance(node, Function | ast.ClassDef):
+            found.append(node)
+        elif not isinstance(node, ast.expr):
+            found += _members_of.__wrapped__(node)
+    return found
+
+
+def _functions_in(scope: ast.Module | ast.ClassDef) -> list[Function]:
+    return [node for node in _members_of(scope) if isinstance(node, Function)]
+
+
+def _classes_in(scope: ast.Module | ast.ClassDef) -> dict[str, ast.ClassDef]:
+    return {node.name: node for node in _members_of(scope) if isinstance(node, ast.ClassDef)}
 
 
 def _assigned_marks(scope: ast.Module | ast.ClassDef) -> list[ast.expr]:

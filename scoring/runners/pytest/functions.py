@@ -11,7 +11,8 @@ from scoring.analysis.steps.modules import UnloadableError
 from scoring.model.inventory import Test
 from scoring.runners.pytest.code import ModuleCode, code_of
 from scoring.runners.pytest.nodes import Node
-from scoring.runners.pytest.statements import NO_DEFINITIONS, FollowedTest, FunctionInterpreter
+from scoring.runners.pytest.statements import NO_DEFINITIONS, FunctionInterpreter
+from scoring.runners.pytest.steps import TestSteps, steps_of
 
 
 def heading_of(test: Test) -> Scenario:
@@ -41,15 +42,23 @@ def steps_for_a_run(test: Test) -> dict[str, Any]:
         steps = [
             {"type": step.type, "text": step.text, "line": step.evidence.line_start} for step in followed.flow.steps
         ]
-        function = {"file": test.file, "name": names[-1], "steps": steps}
-        return {"function": function | {"spans": followed.spans, "ends_in_a_loop": followed.ends_in_a_loop}}
+        return {
+            "function": {
+                "file": test.file,
+                "name": names[-1],
+                "steps": steps,
+                "spans": followed.spans,
+                "with_lines": followed.with_lines,
+                "ends_in_a_loop": followed.ends_in_a_loop,
+            }
+        }
     return {}
 
 
 @lru_cache(maxsize=256)
-def _follow(code: ModuleCode, names: tuple[str, ...]) -> tuple[FollowedTest, Collected]:
+def _follow(code: ModuleCode, names: tuple[str, ...]) -> tuple[TestSteps, Collected]:
     """All of a function's parameters, and all of its runs, share this work."""
     test = code.test_named(names)
     assert test and test.function, "the reader has found it"
     interpreter = FunctionInterpreter(test, test.function)
-    return interpreter.follow_function(), interpreter.collected
+    return steps_of(interpreter.follow_function(), test.function, test.module), interpreter.collected

@@ -44,7 +44,7 @@ def in_words(name: str) -> str:
     return MARKS_A_TEST.sub("", words).strip()
 
 
-def ids_of(nodes: Sequence[Node]) -> list[str]:
+def test_ids_of(nodes: Sequence[Node]) -> list[str]:
     """The nodes are those of one function. The ids come from their words alone, and so survive moved lines."""
     title = nodes[0].whole.title
     if nodes[0].parameters is None:

@@ -9,9 +9,9 @@ from scoring.model.naming import name_some
 from scoring.model.runs import Failure
 from scoring.model.suite_run import SuiteRun
 from scoring.runners.base import SuiteOrder
-from scoring.runners.pytest.nodes import Node, ids_of
+from scoring.runners.pytest.nodes import Node, test_ids_of
 
-AMONG = "among"
+TESTS_OF_ITS_FUNCTION = "tests_of_its_function"
 """Under this name, a test's details say how many tests its function makes."""
 
 
@@ -81,9 +81,9 @@ class PytestOrder(SuiteOrder):
         by_node = {test.node: test for test in written}
         details = written[0].details
         if _are_all(written):
-            details = details | {AMONG: len(nodes)}
+            details = details | {TESTS_OF_ITS_FUNCTION: len(nodes)}
         tests = []
-        for position, (node, test_id) in enumerate(zip(nodes, ids_of(nodes), strict=True)):
+        for position, (node, test_id) in enumerate(zip(nodes, test_ids_of(nodes), strict=True)):
             # An Outline's rows keep their order, whatever further parameters come before them.
             like = written[position % len(written)]
             test = by_node.get(str(node)) or like.model_copy(update={"node": str(node), "test_id": test_id})
@@ -113,4 +113,4 @@ def _place(node: str) -> ScenarioPlace:
 
 
 def _are_all(tests: Sequence[Test]) -> bool:
-    return bool(len(tests) >= tests[0].details.get(AMONG, 1))
+    return bool(len(tests) >= tests[0].details.get(TESTS_OF_ITS_FUNCTION, 1))

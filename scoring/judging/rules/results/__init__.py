@@ -24,7 +24,7 @@ def result_findings(flow: DataFlow) -> list[Finding]:
         return [_unknown_if_failing(finding) for finding in findings]
     first = 0
     if not flow.has_gherkin:  # what a test asserts before it acts is no result
-        first = next((position for position, result in enumerate(results) if result.acting_steps), 0)
+        first = next((position for position, result in enumerate(results) if result.follows_an_action), 0)
     if findings and _is_critical(findings[first:], results[first]):
         findings[first] = findings[first].model_copy(update={"severity": Severity.CRITICAL})
     return findings

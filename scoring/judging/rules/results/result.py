@@ -70,6 +70,10 @@ class Result:
         ]
 
     @property
+    def follows_an_action(self) -> bool:
+        return bool(self.acting_steps) or self.step.type == "when"
+
+    @property
     def has_reopened(self) -> bool:
         """Tells whether a page was opened between the first action of a When step and the check's last reading."""
         actions = [action for step in self.flow.steps for action in step.actions]
