@@ -121,6 +121,8 @@ class Trial:
     """It is the baseline's, by which a hurried run is checked."""
     sources: ProjectSources | None = None
     """Its coverage and its mutants are measured on a copy in which these are instrumented."""
+    awaits_answers: bool = False
+    """The test races its server, so each command first gives the page's requests a moment."""
 
     @property
     def source(self) -> Application:

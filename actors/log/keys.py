@@ -178,6 +178,7 @@ class Keys:
             _named(trial.variation, ("factor", "value")),
             self._conditions,
             *([trial.sources.digest] if trial.sources else []),
+            *(["awaits answers"] if trial.awaits_answers else []),
         )
 
     @cached_property

@@ -20,6 +20,9 @@ from scoring.model.runs import Cause, Engine, Outcome
 from scoring.model.trace import TracedRun
 from scoring.scores.evidence import Dependence, ProjectEvidence, TestEvidence
 
+# The logs of earlier engines lack that run.
+FIRST_TO_AWAIT = 11
+
 
 class BrowserRuns:
     def __init__(self, lookup: AnswerLookup, evidence: TestEvidence, *, stops_at_controls: bool = False) -> None:
@@ -55,7 +58,10 @@ class BrowserRuns:
             runs = [self._baseline(replace(trial, engine=Engine.PLAIN), repeat) for repeat in repeats]
             known.repeats = [run for run in runs if run and self._lookup.is_usable(run)]
         if known.overruled:
-            trial = replace(trial, engine=Engine.PLAIN)
+            usable = self._trial_after_overruling(trial, baseline)
+            if usable is None:
+                return
+            trial = usable
         instrumented = replace(trial, sources=sources) if sources and sources.files else trial
         self.trial = instrumented
         if baseline.failed or project.coverage_map or project.plan:
@@ -65,6 +71,18 @@ class BrowserRuns:
         if baseline.passed and project.plan and project.plan.mutants and not baseline.unwatched:
             proved = replace(instrumented, conversation=baseline.conversation)
             self._follow_mutants(MutantRuns(self._lookup, known, proved, project.plan), project)
+
+    def _trial_after_overruling(self, trial: Trial, plain: TracedRun) -> Trial | None:
+        """A test that only outran its server may stay on the fast engine. Returns None until that has been tried."""
+        if plain.passed and trial.application.is_served and self._lookup.keys.versions.engine >= FIRST_TO_AWAIT:
+            patient = replace(trial, awaits_answers=True)
+            run = self._baseline(patient)
+            if run is None:
+                return None
+            if run.passed and not run.in_doubt:
+                self._evidence.races_its_server = True
+                return patient
+        return replace(trial, engine=Engine.PLAIN)
 
     def _follow_diagnosis(
         self, trial: Trial, instrumented: Trial, baseline: TracedRun, project: ProjectEvidence

@@ -157,7 +157,7 @@ class Workers:
         job = self._job(trial, watch or Watch(), clock_shift)
         job["records"] = records
         job["skips_sleeps"] |= options.skips_sleeps
-        job["awaits_answers"] = options.awaits_answers
+        job["awaits_answers"] |= options.awaits_answers
         job["may_keep_server"] = options.may_keep_server
         job["patience"] = options.patience
         job["timeout"] = max(job["timeout"], options.least_timeout)
@@ -313,7 +313,7 @@ class Workers:
             seeds_python=trial.application.is_served and not self.may_keep_data,
             may_keep_server=False,
             patience=None,
-            awaits_answers=False,
+            awaits_answers=trial.awaits_answers and trial.engine is Engine.FAST,
             skips_sleeps=not trial.application.is_served,
         )
         if trial.variation:

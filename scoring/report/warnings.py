@@ -103,7 +103,10 @@ def _about_results(known: TestEvidence) -> Iterator[str]:
     yield from (opinion.no_answer for opinion in opinions if opinion.no_answer)
     if any(opinion.quotes_invented for opinion in opinions):
         yield "The judge gave quotes that are not in the test. Findings with no other evidence are UNKNOWN."
-    if known.overruled and known.baseline:
+    if known.overruled and known.races_its_server:
+        failure = known.overruled.failure
+        yield f"It fails if its commands are quicker than its server, so its runs await the answers. {failure}"
+    elif known.overruled and known.baseline:
         failure = known.overruled.failure or known.baseline.failure
         outcomes = f"{known.overruled.outcome} on the fast engine, {known.baseline.outcome} on the plain one"
         yield f"The engines differ ({outcomes}), so it stays on the plain engine. {failure}"

@@ -39,6 +39,8 @@ class TestEvidence:
     """Where the plain engine was asked to confirm a failure, this is its answer."""
     overruled: TracedRun | None = None
     """This is the fast engine's run, if the plain engine found otherwise."""
+    races_its_server: bool = False
+    """It passes on the fast engine too, once its commands wait a moment for the page's requests."""
     dependence: Dependence | None = None
     """It is set if the test ends otherwise alone than after other scenarios. Its other runs then come after those."""
     unwatched: str | None = None

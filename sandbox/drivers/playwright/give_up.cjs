@@ -6,6 +6,8 @@ const { setTimeout: realSetTimeout, clearTimeout: realClearTimeout } = globalThi
 let deadline = null;
 let pauses = null;
 
+const callers = () => new Error().stack.replace(/\(.*\)/g, "");
+
 function giveUp() {
   const { timer, expire } = deadline;
   [deadline, pauses] = [null, null];
@@ -14,8 +16,9 @@ function giveUp() {
 }
 
 globalThis.setTimeout = (run, delay, ...values) => {
-  const isPause = delay > 0 && delay <= LONGEST_PAUSE;
-  if (isPause && pauses !== null && ++pauses >= TRIES) giveUp();
+  // Playwright has other short timers, as for a network that has become idle.
+  const isPause = pauses !== null && delay > 0 && delay <= LONGEST_PAUSE && /retry/i.test(callers());
+  if (isPause && ++pauses >= TRIES) giveUp();
   const timer = realSetTimeout(run, isPause && pauses !== null ? 0 : delay, ...values);
   if (delay > LONGEST_PAUSE) [deadline, pauses] = [{ timer, expire: () => run(...values) }, null];
   return timer;
