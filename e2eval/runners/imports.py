@@ -3,6 +3,7 @@
 import ast
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 
 from scoring.analysis.steps.modules import UnloadableError, parse_module
@@ -37,10 +38,13 @@ def _files_along(folder: Path, dotted: str) -> Iterator[Path]:
             return
 
 
-def imports_in(path: str, text: str) -> Iterator[tuple[int, str]]:
+@lru_cache(maxsize=512)
+def imports_in(path: str, text: str) -> list[tuple[int, str]]:
+    found = []
     with suppress(UnloadableError, RecursionError):  # the Static Verifier will say so
         for node in parse_module(path, text, is_a_record=False).nodes:
             if isinstance(node, ast.Import):
-                yield from ((0, alias.name) for alias in node.names)
+                found += [(0, alias.name) for alias in node.names]
             elif isinstance(node, ast.ImportFrom):
-                yield from ((node.level, f"{node.module or ''}.{alias.name}") for alias in node.names)
+                found += [(node.level, f"{node.module or ''}.{alias.name}") for alias in node.names]
+    return found

@@ -20,7 +20,7 @@ def starts_a_server(files: Mapping[str, str]) -> bool:
     for path, text in files.items():
         if path.endswith(".py"):
             with suppress(UnloadableError, RecursionError):  # a run will say so
-                module = parse_module(path, text)
+                module = parse_module(path, text, is_a_record=False)
                 if any(_serves(module, call) for call in module.calls):
                     return True
     return False

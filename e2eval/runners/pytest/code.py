@@ -57,4 +57,4 @@ def _is_test_code(path: str, text: str) -> bool:
 
 def _plugins_in(path: str, text: str) -> Iterator[tuple[int, str]]:
     with suppress(UnloadableError, RecursionError):  # the Static Verifier will say so
-        yield from ((0, name) for name in plugins_of(parse_module(path, text)))
+        yield from ((0, name) for name in plugins_of(parse_module(path, text, is_a_record=False)))

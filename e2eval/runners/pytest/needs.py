@@ -2,7 +2,9 @@
 
 import ast
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
 
 from scoring.analysis.flow.symbols import symbols_of
 from scoring.analysis.steps.modules import Function, Module
@@ -15,6 +17,15 @@ SERVER_FIXTURES = ("live_server", "live_server_url")
 
 Steps = Sequence[tuple[Module, Function]]
 """These are the definitions that a scenario of pytest-bdd may use."""
+
+
+@dataclass
+class Used:
+    """Holds what a function or a class names."""
+
+    drives_a_browser: bool = False
+    names: set[str] = field(default_factory=set)
+    own_attributes: set[str] = field(default_factory=set)
 
 
 def asks_for_a_server(test: TestFunction, steps: Steps = ()) -> bool:
@@ -40,12 +51,12 @@ def opens_a_browser(test: TestFunction, steps: Steps = ()) -> bool:
     seen = set(waiting)
     while waiting:
         module, scope = waiting.pop()
-        for node in ast.walk(scope):
-            if _is_of_a_browser(node, module):
-                return True
-            further = set(_named_by(node, module, test)) - seen
-            seen |= further
-            waiting += further
+        used = _used_in(scope, module)
+        if used.drives_a_browser:
+            return True
+        further = set(_code_behind(used, test)) - seen
+        seen |= further
+        waiting += further
     return False
 
 
@@ -64,25 +75,31 @@ def _first_code(test: TestFunction, steps: Steps) -> list[tuple[Module, ast.AST]
     return found
 
 
-def _is_of_a_browser(node: ast.AST, module: Module) -> bool:
-    if isinstance(node, ast.Attribute):
-        return bool(BROWSER_METHODS.fullmatch(node.attr))
-    return isinstance(node, ast.Name) and f"{module.dotted_name(node)}.".startswith(BROWSER_LIBRARIES)
+@lru_cache(maxsize=4096)
+def _used_in(scope: ast.AST, module: Module) -> Used:
+    """Many tests share their fixtures and helpers, and so share this work."""
+    used = Used()
+    for node in ast.walk(scope):
+        match node:
+            case ast.Attribute(attr=name) if BROWSER_METHODS.fullmatch(name):
+                used.drives_a_browser = True
+            case ast.Attribute(ast.Name("self" | "cls"), name):
+                used.own_attributes.add(name)
+            case ast.Name() | ast.Attribute(ast.Name()):
+                dotted = module.dotted_name(node)
+                used.names.add(dotted.rpartition(".")[2])
+                if f"{dotted}.".startswith(BROWSER_LIBRARIES):
+                    used.drives_a_browser = True
+    return used
 
 
-def _named_by(node: ast.AST, module: Module, test: TestFunction) -> list[tuple[Module, ast.AST]]:
-    """Returns the project's functions and classes that the node may stand for."""
+def _code_behind(used: Used, test: TestFunction) -> Iterator[tuple[Module, ast.AST]]:
+    """Yields the project's functions and classes that those names may stand for."""
     symbols = symbols_of(test.code.modules)
-    match node:
-        case ast.Attribute(ast.Name("self" | "cls"), name) if test.classes:
-            return list(symbols.methods(test.classes[-1], name))
-        case ast.Name() | ast.Attribute(ast.Name()):
-            name = module.dotted_name(node).rpartition(".")[2]
-            if name in test.fixtures or name in test.classes:
-                return []
-            functions = [found for found in symbols.functions.get(name, ()) if found[1] not in symbols.class_of]
-            return [
-                *functions,
-                *(symbols.classes[known] for known in symbols.lineage(name) if known in symbols.classes),
-            ]
-    return []
+    if test.classes:
+        for name in used.own_attributes:
+            yield from symbols.methods(test.classes[-1], name)
+    for name in used.names - test.fixtures.keys() - set(test.classes):
+        yield from (found for found in symbols.functions.get(name, ()) if found[1] not in symbols.class_of)
+        if name in symbols.classes:
+            yield from (symbols.classes[known] for known in symbols.lineage(name))

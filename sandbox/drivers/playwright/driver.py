@@ -21,6 +21,7 @@ from ...system.network import free_port
 from ..base import Driver
 from .commands import INPUTS, QUESTIONS, tell_the_observer
 from .launching import launch_parameters, node_variables
+from .stacks import make_stacks_cheap
 from .waits import Waits
 from .warm import KeptPlaywright, KeptProcess
 
@@ -56,6 +57,8 @@ class PlaywrightDriver(Driver):
             connection.release_all()
 
     def _change_transport(self, module: ModuleType) -> None:
+        if self._watcher.job["engine"] == "fast":
+            make_stacks_cheap()
         kind = module.PipeTransport
         real_connect = kind.connect
         real_send, real_read, real_stop = kind.send, kind.deserialize_message, kind.request_stop

@@ -118,11 +118,13 @@ class StatementSteps(Steps):
         return super().hook_of(phase)
 
     def _note_call(self, frame: FrameType, _event: str, _argument: object) -> Any:
-        """A coroutine is called again after each `await`."""
         code = frame.f_code
-        if self._frame is None and code.co_name == self._name and code.co_filename.endswith(self._file):
-            self._frame = frame
-        return self._note_line if frame is self._frame else None
+        if code.co_name != self._name or not code.co_filename.endswith(self._file):
+            return None
+        self._frame = frame
+        # Tracing has to stay on for that frame. For all other calls, this gives None at next to no cost.
+        sys.settrace(getattr)
+        return self._note_line
 
     def _note_line(self, frame: FrameType, event: str, argument: Any) -> Any:
         if event == "exception":

@@ -209,7 +209,7 @@ def code_of(files: Mapping[str, str]) -> ModuleCode:
 
 @lru_cache(maxsize=16)
 def _code_of(files: tuple[tuple[str, str], ...]) -> ModuleCode:
-    return ModuleCode(tuple(parse_module(path, text) for path, text in files))
+    return ModuleCode(tuple(parse_module(path, text, is_a_record=False) for path, text in files))
 
 
 def requested_by(function: Function) -> list[str]:
@@ -267,6 +267,7 @@ def _assigned_marks(scope: ast.Module | ast.ClassDef) -> list[ast.expr]:
     return [node.value for node in assignments if ast.unparse(node.targets[0]) == "pytestmark"]
 
 
+@lru_cache(maxsize=4096)
 def _as_fixture(module: Module, function: Function) -> Fixture | None:
     for decorator in function.decorator_list:
         call = decorator if isinstance(decorator, ast.Call) else None
