@@ -254,6 +254,8 @@ class JobServer:
         if self._application.hosting:
             # Confined, it can write bytecode only to the copy, where the next job finds it.
             sys.dont_write_bytecode = not self._chrome["confined"]
+            if self._chrome["confined"]:  # so does a server that the test starts
+                os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
             if not self._has_preloaded:
                 self._imports.start()
 

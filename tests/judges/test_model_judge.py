@@ -9,10 +9,10 @@ from itertools import count
 import pytest
 
 from actors.prompts.answers import schema_of
-from e2eval import InputError
+from e2eval import InputError, evaluate
 from scoring.model.agents import DIMENSIONS, Agent
 from tests.judges.conftest import CHECK, agent_of, completion, error, opinion
-from tests.support import run_command
+from tests.support import run_command, write_files
 
 MEANING = ("spec_alignment", "step_traceability", "oracle_strength")
 
@@ -36,6 +36,18 @@ def test_verified_quotes_give_scores_places_and_accounts(judge, model):
     assert (evidence.file_path, evidence.quote, evidence.line_start) == ("features/steps/steps.py", CHECK, 23)
     assert {agent: spent.calls for agent, spent in report.accounts.by_agent.items()} == dict.fromkeys(REVIEWERS, 1)
     assert report.accounts.total.cost_usd == pytest.approx(5 * (3000 * 1 + 1000 * 0.05 + 100 * 5) / 1e6)
+
+
+def test_a_test_without_gherkin_gets_one_review_of_its_checks(model, tmp_path):
+    code = f"def test_adding_raises_the_total(page):\n    page.click('#add')\n    {CHECK}\ndef test_other(): ..."
+    folder = write_files(tmp_path / "shop", {"test_cart.py": code})
+    report = evaluate(folder, output=tmp_path / "out", mode="basic", live=True, base_url=model.url)
+    [request] = model.requests
+    [evidence] = oracle_review(report).findings[0].evidence
+
+    assert "adding raises the total" in request["messages"][1]["content"]
+    assert "test_other" not in request["messages"][1]["content"]
+    assert (evidence.file_path, evidence.line_start, report.tests[0].test_quality_score) == ("test_cart.py", 3, 100)
 
 
 def test_requests_are_strict_fenced_and_free_of_other_reviews(judge, model):

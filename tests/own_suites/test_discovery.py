@@ -177,7 +177,7 @@ def test_requirements_are_linked_by_tags(read, name, content):
     report, tests = read({"features/cart.feature": CART, name: content})
     assert "REQ-7::adding" in tests
     assert report.requirements[0].behaviors[0].statement.startswith("Adding raises the total")
-    assert report.runtime_warnings == ["REQ-8: no scenario has this as its first requirement tag."]
+    assert report.runtime_warnings == ["REQ-8: no test has this as its first requirement tag."]
 
 
 @given(st.text("#-|*@ \nR1:a", max_size=60))

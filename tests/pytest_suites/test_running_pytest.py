@@ -11,7 +11,7 @@ from tests.support import run_command, write_files
 EXAMPLE = Path(__file__).parents[2] / "examples/pytest-notes"
 PROJECT = {
     "site/index.html": "<title>Till</title><button id=add>Add</button><p id=sum>0</p><script src=a.js></script>",
-    "site/a.js": "add.onclick = () => { sum.textContent = 2 + 3; };",
+    "site/a.js": "add.onclick = () => { sum.textContent = 2 + 3; fetch(`a.js?${sum.textContent}`); };",
     # It would stop at the first failure, in processes of its own.
     "pytest.ini": "[pytest]\naddopts = -x -n 2\nfilterwarnings = error::pytest.PytestAssertRewriteWarning",
     "conftest.py": """
@@ -78,6 +78,12 @@ PROJECT = {
                     await page.click("#add")
                     await expect(page.locator("#sum")).to_have_text("5")
     """,
+    "test_waiting.py": """
+        def test_event(page, url):
+            page.goto(url)
+            with page.expect_request("**/a.js?5", timeout=600_000):
+                page.click("#add")
+    """,
     "till.feature": """
         Feature: Till
           Scenario: Adding
@@ -128,6 +134,7 @@ def test_the_tests_and_their_outcomes_are_pytests(report, tests):
         "known": "skipped",
         "till-async": "pass",
         "adding": "pass",
+        "event": "pass",
     }
     assert "xfail" in tests["known"].why_not_shown
 
@@ -145,10 +152,8 @@ def test_an_error_at_collection_names_its_file_and_its_cure(tests):
 
 def test_each_way_of_driving_kills_by_its_check(report, tests):
     [mutant] = report.mutation_results["till"]
-    assert set(mutant.assertion_killed_by_record_keys) >= {
-        tests["generated.5"].record_key,
-        tests["till-async"].record_key,
-    }
+    passing = {test.record_key for test in report.tests if test.runtime.status == "pass"}
+    assert {key for key, failure in mutant.kills.items() if failure.by_check_of_a_result} == passing
     assert mutant.kills[tests["adding"].record_key].step.text == "the sum is 5"
 
 

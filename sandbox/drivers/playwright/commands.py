@@ -15,6 +15,7 @@ INPUTS = re.compile(
     r"(dbl)?click|(un)?check|fill|type|press|tap|hover|selectOption|setInputFiles|dragAndDrop|dispatchEvent"
     r"|(keyboard|mouse|touchscreen)\w+"
 )
+BOOKKEEPING = re.compile(r"__\w+|updateSubscription|waitForEventInfo")
 BY_ATTRIBUTE = re.compile(r'internal:(?:testid|attr)=\[([\w-]+)=("[^"\\]*")s\]')
 # Playwright's own engines, chains and pseudo-classes, none of which a page understands.
 NOT_CSS = re.compile(r"""^[\w:-]+=|^["']|>>|:(has-text|text|visible|nth-match|near|above|below|left-of|right-of)""")
@@ -22,7 +23,7 @@ NOT_CSS = re.compile(r"""^[\w:-]+=|^["']|>>|:(has-text|text|visible|nth-match|ne
 
 def tell_the_observer(observer: Observer, pages: Pages, command: Message, answer: Message) -> None:
     method, params = command["method"], command.get("params") or {}
-    if method.startswith("__") or method == "updateSubscription":  # the client's own bookkeeping
+    if BOOKKEEPING.fullmatch(method):
         return
     if "selector" in params:
         has_acted = "error" not in answer and not QUESTIONS.fullmatch(method)

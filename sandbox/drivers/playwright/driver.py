@@ -19,7 +19,7 @@ from ...protocol import would_not_start
 from ...system.imports import after_import
 from ...system.network import free_port
 from ..base import Driver
-from .commands import INPUTS, QUESTIONS, tell_the_observer
+from .commands import BOOKKEEPING, INPUTS, QUESTIONS, tell_the_observer
 from .launching import launch_parameters, node_variables
 from .stacks import make_stacks_cheap
 from .waits import Waits
@@ -163,7 +163,7 @@ class Connection:
         method = message["method"]
         if QUESTIONS.fullmatch(method):
             self._watcher.sleeper.before_query(message.get("id"))
-        elif method != "close" and not method.startswith("__"):
+        elif method != "close" and not BOOKKEEPING.fullmatch(method):
             self._watcher.sleeper.before_action()
         if INPUTS.fullmatch(method):
             self._watcher.before_input()

@@ -20,7 +20,7 @@ Wrapper = Generator[None, Any, None]
 
 NOT_COLLECTED = "pytest does not select it, or collects no test of that name."
 UNFINISHED = "pytest did not run the test to its end."
-EXPECTED_TO_FAIL = "It is marked xfail, so its failure would not fail the suite."
+EXPECTED_TO_FAIL = "Being marked xfail, its failure would not fail the suite."
 
 
 class PytestRun:

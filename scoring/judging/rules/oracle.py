@@ -27,7 +27,7 @@ def nothing_expected(brief: Brief) -> Said | None:
 @RULES.add(
     Status.WARNING,
     Severity.MAJOR,
-    example=("Then the button is visible", "button = d.locator('#add')\nbutton.click()\nassert button.is_visible()"),
+    example=("Then the button is there", "assert el('add').is_displayed()"),
     fix="Check something that the action changes.",
 )
 def held_before_the_action(brief: Brief) -> Said | None:
