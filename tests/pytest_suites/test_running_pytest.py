@@ -81,7 +81,7 @@ PROJECT = {
     "test_waiting.py": """
         def test_event(page, url):
             page.goto(url)
-            with page.expect_request("**/a.js?5", timeout=600_000):
+            with page.expect_request("**/a.js?5", timeout=120_000):
                 page.click("#add")
     """,
     "till.feature": """

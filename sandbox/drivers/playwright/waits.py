@@ -71,9 +71,7 @@ class Waits:
             _later(self._look, number, polls_in_the_page, is_idle)
 
     def _note_event_wait(self, wait: Message) -> None:
-        """An asynchronous test may be at other work meanwhile, which could bring the event about."""
-        is_synchronous = sys.modules["greenlet"].getcurrent().parent is not None
-        if wait["phase"] == "before" and is_synchronous:
+        if wait["phase"] == "before":
             self._awaited_events.add(wait["waitId"])
             _later(self._look_for_event, wait["waitId"], None, 0)
         elif wait["phase"] == "after":
@@ -81,7 +79,9 @@ class Waits:
 
     def _look_for_event(self, wait: str, messages: int | None, idle_looks: int) -> None:
         """Once all is at rest, each look moves the test's clock on, until the wait times out."""
-        if wait not in self._awaited_events or not self._sleeper.is_in_charge:
+        # The synchronous API has its loop in a greenlet. An asynchronous test may yet bring the event about.
+        is_synchronous = sys.modules["greenlet"].getcurrent().parent is not None
+        if wait not in self._awaited_events or not (is_synchronous and self._sleeper.is_in_charge):
             return
         self._sleeper.stop_if_overdue()
         is_blocked = messages == self._messages and not self._unanswered
