@@ -106,7 +106,8 @@ def nodes_collected(folder, *arguments):
     "arguments",
     [[], ["-m", "slow"], ["-k", "chromium and not (sizes or own) or wide"], ["e2e/check_cart.py::ListChecks"]],
 )
-def test_the_tests_are_those_that_pytest_collects(tmp_path, arguments):
+def test_the_tests_are_those_that_pytest_collects(tmp_path, arguments, monkeypatch):
+    monkeypatch.delenv("PYTEST_ADDOPTS", raising=False)
     folder = write_files(tmp_path, SUITE)
     found = nodes_found(folder, pytest_args=" ".join(map(repr, arguments)))
     assert sorted(found) == sorted(nodes_collected(folder, *arguments))
