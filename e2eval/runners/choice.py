@@ -13,15 +13,15 @@ def find_tests(path: Path, settings: Settings) -> tuple[Reader, FoundTests]:
     """Raises InputError if no runner has any."""
     refusals = []
     asked = _asked(settings)
-    for name, reader in asked.items():
+    for position, reader in enumerate(asked.values()):
         try:
             found = reader.find(path, settings)
         except NotItsTestsError as error:
             refusals.append(error)
             continue
         if found is not None:
-            later = list(asked.items())[list(asked).index(name) + 1 :]
-            return reader, found._replace(warnings=[*found.warnings, *_others(reader, dict(later), path, settings)])
+            later = list(asked.items())[position + 1 :]
+            return reader, found._replace(warnings=[*found.warnings, *_others(reader, later, path, settings)])
     if refusals:
         raise refusals[0]
     if settings.runner:
@@ -45,9 +45,9 @@ def _asked(settings: Settings) -> dict[str, Reader]:
     return {settings.runner: known[settings.runner]}
 
 
-def _others(chosen: Reader, others: dict[str, Reader], path: Path, settings: Settings) -> list[str]:
+def _others(chosen: Reader, others: list[tuple[str, Reader]], path: Path, settings: Settings) -> list[str]:
     warnings = []
-    for name, reader in others.items():
+    for name, reader in others:
         with suppress(InputError):  # it will say so once it is chosen
             if found := reader.find(path, settings):
                 warnings.append(

@@ -1,6 +1,7 @@
 """Makes a test of each of pytest's items that opens a browser."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -95,8 +96,8 @@ class SuiteReader:
                 self.starts_its_server |= asks_for_a_server(function)
             else:
                 self.without_a_browser += 1
-        if found:
-            self.starts_its_server |= starts_a_server(project.files)
+        if found and not self.starts_its_server:
+            self.starts_its_server = starts_a_server(project.files)
         if any(map(ADDS_MARKS.search, project.files.values())):
             found = [candidate._replace(may_have_more_marks=True) for candidate in found]
         tests = [candidate.test for candidate in found if self._is_selected(candidate, configuration)]
@@ -154,9 +155,10 @@ class SuiteReader:
         if not bound:
             return
         steps = [(definition.module, definition.function) for definition in definitions_in(code).known]
+        rows_of = Counter(row.function for row in bound)
         of_the_module = TestFunction(code, (), code.module, None)
         if not opens_a_browser(of_the_module, steps):
-            self.without_a_browser += len({row.function for row in bound})
+            self.without_a_browser += len(rows_of)
             return
         self.starts_its_server |= asks_for_a_server(of_the_module, steps)
         projects: dict[str, ProjectText] = {}
@@ -173,7 +175,7 @@ class SuiteReader:
             requirement = self.requirements.linked_by(tags) or described(row.scenario, name)
             node = Node(code.module.path, (row.function,), row.parameters)
             test = self._test(requirement, row.test_id, projects[file], file, row.scenario and row.scenario.line, node)
-            details = {TESTS_OF_ITS_FUNCTION: sum(other.function == row.function for other in bound)}
+            details = {TESTS_OF_ITS_FUNCTION: rows_of[row.function]}
             marks = _marks_of(code.test_named(node.names) or of_the_module, steps)
             yield Candidate(test.model_copy(update={"has_gherkin": True, "details": details}), [*marks, *tags])
 

@@ -168,7 +168,7 @@ class PytestRun:
         else:
             error = call.excinfo.value
         step = self._steps.step_of(error) if call.when == "call" else None
-        if isinstance(self._steps, ScenarioSteps) and self._steps.is_undefined:
+        if self._steps.is_undefined:
             return failed_report({"cause": "undefined_step", "message": "No definition matches.", "step": step})
         if step:
             failure = failure_of("step", error, self._project, step, None)

@@ -20,6 +20,8 @@ class Steps:
         self._listener = listener
         self.is_listening = False
         """The job's own test is under way."""
+        self.is_undefined = False
+        """No definition matches the step under way."""
         self._current: StepData | None = None
 
     def begin_set_up(self) -> None:
@@ -53,8 +55,6 @@ class Steps:
 
 class ScenarioSteps(Steps):
     """This is a pytest plugin, too."""
-
-    is_undefined = False
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_bdd_before_step(self, step: Any) -> None:

@@ -110,9 +110,8 @@ def _reconsidered_for_step(finding: Finding, step: StepFlow, kills: Kills) -> Fi
         return finding.model_copy(update=changes)
     if any(failure.hook for failure in kills.failures):  # the teardown may be this step's check
         return finding.model_copy(update={"status": Status.UNKNOWN, "severity": Severity.INFO})
-    if not (
-        kills.flow.has_gherkin and Claim(step.text).is_concrete
-    ):  # it was critical only because no result seemed to be checked
+    if not (kills.flow.has_gherkin and Claim(step.text).is_concrete):
+        # It was critical only because no result seemed to be checked.
         return finding.model_copy(update={"severity": Severity.MAJOR})
     return finding
 
