@@ -14,14 +14,13 @@ from sandbox.source.scripts import VENDOR_FOLDERS, VENDOR_NAME
 from scoring.model.values import is_storable
 
 BUILT_FOLDERS = {"build", "dist", "out", "staticfiles"}
-OTHER_FOLDERS = {
-    *("test", "tests", "testing", "spec", "e2e", "cypress", "fixtures", "mocks", "__tests__", "__mocks__"),
-    *("migrations", "alembic", "seeds", "seeders", "config", "management", "site-packages"),
-}
+TEST_FOLDERS = {"test", "tests", "testing", "spec", "e2e", "cypress", "fixtures", "mocks", "__tests__", "__mocks__"}
+TEST_NAMES = re.compile(r"^(test_|conftest\.|tests?\.)|(_test\.py|\.(test|spec|cy)\.\w+)$")
+OTHER_FOLDERS = {"migrations", "alembic", "seeds", "seeders", "config", "management", "site-packages"}
 OTHER_NAMES = re.compile(
-    r"^(test_|conftest\.|tests?\.|setup\.py$|manage\.py$|seeds?\.|factories\.|fixtures\.)"
+    r"^(setup\.py$|manage\.py$|seeds?\.|factories\.|fixtures\.)"
     r"|^((\w+[_.-])?conf(ig)?|settings(_\w+)?|\w+_settings|gunicorn.*)\.(py|[cm]?[jt]s)$"
-    r"|(_test\.py|\.(test|spec|cy|stories|d)\.\w+)$"
+    r"|\.(stories|d)\.\w+$"
 )
 # In a front end, a folder of this name holds the pages on which users choose their settings.
 PYTHON_SETTINGS_FOLDER = "settings"
@@ -79,13 +78,18 @@ class OwnProject:
     def _may_be_a_source(self, file: str) -> bool:
         path = PurePosixPath(file)
         folders = set(path.parent.parts)
-        if folders & (OTHER_FOLDERS | VENDOR_FOLDERS) or is_built(file):
+        if folders & (OTHER_FOLDERS | VENDOR_FOLDERS) or is_built(file) or is_test_code(file):
             return False
         if path.suffix == ".py" and PYTHON_SETTINGS_FOLDER in folders:
             return False
         if any(path.is_relative_to(folder) for folder in self.test_folders):
             return False
         return not (OTHER_NAMES.search(path.name) or VENDOR_NAME.search(path.name))
+
+
+def is_test_code(file: str) -> bool:
+    path = PurePosixPath(file)
+    return bool(TEST_FOLDERS.intersection(path.parent.parts) or TEST_NAMES.search(path.name))
 
 
 def is_built(file: str) -> bool:

@@ -35,6 +35,9 @@ class ImportNotes:
         sys.meta_path.insert(0, self)
 
     def find_spec(self, name: str, *_: object) -> None:
+        if sys.meta_path[0] is not self:  # pytest puts a finder ahead, which takes the imports of its plugins
+            sys.meta_path.remove(self)
+            sys.meta_path.insert(0, self)
         package = name.partition(".")[0]
         if package not in self._is_library:
             is_library = self._origin_is_a_library(package)

@@ -257,6 +257,7 @@ def _matrix(plan: MutationPlan | None, evidence: Sequence[TestEvidence]) -> Matr
         undelivered=undelivered,
         undeliverable=undeliverable([known.controls for known in evidence]),
         awaits_rows=any(known.pending and known.pairs is None for known in evidence),
+        candidates=plan.candidates if plan else 0,
     )
 
 

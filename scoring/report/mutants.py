@@ -52,6 +52,15 @@ class TestMutationReport(MutationScore):
     """These are the survivors that are the test's business."""
     not_run: tuple[str, ...] = ()
     """`--quick` has left out the test's pairs with these mutants."""
+    is_inconclusive: bool = False
+    """It caught none, but perhaps only because no mutant of a thin sample touched what it checks."""
+
+    def unless_inconclusive(self, matrix: Matrix, static_oracle: Status | None) -> "TestMutationReport":
+        """A narrow test of a large application is blind only if something more than a few misses says so."""
+        is_in_doubt = self.tally.missed_in_checked_text or (static_oracle is not None and static_oracle.adverse)
+        if self.score == 0 and matrix.is_a_thin_sample and not is_in_doubt:
+            return self.changed(score=None, interval=None, is_inconclusive=True)
+        return self
 
     @property
     def tally(self) -> Tally:
@@ -168,6 +177,8 @@ def mutation_review(record_key: str, report: TestMutationReport) -> Review:
     reasoning = f"Its checks caught {report.killed} of the {counted} mutants that count."
     if counted < FEWEST_MUTANTS_FOR_A_TEST_SCORE:
         reasoning += f" A score takes {FEWEST_MUTANTS_FOR_A_TEST_SCORE}; more mutants may give it one."
+    elif report.is_inconclusive:
+        reasoning += " None changed a text that it checks; more mutants may give it a score."
     elif report.tally.missed_in_checked_text:
         reasoning += f" It lets {report.tally.missed_in_checked_text} of them pass in the very text that it checks."
     finding = Finding(

@@ -2,12 +2,12 @@
 
 from scoring.model.runs import Outcome
 from scoring.model.scope import Mode, Scope
+from scoring.report.mutants import TestMutationReport
 from scoring.scores.evidence import TestEvidence
 from scoring.scores.formulas import FEWEST_MUTANTS_FOR_A_TEST_SCORE
-from scoring.scores.matrix import MutationScore
 
 
-def why_not_shown(evidence: TestEvidence, mutation: MutationScore | None, scope: Scope) -> str:
+def why_not_shown(evidence: TestEvidence, mutation: TestMutationReport | None, scope: Scope) -> str:
     if scope.mode is Mode.BASIC:
         return "Basic Mode only reads it."
     reason = _about_its_runs(evidence)
@@ -17,6 +17,11 @@ def why_not_shown(evidence: TestEvidence, mutation: MutationScore | None, scope:
         return "Mutation is off."
     if scope.since and evidence.test.record_key not in scope.since.edited_tests:
         return "With --since, only a new or edited test gets a verdict."
+    if mutation and mutation.is_inconclusive:
+        return (
+            f"It caught none of its {mutation.survived} mutants, but they are a thin sample, and none changed a text "
+            "that it checks. Raise the cap on mutants, or give --mutate-include the files that it is about."
+        )
     own = mutation.killed + mutation.survived if mutation else 0
     return (
         f"A verdict takes {FEWEST_MUTANTS_FOR_A_TEST_SCORE} mutants of its own, and it has {own}. "

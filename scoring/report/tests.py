@@ -96,6 +96,8 @@ class TestReport(Value):
     def rank(self) -> tuple[int, float, int]:
         """Returns a key that sorts the best test first. A pair that `--quick` left is not taken for a catch."""
         position = list(TestVerdict).index(self.verdict)
+        if self.mutation and self.mutation.is_inconclusive:  # just ahead of the blind ones
+            return list(TestVerdict).index(TestVerdict.BLIND), 0, -1
         if self.mutation is None or not self.mutation.killed:
             return position, 0, 0
         caught = self.mutation.killed
@@ -155,9 +157,10 @@ def test_report(evidence: TestEvidence, matrix: Matrix, coverage_map: CoverageMa
         if facts:
             reviews = overruled_by_kills(reviews, facts.data_flow, matrix.rows[test.record_key])
         static_oracle = status_in(reviews, "oracle_strength")
+        mutation = mutation.unless_inconclusive(matrix, static_oracle)
         reviews += [
             mutation_review(test.record_key, mutation),
-            dynamic_oracle_review(test.record_key, matrix, static_oracle),
+            dynamic_oracle_review(test.record_key, matrix, static_oracle, is_inconclusive=mutation.is_inconclusive),
         ]
     mutation_score = mutation.score if mutation else None
     coverage = coverage_of(coverage_map, [evidence.coverage]) if coverage_map and evidence.coverage else None

@@ -15,6 +15,7 @@ from scoring.scores.statistics import wilson_interval
 from scoring.scores.verdicts import Tally
 
 DECIDED_BY_ANY = {Verdict.KILLED, Verdict.TIMEOUT, Verdict.INVALID}
+THIN_SAMPLE = 0.2
 
 
 class MutationScore(Value):
@@ -79,6 +80,12 @@ class Matrix:
     """No test had a chance at these: mutants that no browser got, and seeded faults that never triggered."""
     undeliverable: frozenset[str] = frozenset()
     """These mutants could be delivered only in a way that breaks the tests that reach them."""
+    candidates: int = 0
+    """The mutants are drawn from so many."""
+
+    @property
+    def is_a_thin_sample(self) -> bool:
+        return len(self.mutants) < THIN_SAMPLE * self.candidates
 
     @cached_property
     def columns(self) -> Mapping[str, dict[str, MutantRun | None]]:

@@ -83,6 +83,10 @@ PROJECT = {
             page.goto(url)
             with page.expect_request("**/a.js?5", timeout=120_000):
                 page.click("#add")
+
+        def test_label(page, url):
+            page.goto(url)
+            page.get_by_role("button", name="Sum").click(timeout=300)
     """,
     "till.feature": """
         Feature: Till
@@ -135,6 +139,7 @@ def test_the_tests_and_their_outcomes_are_pytests(report, tests):
         "till-async": "pass",
         "adding": "pass",
         "event": "pass",
+        "label": "fail",
     }
     assert "xfail" in tests["known"].why_not_shown
 
@@ -143,6 +148,11 @@ def test_a_failure_has_its_statement_and_its_values(tests):
     failure = tests["generated.6"].runtime.failure
     assert (failure.step.type, failure.step.text, failure.code.line) == ("then", "assert shown == total", 18)
     assert "'5' == '6'" in failure.message
+
+
+def test_a_locator_that_matches_nothing_is_in_the_trace(tests):
+    [lookup] = tests["label"].runtime_trace.lookups
+    assert (lookup.value, lookup.found) == ('role=button[name="Sum"i]', False)
 
 
 def test_an_error_at_collection_names_its_file_and_its_cure(tests):

@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 
 from e2eval.inputs.requirements import without_a_story
 from scoring.model.mutants import Mutant, MutationPlan
+from scoring.model.reviews import Status
 from scoring.model.runs import Outcome
 from scoring.report import mutants, tests
 from scoring.scores.choosing import ENOUGH_FOR_A_TEST, ReachedMutants, choose_mutants
-from scoring.scores.matrix import mutation_score
+from scoring.scores.matrix import Matrix, mutation_score
 from scoring.scores.verdicts import Tally
 from tests.bench.twins import HARMLESS, WEAKER, twin_of
 
@@ -34,11 +35,23 @@ def test_verdicts(tally, verdict):
     assert Tally(*tally).verdict == verdict
 
 
-def rank_of(caught, missed):
+def scored(caught, missed, *, candidates=20, checks=Status.PASS):
     score = mutation_score({"caught": caught, "missed": missed}, "caught", "missed", fewest=3)
     mutation = mutants.TestMutationReport(**dict(score), survivors=())
+    mutation = mutation.unless_inconclusive(Matrix([None] * 20, {}, candidates=candidates), checks)
     runtime = tests.RuntimeReport.model_construct(status=Outcome.PASS)
-    return tests.TestReport.model_construct(runtime=runtime, mutation=mutation).rank
+    return tests.TestReport.model_construct(runtime=runtime, mutation=mutation)
+
+
+def rank_of(caught, missed):
+    return scored(caught, missed).rank
+
+
+def test_a_thin_sample_alone_does_not_make_a_test_blind():
+    narrow = scored(0, 9, candidates=2000)
+    loose = scored(0, 9, candidates=2000, checks=Status.WARNING)
+    assert (narrow.verdict, loose.verdict, scored(0, 9).verdict) == ("not_shown", "blind", "blind")
+    assert scored(1, 8, candidates=2000).rank < narrow.rank < loose.rank
 
 
 def test_too_few_mutants_for_a_verdict_still_order_the_tests_that_are_not_shown():

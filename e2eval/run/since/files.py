@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 
 from e2eval.run.since.git import ChangedFile, FileDiff, Repository
 from sandbox.applications.content import files_in
-from sandbox.source.project import CODE_SUFFIXES, OwnFile
+from sandbox.source.project import CODE_SUFFIXES, OwnFile, is_test_code
 from sandbox.targets.functions import Outline, outline_of
 from sandbox.targets.templates import JINJA_SUFFIXES
 from scoring.model.applications import Application
@@ -153,7 +153,8 @@ def belongs_to_the_tests(file: str, test: Test, *, is_read: bool) -> bool:
     path = PurePosixPath(file)
     if test.folder != "." and path.is_relative_to(test.folder):
         return True
-    return is_read and (not file.endswith(MUTABLE_SUFFIXES) or "steps" in path.parts or path.name == "environment.py")
+    is_step_code = "steps" in path.parts or path.name == "environment.py"
+    return is_read and (is_step_code or is_test_code(file) or not file.endswith(MUTABLE_SUFFIXES))
 
 
 def _path_in(folder: str, path: str | None) -> str | None:

@@ -131,7 +131,7 @@ def _read_settings(root: Path) -> dict[str, Any]:
             settings |= read_configuration(str(file))
         except (configparser.Error, ConfigError, ValueError) as error:
             reason = " ".join(str(error).split())
-            raise InputError(f"{file}: Behave cannot read it ({reason}). Correct it, and save it as UTF-8.") from error
+            raise InputError(f"{file}: it cannot be read ({reason}). Correct it, and save it as UTF-8.") from error
         _check_patterns(file, settings)
     return settings
 

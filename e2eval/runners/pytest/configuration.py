@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from e2eval.errors import InputError
-from e2eval.files.text import read_text
+from e2eval.files.text import read_text, unix_lines
 from e2eval.settings import Settings
 
 # The first that has a section for pytest wins.
@@ -86,7 +86,7 @@ def configuration_for(folder: Path, root: Path, arguments: Sequence[str]) -> Con
 
 def _section_of(file: Path) -> dict[str, Any] | None:
     """Returns None for a file that says nothing about pytest."""
-    text = read_text(file)
+    text = unix_lines(read_text(file))
     is_its_own = "pytest" in file.name
     if not (is_its_own or "pytest" in text):
         return None

@@ -30,10 +30,16 @@ def tell_the_observer(observer: Observer, pages: Pages, command: Message, answer
         locator = _as_locator(params["selector"])
         if locator:
             observer.looked_up(*locator, found=has_acted or _is_on_a_page(locator, pages))
-        elif has_acted:
-            observer.looked_up("playwright", params["selector"].replace("internal:", ""), found=True)
+        elif has_acted or _never_matched(answer):
+            observer.looked_up("playwright", params["selector"].replace("internal:", ""), found=has_acted)
     detail = " ".join(str(params[name]) for name in TELLING_PARAMETERS if name in params)
     observer.commanded(method, detail, (answer.get("result") or {}).get("value"))
+
+
+def _never_matched(answer: Message) -> bool:
+    """A command that fails comes with its call log, which has a line for each element that the selector led to."""
+    log = "\n".join(answer.get("log") or (answer.get("result") or {}).get("log") or ())
+    return "waiting for" in log and "resolved to" not in log
 
 
 def _as_locator(selector: str) -> tuple[str, str] | None:

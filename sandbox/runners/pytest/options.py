@@ -35,6 +35,7 @@ OVERRIDES = {
 def our_arguments() -> list[str]:
     return [
         "--continue-on-collection-errors",
+        "--no-header",  # it reads the metadata of every plugin
         f"--override-ini=cache_dir={gettempdir()}/pytest_cache",
         "--pythonwarnings=ignore::pytest.PytestAssertRewriteWarning",  # a worker imports the plugins ahead
     ]

@@ -129,6 +129,19 @@ def reviews_passed(case: Case) -> Found | None:
 
 
 @RULES.add(Origin.INDETERMINATE, 0)
+def nothing_matches(case: Case) -> Found | None:
+    """Words may come from data, so no source can show that a locator by role or text is invented."""
+    lookup = case.missing_element
+    if lookup is None or lookup.using != "playwright":
+        return None
+    return Found(
+        f"Nothing on the page matches `{lookup.value}`. The locator is wrong, or the application does not show that.",
+        "Compare the locator with the page at the failure, which the report has.",
+        [observed(case.failure)],
+    )
+
+
+@RULES.add(Origin.INDETERMINATE, 0)
 def no_decisive_evidence(case: Case) -> Found:
     tried = ", ".join(dict.fromkeys(experiment.factor for experiment in case.experiments))
     ruled_out = f" It also fails in these experiments: {tried}." if tried else ""

@@ -7,13 +7,15 @@ from scoring.scores.formulas import FEWEST_MUTANTS_FOR_A_TEST_SCORE, PASSING_MUT
 from scoring.scores.matrix import Matrix
 
 
-def dynamic_oracle_review(record_key: str, matrix: Matrix, static_oracle: Status | None) -> Review:
+def dynamic_oracle_review(
+    record_key: str, matrix: Matrix, static_oracle: Status | None, *, is_inconclusive: bool = False
+) -> Review:
     killed = _mutants_with(Standing.KILLED_BY_CHECK, record_key, matrix)
     missed = _mutants_with(Standing.OWN_SURVIVOR, record_key, matrix)
     tripped = _mutants_with(Standing.INCIDENTAL_KILL, record_key, matrix)
     is_finished = all(matrix.rows[record_key].pairs.values())
     reasoning = f"Its checks caught {len(killed)} of the {len(killed) + len(missed)} faults that were its business."
-    if not is_finished or not (killed or missed):
+    if is_inconclusive or not is_finished or not (killed or missed):
         criterion = "no_verdict"
         status = Status.UNKNOWN
         reasoning = "No fault has put its checks to the test."
