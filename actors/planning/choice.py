@@ -36,4 +36,4 @@ def _reach_of(evidence: TestEvidence) -> ReachedMutants | None:
         return None
     controls = evidence.usable_controls
     infected = controls.reached & controls.infected
-    return ReachedMutants(infected.intersection(controls.first.in_action), infected)
+    return ReachedMutants(infected.intersection(controls.first.in_action), infected, controls.on_server)

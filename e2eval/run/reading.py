@@ -70,6 +70,7 @@ def report_on(folder: Path, wanted: str) -> TestReport:
 def find_test(inventory: Inventory, wanted: str) -> Test:
     exact = [test for test in inventory.tests if test.record_key == wanted]
     found = exact or [test for test in inventory.tests if test.record_key.endswith((f"::{wanted}", f".{wanted}"))]
+    found = found or [test for test in inventory.tests if test.record_key.endswith(f"-{wanted}")]
     if len(found) == 1:
         return found[0]
     if not inventory.tests:

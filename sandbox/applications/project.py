@@ -9,6 +9,7 @@ from sandbox.applications.files import MOST_FILES
 
 NOT_NEEDED = {".e2eval", ".git", ".hg", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".tox", "__pycache__"}
 MARKS_A_RUN = {"events.sqlite", "run_manifest.json", "sweep.json", "strengthen.json"}
+USUAL_BASELINE = "e2eval-baseline.json"
 MARKS_AN_ENVIRONMENT = {"pyvenv.cfg", "conda-meta"}
 
 
@@ -39,7 +40,11 @@ def list_project(root: Path, output: Path | None = None) -> ProjectFiles:
                 found.left_out.append(relative.as_posix())
             folders.clear()
             continue
-        found.files.extend((relative / name).as_posix() for name in names if (here / name).is_file())
+        for name in names:
+            if name == USUAL_BASELINE:
+                found.left_out.append((relative / name).as_posix())
+            elif (here / name).is_file():
+                found.files.append((relative / name).as_posix())
         if len(found.files) + seen > MOST_FILES:
             raise OSError(
                 errno.EMFILE, f"It has over {MOST_FILES:,} files and folders, or links in a circle", str(root)

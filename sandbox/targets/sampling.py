@@ -95,7 +95,7 @@ def _ranking(project_id: str, material: Material) -> Ranking:
     ignored_in = cache(lambda file: _ignored_lines(material.content_of(file)))
     allowed: list[MutantCandidate] = []
     always: list[MutantCandidate] = []
-    rendered = RenderedLines(material, (policy.lines or {}).get(project_id, {}))
+    rendered = RenderedLines(material)
     for target in TARGETS:
         for candidate in map(rendered.at_its_template, target.candidates(material)):
             place = candidate.place

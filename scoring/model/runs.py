@@ -52,6 +52,9 @@ class Step(Value):
 DRIVER_ERRORS = re.compile(r"\w*(Element|Alert|Timeout|Javascript|WebDriver)")
 
 
+ACTUAL_VALUE = re.compile(r"^Actual value: .*", re.MULTILINE)
+
+
 class Failure(Value):
     cause: Cause
     message: str
@@ -66,7 +69,10 @@ class Failure(Value):
 
     @property
     def first_line(self) -> str:
-        return self.message.partition("\n")[0].removeprefix("Message:").strip()
+        """Playwright gives what the page showed on a later line, which is added."""
+        first, _, rest = self.message.partition("\n")
+        actual = ACTUAL_VALUE.findall(rest)[:1]
+        return " ".join([first.removeprefix("Message:").strip(), *(f"({value.strip()})" for value in actual)])
 
     def __str__(self) -> str:
         place = f"{self.step.type.title()} {self.step.text}" if self.step else self.hook

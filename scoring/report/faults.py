@@ -80,13 +80,14 @@ def _failure(test: TestReport) -> Iterator[Fault]:
         return
     cause = test.runtime_trace.failure_attribution
     rule = cause.signals[0]
-    if test.runtime.status is Outcome.SKIPPED:
-        problem = "It is skipped, by a hook or by one of its steps."
-    else:
-        problem = f"It fails ({cause.origin.replace('_', ' ')}). {cause.reasoning}"
+    if test.runtime.status is Outcome.SKIPPED:  # somebody has chosen that, so it comes last
+        here = occurrence_in(test, "It is skipped.", _place(cause.evidence), str(test.runtime.failure))
+        yield Fault(FixKind.HABIT, rule, Severity.MINOR, cause.advice or "", (test.project_id, cause.advice), here)
+        return
+    problem = f"It fails ({cause.origin.replace('_', ' ')}). {cause.reasoning}"
     is_in_setup = test.runtime.failure.is_in_setup
     # An environment is mended once for all tests. Other failures may share their advice and nothing else.
-    is_shared = is_in_setup or cause.origin is Origin.ENVIRONMENT_ISSUE or test.runtime.status is Outcome.SKIPPED
+    is_shared = is_in_setup or cause.origin is Origin.ENVIRONMENT_ISSUE
     where = None if is_shared else _failed_code(test.runtime.failure, cause)
     yield Fault(
         FixKind.FAILURE,

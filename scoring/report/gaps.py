@@ -38,7 +38,7 @@ def _untested(project_id: str, file: str, function: Unit) -> Iterator[Fault]:
             severity = Severity.MAJOR
     elif function.name.isidentifier() and not function.name.startswith("__"):
         rule = "untested_function"
-        problem = f"No test runs `{function.name}`."
+        problem = f"No browser test runs `{function.name}`."
         advice = "Add a scenario that needs it."
     else:
         return

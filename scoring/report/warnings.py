@@ -109,7 +109,8 @@ def _about_results(known: TestEvidence) -> Iterator[str]:
     elif known.overruled and known.baseline:
         failure = known.overruled.failure or known.baseline.failure
         outcomes = f"{known.overruled.outcome} on the fast engine, {known.baseline.outcome} on the plain one"
-        yield f"The engines differ ({outcomes}), so it stays on the plain engine. {failure}"
+        cause = " It may act before its page is ready." if known.baseline.passed else ""
+        yield f"The engines differ ({outcomes}), so it stays on the plain engine.{cause} {failure}"
     if known.baseline and known.baseline.own_browser:
         options = ", ".join(known.baseline.unusual_options) or "Its Chrome options"
         yield f"{options} can change a page, so each run starts a browser of its own, as on the plain engine."

@@ -1,7 +1,7 @@
 """Chooses the mutants to run under a cap, so that each test has enough for a verdict."""
 
 from collections import Counter
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 from typing import NamedTuple
 
 from scoring.model.mutants import MutationPlan
@@ -11,10 +11,11 @@ ENOUGH_FOR_A_TEST = 12
 
 
 class ReachedMutants(NamedTuple):
-    """Both hold only mutants that would change a value in the test's run."""
+    """The first two hold only mutants that would change a value in the test's run."""
 
     in_action: Set[str]
     at_any_time: Set[str]
+    on_server: Set[str] = frozenset()
 
 
 def choose_mutants(plan: MutationPlan, reach: Mapping[str, ReachedMutants]) -> list[str]:
@@ -35,13 +36,21 @@ def choose_mutants(plan: MutationPlan, reach: Mapping[str, ReachedMutants]) -> l
         if not left or counts[neediest] >= ENOUGH_FOR_A_TEST:
             del counts[neediest]
             continue
-        mutant_id = min(left, key=lambda found: found not in reach[neediest].in_action)
+        mutant_id = _next_for(reach[neediest], left, useful[neediest] & chosen.keys())
         chosen[mutant_id] = None
         for key in counts:
             if mutant_id in useful[key]:
                 counts[key] += 1
     others = [mutant_id for mutant_id in plan.pool if mutant_id not in chosen]
     return [*chosen, *others][: plan.places]
+
+
+def _next_for(reached: ReachedMutants, left: Sequence[str], chosen: Set[str]) -> str:
+    """What the action reaches comes first. Within that, the server and the page take turns."""
+    wants_the_server = 2 * len(chosen & reached.on_server) < len(chosen)
+    return min(
+        left, key=lambda found: (found not in reached.in_action, (found in reached.on_server) != wants_the_server)
+    )
 
 
 def _useful(reached: ReachedMutants) -> Set[str]:

@@ -86,6 +86,13 @@ def test_the_cap_is_filled_and_each_test_gets_its_share_of_what_it_reaches(place
         assert len(each.intersection(chosen)) >= min(len(each), places // len(own), ENOUGH_FOR_A_TEST)
 
 
+def test_the_server_and_the_page_take_turns():
+    plan = plan_of(30, 6)
+    on_server = set(plan.pool[20:])
+    chosen = choose_mutants(plan, {"test": ReachedMutants(set(plan.pool), set(plan.pool), on_server)})
+    assert len(on_server.intersection(chosen)) == 3
+
+
 def test_what_an_action_reaches_goes_before_what_only_the_set_up_does():
     assert choose_mutants(plan_of(9, 2), {"t": ReachedMutants({"m7", "m8"}, {"m1", "m7", "m8"})}) == ["m7", "m8"]
 

@@ -19,7 +19,7 @@ from scoring.model.values import is_storable
 MUTABLE_SUFFIXES = (*CODE_SUFFIXES, *JINJA_SUFFIXES)
 # Documents, the repository's own settings and unit tests are no part of what a browser test drives.
 WITHOUT_EFFECT = re.compile(
-    r"(^|/)(\.git\w*|(README|LICENSE|CHANGELOG|CONTRIBUTING)[^/]*|e2eval-baseline\.json|test_[^/]*\.py)$"
+    r"(^|/)(\.git\w*|(README|LICENSE|CHANGELOG|CONTRIBUTING)[^/]*|test_[^/]*\.py)$"
     r"|^\.github/|^docs/.*\.(md|rst)$|(_test\.py|\.(test|spec)\.\w+)$"
 )
 

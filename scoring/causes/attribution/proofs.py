@@ -125,7 +125,8 @@ def tab_crashed(case: Case) -> Found | None:
 def skipped_itself(case: Case) -> Found | None:
     if not case.run.failed:
         return Found(
-            f"The test skipped itself. {case.run.skip_reason or ''}".strip(), "Remove what skips it, to have it scored."
+            f"The test skipped itself. {case.run.skip_reason or ''}".strip(),
+            "If it should run here, remove what skips it.",
         )
     return None
 
