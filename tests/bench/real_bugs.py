@@ -29,13 +29,14 @@ def code_of_tests(folder):
 
 
 def statuses(copy, base, output, given, *flags):
-    """Counts the changed lines by their status. Returns None if the run could not be made."""
+    """Counts the changed lines by their status, and their kills. Returns None if the run could not be made."""
     if not (output / "evaluation.json").exists():
         arguments = [copy, "--since", base, "--python", given.project / ".venv/bin/python", "--output", output]
         arguments += ["--offline", "--quiet", "--resume", *flags, *shlex.split(given.flags)]
         if subprocess.run([sys.executable, "-m", "e2eval", "run", *map(str, arguments)], check=False).returncode:
             return None
-    return Counter(line.status.value for line in load_evaluation(output).since.lines)
+    change = load_evaluation(output).since
+    return Counter(line.status.value for line in change.lines) + Counter(kills=change.caught)
 
 
 def measure(commit, given):
@@ -69,7 +70,9 @@ def main():
     pointed_at = sum(bool(before["survived"] or before["unreached"]) for before, _ in results)
     guarded = sum(bool(after["caught"]) for _, after in results)
     wholly = sum(bool(after["caught"]) and not (after["survived"] or after["unreached"]) for _, after in results)
+    killing = sum(bool(after["kills"]) for _, after in results)
     print(f"Before, a mended line was shown as unguarded in {pointed_at} of {len(results)}.")
+    print(f"After, the new tests kill a mutant of the mended lines in {killing}.")
     print(f"After, one is shown as guarded in {guarded}, and all that have mutants in {wholly}.")
 
 

@@ -219,7 +219,8 @@ def draw(cells, project, given):
         drawable = [(kind, cell) for kind in kinds for cell in cells[kind] if is_on_disk(project, cell[1])]
         dice.shuffle(drawable)
         by_target = spread(drawable, group=lambda drawn: target_in(drawn[1][1]), rank=lambda _: 0)
-        sample += islice(by_target, given.each)
+        # Survivors make up for too few kills.
+        sample += islice(by_target, given.each if kinds == KINDS[:1] else 2 * given.each - len(sample))
     return sample
 
 
