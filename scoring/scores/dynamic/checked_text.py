@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from scoring.analysis.sentences import quoted_in
-from scoring.model.data_flow import DataFlow, StepFlow
+from scoring.model.data_flow import DataFlow, Source, StepFlow
 from scoring.model.observations import Difference
 from scoring.model.trace import Trace
 from scoring.scores.dynamic.survivors import TEXT_ASPECTS, looks_at
@@ -27,10 +27,12 @@ class CheckedText:
 
     def _is_checked_by(self, step: StepFlow, difference: Difference) -> bool:
         text = difference.original or ""
-        named = (*quoted_in(step.text), *step.table)
+        reads = [read for check in step.checks if not check.flaw for read in check.reads]
+        named = [*quoted_in(step.text), *step.table]
+        if not self.flow.has_gherkin and not any(read.source is Source.PAGE for read in reads):
+            named = []  # the statement may look for that value in a database
         if text in named:
             return True
-        reads = [read for check in step.checks if not check.flaw for read in check.reads]
         if any(looks_at(read, difference) for read in reads if read.aspect in TEXT_ASPECTS):
             return True
         if reads and all(looks_at(read, difference) is False for read in reads):

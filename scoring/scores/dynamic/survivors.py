@@ -92,8 +92,11 @@ def looks_at(read: Read, seen: Difference) -> bool | None:
 
 def _looks_at_element(read: Read, places: Sequence[str]) -> bool | None:
     names = [name for place in places for match in ANCHOR.findall(place) for name in match if name]
-    if names and re.search(rf"(?<![\w-]){re.escape(names[-1])}(?![\w-])", read.locator):
-        return True
+    named = names and re.search(rf"(?<![\w-]){re.escape(names[-1])}(?![\w-])", read.locator)
+    if named:
+        # Places have no classes, so nothing tells whether a part of that element is the one that differed.
+        goes_on_by_class = re.search(r"[ >]\w*\.[\w-]", read.locator[named.end() :])
+        return None if goes_on_by_class else True
     is_by_name = re.fullmatch(r"#?[\w-]+|(#[\w-]+|\w*\[(data-test[\w-]*|id)=[^\]]+\])( [\w.-]+)*", read.locator)
     is_elsewhere = is_by_name and not any(name in read.locator for name in names)
     if is_elsewhere or read.aspect in ("title", "url") or "html" not in places:
