@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scoring.model.data_flow import DataFlow, StepFlow
+from scoring.model.data_flow import Check, DataFlow, Read, Source, StepFlow
 from scoring.model.observations import Observation
 from scoring.model.reference import Reference
 from scoring.model.reviews import Evidence, Field
@@ -76,6 +76,24 @@ def test_a_check_may_have_seen_the_right_text_before_an_answer_took_it_away(mean
     *_, last = Reference(run({total: "0"}, {total: "43"}, {})).differences(mutated)
     check = StepFlow(type="then", text='the total is "43"', evidence=Evidence(field=Field.GHERKIN, line_start=3))
     assert (last.mutated, CheckedText(DataFlow(steps=[check])).holds(last)) == ("48", looked)
+
+
+@pytest.mark.parametrize(
+    ("read", "looked"),
+    [
+        (Read(Source.PAGE, "#cart", "text"), True),
+        (Read(Source.PAGE, "#cart .heading", "text"), False),
+        (Read(Source.UNKNOWN), False),
+    ],
+)
+def test_a_statement_checks_only_the_text_that_it_reads_on_the_page(read, looked):
+    total = "page > html > body > div#cart > p > @text"
+    *_, last = Reference(run({total: "0"}, {total: "43"}, {})).differences(run({total: "0"}, {total: "48"}, {}))
+    evidence = Evidence(field=Field.STEP_CODE, line_start=3)
+    text = "assert stored('43')" if read.source is Source.UNKNOWN else "assert shown == expected"
+    check = Check(kind="assertion", expression=text, evidence=evidence, reads=[read])
+    flow = DataFlow(steps=[StepFlow(type="then", text=text, evidence=evidence, checks=[check])], has_gherkin=False)
+    assert CheckedText(flow).holds(last) == looked
 
 
 @pytest.mark.parametrize("first_is_early", [True, False])
