@@ -11,10 +11,16 @@ from pathlib import Path
 from subprocess import CompletedProcess
 from tempfile import TemporaryDirectory
 
+from e2eval.reports import markdown, page
+
 # Not from pytest's own process, whose threads may hold locks.
 FORKS = multiprocessing.get_context("forkserver")
 FORKS.set_forkserver_preload(["e2eval.cli", "pytest", __name__])
 SCRIPTS = {script.name: script for script in entry_points(group="console_scripts")}
+
+for templates in (markdown.TEMPLATES, page.TEMPLATES):  # else each command would compile them
+    for template in templates.list_templates(extensions=["jinja"]):
+        templates.get_template(template)
 
 
 def run_forked(name, *arguments, cwd="."):

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,6 +51,9 @@ def diagnose(settings: Settings) -> Iterator[Diagnosis]:
         "Test": _test,
         "Model": _model,
     }
+    with suppress(InputError):  # the first check says so
+        if not reader_of(_read(settings).tests[0]).can_be_run:
+            checks = {"Tests": _tests, "Model": _model}
     problems: dict[str, str] = {}
     for subject, check in checks.items():
         if check is _test and problems:

@@ -32,6 +32,8 @@ def write_settings(path: Path) -> tuple[Path, list[Test]]:
     tests = found.tests
     if not tests:
         raise InputError(f"{path}: there is no test that its runner would run. Write one first.")
+    if not reader.can_be_run:
+        raise InputError(f"{path}: its {reader.noun} are only reviewed, which takes no settings. Use `e2eval run`.")
     root = Path(tests[0].project.folder or "")
     file = root / PROJECT_SETTINGS
     if file.exists():

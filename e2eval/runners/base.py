@@ -40,6 +40,7 @@ class Reader(ABC):
     """This is the warning for a test without a requirement."""
     about_own_server = ""
     """This is added to the advice to name an application, if its tests can start their own."""
+    can_be_run = True
     can_be_strengthened = False
 
     @abstractmethod

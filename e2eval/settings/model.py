@@ -98,7 +98,7 @@ class Settings(BaseModel):
     """Findings that you accept, each with a reason. Only a settings file can give them."""
 
     runner: str | None = None
-    """Whose tests to take, where a project has several kinds: behave, pytest or webtestpilot."""
+    """Whose tests to take, where a project has several kinds: behave, playwright, pytest or webtestpilot."""
     app_command: str | None = None
     """A shell command that serves the application from a copy of the project. {port} gives each worker its own."""
     app_url: Annotated[str, _shaped(URL, "http://127.0.0.1:8000, with no password or query")] | None = None

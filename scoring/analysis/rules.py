@@ -31,7 +31,7 @@ FLAWS = {
     Flaw.UNFINISHED: (
         "unfinished_assertion",
         "The assertion names its subject, and nothing that should hold of it.",
-        "Call a method that compares, such as `is_equal_to` or `to_have_text`.",
+        "Call a matcher that compares it with what it should be.",
     ),
     Flaw.LOCATOR: (
         "asserted_locator",
@@ -40,7 +40,7 @@ FLAWS = {
     ),
     Flaw.NOT_AWAITED: (
         "never_awaited",
-        "The call only makes a coroutine, so its check never runs.",
+        "Nothing awaits the call, so the test does not wait for its check.",
         "Put `await` before it.",
     ),
     Flaw.LIST_OF_ANSWERS: (

@@ -52,7 +52,7 @@ class Step(Value):
 DRIVER_ERRORS = re.compile(r"\w*(Element|Alert|Timeout|Javascript|WebDriver)")
 
 
-ACTUAL_VALUE = re.compile(r"^Actual value: .*", re.MULTILINE)
+ACTUAL_VALUE = re.compile(r"\n(Actual value: .*)")
 
 
 class Failure(Value):
@@ -69,10 +69,10 @@ class Failure(Value):
 
     @property
     def first_line(self) -> str:
-        """Playwright gives what the page showed on a later line, which is added."""
-        first, _, rest = self.message.partition("\n")
-        actual = ACTUAL_VALUE.findall(rest)[:1]
-        return " ".join([first.removeprefix("Message:").strip(), *(f"({value.strip()})" for value in actual)])
+        """Returns the message's first line. Playwright gives what the page showed on a later one, which is added."""
+        line = self.message.partition("\n")[0].removeprefix("Message:").strip()
+        actual = ACTUAL_VALUE.search(self.message)
+        return f"{line} ({actual[1].strip()})" if actual else line
 
     def __str__(self) -> str:
         place = f"{self.step.type.title()} {self.step.text}" if self.step else self.hook

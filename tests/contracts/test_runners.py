@@ -88,7 +88,7 @@ def tests(sample, tmp_path_factory):
 
 
 def test_every_runner_has_a_sample():
-    assert e2eval.runners.readers().keys() == SAMPLES.keys()
+    assert {name for name, reader in e2eval.runners.readers().items() if reader.can_be_run} == SAMPLES.keys()
 
 
 def test_its_tests_are_found_and_analysed_without_running(sample, tmp_path):

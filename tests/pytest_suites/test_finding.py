@@ -194,7 +194,7 @@ def test_with_several_runners_it_says_what_it_found_and_how_to_choose(read):
     assert list(tests) == ["by-behave"]
     assert any("pytest browser tests: 1" in text and "--runner pytest" in text for text in report.runtime_warnings)
     assert list(read(files, runner="pytest")[1]) == ["one"]
-    with pytest.raises(InputError, match="choose among behave, pytest"):
+    with pytest.raises(InputError, match="choose among behave, playwright, pytest"):
         read(files, runner="cypress")
 
 

@@ -72,7 +72,7 @@ class ScenarioSteps(Steps):
 
 
 class StatementSteps(Steps):
-    """Follows the lines of the test function. `scoring/runners/pytest/steps.py` has divided them into steps."""
+    """Follows the lines of the test function. `scoring/analysis/function_steps.py` has divided them into steps."""
 
     def __init__(self, listener: Listener, function: dict[str, Any]) -> None:
         super().__init__(listener)

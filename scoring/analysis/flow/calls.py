@@ -174,7 +174,7 @@ class Calls(LibraryCalls):
         if belongs_to_a_module(function, owner, frame):
             return self.read_global(frame.module.dotted_name(function), frame)
         is_plain = name in PLAIN_METHODS and (owner.many or not owner.is_unknown)
-        if is_plain or (owner.locator is not None and is_browser_method(name)):
+        if is_plain or owner.is_lazy or (owner.locator is not None and is_browser_method(name)):
             return None
         # The receiver's class is not known. Inside a method `click`, `element.click()` is Selenium's.
         methods = [

@@ -83,7 +83,8 @@ class Checking(Calls):
             if can_fail or (prepares and check.kind is CheckKind.WAIT):
                 return
         if value.fluent:
-            self.collected.check(CheckKind.ASSERTION, node, value, frame, flaw=Flaw.UNFINISHED)
+            if not any(check.kind is CheckKind.ASSERTION for check in self.collected.checks[first:]):
+                self.collected.check(CheckKind.ASSERTION, node, value, frame, flaw=Flaw.UNFINISHED)
         elif is_a_question(node, frame.module) and not (prepares and _has_time_to_wait(node)):
             self.collected.check(CheckKind.ASSERTION, node, value._replace(held=frozenset()), frame, flaw=Flaw.DROPPED)
 

@@ -94,7 +94,7 @@ class Collected:
         evidence = frame.module.evidence(node)
         expression = evidence.quote or ""
         if kind is CheckKind.ASSERTION:
-            expression = ast.unparse(node)[:200]
+            expression = frame.module.code_of(node)[:200]
         self.checks.append(
             Check(
                 kind=kind,

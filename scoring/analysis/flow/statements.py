@@ -121,7 +121,7 @@ class Statements(Catching):
             statements = _without_assert_true(statements)
         elif is_repeated:
             self.collected.check(CheckKind.ASSERTION, node.body[0], decider, frame, flaw=Flaw.CONSTANT)
-        with frame.decided_by(decider, skippable=_may_skip(node, decider, frame)):
+        with frame.decided_by(decider, skippable=self.may_skip(node, decider, frame)):
             self.run(statements, frame)
 
     def _run_match(self, node: ast.Match, frame: CallFrame) -> None:
@@ -166,7 +166,7 @@ class Statements(Catching):
                 decider = NOTHING
         if isinstance(node, ast.While) or ast.unparse(node.iter).startswith("range("):
             self.collected.browser.pauses += 1  # its turns take time, even with no sleep
-        with frame.decided_by(decider, skippable=_may_skip(node, decider, frame)):
+        with frame.decided_by(decider, skippable=self.may_skip(node, decider, frame)):
             self.run(node.body, frame)
             if isinstance(node, ast.While):
                 # The first turn may have put a reading into a variable of the test, as in `while not done`.
@@ -180,6 +180,9 @@ class Statements(Catching):
             self.run(node.orelse, frame)
         return decider
 
+    def may_skip(self, node: ast.If | Loop, decider: Known, frame: CallFrame) -> bool:
+        return frame.skippable or (bool(decider.reads) and not node.orelse)
+
     @staticmethod
     def _decide_counters(node: Loop, breaks: Known, frame: CallFrame) -> None:
         """What a loop counts tells where it was left."""
@@ -190,10 +193,6 @@ class Statements(Catching):
         for name in stored & variables.keys():
             if not variables[name].reads:
                 variables[name] = depending_on(variables[name], breaks)
-
-
-def _may_skip(node: ast.If | Loop, decider: Known, frame: CallFrame) -> bool:
-    return frame.skippable or (bool(decider.reads) and not node.orelse)
 
 
 def _makes_attempts(node: Loop) -> bool:

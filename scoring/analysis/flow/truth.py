@@ -77,8 +77,8 @@ def _cannot_be_false(test: ast.expr, frame: CallFrame, symbols: Symbols) -> bool
     match _assigned(test, frame):
         case ast.Compare(subject, [ast.IsNot() | ast.NotEq()], [ast.Constant(None)]) if not isinstance(test, ast.Name):
             return is_never_none(subject, frame)
-        case ast.Compare(ast.Call(ast.Attribute(attr="count")), [ast.GtE()], [ast.Constant(0)]):
-            return True
+        case ast.Compare(subject, [ast.GtE()], [ast.Constant(0)]):
+            return _is_a_count(_assigned(subject, frame))
         case ast.Compare(ast.Call(ast.Attribute(attr="sort"), []), [ast.Eq()], [ast.Call(ast.Attribute(attr="sort"))]):
             return True  # both sides are None
         case ast.BoolOp(ast.Or(), operands):
@@ -90,6 +90,15 @@ def _cannot_be_false(test: ast.expr, frame: CallFrame, symbols: Symbols) -> bool
         case ast.Call(ast.Name(name) | ast.Attribute(attr=name)) if not (hasattr(str, name) or is_browser_method(name)):
             definitions = symbols.functions.get(name, ())
             return bool(definitions) and all(_returns_answer_and_reason(*found) for found in definitions)
+    return False
+
+
+def _is_a_count(node: ast.expr) -> bool:
+    match node:
+        case ast.Await(value):
+            return _is_a_count(value)
+        case ast.Call(ast.Attribute(attr="count")):
+            return True
     return False
 
 

@@ -121,6 +121,12 @@ class Module:
             return storable(node.value)
         return None
 
+    def code_of(self, node: ast.stmt | ast.expr) -> str:
+        """Returns the code on one line, without an assertion's message."""
+        if isinstance(node, ast.Assert):
+            return f"assert {ast.unparse(node.test)}"
+        return ast.unparse(node)
+
     def evidence(self, node: ast.stmt | ast.expr) -> Evidence:
         """A line that only opens a bracket says too little, so the next goes with it."""
         first = line_evidence(self.path, self.lines, node.lineno)

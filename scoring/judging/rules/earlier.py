@@ -6,10 +6,15 @@ from scoring.model.data_flow import HOLE, Action, ActionKind, Check, CheckKind, 
 
 ABOUT_NO_CHANGE = re.compile(
     r"\b(no|not|never|nothing|without|cannot|same|still|unchanged|kept|undo|invalid|empty|twice|again|back)\b|n't"
-    r"|\b(remain|stay|keep|persist|preserv|surviv|ignor|retain|restor|revert|cancel|reset|disabl|toggl)",
+    r"|\b(remain|stay|keep|persist|preserv|surviv|ignor|retain|restor|revert|cancel|reset|disabl|toggl)"
+    r"|\b(log|sign)s?[ -]?out",
     re.IGNORECASE,
 )
-SAYS_IT_IS_THERE = re.compile(r"(?!not ).*\.(to_be_(visible|attached|enabled)|is_(visible|displayed|enabled))\(\)")
+SAYS_IT_IS_THERE = re.compile(
+    r"(?!not |.*\.not\b).*\.(to_?be_?(visible|attached|enabled)|is_(visible|displayed|enabled))"
+    r"\((\{ ?timeout[^,}]*\})?\)",
+    re.IGNORECASE,
+)
 NEED_A_VISIBLE_ELEMENT = (ActionKind.CLICK, ActionKind.TYPE, ActionKind.SELECT)
 
 

@@ -6,13 +6,14 @@ from typing import Any
 
 from scoring.analysis.analysis import Analysis
 from scoring.analysis.flow.collected import Collected
-from scoring.analysis.steps.gherkin import GherkinStep, Scenario
+from scoring.analysis.flow.following import NO_DEFINITIONS
+from scoring.analysis.function_steps import TestSteps, analysis_of, steps_of
+from scoring.analysis.steps.gherkin import Scenario
 from scoring.analysis.steps.modules import UnloadableError
 from scoring.model.inventory import Test
 from scoring.runners.pytest.code import ModuleCode, code_of
+from scoring.runners.pytest.interpreter import PytestInterpreter
 from scoring.runners.pytest.nodes import Node
-from scoring.runners.pytest.statements import NO_DEFINITIONS, FunctionInterpreter
-from scoring.runners.pytest.steps import TestSteps, steps_of
 
 
 def heading_of(test: Test) -> Scenario:
@@ -25,13 +26,7 @@ def analyse(test: Test, heading: Scenario | None) -> Analysis:
     assert heading
     code = code_of(test.project.files)
     followed, collected = _follow(code, Node.parse(test.node).names)
-    steps = (
-        GherkinStep(
-            step.type.title(), step.type, step.text, test.file, step.evidence.line_start or 1, code=step.evidence
-        )
-        for step in followed.flow.steps
-    )
-    return Analysis(Scenario(heading.title, tuple(steps)), code.modules, NO_DEFINITIONS, {}, followed.flow, collected)
+    return analysis_of(followed, heading.title, test.file, code.modules, collected)
 
 
 def steps_for_a_run(test: Test) -> dict[str, Any]:
@@ -60,5 +55,5 @@ def _follow(code: ModuleCode, names: tuple[str, ...]) -> tuple[TestSteps, Collec
     """All of a function's parameters, and all of its runs, share this work."""
     test = code.test_named(names)
     assert test and test.function, "the reader has found it"
-    interpreter = FunctionInterpreter(test, test.function)
-    return steps_of(interpreter.follow_function(), test.function, test.module), interpreter.collected
+    interpreter = PytestInterpreter(test, NO_DEFINITIONS)
+    return steps_of(interpreter.follow_function(test.function), test.module, test.function.name), interpreter.collected

@@ -15,8 +15,9 @@ from scoring.analysis.flow.abstract import (
     join,
     literal,
 )
+from scoring.analysis.flow.following import FunctionFollower
 from scoring.analysis.flow.frames import CallFrame
-from scoring.analysis.flow.interpreter import Interpreter, text_of
+from scoring.analysis.flow.interpreter import text_of
 from scoring.analysis.flow.library_calls import Arguments
 from scoring.analysis.flow.memory import bound, browser_if_so_named
 from scoring.analysis.steps.definitions import Definition, Definitions
@@ -34,7 +35,7 @@ SET_UP = (
 TEAR_DOWN = ("asyncTearDown", "tearDown", "teardown_method", "tearDownClass", "teardown_class", "teardown_function")
 
 
-class PytestInterpreter(Interpreter):
+class PytestInterpreter(FunctionFollower):
     def __init__(self, test: TestFunction, definitions: Definitions, language: str | None = None) -> None:
         super().__init__(test.code.modules, definitions, language)
         self.test = test

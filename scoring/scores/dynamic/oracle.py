@@ -15,7 +15,12 @@ def dynamic_oracle_review(
     tripped = _mutants_with(Standing.INCIDENTAL_KILL, record_key, matrix)
     is_finished = all(matrix.rows[record_key].pairs.values())
     reasoning = f"Its checks caught {len(killed)} of the {len(killed) + len(missed)} faults that were its business."
-    if is_inconclusive or not is_finished or not (killed or missed):
+    if is_inconclusive:
+        criterion = "no_verdict"
+        status = Status.UNKNOWN
+        reasoning += " They are too thin a sample to judge it by."
+        cited = missed
+    elif not is_finished or not (killed or missed):
         criterion = "no_verdict"
         status = Status.UNKNOWN
         reasoning = "No fault has put its checks to the test."

@@ -27,7 +27,7 @@ FLAWS = {
     Flaw.DROPPED: "the answer to its question is dropped",
     Flaw.UNFINISHED: "its assertion names a subject and says nothing of it",
     Flaw.LOCATOR: "a locator is true whether or not its element is there",
-    Flaw.NOT_AWAITED: "its check is never awaited, and so never runs",
+    Flaw.NOT_AWAITED: "nothing awaits its check",
 }
 COMPARING_NOTHING = {
     Flaw.LIST_OF_ANSWERS: "a list of comparisons is true whatever they give",
@@ -78,7 +78,9 @@ def nothing_checked(result: Result) -> Said | None:
         why = FLAWS[flawed[0].flaw]
         evidence = flawed[0].evidence
     when = "whenever its elements are found" if result.checks else "whatever happens"
-    return Said(f"`{result.step.text}` passes {when}: {why}.", [evidence, result.step.evidence], fix)
+    # In a script, a check that is not awaited still fails the test if that goes on for long enough.
+    passes = "can pass" if flawed and flawed[0].flaw is Flaw.NOT_AWAITED else "passes"
+    return Said(f"`{result.step.text}` {passes} {when}: {why}.", [evidence, result.step.evidence], fix)
 
 
 @RULES.add(

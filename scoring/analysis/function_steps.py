@@ -8,14 +8,18 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from scoring.analysis.steps.modules import Function, Module
+from scoring.analysis.analysis import Analysis
+from scoring.analysis.flow.collected import Collected
+from scoring.analysis.flow.following import NO_DEFINITIONS, FollowedFunction, Statement
+from scoring.analysis.steps.gherkin import GherkinStep, Scenario
+from scoring.analysis.steps.modules import Module
 from scoring.model.data_flow import Action, ActionKind, CheckKind, DataFlow, Source, StepFlow
-from scoring.runners.pytest.statements import FollowedFunction, Statement
 
 LONGEST_TEXT = 160
 SET_UP_TEXT = "the fixtures are set up"
 NO_INPUTS = (ActionKind.OPEN, ActionKind.SWITCH, ActionKind.WINDOW)
 SIGNS_IN = re.compile(r"log_?(in|on)|sign_?(in|on)|authenticate", re.IGNORECASE)
+SIGNS_IN_IN_WORDS = re.compile(r"\b(log|sign)s?[ -](in|on)\b", re.IGNORECASE)
 ONLY_LISTEN = ("on", "once", "remove_listener", "route", "route_from_har", "expose_function")
 
 
@@ -29,13 +33,21 @@ class TestSteps(NamedTuple):
     ends_in_a_loop: bool
 
 
-def steps_of(followed: FollowedFunction, function: Function, module: Module) -> TestSteps:
+def analysis_of(steps: TestSteps, title: str, file: str, modules: Sequence[Module], collected: Collected) -> Analysis:
+    written = (
+        GherkinStep(step.type.title(), step.type, step.text, file, step.evidence.line_start or 1, code=step.evidence)
+        for step in steps.flow.steps
+    )
+    return Analysis(Scenario(title, tuple(written)), modules, NO_DEFINITIONS, {}, steps.flow, collected)
+
+
+def steps_of(followed: FollowedFunction, module: Module, title: str) -> TestSteps:
     steps = [_step_of("given", [followed.set_up], module).changed(text=SET_UP_TEXT, opaque=False)]
     groups: list[list[Statement]] = []
     waiting: list[Statement] = []
     for statement in followed.statements:
         waiting.append(statement)
-        step_type = _type_of(statement, steps, function, module)
+        step_type = _type_of(statement, steps, title, module)
         if step_type:
             steps.append(_step_of(step_type, waiting, module))
             groups.append(waiting)
@@ -58,7 +70,7 @@ def steps_of(followed: FollowedFunction, function: Function, module: Module) -> 
     )
 
 
-def _type_of(statement: Statement, earlier: Sequence[StepFlow], function: Function, module: Module) -> str | None:
+def _type_of(statement: Statement, earlier: Sequence[StepFlow], title: str, module: Module) -> str | None:
     """Returns None for a statement that is no step by itself."""
     node = statement.node
     is_under_way = any(step.type == "then" or _gives_input(step.actions) for step in earlier if step.type != "given")
@@ -67,7 +79,8 @@ def _type_of(statement: Statement, earlier: Sequence[StepFlow], function: Functi
         return "then"
     if _gives_input(statement.actions):
         only_signs_in = len(statement.actions) > 1 and _calls_a_sign_in(node)
-        if only_signs_in and not is_under_way and not SIGNS_IN.search(function.name):
+        is_about_that = SIGNS_IN.search(title) or SIGNS_IN_IN_WORDS.search(title)
+        if only_signs_in and not is_under_way and not is_about_that:
             return "given"
         return "when"
     if statement.actions:
@@ -123,8 +136,6 @@ def _has_checked_the_action(steps: Sequence[StepFlow]) -> bool:
 
 def _text_of(statement: Statement, module: Module) -> str:
     text = " ".join(line.strip() for line in module.lines[statement.node.lineno - 1 : statement.last_line])
-    if isinstance(statement.node, ast.Assert):
-        text = f"assert {ast.unparse(statement.node.test)}"
-    elif isinstance(statement.node, ast.Expr | ast.Assign):
-        text = ast.unparse(statement.node)
+    if isinstance(statement.node, ast.Assert | ast.Expr | ast.Assign):
+        text = module.code_of(statement.node)
     return text if len(text) <= LONGEST_TEXT else text[: LONGEST_TEXT - 3] + "..."

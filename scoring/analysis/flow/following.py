@@ -1,6 +1,7 @@
 """Follows a test function, and notes what each of its statements does."""
 
 import ast
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -8,13 +9,12 @@ from typing import NamedTuple
 
 from scoring.analysis.flow.blindness import ends_in_failure
 from scoring.analysis.flow.frames import CallFrame
+from scoring.analysis.flow.interpreter import Interpreter
 from scoring.analysis.flow.matchers import EXPECTS_AN_ERROR
 from scoring.analysis.flow.wrappers import EXPECTS_AN_EVENT
 from scoring.analysis.steps.definitions import Definitions
 from scoring.analysis.steps.modules import Function, Module
 from scoring.model.data_flow import Action, ActionKind, Check
-from scoring.runners.pytest.code import TestFunction
-from scoring.runners.pytest.interpreter import PytestInterpreter
 
 NO_DEFINITIONS = Definitions((), open_ended=False)
 
@@ -50,16 +50,19 @@ class Counts(NamedTuple):
     scripts: int = 0
 
 
-class FunctionInterpreter(PytestInterpreter):
-    def __init__(self, test: TestFunction, function: Function) -> None:
-        super().__init__(test, NO_DEFINITIONS)
+class FunctionFollower(Interpreter):
+    """A runner's interpreter of tests without Gherkin inherits from this."""
+
+    _may_go_deeper = False
+
+    @abstractmethod
+    def call_the_test(self, function: Function) -> None: ...
+
+    def follow_function(self, function: Function) -> FollowedFunction:
         self._test_function = function
         self._statements: dict[int, Statement] = {}
         self._open = [Statement(function, function.lineno, moment=0)]
         self._counted = Counts()
-        self._may_go_deeper = False
-
-    def follow_function(self) -> FollowedFunction:
         self.load_modules()
         self.set_up()
         self._may_go_deeper = True
@@ -73,19 +76,19 @@ class FunctionInterpreter(PytestInterpreter):
         return FollowedFunction(self._open[0], statements, hook_checks)
 
     def run(self, statements: Sequence[ast.stmt], frame: CallFrame) -> None:
-        if frame.active != (self._test_function,) or not self._may_go_deeper:
+        if not self._may_go_deeper or frame.active != (self._test_function,):
             super().run(statements, frame)
             return
         for node in statements:
-            with self._within(node):
+            with self._within(node, frame.module):
                 super().run([node], frame)
             if isinstance(node, ast.Return) and not frame.branching:
                 break
 
     @contextmanager
-    def _within(self, node: ast.stmt) -> Iterator[None]:
+    def _within(self, node: ast.stmt, module: Module) -> Iterator[None]:
         self._count()
-        body = _body_with_steps(node, self.test.module)
+        body = _body_with_steps(node, module)
         last_line = node.end_lineno or node.lineno
         if body:
             last_line = max(node.lineno, body[0].lineno - 1)
@@ -102,9 +105,7 @@ class FunctionInterpreter(PytestInterpreter):
             and not (statement.actions or statement.check_numbers)
         ):
             # Its result is dropped, so it was run for what it does.
-            self.collected.browser.actions.append(
-                Action(kind=ActionKind.SCRIPT, evidence=self.test.module.evidence(node))
-            )
+            self.collected.browser.actions.append(Action(kind=ActionKind.SCRIPT, evidence=module.evidence(node)))
             self._count()
         self._open.pop()
         self._may_go_deeper = True

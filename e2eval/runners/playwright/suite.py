@@ -1,0 +1,120 @@
+"""Makes a test of each `test(...)` that opens a browser, in the files that the configuration takes."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from cucumber_tag_expressions import TagExpressionError, parse
+
+from e2eval.errors import InputError
+from e2eval.files.names import well_named
+from e2eval.inputs.requirements import Requirement, requirements_in
+from e2eval.runners.base import FoundTests, NotItsTestsError
+from e2eval.runners.playwright.code import SuiteCode
+from e2eval.runners.playwright.configuration import TEST_SUFFIXES, projects_in
+from e2eval.settings import Settings
+from sandbox.applications.project import list_project
+from scoring.analysis.steps.modules import UnloadableError
+from scoring.model.inventory import ProjectText, Test, with_distinct_ids
+from scoring.model.naming import LONGEST_ID, name_some, slug
+from scoring.runners.playwright import POSITION, SEPARATOR
+from scoring.runners.playwright.outline import TAG_IN_A_TITLE, WrittenTest, outline_of
+
+SAYS_ONLY_THAT_IT_IS_A_TEST = re.compile(r"\b(e2e|spec|specs|src|test|tests)\b|\.\w+$")
+
+
+class SuiteReader:
+    def __init__(self, configuration: Path, root: Path, settings: Settings) -> None:
+        self._configuration = configuration
+        self._root = root
+        self._settings = settings
+        self._code = SuiteCode(self._root)
+        self._requirements = requirements_in([self._root], settings.requirements_file)
+        self._without_a_browser = 0
+        self._without_tests: list[str] = []
+
+    def read(self, path: Path) -> FoundTests:
+        projects = projects_in(self._configuration)
+        scripts = (self._root / name for name in list_project(self._root).files if name.endswith(TEST_SUFFIXES))
+        taken = [file for file in scripts if file.is_relative_to(path) and any(one.takes(file) for one in projects)]
+        files, warnings = well_named(taken)
+        tests = [test for file in files for test in self._tests_in(file)]
+        if not tests and not self._settings.tags:
+            raise NotItsTestsError(
+                f"{path}: {self._configuration.name} takes no test in it that opens a browser. "
+                "Check its testDir and testMatch, which e2eval reads only where they are written out."
+            )
+        if self._without_a_browser:
+            warnings.append(f"Tests that open no browser are left out: {self._without_a_browser}.")
+        if self._without_tests:
+            warnings.append(f"{name_some(self._without_tests)}: no test was found, as when a function declares them.")
+        warnings += self._requirements.unlinked({test.requirement_id for test in tests})
+        is_a_selection = not self._root.is_relative_to(path) or bool(self._settings.tags)
+        return FoundTests(with_distinct_ids(tests), warnings, is_a_selection=is_a_selection)
+
+    def _tests_in(self, file: Path) -> Iterator[Test]:
+        path = file.relative_to(self._root).as_posix()
+        project = ProjectText(files=self._code.files_of(file), folder=str(self._root), base=".")
+        # A file that does not parse is one test, whose finding says why.
+        whole_file = Test(
+            runner="playwright",
+            project_id=self._settings.project_name or slug(self._root.name) or "project",
+            requirement_id=_id_of_file(path),
+            test_id="unreadable",
+            requirement="",
+            project=project,
+            file=path,
+            node=path,
+            has_gherkin=False,
+        )
+        try:
+            outline = outline_of(project.files)
+        except (UnloadableError, RecursionError):
+            yield whole_file
+            return
+        if not outline.tests:
+            self._without_tests.append(path)
+        for position, written in enumerate(_with_distinct_titles(outline.tests)):
+            if not outline.opens_a_browser(written):
+                self._without_a_browser += 1
+            elif self._is_selected(written):
+                yield self._test(whole_file, written, position)
+
+    def _test(self, whole_file: Test, written: WrittenTest, position: int) -> Test:
+        """A tag that names a requirement goes before the titles. Tests without one are grouped by file."""
+        words = ": ".join(" ".join(TAG_IN_A_TITLE.sub("", title).split()) for title in written.titles)
+        requirement = self._requirements.linked_by(written.tags) or Requirement(whole_file.requirement_id, words)
+        changes = {
+            "requirement_id": requirement.id,
+            "requirement": requirement.text,
+            "test_id": slug(words)[-LONGEST_ID:].strip("-") or "untitled",
+            "line": written.line,
+            "node": SEPARATOR.join([whole_file.file, *written.titles]),
+            "details": {POSITION: position},
+        }
+        return whole_file.model_copy(update=changes)
+
+    def _is_selected(self, test: WrittenTest) -> bool:
+        tags = [tag.removeprefix("@") for tag in test.tags]
+        try:
+            return all(parse(wanted.replace("@", "")).evaluate(tags) for wanted in self._settings.tags)
+        except TagExpressionError as error:
+            raise InputError(
+                f'--tags cannot be {" ".join(self._settings.tags)!r}. Write it like "@smoke and not @slow".'
+            ) from error
+
+
+def _with_distinct_titles(tests: list[WrittenTest]) -> Iterator[WrittenTest]:
+    """Two loops may write their titles alike, and jobs know a test by its titles."""
+    seen = Counter[tuple[str, ...]]()
+    for test in tests:
+        seen[tuple(test.titles)] += 1
+        number = seen[tuple(test.titles)]
+        yield test if number == 1 else test._replace(own_title=f"{test.own_title} ({number})")
+
+
+def _id_of_file(path: str) -> str:
+    """Returns `admin-cart` for `tests/admin/cart.spec.ts`, and `cart` for `src/cart/cart.spec.ts`."""
+    names = [slug(SAYS_ONLY_THAT_IT_IS_A_TEST.sub("", part)) for part in path.split("/")]
+    return "-".join(dict.fromkeys(filter(None, names))) or "tests"
