@@ -10,6 +10,7 @@ from e2eval.inputs.faults import read_faults
 from e2eval.settings import Settings
 from e2eval.settings.suggestions import SuggestedSetting
 from scoring.model.inventory import Test
+from scoring.model.naming import slug
 
 
 class NotItsTestsError(InputError):
@@ -23,6 +24,10 @@ class FoundTests(NamedTuple):
     """The path or the tags that the user gave leave some of the project's tests out."""
     starts_its_server: bool = False
     """The tests need no word on their application, so they are run unless the user asks for Basic Mode."""
+
+
+def project_id_of(root: Path, settings: Settings) -> str:
+    return settings.project_name or slug(root.name) or "project"
 
 
 class Reader(ABC):

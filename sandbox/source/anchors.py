@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from tree_sitter import Node
 
 from sandbox.source.scripts import Script, attributes_of, parse_html
-from sandbox.source.syntax import arguments, called_name, field, last_name, receiver_name, text, walk
+from sandbox.source.syntax import arguments, called_name, last_name, receiver_name, walk
+from scoring.analysis.script_trees import field, text
 from scoring.model.data_flow import HOLE
 from scoring.model.source import ANCHOR_KINDS, Anchor, anchors_from
 

@@ -13,12 +13,11 @@ from sandbox.source.syntax import (
     called_name,
     callee,
     enclosing_function,
-    field,
     is_handler_property,
     last_name,
-    text,
     walk,
 )
+from scoring.analysis.script_trees import field, text
 from scoring.model.source import ApiUse, Handler, Variable
 
 STORAGE = "localStorage sessionStorage indexedDB cookie"

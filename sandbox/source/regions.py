@@ -6,7 +6,8 @@ from typing import Literal
 from tree_sitter import Node
 
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import FUNCTIONS, field, function_name, last_name, text, walk
+from sandbox.source.syntax import FUNCTIONS, function_name, last_name, walk
+from scoring.analysis.script_trees import field, text
 from scoring.model.source import Region, words_in
 
 BINDINGS = ("identifier", "shorthand_property_identifier_pattern")

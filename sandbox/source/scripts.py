@@ -12,7 +12,8 @@ from tree_sitter import Language, Node, Parser, Point
 
 from sandbox.applications.files import PAGE_SUFFIXES, files_of
 from sandbox.source.source_maps import SourceMap
-from sandbox.source.syntax import JAVASCRIPT, depth_of, parse, text, walk
+from sandbox.source.syntax import JAVASCRIPT, depth_of, parse, walk
+from scoring.analysis.script_trees import text
 from scoring.model.applications import Application
 from scoring.model.values import is_storable
 

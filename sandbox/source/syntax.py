@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator
 import tree_sitter_javascript
 from tree_sitter import Language, Node, Parser
 
+from scoring.analysis.script_trees import field, parts, text
+
 JAVASCRIPT = Language(tree_sitter_javascript.language())
 FUNCTIONS = (
     "arrow_function",
@@ -40,14 +42,6 @@ def depth_of(root: Node) -> int:
     return depth
 
 
-def text(node: Node | None) -> str:
-    return (node.text or b"").decode(errors="replace") if node else ""
-
-
-def field(node: Node | None, name: str) -> Node | None:
-    return node.child_by_field_name(name) if node else None
-
-
 def last_name(node: Node | None) -> str:
     """Returns `c` for both `a.b.c` and `c`."""
     if node and node.type in NAMES:
@@ -70,8 +64,7 @@ def receiver_name(call: Node) -> str:
 
 
 def arguments(call: Node | None) -> list[Node]:
-    listed = field(call, "arguments")
-    return [node for node in listed.named_children if node.type != "comment"] if listed else []
+    return parts(field(call, "arguments"))
 
 
 def enclosing_function(node: Node) -> Node | None:

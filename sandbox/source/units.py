@@ -6,7 +6,8 @@ from typing import NamedTuple
 from tree_sitter import Node
 
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import FUNCTIONS, field, function_name, is_logical, walk
+from sandbox.source.syntax import FUNCTIONS, function_name, is_logical, walk
+from scoring.analysis.script_trees import field
 from scoring.model.coverage import Unit, UnitKind
 
 NOT_RUN = ("empty_statement", "export_statement", "import_statement")

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 from sandbox.source.project import OwnFile
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import FUNCTIONS, field, walk
+from sandbox.source.syntax import FUNCTIONS, walk
 from sandbox.targets.python_sources.syntax import script_of
 from sandbox.targets.script_sources.files import COMPONENTS, GRAMMARS, scripts_of
+from scoring.analysis.script_trees import field
 from scoring.model.changes import Head
 
 

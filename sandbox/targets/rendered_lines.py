@@ -1,7 +1,7 @@
 """Traces a rendered page's lines to the project's templates, for the scripts within them."""
 
 from difflib import Match, SequenceMatcher
-from functools import cache
+from functools import cache, cached_property
 
 from sandbox.applications.files import PAGE_SUFFIXES
 from sandbox.source.mirroring import TEMPLATE_SUFFIXES
@@ -19,8 +19,13 @@ class RenderedLines:
         self._material = material
         self._lines_of = cache(self._read_lines)
         self._blocks_of = cache(self._match)
-        files = sorted(material.project.all_files) if material.project else []
-        self._templates = {
+
+    @cached_property
+    def _templates(self) -> dict[str, set[bytes]]:
+        """Maps each template to its lines. They are read only once a rendered page has a mutant."""
+        assert self._material.project
+        files = sorted(self._material.project.all_files)
+        return {
             file: set(self._lines_of(file)) for file in files if file.endswith(TEMPLATE_SUFFIXES) and not is_built(file)
         }
 

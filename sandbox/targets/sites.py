@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from tree_sitter import Node
 
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import FUNCTIONS, enclosing_function, field, function_name, parse, text, walk
+from sandbox.source.syntax import FUNCTIONS, enclosing_function, function_name, parse, walk
 from sandbox.targets.operators import Edit, Operator
+from scoring.analysis.script_trees import field, text
 from scoring.model.mutants import Function, Mutant
 from scoring.model.values import Place, digest
 

@@ -8,6 +8,7 @@ from scoring.model.values import digest
 
 LONGEST_ID = 100
 MOST_TESTS_NAMED = 5
+BETWEEN_CAMEL_CASE_WORDS = r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])"
 
 
 def slug(text: str) -> str:

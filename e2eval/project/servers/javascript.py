@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from sandbox.source.syntax import arguments, called_name, field, parse, text, walk
+from sandbox.source.syntax import arguments, called_name, parse, walk
+from scoring.analysis.script_trees import field, text
 
 LOCAL_ORIGIN = re.compile(r"https?://(?:localhost|127\.0\.0\.1)(?::\d{2,5})?")
 NAMES = ("identifier", "shorthand_property_identifier", "property_identifier")

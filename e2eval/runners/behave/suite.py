@@ -14,6 +14,7 @@ from e2eval.errors import InputError
 from e2eval.files.names import well_named
 from e2eval.files.text import read_test_text
 from e2eval.inputs.requirements import requirements_in
+from e2eval.runners.base import project_id_of
 from e2eval.runners.behave.code import read_code
 from e2eval.runners.behave.layout import Layout
 from e2eval.runners.gherkin import described, ids_of, tags_of
@@ -68,7 +69,7 @@ def read_suite(layout: Layout, settings: Settings) -> tuple[list[Test], list[str
                 tests.append(
                     Test(
                         runner="behave",
-                        project_id=settings.project_name or slug(layout.root.name) or "project",
+                        project_id=project_id_of(layout.root, settings),
                         requirement_id=requirement.id,
                         test_id=test_id if number == 1 else f"{test_id}~{number}",
                         requirement=requirement.text,

@@ -3,7 +3,7 @@
 import ast
 import re
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from os.path import normpath
 from pathlib import Path
 
@@ -20,6 +20,7 @@ DRIVES_A_PAGE = re.compile(r"playwright|\bpage\.(click|fill|getBy\w+|goto|locato
 class SuiteCode:
     def __init__(self, root: Path) -> None:
         self._root = root
+        self._text_of = cache(read_test_text)  # most files import the same helpers
 
     def files_of(self, file: Path) -> dict[str, str]:
         """Each module comes after those that it imports."""
@@ -35,7 +36,7 @@ class SuiteCode:
                 if module is None or module in seen or module.name in SETTINGS_FILES:
                     continue
                 seen.add(module)
-                code = read_test_text(module)
+                code = self._text_of(module)
                 is_an_index = module.stem == "index" and is_test_code(path)
                 if is_an_index or is_test_code(module.relative_to(self._root).as_posix()) or DRIVES_A_PAGE.search(code):
                     self._add(module, code, found, seen)

@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from wcmatch import glob
@@ -31,7 +32,7 @@ class Project:
     folder: Path
     settings: Mapping[str, ast.expr]
 
-    @property
+    @cached_property
     def test_folder(self) -> Path:
         """`path.join(__dirname, "e2e")` gives that folder too."""
         return self.folder.joinpath(*(str(part.value) for part in self.constants("test_dir"))).resolve()
@@ -59,11 +60,9 @@ class Project:
         written = str(pattern.value)
         if pattern.kind is None:
             return glob.globmatch(file.as_posix().lstrip("/"), f"**/{written}", flags=AS_PLAYWRIGHT_MATCHES)
+        flags = re.IGNORECASE if pattern.kind == REGEX_OF_ANY_CASE else re.NOFLAG
         try:
-            return (
-                re.search(written, file.as_posix(), re.IGNORECASE if pattern.kind == REGEX_OF_ANY_CASE else 0)
-                is not None
-            )
+            return re.search(written, file.as_posix(), flags) is not None
         except re.error as error:
             place = f"{self.folder / self.script.path}, line {pattern.lineno}"
             raise InputError(f"{place}: e2eval cannot read /{written}/ ({error}). Write it as a glob.") from error

@@ -10,7 +10,7 @@ from cucumber_tag_expressions import TagExpressionError, parse
 from e2eval.errors import InputError
 from e2eval.files.names import well_named
 from e2eval.inputs.requirements import Requirement, requirements_in
-from e2eval.runners.base import FoundTests, NotItsTestsError
+from e2eval.runners.base import FoundTests, NotItsTestsError, project_id_of
 from e2eval.runners.playwright.code import SuiteCode
 from e2eval.runners.playwright.configuration import TEST_SUFFIXES, projects_in
 from e2eval.settings import Settings
@@ -59,7 +59,7 @@ class SuiteReader:
         # A file that does not parse is one test, whose finding says why.
         whole_file = Test(
             runner="playwright",
-            project_id=self._settings.project_name or slug(self._root.name) or "project",
+            project_id=project_id_of(self._root, self._settings),
             requirement_id=_id_of_file(path),
             test_id="unreadable",
             requirement="",

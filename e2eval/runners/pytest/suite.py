@@ -9,7 +9,7 @@ from typing import NamedTuple
 from e2eval.errors import InputError
 from e2eval.files.names import well_named
 from e2eval.inputs.requirements import Requirement, Requirements, requirements_in
-from e2eval.runners.base import FoundTests, NotItsTestsError
+from e2eval.runners.base import FoundTests, NotItsTestsError, project_id_of
 from e2eval.runners.gherkin import described, tags_of
 from e2eval.runners.own_server import starts_a_server
 from e2eval.runners.pytest.code import read_code
@@ -69,7 +69,7 @@ def read_suite(layout: Layout, settings: Settings) -> FoundTests | None:
 class SuiteReader:
     def __init__(self, layout: Layout, settings: Settings) -> None:
         self._root = layout.root
-        self._project_id = settings.project_name or slug(layout.root.name) or "project"
+        self._project_id = project_id_of(layout.root, settings)
         self.requirements: Requirements = requirements_in([layout.root], settings.requirements_file)
         self.without_a_browser = 0
         """It counts the functions, whatever their parameters."""

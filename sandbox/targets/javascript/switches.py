@@ -5,9 +5,10 @@ probe. `sandbox/browser/page/probes.js` is the other half in a page, and `sandbo
 """
 
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import field, starts_a_statement, walk
+from sandbox.source.syntax import starts_a_statement, walk
 from sandbox.targets.sites import Site
 from sandbox.targets.wrapping import Wrapping
+from scoring.analysis.script_trees import field
 
 # Optional, because our probes are not there when the same file runs in a web worker.
 PROBES = b"globalThis.__e2eval?."

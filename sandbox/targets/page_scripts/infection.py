@@ -6,10 +6,11 @@ control's own, and need not be made. `sandbox/browser/page/probes.js` is the oth
 
 from tree_sitter import Node
 
-from sandbox.source.syntax import FUNCTIONS, arguments, called_name, callee, field, last_name, receiver_name, text
+from sandbox.source.syntax import FUNCTIONS, arguments, called_name, callee, last_name, receiver_name
 from sandbox.targets.operators import NOTHING
 from sandbox.targets.page_scripts.purity import is_pure
 from sandbox.targets.sites import Site
+from scoring.analysis.script_trees import field, text
 
 # Unlike `a[i]`, none of these can be the target of an assignment or a call, where the same value is not enough.
 VALUES = ("binary_expression", "call_expression", "template_string", "ternary_expression", "unary_expression")

@@ -5,7 +5,8 @@ import re
 from tree_sitter import Node
 
 from sandbox.source.scripts import ApplicationSource
-from sandbox.source.syntax import FUNCTIONS, called_name, callee, field, function_name, text, walk
+from sandbox.source.syntax import FUNCTIONS, called_name, callee, function_name, walk
+from scoring.analysis.script_trees import field, text
 
 PARTS = {
     *("identifier", "this", "undefined", "null", "true", "false", "number", "comment", "optional_chain"),

@@ -5,9 +5,10 @@ A control asks that each time it comes to the mutant. If the answer is always ye
 
 from tree_sitter import Node
 
-from sandbox.source.syntax import field, text, walk
+from sandbox.source.syntax import walk
 from sandbox.targets.python_sources.syntax import ancestors, is_a_condition, last_name
 from sandbox.targets.sites import Site
+from scoring.analysis.script_trees import field, text
 
 PARTS = {
     *("identifier", "attribute", "subscript", "true", "false", "none", "integer", "float", "argument_list"),

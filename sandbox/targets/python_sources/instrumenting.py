@@ -11,7 +11,7 @@ from tree_sitter import Node
 
 from sandbox.protocol import PROBES_FOLDER, PROBES_PACKAGE
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import field, text, walk
+from sandbox.source.syntax import walk
 from sandbox.targets.python_sources.infection import unchanged_if
 from sandbox.targets.python_sources.syntax import (
     ancestors,
@@ -26,6 +26,7 @@ from sandbox.targets.python_sources.syntax import (
 )
 from sandbox.targets.sites import Site
 from sandbox.targets.wrapping import Wrapping, wrapped
+from scoring.analysis.script_trees import field, text
 from scoring.model.coverage import Unit, UnitKind
 
 NOT_RUN = (

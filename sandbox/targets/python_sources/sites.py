@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import field, text, walk
+from sandbox.source.syntax import walk
 from sandbox.targets.operators import Operator
 from sandbox.targets.python_sources.operators import LITERALS, OPERATORS, permission_removal
 from sandbox.targets.python_sources.syntax import (
@@ -19,6 +19,7 @@ from sandbox.targets.python_sources.syntax import (
 )
 from sandbox.targets.servers import SET_UP, SETTING
 from sandbox.targets.sites import Site, find_sites
+from scoring.analysis.script_trees import field, text
 
 NO_BEHAVIOUR = ("type", "parameters", "lambda_parameters", "case_pattern", "interpolation", "assert_statement")
 LOGGING = re.compile(r"print|warnings\.warn|(.*\.)?_?(log|logger|logging)\.\w+", re.I)

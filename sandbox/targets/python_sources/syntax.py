@@ -7,7 +7,7 @@ from tree_sitter import Language, Node
 
 from sandbox.source.project import OwnFile
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import field, text
+from scoring.analysis.script_trees import field, text
 
 PYTHON = Language(tree_sitter_python.language())
 STRINGS = ("string", "concatenated_string")

@@ -11,7 +11,8 @@ from tree_sitter import Node
 from sandbox.applications.files import PAGE_SUFFIXES
 from sandbox.source.mirroring import TEMPLATES
 from sandbox.source.scripts import ApplicationSource, attributes_of, parse_html
-from sandbox.source.syntax import field, parse, text, walk
+from sandbox.source.syntax import parse, walk
+from scoring.analysis.script_trees import field, text
 from scoring.model.applications import Mirror
 from scoring.model.mutants import Mutant, ResponseEdit
 from scoring.model.values import digest

@@ -2,16 +2,12 @@
 
 from pathlib import PurePosixPath
 
-import tree_sitter_typescript
-from tree_sitter import Language
-
 from sandbox.source.project import OwnFile
 from sandbox.source.scripts import Script, attributes_of, parse_html
 from sandbox.source.splicing import spliced
 from sandbox.source.syntax import JAVASCRIPT
+from scoring.analysis.script_trees import TSX, TYPESCRIPT
 
-TYPESCRIPT = Language(tree_sitter_typescript.language_typescript())
-TSX = Language(tree_sitter_typescript.language_tsx())
 GRAMMARS = {
     **dict.fromkeys((".js", ".jsx", ".mjs", ".cjs"), JAVASCRIPT),
     **dict.fromkeys((".ts", ".mts", ".cts", ".typescript"), TYPESCRIPT),

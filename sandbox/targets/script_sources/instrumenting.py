@@ -5,13 +5,14 @@ from collections.abc import Iterable
 from tree_sitter import Node
 
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import arguments, called_name, field, text
+from sandbox.source.syntax import arguments, called_name
 from sandbox.source.units import Counted, counted_in, unit_of
 from sandbox.targets.javascript.switches import PROBES, loop_guards, switch
 from sandbox.targets.script_sources.operators import ROUTING
 from sandbox.targets.script_sources.sites import is_folded, is_read_by_a_compiler
 from sandbox.targets.sites import Site
 from sandbox.targets.wrapping import Wrapping, wrapped
+from scoring.analysis.script_trees import field, text
 from scoring.model.coverage import Unit
 
 UNCHECKED = b"// @ts-nocheck\n/* eslint-disable */\n"

@@ -5,11 +5,12 @@ import re
 from tree_sitter import Node
 
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import arguments, called_name, field, is_argument, last_name, result_is_unused, text
+from sandbox.source.syntax import arguments, called_name, is_argument, last_name, result_is_unused
 from sandbox.targets.javascript import operators as shared
 from sandbox.targets.javascript.operators import dom_update, event_handler, statement_removal, string_literal
 from sandbox.targets.operators import NOTHING, Edit, Operator
 from sandbox.targets.servers import ACCESS, NO_FILTER, SQL, SQL_WHERE, SQL_WRITE, WRITES
+from scoring.analysis.script_trees import field, text
 
 ROUTING = {"all", "delete", "get", "patch", "post", "put", "use"}
 # Without one of these a request is never answered, so the mutant could only time out.

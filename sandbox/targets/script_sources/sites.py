@@ -6,13 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from tree_sitter import Node
 
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import callee, enclosing_function, field, is_logging, text, walk
+from sandbox.source.syntax import callee, enclosing_function, is_logging, walk
 from sandbox.targets.javascript.operators import is_an_expression
 from sandbox.targets.operators import Operator
 from sandbox.targets.script_sources.files import COMPONENTS
 from sandbox.targets.script_sources.operators import OPERATORS, PERMISSION_REMOVAL, answers_a_request
 from sandbox.targets.servers import SET_UP, SETTING
 from sandbox.targets.sites import Site, find_sites
+from scoring.analysis.script_trees import field, text
 
 # A compiler reads these and they never run, so they must stay as they are written.
 COMPILED = {

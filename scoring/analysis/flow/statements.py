@@ -189,10 +189,13 @@ class Statements(Catching):
         if not breaks.reads:
             return
         variables = frame.scope.variables
-        stored = {name.id for name in ast.walk(node) if isinstance(name, ast.Name) and isinstance(name.ctx, ast.Store)}
-        for name in stored & variables.keys():
+        for name in names_set_in(node) & variables.keys():
             if not variables[name].reads:
                 variables[name] = depending_on(variables[name], breaks)
+
+
+def names_set_in(loop: Loop) -> set[str]:
+    return {node.id for node in ast.walk(loop) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
 
 
 def _makes_attempts(node: Loop) -> bool:

@@ -14,7 +14,7 @@ from scoring.analysis.flow.blindness import ANY_EXCEPTION, ExceptHandler
 from scoring.analysis.flow.frames import CallFrame
 from scoring.analysis.flow.interpreter import Interpreter
 from scoring.analysis.flow.library_calls import Arguments
-from scoring.analysis.flow.statements import Loop
+from scoring.analysis.flow.statements import Loop, names_set_in
 from scoring.model.data_flow import CheckKind, Flaw
 from scoring.runners.playwright.translation.nodes import Assertion, Caught, Closure, Derived, Extension
 
@@ -95,9 +95,9 @@ class ScriptInterpreter(Interpreter):
         super()._run_while(node, frame)
         assert isinstance(node, ast.While)
         last_look = self.value(node.test, frame)
-        for name in ast.walk(node):
-            if isinstance(name, ast.Name) and isinstance(name.ctx, ast.Store) and name.id in frame.scope.variables:
-                frame.scope.variables[name.id] = depending_on(frame.scope.variables[name.id], last_look)
+        variables = frame.scope.variables
+        for name in names_set_in(node) & variables.keys():
+            variables[name] = depending_on(variables[name], last_look)
 
     def _attribute_of_any_value(self, node: ast.Attribute, owner: Known, frame: CallFrame) -> Known:
         return dict(owner.entries).get(node.attr) or super()._attribute_of_any_value(node, owner, frame)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from scoring.model.naming import LONGEST_ID, row_ids, slug
+from scoring.model.naming import BETWEEN_CAMEL_CASE_WORDS, LONGEST_ID, row_ids, slug
 
 MARKS_A_TEST = re.compile(r"^(tests?)\b|\b(tests?|test case)$")
 
@@ -40,7 +40,7 @@ class Node(NamedTuple):
 
 def in_words(name: str) -> str:
     """Returns `empty cart` for `test_empty_cart` and for `EmptyCartTests`."""
-    words = re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|_+", " ", name).lower().strip()
+    words = re.sub(f"{BETWEEN_CAMEL_CASE_WORDS}|_+", " ", name).lower().strip()
     return MARKS_A_TEST.sub("", words).strip()
 
 

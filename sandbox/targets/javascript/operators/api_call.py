@@ -3,8 +3,9 @@
 from tree_sitter import Node
 
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import called_name, callee, field, receiver_name, result_is_unused
+from sandbox.source.syntax import called_name, callee, receiver_name, result_is_unused
 from sandbox.targets.operators import NOTHING, Edit, Operator
+from scoring.analysis.script_trees import field
 
 FUNCTIONS = {
     *("fetch", "send", "sendBeacon", "alert", "setTimeout", "setInterval", "clearTimeout", "clearInterval"),

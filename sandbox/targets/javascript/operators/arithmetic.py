@@ -3,8 +3,8 @@
 from tree_sitter import Node
 
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import field, text
 from sandbox.targets.operators import Edit, Operator
+from scoring.analysis.script_trees import field, text
 
 EXPRESSIONS = ("binary_expression", "augmented_assignment_expression", "update_expression")
 REPLACEMENTS = {

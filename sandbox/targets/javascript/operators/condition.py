@@ -3,8 +3,8 @@
 from tree_sitter import Node
 
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import field
 from sandbox.targets.operators import Edit, Operator
+from scoring.analysis.script_trees import field
 
 
 def _is_a_condition(node: Node) -> bool:

@@ -3,8 +3,9 @@
 from tree_sitter import Node
 
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import arguments, called_name, field, last_name, receiver_name, result_is_unused
+from sandbox.source.syntax import arguments, called_name, last_name, receiver_name, result_is_unused
 from sandbox.targets.operators import NOTHING, Edit, Operator
+from scoring.analysis.script_trees import field
 
 PROPERTIES = {
     *("textContent", "innerText", "innerHTML", "outerHTML", "value", "checked", "selectedIndex"),

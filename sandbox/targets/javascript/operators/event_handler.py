@@ -3,8 +3,9 @@
 from tree_sitter import Node
 
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import LISTENING, field, is_argument, is_handler_property, result_is_unused
+from sandbox.source.syntax import LISTENING, is_argument, is_handler_property, result_is_unused
 from sandbox.targets.operators import NOTHING, Edit, Operator
+from scoring.analysis.script_trees import field
 
 HANDLERS = ("arrow_function", "function_expression", "identifier", "member_expression", "call_expression")
 

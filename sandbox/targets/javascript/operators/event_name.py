@@ -3,8 +3,9 @@
 from tree_sitter import Node
 
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import LISTENING, is_argument, text
+from sandbox.source.syntax import LISTENING, is_argument
 from sandbox.targets.operators import Edit, Operator
+from scoring.analysis.script_trees import text
 
 NAMING_AN_EVENT = LISTENING | {"CustomEvent", "Event", "removeEventListener"}
 

@@ -3,8 +3,9 @@
 from tree_sitter import Node
 
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import field, is_logical, starts_a_statement, text
+from sandbox.source.syntax import is_logical, starts_a_statement
 from sandbox.targets.operators import Edit, Operator
+from scoring.analysis.script_trees import field, text
 
 REPLACEMENTS = {"&&": "||", "||": "&&", "??": "&&"}
 

@@ -5,8 +5,9 @@ from decimal import Decimal
 from tree_sitter import Node
 
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import is_argument, is_name, text
+from sandbox.source.syntax import is_argument, is_name
 from sandbox.targets.operators import Edit, Operator
+from scoring.analysis.script_trees import text
 
 
 def edit(node: Node, _script: Script) -> Edit | None:

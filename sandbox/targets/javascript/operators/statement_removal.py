@@ -3,9 +3,10 @@
 from tree_sitter import Node
 
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import LISTENING, called_name, callee, field, is_handler_property, text
+from sandbox.source.syntax import LISTENING, called_name, callee, is_handler_property
 from sandbox.targets.javascript.operators import api_call, dom_update, event_handler
 from sandbox.targets.operators import NOTHING, Edit, Operator
+from scoring.analysis.script_trees import field, text
 
 STATEMENTS = (
     "assignment_expression",

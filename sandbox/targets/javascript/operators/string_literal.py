@@ -3,9 +3,10 @@
 from tree_sitter import Node
 
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import is_argument, is_name, text
+from sandbox.source.syntax import is_argument, is_name
 from sandbox.targets.javascript.operators.event_name import names_an_event
 from sandbox.targets.operators import Edit, Operator, other_string
+from scoring.analysis.script_trees import text
 
 # An empty selector or tag only makes the script crash, which says little about a test's checks.
 LOOKUPS = {

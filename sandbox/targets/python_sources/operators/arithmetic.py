@@ -3,9 +3,9 @@
 from tree_sitter import Node
 
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import field
 from sandbox.targets.operators import Edit, Operator
 from sandbox.targets.python_sources.syntax import ASSIGNMENTS, STRINGS, has_its_own_lines, parts_of
+from scoring.analysis.script_trees import field
 
 REPLACEMENTS = {
     "+": "-",

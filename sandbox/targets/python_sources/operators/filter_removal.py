@@ -3,10 +3,10 @@
 from tree_sitter import Node
 
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import field, text
 from sandbox.targets.operators import Edit, Operator
 from sandbox.targets.python_sources.syntax import STRINGS, arguments, is_a_condition, last_name, spaced
 from sandbox.targets.servers import NO_FILTER, SQL, SQL_WHERE
+from scoring.analysis.script_trees import field, text
 
 FILTERS = {"filter", "filter_by", "exclude", "where"}
 LOOKUPS = {"get_object_or_404", "get_list_or_404", "aget_object_or_404"}

@@ -6,7 +6,6 @@ from decimal import Decimal
 from tree_sitter import Node
 
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import field, text
 from sandbox.targets.operators import Edit, Operator, other_string
 from sandbox.targets.python_sources.syntax import (
     STRINGS,
@@ -14,6 +13,7 @@ from sandbox.targets.python_sources.syntax import (
     last_name,
 )
 from sandbox.targets.servers import SQL
+from scoring.analysis.script_trees import field, text
 
 # An empty name of a template, a route or a file only makes the server crash, which says little about a test's checks.
 LOOKUPS = {

@@ -5,7 +5,6 @@ import re
 from tree_sitter import Node
 
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import field, text
 from sandbox.targets.operators import Edit, Operator
 from sandbox.targets.python_sources.syntax import (
     has_its_own_lines,
@@ -14,6 +13,7 @@ from sandbox.targets.python_sources.syntax import (
     unused_call,
 )
 from sandbox.targets.servers import ACCESS
+from scoring.analysis.script_trees import field, text
 
 REFUSED = re.compile(r"\b40[13]\b|_40[13]_")
 

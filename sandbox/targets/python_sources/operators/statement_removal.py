@@ -3,10 +3,10 @@
 from tree_sitter import Node
 
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import field
 from sandbox.targets.operators import Edit, Operator
 from sandbox.targets.python_sources.operators import permission_removal, write_removal
 from sandbox.targets.python_sources.syntax import has_its_own_lines, last_name, unused_call
+from scoring.analysis.script_trees import field
 
 
 def edit(node: Node, script: Script) -> Edit | None:

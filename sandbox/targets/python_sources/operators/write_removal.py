@@ -3,10 +3,10 @@
 from tree_sitter import Node
 
 from sandbox.source.scripts import Script
-from sandbox.source.syntax import field, text
 from sandbox.targets.operators import Edit, Operator
 from sandbox.targets.python_sources.syntax import arguments, last_name, unused_call
 from sandbox.targets.servers import SQL_WRITE, WRITES
+from scoring.analysis.script_trees import field, text
 
 
 def edit(node: Node, _script: Script) -> Edit | None:

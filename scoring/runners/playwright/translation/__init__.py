@@ -5,21 +5,18 @@ The trees are never run. They keep the script's lines and its words, and call Pl
 
 from functools import lru_cache
 
-import tree_sitter_typescript
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node, Parser
 
+from scoring.analysis.script_trees import TSX, TYPESCRIPT
 from scoring.analysis.steps.modules import UnloadableError, line_evidence
 from scoring.runners.playwright.translation.declarations import ModuleTranslator
 from scoring.runners.playwright.translation.nodes import Script
-
-TYPESCRIPT = Language(tree_sitter_typescript.language_typescript())
-WITH_JSX = Language(tree_sitter_typescript.language_tsx())
 
 
 @lru_cache(maxsize=512)
 def parse_script(path: str, source: str) -> Script:
     """Raises UnloadableError if it does not parse."""
-    grammar = TYPESCRIPT if path.endswith((".ts", ".mts", ".cts")) else WITH_JSX
+    grammar = TYPESCRIPT if path.endswith((".ts", ".mts", ".cts")) else TSX
     root = Parser(grammar).parse(source.removeprefix("\ufeff").encode(errors="replace")).root_node
     if root.has_error:
         line = _first_error(root).start_point.row + 1

@@ -6,6 +6,7 @@ import re
 from tree_sitter import Node
 
 from scoring.analysis.flow.wrappers import FINDS
+from scoring.analysis.script_trees import field, parts, text
 from scoring.runners.playwright.translation.expressions import PURE_GLOBALS, Expressions
 from scoring.runners.playwright.translation.matchers import matcher_call, what_is_thrown_by
 from scoring.runners.playwright.translation.nodes import Assertion, Caught, Closure, Derived, Extension, entries_of
@@ -13,13 +14,10 @@ from scoring.runners.playwright.translation.syntax import (
     FUNCTIONS,
     attribute,
     call,
-    field,
     member_name,
     name,
-    parts,
     placed,
     required,
-    text,
     unwrapped,
 )
 

@@ -7,20 +7,18 @@ import ast
 
 from tree_sitter import Node
 
+from scoring.analysis.script_trees import field, parts, text
 from scoring.runners.playwright.translation.calls import NOW, SLEEP
 from scoring.runners.playwright.translation.statements import Statements
 from scoring.runners.playwright.translation.syntax import (
     attribute,
     call,
-    field,
     has_word,
     member_name,
     name,
-    parts,
     placed,
     required,
     string_value,
-    text,
     unwrapped,
     variable_name,
 )

@@ -6,19 +6,17 @@ from collections.abc import Callable
 
 from tree_sitter import Node
 
+from scoring.analysis.script_trees import field, parts, text
 from scoring.runners.playwright.translation.nodes import REGEX, REGEX_OF_ANY_CASE, Closure, Derived
 from scoring.runners.playwright.translation.syntax import (
     FUNCTIONS,
     attribute,
     call,
-    field,
     member_name,
     name,
-    parts,
     placed,
     required,
     string_value,
-    text,
     unwrapped,
     variable_name,
 )

@@ -5,20 +5,18 @@ from collections.abc import Callable, Sequence
 
 from tree_sitter import Node
 
+from scoring.analysis.script_trees import field, parts, text
 from scoring.analysis.steps.modules import Function, walk_scope
 from scoring.runners.playwright.translation.calls import Calls
 from scoring.runners.playwright.translation.nodes import REQUESTED, Assertion, Closure, Derived
 from scoring.runners.playwright.translation.syntax import (
     FUNCTIONS,
     attribute,
-    field,
     has_word,
     member_name,
     name,
-    parts,
     placed,
     required,
-    text,
     unwrapped,
     variable_name,
 )
@@ -171,11 +169,12 @@ class Statements(Calls):
 
     def _assignment(self, node: Node) -> list[ast.stmt]:
         """`count++` and `count += 1` make the new value from all that they name."""
-        target, *_ = sides = parts(node)
-        value: ast.expr = Derived(list(map(self.expression, sides)))
+        sides = parts(node)
         if node.type == "assignment_expression":
             value = self.expression(sides[-1])
-        return self.binding(unwrapped(target), value, declares=False)
+        else:
+            value = Derived(list(map(self.expression, sides)))
+        return self.binding(unwrapped(sides[0]), value, declares=False)
 
     def _run_return_statement(self, node: Node) -> list[ast.stmt]:
         return self._returning(parts(node)[0]) if parts(node) else [ast.Return(None)]

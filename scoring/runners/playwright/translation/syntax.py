@@ -8,6 +8,8 @@ from typing import TypeVar
 
 from tree_sitter import Node
 
+from scoring.analysis.script_trees import field, parts, text
+from scoring.model.naming import BETWEEN_CAMEL_CASE_WORDS
 from scoring.runners.playwright.translation.nodes import WRITTEN
 
 Placed = TypeVar("Placed", ast.expr, ast.stmt)
@@ -31,20 +33,8 @@ ESCAPES = {"n": "\n", "r": "\r", "t": "\t", "\n": ""}
 CODE_POINT = re.compile(r"\\[ux]\{?([0-9a-fA-F]+)\}?")
 
 
-def text(node: Node | None) -> str:
-    return (node.text or b"").decode(errors="replace") if node else ""
-
-
-def parts(node: Node | None) -> list[Node]:
-    return [child for child in node.named_children if child.type != "comment"] if node else []
-
-
-def field(node: Node, name: str) -> Node | None:
-    return node.child_by_field_name(name)
-
-
 def required(node: Node, name: str) -> Node:
-    found = node.child_by_field_name(name)
+    found = field(node, name)
     assert found, "the grammar demands it"
     return found
 
@@ -72,7 +62,7 @@ def variable_name(name: str) -> str:
 
 def member_name(name: str) -> str:
     """Returns `wait_for_url` for `waitForURL`."""
-    return OWN_SPELLINGS.get(name) or re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", name).lower()
+    return OWN_SPELLINGS.get(name) or re.sub(BETWEEN_CAMEL_CASE_WORDS, "_", name).lower()
 
 
 def string_value(node: Node) -> str:
