@@ -44,6 +44,8 @@ class Hosting(TypedDict):
 
     launcher: list[str]
     """These arguments of Python start the runner: a script, or `-m` and a module. A runner may need none."""
+    session: str | None
+    """This runner keeps a session in each worker; see `Session` in `sandbox/runners/base.py`."""
     app_command: str | None
     api_command: str | None
     api_url: str | None
@@ -254,7 +256,7 @@ class JobOrder(TypedDict):
 
 
 class ApplicationCheck(TypedDict):
-    """This is sent in place of a job, to see if the application starts. The answer is empty, or a failure."""
+    """This is sent in place of a job, to see if the application starts. The answer may hold a failure."""
 
     try_application: str
 
@@ -364,6 +366,12 @@ class Report(TypedDict, total=False):
     """The first and the last have no mutant on, and those between follow the order's probes. It may stop short."""
     doubt: str
     """It says why a run was not replayed. Such a report holds nothing else."""
+    written_ports: list[int]
+    """The job may have changed the data behind these; see `sandbox/browser/writes.py`."""
+    for_the_session: dict[str, Any]
+    """The runner's session takes this out, as it may hold secrets."""
+    notice: str
+    """An answer to an `ApplicationCheck` may have this to say to the user."""
 
 
 MEASURE_TOOLBAR = "measure_toolbar"

@@ -118,6 +118,8 @@ class Workers:
         self.size = size
         self._host = machine.host
         self.may_keep_data = machine.may_keep_data
+        # In a session, a worker may have to build the application and set it up before a job.
+        self._seconds_to_build = BUILD_SECONDS if machine.host and machine.host.hosting["session"] else 0
         self._confinement = machine.confinement
         self._outside_ports: list[int] = []
         if machine.confinement and machine.confinement.has_own_network:
@@ -213,22 +215,21 @@ class Workers:
             return await worker.ask(MEASURE_TOOLBAR, patience=WORKER_PATIENCE)
 
     async def try_application(self) -> Report:
-        """Every worker starts the application. The report is empty, or holds the failure of one of them."""
+        """Every worker starts the application. The report holds the failure of one of them, or else any notice."""
         assert self._host
         check = ApplicationCheck(try_application=str(self._host.folder))
-        failures = []
+        reports = []
 
         async def try_in(worker: AnyWorker) -> None:
-            failure = await worker.ask(check, patience=2 * WORKER_PATIENCE)
-            if failure:
-                failures.append(failure)
+            reports.append(await worker.ask(check, patience=2 * WORKER_PATIENCE + self._seconds_to_build))
 
         async with anyio.create_task_group() as tasks:
             for worker in self._workers.members:
                 tasks.start_soon(try_in, worker)
-        if failures:
-            return failures[0]
-        return await self._host.reset_outside() or {}
+        for report in reports:
+            if "failure" in report:
+                return report
+        return await self._host.reset_outside() or reports[0]
 
     async def _run_with_retries(self, job: JobOrder, *, alone: bool) -> tuple[Run, Report]:
         for attempt in range(1 + self._retries):
@@ -248,7 +249,7 @@ class Workers:
             report = await self._prepare(worker, job)
             if report is None:
                 job["toolbar_height"] = self._toolbar_height or 0
-                report = await worker.ask(job, patience=_most_seconds(job) + WORKER_PATIENCE)
+                report = await worker.ask(job, patience=_most_seconds(job) + WORKER_PATIENCE + self._seconds_to_build)
         self._libraries.add(report.get("imported"))
         return Run.model_validate({"engine": job["engine"], "seconds": 0, **report}), report
 

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,9 +50,6 @@ def diagnose(settings: Settings) -> Iterator[Diagnosis]:
         "Test": _test,
         "Model": _model,
     }
-    with suppress(InputError):  # the first check says so
-        if not reader_of(_read(settings).tests[0]).can_be_run:
-            checks = {"Tests": _tests, "Model": _model}
     problems: dict[str, str] = {}
     for subject, check in checks.items():
         if check is _test and problems:
@@ -125,6 +121,8 @@ def _application(settings: Settings) -> Finding | str:
         report = try_out(settings, machine, Workers.try_application)
         if report.get("failure"):
             return Finding(False, why_it_did_not_start(report, settings, machine), report.get("server_log", ""))
+        if "notice" in report:
+            notices.append(report["notice"])
     kind = next(iter(inventory.applications.values())).kind
     state = HOW_IT_IS_SERVED[kind].format(url=machine.host.hosting["url"] if machine.host else None)
     if machine.host and (postgres := machine.host.hosting["postgres"]):

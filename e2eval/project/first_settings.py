@@ -27,13 +27,11 @@ URL_VARIABLE = re.compile(r"(BASE|APP|SITE|SERVER)_?URL")
 
 def write_settings(path: Path) -> tuple[Path, list[Test]]:
     if not path.exists():
-        raise InputError(f"{path}: no such folder. Give the one in which you run `behave` or `pytest`.")
+        raise InputError(f"{path}: no such folder. Give the one in which you run your tests.")
     reader, found = find_tests(path, Settings())
     tests = found.tests
     if not tests:
         raise InputError(f"{path}: there is no test that its runner would run. Write one first.")
-    if not reader.can_be_run:
-        raise InputError(f"{path}: its {reader.noun} are only reviewed, which takes no settings. Use `e2eval run`.")
     root = Path(tests[0].project.folder or "")
     file = root / PROJECT_SETTINGS
     if file.exists():

@@ -48,7 +48,8 @@ def find_host(settings: Settings, tests: Sequence[Test], application: Applicatio
         variables["PYTHONPATH"] = joined(searched)
     postgres = find_postgres(settings, folder, project)
     hosting = Hosting(
-        launcher=reader.launcher(folder, settings),
+        launcher=reader.launcher(tests, settings),
+        session=tests[0].runner if reader.keeps_a_session else None,
         app_command=settings.app_command,
         api_command=settings.api_command,
         api_url=_api_address(settings),
@@ -62,7 +63,7 @@ def find_host(settings: Settings, tests: Sequence[Test], application: Applicatio
         left_out=project.left_out,
         linked=project.linked,
     )
-    commands = settings.commands
+    commands = reader.commands(tests, settings)
     if postgres:
         commands += [postgres["command"] or "", f"{postgres['programs']}/postgres"]
     programs = [found for name in PROGRAM.findall("\n".join(commands)) for found in _program_folders(name)]

@@ -102,12 +102,7 @@ def _in_place(path: Path, settings: Settings) -> Inventory:
     )
     if without_requirement and reader.about_no_requirement:
         warnings.append(f"{name_some(without_requirement)}: {reader.about_no_requirement}")
-    if not reader.can_be_run:
-        only_reviews = f"e2eval reviews {reader.noun}, but cannot run them."
-        if is_full or settings.since:
-            raise InputError(f"{path}: {only_reviews} Use `e2eval run` with --mode basic, and no --since.")
-        warnings.append(only_reviews)
-    elif settings.mode is None and not is_full:
+    if settings.mode is None and not is_full:
         warnings.append(
             f"The tests were only read. To run them, give --app-command or --app-url{reader.about_own_server}."
         )

@@ -189,14 +189,15 @@ def try_out(settings: Settings, machine: Machine, attempt: Callable[[Workers], A
     return anyio.run(in_a_worker)
 
 
-def require_the_application(settings: Settings, machine: Machine) -> None:
-    """Raises InputError unless it starts."""
+def require_the_application(settings: Settings, machine: Machine) -> list[str]:
+    """Raises InputError unless it starts. Returns what the user should be told."""
     report = try_out(settings, machine, Workers.try_application)
     if report.get("failure"):
         advice = ""
         if report.get("server_log"):
             advice = " `e2eval doctor` shows its whole log."
         raise InputError(why_it_did_not_start(report, settings, machine) + advice)
+    return [report["notice"]] if "notice" in report else []
 
 
 def why_it_did_not_start(report: Report, settings: Settings, machine: Machine) -> str:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from actors.work.workers import Machine
 from e2eval.files.text import read_text
 from e2eval.project.servers.node import RUNS_A_SCRIPT
+from e2eval.runners import reader_of
 from e2eval.settings import Settings
 from sandbox.applications.project import list_project
 from sandbox.source.project import is_built
@@ -24,13 +25,17 @@ BUILDS_ITSELF = re.compile(
 )
 # A build with one of these may change a database, a host or the installed packages.
 HAS_EFFECTS = re.compile(r"\b(migrat\w*|deploy|seed|push|publish|upload|prisma)\b")
+# With one of these, a package manager runs the script of another package than that of its folder.
+FOR_ANOTHER_PACKAGE = re.compile(
+    r" (-w|--workspace|--prefix|--filter|-C|workspace)[ =]\S+| (--workspaces|-ws|-r|--recursive)\b|\b(turbo|lerna|nx) "
+)
 DEEPEST_PACKAGE = 2
 
 
 class PackageScripts(NamedTuple):
     scripts: dict[str, str]
-    has_workspaces: bool
-    """Each of those has a build of its own."""
+    name: str = ""
+    has_workspaces: bool = False
 
 
 def source_policy(settings: Settings, inventory: Inventory, machine: Machine) -> SourcePolicy | None:
@@ -42,7 +47,9 @@ def source_policy(settings: Settings, inventory: Inventory, machine: Machine) ->
         return None
     command = settings.build_command
     if command is None:
-        command = " && ".join(_builds(Path(application.folder), settings, is_sealed=not machine.may_keep_data))
+        commands = reader_of(inventory.tests[0]).commands(inventory.tests, settings)
+        folder = Path(application.folder)
+        command = " && ".join(_builds(folder, commands, settings.output, is_sealed=not machine.may_keep_data))
     folders = {test.folder for test in inventory.tests}
     return SourcePolicy(
         build_command=command or None,
@@ -52,19 +59,25 @@ def source_policy(settings: Settings, inventory: Inventory, machine: Machine) ->
     )
 
 
-def _builds(folder: Path, settings: Settings, *, is_sealed: bool) -> Iterator[str]:
+def _builds(folder: Path, given: list[str], output: Path, *, is_sealed: bool) -> Iterator[str]:
     """Gives a command for each package that has a build, unless starting the application does that work."""
     root = _package_at(folder / "package.json")
-    commands = [part for command in settings.commands for part in _with_scripts(command, root.scripts)]
-    for file in map(PurePosixPath, list_project(folder, settings.output).files):
+    commands = [part for command in given for part in _with_scripts(command, root.scripts)]
+    root_build = root.scripts.get("build", "")
+    builds_its_workspaces = root.has_workspaces and not FOR_ANOTHER_PACKAGE.search(root_build)
+    files = map(PurePosixPath, list_project(folder, output).files)
+    for file in sorted(files, key=lambda file: builds_its_workspaces and not file.parent.name):  # it needs them
         if file.name != "package.json" or len(file.parent.parts) > DEEPEST_PACKAGE or is_built(str(file)):
             continue
         package = _package_at(folder / file)
-        if "build" not in package.scripts or package.has_workspaces:
+        if "build" not in package.scripts or (package.has_workspaces and not builds_its_workspaces):
+            continue
+        if builds_its_workspaces and file.parent.name and str(file.parent) in root_build:
             continue
         if not is_sealed and any(map(HAS_EFFECTS.search, _with_scripts("npm run build", package.scripts))):
             continue
-        own = [command for command in commands if file.parent.name in command]
+        names = [file.parent.name, *filter(None, [package.name])]
+        own = [FOR_ANOTHER_PACKAGE.sub("", command) for command in commands if any(name in command for name in names)]
         if any(BUILDS_ITSELF.search(part) for command in own for part in _with_scripts(command, package.scripts)):
             continue
         if file.parent.name:
@@ -78,14 +91,16 @@ def _package_at(file: Path) -> PackageScripts:
     if file.is_file():
         with suppress(ValueError, LookupError, TypeError, AttributeError):
             content = json.loads(read_text(file))
-            return PackageScripts(
-                {name: str(line) for name, line in content["scripts"].items()}, "workspaces" in content
-            )
-    return PackageScripts({}, has_workspaces=False)
+            scripts = {name: str(line) for name, line in content["scripts"].items()}
+            has_workspaces = "workspaces" in content or file.with_name("pnpm-workspace.yaml").is_file()
+            return PackageScripts(scripts, str(content.get("name", "")), has_workspaces)
+    return PackageScripts({})
 
 
 def _with_scripts(command: str, scripts: dict[str, str]) -> list[str]:
     """Returns the command with the text of each script that it runs."""
-    names = [name for found in RUNS_A_SCRIPT.findall(command) for name in (f"pre{found}", found) if name in scripts]
+    own = (part for part in command.split("&&") if not FOR_ANOTHER_PACKAGE.search(part))
+    run = [found for part in own for found in RUNS_A_SCRIPT.findall(part)]
+    names = [name for found in run for name in (f"pre{found}", found) if name in scripts]
     others = {name: line for name, line in scripts.items() if name not in names}
     return [command, *(part for name in names for part in _with_scripts(scripts[name], others))]

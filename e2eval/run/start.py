@@ -107,6 +107,13 @@ def on_snapshots(start: Start, snapshots: Mapping[str, Application]) -> Start:
     return start._replace(event=start.event.model_copy(update={"inventory": inventory}), snapshots=snapshots)
 
 
+def with_notices(start: Start, notices: Sequence[str]) -> Start:
+    inventory = start.event.inventory
+    inventory = inventory.changed(warnings=(*inventory.warnings, *notices))
+    event = start.event.model_copy(update={"inventory": inventory})
+    return start._replace(event=event, notices=[*start.notices, *notices])
+
+
 def start_event(settings: Settings, inventory: Inventory, machine: Machine | None) -> RunStarted:
     """Returns the event as it would be for a run's first start."""
     mode = Mode.FULL if machine else Mode.BASIC

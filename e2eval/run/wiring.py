@@ -40,7 +40,7 @@ from e2eval.run.folder import CHECKPOINTS, open_journal, owned, refuse_folder_of
 from e2eval.run.history import requiring
 from e2eval.run.judges import judge_actors
 from e2eval.run.progress import ProgressFile, progress_display
-from e2eval.run.start import Start, following, on_snapshots, prepare
+from e2eval.run.start import Start, following, on_snapshots, prepare, with_notices
 from e2eval.run.stopping import ReportsAbandoned, Stop
 from e2eval.settings import Settings
 from sandbox.applications.snapshots import snapshots_in, snapshots_of
@@ -77,7 +77,7 @@ def run(
     ):
         foresee_reports(folder, start.event.inventory, start.event.config)
         if start.machine and start.machine.host:  # this resets the application's data, so it needs the lock
-            require_the_application(settings, start.machine)
+            start = with_notices(start, require_the_application(settings, start.machine))
         subfolders = [CHECKPOINTS, "projects"]
         if start.machine:
             subfolders += Store.FOLDERS

@@ -45,7 +45,8 @@ class Reader(ABC):
     """This is the warning for a test without a requirement."""
     about_own_server = ""
     """This is added to the advice to name an application, if its tests can start their own."""
-    can_be_run = True
+    keeps_a_session = False
+    """Its own configuration names servers and set-ups, so its executor keeps a session in each worker."""
     can_be_strengthened = False
 
     @abstractmethod
@@ -55,9 +56,13 @@ class Reader(ABC):
     def check_runnable(self, tests: Sequence[Test], settings: Settings) -> None:  # noqa: B027 - most have no check
         """Raises InputError if the tests can be read, but not run."""
 
-    def launcher(self, folder: Path, settings: Settings) -> list[str]:
-        """Returns the arguments of Python that start the runner, which reach its executor in the job's hosting."""
+    def launcher(self, tests: Sequence[Test], settings: Settings) -> list[str]:
+        """Returns the words that start the runner, which reach its executor in the job's hosting."""
         return []
+
+    def commands(self, tests: Sequence[Test], settings: Settings) -> list[str]:
+        """Returns the shell commands that a run starts, as far as they are known beforehand."""
+        return settings.commands
 
     def suggested_settings(self, found: FoundTests) -> list[SuggestedSetting]:
         """Returns the entries of its own that `e2eval init` writes for these tests."""

@@ -47,6 +47,8 @@ METAVARS = {
     "faults": "DIR",
     "project_name": "NAME",
     "tags": "EXPRESSION",
+    "grep": "PATTERN",
+    "project": "NAME",
     "max_cost": "DOLLARS",
     "fail_under": "SCORE",
     "confine": "WHEN",

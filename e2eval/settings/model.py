@@ -147,6 +147,10 @@ class Settings(BaseModel):
 
     tags: Repeated = ()
     """Only the scenarios that fit this tag expression, in place of that in Behave's settings."""
+    grep: str | None = None
+    """For Playwright Test: only the tests whose titles or tags match this regular expression."""
+    project: Repeated = ()
+    """For Playwright Test: only this project of its configuration. Repeatable."""
     projects: Names = ()
     """Only these projects, separated by commas."""
     max_projects: Count | None = None

@@ -16,6 +16,7 @@ from .responses import Responses
 from .sleeping import Sleeper
 from .streams import Streams
 from .watched_browser import WatchedBrowser
+from .writes import Writes
 
 NO_BROWSER = "It opened no Chrome through Selenium or Playwright."
 
@@ -39,6 +40,7 @@ class Watcher:
             self.open_pages, self.activity, skips_sleeps=job["skips_sleeps"], is_served=bool(job["hosting"])
         )
         self.conversation = ConversationRecorder(self.sleeper, self.activity, observer.portable)
+        self.writes = Writes()
         self._resolve = resolve
         self._connected: list[WatchedBrowser] = []
         self._open: list[WatchedBrowser] = []
@@ -64,6 +66,7 @@ class Watcher:
             pages.on_service_worker(lambda *_: self.conversation.note_gap())
             pages.on_report(self.conversation.hear)
             devtools.on("Network.requestWillBeSent", self.conversation.note_request)
+            self.writes.listen(devtools, pages)
         pages.on_report(self.sleeper.hear)
         pages.on_report(self._note_doubt)
         self._all_pages.append(pages)
@@ -153,6 +156,7 @@ class Watcher:
         if self._responses:
             report["served"] = self._responses.kept
             report["conversation"] = self.conversation.report()
+            report["written_ports"] = sorted(self.writes.ports)
             report["own_browser"] = bool(self.unusual_options)
             report["unusual_options"] = self.unusual_options
         return report

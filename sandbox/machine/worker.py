@@ -1,6 +1,7 @@
 """This is the coordinator's end of a worker, a process tree that one command starts and that answers messages."""
 
 import json
+import math
 import secrets
 import shutil
 import sys
@@ -48,7 +49,7 @@ class Worker:
                 process = self._process or await self._start()
                 assert process.stdin
                 await process.stdin.send(encode(message))
-                report = await self._report()
+                report = await self._report(self._megabytes_for(message))
         except SIGNS_OF_A_LOST_WORKER as error:
             report = env_error("runner", f"The worker was lost ({type(error).__name__}). {await self._ending(error)}")
             await self.stop()
@@ -76,12 +77,17 @@ class Worker:
         self._errors.seek(0)
         return how_it_ended(self._process.returncode, self._errors.read())
 
-    async def _report(self) -> Report:
+    def _megabytes_for(self, message: object) -> float:
+        """The limit is for a test. A bundler may need far more."""
+        is_a_build = isinstance(message, dict) and "build" in message
+        return math.inf if is_a_build else self._most_megabytes
+
+    async def _report(self, most_megabytes: float) -> Report:
         while True:
             with anyio.move_on_after(SECONDS_BETWEEN_MEMORY_CHECKS):
                 report: Report = json.loads(await self._reports.receive_until(b"\n", LARGEST_REPORT))
                 return report
-            if self._descendants.megabytes() > self._most_megabytes:
+            if self._descendants.megabytes() > most_megabytes:
                 await self.stop()
                 return env_error("out_of_memory", f"The test and its browser took over {self._most_megabytes} MB.")
 

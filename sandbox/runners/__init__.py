@@ -8,5 +8,9 @@ from .base import Executor
 
 def executor_of(job: JobOrder) -> Executor:
     __path__.extend(folder for folder in job["runner_folders"] if folder not in __path__)
-    executor: Executor = importlib.import_module(f".{job['runner']}", __name__).EXECUTOR
+    return executor_named(job["runner"])
+
+
+def executor_named(runner: str) -> Executor:
+    executor: Executor = importlib.import_module(f".{runner}", __name__).EXECUTOR
     return executor

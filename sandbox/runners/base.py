@@ -1,11 +1,12 @@
 """Defines what a runner is inside a worker."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from ..protocol import JobOrder, Report, ScenarioRunData, StepData
+from ..browser.watcher import Watcher
+from ..protocol import Chrome, Hosting, JobOrder, Report, ScenarioRunData, StepData
 
 
 class Listener(NamedTuple):
@@ -18,6 +19,59 @@ class Listener(NamedTuple):
     after_earlier_scenario: Callable[[list[ScenarioRunData]], None]
     passed: Callable[[], None]
     """A runner calls this when the last step has passed, just before its `after_step`. The page may then settle."""
+    watcher: Watcher | None = None
+    """Only a runner whose tests run in another process needs it, as no driver can hand their browsers over."""
+
+
+class SessionError(Exception):
+    """The message has the cause and the cure."""
+
+
+class ConfiguredServer(NamedTuple):
+    command: str
+    folder: Path
+    variables: dict[str, str]
+    url: str | None
+    """It is ready once this answers."""
+    seconds: float
+    """It may take so long to be ready."""
+    serves_pages: bool
+
+
+class Session(ABC):
+    """Holds what a runner keeps in a worker between jobs, where its own configuration names servers and set-ups.
+
+    A set-up is work that comes once before the tests, such as a login. Its methods may raise SessionError.
+    """
+
+    @abstractmethod
+    def open(self, project: Path) -> list[ConfiguredServer]:
+        """Reads the configuration in the worker's copy of the project. It comes first, and only once."""
+
+    @abstractmethod
+    def warm_up(self) -> str | None:
+        """Starts the process that stays for many jobs. If there can be none, it returns a sentence on why."""
+
+    @abstractmethod
+    def next_set_up(self, job: JobOrder, done: Collection[str]) -> str | None:
+        """Names a set-up that the job needs, and that needs only those which are done."""
+
+    @abstractmethod
+    def details_for(self, job: JobOrder, set_up: str | None, *, may_be_warm: bool) -> dict[str, Any]:
+        """Returns the details with which the executor runs that set-up, or else the job's own tests."""
+
+    @abstractmethod
+    def hear(self, report: Report) -> None:
+        """Takes what is meant for it out of the report of a job or a set-up."""
+
+    @property
+    @abstractmethod
+    def secrets(self) -> Collection[str]:
+        """Returns the texts that no report may hold."""
+
+    @abstractmethod
+    def stop(self) -> None:
+        """Ends its processes."""
 
 
 class Executor(ABC):
@@ -28,6 +82,10 @@ class Executor(ABC):
 
     def prepare(self) -> None:  # noqa: B027 - a runner need not prepare anything
         """Does once, in the worker, what every forked job would otherwise repeat. It runs none of the user's code."""
+
+    def session(self, hosting: Hosting, chrome: Chrome, folder: Path) -> Session:
+        """A worker asks for it if the hosting names this runner's session. The folder is the session's own."""
+        raise NotImplementedError
 
     @abstractmethod
     def run(self, job: JobOrder, project: Path, listener: Listener) -> Report:

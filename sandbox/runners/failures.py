@@ -34,6 +34,11 @@ def failed_report(failure: FailureData) -> Report:
     return {"outcome": "fail", "failure": failure}
 
 
+def skipped_report(reason: str) -> Report:
+    failure = FailureData(cause="unfinished", exception="Skipped", message=reason[:LONGEST_MESSAGE])
+    return {"outcome": "skipped", "failure": failure}
+
+
 def _place_in_step_code(error: BaseException, project: Path) -> PlaceData | None:
     """Returns the place of the innermost frame that is the test's own."""
     frames = [(Path(frame.f_code.co_filename).resolve(), line) for frame, line in walk_tb(error.__traceback__)]

@@ -42,10 +42,15 @@ class Copy:
         copy_application(source, self.path, linked=linked, left_out=left_out)
         for path in linked:
             if Path(path).name == "node_modules":
-                _link_each_package(self.path / path)
+                _link_each_package(self.path, Path(path))
         self._stamps = dict(self._stamps_in(""))
         self.original = {path: Entry(stamp.kind, str(Path(source, path))) for path, stamp in self._stamps.items()}
         self._contents = self.original
+
+    @property
+    def contents(self) -> Contents:
+        """Returns the contents that it was last given, or that were last saved."""
+        return self._contents
 
     def save(self, name: str) -> Contents:
         """Returns the contents as they are now, for `restore`. They hold until that name is used again."""
@@ -134,15 +139,30 @@ def copy_application(
         (copy / path).symlink_to(Path(source, path))
 
 
-def _link_each_package(link: Path) -> None:
+def _link_each_package(copy: Path, relative: Path) -> None:
     """Replaces a link to `node_modules` by a folder of links, in which tools can keep their caches."""
+    link = copy / relative
     installed = link.resolve()
+    project = installed.parents[len(relative.parts) - 1]
     link.unlink()
     link.mkdir()
     for found in installed.iterdir():
-        is_a_cache = found.name.startswith(".") and found.is_dir() and found.name not in HIDDEN_PACKAGE_FOLDERS
-        if not is_a_cache:
-            (link / found.name).symlink_to(found)
+        if found.name.startswith("@") and found.is_dir():
+            (link / found.name).mkdir()
+            for package in found.iterdir():
+                _link_package(link / found.name / package.name, package, project, copy)
+        elif not (found.name.startswith(".") and found.is_dir()) or found.name in HIDDEN_PACKAGE_FOLDERS:
+            _link_package(link / found.name, found, project, copy)
+
+
+def _link_package(link: Path, package: Path, project: Path, copy: Path) -> None:
+    """A workspace is a link to one of the project's own folders, so it leads to that folder in the copy."""
+    target = package
+    if package.is_symlink() and package.resolve().is_relative_to(project):
+        own = package.resolve().relative_to(project)
+        if "node_modules" not in own.parts and (copy / own).is_dir():
+            target = Path(os.path.relpath(copy / own, link.parent))
+    link.symlink_to(target)
 
 
 def _copy_file(source: str, copy: str) -> None:

@@ -1,10 +1,11 @@
 """A worker gives each job the application with its first data."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from enum import Enum, auto
 from pathlib import Path
 
-from ..protocol import Hosting
+from ..protocol import Hosting, Report, env_error
 from ..system.copies import Copy
 
 # Several tests are under way at once, so a worker goes back and forth among a few projects.
@@ -13,6 +14,10 @@ MOST_COPIES = 4
 
 class ApplicationError(Exception):
     """The message has the cause and the cure."""
+
+
+def could_not_copy(error: OSError) -> Report:
+    return env_error("runner", f"The application could not be copied: {error}")
 
 
 class Renewal(Enum):
@@ -68,8 +73,8 @@ class WorkerApplication(ABC):
         """Ends all that it has started, and its database too."""
         self.stop()
 
-    def stop_holder_of_data(self) -> None:
-        """Ends the API server if there is one, and leaves its front end up."""
+    def stop_for_a_new_order(self, readers: Callable[[], list[int]]) -> None:
+        """Ends at least the processes that have read the probes' last order. `readers` gives those that are left."""
         self.stop()
 
     @property

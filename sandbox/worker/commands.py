@@ -5,8 +5,8 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..system.orphans import children, end_children
@@ -18,8 +18,10 @@ LAST_LINES = 4
 
 
 class Command:
-    def __init__(self, flag: str, text: str, log: Path) -> None:
+    def __init__(self, flag: str, text: str, log: Path, variables: Mapping[str, str] | None = None) -> None:
+        """A command with variables of its own is never forked."""
         self.flag = flag
+        self._variables = variables
         self._text = text
         self._log = log
         self._process: subprocess.Popen[bytes] | multiprocessing.process.BaseProcess | None = None
@@ -40,7 +42,7 @@ class Command:
     def start(self, folder: Path, after_fork: Callable[[], None] | None) -> None:
         """With no `after_fork`, a shell runs the command whatever it is."""
         self._log.write_bytes(b"")
-        python = python_command(self._text, folder) if after_fork else None
+        python = python_command(self._text, folder) if after_fork and self._variables is None else None
         with self._log.open("ab") as log, self.noting_daemons():
             if python and after_fork:
                 arguments = (python, log.fileno(), after_fork)
@@ -48,8 +50,21 @@ class Command:
                 self._process.start()
             else:
                 self._process = subprocess.Popen(
-                    self._text, shell=True, cwd=folder, stdout=log, stderr=log, **OWN_GROUP
+                    self._text, shell=True, cwd=folder, env=self._environment(), stdout=log, stderr=log, **OWN_GROUP
                 )
+
+    def _environment(self) -> dict[str, str]:
+        """The worker's options for Node.js bring a server its probes, so the command's own are added to them."""
+        own = dict(self._variables or {})
+        if "NODE_OPTIONS" in own:
+            own["NODE_OPTIONS"] += f" {os.environ.get('NODE_OPTIONS', '')}"
+        return os.environ | own
+
+    def has_started(self, process_id: int) -> bool:
+        """Says whether that process is in the command's group."""
+        with suppress(OSError):
+            return self._process is not None and os.getpgid(process_id) == self._process.pid
+        return False
 
     def run(self, folder: Path, seconds: float, after_fork: Callable[[], None] | None = None) -> bool:
         """Says whether the command succeeds in time. Its daemons live on until `stop`."""

@@ -50,7 +50,7 @@ class JobRun:
         self._started = real_monotonic()
         self._step: StepData | None = None
         self._listener = Listener(
-            self._before_step, self._after_step, self._failed, self._after_earlier_scenario, self._passed
+            self._before_step, self._after_step, self._failed, self._after_earlier_scenario, self._passed, self._watcher
         )
 
     def run(self) -> NoReturn:

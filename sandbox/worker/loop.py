@@ -33,14 +33,17 @@ from ..protocol import (
     would_not_start,
 )
 from ..runners import executor_of
+from ..runners.base import SessionError
 from ..system.crashes import how_it_ended, noting_a_crash
 from ..system.orphans import adopt_orphans, children, end_children, forget_ended_children
-from .application import ApplicationError, Renewal, StaticFiles, WorkerApplication
+from .application import ApplicationError, Renewal, StaticFiles, WorkerApplication, could_not_copy
 from .building import build
+from .configured_servers import ConfiguredServers
 from .job_process import JobProcess, SessionTooLateError
 from .libraries import ImportNotes, preload
 from .server import Server
 from .server_probes import ServerProbes, without_a_mutant
+from .session_jobs import SessionJobs
 from .workspace import Workspace, content_of
 
 
@@ -76,8 +79,13 @@ class JobServer:
             _hand_out_listeners(setup["bridge"], setup["ports"])
         self._imports = ImportNotes(self._folder / "imports.jsonl")
         self._application: WorkerApplication = StaticFiles(self._folder)
-        if setup["hosting"]:
-            self._application = Server(setup["hosting"], self._folder, self._after_fork)
+        self._session_jobs: SessionJobs | None = None
+        hosting = setup["hosting"]
+        if hosting and hosting["session"]:
+            self._application = servers = ConfiguredServers(hosting, self._chrome, self._folder, self._after_fork)
+            self._session_jobs = SessionJobs(servers, self._renew, self._run_process)
+        elif hosting:
+            self._application = Server(hosting, self._folder, self._after_fork)
         self._probes = ServerProbes(self._folder)
         self._has_preloaded = False
         self._seed: int | None = None
@@ -96,7 +104,10 @@ class JobServer:
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def answer_line(self, line: bytes) -> bytes:
-        return self._application.without_secrets(encode(self.answer(json.loads(line))))
+        report = self.answer(json.loads(line))
+        if self._session_jobs:
+            report = self._session_jobs.without_secrets(report)
+        return self._application.without_secrets(encode(report))
 
     def answer(self, message: Any) -> Report:
         forget_ended_children()
@@ -108,16 +119,17 @@ class JobServer:
             if "build" in message:
                 return self._build(message)
             return self._run(message)
-        except ApplicationError as error:
+        except (ApplicationError, SessionError) as error:
             return env_error("application", str(error)) | {"server_log": self._application.log}
 
     def _try_application(self, check: ApplicationCheck) -> Report:
         try:
+            self._application.copy_of(check["try_application"])
             self._make_first_data(check["try_application"], None)
             self._application.renew(check["try_application"], Renewal.COLD)
         except OSError as error:
-            return env_error("runner", f"The project could not be copied: {error}")
-        return {}
+            return could_not_copy(error)
+        return self._session_jobs.try_session() if self._session_jobs else {}
 
     def _build(self, order: BuildOrder) -> Report:
         assert self._application.hosting
@@ -137,9 +149,7 @@ class JobServer:
 
     def _give_order(self, order: ServerOrder | None) -> None:
         if self._probes.needs_new_servers(order):
-            self._application.stop_holder_of_data()
-            if self._probes.is_any_process_left():  # a front end that renders on the server
-                self._application.stop()
+            self._application.stop_for_a_new_order(self._probes.readers)
         self._probes.give(order)
         self._application.is_mutated = order is not None and order["is_mutated"]
 
@@ -155,6 +165,8 @@ class JobServer:
             self._prepared_runners.add(job["runner"])
             executor_of(job).prepare()
             gc.freeze()  # else each forked job's collector would copy the memory of all that is imported
+        if self._session_jobs:
+            return self._session_jobs.run(job)
         try:
             return self._attempt(job, defers_sessions=job["application"] not in self._need_early_sessions)
         except SessionTooLateError:
@@ -166,7 +178,6 @@ class JobServer:
         return self._browsers.started_as(chrome_for(job, self._chrome))
 
     def _attempt(self, job: JobOrder, *, defers_sessions: bool) -> Report:
-        self._seed = job["seed"] if job["seeds_python"] else None
         browser = self._warm_browser_for(job)
         warm = None
         try:
@@ -175,13 +186,26 @@ class JobServer:
         except OSError as error:
             return would_not_start(error)
         try:
-            copy = self._application.copy_of(job["application"])
-            self._make_first_data(job["application"], job["watch"].get("servers"))
-            self._preload(job, copy)
-            self._give_order(job["watch"].get("servers"))
-            kept_server = self._application.renew(job["application"], self._renewal_for(job))
+            kept_server = self._renew(job)
         except OSError as error:
-            return env_error("runner", f"The application could not be copied: {error}")
+            return could_not_copy(error)
+        report = self._run_process(job, warm)
+        if self._application.hosting:
+            report["kept_server"] = kept_server
+        return report
+
+    def _renew(self, job: JobOrder) -> bool:
+        """Gives the application its first data. Returns whether a server was kept that may hold other data."""
+        self._seed = job["seed"] if job["seeds_python"] else None
+        copy = self._application.copy_of(job["application"])
+        self._make_first_data(job["application"], job["watch"].get("servers"))
+        self._preload(job, copy)
+        self._give_order(job["watch"].get("servers"))
+        return self._application.renew(job["application"], self._renewal_for(job))
+
+    def _run_process(self, job: JobOrder, warm: WarmAddresses | None = None) -> Report:
+        browser = self._warm_browser_for(job)
+        copy = self._application.copy_of(job["application"])
         job = {**job, "application": str(copy), "hosting": self._application.hosting}
         started = time.monotonic()
         with TemporaryDirectory(dir=self._folder, prefix="", ignore_cleanup_errors=True) as name:
@@ -213,7 +237,7 @@ class JobServer:
         if job["replay"]:
             report["replayed"] = list(map(json.loads, replayed))
         if job["hosting"]:
-            report |= {"kept_server": kept_server, "imported": self._imports.take(), "preloaded": self._has_preloaded}
+            report |= {"imported": self._imports.take(), "preloaded": self._has_preloaded}
             if report["outcome"] != "pass":
                 report["server_log"] = self._application.log
         return report

@@ -130,10 +130,10 @@ class Server(WorkerApplication):
         if self._database:
             self._database.cluster.stop()
 
-    def stop_holder_of_data(self) -> None:
+    def stop_for_a_new_order(self, readers: Callable[[], list[int]]) -> None:
         if self._api:
             self._api.stop()
-        else:
+        if self._api is None or readers():  # a front end that renders on the server
             self.stop()
 
     @property

@@ -26,9 +26,9 @@ class ServerProbes:
         follows_a_mutant = self._order is not None and self._order["is_mutated"]
         return follows_a_mutant or (order is not None and order["is_heard"])
 
-    def is_any_process_left(self) -> bool:
-        """Says whether a process that has read an order is still there."""
-        return any(map(_is_alive, self._heard()["process"]))
+    def readers(self) -> list[int]:
+        """Returns the processes that have read an order, and are still there."""
+        return [process_id for process_id in self._heard()["process"] if _is_alive(process_id)]
 
     def give(self, order: ServerOrder | None) -> None:
         """Call it before the servers start. None stands for a job on the unchanged project."""

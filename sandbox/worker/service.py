@@ -18,7 +18,12 @@ class Service:
     def __init__(self, command: Command | None, url: str, port: int) -> None:
         self.command = command
         self._url = url
-        self._port = port
+        self.port = port
+        self.serves_pages = False
+        self._seconds: float = SERVER_START_SECONDS
+        self._about_a_port_in_use = "Put {port} in the command, or drop it and use the running server"
+        if command and command.flag == "--api-command":
+            self._about_a_port_in_use = "Stop what runs there, or run --offline and confined"
 
     @property
     def is_ours_and_up(self) -> bool:
@@ -29,14 +34,12 @@ class Service:
         if self.command is None:
             return
         if self.is_listening():
-            cure = "Put {port} in the command, or drop it and use the running server"
-            if self.command.flag == "--api-command":
-                cure = "Stop what runs there, or run --offline and confined"
-            raise ApplicationError(f"Port {self._port} is in use, so {self.command.flag} cannot serve there. {cure}.")
+            cure = self._about_a_port_in_use
+            raise ApplicationError(f"Port {self.port} is in use, so {self.command.flag} cannot serve there. {cure}.")
         self.command.start(folder, after_fork)
-        self._wait_for(self.is_listening, self._url, SERVER_START_SECONDS)
+        self._wait_for(self.is_listening, self._url, self._seconds)
 
-    def wait_until_ready(self, ready: str | None, seconds: float = SERVER_START_SECONDS) -> None:
+    def wait_until_ready(self, ready: str | None, seconds: float | None = None) -> None:
         """With no path, any answer at the root will do. Raises ApplicationError if none comes."""
         url = urljoin(self._url, ready or "")
 
@@ -44,7 +47,8 @@ class Service:
             status = status_of(url)
             return status is not None and (status < 400 or not ready)
 
-        self._wait_for(is_ready, url, seconds if self.command or ready else SECONDS_FOR_A_RUNNING_SERVER)
+        patience = seconds or self._seconds
+        self._wait_for(is_ready, url, patience if self.command or ready else SECONDS_FOR_A_RUNNING_SERVER)
 
     def stop(self) -> None:
         if self.command:
@@ -55,7 +59,7 @@ class Service:
 
     def is_listening(self) -> bool:
         try:
-            socket.create_connection((urlsplit(self._url).hostname, self._port), timeout=5).close()
+            socket.create_connection((urlsplit(self._url).hostname, self.port), timeout=5).close()
         except OSError:
             return False
         return True

@@ -6,7 +6,7 @@ A statement that acts or checks is a step. One that only reads, waits or compute
 import ast
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from scoring.analysis.analysis import Analysis
 from scoring.analysis.flow.collected import Collected
@@ -31,6 +31,11 @@ class TestSteps(NamedTuple):
     with_lines: list[int]
     """On these lines stands a `with` that has steps in it."""
     ends_in_a_loop: bool
+
+    def for_a_run(self, file: str) -> dict[str, Any]:
+        """Returns what an executor needs to tell from a line of that file which step is under way."""
+        steps = [{"type": step.type, "text": step.text, "line": step.evidence.line_start} for step in self.flow.steps]
+        return {"file": file, "steps": steps, "spans": self.spans}
 
 
 def analysis_of(steps: TestSteps, title: str, file: str, modules: Sequence[Module], collected: Collected) -> Analysis:

@@ -52,7 +52,7 @@ class Step(Value):
 DRIVER_ERRORS = re.compile(r"\w*(Element|Alert|Timeout|Javascript|WebDriver)")
 
 
-ACTUAL_VALUE = re.compile(r"\n(Actual value: .*)")
+ACTUAL_VALUE = re.compile(r"\n((?:Actual value|Received[a-z ]*): .*)")
 
 
 class Failure(Value):

@@ -1,7 +1,7 @@
 """Reads a Behave project as it lies in a user's folder. Nothing here imports its code."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from e2eval.files.text import read_text
@@ -35,13 +35,13 @@ class BehaveReader(Reader):
             return None
         return FoundTests(tests, warnings, is_a_selection=bool(settings.tags) or layout.leaves_features_out(path))
 
-    def launcher(self, folder: Path, settings: Settings) -> list[str]:
-        return read_launcher(settings.behave_command or "behave", folder)
+    def launcher(self, tests: Sequence[Test], settings: Settings) -> list[str]:
+        return read_launcher(settings.behave_command or "behave", Path(tests[0].project.folder or ""))
 
     def code_that_loads(self, test: Test, settings: Settings) -> list[str]:
         folder = Path(test.project.folder or "")
         code = [text for path, text in test.project.files.items() if path.endswith(".py")]
-        first, *rest = self.launcher(folder, settings)
+        first, *rest = self.launcher([test], settings)
         if first == "-m":
             return [*code, f"import {rest[0]}"]
         return [*code, read_text(folder / first)]

@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -68,22 +68,44 @@ class Project:
             raise InputError(f"{place}: e2eval cannot read /{written}/ ({error}). Write it as a glob.") from error
 
 
-def projects_in(file: Path) -> list[Project]:
-    """Leaves out those that only set others up, or tear them down."""
-    try:
-        script = parse_script(file.name, read_test_text(file))
-    except UnloadableError as error:
-        raise InputError(f"{file}: it does not parse ({error}). Correct that line.") from error
-    objects = [entries_of(node) for node in script.nodes if isinstance(node, ast.Dict)]
-    settings = max(objects, key=lambda entries: len(TOP_LEVEL_KEYS & entries.keys()), default={})
-    own = list(_outermost_objects(script.constant(settings["projects"]))) if "projects" in settings else []
-    projects = [Project(script, file.parent, settings | entries) for entries in own or [{}]]
-    helpers = {name for project in projects for name in project.words("dependencies", "teardown")}
-    return [
-        project
-        for project in projects
-        if not any(name in helpers and PREPARES.search(str(name)) for name in project.words("name"))
-    ]
+class Configuration:
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        try:
+            self._script = parse_script(file.name, read_test_text(file))
+        except UnloadableError as error:
+            raise InputError(f"{file}: it does not parse ({error}). Correct that line.") from error
+        self._objects = [entries_of(node) for node in self._script.nodes if isinstance(node, ast.Dict)]
+
+    def projects(self, wanted: Collection[str]) -> list[Project]:
+        """Leaves out those that only set others up, or tear them down. With no names, all others are wanted."""
+        settings = max(self._objects, key=lambda entries: len(TOP_LEVEL_KEYS & entries.keys()), default={})
+        own = list(_outermost_objects(self._script.constant(settings["projects"]))) if "projects" in settings else []
+        projects = [self._project(settings | entries) for entries in own or [{}]]
+        helpers = {name for project in projects for name in project.words("dependencies", "teardown")}
+        projects = [
+            project
+            for project in projects
+            if not any(name in helpers and PREPARES.search(str(name)) for name in project.words("name"))
+        ]
+        names = {name.lower() for name in wanted}
+        named = [project for project in projects if names & {str(name).lower() for name in project.words("name")}]
+        return named or projects  # a name may be computed, and a run says so if there is none
+
+    @cached_property
+    def server_commands(self) -> list[str]:
+        """Returns the command of each `webServer`, after a `cd` if it has a folder. One that is computed is empty."""
+        if not any("web_server" in entries for entries in self._objects):
+            return []
+        commands = []
+        for server in (self._project(entries) for entries in self._objects if "command" in entries):
+            command = " ".join(str(part.value) for part in server.constants("command"))
+            folder = "/".join(str(part.value) for part in server.constants("cwd"))
+            commands.append(f"cd {folder} && {command}" if folder else command)
+        return commands or [""]
+
+    def _project(self, settings: Mapping[str, ast.expr]) -> Project:
+        return Project(self._script, self._file.parent, settings)
 
 
 def _strings_in(node: ast.AST) -> Iterator[ast.Constant]:

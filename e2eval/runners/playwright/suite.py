@@ -12,15 +12,18 @@ from e2eval.files.names import well_named
 from e2eval.inputs.requirements import Requirement, requirements_in
 from e2eval.runners.base import FoundTests, NotItsTestsError, project_id_of
 from e2eval.runners.playwright.code import SuiteCode
-from e2eval.runners.playwright.configuration import TEST_SUFFIXES, projects_in
+from e2eval.runners.playwright.configuration import TEST_SUFFIXES, Configuration
 from e2eval.settings import Settings
 from sandbox.applications.project import list_project
 from scoring.analysis.steps.modules import UnloadableError
 from scoring.model.inventory import ProjectText, Test, with_distinct_ids
-from scoring.model.naming import LONGEST_ID, name_some, slug
-from scoring.runners.playwright import POSITION, SEPARATOR
-from scoring.runners.playwright.outline import TAG_IN_A_TITLE, WrittenTest, outline_of
+from scoring.model.naming import name_some, slug
+from scoring.runners.playwright import POSITION
+from scoring.runners.playwright.outline import WrittenTest, outline_of
+from scoring.runners.playwright.titles import SEPARATOR, id_of, in_words
 
+CONFIGURATION = "configuration"
+"""Under this name, a test's details have the path of its configuration within the project."""
 SAYS_ONLY_THAT_IT_IS_A_TEST = re.compile(r"\b(e2e|spec|specs|src|test|tests)\b|\.\w+$")
 
 
@@ -35,11 +38,15 @@ class SuiteReader:
         self._without_tests: list[str] = []
 
     def read(self, path: Path) -> FoundTests:
-        projects = projects_in(self._configuration)
+        configuration = Configuration(self._configuration)
+        projects = configuration.projects(self._settings.project)
+        is_narrowed = bool(self._settings.tags or self._settings.grep or self._settings.project)
         scripts = (self._root / name for name in list_project(self._root).files if name.endswith(TEST_SUFFIXES))
         taken = [file for file in scripts if file.is_relative_to(path) and any(one.takes(file) for one in projects)]
         files, warnings = well_named(taken)
         tests = [test for file in files for test in self._tests_in(file)]
+        if not tests and self._settings.grep:
+            raise InputError(f"{path}: no test in it matches --grep {self._settings.grep}. Change that.")
         if not tests and not self._settings.tags:
             raise NotItsTestsError(
                 f"{path}: {self._configuration.name} takes no test in it that opens a browser. "
@@ -50,8 +57,8 @@ class SuiteReader:
         if self._without_tests:
             warnings.append(f"{name_some(self._without_tests)}: no test was found, as when a function declares them.")
         warnings += self._requirements.unlinked({test.requirement_id for test in tests})
-        is_a_selection = not self._root.is_relative_to(path) or bool(self._settings.tags)
-        return FoundTests(with_distinct_ids(tests), warnings, is_a_selection=is_a_selection)
+        is_a_selection = not self._root.is_relative_to(path) or is_narrowed
+        return FoundTests(with_distinct_ids(tests), warnings, is_a_selection, bool(configuration.server_commands))
 
     def _tests_in(self, file: Path) -> Iterator[Test]:
         path = file.relative_to(self._root).as_posix()
@@ -67,6 +74,7 @@ class SuiteReader:
             file=path,
             node=path,
             has_gherkin=False,
+            details={CONFIGURATION: self._configuration.relative_to(self._root).as_posix()},
         )
         try:
             outline = outline_of(project.files)
@@ -78,24 +86,32 @@ class SuiteReader:
         for position, written in enumerate(_with_distinct_titles(outline.tests)):
             if not outline.opens_a_browser(written):
                 self._without_a_browser += 1
-            elif self._is_selected(written):
+            elif self._has_the_tags(written) and self._may_match_grep(path, written):
                 yield self._test(whole_file, written, position)
 
     def _test(self, whole_file: Test, written: WrittenTest, position: int) -> Test:
         """A tag that names a requirement goes before the titles. Tests without one are grouped by file."""
-        words = ": ".join(" ".join(TAG_IN_A_TITLE.sub("", title).split()) for title in written.titles)
+        words = in_words(written.titles)
         requirement = self._requirements.linked_by(written.tags) or Requirement(whole_file.requirement_id, words)
         changes = {
             "requirement_id": requirement.id,
             "requirement": requirement.text,
-            "test_id": slug(words)[-LONGEST_ID:].strip("-") or "untitled",
+            "test_id": id_of(written.titles),
             "line": written.line,
             "node": SEPARATOR.join([whole_file.file, *written.titles]),
-            "details": {POSITION: position},
+            "details": whole_file.details | {POSITION: position},
         }
         return whole_file.model_copy(update=changes)
 
-    def _is_selected(self, test: WrittenTest) -> bool:
+    def _may_match_grep(self, path: str, test: WrittenTest) -> bool:
+        """Only a run shows a title that is computed, and the suite's own run then leaves out what does not match."""
+        searched = " ".join([path, *test.titles, *test.tags])
+        try:
+            return "${" in searched or bool(re.search(self._settings.grep or "", searched, re.IGNORECASE))
+        except re.error as error:
+            raise InputError(f"--grep {self._settings.grep} is no regular expression ({error}). Correct it.") from error
+
+    def _has_the_tags(self, test: WrittenTest) -> bool:
         tags = [tag.removeprefix("@") for tag in test.tags]
         try:
             return all(parse(wanted.replace("@", "")).evaluate(tags) for wanted in self._settings.tags)

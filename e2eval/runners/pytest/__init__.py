@@ -1,6 +1,7 @@
 """Reads a pytest project as it lies in a user's folder. Nothing here imports its code."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 
 from e2eval.runners.base import FoundTests, Reader
@@ -29,7 +30,7 @@ class PytestReader(Reader):
         layout = find_layout(path, arguments_in(settings))
         return read_suite(layout, settings) if layout else None
 
-    def launcher(self, folder: Path, settings: Settings) -> list[str]:
+    def launcher(self, tests: Sequence[Test], settings: Settings) -> list[str]:
         return ["-m", "pytest", *arguments_in(settings)]
 
     def suggested_settings(self, found: FoundTests) -> list[SuggestedSetting]:

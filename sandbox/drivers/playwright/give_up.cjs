@@ -1,41 +1,76 @@
 // Runs in Playwright's Node.js process. The signal says that the page will not change before the command times out.
 // Playwright pauses between its tries, so once it has paused three more times, a whole try has failed on that page.
+// The timer that is due next then fires at once. It is the command's, or under Playwright Test that of the whole test.
 const LONGEST_PAUSE = 1000;
 const TRIES = 3;
+const IN_PLAYWRIGHT = /[\\/](playwright|playwright-core|@playwright[\\/]test|package)[\\/]lib[\\/]/;
 const { setTimeout: realSetTimeout, clearTimeout: realClearTimeout } = globalThis;
-let deadline = null;
+
+/** @type {Map<unknown, {dueAt: number, isADeadline: boolean, expire: () => void}>} */
+const timers = new Map();
+/** @type {number | null} */
 let pauses = null;
 
-const callers = () => new Error().stack.replace(/\(.*\)/g, "");
+const callers = () => (new Error().stack ?? "").split("\n").slice(3);
+const pending = () => [...timers.entries()].sort(([, one], [, other]) => one.dueAt - other.dueAt);
 
+/** A short timer, or one that a test has set, may yet bring about what is waited for. */
 function giveUp() {
-  const { timer, expire } = deadline;
-  [deadline, pauses] = [null, null];
-  realClearTimeout(timer);
+  const [next] = pending();
+  if (!next?.[1].isADeadline) return;
+  const [timer, { expire }] = next;
+  globalThis.clearTimeout(/** @type {any} */ (timer));
   setImmediate(expire);
 }
 
-globalThis.setTimeout = (run, delay, ...values) => {
+/**
+ * @param {(...values: any[]) => void} run
+ * @param {number} delay
+ * @param {any[]} values
+ */
+function setTimer(run, delay = 0, ...values) {
   // Playwright has other short timers, as for a network that has become idle.
-  const isPause = pauses !== null && delay > 0 && delay <= LONGEST_PAUSE && /retry/i.test(callers());
-  if (isPause && ++pauses >= TRIES) giveUp();
-  const timer = realSetTimeout(run, isPause && pauses !== null ? 0 : delay, ...values);
-  if (delay > LONGEST_PAUSE) [deadline, pauses] = [{ timer, expire: () => run(...values) }, null];
+  const mayBeAPause = pauses !== null && delay > 0 && delay <= LONGEST_PAUSE;
+  if (pauses !== null && mayBeAPause && /retry/i.test(callers().join().replace(/\(.*?\)/g, ""))) {
+    if (++pauses >= TRIES) giveUp();
+    return realSetTimeout(run, pauses !== null && pauses < TRIES ? 0 : delay, ...values);
+  }
+  const expire = () => {
+    timers.delete(timer);
+    run.apply(timer, values);
+  };
+  const timer = realSetTimeout(expire, delay);
+  const isADeadline = delay > LONGEST_PAUSE && IN_PLAYWRIGHT.test(callers()[0]);
+  timers.set(timer, { dueAt: performance.now() + delay, isADeadline, expire });
+  if (isADeadline) pauses = null;
   return timer;
-};
+}
+
 const promised = require("node:util").promisify.custom;
-globalThis.setTimeout[promised] = realSetTimeout[promised];
+globalThis.setTimeout = Object.assign(setTimer, { [promised]: Reflect.get(realSetTimeout, promised) });
 
 globalThis.clearTimeout = (timer) => {
-  if (timer && timer === deadline?.timer) [deadline, pauses] = [null, null];
+  if (timers.get(timer)?.isADeadline) pauses = null;
+  timers.delete(timer);
   realClearTimeout(timer);
 };
 
 process.on("SIGUSR2", () => {
-  if (deadline) pauses ??= 0;
+  pauses ??= 0;
 });
 
 // This one is for a command that makes its tries in the page, where they have failed already.
-process.on("SIGURG", () => {
-  if (deadline) giveUp();
-});
+process.on("SIGURG", giveUp);
+
+/** Returns the time until the next deadline, or 0 if there is none. */
+function millisecondsLeft() {
+  const next = pending().find(([, timer]) => timer.isADeadline);
+  return next ? Math.max(1, next[1].dueAt - performance.now()) : 0;
+}
+
+/** A command with no timer of its own ends unseen here, so this says that one has ended or begun. */
+function carryOn() {
+  pauses = null;
+}
+
+module.exports = { carryOn, millisecondsLeft };

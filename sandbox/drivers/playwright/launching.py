@@ -39,8 +39,11 @@ def node_variables(chrome: Chrome, *, ends_waits: bool) -> dict[str, str]:
         variables["E2EVAL_FORWARDED"] = json.dumps(dict(chrome["forwarded"]))
     if ends_waits:
         scripts.append("give_up.cjs")
-    required = [f"--require {json.dumps(str(HERE / script), ensure_ascii=False)}" for script in scripts]
-    return variables | {"NODE_OPTIONS": " ".join(required)}
+    return variables | {"NODE_OPTIONS": " ".join(option_to_require(HERE / script) for script in scripts)}
+
+
+def option_to_require(script: Path) -> str:
+    return f"--require {json.dumps(str(script), ensure_ascii=False)}"
 
 
 def _wrapper(scratch: Path) -> str:

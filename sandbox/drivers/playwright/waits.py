@@ -79,9 +79,7 @@ class Waits:
 
     def _look_for_event(self, wait: str, messages: int | None, idle_looks: int) -> None:
         """Once all is at rest, each look moves the test's clock on, until the wait times out."""
-        # The synchronous API has its loop in a greenlet. An asynchronous test may yet bring the event about.
-        is_synchronous = sys.modules["greenlet"].getcurrent().parent is not None
-        if wait not in self._awaited_events or not (is_synchronous and self._sleeper.is_in_charge):
+        if wait not in self._awaited_events or not (self._may_end_event_waits() and self._sleeper.is_in_charge):
             return
         self._sleeper.stop_if_overdue()
         is_blocked = messages == self._messages and not self._unanswered
@@ -90,10 +88,25 @@ class Waits:
         elif idle_looks < LOOKS_FOR_AN_EVENT:
             _later(self._look_for_event, wait, messages, idle_looks + 1)
         else:
-            self._sleeper.owe(SECONDS_AT_A_TIME)
-            asyncio.get_running_loop().call_later(
-                SECONDS_FOR_A_TIMER_TO_FIRE, self._look_for_event, wait, messages, idle_looks
-            )
+            self._end_event_wait(lambda: self._look_for_event(wait, messages, idle_looks))
+
+    def _may_end_event_waits(self) -> bool:
+        """The synchronous API has its loop in a greenlet. An asynchronous test may yet bring the event about."""
+        return sys.modules["greenlet"].getcurrent().parent is not None
+
+    def _end_event_wait(self, look_again: Callable[[], None]) -> None:
+        self._sleeper.owe(SECONDS_AT_A_TIME)
+        asyncio.get_running_loop().call_later(SECONDS_FOR_A_TIMER_TO_FIRE, look_again)
+
+
+class ScriptWaits(Waits):
+    """These are the waits of a test that is itself in Node.js, as are all its timers."""
+
+    def _may_end_event_waits(self) -> bool:
+        return True
+
+    def _end_event_wait(self, look_again: Callable[[], None]) -> None:
+        self._send_signal(signal.SIGURG)
 
 
 def _later(look: Callable[..., None], *arguments: object) -> None:

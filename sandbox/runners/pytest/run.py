@@ -11,7 +11,7 @@ import pytest
 
 from ...protocol import FailureData, JobOrder, Report
 from ..base import Listener
-from ..failures import LONGEST_MESSAGE, failed_report, failure_of
+from ..failures import failed_report, failure_of, skipped_report
 from .items import Items
 from .options import Options, our_arguments
 from .steps import ScenarioSteps, StatementSteps, Steps
@@ -59,7 +59,7 @@ class PytestRun:
             return {"outcome": "fail", "failure": {"cause": "unfinished", "message": UNFINISHED}}
         if self._job["is_suite_run"]:
             return {"outcome": "pass"}
-        return _skipped(NOT_COLLECTED)
+        return skipped_report(NOT_COLLECTED)
 
     def _could_not_load(self, error: BaseException) -> None:
         self._own_ending = self._own_ending or self._loading_failure(error)
@@ -93,7 +93,7 @@ class PytestRun:
         if report.passed:
             return
         error = report.call.excinfo.value
-        ending = _skipped(str(error)) if report.skipped else self._loading_failure(error)
+        ending = skipped_report(str(error)) if report.skipped else self._loading_failure(error)
         assert ending["failure"]
         outcome = "skipped" if report.skipped else "fail"
         if self._items.note_uncollected(collector.path, outcome, ending["failure"]):
@@ -158,9 +158,9 @@ class PytestRun:
 
     def _ending_of(self, report: Any, call: Any) -> Report | None:
         if hasattr(report, "wasxfail"):
-            return _skipped(EXPECTED_TO_FAIL)
+            return skipped_report(EXPECTED_TO_FAIL)
         if report.skipped:
-            return _skipped(str(call.excinfo.value))
+            return skipped_report(str(call.excinfo.value))
         if report.passed:
             return None
         if call.excinfo is None:  # as with a strict xfail, or a plugin's soft assertions
@@ -184,8 +184,3 @@ def _is_a_missing_event(error: BaseException) -> bool:
     frames = [frame for frame, _ in walk_tb(error.__traceback__)]
     exits = (frame for frame in frames if frame.f_code.co_name in ("__exit__", "__aexit__"))
     return any("EventContextManager" in type(frame.f_locals.get("self")).__name__ for frame in exits)
-
-
-def _skipped(reason: str) -> Report:
-    failure = FailureData(cause="unfinished", exception="Skipped", message=reason[:LONGEST_MESSAGE])
-    return {"outcome": "skipped", "failure": failure}

@@ -1,21 +1,27 @@
 """Analyses the tests of Playwright Test, in TypeScript and JavaScript."""
 
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
 from scoring.analysis.analysis import Analysis
-from scoring.analysis.function_steps import analysis_of, steps_of
+from scoring.analysis.flow.collected import Collected
+from scoring.analysis.function_steps import TestSteps, analysis_of, steps_of
 from scoring.analysis.narrowing import lines_of
 from scoring.analysis.rules import warning
 from scoring.analysis.steps.gherkin import Scenario
-from scoring.analysis.steps.modules import line_evidence
+from scoring.analysis.steps.modules import UnloadableError, line_evidence
 from scoring.analysis.verifier import StepReader, verify_steps
 from scoring.model.inventory import Test
 from scoring.model.reviews import Severity, Status
 from scoring.model.static_facts import StaticResult
 from scoring.runners.base import Analyser
 from scoring.runners.playwright.interpreter import TestInterpreter
-from scoring.runners.playwright.outline import outline_of
+from scoring.runners.playwright.order import PlaywrightOrder
+from scoring.runners.playwright.outline import Outline, outline_of
+from scoring.runners.playwright.titles import SEPARATOR
 
-SEPARATOR = " \u203a "
-"""As in Playwright's own output, this stands between a test's file and each of its titles."""
 POSITION = "position"
 """Under this name, a test's details say which of its file's tests it is."""
 
@@ -30,6 +36,17 @@ class PlaywrightAnalyser(Analyser):
 
     def code_files(self, test: Test) -> list[str]:
         return list(test.project.files)
+
+    def details_for_a_run(self, test: Test) -> dict[str, Any]:
+        """`sandbox/runners/playwright/steps.py` reads this. Code that we cannot parse is run without steps."""
+        if POSITION in test.details:
+            with suppress(UnloadableError, RecursionError):
+                steps, _ = _follow(outline_of(test.project.files), test.details[POSITION])
+                return {"function": steps.for_a_run(test.file)}
+        return {}
+
+    def order(self, tests: Sequence[Test]) -> PlaywrightOrder:
+        return PlaywrightOrder(tests)
 
 
 def _as_skipped(result: StaticResult, test: Test, line: int) -> StaticResult:
@@ -55,10 +72,17 @@ def _heading_of(test: Test) -> Scenario:
 def _analyse(test: Test, heading: Scenario | None) -> Analysis:
     assert heading
     outline = outline_of(test.project.files)
-    written = outline.tests[test.details[POSITION]]
+    steps, collected = _follow(outline, test.details[POSITION])
+    return analysis_of(steps, heading.title, test.file, outline.scripts, collected)
+
+
+@lru_cache(maxsize=256)
+def _follow(outline: Outline, position: int) -> tuple[TestSteps, Collected]:
+    """All turns of a loop, and all of a test's runs, share this work."""
+    written = outline.tests[position]
     interpreter = TestInterpreter(outline, written)
-    steps = steps_of(interpreter.follow_function(written.function), outline.script, heading.title)
-    return analysis_of(steps, heading.title, test.file, outline.scripts, interpreter.collected)
+    steps = steps_of(interpreter.follow_function(written.function), outline.script, SEPARATOR.join(written.titles))
+    return steps, interpreter.collected
 
 
 ANALYSER = PlaywrightAnalyser()

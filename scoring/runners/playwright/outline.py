@@ -1,13 +1,13 @@
 """Finds the tests of a file, with the groups and hooks around them, and the fixtures of the modules that it imports."""
 
 import ast
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from scoring.analysis.steps.modules import Function
+from scoring.runners.playwright.titles import TAG_IN_A_TITLE
 from scoring.runners.playwright.translation import parse_script
 from scoring.runners.playwright.translation.nodes import (
     Closure,
@@ -26,7 +26,6 @@ MODIFIERS = {*DISABLES, "only"}
 HOOKS = {"after_all", "after_each", "before_all", "before_each"}
 # As by `const { describe } = test`.
 USUALLY_TAKEN_OUT = {"afterAll", "afterEach", "beforeAll", "beforeEach", "describe"}
-TAG_IN_A_TITLE = re.compile(r"(?<!\S)@\S+")
 
 
 class Fixture(NamedTuple):

@@ -34,19 +34,8 @@ def steps_for_a_run(test: Test) -> dict[str, Any]:
     with suppress(UnloadableError, RecursionError):
         names = Node.parse(test.node).names
         followed, _ = _follow(code_of(test.project.files), names)
-        steps = [
-            {"type": step.type, "text": step.text, "line": step.evidence.line_start} for step in followed.flow.steps
-        ]
-        return {
-            "function": {
-                "file": test.file,
-                "name": names[-1],
-                "steps": steps,
-                "spans": followed.spans,
-                "with_lines": followed.with_lines,
-                "ends_in_a_loop": followed.ends_in_a_loop,
-            }
-        }
+        own = {"name": names[-1], "with_lines": followed.with_lines, "ends_in_a_loop": followed.ends_in_a_loop}
+        return {"function": followed.for_a_run(test.file) | own}
     return {}
 
 

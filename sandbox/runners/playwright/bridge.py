@@ -1,0 +1,77 @@
+"""Hears one of Playwright's processes, and hands its browsers to the job's watcher. See `hook/link.cjs`."""
+
+import asyncio
+import json
+import signal
+import time
+from collections.abc import Callable
+from typing import Any
+
+from ...browser.devtools import Message
+from ...browser.watcher import Watcher
+from ...drivers.playwright.driver import Connection
+from ...drivers.playwright.waits import ScriptWaits
+from ...protocol import encode
+
+LONGEST_LINE = 64 * 2**20
+
+
+class Bridge:
+    def __init__(self, watcher: Watcher, writer: asyncio.StreamWriter, hear: Callable[[str, Any], None]) -> None:
+        """`hear` gets all messages that are not about the browser."""
+        self._watcher = watcher
+        self._writer = writer
+        self._hear = hear
+        self._heard = 0
+        self._connection = Connection(watcher, ScriptWaits(watcher.sleeper, self._send_signal), None)
+
+    async def serve(self, reader: asyncio.StreamReader) -> bool:
+        """Returns True if a warm worker has finished its order, and False if the process has gone."""
+        try:
+            while line := await reader.readline():
+                message = json.loads(line)
+                self._heard += 1
+                if message["kind"] == "finished":
+                    return True
+                answer = self._answer(message["kind"], message["value"])
+                if message["is_a_question"]:
+                    self.send("answer", answer)
+        except ConnectionError:
+            return False
+        finally:
+            self._connection.release_all()
+        return False
+
+    def send(self, kind: str, value: object) -> None:
+        self._writer.write(encode([kind, value]))
+
+    def _answer(self, kind: str, value: Any) -> Message | None:
+        if kind == "sending":
+            return self._changes_to(value)
+        if kind == "received":
+            self._connection.after_receiving(value)
+        elif kind == "contact":
+            self._watcher.conversation.note_contact()
+            self._watcher.writes.note_unseen()
+        else:
+            self._hear(kind, value)
+        return None
+
+    def _changes_to(self, command: Message) -> Message | None:
+        params = command["params"]
+        if command["method"] == "fetch":
+            self._watcher.writes.note(params.get("method", "GET"), params["url"])
+        changed = self._connection.before_sending(command)
+        if command["method"] == "waitForTimeout" and self._watcher.job["skips_sleeps"]:
+            return self._slept(command)
+        return None if changed == command else changed
+
+    def _slept(self, command: Message) -> Message | None:
+        """Sleeps on the pages' clocks, and leaves Playwright no time to wait."""
+        if "waitTimeout" not in command["params"]:
+            return None
+        time.sleep(command["params"]["waitTimeout"] / 1000)
+        return {"params": {"waitTimeout": 0}}
+
+    def _send_signal(self, number: int) -> None:
+        self.send("signal", {"signal": signal.Signals(number).name, "heard": self._heard})

@@ -1,0 +1,139 @@
+"""Starts the project's own `playwright test` on its own configuration, which our hook adapts."""
+
+import json
+import os
+import re
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypedDict
+
+from ...drivers.playwright.launching import node_variables, option_to_require
+from ...protocol import Chrome
+from .listing import ListedTest
+
+HOOK = Path(__file__).with_name("hook") / "index.cjs"
+OWN_PROJECT = "e2eval"
+"""The hook adds this project. Its one test opens no browser, and fails."""
+OWN_TEST = """import {{ test }} from {package};
+let runs = 0;
+test("check", () => {{ throw new Error(`run ${{++runs}}`); }});
+"""
+ADAPTED = "import theirs from {file};\nexport default globalThis.__e2evalAdapt(theirs);\n"
+# Playwright reads neither `import` in CommonJS files of this kind, nor `require` in modules.
+AS_A_MODULE = {".cjs": ".mjs", ".cts": ".mts"}
+# A tag of a group stands between its title and the next.
+TAGS = r"( @\S+)*"
+
+Purpose = Literal["list", "run", "global setup", "warm"]
+
+
+class HookSettings(TypedDict):
+    purpose: Purpose
+    configuration: str
+    folder: str
+    socket: str
+    ends_waits: bool
+    has_no_server: bool
+    grep: str | None
+
+
+class Launcher(NamedTuple):
+    """The reader in `e2eval/runners/playwright/` gives these as the hosting's launcher. Paths are relative."""
+
+    program: str
+    configuration: str
+    grep: str
+    projects: list[str]
+
+    @classmethod
+    def read(cls, words: Sequence[str]) -> "Launcher":
+        program, configuration, grep, *projects = words
+        return cls(program, configuration, grep, projects)
+
+
+class CommandLine(NamedTuple):
+    """A session hands this to a job as a list, so it holds only what JSON can."""
+
+    project: str
+    launcher: list[str]
+    folder: str
+    """This is the session's."""
+    variables: dict[str, str]
+    has_no_server: bool
+
+    def start(
+        self, purpose: Purpose, arguments: Sequence[str], chrome: Chrome, *, socket: str = "", **options: Any
+    ) -> "subprocess.Popen[bytes]":
+        """Its output goes to `log_of(purpose)`. `ends_waits` among the options is the hook's, and the rest Popen's."""
+        launcher = Launcher.read(self.launcher)
+        configuration = self.write_own_files()
+        settings = HookSettings(
+            purpose=purpose,
+            configuration=str(configuration),
+            folder=self.folder,
+            socket=socket,
+            ends_waits=options.pop("ends_waits", False),
+            has_no_server=self.has_no_server,
+            grep=launcher.grep or None,
+        )
+        ours = node_variables(chrome, ends_waits=False)
+        ours["NODE_OPTIONS"] += f" {option_to_require(HOOK)} {self.variables.get('NODE_OPTIONS', '')}"
+        ours |= {"E2EVAL_HOOK": json.dumps(settings), "PWTEST_CACHE_DIR": str(Path(self.folder, "cache"))}
+        command = ["node", str(Path(self.project, launcher.program)), "test", f"--config={configuration}", *arguments]
+        with self.log_of(purpose).open("wb") as log:
+            return subprocess.Popen(
+                command,
+                cwd=self.working_folder,
+                env=os.environ | self.variables | ours,
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                **options,
+            )
+
+    @property
+    def working_folder(self) -> Path:
+        """Tests run where `npm test` would run them: in the package that has the configuration."""
+        folders = Path(self.project, Launcher.read(self.launcher).configuration).parents
+        within = (folder for folder in folders if folder.is_relative_to(self.project))
+        return next((folder for folder in within if (folder / "package.json").is_file()), Path(self.project))
+
+    def log_of(self, purpose: Purpose) -> Path:
+        return Path(self.folder, f"{purpose}.log")
+
+    def write_own_files(self) -> Path:
+        """Returns our configuration. It lies beside theirs, since Playwright reads relative paths from there."""
+        launcher = Launcher.read(self.launcher)
+        theirs = Path(self.project, launcher.configuration)
+        suffix = AS_A_MODULE.get(theirs.suffix, theirs.suffix)
+        ours = theirs.with_name(f".e2eval.config{suffix}")
+        package = "@playwright/test" if "@playwright" in launcher.program else "playwright/test"
+        texts = {
+            ours: ADAPTED.format(file=json.dumps(f"./{theirs.name}")),
+            theirs.with_name(f".e2eval.check{suffix}"): OWN_TEST.format(package=json.dumps(package)),
+        }
+        for file, text in texts.items():
+            if not file.exists():
+                file.write_text(text)
+        return ours
+
+
+def arguments_for(tests: Sequence[ListedTest], *, shares_a_line: bool) -> list[str]:
+    """The tests are of one project. Only their titles tell apart those that a loop declares on one line."""
+    arguments = list(dict.fromkeys(f"{file_filter(test['file'])}:{test['line']}" for test in tests))
+    if shares_a_line:
+        titles = (f"{TAGS} ".join(map(_escaped, test["titles"])) for test in tests)
+        arguments.append(f"--grep=/ ({'|'.join(titles)}){TAGS}$/")
+    if tests[0]["project"]:
+        arguments.append(f"--project={tests[0]['project']}")
+    return arguments
+
+
+def file_filter(file: str) -> str:
+    """Playwright takes each argument as a regular expression."""
+    return f"{_escaped(file)}$"
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\\^$.*+?()[\]{}|/]", r"\\\g<0>", text).replace("\n", r"\n")

@@ -1,0 +1,94 @@
+"""Holds what Playwright says of a project: its configuration, and the tests that it would run."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TypedDict
+
+from ...protocol import ScenarioPlaceData
+
+SEPARATOR = " \u203a "
+
+
+class Place(TypedDict):
+    file: str
+    line: int
+
+
+class ErrorData(TypedDict, total=False):
+    name: str
+    message: str
+    places: list[Place]
+    """These are the frames of its stack that are not in an installed package. The innermost comes first."""
+    is_a_check: bool
+
+
+class ServerData(TypedDict):
+    command: str
+    folder: str
+    variables: dict[str, object]
+    url: str | None
+    milliseconds: float | None
+
+
+class ProjectData(TypedDict):
+    name: str
+    browser: str
+    base_url: str | None
+    dependencies: list[str]
+
+
+class Description(TypedDict):
+    servers: list[ServerData]
+    projects: list[ProjectData]
+    has_global_setup: bool
+    variables: dict[str, str]
+    """This is the environment once the configuration has loaded."""
+    dotenv: list[tuple[str, str]]
+
+
+class ListedTest(TypedDict):
+    id: str
+    project: str
+    project_id: str
+    file: str
+    line: int
+    titles: list[str]
+    retries: int
+    serial_group: str | None
+    fits_grep: bool
+
+
+class Listing(TypedDict):
+    tests: list[ListedTest]
+    errors: list[ErrorData]
+
+
+def node_of(test: ListedTest, project: Path) -> str:
+    """Returns the test's name, as `Test.node` has it."""
+    return SEPARATOR.join([Path(test["file"]).relative_to(project).as_posix(), *test["titles"]])
+
+
+def once_each(tests: Iterable[ListedTest], projects: list[str]) -> list[ListedTest]:
+    """Of a test that several of those projects have, it keeps that of the first."""
+    first: dict[tuple[str, ...], ListedTest] = {}
+    wanted = [test for test in tests if test["project"] in projects and test["fits_grep"]]
+    for test in sorted(wanted, key=lambda test: projects.index(test["project"])):
+        first.setdefault((test["file"], *test["titles"]), test)
+    return list(first.values())
+
+
+def at_place(tests: Iterable[ListedTest], place: ScenarioPlaceData, project: Path) -> list[ListedTest]:
+    """A name that no test has, as when its title is computed, stands for all the tests of its line."""
+    in_its_file = [test for test in tests if Path(test["file"]) == project / place["file"]]
+    named = [test for test in in_its_file if node_of(test, project) == place["node"]]
+    return named or [test for test in in_its_file if test["line"] == place["line"]]
+
+
+def with_its_group(test: ListedTest, tests: Iterable[ListedTest]) -> Iterator[ListedTest]:
+    """Yields the tests that come before it in its serial group, and then the test."""
+    for other in tests:
+        if other is test:
+            break
+        if test["serial_group"] and other["serial_group"] == test["serial_group"]:
+            yield other
+    yield test
