@@ -21,10 +21,10 @@ from random import Random
 from typing import NamedTuple
 
 from e2eval import load_evaluation
-from e2eval.runners.choice import find_tests
-from e2eval.settings import Settings
+from e2eval.run.reading import read_from_log
 from scoring.model.mutants import spread
 from tests.bench.matrix import KINDS, PLAIN_WORKERS, cells_of, plain_estimate, run_e2eval
+from tests.bench.plain_playwright import APART, run_pairs
 
 CHECKOUT = Path(__file__).resolve().parents[2]
 INSTALLED = ("node_modules", ".venv")
@@ -46,9 +46,13 @@ class Project(NamedTuple):
     """The plain way runs it for a mutant under `src/`, or in TypeScript."""
     pytest: str | None = None
     """A pytest suite has these options."""
+    playwright: str | None = None
+    """The plain way gives a suite of Playwright Test these options."""
 
     @property
     def flags(self):
+        if self.playwright is not None:
+            return ["--build-command", self.build] if self.build else []
         if self.pytest is not None:
             return ["--python", self.python, f"--pytest-args={self.pytest}"]
         flags = ["--python", self.python, "--behave-command", self.behave.removeprefix("-m ")]
@@ -68,7 +72,11 @@ def projects(given):
         ),
         "office": Project(CHECKOUT / "tests/bench/office", flask),
         "pytest-notes": Project(CHECKOUT / "examples/pytest-notes", pytest=""),
+        "playwright-tasks": Project(installed_example("playwright-tasks"), playwright=""),
     }
+    for folder, options, *build in given.playwright:
+        folder = Path(folder).resolve()
+        found[folder.name] = Project(folder, playwright=options, build=" ".join(build) or None)
     for folder, *options in given.pytest:
         folder = Path(folder).resolve()
         python = folder / ".venv/bin/python"
@@ -88,6 +96,14 @@ def projects(given):
             variables=("DATABASE_URI=sqlite:///pets.db",),
         )
     return {name: project for name, project in found.items() if not given.only or name in given.only.split(",")}
+
+
+def installed_example(name):
+    """The checkout has the example's packages."""
+    folder = CHECKOUT / "examples" / name
+    if not (folder / "node_modules").exists():
+        (folder / "node_modules").symlink_to("../../node_modules")
+    return folder
 
 
 def is_on_disk(project, mutant):
@@ -124,18 +140,7 @@ def run_pair(project, test, mutant):
             script = f"{project.build}; {script}"
         environment = os.environ | dict(variable.split("=", 1) for variable in project.variables)
         environment |= {"PATH": f"{project.python.parent}:{os.environ['PATH']}", "TMPDIR": name, "SE_OFFLINE": "true"}
-        apart = [
-            "bwrap",
-            "--dev-bind",
-            "/",
-            "/",
-            "--unshare-net",
-            "--unshare-pid",
-            "--proc",
-            "/proc",
-            "--die-with-parent",
-        ]
-        command = [*apart, "timeout", str(TIMEOUT), "bash", "-c", script]
+        command = [*APART, "timeout", str(TIMEOUT), "bash", "-c", script]
         output = subprocess.run(command, cwd=copy, env=environment, capture_output=True, text=True, check=False).stdout
     return bool(re.search(r"^1 (scenario passed, 0 failed|passed)(?!.*error)", output, re.MULTILINE))
 
@@ -160,19 +165,25 @@ def name_pattern(test):
     return f"^{title}$" if heading == test.line - 1 else rf"^{title} -- @1\.{rows}\b"
 
 
-def check_the_plain_way(project, sample):
+def check_the_plain_way(project, tests, sample):
     """For each pair: whether it agrees, and the seconds of the machine that it took."""
-    _, found = find_tests(project.folder, Settings(project_name="bench", pytest_args=project.pytest))
-    by_key = {test.record_key: test for test in found.tests}
+    pairs = [(tests[test.record_key], mutant) for _, (test, mutant) in sample]
 
-    def check(drawn):
-        (kind, (test, mutant)), began = drawn, time.monotonic()
-        has_passed = run_pair(project, by_key[test.record_key], mutant)
-        is_killed = kind == "killed" and is_on_disk(project, mutant)
-        return has_passed != is_killed, (time.monotonic() - began) / PLAIN_WORKERS
+    def timed(pair):
+        began = time.monotonic()
+        return run_pair(project, *pair), time.monotonic() - began
 
-    with ThreadPoolExecutor(PLAIN_WORKERS) as pool:
-        return list(pool.map(check, sample))
+    if project.playwright is None:
+        with ThreadPoolExecutor(PLAIN_WORKERS) as pool:
+            results = list(pool.map(timed, pairs))
+    else:
+        on_disk = [(test, mutant if is_on_disk(project, mutant) else None) for test, mutant in pairs]
+        results = run_pairs(project, on_disk, PLAIN_WORKERS)
+    are_killed = [kind == "killed" and is_on_disk(project, mutant) for kind, (_, mutant) in sample]
+    return [
+        (has_passed != is_killed, seconds / PLAIN_WORKERS)
+        for (has_passed, seconds), is_killed in zip(results, are_killed, strict=True)
+    ]
 
 
 @contextmanager
@@ -211,6 +222,8 @@ def target_in(mutant):
 
 def draw(cells, project, given):
     dice = Random(0)
+    if given.mutants:
+        cells = with_few_mutants(cells, project, dice, given.mutants)
     if not given.each:
         drawable = [(kind, cell) for kind in KINDS for cell in cells[kind]]
         return dice.sample(drawable, min(given.sample, len(drawable)))
@@ -222,6 +235,13 @@ def draw(cells, project, given):
         # Survivors make up for too few kills.
         sample += islice(by_target, given.each if kinds == KINDS[:1] else 2 * given.each - len(sample))
     return sample
+
+
+def with_few_mutants(cells, project, dice, count):
+    """Each takes a build. Half are drawn from those that a test has killed."""
+    ids = {kind: sorted({m.mutant_id for _, m in cells[kind] if is_on_disk(project, m)}) for kind in KINDS[:2]}
+    kept = {one for found in ids.values() for one in dice.sample(found, min(count // 2, len(found)))}
+    return {kind: [cell for cell in found if cell[1].mutant_id in kept] for kind, found in cells.items()}
 
 
 def verdicts(cells):
@@ -242,7 +262,8 @@ def measure(name, project, given):
     print(f"Mutants: {dict(statuses)}")
     sample = draw(cells, project, given)
     if sample:
-        results = check_the_plain_way(project, sample)
+        tests = {test.record_key: test for test in read_from_log(output, lambda state: state.started).inventory.tests}
+        results = check_the_plain_way(project, tests, sample)
         estimate = plain_estimate(cells, sample, results)
         print(f"The plain way: {estimate / size:.2f} s a pair, so {estimate:.0f} s. Ratio: {estimate / seconds:.1f}")
         disagreeing = [drawn for drawn, (agrees, _) in zip(sample, results, strict=True) if not agrees]
@@ -270,6 +291,13 @@ def add_projects(parser):
         type=lambda text: text.split(" ", 1),
         help="a pytest project with its packages in .venv, and then its options, as in '../site --playwright'",
     )
+    parser.add_argument(
+        "--playwright",
+        action="append",
+        default=[],
+        nargs="+",
+        help="an installed project of Playwright Test, its options and any build, as in ../site '' 'npm run build'",
+    )
     parser.add_argument("--only", help="names of projects, separated by commas")
     parser.add_argument("--flags", default="", help="more flags for e2eval, as in --flags='--limit 10'")
 
@@ -279,6 +307,7 @@ def arguments():
     add_projects(parser)
     parser.add_argument("--sample", type=int, default=24, help="pairs to run the plain way, from each whole matrix")
     parser.add_argument("--each", type=int, help="instead, so many killed and so many surviving pairs, of all targets")
+    parser.add_argument("--mutants", type=int, help="draw the pairs from so many mutants")
     parser.add_argument("--busy", action="store_true", help="run each again with every core busy, and compare")
     parser.add_argument("--output", type=Path, default=Path("reports/served"))
     return parser.parse_args()

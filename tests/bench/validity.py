@@ -15,6 +15,7 @@ from pathlib import Path
 from random import Random
 
 from e2eval import load_evaluation
+from tests.bench.script_twins import script_twin_of
 from tests.bench.served import INSTALLED, add_projects, projects
 from tests.bench.twins import HARMLESS, WEAKER, twin_of
 
@@ -55,7 +56,10 @@ def write_project_twins(kind, folder, copy, tests):
     hooks = "".join(file.read_text() for file in folder.glob("features/environment.py"))
     changed = set()
     for file, own in lines.items():
-        code, edited = twin_of(kind, (folder / file).read_text(), own, hooks)
+        if file.endswith(".py"):
+            code, edited = twin_of(kind, (folder / file).read_text(), own, hooks)
+        else:
+            code, edited = script_twin_of(kind, (folder / file).read_text(), own)
         (copy / file).write_text(code)
         changed |= {(file, line) for line in edited}
     return {test.record_key for test in tests if changed & last_checks(test)}
@@ -138,7 +142,8 @@ def chosen_projects(given):
         folders = [folder for folder in folders if (folder / RECORDS).read_text().count('"step_code"') <= MOST_TESTS]
         found += [(folder.name, folder, []) for folder in Random(0).sample(folders, BENCHMARK_PROJECTS)]
     found = [project for place, project in enumerate(found) if (place % 3 == 1) == given.unseen]
-    found += [entry(name) for name in real if real[name].pytest is not None and not given.unseen]
+    if not given.unseen:
+        found += [entry(name) for name, one in real.items() if one.pytest is not None or one.playwright is not None]
     return [project for project in found if not given.only or project[0] in given.only.split(",")]
 
 

@@ -11,19 +11,26 @@ from ...browser.devtools import Message
 from ...browser.watcher import Watcher
 from ...drivers.playwright.driver import Connection
 from ...drivers.playwright.waits import ScriptWaits
+from ...drivers.playwright.warm import KeptPlaywright
 from ...protocol import encode
 
 LONGEST_LINE = 64 * 2**20
 
 
 class Bridge:
-    def __init__(self, watcher: Watcher, writer: asyncio.StreamWriter, hear: Callable[[str, Any], None]) -> None:
+    def __init__(
+        self,
+        watcher: Watcher,
+        writer: asyncio.StreamWriter,
+        hear: Callable[[str, Any], None],
+        kept: KeptPlaywright | None = None,
+    ) -> None:
         """`hear` gets all messages that are not about the browser."""
         self._watcher = watcher
         self._writer = writer
         self._hear = hear
         self._heard = 0
-        self._connection = Connection(watcher, ScriptWaits(watcher.sleeper, self._send_signal), None)
+        self._connection = Connection(watcher, ScriptWaits(watcher.sleeper, self._send_signal), kept)
 
     async def serve(self, reader: asyncio.StreamReader) -> bool:
         """Returns True if a warm worker has finished its order, and False if the process has gone."""

@@ -6,6 +6,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, cast
 
+from ...drivers.playwright.warm import KeptPlaywright
 from ...protocol import JobOrder, Report
 from ..base import Listener
 from . import secrets
@@ -14,7 +15,7 @@ from .command_line import OWN_PROJECT, CommandLine, Purpose, arguments_for
 from .listing import ListedTest
 from .progress import Progress
 from .session import GLOBAL_SETUP, Details, error_in
-from .warm import Group, WarmOrder
+from .warm import Group, WarmAddress, WarmOrder
 
 SECONDS_BETWEEN_LOOKS = 0.02
 
@@ -43,8 +44,8 @@ class PlaywrightRun:
         earlier, own = self._details["earlier"], self._details["own"]
         if self._details["set_up"] == GLOBAL_SETUP:
             await self._run_anew("global setup", [f"--project={OWN_PROJECT}"])
-        elif self._details["warm_socket"]:
-            await self._run_warm(self._details["warm_socket"], [*earlier, *own])
+        elif self._details["warm"]:
+            await self._run_warm(self._details["warm"], [*earlier, *own])
         else:
             for tests in self._batches():
                 shared = {tuple(place) for place in self._details["shared_lines"]}
@@ -59,7 +60,7 @@ class PlaywrightRun:
         own = self._details["own"]
         return sorted(by_project.values(), key=lambda tests: bool(own) and own[-1] in tests)
 
-    async def _run_warm(self, address: str, tests: Sequence[ListedTest]) -> None:
+    async def _run_warm(self, address: WarmAddress, tests: Sequence[ListedTest]) -> None:
         groups = []
         for (project_id, file), found in groupby(tests, key=lambda test: (test["project_id"], test["file"])):
             members = list(found)
@@ -70,11 +71,12 @@ class PlaywrightRun:
         self._has_lost_the_warm_worker = True
         try:
             with self._watcher.conversation.browser_command():
-                reader, writer = await asyncio.open_unix_connection(address, limit=LONGEST_LINE)
+                reader, writer = await asyncio.open_unix_connection(address["socket"], limit=LONGEST_LINE)
         except OSError as error:
             self._progress.note_lost(f"Playwright's warm worker is gone ({error.strerror}).")
             return
-        bridge = Bridge(self._watcher, writer, self._hear)
+        kept = KeptPlaywright(Path(self._command_line.folder), address["port"])
+        bridge = Bridge(self._watcher, writer, self._hear, kept)
         bridge.send(
             "order", WarmOrder(folder=str(self._command_line.working_folder), variables=variables, groups=groups)
         )

@@ -15,7 +15,7 @@ from ..base import ConfiguredServer, Session, SessionError
 from . import secrets
 from .command_line import CommandLine, Launcher, file_filter
 from .listing import Description, ErrorData, ListedTest, Listing, at_place, once_each, with_its_group
-from .warm import WarmWorker
+from .warm import WarmAddress, WarmWorker
 
 GLOBAL_SETUP = "globalSetup"
 SECONDS_TO_LIST = 100
@@ -32,7 +32,7 @@ class Details(TypedDict):
     """A job's executor gets these, beside the steps of its test."""
 
     command_line: CommandLine
-    warm_socket: str | None
+    warm: WarmAddress | None
     set_up: str | None
     earlier: list[ListedTest]
     own: list[ListedTest]
@@ -102,7 +102,7 @@ class PlaywrightSession(Session):
         others = [test for file in files for test in self._listing_of(file)["tests"] if test["id"] not in wanted]
         details = Details(
             command_line=self._command_line,
-            warm_socket=str(self._warm.socket) if is_warm else None,
+            warm=self._warm.address if is_warm else None,
             set_up=set_up,
             earlier=earlier,
             own=own,

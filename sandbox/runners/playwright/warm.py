@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TypedDict
 
 from ...protocol import Chrome
+from ...system.network import free_port
 from ...system.processes import OWN_GROUP, end_group
 from .command_line import OWN_PROJECT, CommandLine
 
@@ -28,9 +29,15 @@ class WarmOrder(TypedDict):
     groups: list[Group]
 
 
+class WarmAddress(TypedDict):
+    socket: str
+    port: int
+    """Its Chrome listens for DevTools here."""
+
+
 class WarmWorker:
     def __init__(self, chrome: Chrome, folder: Path) -> None:
-        self.socket = folder / "warm.sock"
+        self.address = WarmAddress(socket=str(folder / "warm.sock"), port=0)
         self.is_allowed = True
         """It is false once the check at a start has failed."""
         self._chrome = chrome
@@ -45,10 +52,12 @@ class WarmWorker:
         if not self.is_allowed:
             return False
         yes, no = self._folder / "warm.yes", self._folder / "warm.no"
-        for file in (self.socket, yes, no):
+        socket = self.address["socket"]
+        for file in (Path(socket), yes, no):
             file.unlink(missing_ok=True)
+        self.address["port"] = free_port()
         self._process = command_line.start(
-            "warm", [f"--project={OWN_PROJECT}"], self._chrome, socket=str(self.socket), ends_waits=True, **OWN_GROUP
+            "warm", [f"--project={OWN_PROJECT}"], self._chrome, socket=socket, ends_waits=True, **OWN_GROUP
         )
         ends_at = time.monotonic() + SECONDS_TO_START
         while not (yes.exists() or no.exists()) and self._process.poll() is None and time.monotonic() < ends_at:

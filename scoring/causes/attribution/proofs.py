@@ -10,8 +10,9 @@ from scoring.causes.grounding.selectors import Ground
 from scoring.model.runs import Cause
 from scoring.model.source import name_of
 
-MISTAKES = ("ImportError", "InvalidSelectorException", "ModuleNotFoundError", "NameError")
+MISTAKES = ("ImportError", "InvalidSelectorException", "ModuleNotFoundError", "NameError", "ReferenceError")
 MISUSE = re.compile(r"'(WebDriver|WebElement)' object has no attribute|'(str|dict)' object is not callable")
+STORED_PICTURE = re.compile(r"toHaveScreenshot|Screenshot comparison failed|pixels \(ratio|snapshot doesn't exist")
 
 RULES = AttributionRules()
 AFTER_CONFIRMATION = AttributionRules()
@@ -94,6 +95,15 @@ def variable_not_passed(case: Case) -> Found | None:
     if case.failure.exception == "KeyError" and reads_one:
         reasoning = f"The test reads the environment variable {case.failure.message}, which step code does not get."
         advice = "Pass it with --env NAME." if case.is_served else "Give it a default with `os.environ.get`."
+        return Found(reasoning, advice, [observed(case.failure)])
+    return None
+
+
+@RULES.add(Origin.ENVIRONMENT_ISSUE, PROVED)
+def snapshot_not_matched(case: Case) -> Found | None:
+    if STORED_PICTURE.search(case.failure.message):
+        reasoning = "Its stored snapshot is missing, or is a picture that this Chrome does not draw alike."
+        advice = "Store snapshots for this system, and give the browser that made them with --chrome."
         return Found(reasoning, advice, [observed(case.failure)])
     return None
 

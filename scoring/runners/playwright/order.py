@@ -11,6 +11,9 @@ from scoring.model.suite_run import SuiteRun
 from scoring.runners.base import SuiteOrder
 from scoring.runners.playwright.titles import id_of, in_words, titles_in
 
+WRITTEN_AS = "written_as"
+"""Under this name, the details of a test whose title is computed have the name that it has in the code."""
+
 
 class PlaywrightOrder(SuiteOrder):
     def __init__(self, tests: Sequence[Test]) -> None:
@@ -30,7 +33,9 @@ class PlaywrightOrder(SuiteOrder):
 
     @cached_property
     def chosen(self) -> tuple[ScenarioPlace, ...]:
-        return tuple(map(self.place_of, self._tests))
+        """The turns of a loop go in as the one test that is written."""
+        written = (test.changed(node=test.details.get(WRITTEN_AS, test.node)) for test in self._tests)
+        return tuple(dict.fromkeys(map(self.place_of, written)))
 
     def may_pass_despite(self, failure: Failure) -> bool:
         """An `afterAll` hook fails only the last test of its group."""
@@ -67,7 +72,7 @@ class PlaywrightOrder(SuiteOrder):
 
 def _named(written: Test, place: ScenarioPlace) -> Test:
     titles = titles_in(place.node)
-    changes = {"node": place.node, "test_id": id_of(titles)}
+    changes = {"node": place.node, "test_id": id_of(titles), "details": written.details | {WRITTEN_AS: written.node}}
     if written.requirement == in_words(titles_in(written.node)):
         changes["requirement"] = in_words(titles)
     return written.model_copy(update=changes)

@@ -29,6 +29,16 @@ function library() {
 }
 
 /**
+ * Returns something private that the library shares with the runner, wherever this version has it.
+ * @param {string} name
+ */
+function ofTheLibrary(name) {
+  const fromEntry = createRequire(entry);
+  const isBundled = "./lib/coreBundle" in fromEntry("playwright-core/package.json").exports;
+  return (isBundled ? fromEntry("playwright-core/lib/coreBundle").utils : fromEntry("playwright-core/lib/utils"))[name];
+}
+
+/**
  * Only a worker can call it, and only while a test runs.
  * @returns {import("@playwright/test").TestInfo}
  */
@@ -36,4 +46,4 @@ function currentTest() {
   return require(path.join(entry, "../../index.js")).test.info();
 }
 
-module.exports = { currentTest, isWorker, library, settings };
+module.exports = { currentTest, isWorker, library, ofTheLibrary, settings };

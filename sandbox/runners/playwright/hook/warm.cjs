@@ -5,6 +5,7 @@
 const { writeFileSync } = require("node:fs");
 const net = require("node:net");
 const path = require("node:path");
+const { keepBrowser } = require("./kept_browser.cjs");
 const links = require("./link.cjs");
 const { settings } = require("./place.cjs");
 
@@ -53,6 +54,7 @@ async function takeOver(group) {
   firstGroup = group;
   for (const name of ERRORS) process.on(name, () => {}); // what a test has left running may throw between two runs
   const isAllowed = await check().catch(() => false);
+  if (isAllowed) keepBrowser();
   const tell = () => writeFileSync(path.join(settings.folder, isAllowed ? "warm.yes" : "warm.no"), "");
   net.createServer(serve).listen(settings.socket, tell);
 }
