@@ -13,11 +13,13 @@ test: .venv/installed .venv/django/installed browser postgres node_modules
 	$(BIN)/python -m compileall -q actors bus e2eval sandbox scoring
 	$(BIN)/pytest -n 3 --dist loadgroup --no-loadscope-reorder
 
-lint: .venv/installed
+lint: .venv/installed node_modules
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	node_modules/.bin/eslint sandbox/runners/playwright/hook sandbox/drivers/playwright
+	node_modules/.bin/tsc --project jsconfig.json
 
 # Not part of CI: it needs a checkout of E2EDev, and an idle machine.
 bench: bench-served bench-e2edev
@@ -45,7 +47,7 @@ cluster: .venv/installed browser
 local-model: .venv/installed
 	sh tests/local_model/run.sh
 
-# Only the tests need Node.js: they try Istanbul, and check a report against its schema.
+# For the tests, and to check the hook of Playwright Test.
 node_modules: package.json
 	npm install --no-package-lock --no-audit --no-fund --silent
 	touch $@

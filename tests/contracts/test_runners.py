@@ -52,11 +52,30 @@ def pytest_playwright(name, element, text):
     return {f"tests/test_{name}.py": code}
 
 
+def playwright_test(name, element, text):
+    code = f"""
+        import {{ expect, test }} from "@playwright/test";
+
+        test("it adds", async ({{ page }}) => {{
+          await page.goto("http://127.0.0.1:8123/");
+          await page.click("#add");
+          await expect(page.locator("#{element}")).toHaveText("{text}", {{ timeout: 1500 }});
+        }});
+    """
+    return {"playwright.config.js": "module.exports = {};", f"tests/{name}.spec.js": code}
+
+
 def toy(name, element, text):
     return {f"{name}.toy": f"open /\nclick add\nexpect {element} {text}"}
 
 
-SAMPLES = {"behave": behave, "pytest": pytest_playwright, "webtestpilot": webtestpilot, "toy": toy}
+SAMPLES = {
+    "behave": behave,
+    "playwright": playwright_test,
+    "pytest": pytest_playwright,
+    "webtestpilot": webtestpilot,
+    "toy": toy,
+}
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -74,6 +93,8 @@ def sample(request, tmp_path_factory):
     folder = write_files(tmp_path_factory.mktemp(request.param), SITE)
     for name, expected in EXPECTED.items():
         write_files(folder, SAMPLES[request.param](name, *expected))
+    if request.param == "playwright":
+        (folder / "node_modules").symlink_to(Path(__file__).parents[2] / "node_modules")
     return folder
 
 
@@ -88,7 +109,7 @@ def tests(sample, tmp_path_factory):
 
 
 def test_every_runner_has_a_sample():
-    assert {name for name, reader in e2eval.runners.readers().items() if reader.can_be_run} == SAMPLES.keys()
+    assert e2eval.runners.readers().keys() == SAMPLES.keys()
 
 
 def test_its_tests_are_found_and_analysed_without_running(sample, tmp_path):

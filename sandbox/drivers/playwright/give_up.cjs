@@ -6,12 +6,26 @@ const TRIES = 3;
 const IN_PLAYWRIGHT = /[\\/](playwright|playwright-core|@playwright[\\/]test|package)[\\/]lib[\\/]/;
 const { setTimeout: realSetTimeout, clearTimeout: realClearTimeout } = globalThis;
 
-/** @type {Map<unknown, {dueAt: number, isADeadline: boolean, expire: () => void}>} */
+/** @type {Map<NodeJS.Timeout, {dueAt: number, isADeadline: boolean, expire: () => void}>} */
 const timers = new Map();
 /** @type {number | null} */
 let pauses = null;
 
-const callers = () => (new Error().stack ?? "").split("\n").slice(3);
+/**
+ * Returns the callers of `setTimeout`. As text, a stack would cost a short test a sixth of its time.
+ * @returns {NodeJS.CallSite[]}
+ */
+function callers() {
+  const format = Error.prepareStackTrace;
+  Error.prepareStackTrace = (_error, sites) => sites;
+  /** @type {{stack: NodeJS.CallSite[]}} */
+  const holder = { stack: [] };
+  Error.captureStackTrace(holder, setTimer);
+  const sites = holder.stack;
+  Error.prepareStackTrace = format;
+  return sites;
+}
+
 const pending = () => [...timers.entries()].sort(([, one], [, other]) => one.dueAt - other.dueAt);
 
 /** A short timer, or one that a test has set, may yet bring about what is waited for. */
@@ -19,7 +33,7 @@ function giveUp() {
   const [next] = pending();
   if (!next?.[1].isADeadline) return;
   const [timer, { expire }] = next;
-  globalThis.clearTimeout(/** @type {any} */ (timer));
+  clearTimer(timer);
   setImmediate(expire);
 }
 
@@ -30,8 +44,8 @@ function giveUp() {
  */
 function setTimer(run, delay = 0, ...values) {
   // Playwright has other short timers, as for a network that has become idle.
-  const mayBeAPause = pauses !== null && delay > 0 && delay <= LONGEST_PAUSE;
-  if (pauses !== null && mayBeAPause && /retry/i.test(callers().join().replace(/\(.*?\)/g, ""))) {
+  const mayBeAPause = delay > 0 && delay <= LONGEST_PAUSE;
+  if (pauses !== null && mayBeAPause && callers().some((site) => /retry/i.test(site.getFunctionName() ?? ""))) {
     if (++pauses >= TRIES) giveUp();
     return realSetTimeout(run, pauses !== null && pauses < TRIES ? 0 : delay, ...values);
   }
@@ -40,20 +54,22 @@ function setTimer(run, delay = 0, ...values) {
     run.apply(timer, values);
   };
   const timer = realSetTimeout(expire, delay);
-  const isADeadline = delay > LONGEST_PAUSE && IN_PLAYWRIGHT.test(callers()[0]);
+  const isADeadline = delay > LONGEST_PAUSE && IN_PLAYWRIGHT.test(callers()[0]?.getFileName() ?? "");
   timers.set(timer, { dueAt: performance.now() + delay, isADeadline, expire });
   if (isADeadline) pauses = null;
   return timer;
 }
 
-const promised = require("node:util").promisify.custom;
-globalThis.setTimeout = Object.assign(setTimer, { [promised]: Reflect.get(realSetTimeout, promised) });
-
-globalThis.clearTimeout = (timer) => {
+/** @param {NodeJS.Timeout} timer */
+function clearTimer(timer) {
   if (timers.get(timer)?.isADeadline) pauses = null;
   timers.delete(timer);
   realClearTimeout(timer);
-};
+}
+
+const promised = require("node:util").promisify.custom;
+Object.assign(setTimer, { [promised]: Reflect.get(realSetTimeout, promised) });
+Object.assign(globalThis, { setTimeout: setTimer, clearTimeout: clearTimer });
 
 process.on("SIGUSR2", () => {
   pauses ??= 0;

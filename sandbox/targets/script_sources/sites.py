@@ -101,4 +101,12 @@ def _must_stay(node: Node) -> bool:
     is_labelled = bool(statement and statement.parent and statement.parent.type == "labeled_statement")
     is_a_rune = node.type == "call_expression" and bool(re.match(r"\$[a-z]", text(callee(node))))
     is_in_a_folded_condition = statement is not None and statement.type == "binary_expression" and is_folded(statement)
-    return is_labelled or is_a_rune or is_folded(node) or is_in_a_folded_condition or answers_a_request(node)
+    is_a_declaration = statement is not None and text(statement.prev_named_sibling) == "let"  # after a line break
+    return (
+        is_labelled
+        or is_a_declaration
+        or is_a_rune
+        or is_folded(node)
+        or is_in_a_folded_condition
+        or answers_a_request(node)
+    )

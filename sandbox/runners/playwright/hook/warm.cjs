@@ -28,7 +28,7 @@ let start;
 let firstGroup;
 /** @type {(message: any) => void} */
 let hear = () => {};
-/** @type {(event: string, ...values: any[]) => boolean} */
+/** @type {Function} */
 const emit = process.emit.bind(process);
 
 function stayWarm() {
