@@ -347,6 +347,8 @@ class Report(TypedDict, total=False):
     """Pages ran these probes once the test's set-up was over."""
     in_action_on_server: list[int]
     """Servers ran these only then."""
+    has_mutated_a_follower: bool
+    """The mutant ran in a server that stays up; see `sandbox/worker/server_probes.py`."""
     contacts: list[str]
     """The server reached for these outside its worker, and the user has not allowed them."""
     built: dict[str, str | None]

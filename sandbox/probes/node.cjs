@@ -16,6 +16,11 @@ let order;
 let turns = 0;
 // The mutant is off from then on: the connection may have been open before we could refuse it.
 let hasRefused = false;
+// A development server takes long to compile its pages, so it may follow each new order in place of starting anew.
+let followsOrders = false;
+let hasLookedThisTurn = false;
+let isLoadingAModule = false;
+const reached = new Set();
 
 function tell(kind, value) {
   const line = JSON.stringify([kind, value]);
@@ -26,11 +31,29 @@ function tell(kind, value) {
 
 // The order is read only now, so that a front end which runs none of the project's code can stay up between jobs.
 function started() {
-  if (order) return order;
-  order = JSON.parse(readFileSync(path.join(FOLDER, "order.json"), "utf8"));
-  tell("process", process.pid);
+  if (order && (!followsOrders || hasLookedThisTurn)) return order;
+  hasLookedThisTurn = true;
+  setImmediate(() => (hasLookedThisTurn = false)).unref();
+  const given = JSON.parse(readFileSync(path.join(FOLDER, "order.json"), "utf8"));
+  if (order && order.number === given.number) return order;
+  order = given;
+  followsOrders = order.may_be_followed && process.env.NODE_ENV === "development";
+  hasRefused = false;
+  told.clear();
+  reached.clear();
+  tell(followsOrders ? "follower" : "process", process.pid);
   for (const contact of earlyContacts.values()) check(contact);
   return order;
+}
+
+// Each instrumented module calls this first. What runs until its code yields will not run again in this process.
+function loading() {
+  if (!isLoadingAModule) queueMicrotask(() => (isLoadingAModule = false));
+  isLoadingAModule = true;
+}
+
+function noteIfLoading(probe) {
+  if (followsOrders && isLoadingAModule) tell("at_load", [process.pid, probe]);
 }
 
 function outsideNames({ host, port, file, driver }) {
@@ -65,11 +88,11 @@ process.dlopen = function (module, file, ...rest) {
   return dlopen.call(this, module, file, ...rest);
 };
 
-const reached = new Set();
 function ran(probe) {
+  started();
+  noteIfLoading(probe);
   if (reached.has(probe)) return;
   reached.add(probe);
-  started();
   if (process.moduleLoadList.includes("NativeModule sqlite")) check({ driver: "sqlite" });
   tell("server", probe);
   tell("infected", probe);
@@ -77,6 +100,7 @@ function ran(probe) {
 
 function on(probe) {
   const { active } = started();
+  noteIfLoading(probe);
   if (active === null || active === probe) ran(probe);
   return active === probe && !hasRefused;
 }
@@ -89,4 +113,4 @@ function turn() {
   }
 }
 
-Object.defineProperty(globalThis, "__e2eval", { value: { on, ran, turn }, configurable: true });
+Object.defineProperty(globalThis, "__e2eval", { value: { loading, on, ran, turn }, configurable: true });

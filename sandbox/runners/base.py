@@ -1,7 +1,7 @@
 """Defines what a runner is inside a worker."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -49,6 +49,10 @@ class Session(ABC):
         """Reads the configuration in the worker's copy of the project. It comes first, and only once."""
 
     @abstractmethod
+    def build(self) -> None:
+        """Writes what the tests need into the copy that is in use. It comes once for each copy."""
+
+    @abstractmethod
     def warm_up(self) -> str | None:
         """Starts the process that stays for many jobs. If there can be none, it returns a sentence on why."""
 
@@ -90,3 +94,8 @@ class Executor(ABC):
     @abstractmethod
     def run(self, job: JobOrder, project: Path, listener: Listener) -> Report:
         """Runs the test in this process, and returns its outcome and its failure. No error of the test's gets out."""
+
+
+def steps_by_line(steps: Sequence[StepData], spans: Sequence[tuple[int, int]]) -> dict[int, StepData]:
+    """Each span has the first and the last line of a step."""
+    return {line: step for step, (first, last) in zip(steps, spans, strict=True) for line in range(first, last + 1)}

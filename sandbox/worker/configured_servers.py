@@ -62,6 +62,7 @@ class ConfiguredServers(Server):
         if super().lacks_first_data:
             super().make_first_data(folder)
         self.copy_of(folder)
+        self.session.build()
         for service in self._configured or ():
             service.build()
         self._built[folder] = self._copy.save("built")

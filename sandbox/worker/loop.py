@@ -86,7 +86,7 @@ class JobServer:
             self._session_jobs = SessionJobs(servers, self._renew, self._run_process)
         elif hosting:
             self._application = Server(hosting, self._folder, self._after_fork)
-        self._probes = ServerProbes(self._folder)
+        self._probes = ServerProbes(self._folder, allows_followers=self._session_jobs is not None)
         self._has_preloaded = False
         self._seed: int | None = None
         self._job_seconds: list[float] = []
@@ -149,7 +149,7 @@ class JobServer:
 
     def _give_order(self, order: ServerOrder | None) -> None:
         if self._probes.needs_new_servers(order):
-            self._application.stop_for_a_new_order(self._probes.readers)
+            self._application.stop_for_a_new_order(lambda: self._probes.readers(order))
         self._probes.give(order)
         self._application.is_mutated = order is not None and order["is_mutated"]
 

@@ -31,6 +31,9 @@ class SessionJobs:
         self._last: Conditions | None = None
         self._is_proved = False
         """The test has passed as a repeat, and nothing has run under other conditions since."""
+        self._follows_a_mutated_server = False
+        self._may_be_spoiled = False
+        """A server that is still up may have kept something that a mutant made."""
         self._need_a_new_start: set[str] = set()
 
     def try_session(self) -> Report:
@@ -59,6 +62,11 @@ class SessionJobs:
     def _keep_less(self, failed: JobOrder) -> bool:
         """Returns whether the job passes with less kept for it. If so, no more is kept from now on."""
         servers = self._servers
+        if self._may_be_spoiled:
+            self._may_be_spoiled = False
+            servers.stop()
+            if not _has_failed(self._attempt(failed)):
+                return True
         if servers.has_restored_set_ups:
             servers.restores_set_ups = False
             servers.stop()
@@ -114,11 +122,13 @@ class SessionJobs:
         return report
 
     def _note_run(self, conditions: Conditions, report: Report) -> None:
-        if conditions != self._last:
+        if conditions != self._last or self._follows_a_mutated_server:
             self._is_proved = False
-        elif report["outcome"] == "pass":
+        if conditions == self._last and report["outcome"] == "pass":
             self._is_proved = True
         self._last = conditions
+        self._follows_a_mutated_server = report.get("has_mutated_a_follower", False)
+        self._may_be_spoiled |= self._follows_a_mutated_server
 
 
 def _name_of(job: JobOrder) -> str:

@@ -112,7 +112,8 @@ class Connection:
         self._watcher = watcher
         self._kept = kept
         self._waits = waits
-        self._shell = watcher.chrome["shell"] if watcher.job["engine"] == "fast" else None
+        self._stands_in_for_chrome = bool(watcher.chrome["shell"]) and watcher.job["engine"] == "fast"
+        """The headless shell is used where the test's own browser might answer otherwise."""
         self._objects: dict[str, RemoteObject] = {}
         self._browsers: dict[str, WatchedBrowser] = {}
         self._launch_ports: dict[int, int] = {}
@@ -183,15 +184,19 @@ class Connection:
                 port = free_port()
         self._launch_ports[message["id"]] = port
         chrome = self._watcher.chrome
-        params = launch_parameters(message["params"], chrome, self._shell or chrome["binary"], port, scratch)
+        params = launch_parameters(message["params"], chrome, self._binary_for(message["params"]), port, scratch)
         return message | {"guid": chromium, "params": params}
+
+    def _binary_for(self, launch: Message) -> str:
+        chrome = self._watcher.chrome
+        return chrome["shell"] if chrome["shell"] and self._stands_in_for_chrome else chrome["binary"]
 
     def _watch(self, answer: Message, port: int) -> None:
         try:
             if "error" in answer:
                 raise OSError(answer["error"]["error"]["message"].partition("\n")[0])
             with self._watcher.conversation.browser_command():
-                browser = WatchedBrowser(socket_url(f"127.0.0.1:{port}"), is_headless_shell=self._shell is not None)
+                browser = WatchedBrowser(socket_url(f"127.0.0.1:{port}"), is_headless_shell=self._stands_in_for_chrome)
         except OSError as error:
             self._watcher.note_trouble(would_not_start(error))
             return

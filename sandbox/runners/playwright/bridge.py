@@ -17,6 +17,16 @@ from ...protocol import encode
 LONGEST_LINE = 64 * 2**20
 
 
+class ScriptConnection(Connection):
+    def _binary_for(self, launch: Message) -> str:
+        """Playwright Test takes the headless shell itself, unless its configuration names a channel."""
+        shell = self._watcher.chrome["shell"]
+        if shell and not launch.get("channel"):
+            self._stands_in_for_chrome = False
+            return shell
+        return super()._binary_for(launch)
+
+
 class Bridge:
     def __init__(
         self,
@@ -30,7 +40,7 @@ class Bridge:
         self._writer = writer
         self._hear = hear
         self._heard = 0
-        self._connection = Connection(watcher, ScriptWaits(watcher.sleeper, self._send_signal), kept)
+        self._connection = ScriptConnection(watcher, ScriptWaits(watcher.sleeper, self._send_signal), kept)
 
     async def serve(self, reader: asyncio.StreamReader) -> bool:
         """Returns True if a warm worker has finished its order, and False if the process has gone."""

@@ -5,14 +5,18 @@ import os
 import re
 import subprocess
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal, NamedTuple, TypedDict
 
 from ...drivers.playwright.launching import node_variables, option_to_require
 from ...protocol import Chrome
+from ...system.processes import OWN_GROUP, end_group
+from ..base import SessionError
 from .listing import ListedTest
 
 HOOK = Path(__file__).with_name("hook") / "index.cjs"
+SECONDS_TO_LOAD = 100
 OWN_PROJECT = "e2eval"
 """The hook adds this project. Its one test opens no browser, and fails."""
 OWN_TEST = """import {{ test }} from {package};
@@ -92,6 +96,26 @@ class CommandLine(NamedTuple):
                 **options,
             )
 
+    def run(self, purpose: Purpose, arguments: Sequence[str], chrome: Chrome) -> None:
+        process = self.start(purpose, arguments, chrome, **OWN_GROUP)
+        with suppress(subprocess.TimeoutExpired):
+            process.wait(SECONDS_TO_LOAD)
+        end_group(process.pid)
+        process.wait()
+
+    def write_specs_of_features(self) -> None:
+        """Runs playwright-bdd's generator, as such a project does before its tests."""
+        configuration = Path(self.project, Launcher.read(self.launcher).configuration)
+        log = Path(self.folder, "bddgen.log")
+        with log.open("wb") as output:
+            command = ["bddgen", f"--config={configuration}"]
+            variables = os.environ | self.variables
+            done = subprocess.run(
+                command, cwd=self.working_folder, env=variables, stdout=output, stderr=output, check=False
+            )
+        if done.returncode:
+            raise SessionError(f"bddgen fails: {error_in(log)}. Mend what `npx bddgen` reports.")
+
     @property
     def working_folder(self) -> Path:
         """Tests run where `npm test` would run them: in the package that has the configuration."""
@@ -121,7 +145,7 @@ class CommandLine(NamedTuple):
 
 def arguments_for(tests: Sequence[ListedTest], *, shares_a_line: bool) -> list[str]:
     """The tests are of one project. Only their titles tell apart those that a loop declares on one line."""
-    arguments = list(dict.fromkeys(f"{file_filter(test['file'])}:{test['line']}" for test in tests))
+    arguments = list(dict.fromkeys(f"{_escaped(test['file'])}$:{test['line']}" for test in tests))
     if shares_a_line:
         titles = (f"{TAGS} ".join(map(_escaped, test["titles"])) for test in tests)
         arguments.append(f"--grep=/ ({'|'.join(titles)}){TAGS}$/")
@@ -130,10 +154,12 @@ def arguments_for(tests: Sequence[ListedTest], *, shares_a_line: bool) -> list[s
     return arguments
 
 
-def file_filter(file: str) -> str:
-    """Playwright takes each argument as a regular expression."""
-    return f"{_escaped(file)}$"
+def error_in(log: Path) -> str:
+    lines = [line.strip() for line in log.read_text(errors="replace").splitlines() if line.strip()]
+    errors = [line for line in lines if re.match(r"\w*Error\b", line)]
+    return (errors or lines or ["it did not end"])[0][:300].removesuffix(".")
 
 
 def _escaped(text: str) -> str:
+    """Playwright takes a file's name as a regular expression too."""
     return re.sub(r"[\\^$.*+?()[\]{}|/]", r"\\\g<0>", text).replace("\n", r"\n")

@@ -1,10 +1,11 @@
 """Holds what Playwright says of a project: its configuration, and the tests that it would run."""
 
+import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TypedDict
 
-from ...protocol import ScenarioPlaceData
+from ...protocol import ScenarioPlaceData, StepData
 
 SEPARATOR = " \u203a "
 
@@ -46,6 +47,14 @@ class Description(TypedDict):
     dotenv: list[tuple[str, str]]
 
 
+class Scenario(Place):
+    """playwright-bdd has written the test for the scenario at this place."""
+
+    steps: list[StepData]
+    spans: list[tuple[int, int]]
+    """Each step is called on these lines of the test's own file."""
+
+
 class ListedTest(TypedDict):
     id: str
     project: str
@@ -55,6 +64,7 @@ class ListedTest(TypedDict):
     titles: list[str]
     retries: int
     serial_group: str | None
+    scenario: Scenario | None
     fits_grep: bool
 
 
@@ -63,9 +73,12 @@ class Listing(TypedDict):
     errors: list[ErrorData]
 
 
-def node_of(test: ListedTest, project: Path) -> str:
-    """Returns the test's name, as `Test.node` has it."""
-    return SEPARATOR.join([Path(test["file"]).relative_to(project).as_posix(), *test["titles"]])
+def place_of(test: ListedTest, project: Path) -> ScenarioPlaceData:
+    """Returns the place by which e2eval knows the test. That of a scenario is in its Gherkin, and has no name."""
+    written = test["scenario"] or Place(file=test["file"], line=test["line"])
+    file = Path(os.path.relpath(written["file"], project)).as_posix()
+    node = None if test["scenario"] else SEPARATOR.join([file, *test["titles"]])
+    return ScenarioPlaceData(file=file, line=written["line"], row=None, node=node)
 
 
 def once_each(tests: Iterable[ListedTest], projects: list[str]) -> list[ListedTest]:
@@ -79,9 +92,9 @@ def once_each(tests: Iterable[ListedTest], projects: list[str]) -> list[ListedTe
 
 def at_place(tests: Iterable[ListedTest], place: ScenarioPlaceData, project: Path) -> list[ListedTest]:
     """A name that no test has, as when its title is computed, stands for all the tests of its line."""
-    in_its_file = [test for test in tests if Path(test["file"]) == project / place["file"]]
-    named = [test for test in in_its_file if node_of(test, project) == place["node"]]
-    return named or [test for test in in_its_file if test["line"] == place["line"]]
+    placed = [(place_of(test, project), test) for test in tests]
+    named = [test for its, test in placed if its["node"] and its["node"] == place["node"]]
+    return named or [test for its, test in placed if (its["file"], its["line"]) == (place["file"], place["line"])]
 
 
 def with_its_group(test: ListedTest, tests: Iterable[ListedTest]) -> Iterator[ListedTest]:

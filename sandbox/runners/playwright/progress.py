@@ -7,9 +7,9 @@ from ...protocol import FailureData, JobOrder, Report, ScenarioPlaceData, Scenar
 from ..base import Listener
 from ..failures import skipped_report
 from .endings import Ending, failure_of, report_of, telling_error
-from .listing import ErrorData, ListedTest, node_of
+from .listing import ErrorData, place_of
 from .session import GLOBAL_SETUP, Details
-from .steps import Steps
+from .steps import steps_for
 
 NOT_LISTED = "Playwright does not select it, or has no test on that line."
 UNFINISHED = "Playwright did not run the test to its end."
@@ -22,8 +22,10 @@ class Progress:
         self._listener = listener
         self._details = cast(Details, job["details"])
         self._group = [test["id"] for test in self._details["own"]]
-        self._steps = Steps(listener, job["details"].get("function"), project)
-        self._earlier = {test["id"]: ScenarioRunData(place=self._place_of(test)) for test in self._details["earlier"]}
+        self._steps = steps_for(job, self._details["own"], project, listener)
+        self._earlier = {
+            test["id"]: ScenarioRunData(place=place_of(test, project)) for test in self._details["earlier"]
+        }
         self._unloaded = [
             self._as_unloaded(place) for place in job["earlier"] if place["file"] in self._details["unloaded"]
         ]
@@ -114,7 +116,7 @@ class Progress:
         step = self._steps.step_at(error["places"]) or self._steps.last
         if self._has_returned_well:
             failure |= FailureData(cause="hook", hook="cleanup")
-        elif step and self._steps.is_set_up(step):
+        elif step is None or step is self._steps.set_up:
             failure |= FailureData(cause="hook", hook="fixture")
         else:
             failure["step"] = step
@@ -140,10 +142,6 @@ class Progress:
 
     def _tell_of_the_earlier(self) -> None:
         self._listener.after_earlier_scenario([*self._earlier.values(), *self._unloaded])
-
-    def _place_of(self, test: ListedTest) -> ScenarioPlaceData:
-        file = Path(test["file"]).relative_to(self._project).as_posix()
-        return ScenarioPlaceData(file=file, line=test["line"], row=None, node=node_of(test, self._project))
 
     def _as_unloaded(self, place: ScenarioPlaceData) -> ScenarioRunData:
         failure = failure_of("loading", self._details["unloaded"][place["file"]], self._project)

@@ -11,10 +11,10 @@ from ...protocol import JobOrder, Report
 from ..base import Listener
 from . import secrets
 from .bridge import LONGEST_LINE, Bridge
-from .command_line import OWN_PROJECT, CommandLine, Purpose, arguments_for
+from .command_line import OWN_PROJECT, CommandLine, Purpose, arguments_for, error_in
 from .listing import ListedTest
 from .progress import Progress
-from .session import GLOBAL_SETUP, Details, error_in
+from .session import GLOBAL_SETUP, Details
 from .warm import Group, WarmAddress, WarmOrder
 
 SECONDS_BETWEEN_LOOKS = 0.02

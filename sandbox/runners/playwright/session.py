@@ -3,22 +3,22 @@
 import json
 import os
 import re
-import subprocess
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any, TypedDict
 from urllib.parse import urlsplit
 
 from ...protocol import SERVER_START_SECONDS, Chrome, Hosting, JobOrder, Report, ScenarioPlaceData
-from ...system.processes import OWN_GROUP, end_group
 from ..base import ConfiguredServer, Session, SessionError
 from . import secrets
-from .command_line import CommandLine, Launcher, file_filter
-from .listing import Description, ErrorData, ListedTest, Listing, at_place, once_each, with_its_group
+from .catalogue import Catalogue
+from .command_line import CommandLine, Launcher
+from .listing import Description, ErrorData, ListedTest
 from .warm import WarmAddress, WarmWorker
 
 GLOBAL_SETUP = "globalSetup"
-SECONDS_TO_LIST = 100
+# playwright-bdd sets it as the configuration loads.
+BDD_VARIABLE = "PLAYWRIGHT_BDD_CONFIGS"
 # Playwright, Node.js and we set these for each process.
 OF_ONE_PROCESS = re.compile(
     r"(PW_|PWTEST_|E2EVAL_|NODE_CHANNEL|TEST_(WORKER|PARALLEL)_INDEX).*|NODE_OPTIONS|HOME|TMPDIR|\w+_COLORS?"
@@ -46,6 +46,7 @@ class Details(TypedDict):
 class PlaywrightSession(Session):
     _description: Description
     _project: Path
+    _catalogue: Catalogue
 
     def __init__(self, hosting: Hosting, chrome: Chrome, folder: Path) -> None:
         self._hosting = hosting
@@ -56,9 +57,6 @@ class PlaywrightSession(Session):
         self._variables = {"NODE_OPTIONS": hosting["variables"].get("NODE_OPTIONS", "")}
         self._secrets: set[str] = set()
         self._has_no_server = False
-        self._whole: Listing = {"tests": [], "errors": []}
-        self._listings: dict[str, Listing] = {}
-        """If one file does not load, Playwright lists no test. The others are then listed one by one."""
 
     def open(self, project: Path) -> list[ConfiguredServer]:
         self._project = project
@@ -67,14 +65,19 @@ class PlaywrightSession(Session):
         ]
         programs = [str(folder / "node_modules/.bin") for folder in folders]
         os.environ["PATH"] = os.pathsep.join([*programs, os.environ["PATH"]])  # as under `npx`
-        self._whole = self._list([])
+        self._catalogue = Catalogue(project, self._chrome, lambda: self._command_line)
         self._description = json.loads((self._folder / "description.json").read_bytes())
         self._keep_variables(self._description["variables"])
         self._secrets.update(secrets.among_variables(self._description["dotenv"]))
         self._secrets.update(secrets.among_variables(_marked_as_secret(os.environ.items())))
         self._has_no_server = not (self._description["servers"] or self._hosting["url"])
-        self._chosen_projects = self._choose_projects()
+        self._catalogue.projects = self._choose_projects()
         return list(self._servers())
+
+    def build(self) -> None:
+        if BDD_VARIABLE in self._description["variables"]:
+            self._command_line.write_specs_of_features()
+            self._catalogue.list_anew()
 
     def warm_up(self) -> str | None:
         if self._starts_in_its_global_setup or self._warm.start(self._command_line):
@@ -84,22 +87,25 @@ class PlaywrightSession(Session):
     def next_set_up(self, job: JobOrder, done: Collection[str]) -> str | None:
         if self._description["has_global_setup"] and not self._has_no_server and GLOBAL_SETUP not in done:
             return GLOBAL_SETUP
-        earlier, own = self._tests_of(job)
+        earlier, own = self._catalogue.tests_of(job)
         projects = dict.fromkeys(test["project"] for test in (*earlier, *own))
         needed = (name for project in projects for name in self._dependencies_of(project))
         return next((name for name in needed if name not in done), None)
 
     def details_for(self, job: JobOrder, set_up: str | None, *, may_be_warm: bool) -> dict[str, Any]:
         if set_up is None:
-            earlier, own = self._tests_of(job)
+            earlier, own = self._catalogue.tests_of(job)
             files = [place["file"] for place in _places_of(job)]
         else:
-            earlier, own, files = self._tests_of_set_up(set_up), [], []
+            earlier = [] if set_up == GLOBAL_SETUP else self._catalogue.tests_of_project(set_up)
+            own, files = [], []
         is_warm = may_be_warm and set_up != GLOBAL_SETUP and not (job["earlier"] and set_up is None)
         is_warm = is_warm and not self._starts_in_its_global_setup and self._warm.start(self._command_line)
         wanted = {test["id"] for test in (*earlier, *own)}
         projects = {test["project"] for test in (*earlier, *own)}
-        others = [test for file in files for test in self._listing_of(file)["tests"] if test["id"] not in wanted]
+        others = [
+            test for file in files for test in self._catalogue.listing_of(file)["tests"] if test["id"] not in wanted
+        ]
         details = Details(
             command_line=self._command_line,
             warm=self._warm.address if is_warm else None,
@@ -107,7 +113,7 @@ class PlaywrightSession(Session):
             earlier=earlier,
             own=own,
             shared_lines=[(test["file"], test["line"]) for test in others if test["project"] in projects],
-            unloaded={file: errors[0] for file in files if (errors := self._listing_of(file)["errors"])},
+            unloaded={file: errors[0] for file in files if (errors := self._catalogue.listing_of(file)["errors"])},
         )
         return job["details"] | dict(details)
 
@@ -186,68 +192,6 @@ class PlaywrightSession(Session):
             yield from self._dependencies_of(dependency)
             yield dependency
 
-    def _tests_of(self, job: JobOrder) -> tuple[list[ListedTest], list[ListedTest]]:
-        """Returns the earlier tests, and the job's own one with its group."""
-        own: list[ListedTest] = []
-        if job["scenario"] and not job["is_suite_run"]:
-            own = self._with_groups(self._at(job["scenario"])[:1])
-        earlier = self._with_groups([test for place in job["earlier"] for test in self._at(place)])
-        return [test for test in earlier if test not in own], own
-
-    def _at(self, place: ScenarioPlaceData) -> list[ListedTest]:
-        tests = self._listing_of(place["file"])["tests"]
-        return at_place(once_each(tests, self._chosen_projects), place, self._project)
-
-    def _with_groups(self, tests: Sequence[ListedTest]) -> list[ListedTest]:
-        found: dict[str, ListedTest] = {}
-        for test in tests:
-            file = Path(test["file"]).relative_to(self._project).as_posix()
-            found |= {member["id"]: member for member in with_its_group(test, self._listing_of(file)["tests"])}
-        return list(found.values())
-
-    def _tests_of_set_up(self, name: str) -> list[ListedTest]:
-        if name == GLOBAL_SETUP:
-            return []
-        listing = self._whole
-        if listing["errors"]:
-            listing = self._listed_apart(f"--project={name}")
-        if listing["errors"]:
-            raise SessionError(f"The project `{name}` does not load: {_first_line(listing['errors'][0]['message'])}")
-        return [test for test in listing["tests"] if test["project"] == name]
-
-    def _listing_of(self, file: str) -> Listing:
-        path = str(self._project / file)
-        if self._whole["errors"]:
-            return self._listed_apart(file_filter(path))
-        if path not in self._listings:
-            self._listings[path] = {
-                "tests": [test for test in self._whole["tests"] if test["file"] == path],
-                "errors": [],
-            }
-        return self._listings[path]
-
-    def _listed_apart(self, argument: str) -> Listing:
-        if argument not in self._listings:
-            self._listings[argument] = self._list([argument])
-        return self._listings[argument]
-
-    def _list(self, arguments: list[str]) -> Listing:
-        file = self._folder / "listing.json"
-        file.unlink(missing_ok=True)
-        command_line = self._command_line
-        process = command_line.start("list", ["--list", "--pass-with-no-tests", *arguments], self._chrome, **OWN_GROUP)
-        try:
-            process.wait(SECONDS_TO_LIST)
-        except subprocess.TimeoutExpired:
-            end_group(process.pid)
-            process.wait()
-        if not file.exists():
-            error = error_in(command_line.log_of("list"))
-            cure = "Mend it, or give it the variable that it lacks with --env NAME"
-            raise SessionError(f"{self._launcher.configuration} does not load: {error}. {cure}.")
-        listing: Listing = json.loads(file.read_bytes())
-        return listing
-
 
 def _places_of(job: JobOrder) -> list[ScenarioPlaceData]:
     if job["scenario"] and not job["is_suite_run"]:
@@ -257,13 +201,3 @@ def _places_of(job: JobOrder) -> list[ScenarioPlaceData]:
 
 def _marked_as_secret(variables: Collection[tuple[str, str]]) -> list[tuple[str, str]]:
     return [(name, value) for name, value in variables if secrets.SOUNDS_SECRET.search(name) and "/" not in value[:1]]
-
-
-def error_in(log: Path) -> str:
-    lines = [line.strip() for line in log.read_text(errors="replace").splitlines() if line.strip()]
-    errors = [line for line in lines if re.match(r"\w*Error\b", line)]
-    return (errors or lines or ["it did not end"])[0][:300].removesuffix(".")
-
-
-def _first_line(message: str) -> str:
-    return message.partition("\n")[0]

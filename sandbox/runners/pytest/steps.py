@@ -10,7 +10,7 @@ from typing import Any
 import pytest
 
 from ...protocol import StepData
-from ..base import Listener
+from ..base import Listener, steps_by_line
 
 
 class Steps:
@@ -79,9 +79,7 @@ class StatementSteps(Steps):
         self._file: str = function["file"]
         self._name: str = function["name"]
         self._set_up, *steps = map(_step_data, function["steps"])
-        self._by_line: dict[int, StepData] = {}
-        for step, (first, last) in zip(steps, function["spans"], strict=True):
-            self._by_line |= dict.fromkeys(range(first, last + 1), step)
+        self._by_line = steps_by_line(steps, function["spans"])
         self._last = steps[-1] if steps and not function["ends_in_a_loop"] else None
         self._with_lines: list[int] = function["with_lines"]
         self._line = 0

@@ -16,6 +16,8 @@ from scoring.analysis.script_trees import field, text
 from scoring.model.coverage import Unit
 
 UNCHECKED = b"// @ts-nocheck\n/* eslint-disable */\n"
+# Only a server's probes have this; see `sandbox/probes/node.cjs`.
+LOADING = PROBES + b"loading?.()"
 BLOCKS = ("program", "statement_block", "switch_case", "switch_default")
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 
@@ -23,7 +25,7 @@ BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 def with_counters(script: Script, loaded: int, first: int) -> tuple[bytes, list[Unit]]:
     """The probe `loaded` says that the script ran, and its units have those from `first` on."""
     units: list[Unit] = []
-    wrappings = [_at_the_start(script.tree, b"%sran(%d)" % (PROBES, loaded))]
+    wrappings = [_at_the_start(script.tree, b"%s;%sran(%d)" % (LOADING, PROBES, loaded))]
     for counted in counted_in(script.tree, skip=lambda node: is_read_by_a_compiler(node) or is_folded(node)):
         counter = _counter(counted, b"%sran(%d)" % (PROBES, first + len(units)))
         if counter:
@@ -35,7 +37,7 @@ def with_counters(script: Script, loaded: int, first: int) -> tuple[bytes, list[
 
 def with_switches(script: Script, sites: Iterable[tuple[Site, int]]) -> bytes:
     switches = [switch(site, probe) for site, probe in sites]
-    return _unchecked(wrapped(script.code, [*loop_guards(script), *switches]))
+    return _unchecked(wrapped(script.code, [_at_the_start(script.tree, LOADING), *loop_guards(script), *switches]))
 
 
 def _unchecked(code: bytes) -> bytes:

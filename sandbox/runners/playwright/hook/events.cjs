@@ -24,10 +24,12 @@ const HANDLERS = {
     failedChecks.clear();
     link.tell("began", testId);
   },
-  stepBegin(link, { stepId, category, title }) {
+  stepBegin(link, { stepId, category, title, location }) {
     if (category === "expect") {
       checks.add(stepId);
       link.tell("places", callers());
+    } else if (category === "test.step" && location) {
+      link.tell("places", [location]);
     } else if (category === "hook" && title === "After Hooks") {
       link.tell("returned", currentTest().status);
     }

@@ -1,8 +1,9 @@
 // A reporter for `playwright test --list`. It writes what `Listing` in `listing.py` mirrors.
 const { writeFileSync } = require("node:fs");
 const path = require("node:path");
-const { errorData } = require("./stacks.cjs");
 const { settings } = require("./place.cjs");
+const { scenarioAt } = require("./scenarios.cjs");
+const { errorData } = require("./stacks.cjs");
 
 /** @typedef {import("@playwright/test/reporter").Suite & {_parallelMode?: string}} Suite */
 /** @typedef {import("@playwright/test/reporter").TestCase & {_projectId?: string, _requireFile?: string}} Test */
@@ -44,6 +45,7 @@ function testData(test) {
     titles: titles.filter(Boolean),
     retries: test.retries,
     serial_group: serialGroupOf(test),
+    scenario: scenarioAt(test.location),
     fits_grep: new RegExp(settings.grep ?? "", "i").test(searched),
   };
 }
