@@ -43,10 +43,14 @@ FLAWED = {
     "['a', 'b'].forEach(async (name) => { await expect(page.getByText(name)).toBeVisible(); });": "never_awaited",
     f"await Promise.allSettled([expect({TOTAL}).toHaveText('5')]);": "swallowed_check",
     f"test.skip();\nawait expect({TOTAL}).toHaveText('5');": "always_skipped",
+    "expect(await page.isVisible('#root')).toBe(true);": "unrelated_to_the_action",
     "": "nothing_expected",
 }
 SOUND = [
     f"await expect({TOTAL}).toHaveText('5');",
+    "await expect(page.locator('body')).toContainText('Added');",
+    "await expect(page.locator('#root')).not.toBeVisible();",
+    "await expect(page.getByTestId('body')).toBeVisible();",
     "await expect(page.getByRole('button', { name: 'Add' })).not.toBeVisible();",
     f"await expect.soft({TOTAL}, 'the total').toContainText(`${{2 + 3}} items`);",
     f"return expect({TOTAL}).toHaveText('5');",
@@ -207,7 +211,7 @@ def test_the_tests_are_those_that_the_configuration_takes_and_each_counts_once(r
         ),
         ({}, {}, "takes no test in it"),
         ({"e2e/a.spec.ts": spec_of(SOUND[:1])}, {"tags": ["@smoke"]}, "no test in it with those tags"),
-        ({"e2e/a.spec.ts": spec_of(SOUND[:1])}, {"mode": "full"}, "cannot run them"),
+        ({"e2e/a.spec.ts": spec_of(SOUND[:1])}, {"mode": "full"}, "not in node_modules"),
     ],
 )
 def test_bad_input_is_refused_in_one_line(read, files, given, said):

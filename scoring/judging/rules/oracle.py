@@ -9,6 +9,7 @@ from scoring.judging.rules.claims import Claim
 from scoring.judging.rules.earlier import ABOUT_NO_CHANGE, checks_that_all_held_before
 from scoring.judging.rules.results import result_findings
 from scoring.judging.rules.results.result import ONLY_THAT_IT_IS_THERE
+from scoring.judging.rules.whole_page import ABOUT_SURVIVING, checks_only_of_the_whole_page
 from scoring.model.data_flow import HOLE
 from scoring.model.opinions import Opinion
 from scoring.model.reviews import Severity, Status
@@ -66,6 +67,23 @@ def beside_the_requirement(brief: Brief) -> Said | None:
     wanted = terms(brief.requirement)
     if checks and wanted and not wanted & terms(" ".join(seen)):
         return Said("Nothing that the checks observe is named in the requirement.", [checks[-1].evidence])
+    return None
+
+
+@RULES_ON_CODE.add(
+    Status.WARNING,
+    Severity.MAJOR,
+    example=("adds", "await expect(page.locator('body')).toBeVisible()"),
+    fix="Check something that the action changes.",
+)
+def unrelated_to_the_action(brief: Brief) -> Said | None:
+    """A test may well be about a page that outlives an input."""
+    if not brief.facts or brief.facts.data_flow.has_gherkin or ABOUT_SURVIVING.search(brief.requirement):
+        return None
+    checks = checks_only_of_the_whole_page(brief.facts.data_flow)
+    if checks:
+        reasoning = "After its input it only checks that there is a page, so it passes if nothing happens."
+        return Said(reasoning, [checks[-1].evidence])
     return None
 
 
