@@ -19,6 +19,7 @@ from sandbox.applications.project import list_project
 SETTINGS_FILES = ("behave.ini", ".behaverc", "setup.cfg", "tox.ini", "pyproject.toml")
 MARKS_A_ROOT = (*SETTINGS_FILES, "e2eval.toml", "manage.py", "requirements.txt", ".git")
 MOST_LEVELS_UP = 3
+SCRIPT_SUFFIXES = {".cjs", ".cts", ".js", ".mjs", ".mts", ".ts"}
 STAGE_VARIABLE = "BEHAVE_STAGE"
 
 
@@ -49,7 +50,7 @@ class Layout:
 
 
 def find_layout(path: Path, variables: Iterable[str] = ()) -> Layout | None:
-    """The path is a project, a folder of its features, or one feature file. Returns None if there is no feature.
+    """The path is a project, a folder of its features, or one feature file. Returns None if none is for Python.
 
     The variables are those given with --env.
     """
@@ -66,6 +67,8 @@ def find_layout(path: Path, variables: Iterable[str] = ()) -> Layout | None:
         raise NotItsTestsError(
             f"{features[0]}: there is no {steps}/ folder beside it or above it. Put its step code in one."
         )
+    if all(_has_only_scripts(base / steps) for base in bases):
+        return None
     outermost = [base for base in bases if not set(base.parents) & bases.keys()]
     if len(places) > 1:  # where its settings list several paths, Behave takes the steps from the first
         outermost = outermost[:1]
@@ -98,6 +101,12 @@ def _stage_in(variables: Iterable[str]) -> str | None:
 def _has_steps(folder: Path) -> bool:
     """The settings that name the stage are only found from here, so the steps of any stage count."""
     return (folder / "steps").is_dir() or any(found.is_dir() for found in folder.glob("*_steps"))
+
+
+def _has_only_scripts(steps: Path) -> bool:
+    """Steps in TypeScript or JavaScript are another runner's."""
+    suffixes = {file.suffix for file in steps.rglob("*")}
+    return ".py" not in suffixes and bool(suffixes & SCRIPT_SUFFIXES)
 
 
 def _root_of(path: Path) -> Path:

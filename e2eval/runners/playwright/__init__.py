@@ -6,6 +6,7 @@ from pathlib import Path
 
 from e2eval.files.text import read_text
 from e2eval.runners.base import FoundTests, NotItsTestsError, Reader
+from e2eval.runners.gherkin import ABOUT_NO_REQUIREMENT
 from e2eval.runners.playwright.configuration import SETTINGS_FILES, SUFFIXES, TEST_SUFFIXES, Configuration
 from e2eval.runners.playwright.installation import find_program, require_node
 from e2eval.runners.playwright.suite import CONFIGURATION, SuiteReader
@@ -21,12 +22,13 @@ class PlaywrightReader(Reader):
     noun = "Playwright Test specs"
     precedence = 3
     settings_files = SETTINGS_FILES
+    about_no_requirement = ABOUT_NO_REQUIREMENT
     about_own_server = ", or --mode full if their set-up starts the server. A `webServer` needs neither"
     keeps_a_session = True
 
     def find(self, path: Path, settings: Settings) -> FoundTests | None:
         path = path.resolve()
-        if not (path.is_dir() or path.suffix in TEST_SUFFIXES):
+        if not (path.is_dir() or path.suffix in (*TEST_SUFFIXES, ".feature")):
             return None
         configuration = _configuration_for(path)
         if configuration:

@@ -15,6 +15,7 @@ from scoring.runners.playwright.translation import parse_script
 from scoring.runners.playwright.translation.nodes import constant_under, entries_of
 
 DRIVES_A_PAGE = re.compile(r"playwright|\bpage\.(click|fill|getBy\w+|goto|locator)\(")
+DEFINES_STEPS = re.compile(r"\b(createBdd|Given|When|Then|Before|After)\(|['\"]playwright-bdd")
 
 
 class SuiteCode:
@@ -22,10 +23,14 @@ class SuiteCode:
         self._root = root
         self._text_of = cache(read_test_text)  # most files import the same helpers
 
-    def files_of(self, file: Path) -> dict[str, str]:
+    def files_of(self, *files: Path) -> dict[str, str]:
         """Each module comes after those that it imports."""
         found: dict[str, str] = {}
-        self._add(file, read_test_text(file), found, seen={file})
+        seen: set[Path] = set()
+        for file in files:
+            if file not in seen:
+                seen.add(file)
+                self._add(file, read_test_text(file), found, seen)
         return found
 
     def _add(self, file: Path, text: str, found: dict[str, str], seen: set[Path]) -> None:
@@ -38,7 +43,8 @@ class SuiteCode:
                 seen.add(module)
                 code = self._text_of(module)
                 is_an_index = module.stem == "index" and is_test_code(path)
-                if is_an_index or is_test_code(module.relative_to(self._root).as_posix()) or DRIVES_A_PAGE.search(code):
+                is_for_tests = DRIVES_A_PAGE.search(code) or DEFINES_STEPS.search(code)
+                if is_an_index or is_for_tests or is_test_code(module.relative_to(self._root).as_posix()):
                     self._add(module, code, found, seen)
         found[path] = text
 

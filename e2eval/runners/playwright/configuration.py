@@ -22,6 +22,7 @@ USUAL_MATCH = "**/*.@(spec|test).?(c|m)[jt]s?(x)"
 AS_PLAYWRIGHT_MATCHES = glob.GLOBSTAR | glob.EXTGLOB | glob.BRACE | glob.DOTGLOB | glob.IGNORECASE
 PREPARES = re.compile(r"set[ _-]?up|tear[ _-]?down|clean|auth|log[ _-]?in|seed|init|prepar", re.IGNORECASE)
 TOP_LEVEL_KEYS = {"projects", "reporter", "test_dir", "test_match", "use", "web_server"}
+DEFINE_BDD = ("defineBddConfig", "defineBddProject")
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,12 @@ class Project:
 
     def words(self, *settings: str) -> set[object]:
         return {constant.value for setting in settings for constant in self.constants(setting)}
+
+    def is_made_by(self, call: ast.Call) -> bool:
+        """Says whether the call gives its `testDir`, or its own settings."""
+        values = [self.script.constant(value) for value in self.settings.values()]
+        given = [value for options in call.args for value in entries_of(options).values()]
+        return call in values or any(value in self.settings.values() for value in given)
 
     def takes(self, file: Path) -> bool:
         if not file.is_relative_to(self.test_folder):
@@ -79,9 +86,7 @@ class Configuration:
 
     def projects(self, wanted: Collection[str]) -> list[Project]:
         """Leaves out those that only set others up, or tear them down. With no names, all others are wanted."""
-        settings = max(self._objects, key=lambda entries: len(TOP_LEVEL_KEYS & entries.keys()), default={})
-        own = list(_outermost_objects(self._script.constant(settings["projects"]))) if "projects" in settings else []
-        projects = [self._project(settings | entries) for entries in own or [{}]]
+        projects = self._all_projects
         helpers = {name for project in projects for name in project.words("dependencies", "teardown")}
         projects = [
             project
@@ -91,6 +96,26 @@ class Configuration:
         names = {name.lower() for name in wanted}
         named = [project for project in projects if names & {str(name).lower() for name in project.words("name")}]
         return named or projects  # a name may be computed, and a run says so if there is none
+
+    @cached_property
+    def bdd_calls(self) -> list[ast.Call]:
+        return [call for call in self._script.calls if self._script.called_name(call) in DEFINE_BDD]
+
+    def bdd_options(self, projects: Collection[Project]) -> list[Project]:
+        """Returns what playwright-bdd is told for these projects. A call that no project shows as its own counts."""
+        everyone = self._all_projects
+        calls = [
+            call
+            for call in self.bdd_calls
+            if any(one.is_made_by(call) for one in projects) or not any(one.is_made_by(call) for one in everyone)
+        ]
+        return [self._project(entries_of(self._script.constant(call.args[0])) if call.args else {}) for call in calls]
+
+    @cached_property
+    def _all_projects(self) -> list[Project]:
+        settings = max(self._objects, key=lambda entries: len(TOP_LEVEL_KEYS & entries.keys()), default={})
+        own = list(_outermost_objects(self._script.constant(settings["projects"]))) if "projects" in settings else []
+        return [self._project(settings | entries) for entries in own or [{}]]
 
     @cached_property
     def server_commands(self) -> list[str]:

@@ -1,24 +1,30 @@
-"""Makes a test of each `test(...)` that opens a browser, in the files that the configuration takes."""
+"""Makes a test of each `test(...)` that opens a browser, in the files that the configuration takes.
+
+The scenarios of playwright-bdd are tests too, and the specs that it generates for them are not.
+"""
 
 import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from cucumber_tag_expressions import TagExpressionError, parse
-
 from e2eval.errors import InputError
 from e2eval.files.names import well_named
+from e2eval.files.text import read_test_text
 from e2eval.inputs.requirements import Requirement, requirements_in
 from e2eval.runners.base import FoundTests, NotItsTestsError, project_id_of
+from e2eval.runners.playwright.bdd import BddSuite
 from e2eval.runners.playwright.code import SuiteCode
 from e2eval.runners.playwright.configuration import TEST_SUFFIXES, Configuration
+from e2eval.runners.playwright.scenarios import id_of_feature, scenarios_of
+from e2eval.runners.playwright.selection import is_selected
 from e2eval.settings import Settings
 from sandbox.applications.project import list_project
 from scoring.analysis.steps.modules import UnloadableError
 from scoring.model.inventory import ProjectText, Test, with_distinct_ids
 from scoring.model.naming import name_some, slug
 from scoring.runners.playwright import POSITION
+from scoring.runners.playwright.bdd import HAS_OTHER_STEPS
 from scoring.runners.playwright.outline import WrittenTest, outline_of
 from scoring.runners.playwright.titles import SEPARATOR, id_of, in_words
 
@@ -41,12 +47,26 @@ class SuiteReader:
         configuration = Configuration(self._configuration)
         projects = configuration.projects(self._settings.project)
         is_narrowed = bool(self._settings.tags or self._settings.grep or self._settings.project)
-        scripts = (self._root / name for name in list_project(self._root).files if name.endswith(TEST_SUFFIXES))
-        taken = [file for file in scripts if file.is_relative_to(path) and any(one.takes(file) for one in projects)]
-        files, warnings = well_named(taken)
+        everything = [self._root / name for name in list_project(self._root).files]
+        suites = [BddSuite(options, everything) for options in configuration.bdd_options(projects)]
+        of_specs = [one for one in projects if not any(map(one.is_made_by, configuration.bdd_calls))]
+        scripts = [file for file in everything if file.suffix in TEST_SUFFIXES and file.is_relative_to(path)]
+        written = [file for file in scripts if not any(suite.has_generated(file) for suite in suites)]
+        files, warnings = well_named([file for file in written if any(one.takes(file) for one in of_specs)])
         tests = [test for file in files for test in self._tests_in(file)]
+        scenarios: dict[str, Test] = {}  # several projects may have the same
+        for suite in suites:
+            features, about_names = well_named([file for file in suite.features if file.is_relative_to(path)])
+            warnings += about_names
+            scenarios = {test.location: test for test in self._scenarios_in(features, suite)} | scenarios
+        tests += sorted(scenarios.values(), key=lambda test: (test.file, test.line or 0))
         if not tests and self._settings.grep:
             raise InputError(f"{path}: no test in it matches --grep {self._settings.grep}. Change that.")
+        if not tests and not self._settings.tags and suites:
+            raise InputError(
+                f"{path}: {self._configuration.name} takes no scenario in it. "
+                "Check the features and the tags that it gives to playwright-bdd."
+            )
         if not tests and not self._settings.tags:
             raise NotItsTestsError(
                 f"{path}: {self._configuration.name} takes no test in it that opens a browser. "
@@ -60,22 +80,34 @@ class SuiteReader:
         is_a_selection = not self._root.is_relative_to(path) or is_narrowed
         return FoundTests(with_distinct_ids(tests), warnings, is_a_selection, bool(configuration.server_commands))
 
-    def _tests_in(self, file: Path) -> Iterator[Test]:
-        path = file.relative_to(self._root).as_posix()
-        project = ProjectText(files=self._code.files_of(file), folder=str(self._root), base=".")
-        # A file that does not parse is one test, whose finding says why.
-        whole_file = Test(
+    def _whole_file(self, path: str, project: ProjectText, requirement_id: str) -> Test:
+        """A file that does not parse is this one test, whose finding says why."""
+        return Test(
             runner="playwright",
             project_id=project_id_of(self._root, self._settings),
-            requirement_id=_id_of_file(path),
+            requirement_id=requirement_id,
             test_id="unreadable",
             requirement="",
             project=project,
             file=path,
-            node=path,
-            has_gherkin=False,
             details={CONFIGURATION: self._configuration.relative_to(self._root).as_posix()},
         )
+
+    def _scenarios_in(self, features: list[Path], suite: BddSuite) -> Iterator[Test]:
+        code = self._code.files_of(*suite.steps)
+        for file in features:
+            path = file.relative_to(self._root).as_posix()
+            files = {path: read_test_text(file), **code}
+            project = ProjectText(files=files, folder=str(self._root), base=".", language=suite.word("language"))
+            whole_file = self._whole_file(path, project, id_of_feature(file, suite, self._root))
+            if suite.has_other_steps:
+                whole_file = whole_file.changed(details=whole_file.details | {HAS_OTHER_STEPS: True})
+            yield from scenarios_of(whole_file, suite, self._requirements, self._settings)
+
+    def _tests_in(self, file: Path) -> Iterator[Test]:
+        path = file.relative_to(self._root).as_posix()
+        project = ProjectText(files=self._code.files_of(file), folder=str(self._root), base=".")
+        whole_file = self._whole_file(path, project, _id_of_file(path)).changed(node=path, has_gherkin=False)
         try:
             outline = outline_of(project.files)
         except (UnloadableError, RecursionError):
@@ -86,7 +118,7 @@ class SuiteReader:
         for position, written in enumerate(_with_distinct_titles(outline.tests)):
             if not outline.opens_a_browser(written):
                 self._without_a_browser += 1
-            elif self._has_the_tags(written) and self._may_match_grep(path, written):
+            elif is_selected(path, written.titles, written.tags, self._settings):
                 yield self._test(whole_file, written, position)
 
     def _test(self, whole_file: Test, written: WrittenTest, position: int) -> Test:
@@ -102,23 +134,6 @@ class SuiteReader:
             "details": whole_file.details | {POSITION: position},
         }
         return whole_file.model_copy(update=changes)
-
-    def _may_match_grep(self, path: str, test: WrittenTest) -> bool:
-        """Only a run shows a title that is computed, and the suite's own run then leaves out what does not match."""
-        searched = " ".join([path, *test.titles, *test.tags])
-        try:
-            return "${" in searched or bool(re.search(self._settings.grep or "", searched, re.IGNORECASE))
-        except re.error as error:
-            raise InputError(f"--grep {self._settings.grep} is no regular expression ({error}). Correct it.") from error
-
-    def _has_the_tags(self, test: WrittenTest) -> bool:
-        tags = [tag.removeprefix("@") for tag in test.tags]
-        try:
-            return all(parse(wanted.replace("@", "")).evaluate(tags) for wanted in self._settings.tags)
-        except TagExpressionError as error:
-            raise InputError(
-                f'--tags cannot be {" ".join(self._settings.tags)!r}. Write it like "@smoke and not @slow".'
-            ) from error
 
 
 def _with_distinct_titles(tests: list[WrittenTest]) -> Iterator[WrittenTest]:

@@ -45,6 +45,7 @@ QUESTIONS = {
     "html": "text",
     "content": "text",
     "bounding_box": "style",
+    "screenshot": "style",
     "value": "value",
     "count": "count",
     "empty": "text",

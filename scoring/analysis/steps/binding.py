@@ -78,7 +78,7 @@ def explain_unbound(step: GherkinStep, definitions: Definitions) -> tuple[str, D
         return "Gherkin takes a comment after a step for part of its text. Put it on a line of its own.", None
     nearest = _nearest(step.text, definitions)
     if nearest is None:
-        return f"Define it with @{step.type}.", None
+        return f"Define it with {definitions.way_to_define(step.type)}.", None
     if nearest.matcher is None:
         return f"The pattern of {nearest} does not compile, so Behave drops it. Correct the pattern.", nearest
     return f"The nearest definition is {nearest}. Make the two agree.", nearest

@@ -81,6 +81,9 @@ class Definitions:
         """Returns a few in order, among which are all that accept the text under any Behave."""
         return [self.known[position] for position in self._index.candidates(text)]
 
+    def way_to_define(self, step_type: str) -> str:
+        return f"@{step_type}"
+
     def of_functions(self, functions: Iterable[Function]) -> list[Definition]:
         """Returns the definitions that these functions bear, in order."""
         found = [definition for function in functions for definition in self.by_function.get(function, ())]

@@ -89,12 +89,16 @@ def _scenarios_by_line(text: str, language: str | None) -> dict[int, list[Any]]:
     return found
 
 
+def scenarios_at(line: int, text: str, language: str | None) -> list[Any]:
+    return _scenarios_by_line(text, language).get(line, [])
+
+
 def read_scenario(test: Test) -> Scenario:
     text = test.project.files[test.file]
     language = test.project.language
     chosen = scenarios_in(text, language)
     if test.line is not None:
-        chosen = _scenarios_by_line(text, language).get(test.line, [])
+        chosen = scenarios_at(test.line, text, language)
     if test.row and test.line:
         chosen = [with_one_row(outlines_in(text, language)[test.line], test.row.values)]
     if not chosen:

@@ -14,9 +14,11 @@ from scoring.analysis.steps.gherkin import Scenario
 from scoring.analysis.steps.modules import UnloadableError, line_evidence
 from scoring.analysis.verifier import StepReader, verify_steps
 from scoring.model.inventory import Test
-from scoring.model.reviews import Severity, Status
+from scoring.model.reviews import Field, Severity, Status
 from scoring.model.static_facts import StaticResult
 from scoring.runners.base import Analyser
+from scoring.runners.playwright import bdd
+from scoring.runners.playwright.bdd import features
 from scoring.runners.playwright.interpreter import TestInterpreter
 from scoring.runners.playwright.order import PlaywrightOrder
 from scoring.runners.playwright.outline import Outline, outline_of
@@ -28,14 +30,17 @@ POSITION = "position"
 
 class PlaywrightAnalyser(Analyser):
     def verify(self, test: Test) -> StaticResult:
-        result = verify_steps(test, StepReader(_heading_of, _analyse, shares_files=True))
+        if test.has_gherkin:
+            result = verify_steps(test, StepReader(features.scenario_of, bdd.analyse, shares_files=True))
+        else:
+            result = verify_steps(test, StepReader(_heading_of, _analyse, shares_files=True))
         if result.own_lines is None:
             return result
-        line = outline_of(test.project.files).tests[test.details[POSITION]].skipped_at
+        line = _skipped_at(test)
         return _as_skipped(result, test, line) if line else result
 
     def code_files(self, test: Test) -> list[str]:
-        return list(test.project.files)
+        return list(bdd.code_of(test) if test.has_gherkin else test.project.files)
 
     def details_for_a_run(self, test: Test) -> dict[str, Any]:
         """`sandbox/runners/playwright/steps.py` reads this. Code that we cannot parse is run without steps."""
@@ -49,6 +54,13 @@ class PlaywrightAnalyser(Analyser):
         return PlaywrightOrder(tests)
 
 
+def _skipped_at(test: Test) -> int | None:
+    if test.has_gherkin:
+        return features.skipped_at(test)
+    position: int = test.details[POSITION]
+    return outline_of(test.project.files).tests[position].skipped_at
+
+
 def _as_skipped(result: StaticResult, test: Test, line: int) -> StaticResult:
     """The line becomes one of the test's own, so that skipping its group counts as an edit."""
     assert result.own_lines
@@ -58,7 +70,7 @@ def _as_skipped(result: StaticResult, test: Test, line: int) -> StaticResult:
         "always_skipped",
         "It is skipped or expected to fail, so it guards nothing.",
         "Mend it and turn it on again, or delete it.",
-        line_evidence(test.file, lines, line),
+        line_evidence(test.file, lines, line, Field.GHERKIN if test.has_gherkin else Field.STEP_CODE),
     )
     of_its_file = dict(sorted((result.own_lines[test.file] | {line: lines[line - 1]}).items()))
     adverse = [other for other in result.findings if other.status is not Status.PASS]

@@ -139,7 +139,7 @@ class Outline:
             members = [member_name(owner), *members]
         elif owner not in self._test_objects:
             return
-        function = self._function_in(call.args[-1]) if call.args else None
+        function = self.script.function_meant_by(call.args[-1]) if call.args else None
         if function is None:
             return
         title = self._title_of(call.args[0]) if len(call.args) > 1 else ""
@@ -151,12 +151,6 @@ class Outline:
             groups[-1].hooks.append((members[0], function))
         elif len(call.args) > 1 and MODIFIERS.issuperset(members):
             yield WrittenTest(title, tags, call.lineno, function, groups, skip)
-
-    def _function_in(self, node: ast.expr) -> Function | None:
-        if isinstance(node, Closure):
-            return node.function
-        functions = (found for found in self.script.nodes if isinstance(found, Function))
-        return next((found for found in functions if found.name == self.script.dotted_name(node)), None)
 
     def _title_of(self, node: ast.expr) -> str:
         """A title that is computed stands as it is written."""

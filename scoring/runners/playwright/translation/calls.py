@@ -9,7 +9,15 @@ from scoring.analysis.flow.wrappers import FINDS
 from scoring.analysis.script_trees import field, parts, text
 from scoring.runners.playwright.translation.expressions import PURE_GLOBALS, Expressions
 from scoring.runners.playwright.translation.matchers import matcher_call, what_is_thrown_by
-from scoring.runners.playwright.translation.nodes import Assertion, Caught, Closure, Derived, Extension, entries_of
+from scoring.runners.playwright.translation.nodes import (
+    STEP_WORDS,
+    Assertion,
+    Caught,
+    Closure,
+    Derived,
+    Extension,
+    entries_of,
+)
 from scoring.runners.playwright.translation.syntax import (
     FUNCTIONS,
     attribute,
@@ -80,6 +88,8 @@ class Calls(Expressions):
         written = parts(given) if given.type == "arguments" else [given]
         if function.type != "member_expression" or text(field(function, "object")) in self.namespaces:
             return self._function_call(function, list(map(self.expression, written)))
+        if text(field(function, "property")) in STEP_WORDS:  # `bdd.Then` is no promise's `then`
+            return call(name(text(field(function, "property"))), *map(self.expression, written))
         owner = unwrapped(required(function, "object"))
         method = member_name(text(field(function, "property")))
         if method == "extend" and written and text(owner) != "expect":

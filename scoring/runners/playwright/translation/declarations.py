@@ -9,6 +9,7 @@ from tree_sitter import Node
 
 from scoring.analysis.script_trees import field, parts, text
 from scoring.runners.playwright.translation.calls import NOW, SLEEP
+from scoring.runners.playwright.translation.nodes import DECORATED_BY
 from scoring.runners.playwright.translation.statements import Statements
 from scoring.runners.playwright.translation.syntax import (
     attribute,
@@ -99,18 +100,24 @@ class ModuleTranslator(Statements):
         bases = [self.expression(required(clause, "value")) for clause in clauses if clause.type == "extends_clause"]
         body: list[ast.stmt] = []
         fields: list[ast.stmt] = []
+        decorators: list[ast.expr] = []
         for member in parts(field(node, "body")):
+            if member.type == "decorator":
+                decorators.append(self.expression(parts(member)[0]))
+                continue
             own_name = member_name(text(field(member, "name")))
             value = field(member, "value")
             if member.type == "method_definition" and not has_word(member, "set"):
                 method = self.function(member, own_name, own_first=() if has_word(member, "static") else ["self"])
                 method.decorator_list = [name(ours) for word, ours in DECORATORS.items() if has_word(member, word)]
+                setattr(method, DECORATED_BY, decorators)
                 body.append(method)
             elif value and has_word(member, "static"):
                 body.append(placed(ast.Assign([ast.Name(own_name, ast.Store())], self.expression(value)), member))
             elif value:
                 target = ast.Attribute(name("self"), own_name, ast.Store())
                 fields.append(placed(ast.Assign([target], self.expression(value)), member))
+            decorators = []
         if fields:
             _set_in_the_constructor(fields, body)
         return placed(ast.ClassDef(name=called, bases=bases, keywords=[], body=body, decorator_list=[]), node)

@@ -12,6 +12,9 @@ WRITTEN = "written"
 """Under this attribute, a node has the script's own words."""
 REQUESTED = "requested"
 """Under this attribute, a function has the names that it takes out of its first argument."""
+DECORATED_BY = "decorated_by"
+"""Under this attribute, a method has the calls that decorate it. They are not followed."""
+STEP_WORDS = ("Given", "When", "Then", "Step")
 
 
 @dataclass(eq=False)
@@ -59,6 +62,13 @@ class Script(Module):
     imported: tuple[str, ...] = ()
     """These are the modules that it imports or requires, as it names them."""
 
+    def function_meant_by(self, node: ast.expr) -> Function | None:
+        """The node is a function, or the name of one that this script has."""
+        if isinstance(node, Closure):
+            return node.function
+        functions = (found for found in self.nodes if isinstance(found, Function))
+        return next((found for found in functions if found.name == self.dotted_name(node)), None)
+
     def code_of(self, node: ast.stmt | ast.expr) -> str:
         written: str = getattr(node, WRITTEN, None) or self.lines[node.lineno - 1]
         return " ".join(written.split()).removesuffix(";")
@@ -80,6 +90,10 @@ def constant_under(key: str, node: ast.expr | None) -> object:
     """Returns None unless the node is an object literal with a constant under that key."""
     value = entries_of(node).get(key)
     return value.value if isinstance(value, ast.Constant) else None
+
+
+def decorators_of(function: Function) -> list[ast.Call]:
+    return [node for node in getattr(function, DECORATED_BY, ()) if isinstance(node, ast.Call)]
 
 
 def requested_by(function: Function) -> tuple[str, ...]:

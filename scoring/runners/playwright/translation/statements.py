@@ -185,6 +185,9 @@ class Statements(Calls):
         if unwrapped(node).type in ASSIGNMENTS:
             return self._assignment(unwrapped(node))
         value = self.expression(node)
+        match value:
+            case ast.Yield() | ast.Await(ast.Yield()):  # a fixture gives what it hands over, and nothing else
+                return [ast.Expr(value)]
         return [ast.Assert(value.test, None) if isinstance(value, Assertion) else ast.Return(value)]
 
     def _run_throw_statement(self, _node: Node) -> list[ast.stmt]:
