@@ -1,5 +1,6 @@
 """The demo, from a wheel that is unpacked outside the checkout."""
 
+import compileall
 import os
 import subprocess
 import sys
@@ -16,6 +17,7 @@ CHECKOUT = Path(__file__).parents[2]
 def test_the_demo_tells_strong_from_weak_from_blind_from_broken(tmp_path):
     [wheel] = WheelBuilder(str(CHECKOUT)).build(directory=str(tmp_path), versions=["standard"])
     zipfile.ZipFile(wheel).extractall(tmp_path / "site")
+    compileall.compile_dir(tmp_path / "site/sandbox", quiet=1)  # as pip would, or else each worker does
     arguments = ["demo", "--output", "out", "--config", "full", "--workers", "2", "--runner-timeout", "200"]
     arguments += ["--no-coverage"]  # other tests measure it
     environment = os.environ | {"PYTHONPATH": str(tmp_path / "site")}

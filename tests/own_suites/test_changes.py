@@ -4,7 +4,11 @@ import json
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from tests.support import write_files
+
+pytestmark = pytest.mark.usefixtures("no_trial_start")
 
 FEATURE = 'Feature: F\n  Scenario: {name}\n    Given the page "{name}.html"\n    Then "total" shows "4"\n'
 PAGE_STEP = """

@@ -4,7 +4,11 @@ import base64
 import hashlib
 import json
 
+import pytest
+
 from tests.support import write_files
+
+pytestmark = pytest.mark.usefixtures("no_trial_start")
 
 SERVER = """
     import base64, gzip, hashlib, sys, threading, time

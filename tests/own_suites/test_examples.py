@@ -10,7 +10,7 @@ import time
 from pathlib import Path
 
 from e2eval import load_evaluation
-from tests.support import run_command
+from tests.forking import run_forked
 
 ROOT = Path(__file__).parents[2]
 
@@ -21,7 +21,7 @@ def contents(folder):
 
 def score(folder, *flags):
     before, output = contents(folder), folder.with_name("out")
-    done = run_command("e2eval", "run", ".", "--output", output, "--workers", 2, "--no-coverage", *flags, cwd=folder)
+    done = run_forked("e2eval", "run", ".", "--output", output, "--workers", 2, "--no-coverage", *flags, cwd=folder)
     assert done.returncode == 0, done.stderr
     assert contents(folder) == before
     return load_evaluation(output)

@@ -84,6 +84,7 @@ FEATURE = """
 """
 
 
+@pytest.mark.usefixtures("no_trial_start")
 def test_a_server_gets_its_time_and_its_first_data_and_a_hopeless_wait_ends(scored):
     files = {"server.py": SERVER, "index.html": PAGE, "features/f.feature": FEATURE, "features/steps/more.py": STEPS}
     report, tests = scored(
@@ -101,6 +102,7 @@ def test_a_server_gets_its_time_and_its_first_data_and_a_hopeless_wait_ends(scor
     assert drops_the_write.killed_by_record_keys == ("shop::f::memory",)
 
 
+@pytest.mark.usefixtures("no_trial_start")
 def test_a_mutant_that_only_the_servers_clock_shows_is_killed(scored):
     server = """
         import http.server, sys, time
@@ -144,6 +146,7 @@ def test_a_mutant_that_only_the_servers_clock_shows_is_killed(scored):
     assert report.mutation_results["shop"][0].killed_by_record_keys == ("shop::f::seat",)
 
 
+@pytest.mark.usefixtures("no_trial_start")
 def test_a_random_server_and_a_new_profile_leave_a_harmless_mutant_harmless(scored):
     server = """
         import http.server, random, sys
@@ -183,6 +186,7 @@ def test_a_random_server_and_a_new_profile_leave_a_harmless_mutant_harmless(scor
     assert not [warning for warning in report.runtime_warnings if "browser of its own" in warning]
 
 
+@pytest.mark.usefixtures("no_trial_start")
 def test_a_wait_that_also_reads_a_file_gets_its_time(scored):
     steps = """
         import subprocess
@@ -205,6 +209,7 @@ def test_a_wait_that_also_reads_a_file_gets_its_time(scored):
     assert [(test.runtime.status, test.runtime.engine) for test in tests.values()] == [("pass", "fast")]
 
 
+@pytest.mark.usefixtures("no_trial_start")
 def test_a_wait_of_playwrights_that_cannot_succeed_ends(scored):
     pytest.importorskip("playwright")
     steps = """

@@ -5,6 +5,8 @@ import sysconfig
 import venv
 from pathlib import Path
 
+import pytest
+
 from tests.support import feature
 
 SITE = {
@@ -77,13 +79,14 @@ def suite(**scenarios):
     return SITE | features | {"features/steps/usual.py": STEPS}
 
 
+@pytest.mark.usefixtures("no_trial_start")
 def test_a_closed_page_still_shows_survivors_and_a_foreign_browser_gets_no_verdict(scored):
     files = suite(
         blind="Given a page\nWhen I add and close the page",
         foreign='Given a page in a browser of my own\nWhen I add\nThen "sum" is "6"',
     )
     report, tests = scored(
-        files, mutation=True, mutation_operators=["arithmetic"], coverage=True, coverage_method="cdp", workers=2
+        files, mutation=True, mutation_operators=["arithmetic"], coverage=True, coverage_method="cdp"
     )
     blind, foreign = tests["blind"], tests["foreign"]
 
@@ -106,7 +109,7 @@ def test_each_way_to_launch_is_traced_on_a_python_without_selenium(scored, tmp_p
         invented='Given a persistent page\nWhen I add\nThen "total" is "6"',
         asynchronous="Then adding shows 6 asynchronously",
     )
-    _, tests = scored(files, python=str(tmp_path / "python"), confine="off", experiments=False, workers=2)
+    _, tests = scored(files, python=str(tmp_path / "python"), confine="off", experiments=False)
 
     assert [lookup.value for lookup in tests["asynchronous"].runtime_trace.lookups] == ["#add", "#sum"]
     trace = tests["invented"].runtime_trace

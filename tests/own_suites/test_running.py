@@ -80,6 +80,7 @@ def test_order_rows_retries_and_variables(scored, monkeypatch):
     assert "a secret" not in report.model_dump_json()
 
 
+@pytest.mark.usefixtures("no_trial_start")
 def test_a_server_in_behaves_own_process_keeps_real_time(scored):
     _, tests = scored(
         {
@@ -110,6 +111,7 @@ def test_a_server_in_behaves_own_process_keeps_real_time(scored):
 
 
 @pytest.mark.parametrize("force_chrome", [False, True])
+@pytest.mark.usefixtures("no_trial_start")
 def test_another_browser_is_named_with_the_flag_that_gives_chrome(scored, force_chrome):
     calls = {"firefox": "Firefox()", "remote": "Remote('http://127.0.0.1:4444', options=webdriver.EdgeOptions())"}
     report, tests = scored(

@@ -4,12 +4,16 @@ import base64
 import hashlib
 import json
 
+import pytest
+
 from sandbox.source.mirroring import mirror
 from sandbox.source.scripts import read_source
 from sandbox.targets.responses.operators import response_mutants
 from scoring.model.recording import Served
 from tests.forking import run_forked
 from tests.support import feature, write_files
+
+pytestmark = pytest.mark.usefixtures("no_trial_start")
 
 SCRIPT = "add.onclick = () => { count.textContent = 2 + 3; };"
 INTEGRITY = "sha256-" + base64.b64encode(hashlib.sha256(SCRIPT.encode()).digest()).decode()

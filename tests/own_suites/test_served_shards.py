@@ -59,6 +59,7 @@ def test_shards_whose_pages_hold_tokens_merge_to_a_whole_run(project, tmp_path):
     assert "killed" in replayed.stdout.lower(), replayed
 
 
+@pytest.mark.usefixtures("no_trial_start")
 def test_a_shard_finds_the_rows_of_hooks_and_a_dependence_on_another_shards_test(project, tmp_path):
     folder = project(
         {

@@ -10,6 +10,8 @@ from e2eval.run.replay import replay
 from tests.own_suites.conftest import HOOKS, STEPS
 from tests.support import write_files
 
+pytestmark = pytest.mark.usefixtures("no_trial_start")
+
 FLASK = "python -m flask --app app run --port {port}"
 SHOP = """
     from flask import Flask, render_template
@@ -46,7 +48,7 @@ def whole(tmp_path_factory):
     folder = write_files(
         tmp_path_factory.mktemp("whole") / "shop", usual | FILES | {"features/sum.feature": STRONG + BLIND}
     )
-    return folder, evaluate(folder, output=folder / "out", offline=True, app_command=FLASK, judge="none", workers=2)
+    return folder, evaluate(folder, output=folder / "out", offline=True, app_command=FLASK, judge="none", workers=1)
 
 
 def test_by_default_the_servers_code_and_templates_are_mutated_in_place_of_its_responses(whole):

@@ -5,6 +5,8 @@ import pytest
 from e2eval import load_evaluation
 from tests.forking import run_forked
 
+pytestmark = pytest.mark.usefixtures("no_trial_start")
+
 # These suites open no browser. Their shared data is a file in the copy of the project, as a server's would be.
 STEPS = """
     import time

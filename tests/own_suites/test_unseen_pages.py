@@ -1,5 +1,9 @@
 """What is said of a suite whose run never came to the page that a locator is for."""
 
+import pytest
+
+pytestmark = pytest.mark.usefixtures("no_trial_start")
+
 FEATURE = """
     Feature: Receipt
       Scenario: Printed

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from e2eval import evaluate, load_evaluation
-from tests.support import run_command, write_files
+from tests.forking import run_forked
+from tests.support import write_files
 
 EXAMPLE = Path(__file__).parents[2] / "examples/pytest-notes"
 PROJECT = {
@@ -170,11 +171,11 @@ def test_each_way_of_driving_kills_by_its_check(report, tests):
 def test_the_example_ranks_its_tests_by_mutants_of_its_server_and_its_page(tmp_path):
     folder = shutil.copytree(EXAMPLE, tmp_path / "notes")
     flags = ["--pytest-args", "-k 'Tea or appears'", "--mutation-operators", "arithmetic,dom_update,write_removal"]
-    done = run_command("e2eval", "run", ".", "--offline", "--workers", 2, *flags, cwd=folder)
+    done = run_forked("e2eval", "run", ".", "--offline", "--workers", 1, "--no-coverage", *flags, cwd=folder)
     assert done.returncode == 0, done.stderr
     report = load_evaluation(folder / "reports/latest")
     strong, blind = report.tests
 
     assert (strong.mutation_score, blind.verdict) == (100, "blind")
     assert {mutant.file for mutant in report.mutation_results["notes"] if mutant.kills} == {"app.py", "static/notes.js"}
-    assert "does not apply" in run_command("e2eval", "explain", "reports/latest", blind.test_id, cwd=folder).stdout
+    assert "does not apply" in run_forked("e2eval", "explain", "reports/latest", blind.test_id, cwd=folder).stdout

@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from e2eval import evaluate, load_evaluation
 from e2eval.run.reading import read_run
 from tests.forking import run_forked
@@ -60,6 +62,7 @@ def statuses(report):
     return {line.line: line.status for line in report.since.lines}
 
 
+@pytest.mark.usefixtures("no_trial_start")
 def test_a_server_is_checked_by_the_tests_that_reach_its_change(tmp_path):
     shop = tmp_path / "shop"
     output = tmp_path / "out"
@@ -67,7 +70,7 @@ def test_a_server_is_checked_by_the_tests_that_reach_its_change(tmp_path):
     commit(shop, {"app.py": SERVER, "templates/about.html": ABOUT, **files})
 
     def run(**settings):
-        usual = {"app_command": "python -m flask --app app run --port {port}", "workers": 2, "coverage_method": "cdp"}
+        usual = {"app_command": "python -m flask --app app run --port {port}", "workers": 1, "coverage_method": "cdp"}
         return evaluate(shop, output=output, offline=True, mutation_operators="arithmetic", **usual | settings)
 
     run(mutation=False)

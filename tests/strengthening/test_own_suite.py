@@ -3,9 +3,12 @@
 import shutil
 import subprocess
 
+import pytest
+
 from e2eval import evaluate
+from tests.forking import run_forked
 from tests.own_suites.conftest import HOOKS, STATIC_SERVER
-from tests.support import run_command, write_files
+from tests.support import write_files
 
 PAGE = """
     <button id="one" onclick="add(1)">1</button> <button id="two" onclick="add(2)">2</button> <p id="total"></p>
@@ -54,15 +57,16 @@ def total_is_filled_in(context):
 """
 
 
+@pytest.mark.usefixtures("no_trial_start")
 def test_a_shared_step_stays_right_and_the_diff_is_what_apply_does(tmp_path):
     files = {"features/add.feature": FEATURE, "features/steps/steps.py": "\ufeff" + STEPS}
     files = {name: text.replace("\n", "\r\n").encode() for name, text in files.items()}
     shop = write_files(tmp_path / "shop", files | {"features/environment.py": HOOKS, "site/index.html": PAGE})
     untouched = shutil.copytree(shop, tmp_path / "untouched")
-    settings = {"app_command": STATIC_SERVER, "mutation_operators": "arithmetic", "coverage": False, "workers": 2}
+    settings = {"app_command": STATIC_SERVER, "mutation_operators": "arithmetic", "coverage": False, "workers": 1}
     evaluate(shop, output=tmp_path / "run", offline=True, tags="not @manual", runner_timeout=200, **settings)
 
-    done = run_command("e2eval", "strengthen", tmp_path / "run", "--output", out := tmp_path / "out", "--apply")
+    done = run_forked("e2eval", "strengthen", tmp_path / "run", "--output", out := tmp_path / "out", "--apply")
 
     assert done.returncode == 0, done.stderr
     assert "2 of 2 tests got a proved patch. Their own survivors: 2 -> 0." in done.stdout

@@ -7,8 +7,9 @@ import shutil
 import pytest
 
 from e2eval import evaluate
+from tests.forking import run_forked
 from tests.judges.conftest import completion, model  # noqa: F401
-from tests.support import feature, run_command, write_project
+from tests.support import feature, write_project
 
 PAGE = """
     <button id="add" onclick="add()">Add</button> <button id="ask" onclick="ask()">Ask</button>
@@ -85,7 +86,7 @@ def scored(tmp_path_factory):
 
 
 def strengthened(folder, output, *flags):
-    done = run_command("e2eval", "strengthen", folder / "run", "--output", output, *flags)
+    done = run_forked("e2eval", "strengthen", folder / "run", "--output", output, *flags)
     assert done.returncode == 0, done.stderr
     result = json.loads((output / "strengthen.json").read_text())
     content = json.loads((output / "shop/requirment_with_tests.json").read_text())
@@ -138,7 +139,7 @@ def test_rules_and_a_model_give_proved_patches_and_nothing_else(scored, tmp_path
 
     (tmp_path / "taken").mkdir()
     (tmp_path / "taken/notes.txt").write_text("mine")
-    refused = run_command("e2eval", "strengthen", scored / "run", "--output", tmp_path / "taken")
+    refused = run_forked("e2eval", "strengthen", scored / "run", "--output", tmp_path / "taken")
     assert (refused.returncode, (tmp_path / "taken/notes.txt").read_text()) == (2, "mine")
 
     asked = len(model.requests)
@@ -148,4 +149,4 @@ def test_rules_and_a_model_give_proved_patches_and_nothing_else(scored, tmp_path
     assert len(model.requests) == asked
 
     shutil.rmtree(scored / "shop/source_projcet")
-    assert "has changed or gone" in run_command("e2eval", "strengthen", scored / "run", "--output", out).stderr
+    assert "has changed or gone" in run_forked("e2eval", "strengthen", scored / "run", "--output", out).stderr
