@@ -142,6 +142,10 @@ class Pages:
     def loading(self) -> bool:
         return bool(self._loading)
 
+    @property
+    def has_requests_in_flight(self) -> bool:
+        return bool(self._awaited)
+
     def awaits_answers(self) -> bool:
         """Says whether a request is in flight, or its answer is not yet in the page."""
         if self._shown is not None:

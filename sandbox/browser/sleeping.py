@@ -29,6 +29,7 @@ class Sleeper:
         self._skips_sleeps = skips_sleeps
         self._is_served = is_served
         self._after_sleep: Callable[[], None] | None = None
+        self._has_a_development_server = False
         self.restart()
 
     def restart(self) -> None:
@@ -84,6 +85,13 @@ class Sleeper:
     def hear(self, kind: str, value: Any) -> None:
         if kind == "timers_behind_dialog":
             self._timers_behind_dialog = value
+        elif kind == "hot_reloading":
+            self._has_a_development_server = True
+
+    @property
+    def may_await_a_compiler(self) -> bool:
+        """A development server compiles each page when it is first asked for."""
+        return self._has_a_development_server and any(pages.has_requests_in_flight for pages in self._open_pages())
 
     def before_action(self) -> None:
         """The test is about to do more than look at a page."""

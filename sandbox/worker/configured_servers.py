@@ -30,8 +30,8 @@ class ConfiguredServers(Server):
         """The servers' data is as these have left it."""
         self.restores_set_ups = hosting["postgres"] is None
         """Servers start anew on the files that the set-ups have left. Otherwise those have to run again."""
-        self.has_restored_set_ups = False
-        """Whatever they had left in a server's memory is gone."""
+        self._restored: set[Service] = set()
+        """Whatever the set-ups had left in the memory of these is gone."""
         self._configured: list[ConfiguredService] | None = None
         self._written: set[Service] = set()
         self._built: dict[str | None, Contents] = {}
@@ -43,6 +43,16 @@ class ConfiguredServers(Server):
     @property
     def _services(self) -> list[Service]:
         return [*reversed(super()._services), *(self._configured or ())]
+
+    @property
+    def has_restored_set_ups(self) -> bool:
+        return bool(self._restored)
+
+    def forget_set_ups(self) -> None:
+        """The next renewal gives the servers the data that they had before any."""
+        self.set_ups = []
+        self._written |= self._restored
+        self._restored.clear()
 
     def copy_of(self, folder: str) -> Path:
         copy = super().copy_of(folder)
@@ -98,14 +108,14 @@ class ConfiguredServers(Server):
             self._start_again(stopped)
         if self._reset:
             self._run_reset(self._reset, is_cold=True)
-            self._lose_what_set_ups_left()
+            self._lose_what_set_ups_left(self._services)
         self._written.clear()
         return False
 
     def stop(self) -> None:
         super().stop()
         self.set_ups = []
-        self.has_restored_set_ups = False
+        self._restored.clear()
 
     def stop_for_a_new_order(self, readers: Callable[[], list[int]]) -> None:
         process_ids = readers()
@@ -119,15 +129,16 @@ class ConfiguredServers(Server):
         self.session.stop()
         super().close()
 
-    def _lose_what_set_ups_left(self) -> None:
+    def _lose_what_set_ups_left(self, services: list[Service]) -> None:
         if not self.restores_set_ups:
             self.set_ups = []
-        self.has_restored_set_ups = bool(self.set_ups)
+        elif self.set_ups:
+            self._restored.update(services)
 
     def _start_again(self, stopped: list[Service]) -> None:
         began = time.monotonic()
         if stopped:
-            self._lose_what_set_ups_left()
+            self._lose_what_set_ups_left(stopped)
             self.renew_database()
         self._copy.restore(self._files_when_set_up if self.set_ups else self._first_files(stopped))
         for service in stopped:

@@ -45,12 +45,14 @@ class SessionJobs:
 
     def run(self, job: JobOrder) -> Report:
         try:
+            before = self._last
             report = self._attempt(job)
             if job["engine"] != "fast" or not _has_failed(report) or report.get("kept_server") or self._is_proved:
                 return report
             unmutated = _unmutated(job)
             if unmutated != job and not _has_failed(self._attempt(unmutated)):
-                return report
+                # A first run may have failed only because its servers were cold.
+                return report if before == self._last else self._attempt(job)
             if self._keep_less(unmutated):
                 return self._attempt(job)
             if unmutated != job:  # it fails without the mutant too, so the run counts as one that did not reach it
@@ -69,7 +71,7 @@ class SessionJobs:
                 return True
         if servers.has_restored_set_ups:
             servers.restores_set_ups = False
-            servers.stop()
+            servers.forget_set_ups()
             if not _has_failed(self._attempt(failed)):
                 return True
             servers.restores_set_ups = True

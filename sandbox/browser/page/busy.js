@@ -72,7 +72,7 @@
   after(globalThis.SpeechSynthesis?.prototype, "speak", whileTrue((speech) => speech.speaking || speech.pending));
   // A development server's socket for hot reloading speaks only when a source file is edited.
   after(globalThis, "WebSocket", (_, args, socket) => {
-    if (/hmr/.test(args.join())) return;
+    if (/hmr/.test(args.join())) return __e2eval.report("hot_reloading");
     __e2eval.report("unrecorded");
     pending.add(() => socket.readyState !== WebSocket.CLOSED);
   });

@@ -5,6 +5,8 @@
   const FRAME_PATIENCE = 250;
   // A fading colour matters only to a test that reads colours.
   const PAINT = /color|shadow/;
+  // A development server's client keeps its socket alive by such an interval, which changes nothing in the page.
+  const PING = /send\w*\)?\(.*["']ping["']/s;
   const { real, report } = __e2eval;
   const realClearTimeout = clearTimeout.bind(globalThis);
   const realCancelFrame = cancelAnimationFrame.bind(globalThis);
@@ -42,7 +44,7 @@
 
   function arm(timer, delay) {
     timer.due = now() + delay;
-    const go = () => (delay > 0 && noteRace(), fire(timer));
+    const go = () => (delay > 0 && !timer.isAPing && noteRace(), fire(timer));
     timer.handle = timer.isFrame ? real.requestFrame(go) : real.setTimeout(go, Math.ceil(delay));
   }
 
@@ -88,7 +90,10 @@
 
   Object.assign(globalThis, {
     setTimeout: (handler, delay, ...args) => schedule(handler, () => args, clamp(delay)),
-    setInterval: (handler, delay, ...args) => schedule(handler, () => args, clamp(delay), { every: delay | 0 }),
+    setInterval(handler, delay, ...args) {
+      const isAPing = delay >= 1000 && PING.test(handler);
+      return schedule(handler, () => args, clamp(delay), { every: delay | 0, isAPing });
+    },
     requestAnimationFrame: (handler) => schedule(handler, () => [now()], FRAME, { isFrame: true }),
     clearTimeout: cancel,
     clearInterval: cancel,
@@ -191,7 +196,7 @@
     }
     isMoving = false;
     let idleFor = Infinity;
-    for (const timer of timers.values()) idleFor = Math.min(idleFor, timer.due - now());
+    for (const timer of timers.values()) if (!timer.isAPing) idleFor = Math.min(idleFor, timer.due - now());
     for (const animation of runningAnimations()) idleFor = Math.min(idleFor, timeLeft(animation) || Infinity);
     return { ...(idleFor < Infinity && { idleFor: Math.max(idleFor, 0.1) }), busy: __e2eval.isBusy() };
   };

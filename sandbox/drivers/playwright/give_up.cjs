@@ -6,7 +6,7 @@ const TRIES = 3;
 const IN_PLAYWRIGHT = /[\\/](playwright|playwright-core|@playwright[\\/]test|package)[\\/]lib[\\/]/;
 const { setTimeout: realSetTimeout, clearTimeout: realClearTimeout } = globalThis;
 
-/** @type {Map<NodeJS.Timeout, {dueAt: number, isADeadline: boolean, expire: () => void}>} */
+/** @type {Map<NodeJS.Timeout, {dueAt: number, postponed: number, isADeadline: boolean, expire: () => void}>} */
 const timers = new Map();
 /** @type {number | null} */
 let pauses = null;
@@ -53,9 +53,15 @@ function setTimer(run, delay = 0, ...values) {
     timers.delete(timer);
     run.apply(timer, values);
   };
-  const timer = realSetTimeout(expire, delay);
+  const fire = () => {
+    if (!entry.postponed) return expire();
+    realSetTimeout(() => timers.has(timer) && fire(), entry.postponed);
+    entry.postponed = 0;
+  };
+  const timer = realSetTimeout(fire, delay);
   const isADeadline = delay > LONGEST_PAUSE && IN_PLAYWRIGHT.test(callers()[0]?.getFileName() ?? "");
-  timers.set(timer, { dueAt: performance.now() + delay, isADeadline, expire });
+  const entry = { dueAt: performance.now() + delay, postponed: 0, isADeadline, expire };
+  timers.set(timer, entry);
   if (isADeadline) pauses = null;
   return timer;
 }
@@ -89,4 +95,13 @@ function carryOn() {
   pauses = null;
 }
 
-module.exports = { carryOn, millisecondsLeft };
+/** @param {number} milliseconds */
+function postponeDeadlines(milliseconds) {
+  for (const timer of timers.values()) {
+    if (!timer.isADeadline) continue;
+    timer.dueAt += milliseconds;
+    timer.postponed += milliseconds;
+  }
+}
+
+module.exports = { carryOn, millisecondsLeft, postponeDeadlines };

@@ -10,11 +10,13 @@ from typing import Any
 from ...browser.devtools import Message
 from ...browser.watcher import Watcher
 from ...drivers.playwright.driver import Connection
-from ...drivers.playwright.waits import ScriptWaits
+from ...drivers.playwright.waits import SECONDS_BETWEEN_LOOKS, ScriptWaits
 from ...drivers.playwright.warm import KeptPlaywright
 from ...protocol import encode
+from ...system.python_clock import real_monotonic
 
 LONGEST_LINE = 64 * 2**20
+MOST_SECONDS_TO_COMPILE = 30
 
 
 class ScriptConnection(Connection):
@@ -44,6 +46,7 @@ class Bridge:
 
     async def serve(self, reader: asyncio.StreamReader) -> bool:
         """Returns True if a warm worker has finished its order, and False if the process has gone."""
+        postponing = asyncio.create_task(self._postpone_deadlines())
         try:
             while line := await reader.readline():
                 message = json.loads(line)
@@ -56,11 +59,23 @@ class Bridge:
         except ConnectionError:
             return False
         finally:
+            postponing.cancel()
             self._connection.release_all()
         return False
 
     def send(self, kind: str, value: object) -> None:
         self._writer.write(encode([kind, value]))
+
+    async def _postpone_deadlines(self) -> None:
+        """Our workers share the cores, so a page may take far longer to compile than the test has allowed for."""
+        postponed = 0.0
+        while postponed < MOST_SECONDS_TO_COMPILE:
+            began = real_monotonic()
+            await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
+            if self._watcher.sleeper.may_await_a_compiler:
+                seconds = real_monotonic() - began
+                postponed += seconds
+                self.send("postpone", 1000 * seconds)
 
     def _answer(self, kind: str, value: Any) -> Message | None:
         if kind == "sending":

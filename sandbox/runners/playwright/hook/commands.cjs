@@ -1,6 +1,6 @@
 // Shows Python the commands that a test gives its browser. Each waits until Python has looked at the page.
 const links = require("./link.cjs");
-const { isWorker, library, settings } = require("./place.cjs");
+const { library, settings, waits } = require("./place.cjs");
 const { callers } = require("./stacks.cjs");
 
 /** @typedef {{id?: unknown, guid: string, method: string, params?: any, metadata?: any}} Message */
@@ -12,7 +12,6 @@ const ONLY_TOLD = new Set(["APIRequestContext"]);
 // Python may replace the parameters of these, so it gets them whole.
 const REPLACED = /^(launch|launchPersistentContext|goto)$/;
 const LONGEST_TEXT = 2000;
-const waits = isWorker && settings.ends_waits ? require("../../../drivers/playwright/give_up.cjs") : undefined;
 
 let isFollowing = false;
 

@@ -1,6 +1,7 @@
 // The connection to the job's Python, in lines of JSON. `bridge.py` is its other end.
 const net = require("node:net");
 const { createInterface } = require("node:readline");
+const { waits } = require("./place.cjs");
 
 class Link {
   /** @type {((answer: any) => void)[]} */
@@ -20,6 +21,7 @@ class Link {
       const [kind, value] = JSON.parse(line);
       if (kind === "answer") this.#waiting.shift()?.(value);
       else if (kind === "order") this.onOrder(value);
+      else if (kind === "postpone") waits?.postponeDeadlines(value);
       // A signal is about a wait, which is over if anything has happened since Python last heard of us.
       else if (value.heard === this.#written) process.emit(value.signal, value.signal);
     });

@@ -2,6 +2,7 @@
 const { realpathSync } = require("node:fs");
 const { createRequire } = require("node:module");
 const path = require("node:path");
+const { isMainThread } = require("node:worker_threads");
 
 /**
  * Mirrors `HookSettings` in `command_line.py`.
@@ -19,6 +20,8 @@ const entry = process.argv[1] ?? "";
 const isWorker = /[\\/]lib[\\/](worker[\\/]workerProcessEntry|common[\\/]process)\.js$/.test(entry);
 /** @type {Settings} */
 const settings = JSON.parse(process.env.E2EVAL_HOOK ?? "null");
+const endsWaits = isWorker && isMainThread && settings?.ends_waits;
+const waits = endsWaits ? require("../../../drivers/playwright/give_up.cjs") : undefined;
 
 /** Returns the library that tests drive the browser with. A second copy of it would throw. */
 function library() {
@@ -46,4 +49,4 @@ function currentTest() {
   return require(path.join(entry, "../../index.js")).test.info();
 }
 
-module.exports = { currentTest, isWorker, library, ofTheLibrary, settings };
+module.exports = { currentTest, isWorker, library, ofTheLibrary, settings, waits };
