@@ -10,6 +10,8 @@ BUILD_SECONDS = 1200
 # Instrumented Python finds this folder beside the worker's copy of the project, and imports this package from it.
 PROBES_FOLDER = "probes"
 PROBES_PACKAGE = "e2eval_probes"
+# No probe has this number, so with it nothing is switched on and nothing is noted.
+NO_PROBE = -1
 
 
 class Chrome(TypedDict):

@@ -8,15 +8,12 @@ from anyio import Lock, to_thread
 
 from actors.jobs import Trial
 from actors.work.workers import Workers
-from sandbox.protocol import ServerOrder, Watch
+from sandbox.protocol import NO_PROBE, ServerOrder, Watch
 from sandbox.targets.copies import put_in, write_copy
 from scoring.model.mutants import MutationPlan
 from scoring.model.runs import Cause, Failure, Outcome, Run
 from scoring.model.sources import ProjectSources
 from scoring.model.survey import SCRIPTS
-
-# No probe has this number, so with it a server switches nothing on and notes nothing.
-NO_PROBE = -1
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ from anyio import Lock, to_thread
 from actors.jobs import MOST_IN_A_BUNDLE, RunControl, RunInspection, RunInstrumented, RunMutant
 from actors.log.events import ControlRan, MutantRan
 from actors.work.haste import HurriedRuns
-from actors.work.instrumented_copies import NO_PROBE, InstrumentedCopies, InstrumentedCopy, broken_run
+from actors.work.instrumented_copies import InstrumentedCopies, InstrumentedCopy, broken_run
 from actors.work.replays import Replays, observations_in
 from actors.work.workers import Workers
 from bus.actor import Actor
 from bus.broker import Bus
-from sandbox.protocol import Probes, Report, Watch
+from sandbox.protocol import NO_PROBE, Probes, Report, Watch
 from sandbox.targets import all_switches, target_of
 from scoring.model.naming import name_some
 from scoring.model.observations import Difference, Sleep

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ..browser.writes import ANY_PORT
-from ..protocol import JobOrder, Report, Watch
+from ..protocol import NO_PROBE, JobOrder, Report, Watch
 from .application import could_not_copy
 from .configured_servers import ConfiguredServers
 from .scrubbing import scrubbed
@@ -108,8 +108,7 @@ class SessionJobs:
     def _set_up(self, job: JobOrder, *, may_be_warm: bool) -> Report | None:
         """Runs those that the job lacks. Returns the report of one that fails."""
         while name := self._session.next_set_up(job, self._servers.set_ups):
-            unwatched: JobOrder = job | {"watch": Watch(), "clock_shift": 0, "skips_sleeps": False, "records": False}
-            report = self._run(unwatched, name, may_be_warm=may_be_warm)
+            report = self._run(_for_a_set_up(job), name, may_be_warm=may_be_warm)
             if report["outcome"] != "pass":
                 self._servers.note_writes([ANY_PORT])
                 self._is_proved = False
@@ -139,6 +138,12 @@ def _name_of(job: JobOrder) -> str:
 
 def _has_failed(report: Report) -> bool:
     return report["outcome"] in ("fail", "timeout")
+
+
+def _for_a_set_up(job: JobOrder) -> JobOrder:
+    """The pages of an instrumented copy need probes to ask, even though none is on."""
+    watch = Watch(probes={"active": NO_PROBE, "usual_loop_turns": 0}) if job["watch"] else Watch()
+    return job | {"watch": watch, "clock_shift": 0, "skips_sleeps": False, "records": False}
 
 
 def _unmutated(job: JobOrder) -> JobOrder:

@@ -194,13 +194,19 @@ def test_the_example_tells_a_blind_test_from_a_strong_one(tmp_path):
     shutil.copytree(CHECKOUT / "examples/playwright-tasks", folder, ignore=shutil.ignore_patterns("node_modules"))
     installed(folder, {})
     before = sorted(folder.iterdir())
-    chosen = {"mutation_operators": ["arithmetic"], "grep": "listed|be added", "workers": 1, "coverage_method": "cdp"}
+    chosen = {
+        "mutation_operators": ["arithmetic", "write_removal"],
+        "grep": "listed|be added",
+        "workers": 1,
+        "coverage_method": "cdp",
+    }
     report = evaluate(folder, output=tmp_path / "out", offline=True, **chosen)
     assert report.complete
-    assert {test.record_key: test.mutation_score for test in report.tests} == {
-        "tasks::tasks::a-new-task-is-listed-and-counted": 100,
-        "tasks::tasks::a-task-can-be-added": 0,
-    }
+    strong, blind = "tasks::tasks::a-new-task-is-listed-and-counted", "tasks::tasks::a-task-can-be-added"
+    assert {
+        mutant.file: (mutant.killed_by_record_keys, mutant.survived_record_keys)
+        for mutant in report.mutation_results["tasks"]
+    } == {"public/tasks.js": ((strong,), (blind,)), "server.js": ((strong,), (blind,))}
     assert sorted(folder.iterdir()) == before
 
 
@@ -217,7 +223,7 @@ def test_each_turn_of_a_loop_is_a_test_and_each_failure_has_its_cause(tmp_path):
         "the-picture-answers": "fail",
     }
     assert (tests["x"].runtime.failure.cause, tests["x"].runtime.failure.code.line) == ("loading", 2)
-    assert tests["the-picture-answers"].failure_attribution.origin == "environment_issue"
+    assert tests["the-picture-answers"].runtime_trace.failure_attribution.origin == "environment_issue"
     assert not list(folder.glob("*-snapshots"))
 
 
