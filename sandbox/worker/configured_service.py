@@ -21,6 +21,7 @@ LEADING_BUILD = re.compile(
 ONLY_A_SCRIPT = re.compile(r"npm (?:start|run ([\w:-]+))")
 # A copy's packages are links, which Next's bundler follows only within the folder that this names.
 FOR_LINKED_PACKAGES = {"NEXT_PRIVATE_OUTPUT_TRACE_ROOT": "/"}
+NOT_READY = (None, 502, 503, 504)
 PORT_IN_USE = "Stop what runs there, run --offline and confined, or give that server as --app-url"
 
 
@@ -47,7 +48,7 @@ class ConfiguredService(Service):
 
     def wait_until_ready(self, ready: str | None, seconds: float | None = None) -> None:
         if self._has_an_address:
-            self._wait_for(lambda: (status_of(self._url) or 500) < 500, self._url, seconds or self._seconds)
+            self._wait_for(lambda: status_of(self._url) not in NOT_READY, self._url, seconds or self._seconds)
 
     def is_listening(self) -> bool:
         """One with no address on this machine counts as ready once it has been started."""

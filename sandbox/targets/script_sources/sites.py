@@ -47,6 +47,8 @@ def is_read_by_a_compiler(node: Node) -> bool:
         return True
     if node.type == "variable_declarator" and text(field(node, "name")) in READ_BY_FRAMEWORKS:
         return enclosing_function(node) is None
+    if node.type == "jsx_element":
+        return text(field(field(node, "open_tag"), "name")) == "style"
     return node.type in COMPILED
 
 
