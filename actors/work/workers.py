@@ -119,7 +119,8 @@ class Workers:
         self._host = machine.host
         self.may_keep_data = machine.may_keep_data
         # In a session, a worker may have to build the application and set it up before a job.
-        self._seconds_to_build = BUILD_SECONDS if machine.host and machine.host.hosting["session"] else 0
+        keeps_sessions = bool(machine.host and machine.host.hosting["session"])
+        self._seconds_to_build = BUILD_SECONDS if keeps_sessions else 0
         self._confinement = machine.confinement
         self._outside_ports: list[int] = []
         if machine.confinement and machine.confinement.has_own_network:
@@ -129,7 +130,7 @@ class Workers:
         self._conditions = conditions
         self._store = store
         self._retries = retries
-        load = None if machine.cluster else Load(most=size)
+        load = None if machine.cluster else Load(most=size, may_grow=not keeps_sessions)
         self._workers = Pool([machine.worker(chrome) for _ in range(size)], load.allowed if load else None)
         self.preloads = True
         """Workers import the libraries of the first runs once, for all later runs."""

@@ -26,7 +26,8 @@ async function handleApi(request, response) {
     if (hours > 8) return answer(response, 400, { error: "A task takes a day at most." });
     data.tasks.push({ title: title.trim(), hours });
   }
-  answer(response, 200, { user, tasks: data.tasks });
+  const total = data.tasks.reduce((sum, task) => sum + task.hours, 0);
+  answer(response, 200, { user, tasks: data.tasks, total });
 }
 
 createServer((request, response) => {

@@ -12,9 +12,10 @@ BUSY_ENOUGH_FOR_FEWER = 0.02
 
 
 class Load:
-    def __init__(self, *, most: int) -> None:
-        self._most = most
+    def __init__(self, *, most: int, may_grow: bool = True) -> None:
+        """Where a worker is costly to start and to keep, more of them may not be worth the idle time they fill."""
         self._least = min(most, (os.cpu_count() or 1) + 1)
+        self._most = most if may_grow else self._least
         self._allowed = self._least
         self._looked_at = time.monotonic()
         self._times = psutil.cpu_times()

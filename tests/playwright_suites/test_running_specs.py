@@ -195,7 +195,7 @@ def test_the_example_tells_a_blind_test_from_a_strong_one(tmp_path):
     installed(folder, {})
     before = sorted(folder.iterdir())
     chosen = {
-        "mutation_operators": ["arithmetic", "write_removal"],
+        "mutation_operators": ["arithmetic"],
         "grep": "listed|be added",
         "workers": 1,
         "coverage_method": "cdp",

@@ -4,7 +4,7 @@ import { test } from "./fixtures";
 test("a new task is listed and counted", async ({ page, tasks }) => {
   await tasks.add("Write", 3);
   await expect(page.getByRole("listitem")).toHaveText(["Write"]);
-  await expect(page.getByRole("status")).toHaveText("3 hours in all");
+  await expect(page.getByRole("status")).toHaveText("3 hours planned, 37 free");
 });
 
 test("a task of nine hours is refused", async ({ page, tasks }) => {

@@ -5,14 +5,14 @@ async function ask(path, sent) {
   return response.json();
 }
 
-function show({ user, tasks }) {
+function show({ user, tasks, total }) {
   find("#login").hidden = Boolean(user);
   find("main").hidden = !user;
   if (!user) return;
   find("#greeting").textContent = `Hello, ${user}`;
   const items = tasks.map((task) => Object.assign(document.createElement("li"), { textContent: task.title }));
   find("ul").replaceChildren(...items);
-  find("[role=status]").textContent = `${tasks.reduce((sum, task) => sum + task.hours, 0)} hours in all`;
+  find("[role=status]").textContent = `${total} hours planned, ${40 - total} free`;
 }
 
 find("#login").addEventListener("submit", async (event) => {
