@@ -35,6 +35,7 @@ class HurriedRuns:
     async def control(self, job: RunControl, watch: Watch) -> ControlResult:
         baseline = _baseline_of(job.trial)
         awaits_answers = False
+        was_in_real_time = False
         if baseline:
             hurried = RunOptions(skips_sleeps=True, awaits_answers=True)
             run, report = await self._workers.run(job.trial, watch, hurried, job.clock_shift)
@@ -42,8 +43,10 @@ class HurriedRuns:
             conversation = _conversation_in(report)
             if run.passed and conversation.agrees_with(baseline) and (conversation.is_whole or not conversation.slept):
                 return ControlResult(run, report, was_hurried=True, awaited_answers=True)
-        in_real_time = RunOptions(awaits_answers=awaits_answers)
-        run, report = await self._workers.run(job.trial, watch, in_real_time, job.clock_shift)
+            was_in_real_time = run.passed and not conversation.skipped
+        if not was_in_real_time:
+            in_real_time = RunOptions(awaits_answers=awaits_answers)
+            run, report = await self._workers.run(job.trial, watch, in_real_time, job.clock_shift)
         if run.failed and not job.clock_shift and report.get("preloaded"):
             run, report = await self._without_preloading(job.trial, watch) or (run, report)
         answers_vary = baseline is not None and not _conversation_in(report).agrees_with(baseline)
