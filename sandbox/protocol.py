@@ -45,7 +45,7 @@ class Hosting(TypedDict):
     """Says how a user's own project runs. In a job, the worker has filled in `{port}`, `{url}` and `{database}`."""
 
     launcher: list[str]
-    """These arguments of Python start the runner: a script, or `-m` and a module. A runner may need none."""
+    """These words start the runner. For one in Python, they are its arguments: a script, or `-m` and a module."""
     session: str | None
     """This runner keeps a session in each worker; see `Session` in `sandbox/runners/base.py`."""
     app_command: str | None
@@ -351,6 +351,8 @@ class Report(TypedDict, total=False):
     """Servers ran these only then."""
     has_mutated_a_follower: bool
     """The mutant ran in a server that stays up; see `sandbox/worker/server_probes.py`."""
+    is_flaky: bool
+    """In this worker, the test has both failed and passed with no mutant on."""
     contacts: list[str]
     """The server reached for these outside its worker, and the user has not allowed them."""
     built: dict[str, str | None]

@@ -17,6 +17,8 @@ LEAST_PATIENCE = 10
 PATIENCE_IN_CONTROLS = 5
 # A test that needs most of the timeout must not run out of it under a harmless mutant.
 LEAST_TIMEOUT_IN_CONTROLS = 2
+# A test may pass its controls, and only then be seen to fail with no mutant on.
+REPEATS_OF_A_FLAKY_KILL = 2
 
 
 class ControlResult(NamedTuple):
@@ -31,11 +33,12 @@ class HurriedRuns:
     def __init__(self, workers: Workers) -> None:
         self._workers = workers
         self._need_a_new_server: set[str] = set()
+        self._flaky: set[str] = set()
 
     async def control(self, job: RunControl, watch: Watch) -> ControlResult:
         baseline = _baseline_of(job.trial)
         awaits_answers = False
-        was_in_real_time = False
+        stands = False
         if baseline:
             hurried = RunOptions(skips_sleeps=True, awaits_answers=True)
             run, report = await self._workers.run(job.trial, watch, hurried, job.clock_shift)
@@ -43,8 +46,8 @@ class HurriedRuns:
             conversation = _conversation_in(report)
             if run.passed and conversation.agrees_with(baseline) and (conversation.is_whole or not conversation.slept):
                 return ControlResult(run, report, was_hurried=True, awaited_answers=True)
-            was_in_real_time = run.passed and not conversation.skipped
-        if not was_in_real_time:
+            stands = report.get("is_flaky", False) or (run.passed and not conversation.skipped)
+        if not stands:
             in_real_time = RunOptions(awaits_answers=awaits_answers)
             run, report = await self._workers.run(job.trial, watch, in_real_time, job.clock_shift)
         if run.failed and not job.clock_shift and report.get("preloaded"):
@@ -66,6 +69,11 @@ class HurriedRuns:
             run, report = await self._workers.run(job.trial, watch, in_real_time)
         if run.failed and report.get("preloaded") and not first.was_preloaded:
             return await self._without_preloading(job.trial, watch) or (run, report)
+        if report.get("is_flaky"):
+            self._flaky.add(job.trial.test.record_key)
+        for _ in range(REPEATS_OF_A_FLAKY_KILL):
+            if run.failed and job.trial.test.record_key in self._flaky:
+                run, report = await self._workers.run(job.trial, watch, in_real_time)
         return run, report
 
     async def _hurried(

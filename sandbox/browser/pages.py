@@ -1,6 +1,7 @@
 """Tracks the pages and frames of one browser, and puts our scripts into them before their own."""
 
 import json
+import math
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
@@ -8,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from ..system.python_clock import real_monotonic
 from .devtools import DevTools, DevToolsError, Message
 
 PAGE_FOLDER = Path(__file__).with_name("page")
@@ -17,6 +19,7 @@ ATTACH = {"autoAttach": True, "waitForDebuggerOnStart": True, "flatten": True}
 WORKERS = ("worker", "service_worker")
 # A stream or a video never ends, and an image changes nothing that we observe.
 AWAITED_REQUESTS = ("Document", "Fetch", "Script", "XHR")
+SECONDS_TO_COMPILE = 0.5
 
 
 @cache
@@ -40,6 +43,8 @@ class Pages:
         self._dialogs: set[str] = set()
         self._loading: dict[str, str] = {}
         self._awaited: dict[str, str] = {}
+        self._scripts: set[str] = set()
+        self._last_script_at = -math.inf
         self._on_tab: list[Callable[[str], None]] = []
         self._on_service_worker: list[Callable[[str, str], None]] = []
         self.documents_opened = 0
@@ -141,6 +146,11 @@ class Pages:
     @property
     def loading(self) -> bool:
         return bool(self._loading)
+
+    @property
+    def may_be_compiling(self) -> bool:
+        """Chrome compiles a script in the background once it has come, and nothing in the page shows that."""
+        return real_monotonic() - self._last_script_at < SECONDS_TO_COMPILE
 
     @property
     def has_requests_in_flight(self) -> bool:
@@ -256,6 +266,8 @@ class Pages:
     def _request_started(self, params: Message, session: str) -> None:
         if params.get("type") in AWAITED_REQUESTS:
             self._awaited[params["requestId"]] = session
+        if params.get("type") == "Script":
+            self._scripts.add(params["requestId"])
         if params.get("type") != "Document":  # these are followed by frame
             self._loading[params["requestId"]] = session
             self.requests_made += 1
@@ -265,6 +277,9 @@ class Pages:
     def _request_ended(self, params: Message, _session: str) -> None:
         self._loading.pop(params["requestId"], None)
         self._awaited.pop(params["requestId"], None)
+        if params["requestId"] in self._scripts:
+            self._scripts.remove(params["requestId"])
+            self._last_script_at = real_monotonic()
 
     def _forget_documents(self, session: str) -> None:
         self._documents = {key: None for key in self._documents if key[0] != session}

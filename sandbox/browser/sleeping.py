@@ -153,6 +153,8 @@ class Sleeper:
 
     def is_idle_for(self, seconds: float) -> bool:
         """Says whether nothing will happen in any page for so long, unless the test acts."""
+        if any(pages.may_be_compiling for pages in self._open_pages()):
+            return False
         idle_for = self._advance(0, render=True)
         return idle_for is not None and idle_for > seconds + self.owed
 

@@ -10,7 +10,7 @@ ANY_PORT = 0
 """It stands for a change that was not made over HTTP, or not where we can see it."""
 ONLY_READ = ("GET", "HEAD", "OPTIONS")
 # Development servers keep such paths for themselves, as for showing an error.
-OF_A_TOOL = "/__"
+OF_A_TOOL = ("/__nextjs", "/__nuxt_devtools", "/__vite", "/__webpack")
 
 
 class Writes:
@@ -24,9 +24,11 @@ class Writes:
         pages.on_report(self._hear)
 
     def note(self, method: str, url: str) -> None:
-        if method.upper() in ONLY_READ or is_outside(url):
+        if method.upper() in ONLY_READ:
             return
         parts = urlsplit(url)
+        if is_outside(url) and parts.hostname != "0.0.0.0":
+            return
         if not parts.path.startswith(OF_A_TOOL):
             self.ports.add(parts.port or ANY_PORT)
 

@@ -11,7 +11,7 @@ const NATIVE_DRIVERS = /query_engine|libpq|oracle|odbc|sqlite/;
 
 const told = new Set();
 // Tools such as a bundler load this too. What they reach counts only once they run the project's code.
-const earlyContacts = new Map();
+const contacts = new Map();
 let order;
 let turns = 0;
 // The mutant is off from then on: the connection may have been open before we could refuse it.
@@ -42,7 +42,7 @@ function started() {
   told.clear();
   reached.clear();
   tell(followsOrders ? "follower" : "process", process.pid);
-  for (const contact of earlyContacts.values()) check(contact);
+  for (const contact of contacts.values()) check(contact);
   return order;
 }
 
@@ -65,7 +65,8 @@ function outsideNames({ host, port, file, driver }) {
 }
 
 function check(contact) {
-  if (!order) return void earlyContacts.set(JSON.stringify(contact), contact);
+  contacts.set(JSON.stringify(contact), contact);
+  if (!order) return;
   const names = order.guard ? outsideNames(contact) : [];
   if (!names.length || names.some((name) => order.guard.allowed.includes(name))) return;
   tell("contact", names[0]);

@@ -33,6 +33,10 @@ class ConfiguredServer(NamedTuple):
     variables: dict[str, str]
     url: str | None
     """It is ready once this answers."""
+    port: int | None
+    """With no URL, it is ready once it listens here."""
+    output: str | None
+    """With neither, it is ready once its output matches this regular expression."""
     seconds: float
     """It may take so long to be ready."""
     serves_pages: bool

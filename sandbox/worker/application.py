@@ -66,7 +66,11 @@ class WorkerApplication(ABC):
     def renew_database(self) -> None:  # noqa: B027
         """Starts its database anew on the first data. Raises ApplicationError."""
 
-    def without_secrets(self, report: bytes) -> bytes:
+    def try_session(self) -> Report:
+        """Starts what its runner keeps between jobs, and returns any notice for the user."""
+        return {}
+
+    def without_secrets(self, report: Report) -> Report:
         return report
 
     def close(self) -> None:

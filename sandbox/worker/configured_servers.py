@@ -10,11 +10,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from ..browser.writes import ANY_PORT
-from ..protocol import Chrome, Hosting
+from ..protocol import Chrome, Hosting, Report
 from ..runners import executor_named
 from ..system.copies import Contents
 from .application import ApplicationError, Renewal
 from .configured_service import ConfiguredService
+from .scrubbing import scrubbed
 from .server import SECONDS_UNDER_A_MUTANT, Server
 from .service import Service
 
@@ -78,7 +79,7 @@ class ConfiguredServers(Server):
         self._built[folder] = self._copy.save("built")
 
     def note_writes(self, ports: Collection[int]) -> None:
-        """One server may pass a change on to another, but hardly to the one that serves the pages."""
+        """One server may pass a change on to another. We assume that none passes one to the server of the pages."""
         own_ports = dict(self.forwarded)
         written = {own_ports.get(port, port) for port in ports}
         for service in self._services:
@@ -106,6 +107,8 @@ class ConfiguredServers(Server):
         stopped = [service for service in ours if not service.is_ours_and_up]
         if stopped or not ours:
             self._start_again(stopped)
+        else:
+            self._copy.restore(self._files_when_ready)
         if self._reset:
             self._run_reset(self._reset, is_cold=True)
             self._lose_what_set_ups_left(self._services)
@@ -124,6 +127,13 @@ class ConfiguredServers(Server):
                 service.stop()
         if readers():  # one has left its server's group
             super().stop()
+
+    def try_session(self) -> Report:
+        notice = self.session.warm_up()
+        return {"notice": notice} if notice else {}
+
+    def without_secrets(self, report: Report) -> Report:
+        return scrubbed(super().without_secrets(report), self.session.secrets)
 
     def close(self) -> None:
         self.session.stop()
@@ -147,7 +157,7 @@ class ConfiguredServers(Server):
             self._app.wait_until_ready(self.hosting["ready"])
         if not self.is_mutated:
             self.start_seconds = time.monotonic() - began
-        self._files_when_ready = self._copy.save("ready")
+        self._files_when_ready = self._copy.save(f"ready {len(self.set_ups)}")  # a later set-up's files refer to it
 
     def _first_files(self, stopped: list[Service]) -> Contents:
         """A server that stays up keeps the files that it wrote as it started."""

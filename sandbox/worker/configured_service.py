@@ -1,13 +1,15 @@
 """Runs one server that a runner's own configuration names, as Playwright's `webServer` does."""
 
 import json
+import math
 import os
 import re
+import time
 from collections.abc import Callable
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from ..protocol import BUILD_SECONDS, is_outside
+from ..protocol import BUILD_SECONDS
 from ..runners.base import ConfiguredServer
 from ..system.network import status_of
 from .application import ApplicationError
@@ -15,13 +17,14 @@ from .commands import Command
 from .service import Service
 
 # Such a beginning of a command is run once for each copy of the project, and not with each start of the server.
-LEADING_BUILD = re.compile(
-    r"\s*((?:(?:npx |npm run |pnpm (?:run )?|yarn (?:run )?)?(?:\w+ )?build[\w:-]*|tsc) *)&&(.+)"
-)
+BUILD = r"(?:npm run|pnpm(?: run)?|yarn(?: run)?) build[\w:-]*|(?:npx )?(?:(?:astro|next|ng|nuxt|vite) build|tsc)"
+LEADING_BUILD = re.compile(rf"\s*({BUILD}) *&&(.+)")
 ONLY_A_SCRIPT = re.compile(r"npm (?:start|run ([\w:-]+))")
 # A copy's packages are links, which Next's bundler follows only within the folder that this names.
 FOR_LINKED_PACKAGES = {"NEXT_PRIVATE_OUTPUT_TRACE_ROOT": "/"}
-NOT_READY = (None, 502, 503, 504)
+# Playwright would wait on for a server that answers with an error. We go on after so long, and let the tests show it.
+SECONDS_OF_ERRORS = 15
+FIRST_ERROR = 404
 PORT_IN_USE = "Stop what runs there, run --offline and confined, or give that server as --app-url"
 
 
@@ -32,9 +35,10 @@ class ConfiguredService(Service):
         self._build = Command(name, parts[1], log, FOR_LINKED_PACKAGES | server.variables) if parts else None
         text, variables = _without_npm(parts[2] if parts else server.command, server.folder)
         command = Command(name, text, log, FOR_LINKED_PACKAGES | variables | server.variables)
-        address = urlsplit(server.url or "")
-        super().__init__(command, server.url or "", address.port or (443 if address.scheme == "https" else 80))
+        url = server.url or f"http://localhost:{server.port}"
+        super().__init__(command, url, server.port or (443 if url.startswith("https") else 80))
         self._server = server
+        self._first_error_at = math.inf
         self.serves_pages = server.serves_pages
         self._seconds = server.seconds
         self._about_a_port_in_use = PORT_IN_USE
@@ -47,17 +51,27 @@ class ConfiguredService(Service):
         super().start(self._server.folder, after_fork)
 
     def wait_until_ready(self, ready: str | None, seconds: float | None = None) -> None:
-        if self._has_an_address:
-            self._wait_for(lambda: status_of(self._url) not in NOT_READY, self._url, seconds or self._seconds)
+        self._first_error_at = math.inf
+        self._wait_for(self._is_ready, self._url, seconds or self._seconds)
 
     def is_listening(self) -> bool:
-        """One with no address on this machine counts as ready once it has been started."""
+        """One with no address counts as listening once it has been started."""
         assert self.command
-        return super().is_listening() if self._has_an_address else self.command.is_started
+        return super().is_listening() if self._server.url or self._server.port else self.command.is_started
 
-    @property
-    def _has_an_address(self) -> bool:
-        return bool(self._url) and not is_outside(self._url.replace("//0.0.0.0", "//localhost"))
+    def _is_ready(self) -> bool:
+        assert self.command
+        if self._server.url is None:
+            # JavaScript names a group without the P.
+            pattern = re.sub(r"\(\?<(?=\w)", "(?P<", self._server.output or "")
+            return re.search(pattern, self.command.output, re.IGNORECASE) is not None
+        status = status_of(self._url)
+        if status is None:
+            return False
+        if status < FIRST_ERROR or (status == FIRST_ERROR and urlsplit(self._url).path in ("", "/")):
+            return True
+        self._first_error_at = min(self._first_error_at, time.monotonic())
+        return time.monotonic() - self._first_error_at > SECONDS_OF_ERRORS
 
 
 def _without_npm(command: str, folder: Path) -> tuple[str, dict[str, str]]:

@@ -104,10 +104,7 @@ class JobServer:
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def answer_line(self, line: bytes) -> bytes:
-        report = self.answer(json.loads(line))
-        if self._session_jobs:
-            report = self._session_jobs.without_secrets(report)
-        return self._application.without_secrets(encode(report))
+        return encode(self._application.without_secrets(self.answer(json.loads(line))))
 
     def answer(self, message: Any) -> Report:
         forget_ended_children()
@@ -129,7 +126,7 @@ class JobServer:
             self._application.renew(check["try_application"], Renewal.COLD)
         except OSError as error:
             return could_not_copy(error)
-        return self._session_jobs.try_session() if self._session_jobs else {}
+        return self._application.try_session()
 
     def _build(self, order: BuildOrder) -> Report:
         assert self._application.hosting

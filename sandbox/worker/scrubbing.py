@@ -10,32 +10,50 @@ from urllib.parse import quote, quote_plus
 from ..browser.credentials import REDACTED
 from ..protocol import Report
 
-# What a test or a page has said stands in these.
-SAID = ("failure", "retried", "scenarios", "trace", "observations", "sleeps", "server_log")
-# These hold names of ours, the test's own code and places in it, or a picture.
-UNCHANGED = {"cause", "code", "hook", "kind", "outcome", "place", "screenshot", "step", "steps", "using"}
+FROM_TESTS_AND_PAGES = (
+    "failure",
+    "observations",
+    "recorded",
+    "retried",
+    "scenarios",
+    "served",
+    "server_log",
+    "sleeps",
+    "trace",
+)
+# These hold names of ours, the test's own code and places in it, or base64.
+UNCHANGED = {"body", "cause", "code", "hook", "kind", "outcome", "place", "screenshot", "step", "steps", "using"}
 # A mutant finds its script by the hash of the original.
 CODE = ("script", "source_map")
+# A shorter secret may be part of any word. One that is twice as long is known by its beginning, since texts get cut.
+LONG = 8
 
 
 def scrubbed(report: Report, secrets: Collection[str]) -> Report:
     if not secrets:
         return report
-    forms = {
-        form for secret in secrets for form in (secret, quote(secret, ""), quote_plus(secret), json.dumps(secret)[1:-1])
-    }
-    pattern = re.compile("|".join(map(re.escape, sorted(forms, key=len, reverse=True))))
-    clean: dict[str, Any] = dict(report)
+    pattern = _pattern_of(secrets)
     scene = report.get("trace", {}).get("scene")
     if scene and pattern.search(scene["dom"]):
         scene["screenshot"] = None
-    for name in clean.keys() & SAID:
-        clean[name] = _without(pattern, clean[name])
+    in_pages = _pattern_of([secret for secret in secrets if len(secret) >= LONG])  # a page has scripts in it
     for response in (*report.get("served", ()), *report.get("recorded", ())):
-        if response.get("kind") not in CODE:
+        kind = response.get("kind")
+        if kind not in CODE:
             body = base64.b64decode(response["body"]).decode(errors="surrogateescape")
-            response["body"] = base64.b64encode(pattern.sub(REDACTED, body).encode(errors="surrogateescape")).decode()
-    return cast(Report, clean)
+            body = (in_pages if kind == "page" else pattern).sub(REDACTED, body)
+            response["body"] = base64.b64encode(body.encode(errors="surrogateescape")).decode()
+    fields: dict[str, Any] = dict(report)
+    for name in fields.keys() & FROM_TESTS_AND_PAGES:
+        fields[name] = _without(pattern, fields[name])
+    return cast(Report, fields)
+
+
+def _pattern_of(secrets: Collection[str]) -> re.Pattern[str]:
+    forms = {form for one in secrets for form in (one, quote(one, ""), quote_plus(one), json.dumps(one)[1:-1])}
+    whole = [re.escape(form) if len(form) >= LONG else rf"(?<![^\W_]){re.escape(form)}(?![a-z\d])" for form in forms]
+    cut = [rf"{re.escape(form[: 2 * LONG])}[\w.+/=%-]*" for form in forms if len(form) > 2 * LONG]
+    return re.compile("|".join([*sorted(whole, key=len, reverse=True), *cut, "(?!)"]))
 
 
 def _without(secrets: re.Pattern[str], value: Any) -> Any:
@@ -43,10 +61,10 @@ def _without(secrets: re.Pattern[str], value: Any) -> Any:
         return secrets.sub(REDACTED, value)
     if isinstance(value, list):
         return [_without(secrets, item) for item in value]
-    if isinstance(value, dict):
-        # The keys that have spaces are facts of a page. The others are the names of fields.
-        return {
-            secrets.sub(REDACTED, key) if " " in key else key: item if key in UNCHANGED else _without(secrets, item)
-            for key, item in value.items()
-        }
-    return value
+    if not isinstance(value, dict):
+        return value
+    clean = {}
+    for key, item in value.items():
+        is_a_fact = " " in key  # the other keys are the names of fields
+        clean[secrets.sub(REDACTED, key) if is_a_fact else key] = item if key in UNCHANGED else _without(secrets, item)
+    return clean

@@ -1,5 +1,6 @@
 """Runs a worker's own servers of the user's application, in its copy of the project."""
 
+import json
 import os
 import time
 from collections.abc import Callable
@@ -8,7 +9,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 from urllib.parse import urlsplit
 
-from ..protocol import SERVER_START_SECONDS, Hosting, filled_in
+from ..protocol import SERVER_START_SECONDS, Hosting, Report, encode, filled_in
 from ..system.copies import Contents, Copy
 from ..system.network import forward_ports, free_port
 from .application import ApplicationError, Renewal, WorkerApplication
@@ -120,9 +121,9 @@ class Server(WorkerApplication):
         if self._database:
             self._database.restart()
 
-    def without_secrets(self, report: bytes) -> bytes:
+    def without_secrets(self, report: Report) -> Report:
         if self._database:
-            return report.replace(self._database.cluster.password.encode(), b"***")
+            report = json.loads(encode(report).replace(self._database.cluster.password.encode(), b"***"))
         return report
 
     def close(self) -> None:

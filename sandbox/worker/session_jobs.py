@@ -5,19 +5,13 @@ failure under a mutant counts only once the same test has passed when repeated i
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 from ..browser.writes import ANY_PORT
 from ..protocol import NO_PROBE, JobOrder, Report, Watch
 from .application import could_not_copy
 from .configured_servers import ConfiguredServers
-from .scrubbing import scrubbed
+from .proof import Conditions, Proof
 from .server_probes import without_a_mutant
-
-
-class Conditions(NamedTuple):
-    test: str
-    has_restored_set_ups: bool
 
 
 class SessionJobs:
@@ -28,61 +22,75 @@ class SessionJobs:
         self._session = servers.session
         self._renew = renew
         self._run_process = run_process
-        self._last: Conditions | None = None
-        self._is_proved = False
-        """The test has passed as a repeat, and nothing has run under other conditions since."""
-        self._follows_a_mutated_server = False
-        self._may_be_spoiled = False
-        """A server that is still up may have kept something that a mutant made."""
+        self._proof = Proof()
+        self._has_a_mutated_follower = False
         self._need_a_new_start: set[str] = set()
-
-    def try_session(self) -> Report:
-        notice = self._session.warm_up()
-        return {"notice": notice} if notice else {}
-
-    def without_secrets(self, report: Report) -> Report:
-        return scrubbed(report, self._session.secrets)
+        self._flaky: set[str] = set()
 
     def run(self, job: JobOrder) -> Report:
         try:
-            before = self._last
             report = self._attempt(job)
-            if job["engine"] != "fast" or not _has_failed(report) or report.get("kept_server") or self._is_proved:
-                return report
-            unmutated = _unmutated(job)
-            if unmutated != job and not _has_failed(self._attempt(unmutated)):
-                # A first run may have failed only because its servers were cold.
-                return report if before == self._last else self._attempt(job)
-            if self._keep_less(unmutated):
-                return self._attempt(job)
-            if unmutated != job:  # it fails without the mutant too, so the run counts as one that did not reach it
-                report |= Report(reached=[], on_server=[], in_test=[])
-            return report
+            # The coordinator itself repeats a run that has failed on a server with another run's data.
+            if job["engine"] == "fast" and _has_failed(report) and not report.get("kept_server"):
+                report = self._checked(job, report)
         except OSError as error:
             return could_not_copy(error)
+        return report | {"is_flaky": _name_of(job) in self._flaky}
+
+    def _checked(self, job: JobOrder, failed: Report) -> Report:
+        """Returns the report that stands."""
+        unmutated = _unmutated(job)
+        if job == unmutated:
+            return self._attempt(job) if self._keep_less(job) else failed
+        if self._proof.holds:
+            return failed
+        was_a_repeat = self._proof.was_a_repeat
+        check = self._attempt(unmutated)
+        if check["outcome"] == "pass":
+            return failed if was_a_repeat else self._attempt(job)  # a first run may have found its servers cold
+        if check["outcome"] == "env_error":
+            return check
+        return self._attempt(job) if self._keep_less(unmutated) else _as_unreached(failed)
 
     def _keep_less(self, failed: JobOrder) -> bool:
-        """Returns whether the job passes with less kept for it. If so, no more is kept from now on."""
-        servers = self._servers
-        if self._may_be_spoiled:
-            self._may_be_spoiled = False
-            servers.stop()
-            if not _has_failed(self._attempt(failed)):
-                return True
-        if servers.has_restored_set_ups:
-            servers.restores_set_ups = False
-            servers.forget_set_ups()
-            if not _has_failed(self._attempt(failed)):
-                return True
-            servers.restores_set_ups = True
-        test = _name_of(failed)
-        # A baseline that fails is confirmed on the plain engine, which keeps nothing.
-        if not failed["watch"] or test in self._need_a_new_start:
+        """Returns whether the job passes with less kept for it."""
+        ways = (self._passes_on_new_servers, self._passes_after_its_set_ups, self._passes_only_from_a_new_start)
+        return any(passes(failed) for passes in ways)
+
+    def _passes_on_new_servers(self, job: JobOrder) -> bool:
+        if not self._has_a_mutated_follower:
             return False
-        if _has_failed(self._attempt(failed, keeps_nothing=True)) or not _has_failed(self._attempt(failed)):
-            return False  # it fails anyway, or is flaky
+        self._has_a_mutated_follower = False
+        self._servers.stop()
+        return self._passes(job)
+
+    def _passes_after_its_set_ups(self, job: JobOrder) -> bool:
+        """If it does, they run with each new server from now on."""
+        if not self._servers.has_restored_set_ups:
+            return False
+        self._servers.forget_set_ups()
+        self._servers.restores_set_ups = False
+        if self._passes(job):
+            return True
+        self._servers.restores_set_ups = True
+        return False
+
+    def _passes_only_from_a_new_start(self, job: JobOrder) -> bool:
+        """If it does, nothing is kept for that test from now on."""
+        test = _name_of(job)
+        is_a_baseline = not job["watch"]  # the plain engine confirms that
+        if is_a_baseline or test in self._need_a_new_start or test in self._flaky:
+            return False
+        if not self._passes(job, keeps_nothing=True):
+            return False
+        if self._passes(job):
+            self._flaky.add(test)
+            return False
         self._need_a_new_start.add(test)
         return True
+
+    def _passes(self, job: JobOrder, *, keeps_nothing: bool = False) -> bool:
+        return self._attempt(job, keeps_nothing=keeps_nothing)["outcome"] == "pass"
 
     def _attempt(self, job: JobOrder, *, keeps_nothing: bool = False) -> Report:
         servers = self._servers
@@ -91,10 +99,10 @@ class SessionJobs:
         servers.copy_of(job["application"])
         if keeps_nothing:
             servers.stop()
-        elif job["engine"] == "fast" and servers.restores_set_ups and self._session.next_set_up(job, servers.set_ups):
-            # Later jobs start from what it leaves, so no mutant may be on.
+        elif may_be_warm and servers.restores_set_ups and self._session.next_set_up(job, servers.set_ups):
+            # Later jobs start from what the set-ups leave, so no mutant may be on.
             self._renew(_unmutated(job) | {"may_keep_server": False})
-            if failure := self._set_up(job, may_be_warm=may_be_warm):
+            if failure := self._set_up(job, may_be_warm=True):
                 return failure
         kept_server = self._renew(job)
         if failure := self._set_up(job, may_be_warm=may_be_warm):
@@ -102,18 +110,18 @@ class SessionJobs:
         # A baseline shows how the test ends in a process of its own.
         report = self._run(job, None, may_be_warm=may_be_warm and bool(job["watch"]))
         servers.note_writes(report.get("written_ports", [ANY_PORT]))
-        self._note_run(Conditions(_name_of(job), servers.has_restored_set_ups), report)
+        self._proof.note(Conditions(_name_of(job), servers.has_restored_set_ups), report)
+        self._has_a_mutated_follower |= report.get("has_mutated_a_follower", False)
         return report | {"kept_server": kept_server}
 
     def _set_up(self, job: JobOrder, *, may_be_warm: bool) -> Report | None:
-        """Runs those that the job lacks. Returns the report of one that fails."""
+        """Runs those that the job lacks. Returns the report of one that fails, which is no kill of the test's."""
         while name := self._session.next_set_up(job, self._servers.set_ups):
             report = self._run(_for_a_set_up(job), name, may_be_warm=may_be_warm)
             if report["outcome"] != "pass":
                 self._servers.note_writes([ANY_PORT])
-                self._is_proved = False
                 report.pop("scenarios", None)
-                return report
+                return _as_unreached(report)
             self._servers.note_set_up(name, report["seconds"])
         return None
 
@@ -122,15 +130,6 @@ class SessionJobs:
         self._session.hear(report)
         return report
 
-    def _note_run(self, conditions: Conditions, report: Report) -> None:
-        if conditions != self._last or self._follows_a_mutated_server:
-            self._is_proved = False
-        if conditions == self._last and report["outcome"] == "pass":
-            self._is_proved = True
-        self._last = conditions
-        self._follows_a_mutated_server = report.get("has_mutated_a_follower", False)
-        self._may_be_spoiled |= self._follows_a_mutated_server
-
 
 def _name_of(job: JobOrder) -> str:
     return f"{job['scenario']} after {job['earlier']}"
@@ -138,6 +137,12 @@ def _name_of(job: JobOrder) -> str:
 
 def _has_failed(report: Report) -> bool:
     return report["outcome"] in ("fail", "timeout")
+
+
+def _as_unreached(report: Report) -> Report:
+    """Returns it so that it counts neither for a mutant nor against it, as a timeout always would."""
+    outcome = "fail" if _has_failed(report) else report["outcome"]
+    return report | Report(outcome=outcome, reached=[], on_server=[], in_test=[])
 
 
 def _for_a_set_up(job: JobOrder) -> JobOrder:

@@ -4,6 +4,7 @@ Run it with nothing else going: CPU is read from the whole machine.
 """
 
 import argparse
+import json
 import os
 import re
 import shlex
@@ -52,7 +53,7 @@ class Project(NamedTuple):
     @property
     def flags(self):
         if self.playwright is not None:
-            return ["--build-command", self.build] if self.build else []
+            return []
         if self.pytest is not None:
             return ["--python", self.python, f"--pytest-args={self.pytest}"]
         flags = ["--python", self.python, "--behave-command", self.behave.removeprefix("-m ")]
@@ -252,7 +253,10 @@ def verdicts(cells):
 
 def measure(name, project, given):
     output = given.output / name
-    seconds, cpu, _, peak = run_in(output, project, given.flags)
+    figures = given.output / f"{name}.json"
+    if not given.reuse:
+        figures.write_text(json.dumps(run_in(output, project, given.flags)))
+    seconds, cpu, _, peak = json.loads(figures.read_text())
     report = load_evaluation(output)
     cells = cells_of(report)
     size = sum(map(len, cells.values()))
@@ -308,6 +312,7 @@ def arguments():
     parser.add_argument("--sample", type=int, default=24, help="pairs to run the plain way, from each whole matrix")
     parser.add_argument("--each", type=int, help="instead, so many killed and so many surviving pairs, of all targets")
     parser.add_argument("--mutants", type=int, help="draw the pairs from so many mutants")
+    parser.add_argument("--reuse", action="store_true", help="check the runs that are in --output, without new ones")
     parser.add_argument("--busy", action="store_true", help="run each again with every core busy, and compare")
     parser.add_argument("--output", type=Path, default=Path("reports/served"))
     return parser.parse_args()

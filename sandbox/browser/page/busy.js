@@ -70,11 +70,17 @@
     after(FileReader.prototype, name, whileTrue((reader) => reader.readyState === FileReader.LOADING));
   }
   after(globalThis.SpeechSynthesis?.prototype, "speak", whileTrue((speech) => speech.speaking || speech.pending));
-  // A development server's socket for hot reloading speaks only when a source file is edited.
+  // Once it is open, a development server's socket for hot reloading speaks only when a source file is edited.
   after(globalThis, "WebSocket", (_, args, socket) => {
-    if (/hmr/.test(args.join())) return __e2eval.report("hot_reloading");
-    __e2eval.report("unrecorded");
-    pending.add(() => socket.readyState !== WebSocket.CLOSED);
+    const isForHotReloading = /hmr/.test(args.join());
+    __e2eval.report(isForHotReloading ? "hot_reloading" : "unrecorded");
+    pending.add(() => socket.readyState < (isForHotReloading ? WebSocket.OPEN : WebSocket.CLOSED));
+  });
+  // A bundler's chunk may take long to compile after it has come.
+  after(Node.prototype, "appendChild", (_parent, [child]) => {
+    if (!(child instanceof HTMLScriptElement && child.src && child.isConnected) || child.noModule) return;
+    if (!/^$|javascript|module/.test(child.type)) return;
+    untilSettled(null, null, new Promise((end) => ["load", "error"].forEach((e) => child.addEventListener(e, end))));
   });
   // Frameworks put off rendering by a message to themselves. Ours, sent just after it, arrives just after it.
   for (const owner of [globalThis, MessagePort.prototype]) {

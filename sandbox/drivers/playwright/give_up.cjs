@@ -15,7 +15,7 @@ let pauses = null;
  * Returns the callers of `setTimeout`. As text, a stack would cost a short test a sixth of its time.
  * @returns {NodeJS.CallSite[]}
  */
-function callers() {
+function callSites() {
   const format = Error.prepareStackTrace;
   Error.prepareStackTrace = (_error, sites) => sites;
   /** @type {{stack: NodeJS.CallSite[]}} */
@@ -45,7 +45,7 @@ function giveUp() {
 function setTimer(run, delay = 0, ...values) {
   // Playwright has other short timers, as for a network that has become idle.
   const mayBeAPause = delay > 0 && delay <= LONGEST_PAUSE;
-  if (pauses !== null && mayBeAPause && callers().some((site) => /retry/i.test(site.getFunctionName() ?? ""))) {
+  if (pauses !== null && mayBeAPause && callSites().some((site) => /retry/i.test(site.getFunctionName() ?? ""))) {
     if (++pauses >= TRIES) giveUp();
     return realSetTimeout(run, pauses !== null && pauses < TRIES ? 0 : delay, ...values);
   }
@@ -59,7 +59,7 @@ function setTimer(run, delay = 0, ...values) {
     entry.postponed = 0;
   };
   const timer = realSetTimeout(fire, delay);
-  const isADeadline = delay > LONGEST_PAUSE && IN_PLAYWRIGHT.test(callers()[0]?.getFileName() ?? "");
+  const isADeadline = delay > LONGEST_PAUSE && IN_PLAYWRIGHT.test(callSites()[0]?.getFileName() ?? "");
   const entry = { dueAt: performance.now() + delay, postponed: 0, isADeadline, expire };
   timers.set(timer, entry);
   if (isADeadline) pauses = null;

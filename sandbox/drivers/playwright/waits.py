@@ -102,8 +102,11 @@ class Waits:
 class ScriptWaits(Waits):
     """These are the waits of a test that is itself in Node.js, as are all its timers."""
 
+    has_other_work = False
+    """The test has started a program or a connection. It may be waiting for that, before it brings an event about."""
+
     def _may_end_event_waits(self) -> bool:
-        return True
+        return not self.has_other_work
 
     def _end_event_wait(self, look_again: Callable[[], None]) -> None:
         self._send_signal(signal.SIGURG)

@@ -42,7 +42,8 @@ class Bridge:
         self._writer = writer
         self._hear = hear
         self._heard = 0
-        self._connection = ScriptConnection(watcher, ScriptWaits(watcher.sleeper, self._send_signal), kept)
+        self._waits = ScriptWaits(watcher.sleeper, self._send_signal)
+        self._connection = ScriptConnection(watcher, self._waits, kept)
 
     async def serve(self, reader: asyncio.StreamReader) -> bool:
         """Returns True if a warm worker has finished its order, and False if the process has gone."""
@@ -85,6 +86,7 @@ class Bridge:
         elif kind == "contact":
             self._watcher.conversation.note_contact()
             self._watcher.writes.note_unseen()
+            self._waits.has_other_work = True
         else:
             self._hear(kind, value)
         return None

@@ -7,7 +7,7 @@ import subprocess
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypedDict
+from typing import Literal, NamedTuple, TypedDict
 
 from ...drivers.playwright.launching import node_variables, option_to_require
 from ...protocol import Chrome
@@ -34,6 +34,7 @@ Purpose = Literal["list", "run", "global setup", "warm"]
 
 class HookSettings(TypedDict):
     purpose: Purpose
+    project: str
     configuration: str
     folder: str
     socket: str
@@ -67,17 +68,18 @@ class CommandLine(NamedTuple):
     has_no_server: bool
 
     def start(
-        self, purpose: Purpose, arguments: Sequence[str], chrome: Chrome, *, socket: str = "", **options: Any
+        self, purpose: Purpose, arguments: Sequence[str], chrome: Chrome, *, socket: str = "", ends_waits: bool = False
     ) -> "subprocess.Popen[bytes]":
-        """Its output goes to `log_of(purpose)`. `ends_waits` among the options is the hook's, and the rest Popen's."""
+        """Its output goes to `log_of(purpose)`."""
         launcher = Launcher.read(self.launcher)
         configuration = self.write_own_files()
         settings = HookSettings(
             purpose=purpose,
+            project=self.project,
             configuration=str(configuration),
             folder=self.folder,
             socket=socket,
-            ends_waits=options.pop("ends_waits", False),
+            ends_waits=ends_waits,
             has_no_server=self.has_no_server,
             grep=launcher.grep or None,
         )
@@ -85,36 +87,29 @@ class CommandLine(NamedTuple):
         ours["NODE_OPTIONS"] += f" {option_to_require(HOOK)} {self.variables.get('NODE_OPTIONS', '')}"
         ours |= {"E2EVAL_HOOK": json.dumps(settings), "PWTEST_CACHE_DIR": str(Path(self.folder, "cache"))}
         command = ["node", str(Path(self.project, launcher.program)), "test", f"--config={configuration}", *arguments]
-        with self.log_of(purpose).open("wb") as log:
-            return subprocess.Popen(
-                command,
-                cwd=self.working_folder,
-                env=os.environ | self.variables | ours,
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                **options,
-            )
+        return self._start(command, ours, self.log_of(purpose))
 
     def run(self, purpose: Purpose, arguments: Sequence[str], chrome: Chrome) -> None:
-        process = self.start(purpose, arguments, chrome, **OWN_GROUP)
-        with suppress(subprocess.TimeoutExpired):
-            process.wait(SECONDS_TO_LOAD)
-        end_group(process.pid)
-        process.wait()
+        _status_of(self.start(purpose, arguments, chrome))
 
     def write_specs_of_features(self) -> None:
         """Runs playwright-bdd's generator, as such a project does before its tests."""
         configuration = Path(self.project, Launcher.read(self.launcher).configuration)
         log = Path(self.folder, "bddgen.log")
-        with log.open("wb") as output:
-            command = ["bddgen", f"--config={configuration}"]
-            variables = os.environ | self.variables
-            done = subprocess.run(
-                command, cwd=self.working_folder, env=variables, stdout=output, stderr=output, check=False
-            )
-        if done.returncode:
+        if _status_of(self._start(["bddgen", f"--config={configuration}"], {}, log)):
             raise SessionError(f"bddgen fails: {error_in(log)}. Mend what `npx bddgen` reports.")
+
+    def _start(self, command: list[str], variables: dict[str, str], log: Path) -> "subprocess.Popen[bytes]":
+        with log.open("wb") as output:
+            return subprocess.Popen(
+                command,
+                cwd=self.working_folder,
+                env=os.environ | self.variables | variables,
+                stdin=subprocess.DEVNULL,
+                stdout=output,
+                stderr=output,
+                **OWN_GROUP,
+            )
 
     @property
     def working_folder(self) -> Path:
@@ -152,6 +147,14 @@ def arguments_for(tests: Sequence[ListedTest], *, shares_a_line: bool) -> list[s
     if tests[0]["project"]:
         arguments.append(f"--project={tests[0]['project']}")
     return arguments
+
+
+def _status_of(process: "subprocess.Popen[bytes]") -> int:
+    """Waits for a process that should only have to load the project, and then ends all that it has started."""
+    with suppress(subprocess.TimeoutExpired):
+        process.wait(SECONDS_TO_LOAD)
+    end_group(process.pid)
+    return process.wait()
 
 
 def error_in(log: Path) -> str:

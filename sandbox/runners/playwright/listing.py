@@ -28,6 +28,8 @@ class ServerData(TypedDict):
     folder: str
     variables: dict[str, object]
     url: str | None
+    port: int | None
+    output: str | None
     milliseconds: float | None
 
 
@@ -44,7 +46,6 @@ class Description(TypedDict):
     has_global_setup: bool
     variables: dict[str, str]
     """This is the environment once the configuration has loaded."""
-    dotenv: list[tuple[str, str]]
 
 
 class Scenario(Place):

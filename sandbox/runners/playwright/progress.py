@@ -35,6 +35,7 @@ class Progress:
         self._retried: list[FailureData] = []
         self._trouble: Report | None = None
         self._last_output = ""
+        self.has_ended_a_test = False
         self.variables: dict[str, str] = {}
         """This was the environment as the last test ended."""
         self._tell_of_the_earlier()
@@ -95,6 +96,7 @@ class Progress:
             self._steps.end(has_passed=self._has_returned_well)
 
     def _end(self, ending: Ending) -> None:
+        self.has_ended_a_test = True
         self.variables = ending["variables"]
         report = report_of(ending, self._project)
         test_id = ending["id"]
@@ -124,7 +126,7 @@ class Progress:
 
     def _report_of_set_up(self, name: str) -> Report:
         if name == GLOBAL_SETUP:
-            if self.variables:
+            if self.has_ended_a_test:
                 return {"outcome": "pass"}
             return _as_failed_set_up({"failure": {"message": self._last_output}}, GLOBAL_SETUP)
         for run in self._earlier.values():

@@ -8,12 +8,13 @@ from typing import Any, cast
 
 from ...drivers.playwright.warm import KeptPlaywright
 from ...protocol import JobOrder, Report
+from ...system.processes import end_group
 from ..base import Listener
-from . import secrets
 from .bridge import LONGEST_LINE, Bridge
 from .command_line import OWN_PROJECT, CommandLine, Purpose, arguments_for, error_in
 from .listing import ListedTest
 from .progress import Progress
+from .secrets import Secrets
 from .session import GLOBAL_SETUP, Details
 from .warm import Group, WarmAddress, WarmOrder
 
@@ -28,13 +29,12 @@ class PlaywrightRun:
         assert listener.watcher
         self._watcher = listener.watcher
         self._progress = Progress(job, project, listener)
-        self._secrets: set[str] = set()
+        self._secrets = Secrets(Path(self._command_line.folder))
         self._has_lost_the_warm_worker = False
 
     def run(self) -> Report:
         asyncio.run(self._run())
         news = {
-            "secrets": sorted(self._secrets),
             "variables": self._progress.variables if self._details["set_up"] else {},
             "has_lost_the_warm_worker": self._has_lost_the_warm_worker,
         }
@@ -67,7 +67,6 @@ class PlaywrightRun:
             ids = [test["id"] for test in members]
             groups.append(Group(project_id=project_id, file=file, ids=ids, retries=members[-1]["retries"]))
         variables = {name: value for name, value in self._command_line.variables.items() if name != "NODE_OPTIONS"}
-        self._command_line.write_own_files()
         self._has_lost_the_warm_worker = True
         try:
             with self._watcher.conversation.browser_command():
@@ -95,18 +94,20 @@ class PlaywrightRun:
                 purpose, arguments, self._watcher.chrome, socket=str(address), ends_waits=self._job["engine"] == "fast"
             )
         # A global setup may have returned its own teardown, which must not run.
-        while process.poll() is None and not (purpose == "global setup" and self._progress.variables):
+        while process.poll() is None and not (purpose == "global setup" and self._progress.has_ended_a_test):
             await asyncio.sleep(SECONDS_BETWEEN_LOOKS)
             for task in serving:
                 if task.done():
                     task.result()
         server.close()
-        if process.poll() is not None:
+        has_ended = process.poll() is not None
+        end_group(process.pid)
+        if has_ended:
             await asyncio.gather(*serving)
             self._progress.note_output(error_in(self._command_line.log_of(purpose)))
 
     def _hear(self, kind: str, value: Any) -> None:
         if kind == "login":
-            self._secrets.update(secrets.in_a_login(value))
+            self._secrets.add_login(value)
         else:
             self._progress.hear(kind, value)

@@ -10,10 +10,10 @@ from urllib.parse import urlsplit
 
 from ...protocol import SERVER_START_SECONDS, Chrome, Hosting, JobOrder, Report, ScenarioPlaceData
 from ..base import ConfiguredServer, Session, SessionError
-from . import secrets
 from .catalogue import Catalogue
 from .command_line import CommandLine, Launcher
 from .listing import Description, ErrorData, ListedTest
+from .secrets import Secrets
 from .warm import WarmAddress, WarmWorker
 
 GLOBAL_SETUP = "globalSetup"
@@ -55,7 +55,8 @@ class PlaywrightSession(Session):
         self._folder = folder
         self._warm = WarmWorker(chrome, folder)
         self._variables = {"NODE_OPTIONS": hosting["variables"].get("NODE_OPTIONS", "")}
-        self._secrets: set[str] = set()
+        self._secrets = Secrets(folder)
+        self._secrets.add_variables(dict(os.environ))
         self._has_no_server = False
 
     def open(self, project: Path) -> list[ConfiguredServer]:
@@ -68,13 +69,12 @@ class PlaywrightSession(Session):
         self._catalogue = Catalogue(project, self._chrome, lambda: self._command_line)
         self._description = json.loads((self._folder / "description.json").read_bytes())
         self._keep_variables(self._description["variables"])
-        self._secrets.update(secrets.among_variables(self._description["dotenv"]))
-        self._secrets.update(secrets.among_variables(_marked_as_secret(os.environ.items())))
         self._has_no_server = not (self._description["servers"] or self._hosting["url"])
         self._catalogue.projects = self._choose_projects()
         return list(self._servers())
 
     def build(self) -> None:
+        self._command_line.write_own_files()
         if BDD_VARIABLE in self._description["variables"]:
             self._command_line.write_specs_of_features()
             self._catalogue.list_anew()
@@ -122,12 +122,11 @@ class PlaywrightSession(Session):
         if news is None or news["has_lost_the_warm_worker"]:
             self._warm.stop()
         if news:
-            self._secrets.update(news["secrets"])
             self._keep_variables(news["variables"])
 
     @property
     def secrets(self) -> Collection[str]:
-        return self._secrets
+        return self._secrets.all()
 
     def stop(self) -> None:
         self._warm.stop()
@@ -151,7 +150,7 @@ class PlaywrightSession(Session):
             if os.environ.get(name) != value and not OF_ONE_PROCESS.fullmatch(name)
         }
         self._variables |= new
-        self._secrets.update(secrets.among_variables(_marked_as_secret(new.items())))
+        self._secrets.add_variables(new)
 
     def _servers(self) -> Iterator[ConfiguredServer]:
         servers = self._description["servers"]
@@ -159,13 +158,18 @@ class PlaywrightSession(Session):
         page_ports = {urlsplit(url).port for url in urls}
         shared = {name: value for name, value in self._variables.items() if name != "NODE_OPTIONS"}
         for server in servers:
+            own = {name: str(value) for name, value in server["variables"].items()}
+            self._secrets.add_variables(own)
+            port = server["port"] or urlsplit(server["url"] or "").port
             yield ConfiguredServer(
                 command=server["command"],
                 folder=Path(server["folder"]),
-                variables=FOR_SERVERS | shared | {name: str(value) for name, value in server["variables"].items()},
+                variables=FOR_SERVERS | shared | own,
                 url=server["url"],
+                port=port,
+                output=server["output"],
                 seconds=max(SERVER_START_SECONDS, (server["milliseconds"] or 0) / 1000),
-                serves_pages=bool(server["url"]) and urlsplit(server["url"]).port in page_ports,
+                serves_pages=port in page_ports,
             )
 
     def _choose_projects(self) -> list[str]:
@@ -197,7 +201,3 @@ def _places_of(job: JobOrder) -> list[ScenarioPlaceData]:
     if job["scenario"] and not job["is_suite_run"]:
         return [*job["earlier"], job["scenario"]]
     return job["earlier"]
-
-
-def _marked_as_secret(variables: Collection[tuple[str, str]]) -> list[tuple[str, str]]:
-    return [(name, value) for name, value in variables if secrets.SOUNDS_SECRET.search(name) and "/" not in value[:1]]

@@ -7,7 +7,7 @@ from typing import TypedDict
 
 from ...protocol import Chrome
 from ...system.network import free_port
-from ...system.processes import OWN_GROUP, end_group
+from ...system.processes import end_group
 from .command_line import OWN_PROJECT, CommandLine
 
 SECONDS_TO_START = 60
@@ -57,7 +57,7 @@ class WarmWorker:
             file.unlink(missing_ok=True)
         self.address["port"] = free_port()
         self._process = command_line.start(
-            "warm", [f"--project={OWN_PROJECT}"], self._chrome, socket=socket, ends_waits=True, **OWN_GROUP
+            "warm", [f"--project={OWN_PROJECT}"], self._chrome, socket=socket, ends_waits=True
         )
         ends_at = time.monotonic() + SECONDS_TO_START
         while not (yes.exists() or no.exists()) and self._process.poll() is None and time.monotonic() < ends_at:

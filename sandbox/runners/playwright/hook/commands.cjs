@@ -8,9 +8,10 @@ const { callers } = require("./stacks.cjs");
 
 // A route's or a dialog's commands are never held, as Python may be waiting for the page that they would let go on.
 const HELD = new Set(["Browser", "BrowserContext", "BrowserType", "ElementHandle", "Frame", "JSHandle", "Page"]);
-const ONLY_TOLD = new Set(["APIRequestContext"]);
+const ONLY_TOLD = new Set(["APIRequestContext", "Playwright"]);
 // Python may replace the parameters of these, so it gets them whole.
 const REPLACED = /^(launch|launchPersistentContext|goto)$/;
+const MAY_HOLD_A_LOGIN = /^(addCookies|newContext|newRequest|setExtraHTTPHeaders|setStorageState)$/;
 const LONGEST_TEXT = 2000;
 
 let isFollowing = false;
@@ -33,7 +34,7 @@ function followCommands(linkToUse = links.current) {
     for (const known of [chromium, object]) announce(link, known);
     methods.set(message.id, message.method);
     link.tell("places", callers());
-    if (message.params?.storageState) link.tell("login", message.params.storageState);
+    if (MAY_HOLD_A_LOGIN.test(message.method)) link.tell("login", message.params);
     if (ONLY_TOLD.has(object._type)) {
       link.tell("sending", shortened(message));
       return send(message);
@@ -53,7 +54,7 @@ function followCommands(linkToUse = links.current) {
     if (method.startsWith("launch") && message.result) {
       return link.ask("received", message, () => dispatch(message));
     }
-    if (method === "storageState") link.tell("login", message.result);
+    if (method === "storageState" && message.result) link.tell("login", message.result);
     link.tell("received", { ...message, result: plainValuesOf(message.result) });
     dispatch(message);
   };

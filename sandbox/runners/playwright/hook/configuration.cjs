@@ -1,7 +1,6 @@
 // Takes out of the project's configuration what e2eval does itself: starting servers, and setting up.
-const { readFileSync, readdirSync, statSync, writeFileSync } = require("node:fs");
+const { writeFileSync } = require("node:fs");
 const path = require("node:path");
-const { parseEnv } = require("node:util");
 const { isWorker, settings } = require("./place.cjs");
 
 /** @typedef {import("@playwright/test").PlaywrightTestConfig} Configuration */
@@ -85,7 +84,9 @@ function describe(theirs, projects) {
     command: server.command,
     folder: path.resolve(folder, server.cwd ?? "."),
     variables: Object.fromEntries(Object.entries(server.env ?? {}).filter(([, value]) => value !== undefined)),
-    url: server.url ?? (server.port ? `http://localhost:${server.port}` : null),
+    url: server.url ?? null,
+    port: server.port ?? null,
+    output: (server.wait?.stdout ?? server.wait?.stderr)?.source ?? null,
     milliseconds: server.timeout ?? null,
   }));
   const description = {
@@ -101,17 +102,8 @@ function describe(theirs, projects) {
     }),
     has_global_setup: Boolean(theirs.globalSetup),
     variables: process.env,
-    dotenv: [".", folder, ...servers.map((server) => server.folder)].flatMap(entriesOfDotenvFiles),
   };
   writeFileSync(path.join(settings.folder, "description.json"), JSON.stringify(description));
-}
-
-/** @param {string} folder */
-function entriesOfDotenvFiles(folder) {
-  if (!statSync(folder, { throwIfNoEntry: false })) return [];
-  return readdirSync(folder, { withFileTypes: true })
-    .filter((found) => found.isFile() && /^\.env($|\.)/.test(found.name))
-    .flatMap((file) => Object.entries(parseEnv(readFileSync(path.join(folder, file.name), "utf8"))));
 }
 
 module.exports = { adapt };

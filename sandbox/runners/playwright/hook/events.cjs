@@ -67,18 +67,18 @@ function followEvents() {
 
 /** A test may change the application's data other than through Playwright, as by a script or a database driver. */
 function followContacts() {
-  const tellIfTheTests = () => {
+  const tellOfAContact = () => {
     // Playwright's own connections and programs start from its own code alone.
     if (callers().some(({ file }) => !file.startsWith(SANDBOX))) links.current()?.tell("contact", null);
   };
-  subscribe("net.client.socket", tellIfTheTests);
+  subscribe("net.client.socket", tellOfAContact);
   subscribe("undici:request:create", () => links.current()?.tell("contact", null));
   /** @type {Record<string, any>} */
   const programs = childProcess;
   for (const name of STARTS_A_PROGRAM) {
     programs[name] = new Proxy(programs[name], {
       apply(start, receiver, values) {
-        tellIfTheTests();
+        tellOfAContact();
         return Reflect.apply(start, receiver, values);
       },
     });

@@ -8,6 +8,7 @@ const { isMainThread } = require("node:worker_threads");
  * Mirrors `HookSettings` in `command_line.py`.
  * @typedef {object} Settings
  * @property {"list" | "run" | "global setup" | "warm"} purpose
+ * @property {string} project
  * @property {string} configuration
  * @property {string} folder
  * @property {string} socket

@@ -25,7 +25,7 @@ function callers() {
 }
 
 /**
- * Returns what `ErrorData` in `failures.py` mirrors.
+ * Returns what `ErrorData` in `listing.py` mirrors.
  * @param {{message?: string, value?: string, stack?: string}} error
  */
 function errorData(error) {
