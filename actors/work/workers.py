@@ -136,7 +136,7 @@ class Workers:
         """Workers import the libraries of the first runs once, for all later runs."""
         self._libraries = KnownLibraries()
         self._have_preloaded: set[AnyWorker] = set()
-        self._toolbar_height: int | None = None if installation.shell else 0
+        self._toolbar_height: int | None = None if installation.shell and installation.driver else 0
         self._measuring = anyio.Lock()
         self._streams: set[str] = set()
 

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,6 +52,11 @@ def diagnose(settings: Settings) -> Iterator[Diagnosis]:
         "Test": _test,
         "Model": _model,
     }
+    with suppress(InputError):  # the first check says so
+        inventory = _read(settings)
+        if not reader_of(inventory.tests[0]).is_in_python:
+            checks["Browser"] = partial(_browser, inventory=inventory)
+            del checks["Driver"], checks["Interpreter"]
     problems: dict[str, str] = {}
     for subject, check in checks.items():
         if check is _test and problems:
@@ -78,8 +85,8 @@ def _tests(settings: Settings) -> str:
     return f"{wording.tests(len(inventory.tests))}, {described} with a requirement"
 
 
-def _browser(settings: Settings) -> str:
-    found = find_browser(settings)
+def _browser(settings: Settings, inventory: Inventory | None = None) -> str:
+    found = find_browser(settings, inventory)
     if found.shell:
         return f"{found.binary} {found.version}"
     return f"{found.binary} {found.version}; its headless shell would be faster"

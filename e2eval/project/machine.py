@@ -14,6 +14,7 @@ from actors.work.workers import Machine, Workers, WorkerSource
 from e2eval.errors import InputError
 from e2eval.project.hosting import PROGRAM, doubts_about, find_host
 from e2eval.project.outside_files import outside_files_digest, outside_paths
+from e2eval.runners import reader_of
 from e2eval.settings import Settings
 from sandbox.applications.snapshots import snapshots_in
 from sandbox.machine.chrome import Installation, NoBrowserError, find_chrome
@@ -29,7 +30,7 @@ from scoring.model.runs import Cause
 
 
 def find_machine(settings: Settings, inventory: Inventory, notices: list[str]) -> Machine:
-    installation = find_browser(settings)
+    installation = find_browser(settings, inventory)
     served = inventory.served_application
     host = None
     if served:
@@ -73,11 +74,16 @@ def _confinement(
         return None
 
 
-def find_browser(settings: Settings) -> Installation:
+def find_browser(settings: Settings, inventory: Inventory | None = None) -> Installation:
     if not settings.headless and not has_a_screen():
         raise InputError("--no-headless needs a screen, and DISPLAY is not set. Run it on a desktop, or drop the flag.")
     try:
-        found = find_chrome(chrome=settings.chrome, chromedriver=settings.chromedriver, offline=settings.offline)
+        found = find_chrome(
+            chrome=settings.chrome,
+            chromedriver=settings.chromedriver,
+            offline=settings.offline,
+            needs_a_driver=inventory is None or reader_of(inventory.tests[0]).is_in_python,
+        )
     except NoBrowserError as error:
         raise InputError(str(error)) from error
     return found if settings.headless else replace(found, shell=None)

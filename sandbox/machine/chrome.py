@@ -8,6 +8,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
 CHROMES = (
     "chromium",
     "chromium-browser",
@@ -31,14 +33,19 @@ class Installation:
     binary: str
     shell: str | None
     driver: str
+    """It is empty where the tests need none."""
     version: str
 
 
-def find_chrome(*, chrome: str | None, chromedriver: str | None, offline: bool) -> Installation:
+def find_chrome(
+    *, chrome: str | None, chromedriver: str | None, offline: bool, needs_a_driver: bool = True
+) -> Installation:
     """A Chrome that the user names is the only one used; otherwise a matching headless shell helps out."""
     binary = shutil.which(chrome) if chrome else _usable_chrome()
     if binary is None and chrome:
         raise NoBrowserError(f"--chrome {chrome}: no such program. Give the path of Chrome or Chromium.")
+    if binary is None and not needs_a_driver and (downloaded := _downloaded_by_playwright()):
+        return downloaded
     if binary is None:
         raise NoBrowserError(f"No browser found. Install Chrome or Chromium ({INSTALL}), or use --mode basic.")
     driver = shutil.which(chromedriver or "chromedriver")
@@ -48,9 +55,19 @@ def find_chrome(*, chrome: str | None, chromedriver: str | None, offline: bool) 
     return Installation(
         binary=binary,
         shell=None if chrome else _matching_shell(version),
-        driver=driver or _managed_driver(binary, offline=offline),
+        driver=(driver or _managed_driver(binary, offline=offline)) if needs_a_driver else "",
         version=version,
     )
+
+
+def _downloaded_by_playwright() -> Installation | None:
+    """Returns the newest browser that `playwright install` has put on this machine."""
+    folder = Path(os.environ.get("PLAYWRIGHT_BROWSERS_PATH") or user_cache_path("ms-playwright"))
+    shells = [file for file in folder.glob("chromium_headless_shell-*/*/*headless?shell") if file.is_file()]
+    if not shells:
+        return None
+    shell = str(max(shells, key=lambda file: int(file.parents[1].name.rpartition("-")[2])))
+    return Installation(binary=shell, shell=shell, driver="", version=_version(shell))
 
 
 def _matching_shell(version: str) -> str | None:

@@ -17,6 +17,7 @@ from e2eval.errors import InputError
 from e2eval.project.inventory import read_inventory
 from e2eval.project.machine import browser_conditions, find_machine
 from e2eval.settings import Settings
+from sandbox.machine.chrome import find_chrome
 from sandbox.protocol import Probes, Watch
 from scoring.model.runs import Engine
 from scoring.runners import analyser_of
@@ -285,3 +286,12 @@ def test_a_configuration_that_throws_gets_one_line(tmp_path):
     files = SPEC | {"playwright.config.js": "throw new Error('Set TOKEN');" + CONFIGURATION["playwright.config.js"]}
     with pytest.raises(InputError, match=r"^playwright.config.js does not load: Error: Set TOKEN\. .* --env NAME\.$"):
         evaluate(installed(tmp_path / "shop", files), output=tmp_path / "out", offline=True)
+
+
+def test_with_no_chrome_installed_the_newest_that_playwright_has_downloaded_is_taken(tmp_path, monkeypatch):
+    shells = [f"chromium_headless_shell-{number}/chrome-linux/headless_shell" for number in (999, 1200)]
+    write_files(tmp_path, dict.fromkeys(shells, ""))
+    monkeypatch.setenv("PLAYWRIGHT_BROWSERS_PATH", str(tmp_path))
+    monkeypatch.setenv("PATH", os.devnull)
+    found = find_chrome(chrome=None, chromedriver=None, offline=True, needs_a_driver=False)
+    assert (found.binary, found.driver) == (str(tmp_path / shells[1]), "")

@@ -24,6 +24,7 @@ class PlaywrightReader(Reader):
     settings_files = SETTINGS_FILES
     about_no_requirement = ABOUT_NO_REQUIREMENT
     about_own_server = ", or --mode full if their set-up starts the server. A `webServer` needs neither"
+    is_in_python = False
     keeps_a_session = True
 
     def find(self, path: Path, settings: Settings) -> FoundTests | None:

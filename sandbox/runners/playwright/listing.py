@@ -62,6 +62,8 @@ class ListedTest(TypedDict):
     project_id: str
     file: str
     line: int
+    """Playwright selects it by this line. In old versions, that is one of the compiled file."""
+    written_line: int
     titles: list[str]
     retries: int
     serial_group: str | None
@@ -76,7 +78,7 @@ class Listing(TypedDict):
 
 def place_of(test: ListedTest, project: Path) -> ScenarioPlaceData:
     """Returns the place by which e2eval knows the test. That of a scenario is in its Gherkin, and has no name."""
-    written = test["scenario"] or Place(file=test["file"], line=test["line"])
+    written = test["scenario"] or Place(file=test["file"], line=test["written_line"])
     file = Path(os.path.relpath(written["file"], project)).as_posix()
     node = None if test["scenario"] else SEPARATOR.join([file, *test["titles"]])
     return ScenarioPlaceData(file=file, line=written["line"], row=None, node=node)

@@ -9,6 +9,7 @@ import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from statistics import fmean
 
 from sandbox.applications.project import list_project
 from sandbox.system.copies import Copy
@@ -28,13 +29,16 @@ def run_pairs(project, pairs, workers):
 
     A mutant's build is made once for all its tests, and its time is left out. That only flatters the plain way.
     """
+    builds = []
     tests_of = defaultdict(list)
     for position, (test, mutant) in enumerate(pairs):
         tests_of[mutant and mutant.mutant_id].append((position, test, mutant))
 
     def under_one_mutant(found):
         with tempfile.TemporaryDirectory(prefix="plain", ignore_cleanup_errors=True) as name:
+            began = time.monotonic()
             copy = edited_copy(project, found[0][2], Path(name))
+            builds.append((time.monotonic() - began) / workers)
             first_files = copy.save("built")
             results = {}
             for position, test, _ in found:
@@ -45,6 +49,8 @@ def run_pairs(project, pairs, workers):
 
     with ThreadPoolExecutor(workers) as pool:
         results = {key: value for some in pool.map(under_one_mutant, tests_of.values()) for key, value in some.items()}
+    if project.build:
+        print(f"Left out of the plain way: a build of {fmean(builds):.0f} s for each mutant")
     return [results[position] for position in range(len(pairs))]
 
 

@@ -6,7 +6,7 @@ const path = require("node:path");
 const { followCommands } = require("./commands.cjs");
 const links = require("./link.cjs");
 const { currentTest } = require("./place.cjs");
-const { callers, errorData } = require("./stacks.cjs");
+const { callers, errorData, writtenLine } = require("./stacks.cjs");
 
 const SANDBOX = path.join(__dirname, "../../..");
 const STARTS_A_PROGRAM = ["exec", "execFile", "execFileSync", "execSync", "fork", "spawn", "spawnSync"];
@@ -29,7 +29,7 @@ const HANDLERS = {
       checks.add(stepId);
       link.tell("places", callers());
     } else if (category === "test.step" && location) {
-      link.tell("places", [location]);
+      link.tell("places", [{ file: location.file, line: writtenLine(location) }]);
     } else if (category === "hook" && title === "After Hooks") {
       link.tell("returned", currentTest().status);
     }

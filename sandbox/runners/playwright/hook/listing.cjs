@@ -3,7 +3,7 @@ const { writeFileSync } = require("node:fs");
 const path = require("node:path");
 const { settings } = require("./place.cjs");
 const { scenarioAt } = require("./scenarios.cjs");
-const { errorData } = require("./stacks.cjs");
+const { errorData, writtenLine } = require("./stacks.cjs");
 
 /** @typedef {import("@playwright/test/reporter").Suite & {_parallelMode?: string}} Suite */
 /** @typedef {import("@playwright/test/reporter").TestCase & {_projectId?: string, _requireFile?: string}} Test */
@@ -42,6 +42,7 @@ function testData(test) {
     project_id: test._projectId,
     file: test._requireFile ?? test.location.file,
     line: test.location.line,
+    written_line: writtenLine(test.location),
     titles: titles.filter(Boolean),
     retries: test.retries,
     serial_group: serialGroupOf(test),

@@ -32,6 +32,11 @@ function library() {
   return (hasItself ? fromEntry : createRequire(fromEntry.resolve("playwright")))("playwright-core");
 }
 
+function minorVersion() {
+  const { version } = createRequire(realpathSync(entry))(isWorker ? "../../package.json" : "./package.json");
+  return Number(version.split(".")[1]);
+}
+
 /**
  * Returns something private that the library shares with the runner, wherever this version has it.
  * @param {string} name
@@ -50,4 +55,4 @@ function currentTest() {
   return require(path.join(entry, "../../index.js")).test.info();
 }
 
-module.exports = { currentTest, isWorker, library, ofTheLibrary, settings, waits };
+module.exports = { currentTest, isWorker, library, minorVersion, ofTheLibrary, settings, waits };

@@ -1,10 +1,22 @@
 // Reads places from stack traces, whose lines Playwright has mapped back to the TypeScript.
-const { fileURLToPath } = require("node:url");
+const { findSourceMap } = require("node:module");
+const { fileURLToPath, pathToFileURL } = require("node:url");
 const { stripVTControlCharacters } = require("node:util");
+const { minorVersion } = require("./place.cjs");
 
-const FRAME = /^ +at (?:async )?(?:.*? \()?((?:file:\/\/)?\/.*):(\d+):\d+\)?$/gm;
+const FRAME = /^ +at (?:async )?(?:.*? \()?((?:file:\/\/)?\/.*):(\d+):(\d+)\)?$/gm;
 // A test's own line may lie below page objects, and many frames of Playwright's.
 const MOST_FRAMES = 60;
+// Before this version, Playwright leaves the lines of modules as they are compiled.
+const FIRST_TO_MAP_MODULES = 34;
+const mapsItself = Boolean(process.env.PW_TS_ESM_ON) && minorVersion() < FIRST_TO_MAP_MODULES;
+if (mapsItself) process.setSourceMapsEnabled(true);
+
+/** @param {{file: string, line: number, column: number}} place */
+function writtenLine({ file, line, column }) {
+  const entry = mapsItself && findSourceMap(pathToFileURL(file).href)?.findEntry(line - 1, column - 1);
+  return entry && "originalLine" in entry ? entry.originalLine + 1 : line;
+}
 
 /**
  * The innermost comes first.
@@ -12,8 +24,11 @@ const MOST_FRAMES = 60;
  */
 function placesIn(stack) {
   return [...(stack ?? "").matchAll(FRAME)]
-    .map(([, file, line]) => ({ file: file.startsWith("file:") ? fileURLToPath(file) : file, line: Number(line) }))
-    .filter(({ file }) => !file.includes("/node_modules/"));
+    .filter(([, address]) => !address.includes("/node_modules/"))
+    .map(([, address, line, column]) => {
+      const file = address.startsWith("file:") ? fileURLToPath(address) : address;
+      return { file, line: writtenLine({ file, line: Number(line), column: Number(column) }) };
+    });
 }
 
 function callers() {
@@ -37,4 +52,4 @@ function errorData(error) {
   };
 }
 
-module.exports = { callers, errorData };
+module.exports = { callers, errorData, writtenLine };
