@@ -14,7 +14,15 @@ class Wrapping(NamedTuple):
 
     @classmethod
     def of(cls, node: Node, before: bytes, after: bytes = b"") -> "Wrapping":
-        return cls(node.start_byte, node.end_byte, before, after)
+        return cls(node.start_byte, _end_of_code(node), before, after)
+
+
+def _end_of_code(node: Node) -> int:
+    """A statement with no semicolon takes in the comment that follows it."""
+    parts = [child for child in node.children if child.type != "comment"]
+    if parts and node.end_byte == node.children[-1].end_byte:
+        return _end_of_code(parts[-1])
+    return node.end_byte
 
 
 def wrapped(code: bytes, wrappings: Iterable[Wrapping]) -> bytes:

@@ -142,8 +142,9 @@ SCRIPT = """#!/usr/bin/env node
 const RATES = { tea: 2 }
 function price(item, count) {
   'use strict'
-  let total = (RATES[item] ?? 3) * count
-  if (total > 5) total--
+  let
+    total = (RATES[item] ?? 3) * count
+  if (total > 5) total-- // a discount
   else if (count === 1) return 'café'
   switch (count) { case 2: total += 1; default: }
   rows: for (const n of [0, 1, 2]) { total = total + n; if (n) break rows }
