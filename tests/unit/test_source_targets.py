@@ -142,8 +142,9 @@ SCRIPT = """#!/usr/bin/env node
 const RATES = { tea: 2 }
 function price(item, count) {
   'use strict'
-  let
-    total = (RATES[item] ?? 3) * count
+  let // for all items
+    total
+  total = (RATES[item] ?? 3) * count
   if (total > 5) total-- // a discount
   else if (count === 1) return 'café'
   switch (count) { case 2: total += 1; default: }

@@ -73,8 +73,6 @@ def _before_statement(statement: Node, call: bytes) -> Wrapping | None:
         return Wrapping.of(parent, call + b";")
     if parent is None or _is_a_directive(statement) or parent.type == "labeled_statement":
         return None
-    if text(statement.prev_named_sibling) == "let":  # the parser ends a declaration at a line break after `let`
-        return None
     if parent.type in BLOCKS:
         return Wrapping.of(statement, call + b";")
     if parent.type == "for_statement" and field(parent, "body") != statement:

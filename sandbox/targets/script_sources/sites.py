@@ -49,7 +49,18 @@ def is_read_by_a_compiler(node: Node) -> bool:
         return enclosing_function(node) is None
     if node.type == "jsx_element":
         return text(field(field(node, "open_tag"), "name")) == "style"
-    return node.type in COMPILED
+    return node.type in COMPILED or _is_a_split_declaration(node)
+
+
+def _is_a_split_declaration(node: Node) -> bool:
+    """Our parser takes a `let` at the end of a line for one statement, and what it declares for another."""
+    if node.type != "expression_statement":
+        return False
+    before = node.prev_named_sibling
+    while before and before.type == "comment":
+        before = before.prev_named_sibling
+    statements = (one for one in (node, before) if one and one.type == "expression_statement")
+    return any(text(statement.children[0]) == "let" for statement in statements)
 
 
 def is_folded(node: Node) -> bool:
@@ -103,12 +114,4 @@ def _must_stay(node: Node) -> bool:
     is_labelled = bool(statement and statement.parent and statement.parent.type == "labeled_statement")
     is_a_rune = node.type == "call_expression" and bool(re.match(r"\$[a-z]", text(callee(node))))
     is_in_a_folded_condition = statement is not None and statement.type == "binary_expression" and is_folded(statement)
-    is_a_declaration = statement is not None and text(statement.prev_named_sibling) == "let"  # after a line break
-    return (
-        is_labelled
-        or is_a_declaration
-        or is_a_rune
-        or is_folded(node)
-        or is_in_a_folded_condition
-        or answers_a_request(node)
-    )
+    return is_labelled or is_a_rune or is_folded(node) or is_in_a_folded_condition or answers_a_request(node)
