@@ -47,6 +47,8 @@ class Pages:
         self._last_script_at = -math.inf
         self._on_tab: list[Callable[[str], None]] = []
         self._on_service_worker: list[Callable[[str, str], None]] = []
+        self.may_cache = False
+        """A script in the cache is not intercepted, so it must be one that this job has delivered."""
         self.documents_opened = 0
         self.requests_made = 0
         self.requests_for_scripts = 0
@@ -235,7 +237,8 @@ class Pages:
         send("Runtime.enable", session)
         send("Runtime.addBinding", session, name=BINDING)
         send("Network.enable", session, maxTotalBufferSize=0)
-        send("Network.setCacheDisabled", session, cacheDisabled=True)  # a cached script is not intercepted
+        if not self.may_cache:
+            send("Network.setCacheDisabled", session, cacheDisabled=True)
         send("Target.setAutoAttach", session, **ATTACH, filter=[{"type": kind} for kind in ("iframe", *WORKERS)])
         if params["targetInfo"]["type"] in WORKERS:
             del self._tabs[session]

@@ -8,6 +8,8 @@ from .pages import Pages
 class WatchedBrowser:
     pages: Pages
     """The watcher sets this."""
+    has_new_contexts = False
+    """No page of it shares a cache with an earlier job."""
 
     def __init__(self, socket_url: str, *, is_headless_shell: bool = False) -> None:
         self.devtools = DevTools(socket_url)

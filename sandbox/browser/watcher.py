@@ -60,6 +60,7 @@ class Watcher:
         """Puts our scripts into every page that the browser opens, and stands between it and the network."""
         devtools, watch = browser.devtools, self.job["watch"]
         pages = browser.pages = Pages(devtools, self._scripts_for(browser), self._page_settings, _seeding(watch))
+        pages.may_cache = browser.has_new_contexts
         if self._responses:
             pages.on_tab(partial(self._responses.bypass_content_policy, devtools))
             pages.on_service_worker(partial(self._responses.prepare_service_worker, devtools))

@@ -200,6 +200,7 @@ class Connection:
         except OSError as error:
             self._watcher.note_trouble(would_not_start(error))
             return
+        browser.has_new_contexts = True
         self._watcher.watch(browser)
         self._watcher.observer.may_read_paint()  # any of its checks may
         for made in answer["result"].values():  # a browser, a persistent context, or both
