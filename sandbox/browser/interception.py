@@ -85,20 +85,27 @@ class Interception:
         if self._replay.wants(paused) and (not answer.exception() or paused["responseStatusCode"] in WITHOUT_BODY):
             self._replay.record(paused, content)
         status = paused.get("responseStatusCode", 200)
-        edited = None
         if self._served:
             self._conversation.note_answer(paused, status, content)
-        if self._served and self._served.wants(paused) and (not answer.exception() or status == 204):
+        edited = None
+        if not answer.exception() or status == 204:
+            edited = self.edited(paused, status, content)
+        if edited:
+            self._deliver(paused, *edited)
+        else:
+            self._go_on(paused)
+
+    def edited(self, paused: Message, status: int, content: bytes) -> tuple[int, bytes] | None:
+        """Returns the status and the content that the page is to get, or None if it gets the response as it is."""
+        edited = None
+        if self._served and self._served.wants(paused):
             edited = self._served.pass_through(paused, status, content)
         if edited:
             status, content = edited
         replacement = self._replacement_of(content, paused["request"]["url"])
         if replacement:
-            self._deliver(paused, status, base64.b64decode(replacement["base64"]))
-        elif edited:
-            self._deliver(paused, status, content)
-        else:
-            self._go_on(paused)
+            return status, base64.b64decode(replacement["base64"])
+        return edited
 
     def _replacement_of(self, content: bytes, url: str) -> FileReplacement | None:
         """Returns the content's replacement. If several files have it, the path that best fits the URL decides."""

@@ -41,6 +41,8 @@ class Watcher:
         )
         self.conversation = ConversationRecorder(self.sleeper, self.activity, observer.portable)
         self.writes = Writes()
+        self.interception: Interception | None = None
+        """This is that of the browser which has started last."""
         self._resolve = resolve
         self._connected: list[WatchedBrowser] = []
         self._open: list[WatchedBrowser] = []
@@ -72,7 +74,7 @@ class Watcher:
         pages.on_report(self._note_doubt)
         self._all_pages.append(pages)
         self.observer.listen(devtools, pages)
-        Interception(
+        self.interception = Interception(
             devtools,
             watch.get("replacements", []),
             self._network,

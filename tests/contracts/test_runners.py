@@ -57,6 +57,8 @@ def playwright_test(name, element, text):
         import {{ expect, test }} from "@playwright/test";
 
         test("it adds", async ({{ page }}) => {{
+          // The script then reaches the page without passing the browser's network.
+          await page.route("**/a.js", async (route) => route.fulfill({{ response: await route.fetch() }}));
           await page.goto("http://127.0.0.1:8123/");
           await page.click("#add");
           await expect(page.locator("#{element}")).toHaveText("{text}", {{ timeout: 1500 }});

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -172,8 +173,7 @@ def test_a_test_that_cannot_be_repeated_in_one_process_gets_a_new_one(runs):
 
 def test_no_login_or_dotenv_value_is_reported(runs):
     [(run, report)] = runs["shows-secrets"]
-    assert "REDACTED\n" in run.failure.message or "REDACTED " in run.failure.message
-    assert "REDACTEDNote" in run.failure.message
+    assert re.search(r"notesREDACTED\s+REDACTEDNote", run.failure.message)
     assert "tea4two" not in json.dumps(report)
 
 
@@ -260,6 +260,31 @@ def test_where_no_worker_can_stay_warm_each_run_gets_a_new_one(tmp_path):
     assert "each run of a test starts a new one" in check["notice"]
     assert run.passed
     assert [observation["step"]["type"] for observation in report["observations"]] == ["given", "given", "then"]
+
+
+def test_a_scenario_of_playwright_bdd_runs_with_the_steps_of_its_gherkin(tmp_path):
+    files = {
+        "server.js": SERVER,
+        "playwright.config.js": """
+            const { defineBddConfig } = require("playwright-bdd");
+            const testDir = defineBddConfig({ features: "*.feature", steps: "steps.js" });
+            module.exports = { testDir, webServer: { command: "node server.js", port: 4320 } };
+        """,
+        "shop.feature": 'Feature: Shop\n  Scenario: Greeting\n    Given the page\n    Then it says "Bye"',
+        "steps.js": """
+            const { expect } = require("@playwright/test");
+            const { Given, Then } = require("playwright-bdd").createBdd();
+            Given("the page", ({ page }) => page.goto("/"));
+            Then("it says {string}", ({ page }, text) => expect(page.locator("h1")).toHaveText(text));
+        """,
+    }
+
+    async def work(workers, trial):
+        return await workers.run(trial("greeting"))
+
+    run, report = in_one_worker(installed(tmp_path / "shop", files), work)
+    assert [(step["type"], step["line"]) for step in report["trace"]["steps"]] == [("given", 3), ("then", 4)]
+    assert (run.failure.step.text, run.failure.assertion) == ('it says "Bye"', True)
 
 
 SPEC = {"a.spec.js": "test('a', async ({ page }) => {});"}

@@ -1,6 +1,7 @@
 """Hears one of Playwright's processes, and hands its browsers to the job's watcher. See `hook/link.cjs`."""
 
 import asyncio
+import base64
 import json
 import signal
 import time
@@ -81,6 +82,8 @@ class Bridge:
     def _answer(self, kind: str, value: Any) -> Message | None:
         if kind == "sending":
             return self._changes_to(value)
+        if kind == "fulfilling":
+            return self._edited(value)
         if kind == "received":
             self._connection.after_receiving(value)
         elif kind == "contact":
@@ -99,6 +102,15 @@ class Bridge:
         if command["method"] == "waitForTimeout" and self._watcher.job["skips_sleeps"]:
             return self._slept(command)
         return None if changed == command else changed
+
+    def _edited(self, response: Message) -> Message | None:
+        """See `hook/routes.cjs`."""
+        interception = self._watcher.interception
+        content = base64.b64decode(response["base64"])
+        edited = interception.edited(response["paused"], response["status"], content) if interception else None
+        if edited is None:
+            return None
+        return {"status": edited[0], "base64": base64.b64encode(edited[1]).decode()}
 
     def _slept(self, command: Message) -> Message | None:
         """Sleeps on the pages' clocks, and leaves Playwright no time to wait."""

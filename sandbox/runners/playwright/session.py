@@ -1,4 +1,4 @@
-"""Keeps what a worker knows of a Playwright project between jobs, and works out which of its tests a job runs."""
+"""Keeps what a worker knows of a Playwright project between jobs: its configuration, variables and warm process."""
 
 import json
 import os
@@ -99,8 +99,9 @@ class PlaywrightSession(Session):
         else:
             earlier = [] if set_up == GLOBAL_SETUP else self._catalogue.tests_of_project(set_up)
             own, files = [], []
-        is_warm = may_be_warm and set_up != GLOBAL_SETUP and not (job["earlier"] and set_up is None)
-        is_warm = is_warm and not self._starts_in_its_global_setup and self._warm.start(self._command_line)
+        follows_other_tests = set_up is None and bool(job["earlier"])
+        needs_the_main_process = follows_other_tests or set_up == GLOBAL_SETUP or self._starts_in_its_global_setup
+        is_warm = may_be_warm and not needs_the_main_process and self._warm.start(self._command_line)
         wanted = {test["id"] for test in (*earlier, *own)}
         projects = {test["project"] for test in (*earlier, *own)}
         others = [

@@ -1,6 +1,7 @@
 // Shows Python the commands that a test gives its browser. Each waits until Python has looked at the page.
 const links = require("./link.cjs");
 const { library, settings, waits } = require("./place.cjs");
+const { followRoute } = require("./routes.cjs");
 const { callers } = require("./stacks.cjs");
 
 /** @typedef {{id?: unknown, guid: string, method: string, params?: any, metadata?: any}} Message */
@@ -46,6 +47,7 @@ function followCommands(linkToUse = links.current) {
   };
 
   connection.dispatch = (/** @type {any} */ message) => {
+    if (message.method === "route") followRoute(connection._objects.get(message.params.route.guid));
     const method = methods.get(message.id);
     const link = links.current();
     if (method === undefined || !link) return dispatch(message);
