@@ -13,7 +13,7 @@ from e2eval.run.wiring import Ending
 from e2eval.settings import Settings, load_settings
 
 Run = Annotated[Path, Parameter(help="A run's output folder.")]
-Project = Annotated[Path, Parameter(help="The folder of a Behave or pytest project.")]
+Project = Annotated[Path, Parameter(help="The folder of a project of Playwright Test, pytest or Behave.")]
 TestKey = Annotated[str, Parameter(help="A test's key, or its end, such as 2::1.")]
 Switch = Annotated[bool, Parameter(negative=())]
 

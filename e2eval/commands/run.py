@@ -21,7 +21,9 @@ from scoring.report.evaluation import Evaluation
 def run_command(
     path: Annotated[
         Path | None,
-        Parameter(help="A Behave or pytest project, an E2EDev folder, WebTestPilot tasks, or a CSV or JSONL file."),
+        Parameter(
+            help="A Playwright Test, pytest or Behave project, an E2EDev folder, WebTestPilot tasks, or a CSV or JSONL file."
+        ),
     ] = None,
     /,
     **flags: Any,

@@ -43,6 +43,8 @@ class Pages:
         self._dialogs: set[str] = set()
         self._loading: dict[str, str] = {}
         self._awaited: dict[str, str] = {}
+        self._between_documents: set[str] = set()
+        """These frames have begun to load, and their new document has not started yet."""
         self._scripts: set[str] = set()
         self._last_script_at = -math.inf
         self._on_tab: list[Callable[[str], None]] = []
@@ -69,9 +71,9 @@ class Pages:
             "Runtime.executionContextsCleared": lambda _, session: self._forget_documents(session),
             "Page.javascriptDialogOpening": lambda _, session: self._dialogs.add(session),
             "Page.javascriptDialogClosed": lambda _, session: self._dialogs.discard(session),
-            "Page.frameStartedLoading": lambda params, session: self._loading.update({params["frameId"]: session}),
-            "Page.frameStoppedLoading": lambda params, _: self._loading.pop(params["frameId"], None),
-            "Page.frameDetached": lambda params, _: self._loading.pop(params["frameId"], None),
+            "Page.frameStartedLoading": self._frame_started,
+            "Page.frameStoppedLoading": self._frame_stopped,
+            "Page.frameDetached": self._frame_stopped,
             "Network.requestWillBeSent": self._request_started,
             "Network.loadingFinished": self._request_ended,
             "Network.loadingFailed": self._request_ended,
@@ -163,11 +165,16 @@ class Pages:
         if self._shown is not None:
             return False
         made = self.requests_made
-        was_waiting = bool(self._awaited)
+        was_waiting = bool(self._awaited) or self._is_between_documents
         documents = self.evaluate("__e2eval.awaitsAnswers?.()")
         if documents is None:  # nothing moves behind a dialog
             return False
-        return was_waiting or bool(self._awaited) or made != self.requests_made or any(busy for _, busy in documents)
+        is_waiting = bool(self._awaited) or self._is_between_documents or made != self.requests_made
+        return was_waiting or is_waiting or any(busy for _, busy in documents)
+
+    @property
+    def _is_between_documents(self) -> bool:
+        return any(frame in self._loading for frame in list(self._between_documents))
 
     def wait_until_loaded(self, seconds: float) -> None:
         self._devtools.wait_until(lambda: not self._loading, seconds)
@@ -253,8 +260,16 @@ class Pages:
                 prepare(session, params["targetInfo"]["targetId"])
         send("Runtime.runIfWaitingForDebugger", session)
 
+    def _frame_started(self, params: Message, session: str) -> None:
+        self._loading[params["frameId"]] = session
+        self._between_documents.add(params["frameId"])
+
+    def _frame_stopped(self, params: Message, _session: str) -> None:
+        self._loading.pop(params["frameId"], None)
+
     def _document_started(self, params: Message, session: str) -> None:
         if params["context"].get("auxData", {}).get("isDefault") and session in self._tabs:
+            self._between_documents.discard(params["context"]["auxData"].get("frameId"))
             self._documents[session, params["context"]["id"]] = None
             self.documents_opened += 1
             if self.puts_off_settings:

@@ -77,6 +77,7 @@ SOUND = [
     "expect(pages).toBe(3);",
     f"try {{ await expect({TOTAL}).toHaveText('5'); }} catch (error) {{ return Promise.reject(error); }}",
     "expect(await page.screenshot()).toMatchSnapshot('cart.png');",
+    f"await page.waitForResponse('/sum').catch(() => null);\nawait expect({TOTAL}).toHaveText('5');",
 ]
 
 

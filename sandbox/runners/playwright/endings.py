@@ -11,6 +11,7 @@ from .listing import ErrorData
 EXPECTED_TO_FAIL = "Being marked `test.fail`, its failure would not fail the suite."
 PASSED_UNEXPECTEDLY = ErrorData(name="Error", message="It is marked `test.fail`, but passed.", places=[])
 NAME_OF_THE_ERROR = re.compile(r"^\w*Error: ")
+BROWSER_CLOSED = re.compile("Target page, context or browser has been closed|Test ended")
 TIMED_OUT = re.compile(r"Test timeout of \d+ms exceeded")
 
 
@@ -40,9 +41,11 @@ def report_of(ending: Ending, project: Path) -> Report:
 def telling_error(ending: Ending) -> ErrorData:
     """The first error counts. But a test's timeout has no place, and is followed by the error of what was waiting."""
     errors = ending["errors"] or [PASSED_UNEXPECTEDLY]
-    if TIMED_OUT.match(errors[0]["message"]):
-        return next((error for error in errors if error["places"]), errors[0])
-    return errors[0]
+    timeout = TIMED_OUT.match(errors[0]["message"])
+    waiting = next((error for error in errors if error["places"]), None)
+    if timeout is None or waiting is None:
+        return errors[0]
+    return waiting | {"message": BROWSER_CLOSED.sub(timeout[0], waiting["message"])}
 
 
 def failure_of(cause: str, error: ErrorData, project: Path) -> FailureData:

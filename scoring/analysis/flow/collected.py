@@ -16,7 +16,7 @@ from scoring.analysis.flow.blindness import is_caught
 from scoring.analysis.flow.frames import CallFrame
 from scoring.analysis.flow.wrappers import AnyBrowser
 from scoring.analysis.steps.modules import Function, Module
-from scoring.model.data_flow import Check, CheckKind, Flaw
+from scoring.model.data_flow import Check, CheckKind, Flaw, Source
 from scoring.model.reviews import Evidence
 
 
@@ -155,7 +155,7 @@ class Collected:
             elif number in self._released:
                 found.append(check.model_copy(update={"skippable": False}))
             # Catching a wait or a lookup is the usual way to ask whether something is absent.
-            elif check.kind in (CheckKind.ASSERTION, CheckKind.RAISE) and number not in self._lost:
+            elif _is_more_than_a_wait(check) and number not in self._lost:
                 found.append(check.model_copy(update={"flaw": Flaw.SWALLOWED}))
         return list(dict.fromkeys(found))
 
@@ -166,6 +166,11 @@ class Collected:
             if number not in self._released:
                 self._released.add(number)
                 waiting += self._held.get(number, ())
+
+
+def _is_more_than_a_wait(check: Check) -> bool:
+    awaits_an_event = any(read.source is Source.EVENT_PAYLOAD and read.aspect == "presence" for read in check.reads)
+    return check.kind in (CheckKind.ASSERTION, CheckKind.RAISE) and not awaits_an_event
 
 
 def _pauses_between_readings(value: Known) -> set[int]:
