@@ -182,7 +182,7 @@ def check_the_plain_way(project, tests, sample):
         results = run_pairs(project, on_disk, PLAIN_WORKERS)
     are_killed = [kind == "killed" and is_on_disk(project, mutant) for kind, (_, mutant) in sample]
     return [
-        (has_passed != is_killed, seconds / PLAIN_WORKERS)
+        (None if has_passed is None else has_passed != is_killed, seconds / PLAIN_WORKERS)
         for (has_passed, seconds), is_killed in zip(results, are_killed, strict=True)
     ]
 
@@ -270,8 +270,11 @@ def measure(name, project, given):
         results = check_the_plain_way(project, tests, sample)
         estimate = plain_estimate(cells, sample, results)
         print(f"The plain way: {estimate / size:.2f} s a pair, so {estimate:.0f} s. Ratio: {estimate / seconds:.1f}")
-        disagreeing = [drawn for drawn, (agrees, _) in zip(sample, results, strict=True) if not agrees]
-        print(f"Verdicts: {len(sample) - len(disagreeing)} of {len(sample)} agree", flush=True)
+        disagreeing = [drawn for drawn, (agrees, _) in zip(sample, results, strict=True) if agrees is False]
+        compared = sum(agrees is not None for agrees, _ in results)
+        print(f"Verdicts: {compared - len(disagreeing)} of {compared} agree", flush=True)
+        if compared < len(sample):
+            print(f"  in {len(sample) - compared} more, the edit breaks the set-up, so the test did not run")
         print(f"  by target: {dict(Counter(target_in(mutant) for _, (_, mutant) in sample))}")
         for kind, (test, mutant) in disagreeing:
             print(f"  {test.record_key}, {kind}: {mutant.file}:{mutant.line}, {mutant.replacement[:80]!r}")

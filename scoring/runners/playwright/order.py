@@ -51,9 +51,7 @@ class PlaywrightOrder(SuiteOrder):
         warnings = inventory.warnings
         left_out = [test.location for test, found in real if not found]
         if left_out:
-            warnings += (
-                f"{name_some(left_out)}: left out, since --grep or --project does not select it, or no project runs it on Chromium.",
-            )
+            warnings += (f"{name_some(left_out)}: left out by --grep or --project, or as it is not for Chromium.",)
         return inventory.changed(tests=with_distinct_ids(one for _, found in real for one in found), warnings=warnings)
 
     def _real_tests(self, test: Test, suite: SuiteRun) -> list[Test]:

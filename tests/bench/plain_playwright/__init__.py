@@ -67,11 +67,10 @@ def edited_copy(project, mutant, parent):
 
 
 def passes(project, folder, test):
+    """Returns None if the edit breaks a setup project, which e2eval runs unmutated."""
     title = re.sub(r"[\\^$.*+?()[\]{}|/]", r"\\\g<0>", titles_in(test.location)[-1])
     place = f"{test.file}:{test.line}"
     command = ["node", "node_modules/@playwright/test/cli.js", "test", place, "--grep", title, "--reporter=dot"]
     command = [*APART, "timeout", str(TIMEOUT), *command, *project.playwright.split()]
-    return (
-        subprocess.run(command, cwd=folder, env=os.environ | VARIABLES, capture_output=True, check=False).returncode
-        == 0
-    )
+    done = subprocess.run(command, cwd=folder, env=os.environ | VARIABLES, capture_output=True, check=False)
+    return None if b"did not run" in done.stdout else done.returncode == 0
