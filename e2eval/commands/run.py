@@ -22,7 +22,7 @@ def run_command(
     path: Annotated[
         Path | None,
         Parameter(
-            help="A Playwright Test, pytest or Behave project, an E2EDev folder, WebTestPilot tasks, a CSV or JSONL file."
+            help="A Playwright Test, pytest or Behave project, an E2EDev folder, WebTestPilot tasks, CSV or JSONL."
         ),
     ] = None,
     /,
