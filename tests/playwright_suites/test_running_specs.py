@@ -154,7 +154,9 @@ def runs(tmp_path_factory):
 
     async def work(workers, trial):
         found = {}
-        for name in [*repeated, "shows-secrets", "waits-for-nothing", "waits-for-no-event", "in-turn-second"]:
+        for name in ("shows-secrets", "waits-for-nothing", "waits-for-no-event"):
+            found[name] = [await workers.run(trial(name))]  # as a control, each would be tried in other ways too
+        for name in [*repeated, "in-turn-second"]:
             found.setdefault(name, []).append(await workers.run(trial(name), A_CONTROL))
         return found
 
