@@ -165,16 +165,15 @@ class Pages:
         if self._shown is not None:
             return False
         made = self.requests_made
-        was_waiting = bool(self._awaited) or self._is_between_documents
+        was_waiting = self._is_waiting
         documents = self.evaluate("__e2eval.awaitsAnswers?.()")
         if documents is None:  # nothing moves behind a dialog
             return False
-        is_waiting = bool(self._awaited) or self._is_between_documents or made != self.requests_made
-        return was_waiting or is_waiting or any(busy for _, busy in documents)
+        return was_waiting or self._is_waiting or made != self.requests_made or any(busy for _, busy in documents)
 
     @property
-    def _is_between_documents(self) -> bool:
-        return any(frame in self._loading for frame in list(self._between_documents))
+    def _is_waiting(self) -> bool:
+        return self.has_requests_in_flight or any(frame in self._loading for frame in list(self._between_documents))
 
     def wait_until_loaded(self, seconds: float) -> None:
         self._devtools.wait_until(lambda: not self._loading, seconds)

@@ -19,7 +19,7 @@ LAST_LINES = 4
 
 class Command:
     def __init__(self, flag: str, text: str, log: Path, variables: Mapping[str, str] | None = None) -> None:
-        """A command with variables of its own is never forked."""
+        """Only a command that a shell runs gets the variables."""
         self.flag = flag
         self._variables = variables
         self._text = text
@@ -42,7 +42,7 @@ class Command:
     def start(self, folder: Path, after_fork: Callable[[], None] | None) -> None:
         """With no `after_fork`, a shell runs the command whatever it is."""
         self._log.write_bytes(b"")
-        python = python_command(self._text, folder) if after_fork and self._variables is None else None
+        python = python_command(self._text, folder) if after_fork else None
         with self._log.open("ab") as log, self.noting_daemons():
             if python and after_fork:
                 arguments = (python, log.fileno(), after_fork)

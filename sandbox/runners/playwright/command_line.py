@@ -94,9 +94,8 @@ class CommandLine(NamedTuple):
 
     def write_specs_of_features(self) -> None:
         """Runs playwright-bdd's generator, as such a project does before its tests."""
-        configuration = Path(self.project, Launcher.read(self.launcher).configuration)
         log = Path(self.folder, "bddgen.log")
-        if _status_of(self._start(["bddgen", f"--config={configuration}"], {}, log)):
+        if _status_of(self._start(["bddgen", f"--config={self._their_configuration}"], {}, log)):
             raise SessionError(f"bddgen fails: {error_in(log)}. Mend what `npx bddgen` reports.")
 
     def _start(self, command: list[str], variables: dict[str, str], log: Path) -> "subprocess.Popen[bytes]":
@@ -112,11 +111,18 @@ class CommandLine(NamedTuple):
             )
 
     @property
+    def _their_configuration(self) -> Path:
+        return Path(self.project, Launcher.read(self.launcher).configuration)
+
+    @property
+    def folders(self) -> list[Path]:
+        """Returns the configuration's folder, and those above it up to the project's."""
+        return [folder for folder in self._their_configuration.parents if folder.is_relative_to(self.project)]
+
+    @property
     def working_folder(self) -> Path:
         """Tests run where `npm test` would run them: in the package that has the configuration."""
-        folders = Path(self.project, Launcher.read(self.launcher).configuration).parents
-        within = (folder for folder in folders if folder.is_relative_to(self.project))
-        return next((folder for folder in within if (folder / "package.json").is_file()), Path(self.project))
+        return next((folder for folder in self.folders if (folder / "package.json").is_file()), Path(self.project))
 
     def log_of(self, purpose: Purpose) -> Path:
         return Path(self.folder, f"{purpose}.log")
@@ -124,7 +130,7 @@ class CommandLine(NamedTuple):
     def write_own_files(self) -> Path:
         """Returns our configuration. It lies beside theirs, since Playwright reads relative paths from there."""
         launcher = Launcher.read(self.launcher)
-        theirs = Path(self.project, launcher.configuration)
+        theirs = self._their_configuration
         suffix = AS_A_MODULE.get(theirs.suffix, theirs.suffix)
         ours = theirs.with_name(f".e2eval.config{suffix}")
         package = "@playwright/test" if "@playwright" in launcher.program else "playwright/test"

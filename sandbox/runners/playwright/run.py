@@ -47,8 +47,8 @@ class PlaywrightRun:
         elif self._details["warm"]:
             await self._run_warm(self._details["warm"], [*earlier, *own])
         else:
+            shared = {tuple(place) for place in self._details["shared_lines"]}
             for tests in self._batches():
-                shared = {tuple(place) for place in self._details["shared_lines"]}
                 shares_a_line = any((test["file"], test["line"]) in shared for test in tests)
                 await self._run_anew("run", arguments_for(tests, shares_a_line=shares_a_line))
 

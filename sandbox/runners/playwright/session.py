@@ -61,10 +61,7 @@ class PlaywrightSession(Session):
 
     def open(self, project: Path) -> list[ConfiguredServer]:
         self._project = project
-        folders = [
-            folder for folder in (project / self._launcher.configuration).parents if folder.is_relative_to(project)
-        ]
-        programs = [str(folder / "node_modules/.bin") for folder in folders]
+        programs = [str(folder / "node_modules/.bin") for folder in self._command_line.folders]
         os.environ["PATH"] = os.pathsep.join([*programs, os.environ["PATH"]])  # as under `npx`
         self._catalogue = Catalogue(project, self._chrome, lambda: self._command_line)
         self._description = json.loads((self._folder / "description.json").read_bytes())
