@@ -54,7 +54,7 @@ def diagnose(settings: Settings) -> Iterator[Diagnosis]:
     }
     with suppress(InputError):  # the first check says so
         inventory = _read(settings)
-        if not reader_of(inventory.tests[0]).is_in_python:
+        if reader_of(inventory.tests[0]).keeps_a_session:
             checks["Browser"] = partial(_browser, inventory=inventory)
             del checks["Driver"], checks["Interpreter"]
     problems: dict[str, str] = {}

@@ -82,7 +82,7 @@ def find_browser(settings: Settings, inventory: Inventory | None = None) -> Inst
             chrome=settings.chrome,
             chromedriver=settings.chromedriver,
             offline=settings.offline,
-            needs_a_driver=inventory is None or reader_of(inventory.tests[0]).is_in_python,
+            needs_a_driver=inventory is None or not reader_of(inventory.tests[0]).keeps_a_session,
         )
     except NoBrowserError as error:
         raise InputError(str(error)) from error

@@ -1,15 +1,12 @@
 """Works out from the settings how a served project's own sources are built, and what they may reach once mutated."""
 
-import json
 import re
 import shlex
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path, PurePosixPath
-from typing import NamedTuple
 
 from actors.work.workers import Machine
-from e2eval.files.text import read_text
+from e2eval.inputs.packages import package_in
 from e2eval.project.servers.node import RUNS_A_SCRIPT
 from e2eval.runners import reader_of
 from e2eval.settings import Settings
@@ -30,12 +27,6 @@ FOR_ANOTHER_PACKAGE = re.compile(
     r" (-w|--workspace|--prefix|--filter|-C|workspace)[ =]\S+| (--workspaces|-ws|-r|--recursive)\b|\b(turbo|lerna|nx) "
 )
 DEEPEST_PACKAGE = 2
-
-
-class PackageScripts(NamedTuple):
-    scripts: dict[str, str]
-    name: str = ""
-    has_workspaces: bool = False
 
 
 def source_policy(settings: Settings, inventory: Inventory, machine: Machine) -> SourcePolicy | None:
@@ -61,7 +52,7 @@ def source_policy(settings: Settings, inventory: Inventory, machine: Machine) ->
 
 def _builds(folder: Path, given: list[str], output: Path, *, is_sealed: bool) -> Iterator[str]:
     """Gives a command for each package that has a build, unless starting the application does that work."""
-    root = _package_at(folder / "package.json")
+    root = package_in(folder)
     commands = [part for command in given for part in _with_scripts(command, root.scripts)]
     root_build = root.scripts.get("build", "")
     builds_its_workspaces = root.has_workspaces and not FOR_ANOTHER_PACKAGE.search(root_build)
@@ -69,7 +60,7 @@ def _builds(folder: Path, given: list[str], output: Path, *, is_sealed: bool) ->
     for file in sorted(files, key=lambda file: builds_its_workspaces and not file.parent.name):  # it needs them
         if file.name != "package.json" or len(file.parent.parts) > DEEPEST_PACKAGE or is_built(str(file)):
             continue
-        package = _package_at(folder / file)
+        package = package_in(folder / file.parent)
         if "build" not in package.scripts or (package.has_workspaces and not builds_its_workspaces):
             continue
         if builds_its_workspaces and file.parent.name and str(file.parent) in root_build:
@@ -84,17 +75,6 @@ def _builds(folder: Path, given: list[str], output: Path, *, is_sealed: bool) ->
             yield f"(cd {shlex.quote(str(file.parent))} && npm run build)"
         else:
             yield "npm run build"
-
-
-def _package_at(file: Path) -> PackageScripts:
-    """npm would refuse a file that cannot be read so, and the application does without it."""
-    if file.is_file():
-        with suppress(ValueError, LookupError, TypeError, AttributeError):
-            content = json.loads(read_text(file))
-            scripts = {name: str(line) for name, line in content["scripts"].items()}
-            has_workspaces = "workspaces" in content or file.with_name("pnpm-workspace.yaml").is_file()
-            return PackageScripts(scripts, str(content.get("name", "")), has_workspaces)
-    return PackageScripts({})
 
 
 def _with_scripts(command: str, scripts: dict[str, str]) -> list[str]:

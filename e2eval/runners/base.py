@@ -45,10 +45,8 @@ class Reader(ABC):
     """This is the warning for a test without a requirement."""
     about_own_server = ""
     """This is added to the advice to name an application, if its tests can start their own."""
-    is_in_python = True
-    """Only then do its tests need an interpreter, and perhaps Selenium's driver."""
     keeps_a_session = False
-    """Its own configuration names servers and set-ups, so its executor keeps a session in each worker."""
+    """Its tests run in a program of its own, which each worker keeps. They need no interpreter and no driver."""
     can_be_strengthened = False
 
     @abstractmethod

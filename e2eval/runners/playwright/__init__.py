@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from e2eval.files.text import read_text
+from e2eval.inputs.packages import package_in
 from e2eval.runners.base import FoundTests, NotItsTestsError, Reader
 from e2eval.runners.gherkin import ABOUT_NO_REQUIREMENT
 from e2eval.runners.playwright.configuration import SETTINGS_FILES, SUFFIXES, TEST_SUFFIXES, Configuration
@@ -24,7 +24,6 @@ class PlaywrightReader(Reader):
     settings_files = SETTINGS_FILES
     about_no_requirement = ABOUT_NO_REQUIREMENT
     about_own_server = ", or --mode full if their set-up starts the server. A `webServer` needs neither"
-    is_in_python = False
     keeps_a_session = True
 
     def find(self, path: Path, settings: Settings) -> FoundTests | None:
@@ -85,7 +84,7 @@ def _root_of(configuration: Path) -> Path:
     """Returns the folder that has all which a run needs: the packages, and whatever the servers start in."""
     folder = configuration.parent
     for above in [folder, *folder.parents][:MOST_LEVELS_UP]:
-        if _has_workspaces(above):
+        if package_in(above).has_workspaces:
             return above
         if (above / ".git").exists():
             break
@@ -95,11 +94,6 @@ def _root_of(configuration: Path) -> Path:
     if not (folder / "package.json").is_file() and (folder.parent / "package.json").is_file():
         levels = max(levels, 1)
     return [folder, *folder.parents][: levels + 1][-1]
-
-
-def _has_workspaces(folder: Path) -> bool:
-    package = folder / "package.json"
-    return (folder / "pnpm-workspace.yaml").is_file() or (package.is_file() and '"workspaces"' in read_text(package))
 
 
 READER = PlaywrightReader()

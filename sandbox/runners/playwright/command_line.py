@@ -65,6 +65,9 @@ class CommandLine(NamedTuple):
     folder: str
     """This is the session's."""
     variables: dict[str, str]
+    """The configuration and the set-ups have set these."""
+    node_options: str
+    """These are the user's own."""
     has_no_server: bool
 
     def start(
@@ -84,7 +87,7 @@ class CommandLine(NamedTuple):
             grep=launcher.grep or None,
         )
         ours = node_variables(chrome, ends_waits=False)
-        ours["NODE_OPTIONS"] += f" {option_to_require(HOOK)} {self.variables.get('NODE_OPTIONS', '')}"
+        ours["NODE_OPTIONS"] += f" {option_to_require(HOOK)} {self.node_options}"
         ours |= {"E2EVAL_HOOK": json.dumps(settings), "PWTEST_CACHE_DIR": str(Path(self.folder, "cache"))}
         command = ["node", str(Path(self.project, launcher.program)), "test", f"--config={configuration}", *arguments]
         return self._start(command, ours, self.log_of(purpose))
@@ -95,7 +98,8 @@ class CommandLine(NamedTuple):
     def write_specs_of_features(self) -> None:
         """Runs playwright-bdd's generator, as such a project does before its tests."""
         log = Path(self.folder, "bddgen.log")
-        if _status_of(self._start(["bddgen", f"--config={self._their_configuration}"], {}, log)):
+        variables = {"NODE_OPTIONS": self.node_options}
+        if _status_of(self._start(["bddgen", f"--config={self._their_configuration}"], variables, log)):
             raise SessionError(f"bddgen fails: {error_in(log)}. Mend what `npx bddgen` reports.")
 
     def _start(self, command: list[str], variables: dict[str, str], log: Path) -> "subprocess.Popen[bytes]":

@@ -66,7 +66,7 @@ class PlaywrightRun:
             members = list(found)
             ids = [test["id"] for test in members]
             groups.append(Group(project_id=project_id, file=file, ids=ids, retries=members[-1]["retries"]))
-        variables = {name: value for name, value in self._command_line.variables.items() if name != "NODE_OPTIONS"}
+        variables = self._command_line.variables
         self._has_lost_the_warm_worker = True
         try:
             with self._watcher.conversation.browser_command():

@@ -54,7 +54,7 @@ class PlaywrightSession(Session):
         self._chrome = chrome
         self._folder = folder
         self._warm = WarmWorker(chrome, folder)
-        self._variables = {"NODE_OPTIONS": hosting["variables"].get("NODE_OPTIONS", "")}
+        self._variables: dict[str, str] = {}
         self._secrets = Secrets(folder)
         self._secrets.add_variables(dict(os.environ))
         self._has_no_server = False
@@ -132,7 +132,12 @@ class PlaywrightSession(Session):
     @property
     def _command_line(self) -> CommandLine:
         return CommandLine(
-            str(self._project), self._hosting["launcher"], str(self._folder), dict(self._variables), self._has_no_server
+            project=str(self._project),
+            launcher=self._hosting["launcher"],
+            folder=str(self._folder),
+            variables=dict(self._variables),
+            node_options=self._hosting["variables"].get("NODE_OPTIONS", ""),
+            has_no_server=self._has_no_server,
         )
 
     @property
@@ -154,7 +159,6 @@ class PlaywrightSession(Session):
         servers = self._description["servers"]
         urls = [project["base_url"] for project in self._description["projects"] if project["base_url"]]
         page_ports = {urlsplit(url).port for url in urls}
-        shared = {name: value for name, value in self._variables.items() if name != "NODE_OPTIONS"}
         for server in servers:
             own = {name: str(value) for name, value in server["variables"].items()}
             self._secrets.add_variables(own)
@@ -162,7 +166,7 @@ class PlaywrightSession(Session):
             yield ConfiguredServer(
                 command=server["command"],
                 folder=Path(server["folder"]),
-                variables=FOR_SERVERS | shared | own,
+                variables=FOR_SERVERS | self._variables | own,
                 url=server["url"],
                 port=port,
                 output=server["output"],

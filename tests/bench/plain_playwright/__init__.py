@@ -1,5 +1,6 @@
 """The plain way for Playwright Test: the edit is made on disk, and `playwright test` runs one test with its servers."""
 
+import json
 import os
 import re
 import shutil
@@ -18,6 +19,7 @@ from scoring.runners.playwright.titles import titles_in
 
 APART = ["bwrap", "--dev-bind", "/", "/", "--unshare-net", "--unshare-pid", "--proc", "/proc", "--die-with-parent"]
 TIMEOUT = 300
+TIMED = 2
 VARIABLES = FOR_LINKED_PACKAGES | {
     "NODE_OPTIONS": f"--require {Path(__file__).with_name('local_chromium.cjs')}",
     "LOCAL_CHROMIUM": shutil.which("chromium-headless-shell") or "",
@@ -27,7 +29,8 @@ VARIABLES = FOR_LINKED_PACKAGES | {
 def run_pairs(project, pairs, workers):
     """For each test and mutant, returns whether the test passes, and its seconds. None leaves the project as it is.
 
-    A mutant's build is made once for all its tests, and its time is left out. That only flatters the plain way.
+    A mutant's build is made once for all its tests, and its time is left out. That only flatters the plain way. Two of
+    its tests run alone, and give the time of a pair. The others share one `playwright test`, as starts are slow.
     """
     builds = []
     tests_of = defaultdict(list)
@@ -40,12 +43,14 @@ def run_pairs(project, pairs, workers):
             copy = edited_copy(project, found[0][2], Path(name))
             builds.append((time.monotonic() - began) / workers)
             first_files = copy.save("built")
-            results = {}
-            for position, test, _ in found:
+            positions, tests, _ = zip(*found, strict=True)
+            outcomes, times = [], []
+            for some in filter(None, [*([test] for test in tests[:TIMED]), tests[TIMED:]]):
                 copy.restore(first_files)
                 began = time.monotonic()
-                results[position] = passes(project, copy.path, test), time.monotonic() - began
-            return results
+                outcomes += passes(project, copy.path, some)
+                times.append(time.monotonic() - began)
+            return {place: (passed, fmean(times[:TIMED])) for place, passed in zip(positions, outcomes, strict=True)}
 
     with ThreadPoolExecutor(workers) as pool:
         results = {key: value for some in pool.map(under_one_mutant, tests_of.values()) for key, value in some.items()}
@@ -66,11 +71,24 @@ def edited_copy(project, mutant, parent):
     return copy
 
 
-def passes(project, folder, test):
-    """Returns None if the edit breaks a setup project, which e2eval runs unmutated."""
-    title = re.sub(r"[\\^$.*+?()[\]{}|/]", r"\\\g<0>", titles_in(test.location)[-1])
-    place = f"{test.file}:{test.line}"
-    command = ["node", "node_modules/@playwright/test/cli.js", "test", place, "--grep", title, "--reporter=dot"]
-    command = [*APART, "timeout", str(TIMEOUT), *command, *project.playwright.split()]
-    done = subprocess.run(command, cwd=folder, env=os.environ | VARIABLES, capture_output=True, check=False)
-    return None if b"did not run" in done.stdout else done.returncode == 0
+def passes(project, folder, tests):
+    """Gives None for a test that does not run, as where the edit breaks a setup project."""
+    titles = [titles_in(test.location)[-1] for test in tests]
+    pattern = "|".join(re.sub(r"[\\^$.*+?()[\]{}|/]", r"\\\g<0>", title) for title in titles)
+    places = [f"{test.file}:{test.line}" for test in tests]
+    command = ["node", "node_modules/@playwright/test/cli.js", "test", *places, "--grep", pattern, "--reporter=json"]
+    command = [*APART, "timeout", str(TIMEOUT * len(tests)), *command, *project.playwright.split()]
+    report = folder.with_name("report.json")
+    report.write_text("{}")
+    variables = os.environ | VARIABLES | {"PLAYWRIGHT_JSON_OUTPUT_NAME": str(report)}
+    subprocess.run(command, cwd=folder, env=variables, capture_output=True, check=False)
+    statuses = dict(statuses_in(json.loads(report.read_bytes())))
+    found = (statuses.get((Path(test.file).name, test.line, title)) for test, title in zip(tests, titles, strict=True))
+    return [None if status == "skipped" else status in ("expected", "flaky") for status in found]
+
+
+def statuses_in(suite):
+    for spec in suite.get("specs", ()):
+        yield (Path(spec["file"]).name, spec["line"], spec["title"]), spec["tests"][0]["status"]
+    for inner in suite.get("suites", ()):
+        yield from statuses_in(inner)
