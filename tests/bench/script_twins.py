@@ -39,6 +39,8 @@ def script_twin_of(kind, code, lines):
             node = node.parent
         check = node.text.decode()
         if node.type == "expression_statement" and edit(check) != check:
-            content = content[: node.start_byte] + edit(check).encode() + content[node.end_byte :]
+            # Later tests stay on their lines.
+            twin = edit(check) + "\n" * (check.count("\n") - edit(check).count("\n"))
+            content = content[: node.start_byte] + twin.encode() + content[node.end_byte :]
             changed.add(line)
     return content.decode(), changed
