@@ -9,10 +9,13 @@ from actors.planning.lookup import AnswerLookup
 from scoring.model.applications import Application
 from scoring.model.inventory import Inventory, ScenarioPlace, Test
 from scoring.model.recording import recording_for
-from scoring.model.runs import Cause, Outcome, Run
+from scoring.model.runs import Cause, Engine, Outcome, Run
 from scoring.model.suite_run import SuiteRun
 from scoring.model.trace import TracedRun
 from scoring.runners.base import SuiteOrder
+
+# A flaky test looks like one that depends on the order, and a search through all earlier tests takes a whole suite.
+SECONDS_TO_SEARCH = 120
 
 
 class FirstRuns(NamedTuple):
@@ -140,7 +143,8 @@ def _with_dependence(lookup: AnswerLookup, first_runs: FirstRuns, suite: SuiteRu
     trial = first_runs.trial
     in_suite = first_runs.in_suite
     if suite and trial.place and in_suite and _end_otherwise(first_runs.alone, in_suite):
-        return _with_few_earlier(lookup, first_runs, suite.ended_before(trial.place))
+        suspects = _suspects(lookup, first_runs, suite.ended_before(trial.place), suite.seconds_per_scenario)
+        return None if suspects is None else _with_few_earlier(lookup, first_runs, suspects)
     if not first_runs.alone.failed:
         return first_runs
     # It may need a scenario that was not selected, or that the suite's own run did not reach.
@@ -148,6 +152,21 @@ def _with_dependence(lookup: AnswerLookup, first_runs: FirstRuns, suite: SuiteRu
     if earlier and (in_suite is None or not lookup.order.record_keys.keys() >= set(earlier)):
         return _tried_after(lookup, first_runs, earlier)
     return first_runs
+
+
+def _suspects(
+    lookup: AnswerLookup, first_runs: FirstRuns, earlier: tuple[ScenarioPlace, ...], seconds_each: float
+) -> tuple[ScenarioPlace, ...] | None:
+    """In a long suite, only a test that twice does not pass alone is tried after all the earlier ones."""
+    if len(earlier) * seconds_each <= SECONDS_TO_SEARCH:
+        return earlier
+    if not first_runs.alone.passed:
+        again = ask_baseline(lookup, replace(first_runs.trial, engine=Engine.PLAIN))
+        if again is None:
+            return None
+        return () if again.passed else earlier
+    nearest = earlier[-max(1, int(SECONDS_TO_SEARCH / seconds_each)) :]
+    return tuple(place for place in earlier if place in nearest or place.file == first_runs.trial.test.file)
 
 
 def _with_few_earlier(

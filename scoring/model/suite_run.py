@@ -42,6 +42,10 @@ class SuiteRun(Value):
                 rows[place.whole].append(scenario)
         return dict(rows)
 
+    @property
+    def seconds_per_scenario(self) -> float:
+        return self.run.seconds / max(1, sum(scenario.outcome is not None for scenario in self.scenarios))
+
     def ended_before(self, place: ScenarioPlace) -> tuple[ScenarioPlace, ...]:
         places = [found for found, scenario in self.by_place.items() if scenario.outcome]
         return tuple(places[: places.index(place)])

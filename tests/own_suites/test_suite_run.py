@@ -71,6 +71,18 @@ def test_a_test_that_ends_otherwise_alone_has_both_outcomes_and_its_dependence(s
     assert "passes alone, and fails after shop::a::milk" in tests["spoiled"].model_dump_json()
 
 
+def test_a_long_suite_is_searched_whole_only_for_what_a_test_needs(suite, monkeypatch):
+    monkeypatch.setattr("actors.planning.first_runs.SECONDS_TO_SEARCH", 0)
+    _, tests = suite(
+        {
+            "features/a.feature": feature(tea='I store "tea"', idle="1 is small"),
+            "features/b.feature": feature(needs='"tea" is in stock', spoiled='"tea" is not in stock'),
+        }
+    )
+    assert tests["needs"].runtime.depends_on == ("shop::a::tea",)
+    assert (tests["spoiled"].runtime.depends_on, tests["spoiled"].stability.flaky) == ((), True)
+
+
 def test_an_earlier_files_failures_are_not_the_tests_own(suite):
     _, tests = suite(
         {

@@ -118,6 +118,7 @@ OUTCOMES = {
           await page.goto("/");
           await expect(page).toHaveScreenshot();
         });
+        test.fixme("turned off", async ({ page }) => {});
     """,
 }
 
@@ -216,7 +217,7 @@ def test_the_example_tells_a_blind_test_from_a_strong_one(tmp_path):
 def test_each_turn_of_a_loop_is_a_test_and_each_failure_has_its_cause(tmp_path):
     folder = installed(tmp_path / "till", OUTCOMES)
     off = {"mutation": False, "coverage": False, "experiments": False, "workers": 1}
-    flags = {"grep": "432[12]|picture|x$", "env": [f"PYTHON={sys.executable}"]}
+    flags = {"grep": "432[12]|picture|off|x$", "env": [f"PYTHON={sys.executable}"]}
     report = evaluate(folder, output=tmp_path / "out", offline=True, **off, **flags)
     tests = {test.test_id: test for test in report.tests}
     assert {name: test.runtime.status for name, test in tests.items()} == {
@@ -224,7 +225,9 @@ def test_each_turn_of_a_loop_is_a_test_and_each_failure_has_its_cause(tmp_path):
         "port-4321-answers": "pass",
         "port-4322-answers": "pass",
         "the-picture-answers": "fail",
+        "turned-off": "skipped",
     }
+    assert tests["turned-off"].runtime.status_alone is None
     assert (tests["x"].runtime.failure.cause, tests["x"].runtime.failure.code.line) == ("loading", 2)
     assert tests["the-picture-answers"].runtime_trace.failure_attribution.origin == "environment_issue"
     assert not list(folder.glob("*-snapshots"))

@@ -96,6 +96,16 @@ def test_a_statement_checks_only_the_text_that_it_reads_on_the_page(read, looked
     assert CheckedText(flow).holds(last) == looked
 
 
+@pytest.mark.parametrize(("aspect", "looked"), [("value", True), ("text", False)])
+def test_a_check_of_a_text_does_not_cover_a_field_with_the_same_words(aspect, looked):
+    field = "page > html > body > form > input > @value"
+    *_, last = Reference(run({field: ""}, {field: "Tea"}, {})).differences(run({field: ""}, {field: "Te"}, {}))
+    evidence = Evidence(field=Field.STEP_CODE, line_start=3)
+    check = Check(kind="assertion", expression="", evidence=evidence, reads=[Read(Source.PAGE, "listitem", aspect)])
+    step = StepFlow(type="then", text='expect(item).to_have("Tea")', evidence=evidence, checks=[check])
+    assert CheckedText(DataFlow(steps=[step], has_gherkin=False)).holds(last) == looked
+
+
 @pytest.mark.parametrize("first_is_early", [True, False])
 def test_what_came_a_step_later_in_one_control_is_compared_at_the_end(first_is_early):
     early, late = run({TOTAL: "0"}, {TOTAL: "43"}, {}), run({TOTAL: "0"}, {}, {TOTAL: "43"})

@@ -66,6 +66,8 @@ class ListedTest(TypedDict):
     written_line: int
     titles: list[str]
     retries: int
+    skip_reason: str | None
+    """It is None unless the test is declared as skipped. No worker of Playwright's then hears of it."""
     serial_group: str | None
     scenario: Scenario | None
     fits_grep: bool

@@ -38,6 +38,9 @@ class Progress:
         self.has_ended_a_test = False
         self.variables: dict[str, str] = {}
         """This was the environment as the last test ended."""
+        for test in (*self._details["earlier"], *self._details["own"][-1:]):
+            if test["skip_reason"] is not None:
+                self._note_skip(test["id"], skipped_report(test["skip_reason"]))
         self._tell_of_the_earlier()
 
     def hear(self, kind: str, value: Any) -> None:
@@ -71,6 +74,12 @@ class Progress:
         if error:
             return {"outcome": "fail", "failure": failure_of("loading", error, self._project)}
         return skipped_report(NOT_LISTED)
+
+    def _note_skip(self, test_id: str, report: Report) -> None:
+        if test_id in self._earlier:
+            self._earlier[test_id] |= ScenarioRunData(outcome=report["outcome"], failure=report["failure"])
+        else:
+            self._ending = report
 
     def _begin(self, test_id: str) -> None:
         self._running = test_id

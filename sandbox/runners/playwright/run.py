@@ -42,6 +42,8 @@ class PlaywrightRun:
 
     async def _run(self) -> None:
         earlier, own = self._details["earlier"], self._details["own"]
+        if own and own[-1]["skip_reason"] is not None:
+            return
         if self._details["set_up"] == GLOBAL_SETUP:
             await self._run_anew("global setup", [f"--project={OWN_PROJECT}"])
         elif self._details["warm"]:

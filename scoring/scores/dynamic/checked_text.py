@@ -29,8 +29,11 @@ class CheckedText:
         text = difference.original or ""
         reads = [read for check in step.checks if not check.flaw for read in check.reads]
         named = [*quoted_in(step.text), *step.table]
-        if not self.flow.has_gherkin and not any(read.source is Source.PAGE for read in reads):
-            named = []  # the statement may look for that value in a database
+        if not self.flow.has_gherkin:
+            if difference.fact.endswith("@value") and reads and all(read.aspect == "text" for read in reads):
+                return False  # a field may hold the same words, but no text includes them
+            if not any(read.source is Source.PAGE for read in reads):
+                named = []  # the statement may look for that value in a database
         if text in named:
             return True
         if any(looks_at(read, difference) for read in reads if read.aspect in TEXT_ASPECTS):

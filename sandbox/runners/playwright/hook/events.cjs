@@ -5,6 +5,7 @@ const { syncBuiltinESMExports } = require("node:module");
 const path = require("node:path");
 const { followCommands } = require("./commands.cjs");
 const links = require("./link.cjs");
+const { skipReason } = require("./skips.cjs");
 const { currentTest } = require("./place.cjs");
 const { callers, errorData, writtenLine } = require("./stacks.cjs");
 
@@ -46,7 +47,7 @@ const HANDLERS = {
         ...errorData(error),
         is_a_check: failedChecks.has(error.message),
       })),
-      reason: annotations.find((/** @type {any} */ note) => /^(skip|fixme)$/.test(note.type))?.description ?? "",
+      reason: skipReason(annotations),
       variables: process.env,
     });
   },

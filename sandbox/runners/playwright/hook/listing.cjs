@@ -3,6 +3,7 @@ const { writeFileSync } = require("node:fs");
 const path = require("node:path");
 const { settings } = require("./place.cjs");
 const { scenarioAt } = require("./scenarios.cjs");
+const { skipReason } = require("./skips.cjs");
 const { errorData, writtenLine } = require("./stacks.cjs");
 
 /** @typedef {import("@playwright/test/reporter").Suite & {_parallelMode?: string}} Suite */
@@ -45,6 +46,7 @@ function testData(test) {
     written_line: writtenLine(test.location),
     titles: titles.filter(Boolean),
     retries: test.retries,
+    skip_reason: test.expectedStatus === "skipped" ? skipReason(test.annotations) : null,
     serial_group: serialGroupOf(test),
     scenario: scenarioAt(test.location),
     fits_grep: new RegExp(settings.grep ?? "", "i").test(searched),
