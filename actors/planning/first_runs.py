@@ -17,6 +17,8 @@ from scoring.runners.base import SuiteOrder
 # A flaky test looks like one that depends on the order, and a search through all earlier tests takes a whole suite.
 SECONDS_TO_SEARCH = 120
 
+Places = tuple[ScenarioPlace, ...]
+
 
 class FirstRuns(NamedTuple):
     trial: Trial
@@ -24,7 +26,7 @@ class FirstRuns(NamedTuple):
     alone: TracedRun
     in_suite: Run | None = None
     """Says how the test ended in the suite's own run, if that came to it."""
-    after: tuple[ScenarioPlace, ...] = ()
+    after: Places = ()
     in_order: TracedRun | None = None
     """This is the test's run after those scenarios, if that was tried."""
 
@@ -154,27 +156,23 @@ def _with_dependence(lookup: AnswerLookup, first_runs: FirstRuns, suite: SuiteRu
     return first_runs
 
 
-def _suspects(
-    lookup: AnswerLookup, first_runs: FirstRuns, earlier: tuple[ScenarioPlace, ...], seconds_each: float
-) -> tuple[ScenarioPlace, ...] | None:
-    """In a long suite, only a test that twice does not pass alone is tried after all the earlier ones."""
-    if len(earlier) * seconds_each <= SECONDS_TO_SEARCH:
-        return earlier
-    if not first_runs.alone.passed:
-        again = ask_baseline(lookup, replace(first_runs.trial, engine=Engine.PLAIN))
-        if again is None:
-            return None
-        return () if again.passed else earlier
-    nearest = earlier[-max(1, int(SECONDS_TO_SEARCH / seconds_each)) :]
-    return tuple(place for place in earlier if place in nearest or place.file == first_runs.trial.test.file)
-
-
-def _with_few_earlier(
-    lookup: AnswerLookup, first_runs: FirstRuns, earlier: tuple[ScenarioPlace, ...]
-) -> FirstRuns | None:
-    """Tries the test's own file, then all earlier scenarios, and halves them for as long as one half is enough."""
+def _suspects(lookup: AnswerLookup, first_runs: FirstRuns, earlier: Places, seconds_each: float) -> list[Places] | None:
+    """Returns the earlier scenarios to try, cheapest first. In a long suite, only a test that needs some gets all."""
     own_file = tuple(place for place in earlier if place.file == first_runs.trial.test.file)
-    candidates = [places for places in dict.fromkeys([own_file, earlier]) if places]
+    if len(earlier) * seconds_each <= SECONDS_TO_SEARCH:
+        return [own_file, earlier]
+    if first_runs.alone.passed:
+        return [own_file, earlier[-max(1, int(SECONDS_TO_SEARCH / seconds_each)) :]]
+    again = ask_baseline(lookup, replace(first_runs.trial, engine=Engine.PLAIN))
+    if again is None:
+        return None
+    # Any one test may do, if it only warms the server up.
+    return [] if again.passed else [own_file, earlier[-1:], earlier]
+
+
+def _with_few_earlier(lookup: AnswerLookup, first_runs: FirstRuns, suspects: list[Places]) -> FirstRuns | None:
+    """Tries each in turn, and halves the first that makes the difference for as long as one half is enough."""
+    candidates = [places for places in dict.fromkeys(suspects) if places]
     while candidates:
         tried = _tried_after(lookup, first_runs, candidates.pop(0))
         if tried is None:
@@ -188,7 +186,7 @@ def _with_few_earlier(
     return first_runs
 
 
-def _tried_after(lookup: AnswerLookup, first_runs: FirstRuns, after: tuple[ScenarioPlace, ...]) -> FirstRuns | None:
+def _tried_after(lookup: AnswerLookup, first_runs: FirstRuns, after: Places) -> FirstRuns | None:
     in_order = ask_baseline(lookup, replace(first_runs.trial, after=after))
     if in_order is None:
         return None

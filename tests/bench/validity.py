@@ -49,7 +49,7 @@ def write_project_twins(kind, folder, copy, tests):
     """Returns the keys of the tests that have a twin. A test shares any edit of a step that it uses."""
     shutil.copytree(folder, copy, ignore=shutil.ignore_patterns(*INSTALLED, ".git", "reports"))
     if (folder / "node_modules").exists():
-        (copy / "node_modules").symlink_to(folder / "node_modules")
+        (copy / "node_modules").symlink_to((folder / "node_modules").resolve())
     lines = defaultdict(set)
     for file, line in set().union(*map(last_checks, tests)):
         lines[file].add(line)
