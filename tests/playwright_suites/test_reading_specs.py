@@ -16,6 +16,7 @@ from tests.support import write_files
 IMPORT = "import { test, expect } from '@playwright/test';\n"
 CONFIG = {"playwright.config.ts": "export default defineConfig({ testDir: 'e2e' });"}
 TOTAL = "page.locator('#total')"
+ECHO = "await page.fill('#name', 'Ada');\nawait expect(page.locator('#name')).toHaveValue('Ada');"
 FLAWED = {
     f"expect({TOTAL}).toHaveText('5');": "never_awaited",
     f"expect({TOTAL}.isVisible()).toBeTruthy();": "never_awaited",
@@ -44,10 +45,12 @@ FLAWED = {
     f"await Promise.allSettled([expect({TOTAL}).toHaveText('5')]);": "swallowed_check",
     f"test.skip();\nawait expect({TOTAL}).toHaveText('5');": "always_skipped",
     "expect(await page.isVisible('#root')).toBe(true);": "unrelated_to_the_action",
+    ECHO: "echoes_its_typing",
     "": "nothing_expected",
 }
 SOUND = [
     f"await expect({TOTAL}).toHaveText('5');",
+    f"{ECHO}\nawait expect({TOTAL}).toHaveText('5');",
     "await expect(page.locator('body')).toContainText('Added');",
     "await expect(page.locator('#root')).not.toBeVisible();",
     "await expect(page.getByTestId('body')).toBeVisible();",

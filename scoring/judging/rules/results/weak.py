@@ -7,7 +7,7 @@ from scoring.analysis.sentences import NEGATION
 from scoring.judging.rules.base import Rules, Said
 from scoring.judging.rules.claims import resembles
 from scoring.judging.rules.results.result import ONLY_THAT_IT_IS_THERE, Result
-from scoring.model.data_flow import BEHAVIOUR_ATTRIBUTES, HOLE, ActionKind, CheckKind, Source
+from scoring.model.data_flow import BEHAVIOUR_ATTRIBUTES, HOLE, ActionKind, CheckKind, Read, Source
 from scoring.model.reviews import Severity, Status
 
 HEADING = re.compile(r"(heading|h[1-6])( |$)")
@@ -28,12 +28,20 @@ RULES = Rules[Result]()
 def echoes_its_typing(result: Result) -> Said | None:
     actions = [action for step in result.flow.steps for action in step.actions]
     read = max(result.reads, key=lambda read: read.aspect == "value")
+    if not result.flow.has_gherkin and _reads_more_than(read, result):
+        return None  # a spare line does no harm, whereas a Then step is a claim of its own
     since_other_work = list(takewhile(lambda action: action.kind in TYPING, reversed(actions[: read.moment])))
     typed = [action.text for action in since_other_work if action.locator == read.locator and action.text]
     is_only_that = {other.locator for other in result.reads} == {read.locator} and read.aspect == "value"
     if is_only_that and typed and HOLE not in typed[0] and any(typed[0] in check.literals for check in result.checks):
         return Said(f"`{result.step.text}` reads back what the test typed, which takes no application.", result.quotes)
     return None
+
+
+def _reads_more_than(read: Read, result: Result) -> bool:
+    """Says whether a sound check looks elsewhere before the next action."""
+    checks = (check for step in result.flow.steps for check in step.checks if not check.flaw)
+    return any(other.moment == read.moment and other.locator != read.locator for one in checks for other in one.reads)
 
 
 @RULES.add(
