@@ -94,7 +94,8 @@
       children: names.join(", ") || undefined,
       focus: element === focused || undefined,
     };
-    for (const name of element.getAttributeNames()) if (!name.startsWith("on")) properties[name] ??= element.getAttribute(name);
+    // Older versions of Playwright mark an element with the number of their call.
+    for (const name of element.getAttributeNames()) if (!/^(on|__playwright)/.test(name)) properties[name] ??= element.getAttribute(name);
     Object.assign(properties, liveProperties(element), __e2eval.looksOf?.(element, position));
     for (const name of Object.keys(properties)) add(found, `${place} > @${name}`, properties[name]);
     const seen = children.length > 1 ? new Map() : null;
