@@ -77,9 +77,12 @@ class Progress:
 
     def _note_skip(self, test_id: str, report: Report) -> None:
         if test_id in self._earlier:
-            self._earlier[test_id] |= ScenarioRunData(outcome=report["outcome"], failure=report["failure"])
+            self._note_earlier(test_id, report)
         else:
             self._ending = report
+
+    def _note_earlier(self, test_id: str, report: Report) -> None:
+        self._earlier[test_id] |= ScenarioRunData(outcome=report["outcome"], failure=report.get("failure"))
 
     def _begin(self, test_id: str) -> None:
         self._running = test_id
@@ -110,7 +113,7 @@ class Progress:
         report = report_of(ending, self._project)
         test_id = ending["id"]
         if test_id in self._earlier:
-            self._earlier[test_id] |= ScenarioRunData(outcome=report["outcome"], failure=report.get("failure"))
+            self._note_earlier(test_id, report)
             self._tell_of_the_earlier()
         elif test_id in self._group and self._ending is None:
             if test_id == self._group[-1]:
