@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, filterfalse, islice
+from itertools import accumulate, islice
 from typing import NamedTuple
 
+from scoring.model.moves import only_moved
 from scoring.model.observations import SEPARATOR, Difference, Facts, Observation, differing, states
 from scoring.model.runs import Step
 
@@ -62,7 +63,10 @@ class Reference:
             by_the_action = set()
             if not original.is_set_up:
                 by_the_action = _done_otherwise(before, after) - _fields_emptied_in_passing(before[0], after[0])
-            for fact in filterfalse(self._is_noise, differing(*after)):
+            moved = only_moved(*after)
+            for fact in differing(*after):
+                if fact in moved or self._is_noise(fact):
+                    continue
                 values = fact, original.facts.get(fact), mutated.facts.get(fact)
                 is_of_an_action = fact in by_the_action and not NO_RESULT.search(fact)
                 # A check may have been quick enough to see the right value, before an answer took it away.

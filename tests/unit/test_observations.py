@@ -49,6 +49,22 @@ def of_actions(usual, mutated):
     return [found.fact for found in Reference(usual, usual).differences(mutated) if found.follows_an_action]
 
 
+def card_in(place, ids=()):
+    named = {f"page > html > div#{name} > @id": name for name in ids}
+    return run(named, {f"page > html > {place} > @text": "Tea"}, {})
+
+
+def test_a_value_is_not_lost_where_only_its_layout_or_its_generated_id_differs():
+    assert of_actions(card_in("main > div 2 > p"), card_in("div > p")) == []
+    assert of_actions(card_in("div#r1", ["r1"]), card_in("div#r2", ["r2"])) == []
+
+
+def test_a_value_in_another_named_place_or_kind_of_element_is_a_difference():
+    lists = ["open", "done"]
+    assert len(of_actions(card_in("div#open > p", lists), card_in("div#done > p", lists))) == 2
+    assert len(of_actions(card_in("p"), card_in("del"))) == 2
+
+
 def test_the_same_row_added_to_a_longer_list_is_no_other_action():
     def listing(count):
         rows = {f"page > ul > li {n} > @text": "Old" for n in range(2, count + 2)}
