@@ -150,9 +150,9 @@ class CommandLine(NamedTuple):
 
 def arguments_for(tests: Sequence[ListedTest], *, shares_a_line: bool) -> list[str]:
     """The tests are of one project. Only their titles tell apart those that a loop declares on one line."""
-    arguments = list(dict.fromkeys(f"{_escaped(test['file'])}$:{test['line']}" for test in tests))
+    arguments = list(dict.fromkeys(f"{escaped(test['file'])}$:{test['line']}" for test in tests))
     if shares_a_line:
-        titles = (f"{TAGS} ".join(map(_escaped, test["titles"])) for test in tests)
+        titles = (f"{TAGS} ".join(map(escaped, test["titles"])) for test in tests)
         arguments.append(f"--grep=/ ({'|'.join(titles)}){TAGS}$/")
     if tests[0]["project"]:
         arguments.append(f"--project={tests[0]['project']}")
@@ -173,6 +173,6 @@ def error_in(log: Path) -> str:
     return (errors or lines or ["it did not end"])[0][:300].removesuffix(".")
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
     """Playwright takes a file's name as a regular expression too."""
     return re.sub(r"[\\^$.*+?()[\]{}|/]", r"\\\g<0>", text).replace("\n", r"\n")

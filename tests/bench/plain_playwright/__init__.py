@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import shutil
 import subprocess
 import tempfile
@@ -13,6 +12,7 @@ from pathlib import Path
 from statistics import fmean
 
 from sandbox.applications.project import list_project
+from sandbox.runners.playwright.command_line import escaped
 from sandbox.system.copies import Copy
 from sandbox.worker.configured_service import FOR_LINKED_PACKAGES
 from scoring.runners.playwright.titles import titles_in
@@ -74,16 +74,19 @@ def edited_copy(project, mutant, parent):
 def passes(project, folder, tests):
     """Gives None for a test that does not run, as where the edit breaks a setup project."""
     titles = [titles_in(test.location)[-1] for test in tests]
-    pattern = "|".join(re.sub(r"[\\^$.*+?()[\]{}|/]", r"\\\g<0>", title) for title in titles)
+    pattern = "|".join(map(escaped, titles))
     places = [f"{test.file}:{test.line}" for test in tests]
     command = ["node", "node_modules/@playwright/test/cli.js", "test", *places, "--grep", pattern, "--reporter=json"]
     command = [*APART, "timeout", str(TIMEOUT * len(tests)), *command, *project.playwright.split()]
     report = folder.with_name("report.json")
-    report.write_text("{}")
+    report.unlink(missing_ok=True)
     variables = os.environ | VARIABLES | {"PLAYWRIGHT_JSON_OUTPUT_NAME": str(report)}
     subprocess.run(command, cwd=folder, env=variables, capture_output=True, check=False)
-    statuses = dict(statuses_in(json.loads(report.read_bytes())))
-    found = (statuses.get((Path(test.file).name, test.line, title)) for test, title in zip(tests, titles, strict=True))
+    results = json.loads(report.read_bytes())
+    if any("config.webServer" in error["message"] for error in results["errors"]):
+        return [False] * len(tests)
+    statuses = dict(statuses_in(results))
+    found = (statuses[Path(test.file).name, test.line, title] for test, title in zip(tests, titles, strict=True))
     return [None if status == "skipped" else status in ("expected", "flaky") for status in found]
 
 
