@@ -239,9 +239,11 @@ def draw(cells, project, given):
 
 
 def with_few_mutants(cells, project, dice, count):
-    """Each takes a build. Half are drawn from those that a test has killed."""
-    ids = {kind: sorted({m.mutant_id for _, m in cells[kind] if is_on_disk(project, m)}) for kind in KINDS[:2]}
-    kept = {one for found in ids.values() for one in dice.sample(found, min(count // 2, len(found)))}
+    """Each takes a build. Half are those of killed pairs, drawn at random, and half those of surviving ones."""
+    kept = set()
+    for kind in KINDS[:2]:
+        ids = [m.mutant_id for _, m in cells[kind] if is_on_disk(project, m) and m.mutant_id not in kept]
+        kept.update(islice(dict.fromkeys(dice.sample(ids, len(ids))), count // 2))
     return {kind: [cell for cell in found if cell[1].mutant_id in kept] for kind, found in cells.items()}
 
 

@@ -73,9 +73,9 @@ def edited_copy(project, mutant, parent):
 
 def passes(project, folder, tests):
     """Gives None for a test that does not run, as where the edit breaks a setup project."""
-    titles = [titles_in(test.location)[-1] for test in tests]
-    pattern = "|".join(map(escaped, titles))
-    places = [f"{test.file}:{test.line}" for test in tests]
+    titles = [tuple(titles_in(test.location)) for test in tests]
+    pattern = "|".join(".*".join(map(escaped, own)) for own in titles)
+    places = [test.file for test in tests]  # old versions count lines after compiling
     command = ["node", "node_modules/@playwright/test/cli.js", "test", *places, "--grep", pattern, "--reporter=json"]
     command = [*APART, "timeout", str(TIMEOUT * len(tests)), *command, *project.playwright.split()]
     report = folder.with_name("report.json")
@@ -85,13 +85,13 @@ def passes(project, folder, tests):
     results = json.loads(report.read_bytes())
     if any("config.webServer" in error["message"] for error in results["errors"]):
         return [False] * len(tests)
-    statuses = dict(statuses_in(results))
-    found = (statuses[Path(test.file).name, test.line, title] for test, title in zip(tests, titles, strict=True))
+    statuses = dict(status for file in results["suites"] for status in statuses_in(file))
+    found = (statuses[Path(test.file).name, *own] for test, own in zip(tests, titles, strict=True))
     return [None if status == "skipped" else status in ("expected", "flaky") for status in found]
 
 
-def statuses_in(suite):
+def statuses_in(suite, groups=()):
     for spec in suite.get("specs", ()):
-        yield (Path(spec["file"]).name, spec["line"], spec["title"]), spec["tests"][0]["status"]
+        yield (Path(spec["file"]).name, *groups, spec["title"]), spec["tests"][0]["status"]
     for inner in suite.get("suites", ()):
-        yield from statuses_in(inner)
+        yield from statuses_in(inner, (*groups, inner["title"]))
