@@ -24,6 +24,7 @@ VENDOR_FOLDERS = {"bower_components", "node_modules", "third_party", "third-part
 # A version in the file's name, or a banner that minifiers are told to keep, marks a published library.
 VENDOR_NAME = re.compile(r"[.-]min\.m?js$|[-@.]v?\d+\.\d+\.\d+")
 VENDOR_BANNER = re.compile(rb"\A\W{0,8}/\*!|@license|@preserve")
+VERSION = re.compile(rb"(?<![\d.])\d+\.\d+\.\d+(?!\.?\d)")
 # Development servers send their own scripts from addresses such as these.
 DEVELOPMENT_CLIENT = re.compile(r"served/(@(?!fs/)|__\w+/)")
 STARTS_A_CLIENT = re.compile(rb"""\s*import\b[^;\n]*["']/@(?!fs/)""")
@@ -147,9 +148,13 @@ def scripts_in(file: str, content: bytes) -> Iterator[Script]:
             )
 
 
-def is_a_library(script: Script) -> bool:
-    is_minified = len(script.code) > 1000 and len(script.code) / (script.code.count(b"\n") + 1) > MINIFIED_LINE_LENGTH
-    return is_minified or _is_published(script)
+def is_a_library_among_sources(code: bytes) -> bool:
+    """Many teams begin each file of their own with its licence, so there a banner must also give a version."""
+    return _is_minified(code) or bool(VENDOR_BANNER.search(code[:1000]) and VERSION.search(code[:1000]))
+
+
+def _is_minified(code: bytes) -> bool:
+    return len(code) > 1000 and len(code) / (code.count(b"\n") + 1) > MINIFIED_LINE_LENGTH
 
 
 def _is_published(script: Script) -> bool:
@@ -162,8 +167,10 @@ def _reason_to_leave(script: Script) -> str | None:
     if script.source_map:
         if not script.source_map.has_own_code:
             return "vendored"
-    elif is_a_library(script):
-        return "vendored" if _is_published(script) else "minified"
+    elif _is_published(script):
+        return "vendored"
+    elif _is_minified(script.code):
+        return "minified"
     if len(script.code) > LONGEST_SCRIPT or depth_of(script.tree) > DEEPEST_SCRIPT:
         return "too long or too deeply nested"
     return "has a script that does not parse" if script.tree.has_error else None

@@ -108,6 +108,7 @@ def test_tests_settings_migrations_libraries_and_built_files_are_no_sources(tmp_
         *("dist/cart.js", ".next/page.js", "vendor/chart.js", "static/chart.min.js", "static/index.html"),
     ]
     files = dict.fromkeys([*own, *others], "x = 1") | {"pages.py": "import selenium", "manage.py": "import django"}
+    files |= {"src/features/cart.ts": "/** @license Apache-2.0 */", "src/chart.js": "/** @license Chart v4.1.0 */"}
     project = OwnProject(write_files(tmp_path, files), ["features"])
     owned = [path for path in project.files if any(target.owns(path, project) for target in SOURCE_TARGETS.values())]
     assert owned == sorted(own)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import PurePosixPath
 
 from sandbox.source.project import OwnFile, OwnProject
-from sandbox.source.scripts import DEEPEST_SCRIPT, Script, is_a_library
+from sandbox.source.scripts import DEEPEST_SCRIPT, is_a_library_among_sources
 from sandbox.source.syntax import depth_of
 from sandbox.targets.base import Material, MutantCandidate
 from sandbox.targets.script_sources.files import COMPONENTS, GRAMMARS, scripts_of, with_codes
@@ -34,8 +34,7 @@ class ScriptSources(SourceTarget):
         if file.suffix == ".js" and str(file.with_suffix(".ts")) in project.all_files:
             return False
         content = project.content_of(path)
-        whole = Script(path, content, range(0))
-        return not (NOT_OURS.search(content) or COMPILED.search(content) or is_a_library(whole))
+        return not (NOT_OURS.search(content) or COMPILED.search(content) or is_a_library_among_sources(content))
 
     def why_it_cannot_be_read(self, file: OwnFile) -> str | None:
         for script in scripts_of(file):
