@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, islice
 from typing import NamedTuple
 
-from scoring.model.moves import only_moved
+from scoring.model.false_differences import false_differences
 from scoring.model.observations import SEPARATOR, Difference, Facts, Observation, differing, states
 from scoring.model.runs import Step
 
@@ -63,9 +63,9 @@ class Reference:
             by_the_action = set()
             if not original.is_set_up:
                 by_the_action = _done_otherwise(before, after) - _fields_emptied_in_passing(before[0], after[0])
-            moved = only_moved(*after)
+            left_out = false_differences(*after)
             for fact in differing(*after):
-                if fact in moved or self._is_noise(fact):
+                if fact in left_out or self._is_noise(fact):
                     continue
                 values = fact, original.facts.get(fact), mutated.facts.get(fact)
                 is_of_an_action = fact in by_the_action and not NO_RESULT.search(fact)

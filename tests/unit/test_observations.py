@@ -59,6 +59,12 @@ def test_a_value_is_not_lost_where_only_its_layout_or_its_generated_id_differs()
     assert of_actions(card_in("div#r1", ["r1"]), card_in("div#r2", ["r2"])) == []
 
 
+@pytest.mark.parametrize(("name", "count"), [("p > @class", 0), ("style > @text", 0), ("p > @text", 1)])
+def test_a_class_that_differs_only_by_a_random_number_is_no_difference(name, count):
+    usual, mutated = (run({}, {f"page > html > {name}": f"stars-{digit * 16}"}, {}) for digit in "12")
+    assert len(of_actions(usual, mutated)) == count
+
+
 def test_a_value_in_another_named_place_or_kind_of_element_is_a_difference():
     lists = ["open", "done"]
     assert len(of_actions(card_in("div#open > p", lists), card_in("div#done > p", lists))) == 2

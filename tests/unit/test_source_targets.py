@@ -75,6 +75,7 @@ def test_each_script_operators_examples(name, before, after):
         ("app.ts", 'type A = "a" | 1; enum B { C = 2 }; function f(a: 3) { return g<"d">(a as "e") }'),
         ("app.ts", 'app.get("/a", show); app.listen(80); export const dynamic = "force-dynamic"'),
         ("app.js", "function f(req, res, next) { res.json(rows); next(); return process.env.MODE === 'test' }"),
+        ("app.js", "const names = (all) => all.filter(Boolean)"),
         ("App.vue", "<template>{{ a > 1 }}</template><script setup>const p = defineProps({a: {default: 1}})</script>"),
         ("App.svelte", "<script>let a = $state(b); $effect(show); $: c = a;</script>"),
         ("page.j2", "{# {{ a }} #}{% raw %}{{ b }}{% endraw %}{% trans %}{{ c }}{% endtrans %}{{ url_for('d') }}"),

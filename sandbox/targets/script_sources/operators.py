@@ -36,7 +36,8 @@ def _write(node: Node, script: Script) -> Edit | None:
 
 def _filter(node: Node, _script: Script) -> Edit | None:
     if is_argument(node, 0, {"filter"}) and node.type in ("arrow_function", "function_expression", "identifier"):
-        return Edit(node, "() => true")
+        # `filter(Boolean)` only tidies a list, and is no rule of the application.
+        return None if text(node) == "Boolean" else Edit(node, "() => true")
     if node.type == "object" and node.named_children and text(field(node.parent, "key")) == "where":
         return Edit(node, "{}")
     is_tagged = node.parent is not None and node.parent.type == "call_expression"

@@ -1,14 +1,26 @@
-"""Finds the facts that a mutant has only moved, by changing the layout around an element or its generated id."""
+"""Finds the facts that only seem to differ under a mutant, since it shifts the layout or the page's random numbers."""
 
 import re
 from collections import defaultdict
 
 from scoring.model.observations import ANCHOR, SEPARATOR, Facts, differing
 
+HOLDS_CLASSES = re.compile(r" > @class$| > style\b[^>]* > @text$")
+RANDOM_NUMBER = re.compile(r"\d{12,}")
 
-def only_moved(original: Facts, mutated: Facts) -> set[str]:
-    """Returns both paths of each. The change of layout itself still shows, in the children of some element."""
+
+def false_differences(original: Facts, mutated: Facts) -> set[str]:
     unlike = [fact for fact in differing(original, mutated) if f"{SEPARATOR}html{SEPARATOR}" in fact]
+    renumbered = {
+        fact
+        for fact in filter(HOLDS_CLASSES.search, unlike)
+        if RANDOM_NUMBER.split(original.get(fact) or "") == RANDOM_NUMBER.split(mutated.get(fact) or "")
+    }
+    return renumbered | _only_moved(unlike, original, mutated)
+
+
+def _only_moved(unlike: list[str], original: Facts, mutated: Facts) -> set[str]:
+    """Returns both paths of each. The change of layout itself still shows, in the children of some element."""
     gone = [fact for fact in unlike if mutated.get(fact) is None]
     new = [fact for fact in unlike if original.get(fact) is None]
     if not (gone and new):
