@@ -166,7 +166,7 @@ def name_pattern(test):
     return f"^{title}$" if heading == test.line - 1 else rf"^{title} -- @1\.{rows}\b"
 
 
-def check_the_plain_way(project, tests, sample):
+def check_the_plain_way(project, tests, sample, workers=PLAIN_WORKERS):
     """For each pair: whether it agrees, and the seconds of the machine that it took."""
     pairs = [(tests[test.record_key], mutant) for _, (test, mutant) in sample]
 
@@ -175,16 +175,24 @@ def check_the_plain_way(project, tests, sample):
         return run_pair(project, *pair), time.monotonic() - began
 
     if project.playwright is None:
-        with ThreadPoolExecutor(PLAIN_WORKERS) as pool:
+        with ThreadPoolExecutor(workers) as pool:
             results = list(pool.map(timed, pairs))
     else:
         on_disk = [(test, mutant if is_on_disk(project, mutant) else None) for test, mutant in pairs]
-        results = run_pairs(project, on_disk, PLAIN_WORKERS)
+        results = run_pairs(project, on_disk, workers)
     are_killed = [kind == "killed" and is_on_disk(project, mutant) for kind, (_, mutant) in sample]
     return [
-        (None if has_passed is None else has_passed != is_killed, seconds / PLAIN_WORKERS)
+        (None if has_passed is None else has_passed != is_killed, seconds / workers)
         for (has_passed, seconds), is_killed in zip(results, are_killed, strict=True)
     ]
+
+
+def check_again_alone(project, tests, sample):
+    """Beside other runs, a test of the plain way may time out by itself."""
+    results = check_the_plain_way(project, tests, sample, workers=1) if sample else []
+    for (kind, (test, mutant)), (agrees, _) in zip(sample, results, strict=True):
+        edit = f"{mutant.file}:{mutant.line}, {mutant.replacement[:80]!r}"
+        print(f"  {test.record_key}, {kind}: {edit}; alone it {'agrees' if agrees else 'still disagrees'}")
 
 
 @contextmanager
@@ -278,8 +286,7 @@ def measure(name, project, given):
         if compared < len(sample):
             print(f"  in {len(sample) - compared} more, the edit breaks the set-up, so the test did not run")
         print(f"  by target: {dict(Counter(target_in(mutant) for _, (_, mutant) in sample))}")
-        for kind, (test, mutant) in disagreeing:
-            print(f"  {test.record_key}, {kind}: {mutant.file}:{mutant.line}, {mutant.replacement[:80]!r}")
+        check_again_alone(project, tests, disagreeing)
     if given.busy:
         with busy_cores(os.cpu_count()):
             run_in(given.output / f"{name}-busy", project, given.flags)
