@@ -13,7 +13,7 @@ from scoring.model.applications import Mirror
 from scoring.model.changes import Checkout, Reach
 from scoring.model.coverage import CoverageMap, CoverageRun
 from scoring.model.experiments import Stub
-from scoring.model.extra_work import ExtraWork
+from scoring.model.extra_work import ExtraWork, PatchedTests
 from scoring.model.inventory import Inventory
 from scoring.model.mutants import MutationPlan, MutationPolicy
 from scoring.model.opinions import Opinion
@@ -97,6 +97,8 @@ class RunStarted(Value):
     at: datetime
     inventory: Inventory
     extra_work: tuple[ExtraWork, ...] = ()
+    patched: PatchedTests | None = None
+    """The retrials among the extra work are of these tests."""
     scope: Scope
     engine: Engine
     interpreter: str

@@ -1,6 +1,7 @@
 """Folds a log's events into the state that they amount to."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Protocol, TypeVar, runtime_checkable
 
 from pydantic import BaseModel, Field
@@ -44,6 +45,15 @@ class Derived:
     kills: dict[str, frozenset[str]] = field(default_factory=dict)
     """With `--since`, these hold each project's turns, and the mutants that each finished test has killed."""
 
+    @cached_property
+    def keys_of_the_patched(self) -> Keys:
+        """Returns the keys of a start that has the patched tests in place of its own."""
+        started = self.keys.started
+        assert started.patched
+        inventory = started.inventory.changed(tests=started.patched.inventory.tests)
+        scope = started.scope.changed(is_quick=False)
+        return Keys(started.model_copy(update={"inventory": inventory, "scope": scope}), self.keys.versions)
+
 
 class State(BaseModel, arbitrary_types_allowed=True):
     started: RunStarted | None = None
@@ -54,6 +64,7 @@ class State(BaseModel, arbitrary_types_allowed=True):
     """Money stays spent when an answer is replaced, or no longer wanted."""
     snapshots: dict[str, Application] = Field(default_factory=dict, exclude=True)
     """While a start works, its jobs use these copies in place of the inventory's applications."""
+    patched_snapshots: dict[str, Application] = Field(default_factory=dict, exclude=True)
     last_derived: Derived | None = Field(default=None, exclude=True)
 
     @property

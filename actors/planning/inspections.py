@@ -25,20 +25,24 @@ EXTREME_RANDOM_VALUES = (0.000001, 0.999999)
 def follow_inspection(lookup: AnswerLookup, inspection: Inspection) -> InspectionRuns | None:
     """Returns None until all runs are in, and where the test does not pass them."""
     test = lookup.started.inventory.by_key[inspection.record_key]
-    runs = BrowserRuns(lookup, TestEvidence(test, lookup.static(test)))
+    known = TestEvidence(test, lookup.static(test))
+    runs = BrowserRuns(lookup, known)
     project = follow_project(lookup, test.project_id)
     runs.follow()
-    trial = runs.trial
     plan = project.plan
-    if trial is None or plan is None:
+    if runs.trial is None or known.baseline is None or plan is None:
         return None
+    trial = replace(runs.trial, conversation=known.baseline.conversation)
     first = _ask(lookup, trial, plan)
     if first is None or not first.run.passed:
         return None
     others = [_ask(lookup, replace(trial, variation=SLOWER), plan, clock_shift=CLOCK_SHIFT)]
-    if any(b"random" in content for content in project.files.values()):
-        others += [_ask(lookup, replace(trial, variation=seed), plan) for seed in OTHER_SEEDS]
+    may_draw_lots = any(b"random" in content for content in project.files.values())
+    if may_draw_lots and trial.application.is_served:  # its runs are costly, and the proof's plain ones have no seed
+        others += [_ask(lookup, replace(trial, variation=OTHER_SEEDS[0]), plan, first_random=EXTREME_RANDOM_VALUES[0])]
+    elif may_draw_lots:
         others += [_ask(lookup, trial, plan, first_random=first_random) for first_random in EXTREME_RANDOM_VALUES]
+        others += [_ask(lookup, replace(trial, variation=seed), plan) for seed in OTHER_SEEDS]
     mutated = {
         mutant.mutant_id: _ask(lookup, trial, plan, probe=probe, loop_turns=first.loop_turns)
         for probe, mutant in enumerate(plan.mutants)

@@ -5,6 +5,7 @@ from typing import TypeVar
 
 from actors.jobs import CheckStatically, Job
 from actors.log.events import Answer, JobDeferred, StaticChecked
+from actors.log.keys import Keys
 from actors.log.state import State
 from scoring.model.applications import Application
 from scoring.model.inventory import Test
@@ -15,10 +16,10 @@ A = TypeVar("A", bound=Answer)
 
 
 class AnswerLookup:
-    def __init__(self, state: State) -> None:
+    def __init__(self, state: State, keys: Keys | None = None) -> None:
         self.state = state
-        self.started = state.current
-        self.keys = state.derived.keys
+        self.keys = keys or state.derived.keys
+        self.started = self.keys.started
         self.order = self.keys.order
         self.jobs: list[Job] = []
         """These jobs are ready to run, and not yet answered."""
@@ -54,3 +55,16 @@ class AnswerLookup:
     def static(self, test: Test) -> StaticResult | None:
         checked = self.ask(CheckStatically(self.keys.static(test), self.started.start, test), StaticChecked)
         return checked.result if checked else None
+
+
+class PatchedLookup(AnswerLookup):
+    """Looks up the jobs of the start's patched tests. What it has no answer to counts for the other lookup too."""
+
+    def __init__(self, other: AnswerLookup) -> None:
+        super().__init__(other.state, other.state.derived.keys_of_the_patched)
+        self.jobs = other.jobs
+        self.refused = other.refused
+        self.outages = other.outages
+
+    def application(self, project_id: str) -> Application | None:
+        return self.state.patched_snapshots.get(project_id) or super().application(project_id)

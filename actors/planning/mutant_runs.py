@@ -1,6 +1,6 @@
 """Follows a passing test through its controls, and its runs under mutants."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 
 from actors.jobs import RunControl, RunMutant, RunMutantInTurn, Trial
 from actors.log.events import ControlRan, MutantRan
@@ -21,7 +21,16 @@ QUICK_BATCH = 4
 
 
 class MutantRuns:
-    def __init__(self, lookup: AnswerLookup, evidence: TestEvidence, trial: Trial, plan: MutationPlan) -> None:
+    def __init__(
+        self,
+        lookup: AnswerLookup,
+        evidence: TestEvidence,
+        trial: Trial,
+        plan: MutationPlan,
+        standing: Mapping[str, MutantRun] | None = None,
+    ) -> None:
+        """The pairs in `standing` are known already, and are not run."""
+        self._standing = standing or {}
         self._lookup = lookup
         self._started = lookup.started
         self._evidence = evidence
@@ -62,7 +71,9 @@ class MutantRuns:
             mutant_id = mutant.mutant_id
             if mutant_id not in mutant_ids:
                 continue
-            if target_of(mutant).controls_show_reach:
+            if mutant_id in self._standing:
+                known.pairs[mutant_id] = self._standing[mutant_id]
+            elif target_of(mutant).controls_show_reach:
                 if mutant_id in controls.reached and mutant_id in controls.infected:
                     to_run[mutant_id] = probe
                 elif mutant_id in controls.reached:

@@ -15,16 +15,18 @@ from actors.planning.first_runs import first_runs_of, first_trial, revised_inven
 from actors.planning.inspections import follow_inspection
 from actors.planning.lookup import AnswerLookup
 from actors.planning.projects import follow_project
+from actors.planning.retrials import follow_retrial
 from actors.planning.reviews import follow_pairing, follow_reviews, follow_suite, follow_writing_request
 from actors.planning.shards import OtherShardsTest, follow_shared_runs, other_shards_tests
 from scoring.model.accounts import Accounts, accounts_of
 from scoring.model.applications import Application
 from scoring.model.crashes import crash_reason
-from scoring.model.extra_work import ExtraWork, Inspection, Pairing, WritingRequest
+from scoring.model.extra_work import ExtraWork, Inspection, Pairing, Retrial, WritingRequest
 from scoring.model.inventory import Suite, Test
 from scoring.model.recording import Recording
 from scoring.report.evaluation import Evaluation, evaluation_of
 from scoring.scores.evidence import ProjectEvidence, SuiteEvidence, TestEvidence
+from scoring.strengthening.proof import PLAIN_PASSES
 
 Subject = Test | Suite | ExtraWork | OtherShardsTest
 
@@ -46,6 +48,8 @@ def plan(state: State, subject: Subject) -> list[Job]:
         follow_pairing(lookup, subject)
     elif isinstance(subject, Inspection):
         follow_inspection(lookup, subject)
+    elif isinstance(subject, Retrial):
+        follow_retrial(lookup, subject)
     elif isinstance(subject, WritingRequest):
         follow_writing_request(lookup, subject)
     else:
@@ -115,6 +119,25 @@ def score(state: State, budgets_spent: Sequence[str] = (), *, project_id: str | 
         started.scope,
         accounts=_accounts(state),
         budgets_spent=budgets_spent,
+        run_id=started.run_id,
+        config=started.config,
+    )
+
+
+def score_retrials(state: State) -> Evaluation:
+    """Scores the patched tests that the start has retrials of, beside the other tests as they are."""
+    started = state.current
+    retrials = [work for work in started.extra_work if isinstance(work, Retrial)]
+    evidence = {test.record_key: _follow_test(AnswerLookup(state), test) for test in started.inventory.tests}
+    evidence |= {retrial.record_key: follow_retrial(AnswerLookup(state), retrial) for retrial in retrials}
+    return evaluation_of(
+        list(evidence.values()),
+        [],
+        projects(state),
+        state.derived.keys_of_the_patched.started.inventory,
+        started.scope.changed(stability_runs=1 + PLAIN_PASSES),
+        accounts=_accounts(state),
+        budgets_spent=state.budgets_spent,
         run_id=started.run_id,
         config=started.config,
     )

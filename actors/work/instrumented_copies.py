@@ -33,14 +33,14 @@ class InstrumentedCopies:
         """The copies go into the folder, which workers must be able to read."""
         self._workers = workers
         self._folder = folder
-        self._copies: dict[tuple[str, str | None], InstrumentedCopy] = {}
+        self._copies: dict[tuple[str, str, str | None], InstrumentedCopy] = {}
         self._count = 0
         self._making = Lock()
 
     async def copy_for(self, trial: Trial, plan: MutationPlan | None = None) -> InstrumentedCopy:
         """With no plan, the copy counts what runs. With one, it has the switches of that plan's mutants."""
         assert trial.sources
-        key = trial.sources.digest, plan.digest if plan else None
+        key = trial.application.folder, trial.sources.digest, plan.digest if plan else None
         async with self._making:
             if key not in self._copies:
                 self._copies[key] = await self._make(Path(trial.application.folder), trial.sources, plan)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from e2eval.errors import InputError
+from e2eval.files.journal import finish_changing
 from e2eval.files.names import about_names, well_named
 from e2eval.inputs import e2edev
 from e2eval.inputs.records import tests_of
@@ -40,6 +41,8 @@ def read_inventory(settings: Settings) -> Inventory:
         raise InputError(f"{path}: no such file or folder. {what_to_give()}")
     if not is_storable(str(path.resolve())):
         raise InputError(f"{storable(str(path.resolve()))}: the path is not UTF-8. Rename it.")
+    for folder in (path.resolve(), *path.resolve().parents):
+        finish_changing(folder)
     files = _files_of_records(path)
     try:
         if files:

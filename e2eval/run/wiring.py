@@ -7,12 +7,13 @@ from contextlib import AsyncExitStack, suppress
 from datetime import UTC, datetime
 from functools import partial
 from importlib.util import find_spec
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import anyio
 
 from actors.coordinator import Coordinator, Notice
-from actors.log.events import Event, RunEnded
+from actors.log.events import Event, RunEnded, RunStarted
 from actors.log.state import State
 from actors.log.store import Store
 from actors.planning.plan import score
@@ -43,8 +44,9 @@ from e2eval.run.progress import ProgressFile, progress_display
 from e2eval.run.start import Start, following, on_snapshots, prepare, with_notices
 from e2eval.run.stopping import ReportsAbandoned, Stop
 from e2eval.settings import Settings
-from sandbox.applications.snapshots import snapshots_in, snapshots_of
-from scoring.model.extra_work import ExtraWork
+from sandbox.applications.snapshots import patched_snapshot, snapshots_in, snapshots_of
+from scoring.model.applications import Application
+from scoring.model.extra_work import ExtraWork, PatchedTests
 from scoring.model.inventory import Inventory
 from scoring.report.evaluation import Evaluation
 
@@ -61,6 +63,7 @@ def run(
     *,
     always_reports: bool = False,
     required_mutants: Mapping[str, Collection[str]] | None = None,
+    patched: PatchedTests | None = None,
 ) -> Ending:
     """Raises KeyboardInterrupt if it is stopped before the work starts, or with no time for the reports."""
     began = time.monotonic()
@@ -70,6 +73,7 @@ def run(
     start = prepare(settings, inventory, extra_work)
     if required_mutants:
         start = start._replace(event=requiring(start.event, required_mutants))
+    start = start._replace(event=start.event.model_copy(update={"patched": patched}))
     settings = settings.model_copy(update={"workers": start.workers})
     with (
         folder.in_use(_how_to_go_on(settings)),
@@ -167,6 +171,15 @@ def analysts(bus: Bus) -> list[Actor[Any]]:
     return [StaticVerifier(bus), SourceModeller(bus), SourceReader(bus), MutationGenerator(bus)]
 
 
+def _patched_snapshots(started: RunStarted, output: Path) -> dict[str, Application]:
+    application = started.inventory.served_application
+    if not (application and started.patched and started.patched.folder):
+        return {}
+    tests = started.patched.inventory.tests
+    files = {path: Path(started.patched.folder, path) for test in tests for path in test.project.files}
+    return {tests[0].project_id: patched_snapshot(application, files, output)}
+
+
 async def _work(bus: Bus, coordinator: Coordinator, state: State, settings: Settings, start: Start) -> None:
     actors = analysts(bus)
     store = Store(settings.output)
@@ -175,6 +188,7 @@ async def _work(bus: Bus, coordinator: Coordinator, state: State, settings: Sett
         if start.machine and state.current.browser:
             state.snapshots = dict(start.snapshots)
             stack.callback(state.snapshots.clear)  # reports name the user's own folders
+            state.patched_snapshots = _patched_snapshots(state.current, settings.output)
             for body in start.responses:
                 store.keep_response(body)
             store.responses.mkdir(exist_ok=True)

@@ -4,22 +4,21 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from e2eval.files.journal import finish_changing
 from e2eval.inputs.selection import select
 from e2eval.reports.files import PAGE, json_of
 from e2eval.reports.page import page_in_pieces
 from e2eval.reports.patches import DIFF_FILE, PAGE_FILE, RESULT_FILE, diff_file, stored_in
 from e2eval.run.folder import owned
 from e2eval.run.reading import read_run
-from e2eval.strengthening.copies import Copy, require_own_project
-from e2eval.strengthening.drafting import drafts_for, with_proposals
+from e2eval.strengthening.copies import Copy, journal_folder, require_own_project
+from e2eval.strengthening.drafting import drafts_for, inspect, with_proposals
 from e2eval.strengthening.starts import OriginalRun, Starts, StoppedError, read_original_run
+from e2eval.strengthening.tools import Tools
 from scoring.model.inventory import Test
 from scoring.strengthening.draft import Draft
 from scoring.strengthening.patches import Strengthening
-from scoring.strengthening.proof import PLAIN_PASSES, Outcomes
-
-ONLY_WHETHER_THEY_PASS: dict[str, Any] = {"mutation": False, "coverage": False}
-IN_FULL: dict[str, Any] = {"stability_runs": 1 + PLAIN_PASSES}
+from scoring.strengthening.proof import Outcomes
 
 
 class Strengthened(NamedTuple):
@@ -34,6 +33,8 @@ def strengthen(run: Path, flags: dict[str, Any], *, apply: bool) -> Strengthened
     origin = read_original_run(run, flags)
     chosen = select(origin.inventory.tests, origin.settings)
     require_own_project(origin, apply=apply)
+    if applied := finish_changing(journal_folder(origin)):
+        return Strengthened(stored_in(run), origin.settings.output, None, applied, origin.settings.quiet)
     copy = Copy(origin, chosen)
     with owned(run).writing():
         owned(run).foresee([RESULT_FILE, PAGE], "Move it away")
@@ -45,21 +46,22 @@ def _strengthen(origin: OriginalRun, chosen: Sequence[Test], copy: Copy, *, appl
     settings = origin.settings
     starts = Starts(origin)
     inventory = copy.inventory
+    keys = frozenset(test.record_key for test in chosen)
+    tools = Tools(settings, inventory)
     drafts: list[Draft] = []
     before = None
     stop = None
     try:
-        before = starts.run("Scoring the tests as they are", inventory)
-        drafts = drafts_for(starts, inventory, chosen, before)
+        before = inspect(starts, inventory, keys)
+        drafts = drafts_for(starts, inventory, keys, before, tools.formatted)
         if origin.asks_the_model:
             drafts += with_proposals(starts, drafts, chosen, copy.record_keys, before)
         while waiting := [draft for draft in drafts if draft.is_open]:
-            _try(starts, copy, waiting)
+            _try(starts, copy, tools, waiting)
     except StoppedError as error:
         stop = error
     proved = [draft for draft in drafts if draft.proof]
     copy.write(proved)
-    keys = {test.record_key for test in chosen}
     result = _result(drafts, before, keys, starts, complete=stop is None and starts.asked_all)
     diffs = ((draft.patches(), copy.diff(draft)) for draft in proved)
     copy.output.write([(DIFF_FILE, diff_file(diffs, result.refusals)), (RESULT_FILE, json_of(result))])
@@ -75,15 +77,23 @@ def _strengthen(origin: OriginalRun, chosen: Sequence[Test], copy: Copy, *, appl
     return Strengthened(result, settings.output, stop, applied, settings.quiet)
 
 
-def _try(starts: Starts, copy: Copy, drafts: Sequence[Draft]) -> None:
+def _try(starts: Starts, copy: Copy, tools: Tools, drafts: Sequence[Draft]) -> None:
     """Mutants and the plain engine are slow, so they wait until every change has passed once."""
     count = sum(len(draft.changes) for draft in drafts)
-    inventory = copy.changed(drafts)
-    passed = starts.run(f"Trying {count} changes", inventory, **ONLY_WHETHER_THEY_PASS)
-    verdicts = [draft.judge(passed, in_full=False) for draft in drafts]
+    patched = copy.patched(drafts)
+    errors = tools.type_errors({splice.file for draft in drafts for each in draft.changes for splice in each.splices})
+
+    def retried(purpose: str, *, in_full: bool) -> Outcomes:
+        retrials = [retrial for draft in drafts for retrial in draft.retrials(in_full=in_full)]
+        return starts.retry(purpose, copy.inventory, patched, retrials)
+
+    verdicts = [draft.judge_types(errors) for draft in drafts]
+    if all(verdicts):
+        passed = retried(f"Trying {count} changes", in_full=False)
+        verdicts = [draft.judge(passed, in_full=False) for draft in drafts]
     if all(verdicts):
         try:
-            _judge(drafts, starts.run("Proving them", inventory, **IN_FULL))
+            _judge(drafts, retried("Proving them", in_full=True))
         except StoppedError as stop:
             _judge(drafts, stop.so_far)
             raise
@@ -96,7 +106,7 @@ def _judge(drafts: Sequence[Draft], after: Outcomes) -> None:
 
 
 def _result(
-    drafts: Sequence[Draft], before: Outcomes | None, chosen: set[str], starts: Starts, *, complete: bool
+    drafts: Sequence[Draft], before: Outcomes | None, chosen: frozenset[str], starts: Starts, *, complete: bool
 ) -> Strengthening:
     patches = tuple(patch for draft in drafts for patch in draft.patches())
     changed = chosen | {patch.record_key for patch in patches}

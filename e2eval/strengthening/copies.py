@@ -11,9 +11,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from bus.log import is_lack_of_room
-from e2eval.errors import CannotWriteError, InputError
-from e2eval.files.owned_folder import Content, OwnedFolder, replace_content
+from e2eval.errors import InputError
+from e2eval.files.journal import change_files
+from e2eval.files.owned_folder import Content, OwnedFolder
 from e2eval.files.text import read_text
 from e2eval.inputs import e2edev
 from e2eval.inputs.records import FEATURE_FILE, STEPS_FILE, tests_of
@@ -22,10 +22,9 @@ from e2eval.reports.patches import DIFF_FILE, PAGE_FILE, RESULT_FILE
 from e2eval.run.folder import LOG_FILE, SHARED_RUN, owned
 from e2eval.run.reading import require_unchanged
 from e2eval.run.released_folders import holds_a_strengthening
-from e2eval.strengthening.drafting import group_key
-from e2eval.strengthening.starts import MODEL_RUN, OriginalRun
-from sandbox.applications.content import application_in
+from e2eval.strengthening.starts import OriginalRun
 from sandbox.applications.project import list_project
+from scoring.model.extra_work import PatchedTests
 from scoring.model.inventory import Inventory, Test
 from scoring.strengthening.changes import Patched
 from scoring.strengthening.draft import Draft
@@ -37,18 +36,16 @@ class Copy:
     def __init__(self, origin: OriginalRun, chosen: Sequence[Test]) -> None:
         """Raises InputError if the input is no longer what the run saw."""
         whole = origin.inventory
-        wanted = set(map(group_key, chosen))
-        tests = tuple(
-            test for test in whole.tests if group_key(test) in wanted and test.project_id in whole.applications
-        )
+        wanted = {test.project_id for test in chosen} & whole.applications.keys()
+        tests = tuple(test for test in whole.tests if test.project_id in wanted)
         if not tests:
             raise InputError("None of the selected tests has an application. Select others.")
         self._origin = origin
         self._folder = origin.settings.output.resolve()
         root = tests[0].project.folder
         self._root = Path(root) if root else None
-        # It has every application, so that the same mutants are chosen.
-        self.inventory = Inventory(tests=tests, applications=whole.applications)
+        # It has every application and whole projects, so that the same mutants are chosen.
+        self.inventory = Inventory(tests=tests, applications=whole.applications, is_a_selection=whole.is_a_selection)
         given = origin.settings.e2edev_root or origin.settings.input
         name = given.name if given and given.suffix.lower() == ".json" else e2edev.TESTS_FILE
         projects = () if self._root else dict.fromkeys(test.project_id for test in tests)
@@ -63,7 +60,6 @@ class Copy:
         with self.output.in_use():
             files = self._files()
             self.output.foresee([*files, DIFF_FILE, PAGE_FILE])
-            self._refuse_other_files()
             try:
                 self.output.write(files.items(), outdated=lambda _: True)
             except PermissionError as error:
@@ -82,15 +78,6 @@ class Copy:
         if not self._root and any(folder.is_relative_to(application) for application in applications):
             raise InputError(f"--output {given} lies inside an application. Choose a folder outside it.")
 
-    def _refuse_other_files(self) -> None:
-        """A project's tests run in the copy, where any further file could take part in the proof."""
-        if not self._root:
-            return
-        ours = self.output.ledger().files
-        for name in list_project(self._folder).files:
-            if name not in ours and not name.startswith((f"{SHARED_RUN}/", f"{MODEL_RUN}/")):
-                raise InputError(f"{self.output.path / name} is no file of the project. Move it out of the copy.")
-
     def _files(self) -> dict[str, Content]:
         """Returns the files of an unchanged copy."""
         files: dict[str, Content] = {}
@@ -107,18 +94,12 @@ class Copy:
             return []
         return [*self._files(), *(name for _, name, _ in self._contents([])), DIFF_FILE, PAGE_FILE]
 
-    def changed(self, drafts: Sequence[Draft]) -> Inventory:
-        """Returns the inventory of the changed tests. A project's tests run from its folder, so it writes that."""
-        tests = [test for draft in drafts for test in draft.tests()]
-        applications = self.inventory.applications
+    def patched(self, drafts: Sequence[Draft]) -> PatchedTests:
+        """Returns the tests with the drafts' changes. A project's tests run from their files, so it writes those."""
         if self._root:
             self.write(drafts)
-            applications = {
-                project_id: application_in(self._folder, application, self._folder / SHARED_RUN)
-                for project_id, application in applications.items()
-            }
-            tests = [test.with_project(folder=str(self._folder)) for test in tests]
-        return Inventory(tests=tuple(tests), applications=applications)
+        tests = Inventory(tests=tuple(test for draft in drafts for test in draft.tests()))
+        return PatchedTests(inventory=tests, folder=str(self._folder) if self._root else None)
 
     def write(self, drafts: Sequence[Draft]) -> None:
         """Writes the drafts' changes into the copy, and undoes whatever an earlier draft changed."""
@@ -129,18 +110,7 @@ class Copy:
         """Returns the files that it changed."""
         self._require_unchanged()  # they may have been edited meanwhile
         found = {own: content for own, _, content in self._contents(drafts) if own.read_bytes() != content}
-        done: dict[Path, bytes] = {}
-        for own, content in found.items():
-            try:
-                earlier = own.read_bytes()
-                replace_content(own, content)
-                done[own] = earlier
-            except OSError as error:  # a new step without its definition would be worse than nothing
-                for file, earlier in done.items():
-                    replace_content(file, earlier)
-                cure = f"Nothing was changed. The patched files are in {self._folder}"
-                kind = CannotWriteError if is_lack_of_room(error) else InputError
-                raise kind(f"Cannot change {own}: {error.strerror}. {cure}.") from error
+        change_files(journal_folder(self._origin), found, cure=f"The patched files are in {self._folder}")
         return list(found)
 
     def diff(self, draft: Draft) -> str:
@@ -177,6 +147,14 @@ class Copy:
                 raise InputError(f"{file} has changed since the run. Run it again with --resume first.")
             keys.update(now)
         return keys
+
+
+def journal_folder(origin: OriginalRun) -> Path:
+    """Returns the project's folder, or the one that holds all projects of records."""
+    root = origin.inventory.tests[0].project.folder
+    if root:
+        return Path(root)
+    return Path(os.path.commonpath([Path(found.folder).parent for found in origin.inventory.applications.values()]))
 
 
 def require_own_project(origin: OriginalRun, *, apply: bool) -> None:

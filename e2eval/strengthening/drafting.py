@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from actors.log.state import State
@@ -14,15 +15,16 @@ from e2eval.run.reading import read_from_log
 from e2eval.strengthening.starts import Starts, StoppedError
 from sandbox.applications.project import list_project
 from scoring.analysis.analysis import Analysis
-from scoring.analysis.steps.gherkin import NoScenarioError, read_scenario, scenarios_in
+from scoring.analysis.steps.gherkin import NoScenarioError, scenarios_in
 from scoring.analysis.steps.modules import UnloadableError
-from scoring.model.extra_work import Inspection
 from scoring.model.inventory import Inventory, Test
 from scoring.model.values import is_storable
-from scoring.runners.behave.steps import analyse
+from scoring.runners import analyser_of
 from scoring.strengthening.draft import Draft
+from scoring.strengthening.formatting import Formatter
 from scoring.strengthening.group import Group
 from scoring.strengthening.inspected import InspectedTest
+from scoring.strengthening.needs import inspections_for
 from scoring.strengthening.proof import Outcomes
 from scoring.strengthening.proposals import requests
 
@@ -31,43 +33,42 @@ def group_key(test: Test) -> str:
     return test.project.folder or test.record_key
 
 
-def drafts_for(starts: Starts, inventory: Inventory, chosen: Sequence[Test], before: Outcomes) -> list[Draft]:
-    keys = frozenset(test.record_key for test in chosen)
+def inspect(starts: Starts, inventory: Inventory, chosen: frozenset[str]) -> Outcomes:
+    """Returns the tests' scores as they are. The run may have had other survivors, if it had other settings."""
+    before = Outcomes(starts.origin.evaluation)
+    done = None
+    while (wanted := inspections_for(inventory, before, chosen)) != done:
+        before = starts.run("Looking at what the tests overlook", inventory, list(wanted.values()))
+        done = wanted
+    return before
+
+
+def drafts_for(
+    starts: Starts, inventory: Inventory, chosen: frozenset[str], before: Outcomes, formatter: Formatter | None
+) -> list[Draft]:
     groups = defaultdict(list)
     for test in inventory.tests:
         groups[group_key(test)].append(test)
-    inspections = _inspections(before, keys)
-    starts.run("Looking at what they overlook", inventory, list(inspections.values()))
+    inspections = inspections_for(inventory, before, chosen)
 
     def draft_all(state: State) -> Iterator[Draft]:
         sources = {project: "\n".join(files.values()) for project, files in _sources(state).items()}
         for tests in groups.values():
+            if chosen.isdisjoint(test.record_key for test in tests):
+                continue
             lookup = AnswerLookup(state)
             inspected = []
-            for test in tests:
-                if test.record_key not in inspections:
-                    continue
+            for test in (test for test in tests if test.record_key in inspections):
                 runs = follow_inspection(lookup, inspections[test.record_key])
-                if not runs:
-                    continue
-                if analysis := next(_analyses([test]), None):
+                if runs and (analysis := next(_analyses([test]), None)):
                     inspected.append(InspectedTest(test, analysis, runs, sources[test.project_id]))
             if lookup.pending:
                 raise StoppedError(before, interrupted=False)
-            yield Draft(_group(tests, inspected, keys, before), tests, before)
+            has_unread_tests = inventory.is_a_selection and not _can_be_read_whole(tests[0])
+            group = replace(_group(tests, inspected, chosen, before), has_unread_tests=has_unread_tests)
+            yield Draft(replace(group, formatter=formatter), tests, before)
 
     return read_from_log(starts.folder, lambda state: list(draft_all(state)))
-
-
-def _inspections(before: Outcomes, chosen: frozenset[str]) -> dict[str, Inspection]:
-    """Each test that met mutants is inspected, but only a chosen one under its survivors too."""
-    inspections = {}
-    for key, report in before.tests.items():
-        if report.mutation:
-            survivors = report.mutation.survivors if key in chosen else ()
-            mutant_ids = tuple(survivor.mutant.mutant_id for survivor in survivors)
-            inspections[key] = Inspection(record_key=key, mutant_ids=mutant_ids)
-    return inspections
 
 
 def with_proposals(
@@ -102,8 +103,14 @@ def _group(
         if run and run.failure:
             failing.append(test)
     known = {test.location for test in (*failing, *(each.test for each in inspected))}
-    unknown = (test for test in _all_scenarios(tests[0]) if test.location not in known)
+    everything = _all_scenarios(tests[0]) if _can_be_read_whole(tests[0]) else tests
+    unknown = (test for test in everything if test.location not in known)
     return Group(files, inspected, chosen, list(_analyses(failing)), list(_analyses(unknown)))
+
+
+def _can_be_read_whole(test: Test) -> bool:
+    """All of a Behave project's scenarios have the same code, so one test is enough to read the others."""
+    return test.runner == "behave"
 
 
 def _all_scenarios(one: Test) -> Iterator[Test]:
@@ -122,7 +129,7 @@ def _all_scenarios(one: Test) -> Iterator[Test]:
 def _analyses(tests: Iterable[Test]) -> Iterator[Analysis]:
     for test in tests:
         with suppress(NoScenarioError, UnloadableError, RecursionError):
-            if analysis := analyse(test, read_scenario(test)):
+            if analysis := analyser_of(test).analysis(test):
                 yield analysis
 
 

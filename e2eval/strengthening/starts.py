@@ -2,23 +2,25 @@
 
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from actors.log.state import State
 from actors.planning.lookup import AnswerLookup
-from actors.planning.plan import score
+from actors.planning.plan import score, score_retrials
+from actors.planning.retrials import failures_in_order
 from actors.planning.reviews import follow_writing_request
 from e2eval.errors import InputError
 from e2eval.project.model import model_conditions
 from e2eval.run.folder import LOG_FILE, SHARED_RUN, is_running, log_files, owned
 from e2eval.run.reading import read_from_log
 from e2eval.run.series import time_left
-from e2eval.run.wiring import run
+from e2eval.run.wiring import Ending, run
 from e2eval.runners import reader_of
 from e2eval.settings import Settings, load_settings
 from scoring.model.agents import Judge
-from scoring.model.extra_work import ExtraWork, Proposal, WritingRequest
+from scoring.model.extra_work import ExtraWork, PatchedTests, Proposal, Retrial, WritingRequest
 from scoring.model.inventory import Inventory
 from scoring.report.evaluation import Evaluation
 from scoring.strengthening.proof import Outcomes
@@ -28,11 +30,11 @@ MODEL_RUN = ".proposals"
 # What the run was told about these does not carry over.
 NOT_INHERITED = (
     *("output", "fail_under", "judge", "live", "contracts", "review_runs", "dry_run", "quiet", "log_format", "shard"),
-    *("max_time", "runtime_budget", "mutation_budget", "stability_runs", "quick", "baseline"),
+    *("max_time", "runtime_budget", "mutation_budget", "stability_runs", "baseline"),
     *("projects", "max_projects", "requirements", "tests", "max_tests_per_project", "limit"),
 )
 # Scores before and after are by the rules, which cost nothing and do not waver.
-OF_EVERY_START = {"resume": True, "judge": Judge.RULES, "experiments": False, "fair_sample": True}
+OF_EVERY_START = {"resume": True, "judge": Judge.RULES, "experiments": False}
 
 
 class OriginalRun(NamedTuple):
@@ -40,12 +42,7 @@ class OriginalRun(NamedTuple):
     inventory: Inventory
     evaluation: Evaluation
     settings: Settings
-
-    @property
-    def mutant_ids(self) -> dict[str, list[str]]:
-        """Patched tests face these too, whatever they reach."""
-        results = self.evaluation.mutation_results
-        return {project: [mutant.mutant_id for mutant in mutants] for project, mutants in results.items()}
+    required_mutants: Mapping[str, Collection[str]]
 
     @property
     def asks_the_model(self) -> bool:
@@ -70,12 +67,12 @@ def read_original_run(folder: Path, flags: dict[str, Any]) -> OriginalRun:
         raise InputError(f"The run in {folder} tried only some tests and mutants. Run it without --since first.")
     reader = reader_of(started.inventory.tests[0])
     if not reader.can_be_strengthened:
-        raise InputError(f"The run in {folder} is of {reader.noun}. Only Behave step code can be strengthened.")
+        raise InputError(f"The run in {folder} is of {reader.noun}. Give one of Behave, pytest or Playwright Test.")
     inherited = {name: value for name, value in started.config.items() if name not in NOT_INHERITED}
     given = {name: value for name, value in flags.items() if name != "config"}
     settings = load_settings(given, config=flags.get("config"), defaults=inherited | {"output": USUAL_OUTPUT})
     model_conditions(settings)  # a missing key is better found now
-    return OriginalRun(folder, started.inventory, evaluation, settings)
+    return OriginalRun(folder, started.inventory, evaluation, settings, started.mutation.required)
 
 
 class Starts:
@@ -95,15 +92,37 @@ class Starts:
         self, purpose: str, inventory: Inventory, extra_work: Sequence[ExtraWork] = (), **changes: object
     ) -> Outcomes:
         """Raises StoppedError unless all tests get done."""
+        ending = self._start(purpose, inventory, extra_work, None, changes)
+        if ending.interrupted or not ending.evaluation.complete:
+            raise StoppedError(Outcomes(ending.evaluation), interrupted=ending.interrupted)
+        return Outcomes(ending.evaluation)
+
+    def retry(self, purpose: str, inventory: Inventory, patched: PatchedTests, retrials: Sequence[Retrial]) -> Outcomes:
+        """Raises StoppedError unless all retrials get done."""
+
+        def outcomes(state: State) -> Outcomes:
+            return Outcomes(score_retrials(state), failures_in_order(AnswerLookup(state)))
+
+        ending = self._start(purpose, inventory, retrials, patched, {})
+        after = read_from_log(self.folder, outcomes)
+        if ending.interrupted or not after.run.complete:
+            raise StoppedError(after, interrupted=ending.interrupted)
+        return after
+
+    def _start(
+        self,
+        purpose: str,
+        inventory: Inventory,
+        extra_work: Sequence[ExtraWork],
+        patched: PatchedTests | None,
+        changes: Mapping[str, object],
+    ) -> Ending:
         settings = self.origin.settings
         if not settings.quiet and settings.log_format != "json" and sys.stderr.isatty():
             print(f"{purpose}.", file=sys.stderr)
         own = {"output": self.folder, "max_time": time_left(settings, self._began)}
-        settings = settings.model_copy(update=OF_EVERY_START | own | changes)
-        ending = run(settings, inventory, extra_work, required_mutants=self.origin.mutant_ids)
-        if ending.interrupted or not ending.evaluation.complete:
-            raise StoppedError(Outcomes(ending.evaluation), interrupted=ending.interrupted)
-        return Outcomes(ending.evaluation)
+        settings = settings.model_copy(update={**OF_EVERY_START, **own, **changes})
+        return run(settings, inventory, extra_work, required_mutants=self.origin.required_mutants, patched=patched)
 
     def ask_model(self, requests: Sequence[WritingRequest]) -> list[Proposal | str]:
         """Returns each request's proposal, or why there is none. It has its own log, so the caps count only this."""

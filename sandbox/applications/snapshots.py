@@ -32,6 +32,17 @@ def snapshots_of(applications: Mapping[str, Application], output: Path) -> Itera
         shutil.rmtree(folder, ignore_errors=True)
 
 
+def patched_snapshot(application: Application, changed: Mapping[str, Path], output: Path) -> Application:
+    """Returns a further copy, with other files in the place of some. It goes with the start's snapshots.
+
+    It keeps the application's hash, as only tests have changed, and a job's key has the hash of its own test's files.
+    """
+    copy = _snapshot(application, snapshots_in(output) / "patched", output)
+    for path, file in changed.items():
+        shutil.copyfile(file, Path(copy.folder, path))
+    return copy
+
+
 def _snapshot(application: Application, copy: Path, output: Path) -> Application:
     project = files_in(application, output)
     copy_application(application.folder, copy, linked=project.linked, left_out=project.left_out, keeps_git_files=True)

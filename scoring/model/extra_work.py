@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from scoring.model.inventory import Inventory
 from scoring.model.values import Value
 
 
@@ -10,6 +11,30 @@ class Inspection(Value):
 
     record_key: str
     mutant_ids: tuple[str, ...]
+
+
+class PatchedTests(Value):
+    """These are a start's tests with some changes made. Their applications and mutants are the start's own."""
+
+    inventory: Inventory
+    folder: str | None
+    """A project's changed files lie here. A record has its files in itself."""
+
+
+class Retrial(Value):
+    """A retrial runs one of the patched tests."""
+
+    record_key: str
+    is_in_full: bool
+    """Otherwise it only shows whether the test passes."""
+    mutant_ids: tuple[str, ...] | None
+    """Its pairs with all other mutants stand as they were before the patch. None runs every pair."""
+    shifts: dict[str, tuple[tuple[int, int], ...]] = {}
+    """For each changed file, this has the lines from which on the patch has moved the text, each with how far."""
+
+    def moved(self, file: str, line: int) -> int:
+        distances = [distance for first, distance in self.shifts.get(file, ()) if first <= line]
+        return line + distances[-1] if distances else line
 
 
 class WritingRequest(Value):
@@ -45,4 +70,4 @@ class Pairing(Value):
     """They stand in the order in which they are shown: A, then B."""
 
 
-ExtraWork = Pairing | Inspection | WritingRequest
+ExtraWork = Pairing | Inspection | Retrial | WritingRequest

@@ -28,9 +28,10 @@ class Observation(Value):
 
 
 class Sleep(Value):
-    """A sleep is one call of `time.sleep` in the step code."""
+    """A sleep is one call of `time.sleep` in the test's code, or of Playwright's `wait_for_timeout`."""
 
-    place: Place
+    place: Place | None
+    """Playwright does not tell it."""
     steps_done: int
     before: Facts
     """These facts had changed since the last of those steps."""

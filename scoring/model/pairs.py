@@ -1,7 +1,7 @@
 """A pair is one test against one mutant. It has a verdict, and a standing that says what this means for the test."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -163,6 +163,16 @@ class MutantRun(Value):
     @property
     def _step_or_hook_failed(self) -> bool:
         return self.run.cause in (Cause.STEP, Cause.HOOK)
+
+    def with_steps_moved(self, moved: Callable[[int], int]) -> "MutantRun":
+        """Returns the same run for a test whose steps now stand on other lines."""
+        differences = [
+            found.changed(
+                step=found.step.changed(line=moved(found.step.line)), lines=found.lines and [*map(moved, found.lines)]
+            )
+            for found in self.differences
+        ]
+        return self.model_copy(update={"differences": tuple(differences)})
 
     def standing(self, brief: str) -> Standing:
         """`brief` is the text of the test's requirement and scenario."""

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from scoring.analysis.analysis import Analysis
 from scoring.model.inventory import Inventory, ScenarioPlace, Test
 from scoring.model.runs import Failure
 from scoring.model.static_facts import StaticResult
@@ -56,6 +57,10 @@ class Analyser(ABC):
     @abstractmethod
     def code_files(self, test: Test) -> list[str]:
         """Names the files that the reviewers of the test's code are shown."""
+
+    def analysis(self, test: Test) -> Analysis | None:
+        """Returns the syntax trees behind the facts, which a patch builds on. It raises as a `StepReader` does."""
+        return None
 
     def details_for_a_run(self, test: Test) -> dict[str, Any]:
         """Returns what the runner's executor gets as the job's `details`."""

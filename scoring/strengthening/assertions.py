@@ -6,36 +6,47 @@ from itertools import islice
 from math import prod
 from typing import NamedTuple
 
-from scoring.analysis.sentences import terms
-from scoring.model.data_flow import Check, CheckKind
 from scoring.model.observations import differing
 from scoring.model.values import Place
 from scoring.strengthening.changes import Change, ChangeKind, Refusal
 from scoring.strengthening.group import Group
 from scoring.strengthening.inspected import InspectedTest
-from scoring.strengthening.page import are_nested
+from scoring.strengthening.mending.foresight import killed_by_mends
+from scoring.strengthening.obstacles import Obstacle
+from scoring.strengthening.pages.identifiers import holds_an_id
+from scoring.strengthening.pages.page import Page, are_nested
+from scoring.strengthening.pages.queries import Aspect, Query, texts_in
+from scoring.strengthening.pages.questions import may_be_asked, queries_for
 from scoring.strengthening.phrasing import subject_of
 from scoring.strengthening.placing import placings
-from scoring.strengthening.queries import Aspect, Query, queries_for, texts_in
-from scoring.strengthening.statements import speaks_of
+from scoring.strengthening.relevance import fit, is_relevant
 from scoring.strengthening.wanted import Wanted
 
 # More than these, and a scenario is no longer about one thing.
 MOST_ASSERTIONS = 3
 MOST_FACTS_FOR_A_MUTANT = 200
 # What a user sees comes before how the page brings it about.
-WORTH = {Aspect.CLASS: 0.7, Aspect.ATTRIBUTE: 0.6, Aspect.STORED: 0.7, Aspect.COUNT: 0.8}
+WORTH = {
+    Aspect.CLASS: 0.7,
+    Aspect.ATTRIBUTE: 0.6,
+    Aspect.STORED: 0.7,
+    Aspect.COUNT: 0.8,
+    Aspect.FOCUSED: 0.6,
+    Aspect.REQUEST: 0.6,
+}
 DRAWBACK = 0.7
 # A second assertion must kill a mutant by a value that is named, or else several.
 LEAST_GAIN_OF_ANOTHER = 0.95
-ABOUT_STORAGE = re.compile(r"stor(age|ed?)|\bsave[ds]?\b|persist", re.IGNORECASE)
 LOOKS_BROKEN = re.compile(r"\b(NaN|undefined|Infinity|Invalid Date)\b|\[object |^null$")
 
 
 class Candidate(NamedTuple):
     wanted: Wanted
-    kills: frozenset[str]
     worth: float
+
+    @property
+    def kills(self) -> frozenset[str]:
+        return self.wanted.kills
 
 
 def _without_redundant(chosen: dict[Change, Candidate]) -> list[Change]:
@@ -53,7 +64,14 @@ class Assertions:
         self._group = group
         self._test = test
         self._doubts: list[tuple[frozenset[str], Refusal]] = []
+        self._obstacle = Obstacle.NOT_REPEATED, ""
         self._candidates = list(self._find())
+
+    @property
+    def why_none(self) -> str:
+        """Says why no assertion was found, if none was."""
+        obstacle, subject = self._obstacle
+        return obstacle.value.format(subject=subject)
 
     @property
     def refusals(self) -> list[Refusal]:
@@ -66,7 +84,7 @@ class Assertions:
         """Chooses assertions for what the mended checks will not kill. It picks the most valuable one each time."""
         chosen: dict[Change, Candidate] = {}
         left = list(self._candidates)
-        killed = {kill for each in left if self._is_mended(each.wanted, mends) for kill in each.kills}
+        killed = killed_by_mends(self._test, mends, [each.wanted for each in left])
         while len(chosen) < MOST_ASSERTIONS:
             left = [each for each in left if each.kills - killed]
             if not left:
@@ -83,109 +101,79 @@ class Assertions:
 
     def _best_placing(self, wanted: Wanted, refused: Collection[Change]) -> Change | None:
         for change in placings(self._group, self._test, wanted):
-            if change and change not in refused:
-                return change
+            if change and (laid_out := self._group.formatted(change)) not in refused:
+                return laid_out
+        self._note(Obstacle.NO_PLACE, wanted.query)
         return None
 
-    def _is_mended(self, wanted: Wanted, mends: Sequence[Change]) -> bool:
-        """Tells whether one of the mended checks expects a value of the same element."""
-
-        def is_mended_check(check: Check) -> bool:
-            if not check.flaw:
-                return False
-            line = check.evidence.line_start or 0
-            splices = (splice for mend in mends if mend.pins for splice in mend.splices)
-            return any(s.file == check.evidence.file_path and s.start <= line < s.end for s in splices)
-
-        places = wanted.query.places(self._test.pages[wanted.moment])
-        if wanted.query.aspect is not Aspect.TEXT:
-            return False
-        return bool(set(places) & set(self._test.looks_at(wanted.moment, is_mended_check)))
+    def _note(self, obstacle: Obstacle, query: Query | None = None) -> None:
+        if obstacle.rank > self._obstacle[0].rank:
+            self._obstacle = obstacle, subject_of(query) if query else ""
 
     def _clashes(self, ours: Wanted, theirs: Wanted) -> bool:
         """One check among the actions is enough, and nothing is read twice."""
         test = self._test
-        if test.steps[ours.moment].type != "then" or test.steps[theirs.moment].type != "then":
-            return test.steps[ours.moment].type != "then" and test.steps[theirs.moment].type != "then"
+        if ours.query.aspect.is_an_event and theirs.query.aspect.is_an_event:
+            return True
+        if not (test.is_an_outcome(ours.moment) and test.is_an_outcome(theirs.moment)):
+            return not (test.is_an_outcome(ours.moment) or test.is_an_outcome(theirs.moment))
         read = [wanted.query.places(test.pages[wanted.moment]) for wanted in (ours, theirs)]
         is_alike = ours.query.aspect is theirs.query.aspect and ours.query.detail == theirs.query.detail
         return are_nested(read[0], read[1]) and is_alike and ours.moment in test.outcomes_around(theirs.moment)
 
     def _find(self) -> Iterator[Candidate]:
         test = self._test
-        for moment, step in test.steps.items():
-            if step.type != "then":
-                following = test.step_after(moment)
-                if following is None or following.type != "when":
-                    continue
+        for moment in test.steps:
             page = test.pages[moment]
-            others = {mutant: pages[moment] for mutant, pages in test.mutated_pages.items()}
-            queries = dict.fromkeys(
-                query
-                for other in others.values()
-                for fact in islice(differing(page.facts, other.facts), MOST_FACTS_FOR_A_MUTANT)
-                for query in queries_for(fact, page, other)
-            )
-            for query in queries:
+            others = {key: other for key, other in test.settled_pages(moment).items() if other.facts != page.facts}
+            for query in self._queries_at(moment, others.values()):
                 answer = query.ask(page)
-                kills = frozenset(mutant for mutant, other in others.items() if query.ask(other) != answer)
-                if not (kills and query.is_fit_to_assert(page) and self._is_relevant(query, moment)):
-                    continue
-                if test.is_steady(query, moment) and not self._is_doubtful(query, moment, kills):
+                answers = {mutant: query.ask(other) for mutant, other in others.items()}
+                if query.aspect.is_an_event:  # a test that waits for one in vain has tripped, and checked nothing
+                    answers = {mutant: theirs for mutant, theirs in answers.items() if theirs is not None}
+                kills = frozenset(mutant for mutant, theirs in answers.items() if theirs != answer)
+                if kills and self._may_be_asserted(query, moment) and not self._is_doubtful(query, moment, kills):
                     yield self._weighed(query, moment, kills)
 
-    def _is_relevant(self, query: Query, moment: int) -> bool:
-        """Tells whether it is this test's job to check the answer at that moment."""
+    def _queries_at(self, moment: int, others: Collection[Page]) -> Iterator[Query]:
         test = self._test
-        promises = test.promises
-        answer = query.ask(test.pages[moment])
-        at_the_outset = query.ask(test.pages[test.outset(moment)])
-        if test.asks_the_outside and not promises.source_of(query, answer):
+        page = test.pages[moment]
+        facts = {
+            (fact, other.facts.get(fact)): other
+            for other in others
+            for fact in islice(filter(may_be_asked, differing(page.facts, other.facts)), MOST_FACTS_FOR_A_MUTANT)
+        }
+        if others:
+            self._note(Obstacle.NO_QUERY)
+        following = test.step_after(moment)
+        has_room = test.is_an_outcome(moment) or (following is not None and following.type == "when")
+        describer = test.describer(page)
+        queries = (query for (fact, _), other in facts.items() for query in queries_for(fact, describer, other))
+        for query in dict.fromkeys(queries):
+            if not (has_room or query.aspect.is_an_event):
+                continue
+            if not query.is_fit_to_assert(page):
+                self._note(Obstacle.UNFIT, query)
+            elif is_relevant(test, query, moment):
+                yield query
+            else:
+                self._note(Obstacle.UNRELATED, query)
+
+    def _may_be_asserted(self, query: Query, moment: int) -> bool:
+        test = self._test
+        if not test.is_steady(query, moment):
+            self._note(Obstacle.UNSTEADY, query)
             return False
-        if test.steps[moment].type != "then":
-            was_typed = query.aspect is Aspect.VALUE and answer in test.typed
-            return not was_typed and self._shows_what_is_later_undone(query, moment)
-        match query.aspect:
-            case Aspect.ATTRIBUTE if query.detail == "style":
-                return at_the_outset != answer and bool(terms(" ".join(texts_in(answer))) & terms(promises.requirement))
-            case Aspect.ATTRIBUTE:
-                return promises.mention(query.detail)
-            case Aspect.CLASS:  # one that an element always has is no state
-                varies = any(query.ask(page) not in (answer, None, ()) for page in test.pages)
-                is_named = re.search(rf"""['"`]{query.detail}['"`]""", promises.requirement + promises.scenario)
-                return f".{query.detail}" not in query.selector and (
-                    bool(is_named) or (varies and promises.speak_of(query))
-                )
-            case Aspect.VISIBLE:
-                return at_the_outset not in (answer, None) or bool(promises.source_of(query, answer))
-        return at_the_outset != answer or promises.speak_of(query)
-
-    def _shows_what_is_later_undone(self, query: Query, moment: int) -> bool:
-        """A scenario that ends where it began passes on a page that does nothing, unless it looks midway."""
-        test = self._test
-        answer = query.ask(test.pages[moment])
-        later = (at for at, step in test.steps.items() if at > moment and step.type == "then")
-        is_checked_later = any(self._is_checked(query, at) and query.ask(test.pages[at]) != answer for at in later)
-        return (
-            is_checked_later
-            and query.aspect not in (Aspect.CLASS, Aspect.ATTRIBUTE)
-            and query.ask(test.pages[0]) != answer
-        )
-
-    def _is_checked(self, query: Query, moment: int) -> bool:
-        """A look midway must not lend a blind Then step a good score."""
-        checks = self._test.flow_at(moment).checks
-        compares = any(
-            check.kind is not CheckKind.LOOKUP and not check.flaw and "is not None" not in check.expression
-            for check in checks
-        )
-        return compares and self._fit(query, moment) > 0
+        if not test.test.is_record and holds_an_id(query, test.pages[moment], test.promises.scenario):
+            self._note(Obstacle.ID, query)
+            return False
+        return True
 
     def _is_doubtful(self, query: Query, moment: int, kills: frozenset[str]) -> bool:
         test = self._test
         step = test.steps[moment]
         answer = query.ask(test.pages[moment])
-        outcomes = [test.steps[at].text for at in test.outcomes_around(moment)]
+        outcomes = test.said_at(moment)
         text = query._replace(aspect=Aspect.TEXT, detail="")
         can_have_text = query.aspect in (Aspect.VISIBLE, Aspect.COUNT, Aspect.CLASS)
         is_shown = can_have_text and any(texts_in(text.ask(test.pages[moment])))
@@ -200,7 +188,7 @@ class Assertions:
             return False
         place = Place(file=step.file, line=step.line)
         reason = f"The {subject_of(query)} is {answer!r}, {why}"
-        if outcomes:  # midway, the requirement may not apply yet
+        if test.is_an_outcome(moment):  # midway, the requirement may not apply yet
             refusal = Refusal(
                 record_key=test.test.record_key,
                 kind=ChangeKind.ASSERTION,
@@ -214,15 +202,17 @@ class Assertions:
     def _weighed(self, query: Query, moment: int, kills: frozenset[str]) -> Candidate:
         test = self._test
         answer = query.ask(test.pages[moment])
-        fit = self._fit(query, moment)
+        signs = fit(test, query, moment)
         source = test.promises.source_of(query, answer)
-        is_then = test.steps[moment].type == "then"
+        is_then = test.is_an_outcome(moment)
         has_numbered_class = bool(re.search(r"\.\D+\d+$", query.selector))
         drawbacks = (
             not source,
             not test.promises.speak_of(query),
             not source and query.ask(test.pages[test.outset(moment)]) == answer and is_then,
-            not is_then,
+            not (is_then or query.aspect.is_an_event),
+            query.locator.is_by_its_words,
+            not signs and not test.test.is_record,
             query.selector.endswith(" div"),
             has_numbered_class,  # it says nothing to a reader, so it counts twice
             has_numbered_class,
@@ -230,24 +220,9 @@ class Assertions:
         )
         worth = WORTH.get(query.aspect, 1) * prod(DRAWBACK for applies in drawbacks if applies)
         # Among equals: the step that fits best, then the last, and a single element before a row of them.
-        tie_breaker = 1 + fit / 20 + moment / 10_000
+        tie_breaker = 1 + signs / 20 + moment / 10_000
         if query.many:
             tie_breaker -= 0.01
-        return Candidate(Wanted(query, moment, source, belongs=fit > 0 and is_then), kills, worth * tie_breaker)
-
-    def _fit(self, query: Query, moment: int) -> int:
-        """Counts the signs that the step is about the query's subject."""
-        test = self._test
-        text = test.steps[moment].text
-        if query.aspect is Aspect.STORED:
-            return 1 if ABOUT_STORAGE.search(text) else 0
-        looked_at = test.looks_at(moment)
-        places = query.places(test.pages[moment])
-        signs = 0
-        if are_nested(places, looked_at):
-            signs += 1
-        if set(places) & set(looked_at):
-            signs += 1
-        if speaks_of(text, query):
-            signs += 2
-        return signs
+        if query.locator.parts[-1].is_exact:
+            tie_breaker -= 0.01
+        return Candidate(Wanted(query, moment, source, signs > 0 and is_then, kills), worth * tie_breaker)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from itertools import pairwise
+from functools import cached_property
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from scoring.model.values import Place, Value
@@ -53,6 +54,13 @@ Lines = list[tuple[int | Splice, str]]
 """Each line comes with its origin: its number in the file as it was, or the splice that wrote it."""
 
 
+class Aim(NamedTuple):
+    """An assertion was made for this test, whose inspections show that it kills these survivors and no others."""
+
+    record_key: str
+    kills: frozenset[str]
+
+
 @dataclass(frozen=True)
 class Change:
     kind: ChangeKind
@@ -62,6 +70,12 @@ class Change:
     record_keys: tuple[str, ...] = field(compare=False)
     """These are the keys of the tests that run the changed code."""
     pins: tuple[Pin, ...] = field(default=(), compare=False)
+    aim: Aim | None = field(default=None, compare=False)
+
+    @property
+    def may_lose_kills(self) -> bool:
+        """An added, tightened or mended check fails wherever the test did before."""
+        return self.kind not in (ChangeKind.ASSERTION, ChangeKind.MENDED_CHECK)
 
 
 class Refusal(Value):
@@ -102,16 +116,31 @@ class Patched:
         # What ends a function goes before a new one that starts there.
         for splice in sorted(splices, key=lambda splice: (splice.start, splice.end, bool(splice.defines)))[::-1]:
             lines[splice.start - 1 : splice.end - 1] = [(splice, line + ending) for line in splice.lines]
-        lines = _with_and_for_then(lines) if file.endswith(".feature") else _without_unused_imports(lines, text)
+        if file.endswith(".feature"):
+            lines = _with_and_for_then(lines)
+        elif file.endswith(".py"):
+            lines = _without_unused_imports(lines, text)
         ended = [line if line.endswith(("\r", "\n")) else line + ending for _, line in lines[:-1]]
         mark = BYTE_ORDER_MARK if self._before[file].startswith(BYTE_ORDER_MARK) else ""
         self.files[file] = mark + "".join([*ended, *(line for _, line in lines[-1:])])
         self._origins[file] = [origin for origin, _ in lines]
 
     def moved(self, file: str, line: int) -> int:
-        """Returns where a line stands now, if no change replaced it."""
-        origins = self._origins.get(file, [])
-        return origins.index(line) + 1 if line in origins else line
+        """Returns where a line stands now, or the first of those that have replaced it."""
+        for now, origin in enumerate(self._origins.get(file, ()), 1):
+            if origin == line or (isinstance(origin, Splice) and origin.start <= line < origin.end):
+                return now
+        return line
+
+    @cached_property
+    def shifts(self) -> dict[str, tuple[tuple[int, int], ...]]:
+        """Returns `moved` for all lines, as `Retrial.shifts` has it."""
+        shifts = {}
+        for file, origins in self._origins.items():
+            firsts = [origin.start if isinstance(origin, Splice) else origin for origin in origins]
+            distances = {first: now - first for now, first in enumerate(firsts, 1)}
+            shifts[file] = tuple(next(run) for _, run in groupby(distances.items(), key=lambda pair: pair[1]))
+        return shifts
 
     def wrote(self, change: Change, place: Place | None) -> bool:
         if place is None:

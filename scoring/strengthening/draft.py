@@ -1,21 +1,23 @@
 """A draft holds a group's changes on their way to a proof: what to try next, and what has been refused."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from scoring.analysis.steps.gherkin import NoScenarioError, read_scenario
+from scoring.analysis.steps.gherkin import NoScenarioError
 from scoring.analysis.steps.modules import UnloadableError
-from scoring.model.extra_work import Proposal
+from scoring.model.extra_work import Proposal, Retrial
 from scoring.model.inventory import Test
-from scoring.runners.behave.steps import analyse
+from scoring.model.values import Place
+from scoring.runners import analyser_of
 from scoring.strengthening.assertions import Assertions
 from scoring.strengthening.changes import Change, ChangeKind, Patched, Refusal, without_overlaps
 from scoring.strengthening.group import Group
-from scoring.strengthening.mends import mends
+from scoring.strengthening.mending import mends
+from scoring.strengthening.needs import why_weak_without_survivors
 from scoring.strengthening.patches import Patch, ProvedChange, Scores, survivors_of
 from scoring.strengthening.proof import Attempt, Outcomes
 from scoring.strengthening.proposals import UnfitProposalError, WantedProposal, change_of, line_of_new_scenario, pins_of
-from scoring.strengthening.sleeps import sleeps
+from scoring.strengthening.waiting import sleeps
 
 # Each is a run of the group's tests. After that many, only a lesser set of changes is tried.
 MOST_FRESH_TRIES = 3
@@ -28,13 +30,14 @@ class Draft:
         self.originals = list(tests)
         self._before = before
         chosen = [each for each in group.inspected if each.test.record_key in group.chosen]
-        self._assertions = [Assertions(group, each) for each in chosen]
+        self._assertions = {each.test.record_key: Assertions(group, each) for each in chosen}
         mended = list(mends(group))
-        self._fixed = [*(mend for mend in mended if isinstance(mend, Change)), *sleeps(group)]
+        fixed = (*(mend for mend in mended if isinstance(mend, Change)), *sleeps(group))
+        self._fixed = list(map(group.formatted, fixed))
         self._written: dict[Change, list[Test]] = {}
         """These are the model's changes. Tests that fail in a step which they share get the same one."""
         self._refused: dict[Change, str] = {}
-        self._unfit = [refusal for found in self._assertions for refusal in found.refusals]
+        self._unfit = [refusal for found in self._assertions.values() for refusal in found.refusals]
         self._unfit += [mend for mend in mended if isinstance(mend, Refusal)]
         self._tries = 0
         self.proof: Attempt | None = None
@@ -50,11 +53,29 @@ class Draft:
 
     @property
     def refusals(self) -> list[Refusal]:
-        tried = (
-            Refusal(record_key=c.record_keys[0], kind=c.kind, place=c.place, reason=why)
-            for c, why in self._refused.items()
-        )
-        return [*self._unfit, *tried]
+        """Each weak test that has gained no kill has at least one."""
+        refusals = list(self._unfit)
+        for change, why in self._refused.items():
+            record_key = change.aim.record_key if change.aim else change.record_keys[0]
+            refusals.append(Refusal(record_key=record_key, kind=change.kind, place=change.place, reason=why))
+        if self.is_open:
+            return refusals
+        answered = {found.record_key for found in refusals if found.kind is not ChangeKind.SLEEP}
+        answered |= {patch.record_key for patch in self.patches() if patch.kills}
+        return [*self._reasons_for(self.group.chosen - answered), *refusals]
+
+    def _reasons_for(self, record_keys: frozenset[str]) -> Iterator[Refusal]:
+        for test in (test for test in self.originals if test.record_key in record_keys):
+            report = self._before.tests[test.record_key]
+            if not survivors_of(report):
+                reason = why_weak_without_survivors(report)
+            elif found := self._assertions.get(test.record_key):
+                reason = found.why_none
+            else:
+                reason = "It did not pass when it was run again for a closer look, so it may be flaky."
+            if reason:
+                place = Place(file=test.file, line=test.line or 1)
+                yield Refusal(record_key=test.record_key, kind=ChangeKind.ASSERTION, place=place, reason=reason)
 
     def consider(self, request: WantedProposal, proposal: Proposal | str) -> None:
         """Takes in the model's proposal, or the reason why it gave none."""
@@ -66,7 +87,7 @@ class Draft:
                 raise UnfitProposalError("The model would change code that scenarios outside this run use.")
             patched = Patched(self.group.files, [change])
             test = self._changed(request.test, patched, change)
-            analysis = analyse(test, read_scenario(test))
+            analysis = analyser_of(test).analysis(test)
             assert analysis
             pins = pins_of(test, analysis, change, patched)
             served = [*self._written.pop(change, ()), request.test]
@@ -88,28 +109,78 @@ class Draft:
     def _written_for(self) -> dict[str, Change]:
         return {test.record_key: change for change in self.changes for test in self._written.get(change, ())}
 
+    def retrials(self, *, in_full: bool) -> list[Retrial]:
+        """Returns the runs that would prove the changes."""
+        shifts = self.patched.shifts
+        return [
+            Retrial(record_key=key, is_in_full=in_full, mutant_ids=self._mutants_to_run(key), shifts=shifts)
+            for key in self._affected
+        ]
+
     def judge(self, after: Outcomes, *, in_full: bool) -> bool:
-        """Judges the changes by a run of `tests`. Returns False if it refuses some change."""
-        steady = [test.record_key for test in self.originals if self._before.tests[test.record_key].mutation]
-        attempt = Attempt(self.changes, self.patched, [*steady, *self._written_for], self._before, after)
+        """Judges the changes by their retrials. Returns False if it refuses some change."""
+        tests = {test.record_key: test for test in self.tests() if test.record_key in self._affected}
+        attempt = Attempt(self.changes, self.patched, tests, self._before, after)
         faults = attempt.faults(in_full=in_full)
-        self._refused |= faults
         if faults:
-            self._tries += MOST_FRESH_TRIES if in_full else 1
-            if self._tries < MOST_FRESH_TRIES:
-                self.changes = self._choose_changes()
-            else:
-                self.changes = [change for change in self.changes if change not in faults]
+            self._refuse(faults, tries=MOST_FRESH_TRIES if in_full else 1)
         elif in_full:
             self.proof = attempt
         return not faults
+
+    def judge_types(self, errors: Mapping[Place, str]) -> bool:
+        """Judges the changes by a type check. A file with an error in another line does not pass it anyway."""
+        patched = self.patched
+        ours = {place: [c for c in self.changes if patched.wrote(c, place)] for place in errors}
+        failing_anyway = {place.file for place, changes in ours.items() if not changes}
+        faults = {
+            change: f"With it, the project's type check fails: {errors[place]}"
+            for place, changes in ours.items()
+            for change in changes
+            if place.file not in failing_anyway
+        }
+        if faults:
+            self._refuse(faults, tries=1)
+        return not faults
+
+    def _refuse(self, faults: Mapping[Change, str], tries: int) -> None:
+        self._refused |= faults
+        self._tries += tries
+        if self._tries < MOST_FRESH_TRIES:
+            self.changes = self._choose_changes()
+        else:
+            self.changes = [change for change in self.changes if change not in faults]
+
+    @property
+    def _affected(self) -> list[str]:
+        """Returns the keys of the tests that run changed code. Nothing says which those are for a model's change."""
+        keys = [key for change in self.changes for key in change.record_keys]
+        if self._written_for:
+            keys += [test.record_key for test in self.originals if self._before.tests[test.record_key].mutation]
+        return list(dict.fromkeys(keys))
+
+    def _mutants_to_run(self, record_key: str) -> tuple[str, ...] | None:
+        """Returns those whose pairs the changes can affect, or None for all."""
+        if self._written_for:
+            return None
+        survivors = survivors_of(self._before.tests[record_key])
+        inspected = next(each for each in self.group.inspected if each.test.record_key == record_key)
+        found = survivors - inspected.mutated_pages.keys()
+        for change in (change for change in self.changes if record_key in change.record_keys):
+            if change.may_lose_kills:
+                found |= self._before.kills[record_key].keys()
+            elif change.aim and change.aim.record_key == record_key:
+                found |= change.aim.kills
+            else:
+                found |= survivors
+        return tuple(sorted(found))
 
     def patches(self) -> list[Patch]:
         """Returns the proved patches. A test that only shares a changed step, and gains nothing by it, has none."""
         proof = self.proof
         if proof is None:
             return []
-        return [self._patch(key, proof) for key in proof.record_keys if proof.gains(key)]
+        return [self._patch(key, proof) for key in proof.tests if proof.gains(key)]
 
     def _patch(self, key: str, proof: Attempt) -> Patch:
         def diff(changes: Sequence[Change]) -> str:
@@ -132,7 +203,7 @@ class Draft:
         mended = [
             change for change in self._fixed if change.kind is ChangeKind.MENDED_CHECK and change not in self._refused
         ]
-        added = [change for found in self._assertions for change in found.choose(mended, self._refused)]
+        added = [change for found in self._assertions.values() for change in found.choose(mended, self._refused)]
         everything = dict.fromkeys([*self._written, *self._fixed, *added])
         return without_overlaps(change for change in everything if change not in self._refused)
 

@@ -1,12 +1,17 @@
-"""A group holds tests that share their files, and so are changed together: a Behave project, or one record."""
+"""A group holds tests that share their files, and so are changed together: a project, or one record."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from scoring.analysis.analysis import Analysis
 from scoring.analysis.steps.modules import Function, Module
-from scoring.strengthening.changes import Splice
-from scoring.strengthening.inspected import InspectedTest
+from scoring.runners.pytest.order import TESTS_OF_ITS_FUNCTION
+from scoring.strengthening.changes import Change, Splice
+from scoring.strengthening.formatting import Formatter, formatted
+from scoring.strengthening.inspected import InspectedTest, own_function
+
+Use = tuple[InspectedTest, int]
+"""A test runs some code in the step that ends at that moment."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,9 +22,18 @@ class Group:
     """These are the keys of the tests to strengthen. The others need only stay right."""
     failing: Sequence[Analysis] = ()
     unknown: Sequence[Analysis] = ()
-    """These scenarios did not run, or are flaky. Nothing could show that a change leaves them right."""
+    """These tests were not inspected, as they did not run or are flaky. Nothing shows that a change suits them."""
     prefix: str = ""
     """A diff shows the files under this path. Those of a record are not on disk, so they stand under its key."""
+    has_unread_tests: bool = False
+    """The project has further tests, which may use any code but another test's own function."""
+    formatter: Formatter | None = None
+
+    def formatted(self, change: Change) -> Change:
+        if self.formatter is None:
+            return change
+        splices = (formatted(splice, self.files[splice.file], self.formatter) for splice in change.splices)
+        return replace(change, splices=tuple(splices))
 
     def may_affect_the_unknown(self, splice: Splice) -> bool:
         """A splice is safe if it adds a statement to a module, or stays in a function that they do not run."""
@@ -40,30 +54,47 @@ class Group:
         wanted = (each for each in self.inspected if each.test.record_key in self.chosen)
         found = {(m.path, f.lineno): (m, f) for each in wanted for f, m in each.analysis.functions.items()}
         for module, function in found.values():
-            if not runs(self.unknown, module, function):
-                yield module, function, [each for each in self.inspected if runs([each.analysis], module, function)]
+            tests = self._tests_of(module, function)
+            if tests:
+                yield module, function, tests
 
-    def uses(self, module: Module, function: Function) -> list[tuple[InspectedTest, int]] | None:
-        """Returns each moment at which the function ends as a step.
+    def uses(self, test: InspectedTest, moment: int) -> list[Use] | None:
+        """Returns each use of the code of that step: of its definition, or of its statement in the test's function.
 
         Returns None if it also runs where no inspection shows the page.
         """
-        if runs([*self.failing, *self.unknown], module, function):
+        code = test.code_at(moment)
+        if code is None or runs(self.failing, code.module, code.function):
             return None
         found = []
-        for each in self.inspected:
-            if not runs([each.analysis], module, function):
-                continue
-            bound = {moment: each.analysis.bindings[step] for moment, step in each.steps.items()}
-            own = [
-                at
-                for at, by in bound.items()
-                if by and (by.module.path, by.function.lineno) == (module.path, function.lineno)
-            ]
+        for each in self._tests_of(code.module, code.function):
+            own = _moments_like(test, moment, each)
             if not own:
                 return None
-            found += [(each, moment) for moment in own]
-        return found
+            found += [(each, at) for at in own]
+        return found or None
+
+    def _tests_of(self, module: Module, function: Function) -> list[InspectedTest]:
+        """Returns none if a test that was not inspected may run the function too."""
+        tests = [each for each in self.inspected if runs([each.analysis], module, function)]
+        if not tests or runs(self.unknown, module, function):
+            return []
+        first = tests[0]
+        if first.test.has_gherkin or own_function(first.test, first.analysis)[1].lineno != function.lineno:
+            return [] if self.has_unread_tests else tests
+        return tests if len(tests) >= first.test.details.get(TESTS_OF_ITS_FUNCTION, 1) else []
+
+
+def _moments_like(test: InspectedTest, moment: int, other: InspectedTest) -> list[int]:
+    """Returns the moments at which the other test ends a step with the same code. In a loop, that is its last turn."""
+    step = test.steps[moment]
+    if not test.test.has_gherkin:
+        return [at for at, theirs in other.steps.items() if theirs.line == step.line][-1:]
+    ours = test.analysis.bindings[step]
+    assert ours
+    bound = {at: other.analysis.bindings[theirs] for at, theirs in other.steps.items()}
+    home = ours.module.path, ours.function.lineno
+    return [at for at, by in bound.items() if by and (by.module.path, by.function.lineno) == home]
 
 
 def _holds(function: Function, splice: Splice) -> bool:

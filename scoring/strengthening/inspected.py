@@ -1,5 +1,6 @@
 """Holds a test with all that its inspections saw, step by step."""
 
+import ast
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,13 +9,24 @@ from typing import NamedTuple
 
 from scoring.analysis.analysis import Analysis
 from scoring.analysis.steps.gherkin import GherkinStep
-from scoring.model.data_flow import ActionKind, Check, StepFlow
+from scoring.analysis.steps.modules import Function, Module
+from scoring.model.data_flow import ActionKind, Check, CheckKind, StepFlow
 from scoring.model.inventory import Test
-from scoring.model.observations import states
+from scoring.model.observations import Facts, states
 from scoring.model.pairs import ControlRun
-from scoring.strengthening.page import Page
+from scoring.runners.playwright.translation.nodes import Script
+from scoring.strengthening.pages.describing import Describer
+from scoring.strengthening.pages.finding import find
+from scoring.strengthening.pages.locators import Locator
+from scoring.strengthening.pages.page import LOCATION, REQUESTS, TOP, Page
+from scoring.strengthening.pages.queries import Query
 from scoring.strengthening.promises import Promises
-from scoring.strengthening.queries import Query
+from scoring.strengthening.reading.scope import Scope
+from scoring.strengthening.reading.source import line_after, statements_in
+
+OF_PLAYWRIGHT = re.compile(r"\.(goto|locator|get_by_\w+|wait_for_\w+|fill|evaluate)$")
+OF_SELENIUM = re.compile(r"\.(find_elements?|execute_script|send_keys|until)$")
+OTHER_TAB = re.compile(rf"({TOP} [\d.]+) > @location")
 
 
 class InspectionRuns(NamedTuple):
@@ -22,6 +34,12 @@ class InspectionRuns(NamedTuple):
     others: Sequence[ControlRun]
     """These ran later, more slowly, and with other random numbers. They may have stopped early."""
     mutated: Mapping[str, ControlRun]
+
+
+class Code(NamedTuple):
+    module: Module
+    function: Function
+    statements: Sequence[ast.stmt]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,6 +56,19 @@ class InspectedTest:
         return Promises(self.test.requirement, self.analysis.scenario.steps, self.application)
 
     @cached_property
+    def uses_playwright(self) -> bool:
+        """A step may have a branch for each driver, so most calls decide."""
+        if any(isinstance(module, Script) for module in self.analysis.modules):
+            return True
+        names = [name for name, _ in self.analysis.collected.calls.values()]
+        return len([*filter(OF_PLAYWRIGHT.search, names)]) > len([*filter(OF_SELENIUM.search, names)])
+
+    @property
+    def has_a_context(self) -> bool:
+        """Its steps get Behave's context as their first argument."""
+        return self.test.runner == "behave"
+
+    @cached_property
     def steps(self) -> dict[int, GherkinStep]:
         """Returns the steps by moment. Those that step code runs by itself are left out."""
         written = {(step.line, step.text): step for step in self.analysis.scenario.steps}
@@ -46,39 +77,73 @@ class InspectedTest:
 
     @cached_property
     def pages(self) -> list[Page]:
-        return _pages(self.runs.first)
+        return self._pages_of(self.runs.first)
 
     @cached_property
     def mutated_pages(self) -> dict[str, list[Page]]:
         whole = {key: run for key, run in self.runs.mutated.items() if len(run.observations) == len(self.pages)}
-        return {key: _pages(run) for key, run in whole.items() if run.run.passed}
+        return {key: self._pages_of(run) for key, run in whole.items() if run.run.passed}
 
-    @cached_property
-    def _other_pages(self) -> list[list[Page]]:
-        return list(map(_pages, self.runs.others))
+    def settled_pages(self, moment: int) -> dict[str, Page]:
+        """Returns the page under each survivor. Where a server has yet to answer, either page may still change."""
+        if self.test.is_record or moment == len(self.pages) - 1:
+            return {key: pages[moment] for key, pages in self.mutated_pages.items()}
+        if not self.runs.first.observations[moment].is_settled:
+            return {}
+        settled = (key for key in self.mutated_pages if self.runs.mutated[key].observations[moment].is_settled)
+        return {key: self.mutated_pages[key][moment] for key in settled}
+
+    def page_of(self, facts: Facts) -> Page:
+        return Page(_from_its_own_tab(facts), is_playwrights=self.uses_playwright, is_served=not self.test.is_record)
+
+    def describer(self, page: Page) -> Describer:
+        return Describer(page, self._own_locators)
 
     def is_steady(self, query: Query, moment: int) -> bool:
         """Tells whether the query's answer owes nothing to time or chance."""
         answer = query.ask(self.pages[moment])
         is_alike = all(moment < len(pages) and query.ask(pages[moment]) == answer for pages in self._other_pages)
-        return is_alike and not self.promises.shows_a_time(answer)
+        words = tuple(part.text for part in query.locator.parts if not part.written)
+        return is_alike and not self.promises.shows_a_time(answer) and not self.promises.shows_a_time(words)
+
+    def is_an_outcome(self, moment: int) -> bool:
+        """A test without Gherkin that ends in an action has left its result unchecked."""
+        return self.steps[moment].type == "then" or (not self.test.has_gherkin and moment == max(self.steps))
 
     def outcomes_around(self, moment: int) -> list[int]:
         """Returns the moments of the unbroken run of Then steps that this one is in, if any."""
         if self.steps[moment].type != "then":
-            return []
+            return [moment] if self.is_an_outcome(moment) else []
         others = [at for at, step in self.steps.items() if step.type != "then"]
         first = max((at for at in others if at < moment), default=-1)
         last = min((at for at in others if at > moment), default=len(self.pages))
         return [at for at in self.steps if first < at < last]
 
+    def said_at(self, moment: int) -> list[str]:
+        """Returns what the Then steps around that moment claim. A statement of code claims nothing."""
+        return [self.steps[at].text for at in self.outcomes_around(moment)] if self.test.has_gherkin else []
+
     def step_after(self, moment: int) -> GherkinStep | None:
         return next((step for at, step in self.steps.items() if at > moment), None)
+
+    def action_before(self, moment: int) -> int:
+        """Returns the moment of the last step up to this one that is no Then step."""
+        return max((at for at, step in self.steps.items() if at <= moment and step.type != "then"), default=0)
+
+    def may_lag(self, moment: int) -> bool:
+        """Tells whether the last action has asked the server, and no step since has waited for a result."""
+        action = self.action_before(moment)
+        seen = self.runs.first.observations[action : moment + 1]
+        if self.test.is_record or not any(fact.startswith(REQUESTS) for each in seen for fact in each.changes):
+            return False
+        checks = (check for at in self.steps if action <= at <= moment for check in self.flow_at(at).checks)
+        waits = (check for check in checks if check.kind is CheckKind.WAIT)
+        return not any(read.aspect != "presence" for check in waits for read in check.reads)
 
     @cached_property
     def asks_the_outside(self) -> bool:
         """A page that calls an outside service depends on one that may be away, or answer otherwise tomorrow."""
-        return any(re.match(r"requests > \w+ https?://", fact) for page in self.pages[-1:] for fact in page.facts)
+        return any(re.match(r"requests > \w+ https?://", fact) for page in self.pages[-1:] for fact in page.events)
 
     @cached_property
     def typed(self) -> set[str | None]:
@@ -94,13 +159,81 @@ class InspectedTest:
     def flow_at(self, moment: int) -> StepFlow:
         return next(flow for flow in self.analysis.flow.steps if flow.evidence == self.steps[moment].evidence)
 
+    def code_at(self, moment: int) -> Code | None:
+        """Returns the body of the step's definition, or the statements of the test that make the step."""
+        step = self.steps[moment]
+        if self.test.has_gherkin:
+            definition = self.analysis.bindings[step]
+            return Code(definition.module, definition.function, definition.function.body) if definition else None
+        module, function = own_function(self.test, self.analysis)
+        lines = [each.line for each in self.analysis.scenario.steps if each.line < step.line]
+        if not lines:
+            return None
+        own = (found[-1] for found in statements_in(function) if max(lines) < found[-1].lineno <= step.line)
+        return Code(
+            module, function, [node for node in own if node.lineno == step.line or line_after(node) <= step.line]
+        )
+
+    def scope(self, module: Module, function: Function, line: int) -> Scope:
+        return Scope(module, function, line, self.analysis.modules)
+
     def looks_at(self, moment: int, counts: Callable[[Check], bool] = lambda _: True) -> list[str]:
         """Returns the places of the elements that the step's checks read."""
         page = self.pages[moment]
-        checks = filter(counts, self.flow_at(moment).checks)
+        checks = list(filter(counts, self.flow_at(moment).checks))
         locators = {read.locator for check in checks for read in check.reads if read.locator}
-        return [place for found in locators for prefix in ("", "#", ".") for place in page.select(prefix + found)]
+        places = [place for found in locators for prefix in ("", "#", ".") for place in page.select(prefix + found)]
+        if self.test.is_record or not checks:
+            return places
+        places += [place for found in locators for place in page.select(f"[data-testid='{found}']")]
+        return [*places, *(place for found in self.locators_by_moment[moment] for place in find(found, page))]
+
+    @cached_property
+    def locators_by_moment(self) -> dict[int, list[Locator]]:
+        """Returns Playwright's locators in the code of each step."""
+        found: dict[int, list[Locator]] = {}
+        for moment in self.steps:
+            found[moment] = []
+            if self.uses_playwright and (code := self.code_at(moment)):
+                for node in code.statements:
+                    found[moment] += self.scope(code.module, code.function, node.lineno).locators_in(node)
+        return found
+
+    @cached_property
+    def _own_locators(self) -> list[Locator]:
+        """Returns those that variables and page objects hold, and then the others that the test has written."""
+        if self.test.has_gherkin or not self.uses_playwright:
+            return []
+        module, function = own_function(self.test, self.analysis)
+        named = self.scope(module, function, line_after(function)).named_locators
+        written = (locator for locators in self.locators_by_moment.values() for locator in locators)
+        return [*named, *(locator for locator in dict.fromkeys(written) if not locator.is_by_its_words)]
+
+    @cached_property
+    def _other_pages(self) -> list[list[Page]]:
+        return list(map(self._pages_of, self.runs.others))
+
+    def _pages_of(self, run: ControlRun) -> list[Page]:
+        """A step that changes nothing shares the page before it, with all that has been looked up there."""
+        pages: list[Page] = []
+        for seen, facts in zip(run.observations, states(run.observations), strict=True):
+            pages.append(pages[-1] if pages and not seen.changes else self.page_of(facts))
+        return pages
 
 
-def _pages(run: ControlRun) -> list[Page]:
-    return list(map(Page, states(run.observations)))
+def own_function(test: Test, analysis: Analysis) -> tuple[Module, Function]:
+    """Returns the function of a test without Gherkin. Its first step, that of the fixtures, has its line."""
+    module = next(module for module in analysis.modules if module.path == test.file)
+    line = analysis.scenario.steps[0].line
+    return module, next(node for node in reversed(module.nodes) if isinstance(node, Function) and node.lineno == line)
+
+
+def _from_its_own_tab(facts: Facts) -> Facts:
+    """A set-up may have used the first tab, and closed it."""
+    if (facts.get(LOCATION) or "about:")[:6] != "about:":
+        return facts
+    tab = next((found[1] for fact, value in facts.items() if value and (found := OTHER_TAB.fullmatch(fact))), None)
+    if tab is None:
+        return facts
+    others = {fact: value for fact, value in facts.items() if not fact.startswith(f"{TOP} > ")}
+    return {re.sub(rf"^{re.escape(tab)}(?= > )", TOP, fact): value for fact, value in others.items()}

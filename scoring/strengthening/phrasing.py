@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from scoring.analysis.sentences import named_test_ids, terms
 from scoring.analysis.steps.gherkin import GherkinStep
-from scoring.strengthening.queries import Answer, Aspect, Query, stored_data, texts_in
-from scoring.strengthening.style import Style
+from scoring.strengthening.pages.queries import Answer, Aspect, Query, stored_data, texts_in
+from scoring.strengthening.reading.style import Style
 
 STATES = {
     Aspect.SELECTED: ("unselected", "selected"),
     Aspect.ENABLED: ("disabled", "enabled"),
     Aspect.VISIBLE: ("hidden", "visible"),
+    Aspect.FOCUSED: ("unfocused", "focused"),
 }
 LONGEST_VALUE = 80
 SINGULAR_VERBS = {"be": "is", "have": "has"}
@@ -89,6 +90,8 @@ def _verb_for_a_value(query: Query) -> str:
         return "display"
     if query.aspect is Aspect.STORED:
         return "hold"
+    if query.aspect is Aspect.URL:
+        return "end with"
     noun = query.detail or "value"
     return f"have the {noun}s" if query.many else f"have the {noun}"
 
@@ -103,7 +106,12 @@ def state_of(query: Query, answer: bool) -> str:
 def subject_of(query: Query) -> str:
     if query.aspect is Aspect.STORED:
         return f"{query.detail} under {', '.join(query.names)}"
+    if query.aspect is Aspect.URL:
+        return "address of the page"
+    if query.aspect is Aspect.DIALOG:
+        return "text of the dialog"
     named = {
+        Aspect.REQUEST: "body",
         Aspect.CLASS: f"class {query.detail!r}",
         Aspect.ATTRIBUTE: query.detail,
         Aspect.SELECTED: "selected state",

@@ -11,7 +11,8 @@ from scoring.analysis.sentences import sentences, terms
 from scoring.analysis.steps.gherkin import GherkinStep
 from scoring.model.data_flow import HOLE, Check, CheckKind, StepFlow
 from scoring.model.values import Value
-from scoring.strengthening.queries import Answer, Aspect, Query, texts_in
+from scoring.strengthening.pages.locators import Locator
+from scoring.strengthening.pages.queries import Answer, Aspect, Query, texts_in
 from scoring.strengthening.statements import (
     NUMBER,
     affirmed,
@@ -84,6 +85,8 @@ class Promises:
     def source_of(self, query: Query, answer: Answer) -> Source | None:
         """Tells whether the requirement or the scenario names the answer. Returns None if neither does."""
         values = [text for text in texts_in(answer) if text]
+        if answer is True and query.locator.is_by_its_words:
+            values = [query.locator.parts[-1].text]
         if not values and query.aspect is Aspect.COUNT:
             values = [str(answer)]
         for source, text in self._texts.items():
@@ -143,7 +146,7 @@ class Promises:
     def contradiction_of(self, check: Check, step: StepFlow) -> str | None:
         """Returns the sentence that contradicts a check which was not written from a query, if there is one."""
         names = [re.findall(r"[\w-]+", read.locator) for read in check.reads if read.aspect == "text"]
-        queries = [Query(Aspect.TEXT, f"#{found[-1]}") for found in names if found]
+        queries = [Query(Aspect.TEXT, Locator.of_css(f"#{found[-1]}")) for found in names if found]
         if re.search(r"!=|\bnot\b", check.expression):
             return None
         expected = tuple(expected_by(check))

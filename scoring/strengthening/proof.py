@@ -1,10 +1,11 @@
 """Compares a run of changed tests with the run before, to tell which changes stand and why the others fall."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
+from scoring.model.inventory import Test
 from scoring.model.runs import Engine, Failure
 from scoring.model.values import Place
 from scoring.report.evaluation import Evaluation
@@ -19,6 +20,8 @@ PLAIN_PASSES = 3
 @dataclass(frozen=True)
 class Outcomes:
     run: Evaluation
+    failures_in_order: Mapping[str, Failure] = field(default_factory=dict)
+    """With the changes, these tests fail in the suite's own run, by their keys."""
 
     @cached_property
     def tests(self) -> dict[str, TestReport]:
@@ -46,17 +49,19 @@ class Attempt:
 
     changes: Sequence[Change]
     patched: Patched
-    record_keys: Sequence[str]
-    """These are the keys of the group's tests that have to pass."""
+    tests: Mapping[str, Test]
+    """The changes can affect these tests, which have to pass."""
     before: Outcomes
     after: Outcomes
 
     def faults(self, *, in_full: bool) -> dict[Change, str]:
         """Returns why each refused change falls. Unless `in_full`, the run only shows whether the tests pass."""
-        failures = dict(fault for key in self.record_keys for fault in self._failures(key, in_full=in_full))
+        failures = dict(fault for key in self.tests for fault in self._failures(key, in_full=in_full))
+        if in_full:
+            failures = dict(self._failures_of_others()) | failures
         if failures or not in_full:
             return failures
-        losses = dict(fault for key in self.record_keys for fault in self._losses(key))
+        losses = dict(fault for key in self.tests for fault in self._losses(key))
         if losses:
             return losses
         return {change: "It catches nothing new." for change in self.changes if not self._is_useful(change)}
@@ -78,19 +83,17 @@ class Attempt:
     def credits(self, change: Change, record_key: str) -> list[str]:
         """Returns the ids of the mutants that the test now kills through that change."""
         kills = self.new_kills(record_key).items()
-        return [m for m, failure in kills if change.kind.is_by_the_model or self._raised(change, failure)]
+        return [m for m, failure in kills if change.kind.is_by_the_model or self._raised(change, record_key, failure)]
 
     def gains(self, record_key: str) -> bool:
         own = (change for change in self.changes if record_key in change.record_keys)
         return any(change.kind is ChangeKind.SLEEP or self.credits(change, record_key) for change in own)
 
-    def _raised(self, change: Change, failure: Failure) -> bool:
-        """Tells whether the failure arose in the change's code, or in a Then step that it added."""
-        file = change.place.file
+    def _raised(self, change: Change, record_key: str, failure: Failure) -> bool:
+        """Tells whether the failure arose in the change's code, or in a Then step that it wrote."""
         step = failure.step
-        if file.endswith(".feature") and step and step.type == "then":
-            return self.patched.wrote(change, Place(file=file, line=step.line))
-        return self.patched.wrote(change, failure.code)
+        place = Place(file=self.tests[record_key].file, line=step.line) if step and step.type == "then" else None
+        return self.patched.wrote(change, place) or self.patched.wrote(change, failure.code)
 
     def _failures(self, record_key: str, *, in_full: bool) -> Iterator[tuple[Change, str]]:
         test = self.after.tests[record_key]
@@ -98,36 +101,33 @@ class Attempt:
         failure = next((run.failure for run in runs if run.failure), None)
         plain_runs = sum(run.engine is Engine.PLAIN for run in runs)
         is_steady = not in_full or (test.mutation is not None and plain_runs >= PLAIN_PASSES)
-        has_new_race = self._was_fast(record_key) and any(run.overruled_fast_status for run in runs)
         if failure:
             reason = f"With it, {record_key} fails: {failure}"
-            culprits = [change for change in self.changes if self._raised(change, failure)]
-        elif not runs or not is_steady or has_new_race:
+        elif failure := self.after.failures_in_order.get(record_key):
+            reason = f"With it, {record_key} fails in the suite's own order: {failure}"
+        elif not runs or not is_steady:
             reason = f"With it, {record_key} does not pass every time."
-            culprits = []
         else:
             return
+        culprits = [change for change in self.changes if failure and self._raised(change, record_key, failure)]
         for change in culprits or self._suspects(record_key):
             yield change, reason
 
-    def _was_fast(self, record_key: str) -> bool:
-        """A change after which only the slower engine passes has brought in a race."""
-        before = self.before.tests.get(record_key)
-        return not (before and before.runtime and before.runtime.overruled_fast_status)
+    def _failures_of_others(self) -> Iterator[tuple[Change, str]]:
+        """A check leaves the application as it was. But a lost sleep may not, and a new step may hide another."""
+        for record_key, failure in self.after.failures_in_order.items():
+            if record_key in self.tests:
+                continue
+            for change in self.changes:
+                if change.may_lose_kills or any(splice.defines for splice in change.splices):
+                    yield change, f"With it, {record_key} fails in the suite's own order: {failure}"
 
     def _losses(self, record_key: str) -> Iterator[tuple[Change, str]]:
-        """One more assertion cannot hide a fault. What a test loses with nothing but those, it had won in a race."""
-        affecting = (c for c in self.changes if record_key in c.record_keys or c.kind.is_by_the_model)
-        if all(change.kind is ChangeKind.ASSERTION for change in affecting):
-            return
         before = self.before.tests.get(record_key)
         after = self.after.tests[record_key]
-        tried = {mutant.mutant_id for mutant in self.after.run.mutation_results.get(after.project_id, ())}
-        lost = (self.before.kills[record_key].keys() & tried) - self.after.kills[record_key].keys()
+        lost = self.before.kills[record_key].keys() - self.after.kills[record_key].keys()
         if lost:
             reason = f"With it, {record_key} no longer kills the mutant {min(lost)}."
-        elif before and (after.comparable_score or 0) < (before.comparable_score or 0):
-            reason = f"With it, the score of {record_key} falls."
         elif not (before and before.mutation) and not is_sound(after):
             reason = f"With it, {record_key} passes, but its checks are blind."
         else:

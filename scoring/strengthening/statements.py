@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from scoring.analysis.sentences import NEGATION, QUOTED, named_test_ids, sentences, terms, unquoted
 from scoring.judging.rules.claims import VERB, Claim
-from scoring.strengthening.queries import Answer, Aspect, Query, texts_in
+from scoring.strengthening.pages.queries import Answer, Aspect, Query, texts_in
 
 # In an element's name, these say little, and sentences leave them out.
 FILLERS = terms("text label display container box area item element value wrapper")

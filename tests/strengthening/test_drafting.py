@@ -4,6 +4,7 @@ import random
 from textwrap import dedent, indent
 
 import pytest
+from scoring.strengthening.mends import mends
 
 from scoring.analysis.steps.gherkin import GherkinStep, read_scenario
 from scoring.analysis.steps.modules import parse_module
@@ -16,12 +17,11 @@ from scoring.strengthening.changes import Change, ChangeKind, Patched, Splice, w
 from scoring.strengthening.draft import Draft
 from scoring.strengthening.group import Group
 from scoring.strengthening.inspected import InspectedTest, InspectionRuns
-from scoring.strengthening.mends import mends
-from scoring.strengthening.page import Page
+from scoring.strengthening.pages.page import Page
+from scoring.strengthening.pages.queries import Aspect, Query
+from scoring.strengthening.placing.step_body import StepBody
 from scoring.strengthening.promises import Promises
 from scoring.strengthening.proposals import WantedProposal
-from scoring.strengthening.queries import Aspect, Query
-from scoring.strengthening.step_body import StepBody
 from tests.support import feature, make_test
 
 STEPS = "features/steps/steps.py"

@@ -25,6 +25,7 @@ class PlaywrightReader(Reader):
     about_no_requirement = ABOUT_NO_REQUIREMENT
     about_own_server = ", or --mode full if their set-up starts the server. A `webServer` needs neither"
     keeps_a_session = True
+    can_be_strengthened = True
 
     def find(self, path: Path, settings: Settings) -> FoundTests | None:
         path = path.resolve()

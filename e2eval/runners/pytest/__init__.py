@@ -25,6 +25,7 @@ class PytestReader(Reader):
     variables = ("DJANGO_SETTINGS_MODULE",)
     about_own_server = ", or --mode full if their fixtures start the server. `e2eval init` writes those settings"
     about_no_requirement = ABOUT_NO_REQUIREMENT
+    can_be_strengthened = True
 
     def find(self, path: Path, settings: Settings) -> FoundTests | None:
         layout = find_layout(path, arguments_in(settings))

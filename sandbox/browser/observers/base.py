@@ -39,6 +39,12 @@ class Observer:
     def watch_sleeps(self, project: Path, open_pages: Callable[[], list[Pages]]) -> None:
         """The test's code is about to load."""
 
+    def begin_sleep(self, open_pages: list[Pages]) -> None:
+        """The test has asked its driver to let a fixed time pass."""
+
+    def end_sleep(self, open_pages: list[Pages]) -> None:
+        """That time has passed."""
+
     def begin_step(self, step: StepData) -> None:
         """A step is about to run."""
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ...protocol import Report
+from ...system.python_clock import is_main_thread
 from ..pages import Pages
 from .recorder import Recorder, changes
 
@@ -17,6 +18,7 @@ class Inspector(Recorder):
     def __init__(self, application: Path) -> None:
         super().__init__(application)
         self._sleeps: list[dict[str, Any]] = []
+        self._before_sleep: dict[str, str] = {}
 
     def watch_sleeps(self, project: Path, open_pages: Callable[[], list[Pages]]) -> None:
         sleep = time.sleep
@@ -24,21 +26,28 @@ class Inspector(Recorder):
         def watched(seconds: float) -> None:
             caller = sys._getframe(1)
             file = Path(caller.f_code.co_filename).resolve()
-            if not file.is_relative_to(project):
+            if not (file.is_relative_to(project) and is_main_thread()):  # a server may run in another thread
                 sleep(seconds)
                 return
-            before = self._facts(open_pages())
+            self.begin_sleep(open_pages())
             sleep(seconds)
-            self._sleeps.append(
-                {
-                    "place": {"file": file.relative_to(project).as_posix(), "line": caller.f_lineno},
-                    "steps_done": len(self._observations),
-                    "before": changes(self._last_facts, before),
-                    "during": changes(before, self._facts(open_pages())),
-                }
-            )
+            self.end_sleep(open_pages())
+            self._sleeps[-1]["place"] = {"file": file.relative_to(project).as_posix(), "line": caller.f_lineno}
 
         time.sleep = watched  # type: ignore[assignment]
+
+    def begin_sleep(self, open_pages: list[Pages]) -> None:
+        self._before_sleep = self._facts(open_pages)
+
+    def end_sleep(self, open_pages: list[Pages]) -> None:
+        self._sleeps.append(
+            {
+                "place": None,
+                "steps_done": len(self._observations),
+                "before": changes(self._last_facts, self._before_sleep),
+                "during": changes(self._before_sleep, self._facts(open_pages)),
+            }
+        )
 
     def report(self, *, passed: bool) -> Report:
         return {**super().report(passed=passed), "sleeps": self._sleeps}

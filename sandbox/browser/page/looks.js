@@ -1,4 +1,4 @@
-// For inspections: what Selenium would read of each element. See scoring/strengthening/page.py.
+// For inspections: what Selenium and Playwright would read of each element. See scoring/strengthening/page.py.
 {
   const LONGEST_TEXT = 2000;
 
@@ -28,10 +28,15 @@
 
   __e2eval.looksOf = (element, position) => {
     const visible = isVisible(element);
+    const isShort = element.textContent.length <= LONGEST_TEXT;
+    const shown = isShort && visible ? shownText(element) : "";
+    const content = isShort ? element.textContent.replace(/\s+/g, " ").trim() : "";
     return {
       "~position": position,
       "~visible": visible,
-      "~shown": element.textContent.length > LONGEST_TEXT ? undefined : visible ? shownText(element) : "",
+      "~hidden": (!visible && !element.checkVisibility({ visibilityProperty: true })) || undefined,
+      "~shown": isShort ? shown : undefined,
+      "~content": content === shown ? undefined : content,
       "~moving": isMoving(element) || undefined,
       "~timers": element === document.documentElement ? timers : undefined,
       "~scrolled": Math.round(element.scrollTop + element.scrollLeft) || undefined,

@@ -1,6 +1,8 @@
 // What a user or a test could see of the page, as [path, value] facts. See scoring/model/observations.py.
 {
   const MOST_FACTS = 20000;
+  // An inspection has more to say of each element.
+  const MOST_FACTS_OF_LOOKS = 60000;
   const LONGEST_VALUE = 300;
   // The instrument itself changes scripts and handler attributes.
   const UNSEEN = new Set(["script", "noscript", "template"]);
@@ -10,6 +12,7 @@
   const { ELEMENT_NODE, TEXT_NODE } = Node;
   const { after, report } = __e2eval;
   const { stringify } = JSON;
+  let mostFacts = MOST_FACTS;
 
   function tidy(value) {
     let text = String(value);
@@ -99,7 +102,7 @@
     Object.assign(properties, liveProperties(element), __e2eval.looksOf?.(element, position));
     for (const name of Object.keys(properties)) add(found, `${place} > @${name}`, properties[name]);
     const seen = children.length > 1 ? new Map() : null;
-    for (let index = 0; index < children.length && found.length < MOST_FACTS; index++) {
+    for (let index = 0; index < children.length && found.length < mostFacts; index++) {
       const name = names[index];
       const count = (seen?.get(name) ?? 0) + 1;
       seen?.set(name, count);
@@ -108,7 +111,7 @@
   }
 
   function add(found, path, value) {
-    if (value !== undefined && found.length < MOST_FACTS) found.push([path, tidy(value)]);
+    if (value !== undefined && found.length < mostFacts) found.push([path, tidy(value)]);
   }
 
   function framePath(frame) {
@@ -120,6 +123,7 @@
   __e2eval.snapshot = () => {
     const frame = attempt(() => framePath(window)) ?? "";
     const found = [];
+    if (__e2eval.looksOf) mostFacts = MOST_FACTS_OF_LOOKS;
     add(found, `${frame}@location`, location.href);
     for (const area of ["localStorage", "sessionStorage"]) {
       const entries = attempt(() => Object.entries(globalThis[area])) ?? [];

@@ -118,6 +118,8 @@ class Connection:
         self._browsers: dict[str, WatchedBrowser] = {}
         self._launch_ports: dict[int, int] = {}
         self._commands: dict[int, tuple[WatchedBrowser, Message]] = {}
+        self._sleep: int | None = None
+        """This is the id of the last command to wait for a fixed time."""
 
     def before_sending(self, message: Message) -> Message:
         """Returns the message that is to be sent in its place."""
@@ -137,6 +139,9 @@ class Connection:
             browser.pages.wait_for_a_tab()
             url = self._watcher.address_to_open(message["params"]["url"])
             message = message | {"params": message["params"] | {"url": url}}
+        if method == "waitForTimeout":
+            self._sleep = message["id"]
+            self._watcher.observer.begin_sleep(self._watcher.open_pages())
         if method == "close":
             self._before_closing(guid, browser)
         elif self._watcher.observer.keeps_commands and self._objects[guid].type in TAKE_COMMANDS and "id" in message:
@@ -147,6 +152,8 @@ class Connection:
         if "id" in message:
             has_failed = "error" in message or "timedOut" in (message.get("result") or {})
             self._waits.answered(message["id"], has_failed=has_failed)
+            if message["id"] == self._sleep:
+                self._watcher.observer.end_sleep(self._watcher.open_pages())
         if message.get("method") == "__create__":
             made = message["params"]
             self._objects[made["guid"]] = RemoteObject(made["type"], made["initializer"].get("name"), message["guid"])

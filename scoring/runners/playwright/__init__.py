@@ -39,6 +39,11 @@ class PlaywrightAnalyser(Analyser):
         line = _skipped_at(test)
         return _as_skipped(result, test, line) if line else result
 
+    def analysis(self, test: Test) -> Analysis | None:
+        if test.has_gherkin:
+            return bdd.analyse(test, features.scenario_of(test))
+        return _analyse(test, _heading_of(test))
+
     def code_files(self, test: Test) -> list[str]:
         return list(bdd.code_of(test) if test.has_gherkin else test.project.files)
 

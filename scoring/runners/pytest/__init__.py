@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from scoring.analysis.analysis import Analysis
 from scoring.analysis.steps.gherkin import read_scenario
 from scoring.analysis.verifier import StepReader, verify_steps
 from scoring.model.inventory import Test
@@ -17,6 +18,11 @@ class PytestAnalyser(Analyser):
         if test.has_gherkin:
             return verify_steps(test, StepReader(read_scenario, scenarios.analyse, shares_files=True))
         return verify_steps(test, StepReader(functions.heading_of, functions.analyse, shares_files=True))
+
+    def analysis(self, test: Test) -> Analysis | None:
+        if test.has_gherkin:
+            return scenarios.analyse(test, read_scenario(test))
+        return functions.analyse(test, functions.heading_of(test))
 
     def code_files(self, test: Test) -> list[str]:
         return [path for path in test.project.files if path.endswith(".py")]

@@ -1,4 +1,4 @@
-"""Finds how a file of step code is written, so that what is added to it reads as its own."""
+"""Finds how a file of Python is written, so that what is added to it reads as its own."""
 
 import ast
 import builtins
@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from scoring.analysis.steps.modules import Function, Module
 from scoring.strengthening.changes import Splice
+from scoring.strengthening.reading.imports import import_of
 
 T = TypeVar("T")
 
@@ -97,11 +98,7 @@ class Style:
             for found in node.names:
                 if found.name.rpartition(".")[2] == name:
                     return found.asname or found.name
-        line = f"from {owner} import {name}" if owner else f"import {name}"
-        if alias:
-            line += f" as {alias}"
-        position = self._line_for_import(dotted, imports)
-        self.imports.append(Splice(self.module.path, position, position, (line,)))
+        self.imports.append(import_of(owner, name, alias, self.module, self._modules))
         return alias or name
 
     def variable(self, words: str, suffix: str, function: Function | None) -> str:
@@ -113,29 +110,6 @@ class Style:
         while name in taken:
             name += f"_{suffix}"
         return name
-
-    def indent(self, node: ast.stmt) -> str:
-        return self.module.lines[node.lineno - 1][: node.col_offset]
-
-    def _line_for_import(self, dotted: str, imports: Sequence[ast.stmt]) -> int:
-        """A new import goes below the last of its kind, or else below the last import or the docstring."""
-        alike = [node for node in imports if ("selenium" in ast.unparse(node)) == ("selenium" in dotted)]
-        if alike:
-            above = alike[-1]
-        elif imports:
-            above = imports[-1]
-        elif ast.get_docstring(self.module.tree):
-            above = self.module.tree.body[0]
-        else:
-            return self._first_free_line()
-        return (above.end_lineno or 0) + 1
-
-    def _first_free_line(self) -> int:
-        """Python heeds the declaration of an encoding only in the first two lines, so nothing may go above it."""
-        for number, line in enumerate(self.module.lines[:2], 1):
-            if re.match(r"\s*#.*coding[:=]", line):
-                return number + 1
-        return 1
 
     def _is_decorator(self, call: ast.Call) -> bool:
         return self.module.lines[call.lineno - 1].lstrip().startswith("@")

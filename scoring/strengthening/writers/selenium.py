@@ -1,13 +1,16 @@
-"""Writes a query and its answer as Python."""
+"""Writes a query and its answer as Python that uses Selenium."""
 
 import re
 from collections.abc import Mapping
-from typing import NamedTuple
+from dataclasses import dataclass, field
 
 from scoring.analysis.steps.modules import Function
+from scoring.strengthening.changes import Splice
+from scoring.strengthening.pages.locators import By
+from scoring.strengthening.pages.queries import Answer, Aspect, Query, stored_data
 from scoring.strengthening.phrasing import state_of
-from scoring.strengthening.queries import Answer, Aspect, Query, stored_data
-from scoring.strengthening.style import Style
+from scoring.strengthening.reading.style import CONDITIONS, WAIT, Style
+from scoring.strengthening.writers.syntax import LONGEST_LINE
 
 READS = {
     Aspect.TEXT: "{0}.text",
@@ -16,30 +19,83 @@ READS = {
     Aspect.SELECTED: "{0}.is_selected()",
     Aspect.ENABLED: "{0}.is_enabled()",
     Aspect.VISIBLE: "{0}.is_displayed()",
+    Aspect.FOCUSED: "{0} == {driver}.switch_to.active_element",
     Aspect.CLASS: "{detail} in {0}.get_attribute({classes}).split()",
 }
-LONGEST_LINE = 120
 INDENT = "    "
+VISIBILITY = ("invisibility_of_element_located", "visibility_of_element_located")
+WAITS = {Aspect.TEXT: "text_to_be_present_in_element", Aspect.VALUE: "text_to_be_present_in_element_value"}
 
 
-class Writer(NamedTuple):
+@dataclass(frozen=True)
+class SeleniumWriter:
     style: Style
     driver: str
     function: Function | None = None
-    names: Mapping[Answer, str] = {}
+    names: Mapping[Answer, str] = field(default_factory=dict)
     """This holds the code that stands for a value, such as a step's parameter."""
 
+    @property
+    def imports(self) -> list[Splice]:
+        return self.style.imports
+
     def assertion(
-        self, query: Query, answer: Answer, element: str | None = None, accessor: str | None = None
-    ) -> list[str]:
-        """`element` is a variable that holds it already, and `accessor` the suite's own code for the answer."""
-        if accessor:
-            return self._equal(accessor, self._expected(answer), query.words)
+        self, query: Query, answer: Answer, element: str | None = None, *, waits: bool = False
+    ) -> list[str] | None:
+        """`element` is a variable that holds it already. None says that Selenium cannot read it here."""
+        if query.aspect.is_an_event:
+            return None
+        lines = [*(self.wait_for(query, answer) if waits else ()), *self._reading(query, answer, element)]
+        *way, _ = query.locator.parts
+        for part in reversed(way):
+            switch = f"{self.driver}.switch_to"
+            if part.by is By.TAB:
+                windows = f"{self.driver}.window_handles"
+                lines = [f"{switch}.window({windows}[-1])", *lines, f"{switch}.window({windows}[0])"]
+            else:
+                frame = f"{self.driver}.find_element({self.style.locator(part.value)})"
+                lines = [f"{switch}.frame({frame})", *lines, f"{switch}.parent_frame()"]
+        return lines
+
+    def comparison(self, reading: str, query: Query, answer: Answer) -> list[str]:
+        """`reading` is the suite's own code for the answer."""
+        return self._equal(reading, self._expected(answer), query.words)
+
+    def wait_for(self, query: Query, answer: Answer) -> list[str]:
+        """Selenium reads at once, although the server may not have answered yet."""
+        if not query.aspect.is_of_elements:
+            return []
+        locator = self.locator(query)
+        if query.many:
+            count = len(answer) if isinstance(answer, tuple) else self._expected(answer)
+            return self.until(f"lambda driver: len(driver.find_elements({locator})) == {count}")
+        if query.aspect in WAITS and answer:
+            return self.until(f"{self.condition(WAITS[query.aspect])}(({locator}), {self._expected(answer)})")
+        if query.aspect is Aspect.VISIBLE:
+            return self.until(f"{self.condition(VISIBILITY[bool(answer)])}(({locator}))")
+        return []
+
+    def until(self, condition: str, indent: str = INDENT) -> list[str]:
+        call = f"{self.style.name(WAIT)}({self.driver}, {self.style.timeout}).until("
+        if len(f"{indent}{call}{condition})") > LONGEST_LINE:
+            return [call, INDENT + condition, ")"]
+        return [f"{call}{condition})"]
+
+    def condition(self, name: str) -> str:
+        return f"{self.style.name(CONDITIONS, 'EC')}.{name}"
+
+    def locator(self, query: Query) -> str:
+        return self.style.locator(query.locator.parts[-1].value)
+
+    def _reading(self, query: Query, answer: Answer, element: str | None) -> list[str]:
+        if query.aspect is Aspect.URL:
+            url = f"{self.driver}.current_url"
+            return self._assert([f"{url}.endswith({self._expected(answer)})"], url)
         if query.aspect is Aspect.STORED:
             return self._of_storage(query, answer)
         if query.many:
             return self._of_many(query, answer)
-        found = element or f"{self.driver}.find_element({self.style.locator(query.selector)})"
+        found = element or f"{self.driver}.find_element({self.locator(query)})"
         if isinstance(answer, bool):
             return self._of_state(query, answer, found, is_variable=bool(element))
         if element and query.aspect is Aspect.TEXT:
@@ -54,7 +110,8 @@ class Writer(NamedTuple):
 
     def read(self, query: Query, element: str) -> str:
         strings = {"detail": query.detail, "value": "value", "classes": "class"}
-        return READS[query.aspect].format(element, **{key: self.style.string(text) for key, text in strings.items()})
+        quoted = {key: self.style.string(text) for key, text in strings.items()}
+        return READS[query.aspect].format(element, driver=self.driver, **quoted)
 
     def _of_state(self, query: Query, answer: bool, found: str, *, is_variable: bool) -> list[str]:
         name = found if is_variable else self._variable(query.words, "element")
@@ -73,7 +130,7 @@ class Writer(NamedTuple):
 
     def _of_many(self, query: Query, answer: Answer) -> list[str]:
         name = self._variable(query.words, "found")
-        lookup = f"{name} = {self.driver}.find_elements({self.style.locator(query.selector)})"
+        lookup = f"{name} = {self.driver}.find_elements({self.locator(query)})"
         if not (isinstance(answer, tuple) and answer):
             count = self.names.get(answer) or str(answer or 0)
             return [lookup, *self._equal(f"len({name})", count, f"number of {query.words}")]

@@ -8,16 +8,18 @@ from scoring.analysis.steps.binding import bind
 from scoring.analysis.steps.definitions import Definition
 from scoring.analysis.steps.gherkin import GherkinStep, scenarios_in
 from scoring.model.values import Place
-from scoring.strengthening.borrowing import accessor_for, step_for
 from scoring.strengthening.changes import Change, Splice
 from scoring.strengthening.group import Group, keys_of
 from scoring.strengthening.inspected import InspectedTest
-from scoring.strengthening.page import DIALOGS
+from scoring.strengthening.pages.page import DIALOGS
 from scoring.strengthening.phrasing import Sentence, sentence_for
-from scoring.strengthening.step_body import StepBody, ends_the_browser
-from scoring.strengthening.style import Style
+from scoring.strengthening.placing.borrowing import lines_for, step_for
+from scoring.strengthening.placing.step_body import StepBody, ends_the_browser
+from scoring.strengthening.reading.source import indent_of
+from scoring.strengthening.reading.style import Style
 from scoring.strengthening.wanted import Wanted
-from scoring.strengthening.writing import INDENT, Writer
+from scoring.strengthening.writers import writer_for
+from scoring.strengthening.writers.selenium import INDENT
 
 
 def as_existing_step(group: Group, test: InspectedTest, wanted: Wanted) -> Change | None:
@@ -25,7 +27,7 @@ def as_existing_step(group: Group, test: InspectedTest, wanted: Wanted) -> Chang
     moment = _moment_for(test, wanted)
     if not (isinstance(answer, str) and re.fullmatch(r'[^"\n]+', answer)):
         return None
-    text = step_for(group, wanted.query, answer)
+    text = step_for(group, wanted.query, answer, must_wait=test.may_lag(wanted.moment))
     if moment is None or text is None:
         return None
     return _change(test, wanted, moment, text, ())
@@ -44,14 +46,16 @@ def as_new_step(group: Group, test: InspectedTest, wanted: Wanted) -> Change | N
     style = Style(last.module, analysis.modules)
     context = StepBody(last.module, last.function).context or "context"
     sentence = sentence_for(query, answer, style, analysis.scenario.steps)
-    driver = style.driver(context)
-    if not (sentence and driver) or bind(GherkinStep("", "then", sentence.text, "", 0), analysis.definitions):
+    if sentence is None or bind(GherkinStep("", "then", sentence.text, "", 0), analysis.definitions):
         return None
-    writer = Writer(style, driver, None, {answer: sentence.expected} if sentence.expected else {})
-    body = writer.assertion(query, answer, accessor=accessor_for(group, query, context))
+    scope = test.scope(last.module, last.function, last.function.lineno)
+    writer = writer_for(test, scope, {answer: sentence.expected} if sentence.expected else {}, is_in_a_new_step=True)
+    body = lines_for(group, test, wanted._replace(moment=moment), writer, context) if writer else None
+    if writer is None or body is None:
+        return None
     code = _definition(sentence, last, style, context, body)
     end = (last.function.end_lineno or 0) + 1
-    splices = (*style.imports, Splice(last.module.path, end, end, code, sentence.pattern))
+    splices = (*style.imports, *writer.imports, Splice(last.module.path, end, end, code, sentence.pattern))
     return _change(test, wanted, moment, sentence.text, splices)
 
 
@@ -131,7 +135,7 @@ def _definition(sentence: Sentence, last: Definition, style: Style, context: str
     is_double = '"' not in sentence.pattern and re.search(r'^@\w+\("', module.source, re.MULTILINE)
     pattern = f'"{sentence.pattern}"' if is_double else repr(sentence.pattern)
     name = _function_name(sentence, last.function.name, style)
-    indent = style.indent(function.body[0]) if function.body[0].lineno > function.lineno else INDENT
+    indent = indent_of(function.body[0], module) if function.body[0].lineno > function.lineno else INDENT
     top = function.decorator_list[0].lineno - 1
     lines_above = module.lines[max(0, top - 2) : top]
     blank_lines = [""] if "".join(lines_above).strip() else ["", ""]

@@ -9,8 +9,9 @@ from typing import NamedTuple
 from scoring.analysis.steps.modules import Function, Module, walk_scope
 from scoring.causes.grounding.locators import Locator
 from scoring.strengthening.changes import Splice
-from scoring.strengthening.page import Page
-from scoring.strengthening.queries import Answer
+from scoring.strengthening.pages.page import Page
+from scoring.strengthening.pages.queries import Answer
+from scoring.strengthening.reading.source import indent_of, line_after, unawaited
 
 FINDS_ONE = re.compile(
     r"[\w.]+\.find_element\(.*\)|.*\.until\(\w+\.(\w+_of_element_located|element_to_be_clickable)\(.*\)\)"
@@ -33,11 +34,10 @@ def ends_the_browser(node: ast.AST, module: Module) -> bool:
 
 
 def is_sleep(node: ast.AST, module: Module) -> bool:
-    return (
-        isinstance(node, ast.Expr)
-        and isinstance(node.value, ast.Call)
-        and module.dotted_name(node.value.func) == "time.sleep"
-    )
+    call = unawaited(node.value) if isinstance(node, ast.Expr) else None
+    if not isinstance(call, ast.Call):
+        return False
+    return module.dotted_name(call.func) == "time.sleep" or module.called_name(call) == "wait_for_timeout"
 
 
 def polling_in(function: Function) -> set[ast.AST]:
@@ -59,7 +59,7 @@ class StepBody:
         """Returns the position before the step tidies up, or None if it may leave before it gets there."""
         body = self._function.body
         module = self._module
-        if body[0].lineno == self._function.lineno:
+        if body[-1].lineno == self._function.lineno:
             return None
         if any(isinstance(node, ast.Return) for node in walk_scope(self._function)):
             return None
@@ -75,8 +75,7 @@ class StepBody:
             or any(isinstance(n, ast.Assert) for node in rest[1:] for n in ast.walk(node))
         ):
             return None
-        line = module.lines[work[-1].lineno - 1]
-        return Position((work[-1].end_lineno or 0) + 1, line[: len(line) - len(line.lstrip())])
+        return Position(line_after(work[-1]), indent_of(work[-1], module))
 
     def idle_pass(self) -> list[Splice]:
         passes = (node for node in self._function.body if isinstance(node, ast.Pass))

@@ -2,14 +2,15 @@
 
 import json
 import re
-from collections.abc import Iterator
 from enum import StrEnum
-from itertools import islice
 from typing import NamedTuple
 
 from scoring.model.data_flow import HOLE
 from scoring.model.observations import SEPARATOR
-from scoring.strengthening.page import ITEMS, PLAIN_NAME, Page, split_fact
+from scoring.strengthening.pages.finding import find
+from scoring.strengthening.pages.locators import By, Locator
+from scoring.strengthening.pages.page import DIALOGS, LOCATION, REQUESTS, Page
+from scoring.strengthening.pages.selectors import ITEMS, has_a_name, has_named_texts
 
 Answer = str | bool | int | tuple[str | bool, ...] | None
 """An answer is None where there is none to give, as when there is no such element."""
@@ -17,14 +18,9 @@ Answer = str | bool | int | tuple[str | bool, ...] | None
 LONGEST_TEXT = 160
 MOST_LINES = 3
 MOST_ITEMS = 10
-MOST_KEYS = 5
-LEVELS_UP = 3
-STORAGE = re.compile(rf"page{SEPARATOR}(localStorage|sessionStorage){SEPARATOR}([\w.:-]+)")
 WORDS = {"btn": "button", "msg": "message", "tr": "row", "td": "cell", "a": "link", "img": "image"}
 FIELDS = ("input", "select", "textarea")
 PLAIN_TAGS = ("li", "div", "span", "p")
-# A browser resolves or rewrites the others.
-PLAIN_ATTRIBUTE = re.compile(r"(data|aria)-[\w-]+|placeholder|title|alt|type|role|min|max|style")
 
 
 class Aspect(StrEnum):
@@ -36,53 +32,83 @@ class Aspect(StrEnum):
     COUNT = "count"
     CLASS = "class"
     ATTRIBUTE = "attribute"
+    FOCUSED = "focus"
     STORED = "stored"
+    URL = "address"
+    DIALOG = "dialog"
+    """This is the text of the last dialog so far."""
+    REQUEST = "request"
+    """This is the body of the first request with a method and an address."""
+
+    @property
+    def is_of_elements(self) -> bool:
+        return self not in (Aspect.STORED, Aspect.URL) and not self.is_an_event
+
+    @property
+    def is_an_event(self) -> bool:
+        """It is over by the time that a check could look, so the test has to listen for it."""
+        return self in (Aspect.DIALOG, Aspect.REQUEST)
 
 
 class Query(NamedTuple):
     aspect: Aspect
-    selector: str
-    """This is a CSS selector. For what is stored, it is the key, or the keys with spaces between."""
+    locator: Locator
+    """For what is stored, it names the key, or the keys with spaces between."""
     detail: str = ""
     """This names the class, the attribute or the storage area."""
     many: bool = False
 
     @property
+    def selector(self) -> str:
+        return str(self.locator)
+
+    @property
     def names(self) -> list[str]:
-        """Returns the names in the selector, as a requirement might write them."""
-        if self.aspect is Aspect.STORED:
-            return self.selector.split()
-        return ["".join(found) for found in re.findall(r"[#.]([\w-]+)|='([\w-]+)'", self.selector)]
+        return self.locator.names
 
     @property
     def words(self) -> str:
         """Returns what to call the query's subject, as in `todo list items`."""
         if self.aspect is Aspect.STORED and self.many:
             return "values"
-        tags = ["item" if tag in PLAIN_TAGS else tag for tag in re.findall(r" (\w+)$", self.selector)]
-        name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", " ".join([self.names[-1], *tags])).lower()
+        last = self.locator.parts[-1]
+        tags = re.findall(r"(?:^| )(\w+)(?::nth-child.*)?$", last.value) if last.by is By.CSS else []
+        tags = ["item" if tag in PLAIN_TAGS else tag for tag in tags]
+        name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", " ".join([*self.names[-1:], *tags])).lower()
         words = " ".join(dict.fromkeys(WORDS.get(word, word) for word in re.findall(r"[^\W_]+", name)))
         if self.many:
             words += _plural_ending(words)
         return re.sub(r"(?<=[^aeiou])y elements$", "ies", words)
 
     def places(self, page: Page) -> list[str]:
-        return [] if self.aspect is Aspect.STORED else page.select(self.selector)
+        return find(self.locator, page) if self.aspect.is_of_elements else []
 
     def ask(self, page: Page) -> Answer:
         """Returns the page's answer. For a key that is not stored, it is False."""
-        if self.aspect is Aspect.STORED:
-            values = (page.get(SEPARATOR.join(["page", self.detail, key]), "value") for key in self.names)
-            answers: list[str | bool | None] = [False if value is None else value for value in values]
-        else:
-            answers = [self._answer_at(page, place) for place in self.places(page)]
+        answers = self._answers(page)
         if self.aspect is Aspect.COUNT:
             return len(answers)
-        if not self.many:
-            return answers[0] if answers else None
-        if None in answers:
+        if self.many:
+            return None if None in answers else tuple(answer for answer in answers if answer is not None)
+        if page.is_playwrights and len(answers) > 1:  # it refuses to choose
             return None
-        return tuple(answer for answer in answers if answer is not None)
+        if page.is_playwrights and self.aspect is Aspect.VISIBLE:
+            return any(answers)
+        return answers[0] if answers else None
+
+    def _answers(self, page: Page) -> list[str | bool | None]:
+        match self.aspect:
+            case Aspect.STORED:
+                values = (page.get(SEPARATOR.join(["page", self.detail, key]), "value") for key in self.names)
+                return [False if value is None else value for value in values]
+            case Aspect.URL:
+                return [page.facts.get(LOCATION)]
+            case Aspect.DIALOG:
+                dialogs = [value for fact, value in page.events.items() if fact.startswith(DIALOGS)]
+                return [dialog.partition(": ")[2] for dialog in dialogs[-1:]]
+            case Aspect.REQUEST:
+                return [page.get(f"{REQUESTS}{self.selector}{SEPARATOR}1", "value")]
+        return [self._answer_at(page, place) for place in self.places(page)]
 
     def is_fit_to_assert(self, page: Page) -> bool:
         """Tells whether the answer is whole and short, and a user could see it."""
@@ -94,6 +120,9 @@ class Query(NamedTuple):
             or sum(map(len, texts)) > LONGEST_TEXT
             or any(text.count("\n") >= MOST_LINES or "<time>" in text or HOLE in text[-10:] for text in texts)
             or (self.aspect is Aspect.STORED and self.many and any(map(stored_data, texts)))
+            or (self.aspect is Aspect.URL and not str(answer).startswith("/"))
+            or (self.aspect is Aspect.REQUEST and stored_data(str(answer)) is None)
+            or (self.aspect is Aspect.FOCUSED and answer is not True)
             or (self.many and self._is_no_row(page))
             or not all(self._makes_sense(page, place) for place in self.places(page))
         )
@@ -104,18 +133,22 @@ class Query(NamedTuple):
         is_by_tag = self.selector.rpartition(" ")[2] in ("div", "span", "p")
         if len(places) == 1 and self.aspect is not Aspect.COUNT and page.elements[places[0]].name not in ITEMS:
             return True
-        return is_by_tag and 0 < len(places) <= 2 and any(page.has_a_name(place) for place in places)
+        return is_by_tag and 0 < len(places) <= 2 and any(has_a_name(place, page) for place in places)
 
     def _makes_sense(self, page: Page, place: str) -> bool:
-        is_visible = page.get(place, "~visible") == "true"
+        is_visible = page.is_visible(place)
         texts = page.texts_within(place)
         match self.aspect:
             case Aspect.TEXT:  # not a region of the page, nor words that only look joined
                 shown = page.get(place, "~shown") or ""
                 is_joined = len(texts) > 1 and "".join(texts) == shown
                 element = page.elements[place]
+                if page.is_playwrights and element.name == "option":
+                    return any(map(page.is_visible, list(page.lineage(place))[1:3]))
+                if page.is_playwrights and shown.lower().split() != (page.content(place) or "").lower().split():
+                    return False
                 has_controls = element.name in FIELDS or (len(texts) > 1 and element.find(["button", "select"]))
-                is_a_frame = (len(texts) > 1 or self.selector.endswith(" div")) and page.has_named_texts(place)
+                is_a_frame = (len(texts) > 1 or self.selector.endswith(" div")) and has_named_texts(place, page)
                 return (
                     len(texts) <= MOST_LINES
                     and not (is_joined or has_controls or is_a_frame)
@@ -124,7 +157,7 @@ class Query(NamedTuple):
             case Aspect.VISIBLE:  # what is empty has no size, and is better called empty
                 return is_visible or bool(texts)
             case Aspect.VALUE:
-                return is_visible and page.get(place, "checked") is None
+                return is_visible and page.get(place, "checked") is None and page.get(place, "type") != "password"
             case Aspect.CLASS:  # an element's first class is better used to find it
                 return not (
                     self.many and page.classes(place)[:1] == [self.detail] and self.selector.endswith(PLAIN_TAGS[1:])
@@ -136,7 +169,7 @@ class Query(NamedTuple):
     def _answer_at(self, page: Page, place: str) -> str | bool | None:
         match self.aspect:
             case Aspect.TEXT:
-                return page.get(place, "~shown")
+                return page.text(place)
             case Aspect.VALUE | Aspect.ATTRIBUTE:
                 return page.get(place, self.detail or "value")
             case Aspect.CLASS:
@@ -145,7 +178,9 @@ class Query(NamedTuple):
                 return page.get(place, "disabled") is None
             case Aspect.SELECTED:
                 return page.get(place, "checked") == "true"
-        return page.get(place, "~visible") == "true"
+            case Aspect.FOCUSED:
+                return page.get(place, "focus") == "true"
+        return page.is_visible(place)
 
 
 def _plural_ending(words: str) -> str:
@@ -168,62 +203,3 @@ def stored_data(text: str) -> list[object] | dict[str, object] | None:
     except ValueError:
         return None
     return data if isinstance(data, list | dict) else None
-
-
-def queries_for(fact: str, page: Page, other: Page) -> Iterator[Query]:
-    """Yields the queries that might tell the two pages apart by this fact.
-
-    They are in the terms of the first page, where it has the element.
-    """
-    place, name = split_fact(fact)
-    if stored := STORAGE.fullmatch(place):
-        yield from _of_storage(stored[1], stored[2], page)
-    elif place in page.elements and place in other.elements:
-        yield from _of_shared_element(place, name, page, other)
-    elif name == "~visible" and place in page.elements:
-        yield from _of_row(place, page)
-    elif name == "~visible" and place in other.elements:
-        yield from _of_row(place, other)
-
-
-def _of_shared_element(place: str, name: str, page: Page, other: Page) -> Iterator[Query]:
-    for aspect, detail in _aspects(place, name, page, other):
-        levels = LEVELS_UP if aspect is Aspect.TEXT else 1
-        for around in islice(page.lineage(place), levels):
-            if aspect is not Aspect.COUNT:
-                yield from (Query(aspect, found, detail) for found in page.selectors_for(around))
-            if aspect is not Aspect.VISIBLE:
-                yield from (Query(aspect, row, detail, many=True) for row in page.selectors_for_its_like(around))
-
-
-def _of_row(place: str, page: Page) -> Iterator[Query]:
-    """An element that only one page has changes the texts and the length of its row."""
-    for selector in page.selectors_for_its_like(place):
-        yield Query(Aspect.TEXT, selector, many=True)
-        yield Query(Aspect.COUNT, selector, many=True)
-
-
-def _of_storage(area: str, key: str, page: Page) -> Iterator[Query]:
-    """A key that only a mutant uses is no part of the application."""
-    entries = (STORAGE.fullmatch(split_fact(fact)[0]) for fact, value in page.facts.items() if value is not None)
-    keys = sorted(entry[2] for entry in entries if entry and entry[1] == area)
-    yield Query(Aspect.STORED, key, area)
-    if key in keys and 1 < len(keys) <= MOST_KEYS:
-        yield Query(Aspect.STORED, " ".join(keys), area, many=True)
-
-
-def _aspects(place: str, name: str, page: Page, other: Page) -> Iterator[tuple[Aspect, str]]:
-    plain = {"~shown": Aspect.TEXT, "~visible": Aspect.VISIBLE, "checked": Aspect.SELECTED}
-    is_field = page.elements[place].name in (*FIELDS, "button")
-    if name in plain:
-        yield plain[name], ""
-    elif name == "value" and is_field:
-        yield Aspect.VALUE, ""
-    elif name == "disabled" and is_field:
-        yield Aspect.ENABLED, ""
-    elif name == "class":
-        changed = set(page.classes(place)) ^ set(other.classes(place))
-        yield from ((Aspect.TEXT, ""), (Aspect.COUNT, ""))  # to find an element by its class checks that too
-        yield from ((Aspect.CLASS, token) for token in sorted(changed) if PLAIN_NAME.fullmatch(token))
-    elif PLAIN_ATTRIBUTE.fullmatch(name):
-        yield Aspect.ATTRIBUTE, name

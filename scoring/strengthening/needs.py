@@ -1,0 +1,54 @@
+"""Says from a run's report which tests need a closer look, and why a weak one may have nothing to patch."""
+
+from scoring.model.extra_work import Inspection
+from scoring.model.inventory import Inventory, Test
+from scoring.report.tests import TestReport
+from scoring.strengthening.patches import survivors_of
+from scoring.strengthening.proof import Outcomes
+
+
+def inspections_for(inventory: Inventory, before: Outcomes, chosen: frozenset[str]) -> dict[str, Inspection]:
+    """A test that may share changed code is inspected too, but only a chosen one under its survivors."""
+    steady = [test for test in inventory.tests if before.tests[test.record_key].mutation]
+    changeable = [test for test in steady if _may_be_changed(before.tests[test.record_key])]
+    shared = {_home_of(test) for test in changeable if test.record_key in chosen}
+    # A helper with a sleep or a flawed check gives those to each test that calls it.
+    shared |= (
+        {_home_of(test) for test in changeable if _has_flawed_code(before.tests[test.record_key])} if shared else set()
+    )
+    inspections = {}
+    for test in steady:
+        key = test.record_key
+        if _home_of(test) in shared and (key in chosen or not test.is_record):
+            survivors = survivors_of(before.tests[key]) if key in chosen else ()
+            inspections[key] = Inspection(record_key=key, mutant_ids=tuple(sorted(survivors)))
+    return inspections
+
+
+def why_weak_without_survivors(report: TestReport) -> str | None:
+    """Returns None for a test that is not weak."""
+    if not (report.hard_gates or _has_a_flawed_check(report)):
+        return None
+    if report.mutation is None:
+        return "It met no mutants, as it does not pass steadily or reaches none. So no patch could be proved."
+    return "It has no survivor of its own, so no patch could be shown to catch more. More mutants may give it one."
+
+
+def _home_of(test: Test) -> object:
+    """Scenarios share their project's steps, and other tests only the function that makes them."""
+    if test.is_record:
+        return test.record_key
+    return test.project_id if test.has_gherkin else (test.file, test.line)
+
+
+def _may_be_changed(report: TestReport) -> bool:
+    return bool(survivors_of(report)) or _has_flawed_code(report)
+
+
+def _has_flawed_code(report: TestReport) -> bool:
+    return _has_a_flawed_check(report) or bool(report.static_facts and report.static_facts.sleep_count)
+
+
+def _has_a_flawed_check(report: TestReport) -> bool:
+    checks = report.static_facts.data_flow.checks if report.static_facts else []
+    return any(check.flaw for check in checks)

@@ -1,0 +1,1 @@
+"""Rebuilds the pages that inspections saw, and puts questions to them."""

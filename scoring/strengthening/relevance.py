@@ -1,0 +1,82 @@
+"""Decides whether it is a test's job to check something at a moment, and how well that suits its step."""
+
+import re
+
+from scoring.analysis.sentences import terms
+from scoring.model.data_flow import CheckKind
+from scoring.strengthening.inspected import InspectedTest
+from scoring.strengthening.pages.page import are_nested
+from scoring.strengthening.pages.queries import Aspect, Query, texts_in
+from scoring.strengthening.statements import speaks_of
+
+ABOUT_STORAGE = re.compile(r"stor(age|ed?)|\bsave[ds]?\b|persist", re.IGNORECASE)
+
+
+def is_relevant(test: InspectedTest, query: Query, moment: int) -> bool:
+    promises = test.promises
+    answer = query.ask(test.pages[moment])
+    at_the_outset = query.ask(test.pages[test.outset(moment)])
+    if test.asks_the_outside and not promises.source_of(query, answer) and test.test.is_record:
+        return False
+    if query.aspect.is_an_event:
+        return at_the_outset != answer
+    if not test.is_an_outcome(moment):
+        was_typed = query.aspect is Aspect.VALUE and answer in test.typed
+        return not was_typed and _matters_midway(test, query, moment)
+    match query.aspect:
+        case Aspect.ATTRIBUTE if query.detail == "style":
+            return at_the_outset != answer and bool(terms(" ".join(texts_in(answer))) & terms(promises.requirement))
+        case Aspect.ATTRIBUTE:
+            is_a_state = query.detail.startswith("aria-") and at_the_outset not in (answer, None)
+            return is_a_state or promises.mention(query.detail)
+        case Aspect.CLASS:  # one that an element always has is no state
+            varies = any(query.ask(page) not in (answer, None, ()) for page in test.pages)
+            is_named = re.search(rf"""['"`]{query.detail}['"`]""", promises.requirement + promises.scenario)
+            return f".{query.detail}" not in query.selector and (
+                bool(is_named) or (varies and promises.speak_of(query))
+            )
+        case Aspect.VISIBLE:
+            has_changed = at_the_outset != answer and (at_the_outset is not None or not test.test.is_record)
+            return has_changed or bool(promises.source_of(query, answer))
+        case Aspect.FOCUSED | Aspect.URL:
+            return at_the_outset != answer
+    is_what_it_looks_at = not test.test.is_record and fit(test, query, moment) > 0
+    return at_the_outset != answer or promises.speak_of(query) or is_what_it_looks_at
+
+
+def fit(test: InspectedTest, query: Query, moment: int) -> int:
+    """Counts the signs that the step is about the query's subject."""
+    text = test.steps[moment].text
+    if query.aspect is Aspect.STORED:
+        return 1 if ABOUT_STORAGE.search(text) else 0
+    looked_at = test.looks_at(moment)
+    places = query.places(test.pages[moment])
+    signs = 0
+    if are_nested(places, looked_at):
+        signs += 1
+    if set(places) & set(looked_at):
+        signs += 1
+    if speaks_of(text, query):
+        signs += 2
+    return signs
+
+
+def _matters_midway(test: InspectedTest, query: Query, moment: int) -> bool:
+    """A scenario that ends where it began passes on a page that does nothing, unless it looks midway."""
+    answer = query.ask(test.pages[moment])
+    if query.aspect in (Aspect.CLASS, Aspect.ATTRIBUTE, Aspect.FOCUSED) or query.ask(test.pages[0]) == answer:
+        return False
+    if not test.test.has_gherkin:  # a statement among the actions costs its reader less than a step does
+        is_its_result = test.steps[moment].type == "when" and query.ask(test.pages[moment - 1]) != answer
+        return is_its_result and query.ask(test.pages[-1]) != answer
+    later = (at for at, step in test.steps.items() if at > moment and step.type == "then")
+    return any(_is_checked(test, query, at) and query.ask(test.pages[at]) != answer for at in later)
+
+
+def _is_checked(test: InspectedTest, query: Query, moment: int) -> bool:
+    """A look midway must not lend a blind Then step a good score."""
+    compares = any(
+        check.kind is not CheckKind.LOOKUP and not check.flaw and "is not None" not in check.expression
+        for check in test.flow_at(moment).checks
+    )
+    return compares and fit(test, query, moment) > 0

@@ -1,0 +1,101 @@
+"""Writes a query and its answer as one of Playwright's web-first assertions."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from scoring.strengthening.changes import Splice
+from scoring.strengthening.pages.locators import By, Locator, Part
+from scoring.strengthening.pages.queries import Answer, Aspect, Query, stored_data
+from scoring.strengthening.reading.scope import Scope
+from scoring.strengthening.writers.syntax import ScriptSyntax, Syntax
+
+# These are the matchers for False and for True.
+STATES = {
+    Aspect.VISIBLE: ("to_be_hidden", "to_be_visible"),
+    Aspect.ENABLED: ("to_be_disabled", "to_be_enabled"),
+    Aspect.SELECTED: ("not_to_be_checked", "to_be_checked"),
+    Aspect.FOCUSED: ("not_to_be_focused", "to_be_focused"),
+}
+
+
+@dataclass(frozen=True)
+class PlaywrightWriter:
+    syntax: Syntax
+    page: str
+    scope: Scope | None = None
+    names: Mapping[Answer, str] = field(default_factory=dict)
+    """This holds the code that stands for a value, such as a step's parameter."""
+    tabs: Mapping[Locator, str] = field(default_factory=dict)
+    """This holds the variable for each tab that the change itself waits for."""
+
+    @property
+    def imports(self) -> list[Splice]:
+        return self.syntax.imports
+
+    def assertion(self, query: Query, answer: Answer, element: str | None = None) -> list[str] | None:
+        """`element` is the code for the query's locator, if there is some already. None says that it has no words."""
+        if query.aspect is Aspect.STORED:
+            return self._of_storage(query, answer)
+        subject = self.page if query.aspect is Aspect.URL else element or self.locator(query.locator)
+        if subject is None or self.matcher(query, answer) is None:
+            return None
+        return self.completed(f"{self.syntax.awaiting}{self.syntax.expect()}({subject}).", query, answer)
+
+    def completed(self, beginning: str, query: Query, answer: Answer) -> list[str]:
+        """Returns the statement that begins so, and goes on with the query's matcher."""
+        code = f"{beginning}{self.matcher(query, answer)}{self.syntax.ending}"
+        return self.syntax.with_a_list(code, [*map(self._expected, answer)] if isinstance(answer, tuple) else [])
+
+    def matcher(self, query: Query, answer: Answer) -> str | None:
+        syntax = self.syntax
+        if query.aspect is Aspect.COUNT or answer == ():
+            return syntax.call("to_have_count", self._expected(answer or 0))
+        if query.aspect is Aspect.TEXT:
+            return syntax.call("to_have_text", self._expected(answer)) if answer else syntax.call("to_be_empty")
+        if query.many or query.aspect.is_an_event or query.detail == "style":
+            return None
+        match query.aspect:
+            case Aspect.VALUE:
+                return syntax.call("to_have_value", self._expected(answer))
+            case Aspect.ATTRIBUTE:
+                return syntax.call("to_have_attribute", syntax.literal(query.detail), self._expected(answer))
+            case Aspect.CLASS:
+                matcher = "to_have_class" if answer else "not_to_have_class"
+                return syntax.call(matcher, syntax.pattern(query.detail, r"\b", r"\b"))
+            case Aspect.URL:
+                return syntax.call("to_have_url", syntax.pattern(str(answer), "", "$"))
+        return syntax.call(STATES[query.aspect][bool(answer)])
+
+    def locator(self, locator: Locator) -> str | None:
+        """It starts from the longest beginning that a variable or a page object holds."""
+        named = {Locator(): self.page, **self.tabs, **(self.scope.named_locators if self.scope else {})}
+        length = max(n for n in range(len(locator.parts) + 1) if Locator(locator.parts[:n]) in named)
+        rest = locator.parts[length:]
+        if any(part.by is By.TAB for part in rest):
+            return None
+        return ".".join([named[Locator(locator.parts[:length])], *map(self._part, rest)])
+
+    def _part(self, part: Part) -> str:
+        if part.written:
+            return part.written
+        options: dict[str, object] = {"name": part.text} if part.by is By.ROLE and part.text else {}
+        if part.is_exact:
+            options["exact"] = True
+        return self.syntax.call(part.by, self.syntax.literal(part.value or part.text), **options)
+
+    def _of_storage(self, query: Query, answer: Answer) -> list[str] | None:
+        if query.many or stored_data(str(answer)) is not None:
+            return None
+        syntax = self.syntax
+        if isinstance(syntax, ScriptSyntax):
+            read = f"{self.page}.evaluate(() => {query.detail}.getItem({syntax.literal(query.selector)}))"
+            matcher = "toBeNull()" if answer is False else f"toBe({self._expected(answer)})"
+            return [f"await {syntax.expect()}.poll(() => {read}).{matcher}{syntax.ending}"]
+        read = f"{self.page}.evaluate({syntax.literal(f'{query.detail}.getItem({query.selector!r})')})"
+        comparison = "is None" if answer is False else f"== {self._expected(answer)}"
+        return [f"assert {syntax.awaiting}{read} {comparison}"]
+
+    def _expected(self, answer: Answer) -> str:
+        if isinstance(answer, tuple) and answer not in self.names:
+            return f"[{', '.join(map(self._expected, answer))}]"
+        return self.names.get(answer) or self.syntax.literal(answer)
