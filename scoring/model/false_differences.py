@@ -6,6 +6,7 @@ from collections import defaultdict
 from scoring.model.observations import ANCHOR, SEPARATOR, Facts, differing
 
 HOLDS_CLASSES = re.compile(r" > @class$| > style\b[^>]* > @text$")
+RANDOM_ENDING = re.compile(r"(?<=[-_])[^\W_]{8,}$")
 RANDOM_NUMBER = re.compile(r"\d{12,}")
 
 
@@ -25,13 +26,13 @@ def _only_moved(unlike: list[str], original: Facts, mutated: Facts) -> set[str]:
     new = [fact for fact in unlike if original.get(fact) is None]
     if not (gone and new):
         return set()
-    unshared_ids = _ids(original) ^ _ids(mutated)
+    generated = _generated(_ids(original), _ids(mutated))
     arrived = defaultdict(list)
     for fact in new:
-        arrived[_identity(fact, unshared_ids), mutated[fact]].append(fact)
+        arrived[_identity(fact, generated), mutated[fact]].append(fact)
     moved = set()
     for fact in gone:
-        if elsewhere := arrived[_identity(fact, unshared_ids), original[fact]]:
+        if elsewhere := arrived[_identity(fact, generated), original[fact]]:
             moved |= {fact, elsewhere.pop(0)}
     return moved
 
@@ -40,8 +41,15 @@ def _ids(facts: Facts) -> set[str]:
     return {value for fact, value in facts.items() if value and fact.endswith(f"{SEPARATOR}@id")}
 
 
-def _identity(fact: str, unshared_ids: set[str]) -> tuple[str, ...]:
+def _generated(ours: set[str], theirs: set[str]) -> set[str]:
+    """One more random number gives each element its neighbour's id, so those that both pages have may count too."""
+    unshared = ours ^ theirs
+    shapes = {RANDOM_ENDING.sub("*", name) for name in unshared}
+    return unshared | {name for name in ours & theirs if RANDOM_ENDING.sub("*", name) in shapes}
+
+
+def _identity(fact: str, generated: set[str]) -> tuple[str, ...]:
     """It keeps the names on the way, so a card that lands in the wrong named list has not merely moved."""
     *_, element, property_name = fact.split(SEPARATOR)
-    names = (name for match in ANCHOR.findall(fact) for name in match if name and name not in unshared_ids)
+    names = (name for match in ANCHOR.findall(fact) for name in match if name and name not in generated)
     return *names, re.split(r"[#\[ ]", element)[0], property_name

@@ -57,6 +57,8 @@ def card_in(place, ids=()):
 def test_a_value_is_not_lost_where_only_its_layout_or_its_generated_id_differs():
     assert of_actions(card_in("main > div 2 > p"), card_in("div > p")) == []
     assert of_actions(card_in("div#r1", ["r1"]), card_in("div#r2", ["r2"])) == []
+    first, second, third = "id-nwh6pp9los", "id-qwertzuiop", "id-2wiquva76z"
+    assert of_actions(card_in(f"div#{second}", [first, second]), card_in(f"div#{third}", [second, third])) == []
 
 
 @pytest.mark.parametrize(("name", "count"), [("p > @class", 0), ("style > @text", 0), ("p > @text", 1)])
