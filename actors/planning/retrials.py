@@ -36,10 +36,14 @@ def follow_retrial(lookup: AnswerLookup, retrial: Retrial) -> TestEvidence:
         known.repeats = [run for run in repeats if run and patched.is_usable(run)]
         known.is_to_face_mutants = True
         ask_suite(patched)
-        chosen = plan_to_report(lookup, test.project_id, project.plan)
-        chosen = chosen.changed(mutants=[each for each in chosen.mutants if each.mutant_id not in earlier.not_run])
-        trial = replace(trial, conversation=known.baseline.conversation)
-        MutantRuns(patched, known, trial, project.plan, _standing_pairs(earlier, retrial)).follow(lambda _: chosen)
+        if retrial.mutant_ids == ():
+            known.controls = earlier.controls
+            known.pairs = {**_standing_pairs(earlier, retrial)}
+        else:
+            chosen = plan_to_report(lookup, test.project_id, project.plan)
+            chosen = chosen.changed(mutants=[each for each in chosen.mutants if each.mutant_id not in earlier.not_run])
+            trial = replace(trial, conversation=known.baseline.conversation)
+            MutantRuns(patched, known, trial, project.plan, _standing_pairs(earlier, retrial)).follow(lambda _: chosen)
     known.pending = lookup.pending
     known.outages = lookup.outages
     return known

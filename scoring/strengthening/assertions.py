@@ -93,7 +93,8 @@ class Assertions:
             left.remove(best)
             if chosen and len(best.kills - killed) * best.worth < LEAST_GAIN_OF_ANOTHER:
                 break
-            if change := self._best_placing(best.wanted, refused):
+            follows = any(self._waits_for(each.wanted, best.wanted) for each in chosen.values())
+            if change := self._best_placing(best.wanted._replace(follows_another=follows), refused):
                 chosen[change] = best
                 killed |= best.kills
                 left = [each for each in left if not self._clashes(each.wanted, best.wanted)]
@@ -109,6 +110,12 @@ class Assertions:
     def _note(self, obstacle: Obstacle, query: Query | None = None) -> None:
         if obstacle.rank > self._obstacle[0].rank:
             self._obstacle = obstacle, subject_of(query) if query else ""
+
+    def _waits_for(self, earlier: Wanted, later: Wanted) -> bool:
+        test = self._test
+        is_new = earlier.answer(test) != earlier.query.ask(test.pages[max(0, test.action_before(earlier.moment) - 1)])
+        is_awaited = earlier.query.aspect is Aspect.TEXT and not earlier.query.many and is_new
+        return is_awaited and earlier.moment == later.moment
 
     def _clashes(self, ours: Wanted, theirs: Wanted) -> bool:
         """One check among the actions is enough, and nothing is read twice."""
@@ -214,6 +221,7 @@ class Assertions:
             query.locator.is_by_its_words,
             not signs and not test.test.is_record,
             query.selector.endswith(" div"),
+            query.many and query.selector.endswith(" span") and not test.test.is_record,
             has_numbered_class,  # it says nothing to a reader, so it counts twice
             has_numbered_class,
             query.aspect is Aspect.TEXT and any("\n" in text for text in texts_in(answer)),

@@ -40,12 +40,18 @@ class Draft:
         self._unfit = [refusal for found in self._assertions.values() for refusal in found.refusals]
         self._unfit += [mend for mend in mended if isinstance(mend, Refusal)]
         self._tries = 0
+        self._measured: Attempt | None = None
+        """Its kills stand, as the changes have since lost only checks that never failed. They must still pass."""
         self.proof: Attempt | None = None
         self.changes = self._choose_changes()
 
     @property
     def is_open(self) -> bool:
         return bool(self.changes) and self.proof is None
+
+    @property
+    def has_passed(self) -> bool:
+        return self._measured is not None
 
     @property
     def patched(self) -> Patched:
@@ -123,9 +129,13 @@ class Draft:
         attempt = Attempt(self.changes, self.patched, tests, self._before, after)
         faults = attempt.faults(in_full=in_full)
         if faults:
+            self._measured = None
             self._refuse(faults, tries=MOST_FRESH_TRIES if in_full else 1)
+        elif in_full and not self._measured and (idle := attempt.idle_changes()):
+            self._refuse(dict.fromkeys(idle, "It catches nothing new."), tries=MOST_FRESH_TRIES)
+            self._measured = replace(attempt, changes=self.changes)
         elif in_full:
-            self.proof = attempt
+            self.proof = self._measured or attempt
         return not faults
 
     def judge_types(self, errors: Mapping[Place, str]) -> bool:
@@ -161,6 +171,8 @@ class Draft:
 
     def _mutants_to_run(self, record_key: str) -> tuple[str, ...] | None:
         """Returns those whose pairs the changes can affect, or None for all."""
+        if self._measured:
+            return ()
         if self._written_for:
             return None
         survivors = survivors_of(self._before.tests[record_key])

@@ -136,6 +136,8 @@ class InspectedTest:
         seen = self.runs.first.observations[action : moment + 1]
         if self.test.is_record or not any(fact.startswith(REQUESTS) for each in seen for fact in each.changes):
             return False
+        if any(action <= sleep.steps_done <= moment for sleep in self.runs.first.sleeps):
+            return False
         checks = (check for at in self.steps if action <= at <= moment for check in self.flow_at(at).checks)
         waits = (check for check in checks if check.kind is CheckKind.WAIT)
         return not any(read.aspect != "presence" for check in waits for read in check.reads)

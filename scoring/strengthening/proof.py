@@ -55,16 +55,15 @@ class Attempt:
     after: Outcomes
 
     def faults(self, *, in_full: bool) -> dict[Change, str]:
-        """Returns why each refused change falls. Unless `in_full`, the run only shows whether the tests pass."""
+        """Returns why each harmful change falls. Unless `in_full`, the run only shows whether the tests pass."""
         failures = dict(fault for key in self.tests for fault in self._failures(key, in_full=in_full))
-        if in_full:
-            failures = dict(self._failures_of_others()) | failures
-        if failures or not in_full:
+        if not in_full:
             return failures
-        losses = dict(fault for key in self.tests for fault in self._losses(key))
-        if losses:
-            return losses
-        return {change: "It catches nothing new." for change in self.changes if not self._is_useful(change)}
+        failures = dict(self._failures_of_others()) | failures
+        return failures or dict(fault for key in self.tests for fault in self._losses(key))
+
+    def idle_changes(self) -> list[Change]:
+        return [change for change in self.changes if not self._is_useful(change)]
 
     def new_kills(self, record_key: str) -> dict[str, Failure]:
         """Returns the new kills by a check. For a new scenario, they are those that no test of its requirement made."""

@@ -40,7 +40,8 @@ def speaks_of(sentence: str, query: Query) -> bool:
     if named_test_ids(sentence) or not own:
         return False
     telling = (own - FILLERS) or own
-    return telling <= _terms(sentence)
+    # A message may hold an element's name, and yet be shown in another.
+    return telling <= _terms(QUOTED.sub(lambda found: "" if len(found[0].split()) > 2 else found[0], sentence))
 
 
 def _terms(text: str) -> frozenset[str]:

@@ -19,6 +19,11 @@ class Wanted(NamedTuple):
     """This is true if the step at that moment is about the query's subject."""
     kills: frozenset[str]
     """The inspections show that it would kill these survivors."""
+    follows_another: bool = False
+    """An assertion that is added above it waits for the result of the same action."""
+
+    def must_wait(self, test: InspectedTest) -> bool:
+        return test.may_lag(self.moment) and not self.follows_another
 
     def answer(self, test: InspectedTest) -> Answer:
         return self.query.ask(test.pages[self.moment])

@@ -12,7 +12,7 @@ from scoring.strengthening.wanted import Wanted
 
 def killed_by_mends(test: InspectedTest, mends: Sequence[Change], candidates: Sequence[Wanted]) -> set[str]:
     """A mended check that expects a value of an element kills what an assertion of its text would."""
-    killed = set()
+    killed = set[str]()
     expects_a_value = partial(_is_mended, mends=[mend for mend in mends if mend.pins])
     for wanted in (wanted for wanted in candidates if wanted.query.aspect is Aspect.TEXT):
         if set(wanted.query.places(test.pages[wanted.moment])) & set(test.looks_at(wanted.moment, expects_a_value)):

@@ -47,7 +47,7 @@ def lines_for(
     answer = wanted.answer(test)
     if isinstance(writer, PlaywrightWriter):
         return writer.assertion(query, answer)
-    lags = test.may_lag(wanted.moment)
+    lags = wanted.must_wait(test)
     if accessor := _accessor_for(group, query, context if test.has_a_context else None):
         return [*(writer.wait_for(query, answer) if lags else ()), *writer.comparison(accessor, query, answer)]
     return writer.assertion(query, answer, element, waits=lags)

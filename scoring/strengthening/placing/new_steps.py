@@ -27,7 +27,7 @@ def as_existing_step(group: Group, test: InspectedTest, wanted: Wanted) -> Chang
     moment = _moment_for(test, wanted)
     if not (isinstance(answer, str) and re.fullmatch(r'[^"\n]+', answer)):
         return None
-    text = step_for(group, wanted.query, answer, must_wait=test.may_lag(wanted.moment))
+    text = step_for(group, wanted.query, answer, must_wait=wanted.must_wait(test))
     if moment is None or text is None:
         return None
     return _change(test, wanted, moment, text, ())

@@ -30,6 +30,7 @@ def writer_for(
     context = _context_of(function) if test.has_a_context else None
     if test.uses_playwright:
         syntax = syntax_of(module, function, modules)
+        syntax.is_in_a_new_function = is_in_a_new_step
         page = _page_in(context, test) if context else scope.browser or _request_the_page(syntax)
         return PlaywrightWriter(syntax, page, None if is_in_a_new_step else scope, names or {}) if page else None
     style = Style(module, modules)

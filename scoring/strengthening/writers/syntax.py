@@ -23,6 +23,8 @@ class Syntax(ABC):
     imports: list[Splice]
     ending = ""
     """This ends a statement."""
+    is_in_a_new_function = False
+    """The code is only written like that of `function`, and has none of its names."""
 
     def __init__(self, module: Module, function: Function) -> None:
         self.module = module
@@ -76,8 +78,8 @@ class PythonSyntax(Syntax):
         return f"{method}({', '.join([*arguments, *named])})"
 
     def expect(self) -> str:
-        imported = (node for node in ast.walk(self.function) if isinstance(node, ast.ImportFrom))
-        if any(alias.name == "expect" for node in imported for alias in node.names):
+        imported = (node for node in self.function.body if isinstance(node, ast.ImportFrom))
+        if not self.is_in_a_new_function and any(alias.name == "expect" for node in imported for alias in node.names):
             return "expect"
         return self.style.name(f"playwright.{'async_api' if self.awaiting else 'sync_api'}.expect")
 
