@@ -148,23 +148,32 @@ class Assertions:
         facts = {
             (fact, other.facts.get(fact)): other
             for other in others
-            for fact in islice(filter(may_be_asked, differing(page.facts, other.facts)), MOST_FACTS_FOR_A_MUTANT)
+            for fact in islice(self._worth_asking(moment, differing(page.facts, other.facts)), MOST_FACTS_FOR_A_MUTANT)
         }
         if others:
             self._note(Obstacle.NO_QUERY)
-        following = test.step_after(moment)
-        has_room = test.is_an_outcome(moment) or (following is not None and following.type == "when")
         describer = test.describer(page)
         queries = (query for (fact, _), other in facts.items() for query in queries_for(fact, describer, other))
         for query in dict.fromkeys(queries):
-            if not (has_room or query.aspect.is_an_event):
-                continue
             if not query.is_fit_to_assert(page):
                 self._note(Obstacle.UNFIT, query)
             elif is_relevant(test, query, moment):
                 yield query
             else:
                 self._note(Obstacle.UNRELATED, query)
+
+    def _worth_asking(self, moment: int, facts: list[str]) -> Iterator[str]:
+        """Between two actions there is room for a check of what the first has done. An event is caught anywhere."""
+        test = self._test
+        facts = [fact for fact in facts if test.is_steady_fact(fact, moment)]
+        if test.is_an_outcome(moment):
+            return filter(may_be_asked, facts)
+        following = test.step_after(moment)
+        has_room = following is not None and following.type == "when"
+        done = test.runs.first.observations[moment].changes
+        events = test.pages[moment].events
+        own = (fact for fact in facts if fact in events or (has_room and (test.test.is_record or fact in done)))
+        return filter(may_be_asked, own)
 
     def _may_be_asserted(self, query: Query, moment: int) -> bool:
         test = self._test
@@ -216,7 +225,7 @@ class Assertions:
         drawbacks = (
             not source,
             not test.promises.speak_of(query),
-            not source and query.ask(test.pages[test.outset(moment)]) == answer and is_then,
+            not source and query.ask(test.outset(moment)) == answer and is_then,
             not (is_then or query.aspect.is_an_event),
             query.locator.is_by_its_words,
             not signs and not test.test.is_record,

@@ -106,6 +106,10 @@ class InspectedTest:
         words = tuple(part.text for part in query.locator.parts if not part.written)
         return is_alike and not self.promises.shows_a_time(answer) and not self.promises.shows_a_time(words)
 
+    def is_steady_fact(self, fact: str, moment: int) -> bool:
+        value = self.pages[moment].facts.get(fact)
+        return all(pages[moment].facts.get(fact) == value for pages in self._other_pages if moment < len(pages))
+
     def is_an_outcome(self, moment: int) -> bool:
         """A test without Gherkin that ends in an action has left its result unchecked."""
         return self.steps[moment].type == "then" or (not self.test.has_gherkin and moment == max(self.steps))
@@ -152,11 +156,21 @@ class InspectedTest:
         actions = (action for step in self.analysis.flow.steps for action in step.actions)
         return {action.text for action in actions if action.kind is ActionKind.TYPE}
 
-    def outset(self, moment: int) -> int:
-        """Returns the moment before the first action."""
+    def outset(self, moment: int) -> Page:
+        """Returns the page before the first action, or the one at that moment if the test has no action."""
+        if self._before_the_action:
+            return self._before_the_action
         actions = (at for at, step in self.steps.items() if step.type == "when")
         first_action = min(actions, default=moment + 1)
-        return max(0, first_action - 1)
+        return self.pages[max(0, first_action - 1)]
+
+    @cached_property
+    def _before_the_action(self) -> Page | None:
+        """A server may not have answered by the end of the set-up, but it has when the action begins."""
+        for moment, seen in enumerate(self.runs.first.observations):
+            if seen.before_action is not None and not self.test.is_record:
+                return self.page_of((self.pages[moment - 1].facts if moment else {}) | seen.before_action)
+        return None
 
     def flow_at(self, moment: int) -> StepFlow:
         return next(flow for flow in self.analysis.flow.steps if flow.evidence == self.steps[moment].evidence)

@@ -8,8 +8,8 @@ class Obstacle(Enum):
 
     NOT_REPEATED = "Its survivors did not pass, or changed nothing, when they were run again for a closer look."
     NO_QUERY = (
-        "What its survivors change has no name, role or text to find it by, or is not for a check to read, "
-        "as a style or a drawing. Give the element a test id, or check the result by hand."
+        "What its survivors change varies from run to run, is not for a check to read, as a style or a drawing, "
+        "or has no name, role or text to find it by. A test id on the element would mend the last."
     )
     UNFIT = "Its survivors change the {subject}, which is hidden, too long, or a whole region of the page."
     UNRELATED = "Its survivors change the {subject}, which the test neither brings about, looks at nor names."

@@ -7,41 +7,46 @@ from scoring.model.data_flow import CheckKind
 from scoring.strengthening.inspected import InspectedTest
 from scoring.strengthening.pages.page import are_nested
 from scoring.strengthening.pages.queries import Aspect, Query, texts_in
-from scoring.strengthening.statements import speaks_of
+from scoring.strengthening.statements import clauses_on, speaks_of
 
+WHAT_IS_SHOWN = (Aspect.TEXT, Aspect.VALUE, Aspect.COUNT, Aspect.VISIBLE, Aspect.SELECTED)
 ABOUT_STORAGE = re.compile(r"stor(age|ed?)|\bsave[ds]?\b|persist", re.IGNORECASE)
 
 
 def is_relevant(test: InspectedTest, query: Query, moment: int) -> bool:
     promises = test.promises
     answer = query.ask(test.pages[moment])
-    at_the_outset = query.ask(test.pages[test.outset(moment)])
-    if test.asks_the_outside and not promises.source_of(query, answer) and test.test.is_record:
+    at_the_outset = query.ask(test.outset(moment))
+    has_changed = at_the_outset != answer
+    if test.asks_the_outside and test.test.is_record and not promises.source_of(query, answer):
         return False
     if query.aspect.is_an_event:
-        return at_the_outset != answer
+        return has_changed
     if not test.is_an_outcome(moment):
         was_typed = query.aspect is Aspect.VALUE and answer in test.typed
         return not was_typed and _matters_midway(test, query, moment)
+    if not (test.test.has_gherkin or has_changed):
+        # Code names much that it only passes by, so its checks and its title say what it is about.
+        is_its_subject = _looks_near(test, query, moment) or bool(clauses_on(promises.requirement, query))
+        return is_its_subject and query.aspect in WHAT_IS_SHOWN and answer is not False
     match query.aspect:
         case Aspect.ATTRIBUTE if query.detail == "style":
-            return at_the_outset != answer and bool(terms(" ".join(texts_in(answer))) & terms(promises.requirement))
+            return has_changed and bool(terms(" ".join(texts_in(answer))) & terms(promises.requirement))
         case Aspect.ATTRIBUTE:
-            is_a_state = query.detail.startswith("aria-") and at_the_outset not in (answer, None)
+            is_a_state = query.detail.startswith("aria-") and has_changed and at_the_outset is not None
             return is_a_state or promises.mention(query.detail)
         case Aspect.CLASS:  # one that an element always has is no state
             varies = any(query.ask(page) not in (answer, None, ()) for page in test.pages)
             is_named = re.search(rf"""['"`]{query.detail}['"`]""", promises.requirement + promises.scenario)
-            return f".{query.detail}" not in query.selector and (
-                bool(is_named) or (varies and promises.speak_of(query))
-            )
+            is_a_state = bool(is_named) or (varies and promises.speak_of(query))
+            return is_a_state and f".{query.detail}" not in query.selector
         case Aspect.VISIBLE:
-            has_changed = at_the_outset != answer and (at_the_outset is not None or not test.test.is_record)
-            return has_changed or bool(promises.source_of(query, answer))
+            may_have_come = at_the_outset is not None or not test.test.is_record
+            return (has_changed and may_have_come) or bool(promises.source_of(query, answer))
         case Aspect.FOCUSED | Aspect.URL:
-            return at_the_outset != answer
-    is_what_it_looks_at = not test.test.is_record and fit(test, query, moment) > 0
-    return at_the_outset != answer or promises.speak_of(query) or is_what_it_looks_at
+            return has_changed
+    is_what_it_looks_at = not test.test.is_record and _looks_near(test, query, moment)
+    return has_changed or promises.speak_of(query) or is_what_it_looks_at
 
 
 def fit(test: InspectedTest, query: Query, moment: int) -> int:
@@ -61,6 +66,12 @@ def fit(test: InspectedTest, query: Query, moment: int) -> int:
     return signs
 
 
+def _looks_near(test: InspectedTest, query: Query, moment: int) -> bool:
+    """A check of the whole page is about nothing in particular."""
+    page = test.pages[moment]
+    return are_nested(query.places(page), [place for place in test.looks_at(moment) if any(page.lineage(place))])
+
+
 def _matters_midway(test: InspectedTest, query: Query, moment: int) -> bool:
     """A scenario that ends where it began passes on a page that does nothing, unless it looks midway."""
     answer = query.ask(test.pages[moment])
@@ -68,7 +79,7 @@ def _matters_midway(test: InspectedTest, query: Query, moment: int) -> bool:
         return False
     if not test.test.has_gherkin:  # a statement among the actions costs its reader less than a step does
         is_its_result = test.steps[moment].type == "when" and query.ask(test.pages[moment - 1]) != answer
-        return is_its_result and query.ask(test.pages[-1]) != answer
+        return is_its_result and answer not in (query.ask(test.outset(moment)), query.ask(test.pages[-1]))
     later = (at for at, step in test.steps.items() if at > moment and step.type == "then")
     return any(_is_checked(test, query, at) and query.ask(test.pages[at]) != answer for at in later)
 

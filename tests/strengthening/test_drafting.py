@@ -4,7 +4,6 @@ import random
 from textwrap import dedent, indent
 
 import pytest
-from scoring.strengthening.mends import mends
 
 from scoring.analysis.steps.gherkin import GherkinStep, read_scenario
 from scoring.analysis.steps.modules import parse_module
@@ -17,6 +16,8 @@ from scoring.strengthening.changes import Change, ChangeKind, Patched, Splice, w
 from scoring.strengthening.draft import Draft
 from scoring.strengthening.group import Group
 from scoring.strengthening.inspected import InspectedTest, InspectionRuns
+from scoring.strengthening.mending import mends
+from scoring.strengthening.pages.locators import Locator
 from scoring.strengthening.pages.page import Page
 from scoring.strengthening.pages.queries import Aspect, Query
 from scoring.strengthening.placing.step_body import StepBody
@@ -89,7 +90,7 @@ def test_a_mend_that_could_be_wrong_or_idle_is_not_made(body, step):
     assert mended(body, step) == body
 
 
-NOTICE, FIELD = Query(Aspect.TEXT, "#notice"), Query(Aspect.VALUE, "#task-input")
+NOTICE, FIELD = Query(Aspect.TEXT, Locator.of_css("#notice")), Query(Aspect.VALUE, Locator.of_css("#task-input"))
 
 
 @pytest.mark.parametrize(
@@ -110,7 +111,13 @@ NOTICE, FIELD = Query(Aspect.TEXT, "#notice"), Query(Aspect.VALUE, "#task-input"
         ("On saving, the task input field is cleared.", "it worked", FIELD, "Milk", True),
         ("On saving, the task input field is cleared.", "nothing is saved", FIELD, "Milk", False),
         ("Saving works.", 'the task "Milk" is listed', FIELD, "", False),
-        ("On saving, the send button is disabled.", "it worked", Query(Aspect.ENABLED, "#send-btn"), True, True),
+        (
+            "On saving, the send button is disabled.",
+            "it worked",
+            Query(Aspect.ENABLED, Locator.of_css("#send-btn")),
+            True,
+            True,
+        ),
     ],
 )
 def test_a_value_is_held_against_what_was_promised(requirement, outcome, query, answer, contradicts):

@@ -9,7 +9,7 @@ from scoring.analysis.steps.modules import parse_module
 from scoring.model.values import Place
 from scoring.strengthening.changes import Change, ChangeKind, Splice
 from scoring.strengthening.encodings import LOSSLESS, patched_bytes
-from scoring.strengthening.writers.style import Style
+from scoring.strengthening.reading.style import Style
 
 TOOLS = [("patch", "-p1", "--batch"), ("git", "apply")]
 

@@ -9,6 +9,8 @@ from scoring.strengthening.mending.sites import BlindCheck, Mend
 from scoring.strengthening.reading.source import inserted, unawaited
 from scoring.strengthening.writers.syntax import Syntax, syntax_of
 
+# The translation of `toBeTruthy` keeps only its subject, under the words of the whole assertion.
+SUBJECT = re.compile(r"expect[\w.]*\((.*)\)\s*\.toBeTruthy\(\)", re.DOTALL)
 MATCHERS = {
     f"is_{state}": f"to_be_{state}" for state in ("visible", "hidden", "checked", "enabled", "disabled", "editable")
 }
@@ -18,7 +20,9 @@ def without_a_matcher(site: BlindCheck) -> Mend | None:
     """What only finds an element, or asks it a question, becomes the assertion that was meant."""
     match site.node:
         case ast.Assert(ast.Compare(element, [ast.IsNot() | ast.NotEq()]) | element) if site.has(Flaw.LOCATOR):
-            return _web_first(site, site.text(element), "to_be_visible", "It asserted a locator, which is always true.")
+            subject = SUBJECT.fullmatch(site.text(element))
+            code = subject[1] if subject else site.text(element)
+            return _web_first(site, code, "to_be_visible", "It asserted a locator, which is always true.")
         case ast.Assert(question) if site.has(Flaw.NOT_AWAITED):
             return _of_a_question(site, question, "It asserted a promise, which is always true.")
         case ast.Expr(question) if site.has(Flaw.DROPPED) and not site.expects_nothing:

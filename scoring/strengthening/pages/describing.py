@@ -63,9 +63,11 @@ class Describer:
         return list(rows.values())
 
     def by_its_words(self, place: str) -> list[Locator]:
-        """Returns locators that find the element only while it shows what it does now."""
+        """Returns locators that find the element only while it shows what it does now, if it has no better one."""
         document = self._way_to(document_of(place))
         if document is None or not (self.page.is_playwrights and self.page.is_visible(place)):
+            return []
+        if any(found in self.own or found.parts[-1].by is not By.CSS for found in self.one(place)):
             return []
         role = role_of(place, self.page) or ""
         if role in (*NAMED_BY_CONTENT, "img"):

@@ -48,9 +48,7 @@ class Part:
             return ["".join(found) for found in re.findall(r"[#.]([\w-]+)|='([\w-]+)'", str(self))]
         if self.by is By.NAME:
             return self.value.split()
-        if self.by in (By.POSITION, By.FRAME, By.TAB):
-            return []
-        return [self.text or self.value]
+        return [self.text] if self.text else []
 
 
 @dataclass(frozen=True)

@@ -72,7 +72,7 @@ class Query(NamedTuple):
         if self.aspect is Aspect.STORED and self.many:
             return "values"
         last = self.locator.parts[-1]
-        tags = re.findall(r"(?:^| )(\w+)(?::nth-child.*)?$", last.value) if last.by is By.CSS else []
+        tags = re.findall(r"(?:^| )(\w+)(?::nth-child.*)?$", last.value) if last.by in (By.CSS, By.ROLE) else []
         tags = ["item" if tag in PLAIN_TAGS else tag for tag in tags]
         name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", " ".join([*self.names[-1:], *tags])).lower()
         words = " ".join(dict.fromkeys(WORDS.get(word, word) for word in re.findall(r"[^\W_]+", name)))

@@ -12,7 +12,12 @@ def written(node: ast.AST, module: Module) -> str:
     """It is empty for a node that only the translation of a script has."""
     if isinstance(module, Script):
         return getattr(node, WRITTEN, "")
-    return ast.get_source_segment(module.source, node) or ""
+    if not (isinstance(node, ast.expr | ast.stmt) and hasattr(node, "lineno")):
+        return ""
+    # `ast.get_source_segment` splits the whole file at each call.
+    lines = [line.encode() for line in module.lines[node.lineno - 1 : node.end_lineno]]
+    lines[-1] = lines[-1][: node.end_col_offset]
+    return b"\n".join(lines)[node.col_offset :].decode(errors="ignore")
 
 
 def unawaited(node: ast.expr) -> ast.expr:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from scoring.analysis.steps.modules import Function
+from scoring.analysis.steps.modules import Function, Module
 from scoring.runners.playwright.translation.nodes import requested_by
 from scoring.strengthening.changes import Splice
 from scoring.strengthening.inspected import InspectedTest
@@ -31,7 +31,7 @@ def writer_for(
     if test.uses_playwright:
         syntax = syntax_of(module, function, modules)
         syntax.is_in_a_new_function = is_in_a_new_step
-        page = _page_in(context, test) if context else scope.browser or _request_the_page(syntax)
+        page = _page_in(context, test) if context else scope.browser or _request_for_the_page(module, function)
         return PlaywrightWriter(syntax, page, None if is_in_a_new_step else scope, names or {}) if page else None
     style = Style(module, modules)
     driver = style.driver(context) if test.has_a_context else scope.browser
@@ -54,12 +54,10 @@ def _page_in(context: str, test: InspectedTest) -> str | None:
     return f"{context}.{held}" if held else None
 
 
-def _request_the_page(syntax: Syntax) -> str | None:
+def _request_for_the_page(module: Module, function: Function) -> Splice | None:
     """A test of Playwright's that takes other fixtures can take the page too."""
-    function = syntax.function
-    line = syntax.module.lines[function.lineno - 1]
+    line = module.lines[function.lineno - 1]
     with_the_page = re.sub(r"(async \(\{ ?)(?=\w)", r"\1page, ", line)
     if with_the_page == line or not requested_by(function) or "page" in requested_by(function):
         return None
-    syntax.imports.append(Splice(syntax.module.path, function.lineno, function.lineno + 1, (with_the_page,)))
-    return "page"
+    return Splice(module.path, function.lineno, function.lineno + 1, (with_the_page,))

@@ -21,7 +21,8 @@ STATES = {
 @dataclass(frozen=True)
 class PlaywrightWriter:
     syntax: Syntax
-    page: str
+    own_page: str | Splice
+    """This is the code for the page, or the splice that has the test ask for the fixture."""
     scope: Scope | None = None
     names: Mapping[Answer, str] = field(default_factory=dict)
     """This holds the code that stands for a value, such as a step's parameter."""
@@ -31,6 +32,13 @@ class PlaywrightWriter:
     @property
     def imports(self) -> list[Splice]:
         return self.syntax.imports
+
+    @property
+    def page(self) -> str:
+        if isinstance(self.own_page, str):
+            return self.own_page
+        self.imports.append(self.own_page)
+        return "page"
 
     def assertion(self, query: Query, answer: Answer, element: str | None = None) -> list[str] | None:
         """`element` is the code for the query's locator, if there is some already. None says that it has no words."""
@@ -68,12 +76,13 @@ class PlaywrightWriter:
 
     def locator(self, locator: Locator) -> str | None:
         """It starts from the longest beginning that a variable or a page object holds."""
-        named = {Locator(): self.page, **self.tabs, **(self.scope.named_locators if self.scope else {})}
-        length = max(n for n in range(len(locator.parts) + 1) if Locator(locator.parts[:n]) in named)
+        named = {**self.tabs, **(self.scope.named_locators if self.scope else {})}
+        length = max((n for n in range(len(locator.parts) + 1) if Locator(locator.parts[:n]) in named), default=0)
         rest = locator.parts[length:]
         if any(part.by is By.TAB for part in rest):
             return None
-        return ".".join([named[Locator(locator.parts[:length])], *map(self._part, rest)])
+        start = named[Locator(locator.parts[:length])] if length else self.page
+        return ".".join([start, *map(self._part, rest)])
 
     def _part(self, part: Part) -> str:
         if part.written:

@@ -88,7 +88,7 @@ class ScriptSyntax(Syntax):
     def __init__(self, module: Script, function: Function) -> None:
         super().__init__(module, function)
         self.imports = []
-        statements = (written(node, module) for node in module.nodes if isinstance(node, ast.Expr | ast.Assert))
+        statements = (written(node, module) for node in ast.walk(function) if isinstance(node, ast.Expr | ast.Assert))
         self.ending = commonest((";" if code.endswith(";") else "" for code in statements if code), ";")
 
     @cached_property
