@@ -8,9 +8,10 @@ from functools import cached_property
 from typing import NamedTuple
 
 from scoring.analysis.analysis import Analysis
+from scoring.analysis.sentences import quoted_in
 from scoring.analysis.steps.gherkin import GherkinStep
 from scoring.analysis.steps.modules import Function, Module
-from scoring.model.data_flow import ActionKind, Check, CheckKind, StepFlow
+from scoring.model.data_flow import HOLE, ActionKind, Check, CheckKind, StepFlow
 from scoring.model.inventory import Test
 from scoring.model.observations import Facts, states
 from scoring.model.pairs import ControlRun
@@ -198,6 +199,9 @@ class InspectedTest:
         page = self.pages[moment]
         checks = list(filter(counts, self.flow_at(moment).checks))
         locators = {read.locator for check in checks for read in check.reads if read.locator}
+        # A step may make its locator from a name in its text, as `pet_name` from "Name".
+        words = [value.lower().replace(" ", gap) for value in quoted_in(self.steps[moment].text) for gap in "-_"]
+        locators |= {found.replace(HOLE, word) for found in locators for word in words}
         places = [place for found in locators for prefix in ("", "#", ".") for place in page.select(prefix + found)]
         if self.test.is_record or not checks:
             return places

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from scoring.model.naming import BETWEEN_CAMEL_CASE_WORDS
 from scoring.strengthening.pages.page import Page, split_fact
 from scoring.strengthening.pages.queries import Aspect, Query, texts_in
-from scoring.strengthening.pages.roles import label_of
+from scoring.strengthening.pages.roles import heading_of, label_of
 
 GENERATED = re.compile(r"\b(?=[a-f]*\d)[a-f\d]{8,}\b|\b(?=\w*\d)(?=\w*[a-z])\w{16,}\b", re.IGNORECASE)
 CALLED_AN_ID = re.compile(r"""(?:#|\b(?:id|pk|no\.|number)\b\W{0,3}|[a-z_](?:Id|_id)"\W{1,3})\d+""", re.IGNORECASE)
@@ -53,15 +53,6 @@ def _shows_an_id(place: str, page: Page) -> bool:
     names = [label_of(place, page)]
     for around in list(page.lineage(place))[:2]:
         names += [page.get(around, name) or "" for name in ("id", "name", "class", "data-testid")]
-        names.append(_heading_of(around, page))
+        names.append(heading_of(around, page))
     is_named = any(MEANS_AN_ID.search(re.sub(BETWEEN_CAMEL_CASE_WORDS, " ", name).lower()) for name in names)
     return is_named or value in NUMBER_IN_AN_ADDRESS.findall(page.get(place, "href") or "")
-
-
-def _heading_of(cell: str, page: Page) -> str:
-    table = page.elements[cell].find_parent("table")
-    first_row = table.find("tr") if table and page.elements[cell].name in ("td", "th") else None
-    if first_row is None:
-        return ""
-    headings = first_row.find_all(recursive=False)[int(page.get(cell, "~position") or 0) :]
-    return (page.content(str(headings[0]["~place"])) or "") if headings else ""

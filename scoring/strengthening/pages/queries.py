@@ -55,7 +55,7 @@ class Query(NamedTuple):
     locator: Locator
     """For what is stored, it names the key, or the keys with spaces between."""
     detail: str = ""
-    """This names the class, the attribute or the storage area."""
+    """This names the class, the attribute, the storage area or the column."""
     many: bool = False
 
     @property
@@ -71,6 +71,8 @@ class Query(NamedTuple):
         """Returns what to call the query's subject, as in `todo list items`."""
         if self.aspect is Aspect.STORED and self.many:
             return "values"
+        if self.aspect is Aspect.TEXT and self.detail:
+            return f"{self.detail.lower()} cells"
         last = self.locator.parts[-1]
         tags = re.findall(r"(?:^| )(\w+)(?::nth-child.*)?$", last.value) if last.by in (By.CSS, By.ROLE) else []
         tags = ["item" if tag in PLAIN_TAGS else tag for tag in tags]

@@ -10,6 +10,7 @@ from scoring.strengthening.pages.describing import Describer
 from scoring.strengthening.pages.locators import Locator
 from scoring.strengthening.pages.page import DIALOGS, LOCATION, Page, split_fact
 from scoring.strengthening.pages.queries import FIELDS, Aspect, Query
+from scoring.strengthening.pages.roles import heading_of
 from scoring.strengthening.pages.selectors import PLAIN_NAME
 
 MOST_KEYS = 5
@@ -56,7 +57,7 @@ def _of_shared_element(place: str, name: str, ours: Describer, other: Page) -> I
             if aspect is not Aspect.COUNT:
                 yield from (Query(aspect, found, detail) for found in ours.one(around))
             if aspect not in (Aspect.VISIBLE, Aspect.FOCUSED):
-                yield from (Query(aspect, row, detail, many=True) for row in ours.row(around))
+                yield from (_of_a_row(aspect, row, detail, around, ours.page) for row in ours.row(around))
         if name in ("~shown", "~visible", "alt"):
             yield from (Query(Aspect.VISIBLE, found) for found in ours.by_its_words(place))
 
@@ -64,10 +65,15 @@ def _of_shared_element(place: str, name: str, ours: Describer, other: Page) -> I
 def _of_lone_element(place: str, describer: Describer) -> Iterator[Query]:
     """An element that only one page has changes the texts and the length of its row."""
     for row in describer.row(place):
-        yield Query(Aspect.TEXT, row, many=True)
+        yield _of_a_row(Aspect.TEXT, row, "", place, describer.page)
         yield Query(Aspect.COUNT, row, many=True)
     for found in (*describer.one(place), *describer.by_its_words(place)):
         yield Query(Aspect.VISIBLE, found)
+
+
+def _of_a_row(aspect: Aspect, row: Locator, detail: str, place: str, page: Page) -> Query:
+    is_a_column = aspect is Aspect.TEXT and ":nth-child" in str(row)
+    return Query(aspect, row, heading_of(place, page) if is_a_column else detail, many=True)
 
 
 def _of_storage(area: str, key: str, page: Page) -> Iterator[Query]:

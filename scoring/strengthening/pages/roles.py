@@ -58,3 +58,13 @@ def name_of(place: str, page: Page) -> str:
     if not name and role_of(place, page) in NAMED_BY_CONTENT:
         name = page.get(place, "~shown") if "\n" in (page.get(place, "~shown") or "") else page.content(place)
     return " ".join((name or page.get(place, "title") or page.get(place, "placeholder") or "").split())
+
+
+def heading_of(cell: str, page: Page) -> str:
+    """Returns the heading of a cell's column. It is empty for any other element."""
+    table = page.elements[cell].find_parent("table")
+    first_row = table.find("tr") if table and page.elements[cell].name in ("td", "th") else None
+    if first_row is None:
+        return ""
+    headings = first_row.find_all(recursive=False)[int(page.get(cell, "~position") or 0) :]
+    return (page.content(str(headings[0]["~place"])) or "") if headings else ""

@@ -13,7 +13,7 @@ from scoring.strengthening.reading.scope import Scope
 from scoring.strengthening.reading.style import Style, commonest
 from scoring.strengthening.writers.playwright import PlaywrightWriter
 from scoring.strengthening.writers.selenium import SeleniumWriter
-from scoring.strengthening.writers.syntax import Syntax, syntax_of
+from scoring.strengthening.writers.syntax import syntax_of
 
 __all__ = ["PlaywrightWriter", "SeleniumWriter", "Writer", "writer_for"]
 

@@ -134,7 +134,7 @@ class SeleniumWriter:
         if not (isinstance(answer, tuple) and answer):
             count = self.names.get(answer) or str(answer or 0)
             return [lookup, *self._equal(f"len({name})", count, f"number of {query.words}")]
-        noun = query.detail or query.aspect.value
+        noun = query.detail if query.aspect in (Aspect.CLASS, Aspect.ATTRIBUTE) else query.aspect.value
         if isinstance(answer[0], str):
             noun += "s"
         values = self._variable(noun, "found")
