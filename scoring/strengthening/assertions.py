@@ -108,7 +108,8 @@ class Assertions:
         return None
 
     def _note(self, obstacle: Obstacle, query: Query | None = None) -> None:
-        if obstacle.rank > self._obstacle[0].rank:
+        is_a_style = query is not None and query.aspect in (Aspect.CLASS, Aspect.ATTRIBUTE)
+        if obstacle.rank > self._obstacle[0].rank and not is_a_style:
             self._obstacle = obstacle, subject_of(query) if query else ""
 
     def _waits_for(self, earlier: Wanted, later: Wanted) -> bool:

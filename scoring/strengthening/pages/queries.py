@@ -125,6 +125,7 @@ class Query(NamedTuple):
             or (self.aspect is Aspect.URL and not str(answer).startswith("/"))
             or (self.aspect is Aspect.REQUEST and stored_data(str(answer)) is None)
             or (self.aspect is Aspect.FOCUSED and answer is not True)
+            or (self.many and self.aspect is Aspect.TEXT and page.is_served and bool(texts) and not all(texts))
             or (self.many and self._is_no_row(page))
             or not all(self._makes_sense(page, place) for place in self.places(page))
         )

@@ -10,6 +10,9 @@ from scoring.strengthening.pages.page import Page, document_of
 ANCHORS = ("data-testid", "data-test-id", "data-test", "id")
 PLAIN_NAME = re.compile(r"[A-Za-z_][\w-]*")
 ITEMS = ("li", "tr", "option")
+TELLING_TAGS = (*ITEMS, "a", "button", "h1", "h2", "h3", "h4", "input", "label", "select", "td", "textarea", "th")
+# Frameworks put a whole application into an element with such an id.
+ROOTS = ("root", "app", "__next", "__nuxt")
 # These classes lay a page out or colour it, and say nothing of what is in it.
 LAYOUT = re.compile(
     r"(container|wrapper|content|row|col|card|box|flex|grid)(-.*)?|absolute|block|fixed|inline.*|relative"
@@ -73,7 +76,8 @@ def _by_kind(place: str, page: Page) -> Iterator[str]:
         yield from kinds
         return
     by_tag = []
-    if tag != "div" or not kinds:
+    is_vague = page.is_served and tag not in TELLING_TAGS and (kinds or not page.select(f"{anchor} > {tag}"))
+    if (tag != "div" or not kinds) and not is_vague:
         by_tag = [f"{anchor} {tag}", f"{anchor} > {tag}"]
     by_class = [f"{anchor} {kind}" for kind in kinds]
     if tag in ITEMS:
@@ -91,6 +95,8 @@ def _of_its_column(place: str, page: Page) -> list[str]:
 def _anchor_around(place: str, page: Page) -> str | None:
     """Returns the selector of the nearest ancestor that has a name of its own."""
     for ancestor in list(page.lineage(place))[1:]:
+        if page.is_served and page.get(ancestor, "id") in ROOTS:
+            break
         for selector in _named(ancestor, page):
             if _finds_only(selector, ancestor, page):
                 return selector
