@@ -70,6 +70,8 @@ def gain(patch: Patch) -> str:
     )
     *before, after = figures
     steps = {name: [*(earlier[name] for earlier in before), value] for name, value in after.items()}
+    if all(scores.mutation_score is None for scores in (patch.before, patch.after) if scores):
+        del steps["score"], steps["mutation score"]  # mutants have not judged it, so the report shows no score either
     return ", ".join(f"{name} {' -> '.join(values)}" for name, values in steps.items() if set(values) != {"0"})
 
 
