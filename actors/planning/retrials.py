@@ -13,9 +13,11 @@ from actors.planning.reviews import follow_reviews
 from scoring.model.extra_work import Retrial
 from scoring.model.inventory import Test
 from scoring.model.pairs import MutantRun
-from scoring.model.runs import Engine, Failure, Outcome
+from scoring.model.runs import Cause, Engine, Failure, Outcome
 from scoring.scores.evidence import ProjectEvidence, TestEvidence
 from scoring.strengthening.proof import PLAIN_PASSES
+
+NOT_REACHED = Failure(cause=Cause.UNFINISHED, message="The suite's own run did not come to its end.")
 
 
 def follow_retrial(lookup: AnswerLookup, retrial: Retrial) -> TestEvidence:
@@ -60,9 +62,12 @@ def failures_in_order(lookup: AnswerLookup) -> dict[str, Failure]:
     failures = {}
     for place, record_key in patched.order.record_keys.items():
         ran = after.by_place.get(place) if place else None
-        failure = ran.failure if ran and ran.outcome else after.run.failure
-        if failure and record_key in passed and not (ran and ran.outcome is Outcome.PASS):
-            failures[record_key] = failure
+        if record_key not in passed or (ran and ran.outcome is Outcome.PASS):
+            continue
+        if ran and ran.failure:
+            failures[record_key] = ran.failure
+        else:
+            failures[record_key] = after.run.failure or NOT_REACHED
     return failures
 
 
@@ -74,7 +79,9 @@ def _before_the_patch(lookup: AnswerLookup, patched: Test) -> tuple[TestEvidence
     earlier = TestEvidence(test, lookup.static(test))
     runs = BrowserRuns(lookup, earlier)
     runs.follow()
-    return earlier, runs.trial if earlier.baseline and earlier.baseline.passed else None
+    if earlier.baseline and earlier.baseline.passed:
+        return earlier, runs.trial
+    return earlier, None
 
 
 def _trial_of(

@@ -4,7 +4,8 @@ import glob
 import hashlib
 import os
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -36,20 +37,18 @@ def change_files(folder: Path, contents: Mapping[Path, bytes], cure: str) -> Non
         Entry(path=file.relative_to(folder).as_posix(), hash_before=_hash_of(earlier[file]), content=content)
         for file, content in contents.items()
     ]
-    file = folder / JOURNAL
+    journal = folder / JOURNAL
     try:
-        write_atomically(file, Journal(entries=entries).model_dump_json())
-        for file, content in contents.items():
-            replace_content(file, content)
+        write_atomically(journal, Journal(entries=entries).model_dump_json())
+        _flush(journal)
+        _replace_all(contents)
     except OSError as error:  # a new step without its definition would be worse than nothing
-        for changed, content in earlier.items():
-            if changed.read_bytes() != content:
-                replace_content(changed, content)
-        if (folder / JOURNAL).exists():
-            (folder / JOURNAL).unlink()
-        kind = CannotWriteError if is_lack_of_room(error) else InputError
-        raise kind(f"Cannot change {file}: {error.strerror}. Nothing was changed. {cure}.") from error
-    (folder / JOURNAL).unlink()
+        with _keeping_the_journal(journal):
+            _replace_all(earlier)
+            if journal.exists():
+                journal.unlink()
+        raise _refusal(error, f"Nothing was changed. {cure}.") from error
+    journal.unlink()
 
 
 def finish_changing(folder: Path) -> list[Path]:
@@ -57,21 +56,57 @@ def finish_changing(folder: Path) -> list[Path]:
     journal = folder / JOURNAL
     if not os.path.isfile(journal):  # noqa: PTH113, since a closed folder is no error here
         return []
-    contents = {}
-    for entry in _entries_in(journal):
-        file = folder / entry.path
-        is_within = file.is_file() and file.resolve().is_relative_to(folder.resolve())
-        if not is_within or _hash_of(file.read_bytes()) not in (entry.hash_before, _hash_of(entry.content)):
-            raise InputError(
-                f"{file} has changed since `e2eval strengthen --apply` was cut short, so that cannot be finished. "
-                f"Undo your edit, or take the rest from strengthen.diff and delete {journal}."
-            )
-        contents[file] = entry.content
-    for file in contents:
-        remove_drafts(file.parent, glob.escape(file.name))
-    change_files(folder, contents, cure="Take the rest from strengthen.diff")
+    with _keeping_the_journal(journal):
+        contents = {_file_of(entry, journal): entry.content for entry in _entries_in(journal)}
+        for file in contents:
+            remove_drafts(file.parent, glob.escape(file.name))
+        _replace_all(contents)
+        journal.unlink()
     print(f"Finished the `e2eval strengthen --apply` that was cut short in {folder}.", file=sys.stderr)
     return list(contents)
+
+
+def _file_of(entry: Entry, journal: Path) -> Path:
+    """A journal may come with someone else's project, so it gets no say outside its folder."""
+    file = journal.parent / entry.path
+    if not file.resolve().is_relative_to(journal.parent.resolve()):
+        problem = f"{file} leads out of {journal.parent}"
+    elif not file.is_file() or _hash_of(file.read_bytes()) not in (entry.hash_before, _hash_of(entry.content)):
+        problem = f"{file} has changed since"
+    else:
+        return file
+    raise InputError(
+        f"`e2eval strengthen --apply` was cut short, and {problem}. "
+        f"Take the rest from strengthen.diff, and delete {journal}."
+    )
+
+
+def _replace_all(contents: Mapping[Path, bytes]) -> None:
+    for file, content in contents.items():
+        if file.read_bytes() != content:
+            try:
+                replace_content(file, content)
+                _flush(file)
+            except OSError as error:  # it may name a draft, or nothing
+                raise OSError(error.errno, error.strerror, str(file)) from error
+
+
+def _flush(file: Path) -> None:
+    with file.open("rb") as opened:
+        os.fsync(opened)
+
+
+@contextmanager
+def _keeping_the_journal(journal: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise _refusal(error, f"Mend that and run the command again, which finishes what {journal} holds.") from error
+
+
+def _refusal(error: OSError, cure: str) -> Exception:
+    kind = CannotWriteError if is_lack_of_room(error) else InputError
+    return kind(f"Cannot change {error.filename or 'your files'}: {error.strerror}. {cure}")
 
 
 def _entries_in(journal: Path) -> list[Entry]:

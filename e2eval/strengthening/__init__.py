@@ -88,7 +88,7 @@ def _try(starts: Starts, copy: Copy, tools: Tools, drafts: Sequence[Draft]) -> N
         return starts.retry(purpose, copy.inventory, patched, retrials)
 
     verdicts = [draft.judge_types(errors) for draft in drafts]
-    if all(verdicts) and not all(draft.has_passed for draft in drafts):
+    if all(verdicts) and not all(draft.is_measured for draft in drafts):
         passed = retried(f"Trying {count} changes", in_full=False)
         verdicts = [draft.judge(passed, in_full=False) for draft in drafts]
     if all(verdicts):

@@ -2,7 +2,8 @@
 
 import re
 import subprocess
-from collections.abc import Collection
+import sys
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
@@ -14,6 +15,7 @@ from e2eval.files.text import read_text, unix_lines
 from e2eval.project.machine import find_machine
 from e2eval.run.folder import SHARED_RUN
 from e2eval.settings import Settings
+from sandbox.machine.confinement import WORKSPACE
 from scoring.model.inventory import Inventory
 from scoring.model.values import Place
 
@@ -29,7 +31,7 @@ class Tool(NamedTuple):
     arguments: tuple[str, ...]
     suffixes: tuple[str, ...]
     settings_files: str
-    """This is a glob."""
+    """The names of its files of settings fit this pattern."""
 
 
 FORMATTERS = (
@@ -53,25 +55,32 @@ class Tools:
         self._inventory = inventory
         self._root = Path(inventory.tests[0].project.folder or "")
         self._copy = settings.output.resolve()
+        self._failed: set[str] = set()
         self.formatted = cache(self._formatted)
 
     def type_errors(self, paths: Collection[str]) -> dict[Place, str]:
         """Checks those files of the patched copy."""
-        commands = []
-        for tool in PYTHON_CHECKERS:
-            files = sorted(path for path in paths if self._program(tool, path))
-            commands += [(self._program(tool, files[0]), *tool.arguments, *files)] if files else []
-        for path in paths:
-            if program := self._program(TSC, path):
-                projects = (folder / TSC.settings_files for folder in Path(path).parents)
-                commands += [(program, *TSC.arguments, str(one)) for one in projects if (self._root / one).is_file()][
-                    :1
-                ]
+        commands = [*self._checks_of_python(paths), *self._checks_of_scripts(paths)]
         outputs = (self._output_of(command, self._copy, may_fail=True) for command in dict.fromkeys(commands))
         errors = {}
-        for file, line, message in (found for output in outputs for found in TYPE_ERROR.findall(output or "")):
+        for file, line, message in (found for output in outputs for found in TYPE_ERROR.findall(output)):
             errors[Place(file=file.removeprefix(f"{self._copy}/"), line=int(line))] = message
         return errors
+
+    def _checks_of_python(self, paths: Collection[str]) -> Iterator[tuple[str, ...]]:
+        for tool in PYTHON_CHECKERS:
+            files = sorted(path for path in paths if self._program(tool, path))
+            if files:
+                yield self._program(tool, files[0]), *tool.arguments, *files
+
+    def _checks_of_scripts(self, paths: Collection[str]) -> Iterator[tuple[str, ...]]:
+        """Each file is checked with the nearest settings above it."""
+        for path in paths:
+            above = (folder / TSC.settings_files for folder in Path(path).parents)
+            nearest = next((file for file in above if (self._root / file).is_file()), None)
+            program = self._program(TSC, path)
+            if nearest and program:
+                yield program, *TSC.arguments, str(nearest)
 
     def _formatted(self, path: str, text: str) -> str | None:
         for tool in FORMATTERS:
@@ -100,23 +109,27 @@ class Tools:
         settings = self._settings.model_copy(update={"allow_read": readable, "output": self._copy / SHARED_RUN})
         return find_machine(settings, self._inventory, [])
 
-    def _output_of(
-        self, command: tuple[str, ...], folder: Path, text: str = "", *, may_fail: bool = False
-    ) -> str | None:
+    def _output_of(self, command: tuple[str, ...], folder: Path, text: str = "", *, may_fail: bool = False) -> str:
+        """Returns nothing if the tool fails. A type check may, as long as it says what it has found."""
         confinement = self._machine.confinement
         host = self._machine.host
         assert host, "a project's tests have one"
-        with TemporaryDirectory() as home, suppress(OSError, subprocess.SubprocessError):
-            prefix = [*confinement.prefix(), "--chdir", str(folder)] if confinement else []
-            return subprocess.run(
+        prefix = [*confinement.prefix(), "--chdir", str(folder)] if confinement else []
+        with TemporaryDirectory() as home, suppress(OSError, subprocess.TimeoutExpired):
+            done = subprocess.run(
                 [*prefix, *command],
                 cwd=folder,
-                env=host.environment | {"HOME": "/tmp" if confinement else home},
+                env=host.environment | {"HOME": WORKSPACE if confinement else home},
                 input=text,
                 capture_output=True,
                 encoding="utf-8",
                 errors="replace",
                 timeout=MOST_SECONDS,
-                check=not may_fail,
-            ).stdout
-        return None
+                check=False,
+            )
+            if done.returncode == 0 or (may_fail and TYPE_ERROR.search(done.stdout)):
+                return done.stdout
+        if command[0] not in self._failed:
+            self._failed.add(command[0])
+            print(f"Warning: {command[0]} failed here, so run it yourself on the patched files.", file=sys.stderr)
+        return ""

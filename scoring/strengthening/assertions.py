@@ -84,7 +84,8 @@ class Assertions:
         """Chooses assertions for what the mended checks will not kill. It picks the most valuable one each time."""
         chosen: dict[Change, Candidate] = {}
         left = list(self._candidates)
-        killed = killed_by_mends(self._test, mends, [each.wanted for each in left])
+        own = [mend for mend in mends if self._test.test.record_key in mend.record_keys]
+        killed = killed_by_mends(self._test, own, [each.wanted for each in left])
         while len(chosen) < MOST_ASSERTIONS:
             left = [each for each in left if each.kills - killed]
             if not left:

@@ -1,25 +1,22 @@
 """Describes a change to a test's files, and makes changes in those files."""
 
+import ast
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from scoring.analysis.steps.modules import UnloadableError, parse_module
 from scoring.model.values import Place, Value
 from scoring.strengthening.diffs import diff_of
 from scoring.strengthening.promises import Pin
 
 LINE = re.compile(r"[^\r\n]*(?:\r+\n?|\n)|[^\r\n]+")
 BYTE_ORDER_MARK = "\ufeff"
-IMPORTS_TO_DROP = {
-    "import time": r"\btime\.\w",
-    "from time import sleep": r"(?<!import )\bsleep\b",
-    "import contextlib": r"\bcontextlib\.\w",
-    "from contextlib import suppress": r"(?<!import )\bsuppress\b",
-}
+IMPORTS_TO_DROP = ("import time", "from time import sleep", "import contextlib", "from contextlib import suppress")
 
 
 class ChangeKind(StrEnum):
@@ -166,13 +163,21 @@ def _with_and_for_then(lines: Lines) -> Lines:
 
 def _without_unused_imports(lines: Lines, before: str) -> Lines:
     """The last sleep or `suppress` takes its import with it."""
-    after = "".join(line for _, line in lines)
-    unused = [
-        statement for statement, use in IMPORTS_TO_DROP.items() if re.search(use, before) and not re.search(use, after)
-    ]
+    lost = _names_in(before) - _names_in("".join(line for _, line in lines), otherwise=_names_in(before))
+    unused = [statement for statement in IMPORTS_TO_DROP if statement.split()[-1] in lost]
     kept: Lines = []
     for (_, above), (origin, line) in pairwise([(0, ""), *lines]):
         leaves_a_gap = above.rstrip() in unused and not line.strip() and not (kept and kept[-1][1].strip())
         if line.rstrip() not in unused and not leaves_a_gap:
             kept.append((origin, line))
     return kept
+
+
+@lru_cache(maxsize=32)
+def _names_in(code: str, otherwise: frozenset[str] = frozenset()) -> frozenset[str]:
+    """Returns the names that the code uses, or `otherwise` if it does not parse."""
+    try:
+        module = parse_module("", code.encode(errors="replace").decode())
+    except UnloadableError:
+        return otherwise
+    return frozenset(node.id for node in module.nodes if isinstance(node, ast.Name))

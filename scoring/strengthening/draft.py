@@ -50,7 +50,7 @@ class Draft:
         return bool(self.changes) and self.proof is None
 
     @property
-    def has_passed(self) -> bool:
+    def is_measured(self) -> bool:
         return self._measured is not None
 
     @property
@@ -181,9 +181,9 @@ class Draft:
         for change in (change for change in self.changes if record_key in change.record_keys):
             if change.may_lose_kills:
                 found |= self._before.kills[record_key].keys()
-            elif change.aim and change.aim.record_key == record_key:
+            if change.aim and change.aim.record_key == record_key:
                 found |= change.aim.kills
-            else:
+            elif change.pins or change.kind is not ChangeKind.SLEEP:
                 found |= survivors
         return tuple(sorted(found))
 
@@ -212,9 +212,7 @@ class Draft:
         )
 
     def _choose_changes(self) -> list[Change]:
-        mended = [
-            change for change in self._fixed if change.kind is ChangeKind.MENDED_CHECK and change not in self._refused
-        ]
+        mended = [change for change in self._fixed if change not in self._refused]
         added = [change for found in self._assertions.values() for change in found.choose(mended, self._refused)]
         everything = dict.fromkeys([*self._written, *self._fixed, *added])
         return without_overlaps(change for change in everything if change not in self._refused)

@@ -12,10 +12,9 @@ def inspections_for(inventory: Inventory, before: Outcomes, chosen: frozenset[st
     steady = [test for test in inventory.tests if before.tests[test.record_key].mutation]
     changeable = [test for test in steady if _may_be_changed(before.tests[test.record_key])]
     shared = {_home_of(test) for test in changeable if test.record_key in chosen}
-    # A helper with a sleep or a flawed check gives those to each test that calls it.
-    shared |= (
-        {_home_of(test) for test in changeable if _has_flawed_code(before.tests[test.record_key])} if shared else set()
-    )
+    flawed = [test for test in changeable if _has_flawed_code(before.tests[test.record_key])]
+    if any(test.record_key in chosen for test in flawed):  # the flaw may be in a helper that the others call too
+        shared.update(map(_home_of, flawed))
     inspections = {}
     for test in steady:
         key = test.record_key

@@ -113,12 +113,12 @@ class Attempt:
             yield change, reason
 
     def _failures_of_others(self) -> Iterator[tuple[Change, str]]:
-        """A check leaves the application as it was. But a lost sleep may not, and a new step may hide another."""
+        """An added check leaves the application as it was. Any other change may not, and a new step may hide one."""
         for record_key, failure in self.after.failures_in_order.items():
             if record_key in self.tests:
                 continue
             for change in self.changes:
-                if change.may_lose_kills or any(splice.defines for splice in change.splices):
+                if change.kind is not ChangeKind.ASSERTION or any(splice.defines for splice in change.splices):
                     yield change, f"With it, {record_key} fails in the suite's own order: {failure}"
 
     def _losses(self, record_key: str) -> Iterator[tuple[Change, str]]:

@@ -50,10 +50,13 @@ class Wanted(NamedTuple):
         is_a_tightening: bool = False,
     ) -> Change:
         subject = subject_of(self.query)
-        answer = self.answer(test)
-        value = repr(list(answer) if isinstance(answer, tuple) else answer)
-        pin = Pin(subject=subject, value=value, named_by=self.named_by)
+        pin = pin_of(self.query, self.answer(test), self.named_by)
         reason = (
             f"This check let a wrong {subject} pass." if is_a_tightening else f"No check noticed a wrong {subject}."
         )
         return Change(ChangeKind.ASSERTION, place, splices, reason, keys, (pin,), Aim(test.test.record_key, self.kills))
+
+
+def pin_of(query: Query, answer: Answer, named_by: Source | None) -> Pin:
+    value = repr(list(answer) if isinstance(answer, tuple) else answer)
+    return Pin(subject=subject_of(query), value=value, named_by=named_by)

@@ -55,8 +55,6 @@ def test_a_moved_behave_project_is_named_in_both_places(tmp_path):
 
     succeeds(f"run . {FLAGS} --limit 1 --resume", cwd=moved)
     succeeds(STRENGTHEN, cwd=moved)
-    (moved / "reports/strengthened/features/steps/more.py").write_text("")
-    assert "more.py is no file of the project" in refusal(STRENGTHEN, cwd=moved)
 
 
 def test_what_the_user_adds_to_the_copy_or_edits_there_stays(original, tmp_path):

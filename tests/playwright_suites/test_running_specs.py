@@ -22,6 +22,7 @@ from sandbox.machine.chrome import find_chrome
 from sandbox.protocol import Probes, Watch
 from scoring.model.runs import Engine
 from scoring.runners import analyser_of
+from tests.forking import run_forked
 from tests.support import write_files
 
 CHECKOUT = Path(__file__).parents[2]
@@ -193,7 +194,7 @@ def test_a_serial_group_runs_as_one_with_its_retries(runs):
     assert [failure.assertion for failure in run.retried] == [True]
 
 
-def test_the_example_tells_a_blind_test_from_a_strong_one(tmp_path):
+def test_the_example_tells_a_blind_test_from_a_strong_one_and_patches_it(tmp_path):
     folder = tmp_path / "tasks"
     shutil.copytree(CHECKOUT / "examples/playwright-tasks", folder, ignore=shutil.ignore_patterns("node_modules"))
     installed(folder, {})
@@ -212,6 +213,11 @@ def test_the_example_tells_a_blind_test_from_a_strong_one(tmp_path):
         for mutant in report.mutation_results["tasks"]
     } == {"public/tasks.js": ((strong,), (blind,)), "server.js": ((strong,), (blind,))}
     assert sorted(folder.iterdir()) == before
+
+    done = run_forked("e2eval", "strengthen", tmp_path / "out", "--output", tmp_path / "patched", "--apply")
+    assert "1 of 2 tests got a proved patch. Their own survivors: 2 -> 0." in done.stdout, done.stderr
+    added = '  await expect(page.getByRole("status")).toHaveText("2 hours planned, 38 free");\n});\n'
+    assert (folder / "e2e/tasks.spec.ts").read_text().endswith(added)
 
 
 def test_each_turn_of_a_loop_is_a_test_and_each_failure_has_its_cause(tmp_path):

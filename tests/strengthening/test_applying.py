@@ -61,3 +61,12 @@ def test_a_file_that_cannot_be_written_leaves_all_as_they_were(tmp_path, monkeyp
         change_files(tmp_path, {tmp_path / name: b"new" for name in OLD}, cure="")
     assert {name: (tmp_path / name).read_text() for name in OLD} == OLD
     assert not (tmp_path / JOURNAL).exists()
+
+
+def test_a_failure_to_finish_keeps_the_journal(tmp_path, monkeypatch):
+    contents = killed_after(1, tmp_path)
+    with monkeypatch.context() as broken:
+        broken.setattr(journal, "replace_content", lambda file, _: (file / "no file").read_bytes())
+        with pytest.raises(InputError, match="run the command again"):
+            finish_changing(tmp_path)
+    assert finish_changing(tmp_path) == list(contents)

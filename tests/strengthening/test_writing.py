@@ -69,6 +69,21 @@ def test_a_loose_check_is_tightened_where_it_stands(loose, exact):
     assert changed_lines(test, *SUMS) == [f"-{loose}", f"+{exact}.toHaveText('Sum 12');"]
 
 
+@pytest.mark.parametrize(
+    "check", ["await expect(line).toContainText(name);", "await expect(line).not.toHaveText(name);"]
+)
+def test_a_check_against_a_variable_stays(check):
+    test = script(f"const line = page.locator('p');\nconst name = await page.title();\n{CLICK}\n{check}")
+    assert changed_lines(test, *SUMS) == ["+await expect(line).toHaveText('Sum 12');"]
+
+
+def test_a_try_that_acts_stays():
+    test = script(
+        f"{CLICK}\ntry {{\n  await expect(page.locator('p')).toBeVisible();\n}} catch {{\n  await page.reload();\n}}"
+    )
+    assert changed_lines(test, *SUMS[:2]) == []
+
+
 def test_a_check_of_visibility_stays_since_a_text_may_be_hidden():
     test = script(f"const line = page.locator('p');\n{CLICK}\nawait expect(line).toBeVisible();")
     assert changed_lines(test, *SUMS) == ["+await expect(line).toHaveText('Sum 12');"]
@@ -132,7 +147,7 @@ def test_pythons_check_that_cannot_fail_is_mended(blind, seeing):
 )
 def test_a_fixed_wait_becomes_a_condition(check, added):
     test = script(f"const line = page.locator('p');\n{CLICK}\nawait page.waitForTimeout(500);\n{check}")
-    assert changed_lines(test, *SUMS[:2], is_slow=True) == ["-await page.waitForTimeout(500);", *added]
+    assert changed_lines(test, *SUMS[: 2 + len(added)], is_slow=True) == ["-await page.waitForTimeout(500);", *added]
 
 
 def test_a_wait_stays_where_it_shows_that_nothing_happens():

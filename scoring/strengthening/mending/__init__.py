@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator, Sequence
 
 from scoring.analysis.steps.modules import Module, walk_scope
 from scoring.model.data_flow import Check, Flaw, StepFlow
-from scoring.model.reviews import Evidence
 from scoring.model.values import Place
 from scoring.runners.playwright.translation.nodes import Script
 from scoring.strengthening.changes import Change, ChangeKind, Refusal
@@ -13,7 +12,7 @@ from scoring.strengthening.group import Group, keys_of
 from scoring.strengthening.inspected import InspectedTest
 from scoring.strengthening.mending import playwright, python
 from scoring.strengthening.mending.sites import BlindCheck, Mend
-from scoring.strengthening.reading.source import line_after
+from scoring.strengthening.reading.source import lies_within
 from scoring.strengthening.statements import wants_an_absence
 
 Mender = Callable[[BlindCheck], Mend | None]
@@ -43,9 +42,11 @@ def mends(group: Group) -> Iterator[Change | Refusal]:
             menders += OF_PYTHON
         for node in (node for node in walk_scope(function) if isinstance(node, ast.stmt)):
             used = _checks_in(node, module, tests)
+            if not used:
+                continue
             expects_nothing = any(wants_an_absence(step.text) for _, step, each in used if each.test.has_gherkin)
             site = BlindCheck(node, function, module, [check for check, _, _ in used], expects_nothing)
-            mend = next(filter(None, (mender(site) for mender in menders)), None) if used else None
+            mend = next(filter(None, (mender(site) for mender in menders)), None)
             if mend:
                 yield _change_or_refusal(mend, site, [use for use in used if use[0].flaw], keys_of(tests))
 
@@ -88,16 +89,15 @@ def _messages_in(node: ast.stmt) -> list[str]:
 def _checks_in(
     node: ast.stmt, module: Module, tests: Sequence[InspectedTest]
 ) -> list[tuple[Check, StepFlow, InspectedTest]]:
-    """Returns the checks that Then steps make in the statement, each with its step and its test."""
+    """Returns the checks that Then steps make in the statement, each with its step and its test.
 
-    def is_within(evidence: Evidence) -> bool:
-        return evidence.file_path == module.path and node.lineno <= (evidence.line_start or 0) < line_after(node)
-
+    Where the call of a helper lacks its `await`, the helper's checks count as the statement's.
+    """
     return [
         (check, step, each)
         for each in tests
         for step in each.analysis.flow.steps
         for check in step.checks
-        if (step.type == "then" and is_within(check.evidence))
-        or (check.flaw is Flaw.NOT_AWAITED and is_within(step.evidence))  # a helper's call lacks its `await`
+        if (step.type == "then" and lies_within(check.evidence, node, module))
+        or (check.flaw is Flaw.NOT_AWAITED and lies_within(step.evidence, node, module))
     ]

@@ -1,18 +1,20 @@
-"""Foresees which survivors the mended checks will kill, so that no assertion is added for those."""
+"""Foresees which survivors the mended checks and the new waits will kill, so that no assertion is added for those."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 from scoring.model.data_flow import Check
-from scoring.strengthening.changes import Change
+from scoring.strengthening.changes import Change, ChangeKind
 from scoring.strengthening.inspected import InspectedTest
 from scoring.strengthening.pages.queries import Aspect, Query
+from scoring.strengthening.phrasing import subject_of
 from scoring.strengthening.wanted import Wanted
 
 
 def killed_by_mends(test: InspectedTest, mends: Sequence[Change], candidates: Sequence[Wanted]) -> set[str]:
     """A mended check that expects a value of an element kills what an assertion of its text would."""
-    killed = set[str]()
+    awaited = {pin.subject for mend in mends if mend.kind is ChangeKind.SLEEP for pin in mend.pins}
+    killed = {kill for wanted in candidates if subject_of(wanted.query) in awaited for kill in wanted.kills}
     expects_a_value = partial(_is_mended, mends=[mend for mend in mends if mend.pins])
     for wanted in (wanted for wanted in candidates if wanted.query.aspect is Aspect.TEXT):
         if set(wanted.query.places(test.pages[wanted.moment])) & set(test.looks_at(wanted.moment, expects_a_value)):

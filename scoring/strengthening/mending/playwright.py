@@ -5,7 +5,8 @@ import re
 
 from scoring.model.data_flow import Flaw
 from scoring.runners.playwright.translation.nodes import Assertion, Caught
-from scoring.strengthening.mending.sites import BlindCheck, Mend
+from scoring.strengthening.mending.sites import EMPTY_LOOP, BlindCheck, Mend
+from scoring.strengthening.reading.scope import Scope
 from scoring.strengthening.reading.source import inserted, unawaited
 from scoring.strengthening.writers.syntax import Syntax, syntax_of
 
@@ -56,7 +57,7 @@ def loop_over_none(site: BlindCheck) -> Mend | None:
             syntax = _syntax(site)
             line = _assertion(syntax, site.text(elements), syntax.call("not_to_have_count", "0"))
             splice = inserted([line], node.lineno, node, site.module)
-            return Mend("Its loop checked nothing when it found nothing.", splice, syntax.imports)
+            return Mend(EMPTY_LOOP, splice, syntax.imports)
     return None
 
 
@@ -79,7 +80,8 @@ def _of_an_unfinished(site: BlindCheck, unfinished: ast.expr) -> Mend | None:
         case ast.Call(ast.Name("expect"), [element]) if not site.expects_nothing:
             reason = "It said nothing that should hold."
             asked = _of_a_question(site, unawaited(element), reason)
-            is_a_locator = not isinstance(element, ast.Await | ast.Compare)
+            scope = Scope(site.module, site.function, site.node.lineno, [site.module])
+            is_a_locator = isinstance(element, ast.Attribute) or scope.locator_of(element) is not None
             return asked or (_web_first(site, site.text(element), "to_be_visible", reason) if is_a_locator else None)
     return None
 

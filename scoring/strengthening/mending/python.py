@@ -3,16 +3,18 @@
 import ast
 
 from scoring.analysis.flow.blindness import dropped_exceptions
-from scoring.analysis.steps.modules import Function, walk_scope
+from scoring.analysis.flow.wrappers import SAME_AS
+from scoring.analysis.steps.modules import walk_scope
 from scoring.model.data_flow import Flaw
 from scoring.runners.playwright.translation.nodes import Script
 from scoring.strengthening.changes import Splice
-from scoring.strengthening.mending.sites import BlindCheck, Mend
+from scoring.strengthening.mending.sites import EMPTY_LOOP, BlindCheck, Mend
 from scoring.strengthening.placing.step_body import polling_in
-from scoring.strengthening.reading.source import indent_of
+from scoring.strengthening.reading.source import has_its_lines, indent_of
 from scoring.strengthening.reading.style import Style
 from scoring.strengthening.statements import mentions
 
+ACTIONS = ("click", "send_keys", "get", "refresh", "accept", "dismiss")
 QUESTIONS = ("is_displayed", "is_enabled", "is_selected", "is_visible", "is_checked")
 
 
@@ -21,7 +23,7 @@ def swallowed(site: BlindCheck) -> Mend | None:
     module = site.module
     if not isinstance(node, ast.Try | ast.With) or not dropped_exceptions(node, module):
         return None
-    if not site.has(Flaw.SWALLOWED) or not _can_be_unwrapped(node, site.function):
+    if not site.has(Flaw.SWALLOWED) or not _can_be_unwrapped(node, site):
         return None
     reason = "Its failure was caught and dropped."
     if isinstance(node, ast.Try) and node.finalbody:
@@ -35,9 +37,13 @@ def swallowed(site: BlindCheck) -> Mend | None:
     return Mend(reason, Splice(module.path, node.lineno, (node.end_lineno or 0) + 1, tuple(lines)))
 
 
-def _can_be_unwrapped(node: ast.Try | ast.With, function: Function) -> bool:
+def _can_be_unwrapped(node: ast.Try | ast.With, site: BlindCheck) -> bool:
     """Tells whether the statement does nothing but drop failures, and has its body on lines of its own."""
-    if node.body[0].lineno == node.lineno or node in polling_in(function):
+    if node.body[0].lineno == node.lineno or node in polling_in(site.function):
+        return False
+    # An action in it may be one that is allowed to fail, or the way to recover.
+    called = (site.module.called_name(inner) for inner in ast.walk(node) if isinstance(inner, ast.Call))
+    if any(SAME_AS.get(name, name) in ACTIONS for name in called) or not has_its_lines(node, site.module):
         return False
     if isinstance(node, ast.With):
         return len(node.items) <= 1
@@ -119,7 +125,7 @@ def empty_loop(site: BlindCheck) -> Mend | None:
     if style.explains_asserts:
         line += f", {style.string('Found no element to check')}"
     return Mend(
-        "Its loop checked nothing when it found nothing.",
+        EMPTY_LOOP,
         Splice(style.module.path, node.lineno, node.lineno, tuple(line.split("\n"))),
     )
 

@@ -9,6 +9,8 @@ from scoring.model.data_flow import Check, Flaw
 from scoring.strengthening.changes import Splice
 from scoring.strengthening.reading.source import rewritten, written
 
+EMPTY_LOOP = "Its loop checked nothing when it found nothing."
+
 
 class BlindCheck(NamedTuple):
     node: ast.stmt

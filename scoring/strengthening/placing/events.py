@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from scoring.analysis.steps.modules import walk_scope
 from scoring.model.values import Place
 from scoring.strengthening.changes import Change, Splice
-from scoring.strengthening.group import Group, keys_of
+from scoring.strengthening.group import Group, Use, keys_of
 from scoring.strengthening.inspected import InspectedTest, own_function
 from scoring.strengthening.pages.locators import By
 from scoring.strengthening.pages.page import DIALOGS, TOP, Page
@@ -74,7 +74,5 @@ def _before_the_dialog_closes(group: Group, test: InspectedTest, wanted: Wanted)
     return None
 
 
-def _change(
-    test: InspectedTest, wanted: Wanted, place: Place, splices: list[Splice], uses: Sequence[tuple[InspectedTest, int]]
-) -> Change:
+def _change(test: InspectedTest, wanted: Wanted, place: Place, splices: list[Splice], uses: Sequence[Use]) -> Change:
     return wanted.change(test, place, tuple(splices), keys_of(each for each, _ in uses))

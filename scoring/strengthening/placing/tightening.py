@@ -2,7 +2,7 @@
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from scoring.model.data_flow import Check
@@ -15,7 +15,7 @@ from scoring.strengthening.pages.finding import find
 from scoring.strengthening.pages.queries import Answer, Aspect, Query
 from scoring.strengthening.placing.within_steps import arguments_of
 from scoring.strengthening.reading.scope import Scope
-from scoring.strengthening.reading.source import has_its_lines, indent_of, line_after, rewritten, unawaited, written
+from scoring.strengthening.reading.source import has_its_lines, indent_of, lies_within, rewritten, unawaited, written
 from scoring.strengthening.wanted import Wanted
 from scoring.strengthening.writers import PlaywrightWriter, Writer, writer_for
 
@@ -38,6 +38,7 @@ class LooseCheck(NamedTuple):
     element: ast.expr
     reading: ast.expr | None
     """This reads the value from the element. A web-first assertion has none."""
+    expected: Sequence[ast.expr]
 
 
 def tightened(group: Group, test: InspectedTest, wanted: Wanted) -> Change | None:
@@ -67,6 +68,11 @@ def _tightened(node: ast.stmt, code: Code, test: InspectedTest, wanted: Wanted) 
     writer = writer_for(test, scope, arguments)
     if writer is None or (arguments and answer not in arguments):
         return None
+    has_a_message = isinstance(node, ast.Assert) and (node.msg or ".soft(" in written(node, module))
+    if has_a_message and isinstance(writer, PlaywrightWriter):
+        return None
+    if not all(_is_spelled_out(expected, arguments.values()) for expected in loose.expected):
+        return None
     lines = _exact(loose, written(node, module), scope, writer, wanted.query, answer)
     if lines is None:
         return None
@@ -94,8 +100,7 @@ def _is_of_the_same(loose: LooseCheck, node: ast.stmt, scope: Scope, test: Inspe
     """A check that cannot fail is mended instead. Where a helper finds the element, static analysis has followed it."""
 
     def is_here(check: Check) -> bool:
-        is_in_its_file = check.evidence.file_path == scope.module.path
-        return is_in_its_file and node.lineno <= (check.evidence.line_start or 0) < line_after(node)
+        return lies_within(check.evidence, node, scope.module)
 
     if any(check.flaw for check in filter(is_here, test.flow_at(wanted.moment).checks)):
         return False
@@ -111,11 +116,11 @@ def _loose_checks(node: ast.stmt, query: Query, scope: Scope) -> Iterator[LooseC
             match unawaited(value):
                 case ast.Call(ast.Attribute(ast.Call(ast.Name("expect"), [element, *_]), matcher), arguments):
                     if _is_loose(matcher, arguments, query):
-                        yield LooseCheck(element, None)
+                        yield LooseCheck(element, None, arguments)
         case ast.Assert(test) if not query.many or query.aspect is Aspect.COUNT:
-            reading = _loosely_checked(test)
+            reading, expected = _loosely_checked(test)
             if read := _element_read_by(scope.value_of(reading), query.aspect):
-                yield LooseCheck(read, reading)
+                yield LooseCheck(read, reading, expected)
 
 
 def _is_loose(matcher: str, arguments: list[ast.expr], query: Query) -> bool:
@@ -128,16 +133,22 @@ def _is_loose(matcher: str, arguments: list[ast.expr], query: Query) -> bool:
     return matcher in LOOSE_MATCHERS.get(query.aspect, ())
 
 
-def _loosely_checked(test: ast.expr) -> ast.expr:
-    """An assertion of a bare value is loose too, so anything else is returned as it is."""
+def _loosely_checked(test: ast.expr) -> tuple[ast.expr, list[ast.expr]]:
+    """Returns the reading, and what it is compared with. An assertion of a bare value is loose too."""
     match test:
-        case ast.Compare(_, [ast.In()], [reading]):
-            return reading
-        case ast.Compare(reading, [ast.NotEq() | ast.IsNot() | ast.Gt() | ast.GtE()], [ast.Constant()]):
-            return reading
-        case ast.Call(ast.Attribute(reading, "startswith" | "endswith")):
-            return reading
-    return test
+        case ast.Compare(part, [ast.In()], [reading]):
+            return reading, [part]
+        case ast.Compare(reading, [ast.NotEq() | ast.IsNot() | ast.Gt() | ast.GtE()], others):
+            return reading, others
+        case ast.Call(ast.Attribute(reading, "startswith" | "endswith"), parts):
+            return reading, parts
+    return test, []
+
+
+def _is_spelled_out(expected: ast.expr, parameters: Collection[str]) -> bool:
+    """A check against a variable states a relation, which no value that the page shows today can stand for."""
+    names = {node.id for node in ast.walk(expected) if isinstance(node, ast.Name)}
+    return names <= {"re", *parameters}
 
 
 def _element_read_by(reading: ast.expr, aspect: Aspect) -> ast.expr | None:
@@ -145,7 +156,8 @@ def _element_read_by(reading: ast.expr, aspect: Aspect) -> ast.expr | None:
         case ast.Call(ast.Attribute(inner, "strip"), []):
             return _element_read_by(inner, aspect)
         case ast.Call(ast.Name("len"), [elements]) if aspect is Aspect.COUNT:
-            return None if "_all" in ast.unparse(elements) else elements
+            is_a_list = isinstance(elements, ast.Call) and "all" in getattr(elements.func, "attr", "").split("_")
+            return None if is_a_list else elements
         case ast.Call(ast.Attribute(element, "get_attribute"), [ast.Constant("value")]) if aspect is Aspect.VALUE:
             return element
         case ast.Attribute(element, name) | ast.Call(ast.Attribute(element, name), []) if READINGS.get(name) is aspect:

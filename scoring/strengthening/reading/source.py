@@ -4,12 +4,13 @@ import ast
 from collections.abc import Iterator, Sequence
 
 from scoring.analysis.steps.modules import Function, Module, children
+from scoring.model.reviews import Evidence
 from scoring.runners.playwright.translation.nodes import WRITTEN, Script
 from scoring.strengthening.changes import Splice
 
 
 def written(node: ast.AST, module: Module) -> str:
-    """It is empty for a node that only the translation of a script has."""
+    """Returns the node's code. A node that only the translation of a script has gives none."""
     if isinstance(module, Script):
         return getattr(node, WRITTEN, "")
     if not (isinstance(node, ast.expr | ast.stmt) and hasattr(node, "lineno")):
@@ -35,6 +36,10 @@ def line_after(node: ast.stmt) -> int:
 def indent_of(node: ast.stmt, module: Module) -> str:
     line = module.lines[node.lineno - 1]
     return line[: len(line) - len(line.lstrip())]
+
+
+def lies_within(evidence: Evidence, node: ast.stmt, module: Module) -> bool:
+    return evidence.file_path == module.path and node.lineno <= (evidence.line_start or 0) < line_after(node)
 
 
 def has_its_lines(node: ast.stmt, module: Module) -> bool:

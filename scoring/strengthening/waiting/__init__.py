@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 
+from scoring.analysis.sentences import unquoted
 from scoring.analysis.steps.modules import Function, Module, walk_scope
 from scoring.model.observations import Sleep
 from scoring.model.values import Place
@@ -13,10 +14,12 @@ from scoring.strengthening.inspected import InspectedTest
 from scoring.strengthening.pages.finding import find
 from scoring.strengthening.pages.page import are_nested, split_fact
 from scoring.strengthening.placing.step_body import is_sleep, polling_in
+from scoring.strengthening.promises import Pin
 from scoring.strengthening.reading.source import has_its_lines, indent_of, line_after, written
 from scoring.strengthening.statements import is_negated
 from scoring.strengthening.waiting.conditions import conditions_of, wait_for
 from scoring.strengthening.waiting.intervals import Interval, interval_of
+from scoring.strengthening.wanted import pin_of
 from scoring.strengthening.writers import writer_for
 
 # In such a step, the time that passes is the point.
@@ -38,22 +41,25 @@ def sleeps(group: Group) -> Iterator[Change]:
                 continue
             is_alone = all(is_sleep(other, module) or _is_docstring(other) for other in block)
             intervals = [interval_of(*found, whole_action=is_alone) for found in met]
-            removal = (_removal(node, block, module),)
-            splices: tuple[Splice, ...] | None = None if is_alone else removal
-            ends_a_step = bool(function.decorator_list) and node is function.body[-1]
-            if ends_a_step and all(each.test.step_after(each.moment) is None for each in intervals):
-                reason = "Nothing comes after this sleep."
-            elif not any(interval.changed for interval in intervals):
-                reason = "The page did nothing during this sleep."
-            elif all(_is_awaited_anyway(interval, node, block, function, module) for interval in intervals):
-                reason = "The next statement waits by itself for what the page did during this sleep."
-            else:
-                reason = "This waits for what the page did during the sleep."
-                splices = _as_a_wait(node, function, module, intervals)
-            if splices and not (splices is removal and any(map(_must_let_time_pass, intervals))):
-                yield Change(
-                    ChangeKind.SLEEP, Place(file=module.path, line=node.lineno), splices, reason, keys_of(tests)
-                )
+            place = Place(file=module.path, line=node.lineno)
+            reason = _why_needless(intervals, node, block, function, module)
+            if reason and not is_alone and not any(map(_must_let_time_pass, intervals)):
+                yield Change(ChangeKind.SLEEP, place, (_removal(node, block, module),), reason, keys_of(tests))
+            elif not reason and (block is function.body or not is_alone):
+                yield from _as_a_wait(node, function, module, intervals, keys_of(tests))
+
+
+def _why_needless(
+    intervals: Sequence[Interval], node: ast.stmt, block: list[ast.stmt], function: Function, module: Module
+) -> str | None:
+    ends_a_step = bool(function.decorator_list) and node is function.body[-1]
+    if ends_a_step and all(each.test.step_after(each.moment) is None for each in intervals):
+        return "Nothing comes after this sleep."
+    if not any(interval.changed for interval in intervals):
+        return "The page did nothing during this sleep."
+    if all(_is_awaited_anyway(interval, node, block, function, module) for interval in intervals):
+        return "The next statement waits by itself for what the page did during this sleep."
+    return None
 
 
 def _removal(sleep: ast.stmt, block: list[ast.stmt], module: Module) -> Splice:
@@ -137,21 +143,28 @@ def _must_let_time_pass(interval: Interval) -> bool:
     outcomes = test.outcomes_around(following[0]) if following else []
     said = [test.steps[at].text for at in outcomes if at >= interval.moment]
     if not test.test.has_gherkin:
-        return not interval.changed and any(map(DENIES.search, said))
+        return not interval.changed and any(DENIES.search(unquoted(code)) for code in said)
     is_set_up = test.steps[interval.moment].type == "given"
     return bool(TIMERS.search(test.application)) and not is_set_up and any(map(is_negated, said))
 
 
 def _as_a_wait(
-    node: ast.stmt, function: Function, module: Module, intervals: Sequence[Interval]
-) -> tuple[Splice, ...] | None:
+    node: ast.stmt, function: Function, module: Module, intervals: Sequence[Interval], keys: tuple[str, ...]
+) -> Iterator[Change]:
+    """Yields a change for the first condition that suits every time that the sleep was met, if there is one."""
     conditions = [dict.fromkeys(conditions_of(interval)) for interval in intervals]
     indent = indent_of(node, module)
     first = intervals[0]
+    test = first.test
     for query, old in (found for found in conditions[0] if all(found in other for other in conditions)):
-        writer = writer_for(first.test, first.test.scope(module, function, node.lineno))
+        writer = writer_for(test, test.scope(module, function, node.lineno))
         lines = wait_for(query, old, first, writer, indent) if writer else None
-        is_alike = query is None or len({query.ask(interval.after) for interval in intervals}) == 1
-        if writer and lines and (is_alike or not first.test.uses_playwright):
-            return *writer.imports, Splice(module.path, node.lineno, line_after(node), tuple(indent + x for x in lines))
-    return None
+        pins: set[Pin] = set()
+        if query and test.uses_playwright:
+            pins = {pin_of(query, query.ask(interval.after), None) for interval in intervals}
+        if writer and lines and len(pins) <= 1:
+            wait = Splice(module.path, node.lineno, line_after(node), tuple(indent + line for line in lines))
+            reason = "This waits for what the page did during the sleep."
+            place = Place(file=module.path, line=node.lineno)
+            yield Change(ChangeKind.SLEEP, place, (*writer.imports, wait), reason, keys, tuple(pins))
+            return

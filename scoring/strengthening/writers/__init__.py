@@ -31,8 +31,12 @@ def writer_for(
     if test.uses_playwright:
         syntax = syntax_of(module, function, modules)
         syntax.is_in_a_new_function = is_in_a_new_step
-        page = _page_in(context, test) if context else scope.browser or _request_for_the_page(module, function)
-        return PlaywrightWriter(syntax, page, None if is_in_a_new_step else scope, names or {}) if page else None
+        page = _page_in(context, test) if context else scope.browser
+        request = None if page else _request_for_the_page(module, function)
+        if not (page or request):
+            return None
+        own_scope = None if is_in_a_new_step else scope
+        return PlaywrightWriter(syntax, page or "page", own_scope, names or {}, request_for_the_page=request)
     style = Style(module, modules)
     driver = style.driver(context) if test.has_a_context else scope.browser
     return SeleniumWriter(style, driver, None if is_in_a_new_step else function, names or {}) if driver else None

@@ -27,7 +27,7 @@ def around(
         handler = (
             "(dialog) => dialog.dismiss()" if isinstance(syntax, ScriptSyntax) else "lambda dialog: dialog.dismiss()"
         )
-        before.insert(0, f"{writer.page}.once({syntax.literal('dialog')}, {handler}){syntax.ending}")
+        before.insert(0, f"{writer.use_the_page()}.once({syntax.literal('dialog')}, {handler}){syntax.ending}")
     if not query.aspect.is_an_event:
         in_the_tab = replace(writer, tabs={Locator(query.locator.parts[:1]): name}).assertion(query, answer)
         if in_the_tab is None:
@@ -52,7 +52,9 @@ def _in_a_script(writer: PlaywrightWriter, name: str, query: Query, answer: Answ
         after.append(f"{syntax.expect()}(request.postDataJSON()).toEqual({literal(stored_data(str(answer)))})")
     elif query.aspect is Aspect.DIALOG:
         after.append(f"{syntax.expect()}(dialog.message()).toBe({literal(answer)})")
-    return [f"const {name}Promise = {writer.page}.{wait}{syntax.ending}"], [line + syntax.ending for line in after]
+    return [f"const {name}Promise = {writer.use_the_page()}.{wait}{syntax.ending}"], [
+        line + syntax.ending for line in after
+    ]
 
 
 def _in_python(writer: PlaywrightWriter, name: str, query: Query, answer: Answer) -> tuple[list[str], list[str]]:
@@ -67,4 +69,4 @@ def _in_python(writer: PlaywrightWriter, name: str, query: Query, answer: Answer
     elif query.aspect is Aspect.DIALOG:
         wait = f"expect_event({literal(name)})"
         after.append(f"assert dialog.message == {literal(answer)}")
-    return [f"{'async ' if syntax.awaiting else ''}with {writer.page}.{wait} as {name}_info:"], after
+    return [f"{'async ' if syntax.awaiting else ''}with {writer.use_the_page()}.{wait} as {name}_info:"], after

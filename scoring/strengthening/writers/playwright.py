@@ -21,30 +21,29 @@ STATES = {
 @dataclass(frozen=True)
 class PlaywrightWriter:
     syntax: Syntax
-    own_page: str | Splice
-    """This is the code for the page, or the splice that has the test ask for the fixture."""
+    page: str
     scope: Scope | None = None
     names: Mapping[Answer, str] = field(default_factory=dict)
     """This holds the code that stands for a value, such as a step's parameter."""
     tabs: Mapping[Locator, str] = field(default_factory=dict)
     """This holds the variable for each tab that the change itself waits for."""
+    request_for_the_page: Splice | None = None
 
     @property
     def imports(self) -> list[Splice]:
         return self.syntax.imports
 
-    @property
-    def page(self) -> str:
-        if isinstance(self.own_page, str):
-            return self.own_page
-        self.imports.append(self.own_page)
-        return "page"
+    def use_the_page(self) -> str:
+        """Returns the code for the page, and has the test ask for that fixture if it does not."""
+        if self.request_for_the_page:
+            self.imports.append(self.request_for_the_page)
+        return self.page
 
     def assertion(self, query: Query, answer: Answer, element: str | None = None) -> list[str] | None:
-        """`element` is the code for the query's locator, if there is some already. None says that it has no words."""
+        """`element` is the code for the query's locator, if there is some already. Returns None if no matcher fits."""
         if query.aspect is Aspect.STORED:
             return self._of_storage(query, answer)
-        subject = self.page if query.aspect is Aspect.URL else element or self.locator(query.locator)
+        subject = self.use_the_page() if query.aspect is Aspect.URL else element or self.locator(query.locator)
         if subject is None or self.matcher(query, answer) is None:
             return None
         return self.completed(f"{self.syntax.awaiting}{self.syntax.expect()}({subject}).", query, answer)
@@ -69,7 +68,7 @@ class PlaywrightWriter:
                 return syntax.call("to_have_attribute", syntax.literal(query.detail), self._expected(answer))
             case Aspect.CLASS:
                 matcher = "to_have_class" if answer else "not_to_have_class"
-                return syntax.call(matcher, syntax.pattern(query.detail, r"\b", r"\b"))
+                return syntax.call(matcher, syntax.pattern(query.detail, r"(^|\s)", r"(\s|$)"))
             case Aspect.URL:
                 return syntax.call("to_have_url", syntax.pattern(str(answer), "", "$"))
         return syntax.call(STATES[query.aspect][bool(answer)])
@@ -81,7 +80,7 @@ class PlaywrightWriter:
         rest = locator.parts[length:]
         if any(part.by is By.TAB for part in rest):
             return None
-        start = named[Locator(locator.parts[:length])] if length else self.page
+        start = named[Locator(locator.parts[:length])] if length else self.use_the_page()
         return ".".join([start, *map(self._part, rest)])
 
     def _part(self, part: Part) -> str:
@@ -97,10 +96,10 @@ class PlaywrightWriter:
             return None
         syntax = self.syntax
         if isinstance(syntax, ScriptSyntax):
-            read = f"{self.page}.evaluate(() => {query.detail}.getItem({syntax.literal(query.selector)}))"
+            read = f"{self.use_the_page()}.evaluate(() => {query.detail}.getItem({syntax.literal(query.selector)}))"
             matcher = "toBeNull()" if answer is False else f"toBe({self._expected(answer)})"
             return [f"await {syntax.expect()}.poll(() => {read}).{matcher}{syntax.ending}"]
-        read = f"{self.page}.evaluate({syntax.literal(f'{query.detail}.getItem({query.selector!r})')})"
+        read = f"{self.use_the_page()}.evaluate({syntax.literal(f'{query.detail}.getItem({query.selector!r})')})"
         comparison = "is None" if answer is False else f"== {self._expected(answer)}"
         return [f"assert {syntax.awaiting}{read} {comparison}"]
 

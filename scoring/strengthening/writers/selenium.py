@@ -59,7 +59,10 @@ class SeleniumWriter:
 
     def comparison(self, reading: str, query: Query, answer: Answer) -> list[str]:
         """`reading` is the suite's own code for the answer."""
-        return self._equal(reading, self._expected(answer), query.words)
+        if not (self.style.explains_asserts and "(" in reading.removeprefix("len(")):
+            return self._equal(reading, self._expected(answer), query.words)
+        name = self._variable(query.words, query.aspect)  # the message shows it too
+        return [f"{name} = {reading}", *self._equal(name, self._expected(answer), query.words)]
 
     def wait_for(self, query: Query, answer: Answer) -> list[str]:
         """Selenium reads at once, although the server may not have answered yet."""

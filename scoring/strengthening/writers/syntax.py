@@ -70,8 +70,9 @@ class PythonSyntax(Syntax):
         return self.style.literal(value)
 
     def pattern(self, text: str, before: str, after: str) -> str:
-        escaped = SPECIAL_IN_A_PATTERN.sub(r"\\\g<0>", text)
-        return f"{self.style.name('re')}.compile(r{self.style.quote}{before}{escaped}{after}{self.style.quote})"
+        quote = self.style.quote
+        escaped = SPECIAL_IN_A_PATTERN.sub(r"\\\g<0>", text).replace(quote, f"\\{quote}")
+        return f"{self.style.name('re')}.compile(r{quote}{before}{escaped}{after}{quote})"
 
     def call(self, method: str, *arguments: str, **options: object) -> str:
         named = (f"{name}={self.literal(value)}" for name, value in options.items())
