@@ -37,6 +37,8 @@ WORTH = {
 DRAWBACK = 0.7
 # A second assertion must kill a mutant by a value that is named, or else several.
 LEAST_GAIN_OF_ANOTHER = 0.95
+# A real project seldom has a requirement that could name one.
+LEAST_GAIN_IN_A_PROJECT = 0.45
 LOOKS_BROKEN = re.compile(r"\b(NaN|undefined|Infinity|Invalid Date)\b|\[object |^null$")
 
 
@@ -86,13 +88,14 @@ class Assertions:
         left = list(self._candidates)
         own = [mend for mend in mends if self._test.test.record_key in mend.record_keys]
         killed = killed_by_mends(self._test, own, [each.wanted for each in left])
+        least_gain = LEAST_GAIN_OF_ANOTHER if self._test.test.is_record else LEAST_GAIN_IN_A_PROJECT
         while len(chosen) < MOST_ASSERTIONS:
             left = [each for each in left if each.kills - killed]
             if not left:
                 break
             best = max(left, key=lambda each: (len(each.kills - killed) * each.worth, -len(each.wanted.query.selector)))
             left.remove(best)
-            if chosen and len(best.kills - killed) * best.worth < LEAST_GAIN_OF_ANOTHER:
+            if chosen and len(best.kills - killed) * best.worth < least_gain:
                 break
             follows = any(self._waits_for(each.wanted, best.wanted) for each in chosen.values())
             if change := self._best_placing(best.wanted._replace(follows_another=follows), refused):

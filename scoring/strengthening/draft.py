@@ -201,12 +201,13 @@ class Draft:
         before = self._before.tests.get(key)
         after = proof.after.tests[key]
         own = [change for change in self.changes if key in change.record_keys]
+        left = survivors_of(before) - proof.after.kills[key].keys() if before and before.mutation else None
         return Patch(
             record_key=key,
             scenario_title=after.scenario_title,
             content_digest=before.content_digest if before else None,
             before=Scores.of(before) if before else None,
-            after=Scores.of(after, also_alive=survivors_of(before) - proof.after.kills[key].keys()),
+            after=Scores.of(after, survivors=left),
             changes=tuple(ProvedChange.of(change, proof.credits(change, key), diff([change])) for change in own),
             diff=diff(own),
         )

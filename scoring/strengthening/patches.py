@@ -1,6 +1,6 @@
 """These models are the content of `strengthen.json`."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 
 from scoring.model.values import Place, Value
 from scoring.report.tests import TestReport
@@ -21,16 +21,16 @@ class Scores(Value):
     mutation_score: float | None
     killed: int
     survivors: int
-    """This counts the test's own survivors. One that it had before counts until it is killed, whatever else happens."""
+    """This counts the test's own survivors. After a patch, those are the earlier ones that it has not killed."""
     sleeps: int
 
     @classmethod
-    def of(cls, test: TestReport, *, also_alive: Iterable[str] = ()) -> "Scores":
+    def of(cls, test: TestReport, *, survivors: Collection[str] | None = None) -> "Scores":
         return cls(
             test_quality_score=test.comparable_score,
             mutation_score=test.mutation_score,
             killed=test.mutation.killed if test.mutation else 0,
-            survivors=len({*survivors_of(test), *also_alive}),
+            survivors=len(survivors_of(test) if survivors is None else survivors),
             sleeps=test.static_facts.sleep_count if test.static_facts else 0,
         )
 
