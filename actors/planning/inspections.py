@@ -38,7 +38,7 @@ def follow_inspection(lookup: AnswerLookup, inspection: Inspection) -> Inspectio
         return None
     others = [_ask(lookup, replace(trial, variation=SLOWER), plan, clock_shift=CLOCK_SHIFT)]
     may_draw_lots = any(b"random" in content for content in project.files.values())
-    if may_draw_lots and trial.application.is_served:  # its runs are costly, and the proof's plain ones have no seed
+    if trial.application.is_served:  # its fixtures and libraries may draw lots too, but each run is costly
         others += [_ask(lookup, replace(trial, variation=OTHER_SEEDS[0]), plan, first_random=EXTREME_RANDOM_VALUES[0])]
     elif may_draw_lots:
         others += [_ask(lookup, trial, plan, first_random=first_random) for first_random in EXTREME_RANDOM_VALUES]

@@ -24,7 +24,7 @@ from scoring.strengthening.draft import Draft
 from scoring.strengthening.formatting import Formatter
 from scoring.strengthening.group import Group
 from scoring.strengthening.inspected import InspectedTest
-from scoring.strengthening.needs import inspections_for
+from scoring.strengthening.needs import inspections_for, unproved
 from scoring.strengthening.proof import Outcomes
 from scoring.strengthening.proposals import requests
 
@@ -97,14 +97,16 @@ def _group(
     files = {path: text for test in tests for path, text in test.project.files.items()}
     if tests[0].is_record:
         return Group(files, inspected, chosen, prefix=tests[0].record_key.replace("::", "/") + "/")
+    if not _can_be_read_whole(tests[0]):
+        keys = {each.test.record_key for each in inspected}
+        return Group(files, inspected, chosen, unknown=list(_analyses(unproved(tests, keys, before))))
     failing = []
     for test in tests:
         run = before.tests[test.record_key].runtime
         if run and run.failure:
             failing.append(test)
     known = {test.location for test in (*failing, *(each.test for each in inspected))}
-    everything = _all_scenarios(tests[0]) if _can_be_read_whole(tests[0]) else tests
-    unknown = (test for test in everything if test.location not in known)
+    unknown = (test for test in _all_scenarios(tests[0]) if test.location not in known)
     return Group(files, inspected, chosen, list(_analyses(failing)), list(_analyses(unknown)))
 
 

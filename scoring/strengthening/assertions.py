@@ -39,7 +39,10 @@ DRAWBACK = 0.7
 LEAST_GAIN_OF_ANOTHER = 0.95
 # A real project seldom has a requirement that could name one.
 LEAST_GAIN_IN_A_PROJECT = 0.45
-LOOKS_BROKEN = re.compile(r"\b(NaN|undefined|Infinity|Invalid Date)\b|\[object |^null$")
+LOOKS_BROKEN = re.compile(
+    r"\b(NaN|undefined|Infinity|Invalid Date)\b|\[object |^null$"
+    r"|(?i:(could not|couldn't|failed to|unable to) (be )?(load|fetch)\w*|went wrong|(server|network) error)"
+)
 
 
 class Candidate(NamedTuple):
@@ -200,7 +203,8 @@ class Assertions:
         is_shown = can_have_text and any(texts_in(text.ask(test.pages[moment])))
         if is_shown and self._is_doubtful(text, moment, kills):  # to assert anything else of it would hide the fault
             return True
-        broken = (found[0] for text in texts_in(answer) for found in LOOKS_BROKEN.finditer(text))
+        shown = (*texts_in(answer), *(part.text for part in query.locator.parts if not part.written))
+        broken = (found[0] for text in shown for found in LOOKS_BROKEN.finditer(text))
         if sentence := test.promises.contradiction(query, answer, outcomes, midway=not outcomes):
             why = f"which may contradict this: {sentence}"
         elif not all(map(test.promises.mention, broken)):

@@ -1,11 +1,11 @@
 """A group holds tests that share their files, and so are changed together: a project, or one record."""
 
+import ast
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from scoring.analysis.analysis import Analysis
 from scoring.analysis.steps.modules import Function, Module
-from scoring.runners.pytest.order import TESTS_OF_ITS_FUNCTION
 from scoring.strengthening.changes import Change, Splice
 from scoring.strengthening.formatting import Formatter, formatted
 from scoring.strengthening.inspected import InspectedTest, own_function
@@ -80,9 +80,20 @@ class Group:
         if not tests or runs(self.unknown, module, function):
             return []
         first = tests[0]
-        if first.test.has_gherkin or own_function(first.test, first.analysis)[1].lineno != function.lineno:
+        if first.test.has_gherkin or own_function(first.analysis)[1].lineno != function.lineno:
             return [] if self.has_unread_tests else tests
-        return tests if len(tests) >= first.test.details.get(TESTS_OF_ITS_FUNCTION, 1) else []
+        return [] if self.has_unread_tests and _has_unseen_heirs(module, function, tests) else tests
+
+
+def _has_unseen_heirs(module: Module, method: Function, tests: Sequence[InspectedTest]) -> bool:
+    """Tells whether a class that none of the tests is in inherits the method."""
+    classes = [node for node in module.nodes if isinstance(node, ast.ClassDef)]
+    family = {node.name for node in classes if method in node.body}
+    for node in classes:
+        if family.intersection(map(module.dotted_name, node.bases)):
+            family.add(node.name)
+    seen = {name for each in tests for name in (each.test.node or "").split("::")}
+    return any(name.startswith("Test") for name in family - seen)
 
 
 def _moments_like(test: InspectedTest, moment: int, other: InspectedTest) -> list[int]:

@@ -182,7 +182,7 @@ class InspectedTest:
         if self.test.has_gherkin:
             definition = self.analysis.bindings[step]
             return Code(definition.module, definition.function, definition.function.body) if definition else None
-        module, function = own_function(self.test, self.analysis)
+        module, function = own_function(self.analysis)
         lines = [each.line for each in self.analysis.scenario.steps if each.line < step.line]
         if not lines:
             return None
@@ -224,7 +224,7 @@ class InspectedTest:
         """Returns those that variables and page objects hold, and then the others that the test has written."""
         if self.test.has_gherkin or not self.uses_playwright:
             return []
-        module, function = own_function(self.test, self.analysis)
+        module, function = own_function(self.analysis)
         named = self.scope(module, function, line_after(function)).named_locators
         written = (locator for locators in self.locators_by_moment.values() for locator in locators)
         return [*named, *(locator for locator in dict.fromkeys(written) if not locator.is_by_its_words)]
@@ -241,10 +241,11 @@ class InspectedTest:
         return pages
 
 
-def own_function(test: Test, analysis: Analysis) -> tuple[Module, Function]:
+def own_function(analysis: Analysis) -> tuple[Module, Function]:
     """Returns the function of a test without Gherkin. Its first step, that of the fixtures, has its line."""
-    module = next(module for module in analysis.modules if module.path == test.file)
-    line = analysis.scenario.steps[0].line
+    first = analysis.scenario.steps[0]
+    module = next(module for module in analysis.modules if module.path == first.evidence.file_path)
+    line = first.line
     return module, next(node for node in reversed(module.nodes) if isinstance(node, Function) and node.lineno == line)
 
 

@@ -1,10 +1,18 @@
 """Says from a run's report which tests need a closer look, and why a weak one may have nothing to patch."""
 
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+
 from scoring.model.extra_work import Inspection
 from scoring.model.inventory import Inventory, Test
+from scoring.model.runs import Outcome
 from scoring.report.tests import TestReport
+from scoring.runners.pytest.order import TESTS_OF_ITS_FUNCTION
 from scoring.strengthening.patches import survivors_of
 from scoring.strengthening.proof import Outcomes
+
+OTHER_BROWSER = re.compile(r"\b(edge|firefox|safari|webkit)\b", re.IGNORECASE)
 
 
 def inspections_for(inventory: Inventory, before: Outcomes, chosen: frozenset[str]) -> dict[str, Inspection]:
@@ -22,6 +30,24 @@ def inspections_for(inventory: Inventory, before: Outcomes, chosen: frozenset[st
             survivors = survivors_of(before.tests[key]) if key in chosen else ()
             inspections[key] = Inspection(record_key=key, mutant_ids=tuple(sorted(survivors)))
     return inspections
+
+
+def unproved(tests: Sequence[Test], inspected: Collection[str], before: Outcomes) -> list[Test]:
+    """Returns the tests that stand for code which no patch may change: it runs where no inspection has looked.
+
+    Nothing is proved in another browser, so a test's skipped row for one does not count.
+    """
+    rows = Counter(test.location.partition("[")[0] for test in tests)
+    found = []
+    for test in tests:
+        function, _, row = test.location.partition("[")
+        run = before.tests[test.record_key].runtime
+        if run and run.status is Outcome.SKIPPED and OTHER_BROWSER.search(row):
+            continue
+        has_other_rows = rows[function] < test.details.get(TESTS_OF_ITS_FUNCTION, 1)
+        if has_other_rows or test.record_key not in inspected:
+            found.append(test)
+    return found
 
 
 def why_weak_without_survivors(report: TestReport) -> str | None:

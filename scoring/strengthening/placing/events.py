@@ -29,7 +29,7 @@ def as_an_event(group: Group, test: InspectedTest, wanted: Wanted) -> Change | N
     if happened is None or test.test.has_gherkin:
         return None
     moment = test.action_before(happened)
-    module, function = own_function(test.test, test.analysis)
+    module, function = own_function(test.analysis)
     action = statement_of(test, moment)
     uses = group.uses(test, wanted.moment)
     answer = wanted.answer(test)

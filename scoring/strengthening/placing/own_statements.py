@@ -16,7 +16,7 @@ LOOPS = (ast.For, ast.AsyncFor, ast.While)
 
 
 def as_a_statement(group: Group, test: InspectedTest, wanted: Wanted) -> Change | None:
-    module, function = own_function(test.test, test.analysis)
+    module, function = own_function(test.analysis)
     above = statement_of(test, wanted.moment)
     uses = group.uses(test, wanted.moment)
     if above is None or uses is None or not wanted.is_alike_in(test, uses):
@@ -31,7 +31,7 @@ def as_a_statement(group: Group, test: InspectedTest, wanted: Wanted) -> Change 
 
 def statement_of(test: InspectedTest, moment: int) -> ast.stmt | None:
     """Returns the statement that ends at that moment. What may run again, or may fail unnoticed, counts as a whole."""
-    module, function = own_function(test.test, test.analysis)
+    module, function = own_function(test.analysis)
     line = test.steps[moment].line
     nested = [found for found in statements_in(function) if found[-1].lineno == line != function.lineno]
     if not nested:
