@@ -13,7 +13,7 @@ from scoring.strengthening.assertions import Assertions
 from scoring.strengthening.changes import Change, ChangeKind, Patched, Refusal, without_overlaps
 from scoring.strengthening.group import Group
 from scoring.strengthening.mending import mends
-from scoring.strengthening.needs import why_weak_without_survivors
+from scoring.strengthening.needs import mutants_to_run_again, why_weak_without_survivors
 from scoring.strengthening.patches import Patch, ProvedChange, Scores, survivors_of
 from scoring.strengthening.proof import Attempt, Outcomes
 from scoring.strengthening.proposals import UnfitProposalError, WantedProposal, change_of, line_of_new_scenario, pins_of
@@ -175,17 +175,8 @@ class Draft:
             return ()
         if self._written_for:
             return None
-        survivors = survivors_of(self._before.tests[record_key])
         inspected = next(each for each in self.group.inspected if each.test.record_key == record_key)
-        found = survivors - inspected.mutated_pages.keys()
-        for change in (change for change in self.changes if record_key in change.record_keys):
-            if change.may_lose_kills:
-                found |= self._before.kills[record_key].keys()
-            if change.aim and change.aim.record_key == record_key:
-                found |= change.aim.kills
-            elif change.pins or change.kind is not ChangeKind.SLEEP:
-                found |= survivors
-        return tuple(sorted(found))
+        return mutants_to_run_again(inspected, self.changes, self._before)
 
     def patches(self) -> list[Patch]:
         """Returns the proved patches. A test that only shares a changed step, and gains nothing by it, has none."""

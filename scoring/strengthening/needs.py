@@ -1,14 +1,16 @@
-"""Says from a run's report which tests need a closer look, and why a weak one may have nothing to patch."""
+"""Says from a run's report which tests need a closer look or another run, and why a weak one may have nothing to patch."""
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from scoring.model.extra_work import Inspection
 from scoring.model.inventory import Inventory, Test
 from scoring.model.runs import Outcome
 from scoring.report.tests import TestReport
 from scoring.runners.pytest.order import TESTS_OF_ITS_FUNCTION
+from scoring.strengthening.changes import Change, ChangeKind
+from scoring.strengthening.inspected import InspectedTest
 from scoring.strengthening.patches import survivors_of
 from scoring.strengthening.proof import Outcomes
 
@@ -48,6 +50,21 @@ def unproved(tests: Sequence[Test], inspected: Collection[str], before: Outcomes
         if has_other_rows or test.record_key not in inspected:
             found.append(test)
     return found
+
+
+def mutants_to_run_again(test: InspectedTest, changes: Iterable[Change], before: Outcomes) -> tuple[str, ...]:
+    """Returns those whose pairs with the test the changes can affect."""
+    record_key = test.test.record_key
+    survivors = survivors_of(before.tests[record_key])
+    found = survivors - test.mutated_pages.keys()
+    for change in (change for change in changes if record_key in change.record_keys):
+        if change.may_lose_kills:
+            found |= before.kills[record_key].keys()
+        if change.aim and change.aim.record_key == record_key:
+            found |= change.aim.kills
+        elif change.pins or change.kind is not ChangeKind.SLEEP:
+            found |= survivors
+    return tuple(sorted(found))
 
 
 def why_weak_without_survivors(report: TestReport) -> str | None:

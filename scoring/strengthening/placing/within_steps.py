@@ -35,7 +35,8 @@ def within_step(group: Group, test: InspectedTest, wanted: Wanted, *, spelled_ou
         element = None if query.many else body.variable_for(query.places(page), page, values)
         finds_it = bool(element) or not set(query.names) & set(arguments)
         is_general = finds_it and bool(texts_in(answer)) and set(texts_in(answer)) <= set(arguments)
-        has_parameters = body.is_parameterised if test.has_a_context else bool(arguments)
+        # pytest-bdd gives a step its fixtures as parameters too.
+        has_parameters = bool(arguments) if test.test.runner == "pytest" else body.is_parameterised
         if has_parameters and not (is_general or (spelled_out and len(uses) == 1)):
             return None
         writer = writer_for(each, each.scope(module, function, end.line), arguments)
