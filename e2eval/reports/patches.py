@@ -28,7 +28,7 @@ ANSWERS = {
 }
 NAMED_BY = {
     "requirement": "the requirement names it",
-    "scenario": "CHECK: only the scenario names it",
+    "scenario": "CHECK: only the test names it",
     None: "CHECK: the requirement does not name it",
 }
 

@@ -1,7 +1,8 @@
 """Chooses the fewest assertions that tell a test's page from what it was under each of its survivors."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice
 from math import prod
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from scoring.strengthening.changes import Change, ChangeKind, Refusal
 from scoring.strengthening.group import Group
 from scoring.strengthening.inspected import InspectedTest
 from scoring.strengthening.mending.foresight import killed_by_mends
-from scoring.strengthening.obstacles import Obstacle
+from scoring.strengthening.obstacles import Obstacle, Obstacles
 from scoring.strengthening.pages.identifiers import holds_an_id
 from scoring.strengthening.pages.page import Page, are_nested
 from scoring.strengthening.pages.queries import Aspect, Query, texts_in
@@ -69,14 +70,12 @@ class Assertions:
         self._group = group
         self._test = test
         self._doubts: list[tuple[frozenset[str], Refusal]] = []
-        self._obstacle = Obstacle.NOT_REPEATED, ""
+        self._obstacles = Obstacles()
         self._candidates = list(self._find())
 
-    @property
-    def why_none(self) -> str:
-        """Says why no assertion was found, if none was."""
-        obstacle, subject = self._obstacle
-        return obstacle.value.format(subject=subject)
+    def why_not(self, survivors: Collection[str]) -> str:
+        """Says why no assertion is offered for these survivors."""
+        return self._obstacles.reason_for(survivors)
 
     @property
     def refusals(self) -> list[Refusal]:
@@ -111,13 +110,8 @@ class Assertions:
         for change in placings(self._group, self._test, wanted):
             if change and (laid_out := self._group.formatted(change)) not in refused:
                 return laid_out
-        self._note(Obstacle.NO_PLACE, wanted.query)
+        self._obstacles.note(Obstacle.NO_PLACE, wanted.kills, wanted.query)
         return None
-
-    def _note(self, obstacle: Obstacle, query: Query | None = None) -> None:
-        is_a_style = query is not None and query.aspect in (Aspect.CLASS, Aspect.ATTRIBUTE)
-        if obstacle.rank > self._obstacle[0].rank and not is_a_style:
-            self._obstacle = obstacle, subject_of(query) if query else ""
 
     def _waits_for(self, earlier: Wanted, later: Wanted) -> bool:
         test = self._test
@@ -141,34 +135,33 @@ class Assertions:
         for moment in test.steps:
             page = test.pages[moment]
             others = {key: other for key, other in test.settled_pages(moment).items() if other.facts != page.facts}
-            for query in self._queries_at(moment, others.values()):
+            self._obstacles.note(Obstacle.NO_QUERY, others)
+            for query, prompted_by in self._queries_at(moment, others).items():
                 answer = query.ask(page)
+                if obstacle := self._obstacle_to(query, moment):
+                    self._obstacles.note(obstacle, prompted_by, query, answer)
+                    continue
                 answers = {mutant: query.ask(other) for mutant, other in others.items()}
                 if query.aspect.is_an_event:  # a test that waits for one in vain has tripped, and checked nothing
                     answers = {mutant: theirs for mutant, theirs in answers.items() if theirs is not None}
                 kills = frozenset(mutant for mutant, theirs in answers.items() if theirs != answer)
-                if kills and self._may_be_asserted(query, moment) and not self._is_doubtful(query, moment, kills):
+                if kills and not self._is_doubtful(query, moment, kills):
+                    self._obstacles.note(Obstacle.ONE_TOO_MANY, kills, query)
                     yield self._weighed(query, moment, kills)
 
-    def _queries_at(self, moment: int, others: Collection[Page]) -> Iterator[Query]:
-        test = self._test
-        page = test.pages[moment]
-        facts = {
-            (fact, other.facts.get(fact)): other
-            for other in others
-            for fact in islice(self._worth_asking(moment, differing(page.facts, other.facts)), MOST_FACTS_FOR_A_MUTANT)
-        }
-        if others:
-            self._note(Obstacle.NO_QUERY)
-        describer = test.describer(page)
-        queries = (query for (fact, _), other in facts.items() for query in queries_for(fact, describer, other))
-        for query in dict.fromkeys(queries):
-            if not query.is_fit_to_assert(page):
-                self._note(Obstacle.UNFIT, query)
-            elif is_relevant(test, query, moment):
-                yield query
-            else:
-                self._note(Obstacle.UNRELATED, query)
+    def _queries_at(self, moment: int, others: Mapping[str, Page]) -> dict[Query, set[str]]:
+        """Returns each query with the survivors whose differences have led to it."""
+        page = self._test.pages[moment]
+        alike = defaultdict(list)
+        for mutant, other in others.items():
+            for fact in islice(self._worth_asking(moment, differing(page.facts, other.facts)), MOST_FACTS_FOR_A_MUTANT):
+                alike[fact, other.facts.get(fact)].append(mutant)
+        describer = self._test.describer(page)
+        queries = defaultdict[Query, set[str]](set)
+        for (fact, _), mutants in alike.items():
+            for query in queries_for(fact, describer, others[mutants[0]]):
+                queries[query].update(mutants)
+        return queries
 
     def _worth_asking(self, moment: int, facts: list[str]) -> Iterator[str]:
         """Between two actions there is room for a check of what the first has done. An event is caught anywhere."""
@@ -183,15 +176,18 @@ class Assertions:
         own = (fact for fact in facts if fact in events or (has_room and (test.test.is_record or fact in done)))
         return filter(may_be_asked, own)
 
-    def _may_be_asserted(self, query: Query, moment: int) -> bool:
+    def _obstacle_to(self, query: Query, moment: int) -> Obstacle | None:
         test = self._test
+        page = test.pages[moment]
+        if not query.is_fit_to_assert(page):
+            return Obstacle.UNFIT
+        if not is_relevant(test, query, moment):
+            return Obstacle.UNRELATED
         if not test.is_steady(query, moment):
-            self._note(Obstacle.UNSTEADY, query)
-            return False
-        if not test.test.is_record and holds_an_id(query, test.pages[moment], test.promises.scenario):
-            self._note(Obstacle.ID, query)
-            return False
-        return True
+            return Obstacle.UNSTEADY
+        if not test.test.is_record and holds_an_id(query, page, test.promises.scenario):
+            return Obstacle.ID
+        return None
 
     def _is_doubtful(self, query: Query, moment: int, kills: frozenset[str]) -> bool:
         test = self._test
@@ -249,6 +245,6 @@ class Assertions:
         tie_breaker = 1 + signs / 20 + moment / 10_000
         if query.many:
             tie_breaker -= 0.01
-        if query.locator.parts[-1].is_exact:
+        if query.locator.parts[-1].is_exact or query.has_blanks:
             tie_breaker -= 0.01
         return Candidate(Wanted(query, moment, source, signs > 0 and is_then, kills), worth * tie_breaker)

@@ -59,29 +59,35 @@ class Draft:
 
     @property
     def refusals(self) -> list[Refusal]:
-        """Each weak test that has gained no kill has at least one."""
+        """Each test that stays weak has at least one."""
         refusals = list(self._unfit)
         for change, why in self._refused.items():
             record_key = change.aim.record_key if change.aim else change.record_keys[0]
             refusals.append(Refusal(record_key=record_key, kind=change.kind, place=change.place, reason=why))
         if self.is_open:
             return refusals
-        answered = {found.record_key for found in refusals if found.kind is not ChangeKind.SLEEP}
-        answered |= {patch.record_key for patch in self.patches() if patch.kills}
-        return [*self._reasons_for(self.group.chosen - answered), *refusals]
+        refused = {found.record_key for found in refusals if found.kind is not ChangeKind.SLEEP}
+        return [*refusals, *self._reasons_for(self.group.chosen - refused)]
 
     def _reasons_for(self, record_keys: frozenset[str]) -> Iterator[Refusal]:
         for test in (test for test in self.originals if test.record_key in record_keys):
-            report = self._before.tests[test.record_key]
-            if not survivors_of(report):
-                reason = why_weak_without_survivors(report)
-            elif found := self._assertions.get(test.record_key):
-                reason = found.why_none
-            else:
-                reason = "It did not pass when it was run again for a closer look, so it may be flaky."
-            if reason:
+            if reason := self._why_still_weak(test.record_key):
                 place = Place(file=test.file, line=test.line or 1)
                 yield Refusal(record_key=test.record_key, kind=ChangeKind.ASSERTION, place=place, reason=reason)
+
+    def _why_still_weak(self, record_key: str) -> str | None:
+        report = self._before.tests[record_key]
+        survivors = survivors_of(report)
+        is_patched = self.proof is not None and record_key in self.proof.tests
+        if not survivors:
+            return None if is_patched else why_weak_without_survivors(report)
+        if record_key not in self._assertions:
+            return "It did not pass when it was run again for a closer look, so it may be flaky."
+        left = survivors - self.proof.after.kills[record_key].keys() if self.proof else survivors
+        if not left:
+            return None
+        reason = self._assertions[record_key].why_not(left)
+        return reason if left == survivors else f"Its patch leaves {len(left)} of {len(survivors)} survivors. {reason}"
 
     def consider(self, request: WantedProposal, proposal: Proposal | str) -> None:
         """Takes in the model's proposal, or the reason why it gave none."""

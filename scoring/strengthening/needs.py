@@ -1,4 +1,4 @@
-"""Says from a run's report which tests need a closer look or another run, and why a weak one may have nothing to patch."""
+"""Says which tests need a closer look or another run, and why a weak one may have nothing to patch."""
 
 import re
 from collections import Counter

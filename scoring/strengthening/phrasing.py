@@ -29,6 +29,8 @@ class Sentence(NamedTuple):
 
 def sentence_for(query: Query, answer: Answer, style: Style, steps: Sequence[GherkinStep]) -> Sentence | None:
     """Returns the step that expects the answer, or None if no short step can say it."""
+    if query.has_blanks:
+        return None
     subject = _subject(query, steps)
     is_plural = query.many
     predicate: Sentence | None

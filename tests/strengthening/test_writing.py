@@ -211,8 +211,8 @@ def test_selenium_reads_a_dialog_before_it_closes_and_a_frame_from_within():
     ("html", "right"),
     [
         ("<input id='pet_id' value='{}'>", "7"),
-        ("<p role='status'>{}</p>", "Saved as #7"),
-        ("<p role='status'>{}</p><a href='/orders/7'>More</a>", "Order 7 is saved"),
+        ("<ul><li>HD-6</li><li>{}</li></ul>", "HD-7"),
+        ("<ul><li>6</li><li>{}</li></ul>", "7"),
         ("<p role='status'>{}</p>", "3f2b8c1e-77aa-4d0e-9c55-0d9e8f7a6b5c"),
         ("<table id='t'><tr><th>ID</th></tr><tr><td>6</td></tr><tr><td>{}</td></tr></table>", "7"),
         ("<p role='status'>{}</p>", "Saved at 10:42"),
@@ -220,6 +220,22 @@ def test_selenium_reads_a_dialog_before_it_closes_and_a_frame_from_within():
 )
 def test_an_id_or_a_time_is_never_pinned(html, right):
     assert changed_lines(script(CLICK), *pages(html, "", right, "wrong")) == []
+
+
+def test_a_text_with_an_id_gets_a_pattern():
+    seen = pages(STATUS, "", "Order 7 (#7) is due in 3 days", "Order 7 (#7) is due in 9 days")
+    assert changed_lines(python(PYTHONS_CLICK), *seen)[-1].endswith(
+        r'.to_have_text(re.compile(r"^Order \d+ \(#\d+\) is due in 3 days$"))'
+    )
+    assert changed_lines(script(CLICK), *pages(STATUS, "", "Order 7", "Order 8")) == []
+
+
+def test_a_cell_is_not_checked_apart_from_its_row():
+    html = "<table id='t'><tr><td>Tea</td><td>{}</td></tr><tr><td>Jam</td><td>open</td></tr></table>"
+    test = script(f"{CLICK}\nawait expect(page).toHaveTitle('closed');")
+    assert changed_lines(test, *pages(html, "open", "closed", "open"))[0].endswith(
+        "(['Tea', 'closed', 'Jam', 'open']);"
+    )
 
 
 def test_a_value_that_another_run_does_not_give_is_not_pinned():

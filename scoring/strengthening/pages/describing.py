@@ -10,7 +10,7 @@ from scoring.strengthening.pages.finding import find, frames_in
 from scoring.strengthening.pages.locators import By, Locator, Part
 from scoring.strengthening.pages.page import TOP, Page, document_of
 from scoring.strengthening.pages.roles import NAMED_BY_CONTENT, label_of, name_of, role_of
-from scoring.strengthening.pages.selectors import selectors_for, selectors_for_its_like
+from scoring.strengthening.pages.selectors import ITEMS, selectors_for, selectors_for_its_like
 
 LONGEST_NAME = 60
 # A page has one of these for a purpose. That it has only one link or one cell is an accident.
@@ -69,6 +69,8 @@ class Describer:
             return []
         if any(found in self.own or found.parts[-1].by is not By.CSS for found in self.one(place)):
             return []
+        if any(self.page.elements[around].name in ITEMS for around in self.page.lineage(place)) and self.row(place):
+            return []  # its words would not say in which row they stand
         role = role_of(place, self.page) or ""
         if role in (*NAMED_BY_CONTENT, "img"):
             part = Part(By.ROLE, role, name_of(place, self.page))

@@ -1,16 +1,16 @@
 """Tells whether an answer holds an id. Each of our runs starts from the same data, so an id looks steady here."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from scoring.model.naming import BETWEEN_CAMEL_CASE_WORDS
-from scoring.strengthening.pages.page import Page, split_fact
+from scoring.strengthening.pages.numbers import naming_numbers
+from scoring.strengthening.pages.page import Page
 from scoring.strengthening.pages.queries import Aspect, Query, texts_in
 from scoring.strengthening.pages.roles import heading_of, label_of
 
 GENERATED = re.compile(r"\b(?=[a-f]*\d)[a-f\d]{8,}\b|\b(?=\w*\d)(?=\w*[a-z])\w{16,}\b", re.IGNORECASE)
-CALLED_AN_ID = re.compile(r"""(?:#|\b(?:id|pk|no\.|number)\b\W{0,3}|[a-z_](?:Id|_id)"\W{1,3})\d+""", re.IGNORECASE)
-MEANS_AN_ID = re.compile(r"(^|[^a-z])(ids?|pk|uuid|rowid)($|[^a-z])|^#$")
+MEANS_AN_ID = re.compile(r"(^|[^a-z])(ids?|pk|ref|reference|uuid|rowid)($|[^a-z])|^#$")
 NUMBER_IN_AN_ADDRESS = re.compile(r"(?:/|(?:id|pk)=)(\d+)(?![\w.-])", re.IGNORECASE)
 NUMBER = re.compile(r"(?<![\w.,$-])\d+(?![\w%]|[.,]\d)")
 
@@ -20,29 +20,21 @@ def holds_an_id(query: Query, page: Page, own_code: str) -> bool:
     texts = [*texts_in(query.ask(page)), *(part.text for part in query.locator.parts if not part.written)]
     if query.aspect is Aspect.REQUEST:
         texts.append(query.selector)
-    if any(
-        found not in own_code for text in texts for found in (*GENERATED.findall(text), *CALLED_AN_ID.findall(text))
-    ):
+    if any(found not in own_code for text in texts for found in (*GENERATED.findall(text), *naming_numbers(text))):
         return True
     if query.aspect in (Aspect.URL, Aspect.REQUEST) and any(map(NUMBER_IN_AN_ADDRESS.search, texts)):
         return True
     if not any(map(NUMBER.search, texts)):
         return False
-    if MEANS_AN_ID.search(query.detail) or _follows_a_noun(texts, _numbers_in_addresses(page)):
+    if MEANS_AN_ID.search(query.detail) or _are_a_sequence(texts_in(query.ask(page))):
         return True
     inner = (found for place in query.places(page) for found in page.elements[place].select("[text]"))
     return any(_shows_an_id(place, page) for place in (*query.places(page), *(str(one["~place"]) for one in inner)))
 
 
-def _numbers_in_addresses(page: Page) -> set[str]:
-    links = (value for fact, value in page.facts.items() if split_fact(fact)[1] in ("href", "action", "location"))
-    return {number for text in (*page.events, *links) for number in NUMBER_IN_AN_ADDRESS.findall(text or "")}
-
-
-def _follows_a_noun(texts: Iterable[str], ids: set[str]) -> bool:
-    """In "Order 7" the number names a thing, and in "7 orders" it counts them."""
-    numbers = (found for text in texts for found in re.findall(r"[^\W\d] (\d+)(?![\w%]|[.,]\d)", text))
-    return not ids.isdisjoint(numbers)
+def _are_a_sequence(texts: Sequence[str]) -> bool:
+    numbers = sorted(int(text) for text in texts if text.isdecimal())
+    return len(numbers) == len(texts) > 1 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
 
 
 def _shows_an_id(place: str, page: Page) -> bool:

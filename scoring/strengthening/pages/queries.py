@@ -9,6 +9,7 @@ from scoring.model.data_flow import HOLE
 from scoring.model.observations import SEPARATOR
 from scoring.strengthening.pages.finding import find
 from scoring.strengthening.pages.locators import By, Locator
+from scoring.strengthening.pages.numbers import with_blanks
 from scoring.strengthening.pages.page import DIALOGS, LOCATION, REQUESTS, Page
 from scoring.strengthening.pages.selectors import ITEMS, has_a_name, has_named_texts
 
@@ -57,6 +58,8 @@ class Query(NamedTuple):
     detail: str = ""
     """This names the class, the attribute, the storage area or the column."""
     many: bool = False
+    has_blanks: bool = False
+    """Its text has a blank for each number that may be an id."""
 
     @property
     def selector(self) -> str:
@@ -172,7 +175,8 @@ class Query(NamedTuple):
     def _answer_at(self, page: Page, place: str) -> str | bool | None:
         match self.aspect:
             case Aspect.TEXT:
-                return page.text(place)
+                text = page.text(place)
+                return with_blanks(text) if text and self.has_blanks else text
             case Aspect.VALUE | Aspect.ATTRIBUTE:
                 return page.get(place, self.detail or "value")
             case Aspect.CLASS:

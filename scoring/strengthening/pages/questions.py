@@ -8,8 +8,9 @@ from itertools import islice
 from scoring.model.observations import SEPARATOR
 from scoring.strengthening.pages.describing import Describer
 from scoring.strengthening.pages.locators import Locator
+from scoring.strengthening.pages.numbers import naming_numbers
 from scoring.strengthening.pages.page import DIALOGS, LOCATION, Page, split_fact
-from scoring.strengthening.pages.queries import FIELDS, Aspect, Query
+from scoring.strengthening.pages.queries import FIELDS, Aspect, Query, texts_in
 from scoring.strengthening.pages.roles import heading_of
 from scoring.strengthening.pages.selectors import PLAIN_NAME
 
@@ -31,6 +32,14 @@ def may_be_asked(fact: str) -> bool:
 
 def queries_for(fact: str, ours: Describer, other: Page) -> Iterator[Query]:
     """The queries are in the terms of our page, where it has the element."""
+    for query in _plain_queries_for(fact, ours, other):
+        yield query
+        may_have_blanks = query.aspect is Aspect.TEXT and not query.many and ours.page.is_playwrights
+        if may_have_blanks and any(map(naming_numbers, texts_in(query.ask(ours.page)))):
+            yield query._replace(has_blanks=True)
+
+
+def _plain_queries_for(fact: str, ours: Describer, other: Page) -> Iterator[Query]:
     page = ours.page
     place, name = split_fact(fact)
     if stored := STORAGE.fullmatch(place):

@@ -63,7 +63,7 @@ def _accessor_for(group: Group, query: Query, context: str | None) -> str | None
 
 
 def _checks_of(group: Group, query: Query) -> Iterator[tuple[InspectedTest, int, Check]]:
-    if query.aspect not in (Aspect.TEXT, Aspect.VALUE) or query.many:
+    if query.aspect not in (Aspect.TEXT, Aspect.VALUE) or query.many or query.has_blanks:
         return
     for test in group.inspected:
         for moment, step in test.steps.items():

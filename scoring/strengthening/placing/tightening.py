@@ -71,6 +71,8 @@ def _tightened(node: ast.stmt, code: Code, test: InspectedTest, wanted: Wanted) 
     has_a_message = isinstance(node, ast.Assert) and (node.msg or ".soft(" in written(node, module))
     if has_a_message and isinstance(writer, PlaywrightWriter):
         return None
+    if wanted.query.has_blanks and any(re.search(r"\d", ast.unparse(expected)) for expected in loose.expected):
+        return None
     if not all(_is_spelled_out(expected, arguments.values()) for expected in loose.expected):
         return None
     lines = _exact(loose, written(node, module), scope, writer, wanted.query, answer)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from scoring.strengthening.changes import Splice
 from scoring.strengthening.pages.locators import By, Locator, Part
+from scoring.strengthening.pages.numbers import BLANK
 from scoring.strengthening.pages.queries import Answer, Aspect, Query, stored_data
 from scoring.strengthening.reading.scope import Scope
 from scoring.strengthening.writers.syntax import ScriptSyntax, Syntax
@@ -57,6 +58,8 @@ class PlaywrightWriter:
         syntax = self.syntax
         if query.aspect is Aspect.COUNT or answer == ():
             return syntax.call("to_have_count", self._expected(answer or 0))
+        if query.has_blanks:
+            return syntax.call("to_have_text", syntax.pattern(str(answer), "^", "$").replace(BLANK, r"\d+"))
         if query.aspect is Aspect.TEXT:
             return syntax.call("to_have_text", self._expected(answer)) if answer else syntax.call("to_be_empty")
         if query.many or query.aspect.is_an_event or query.detail == "style":
