@@ -110,7 +110,7 @@ def test_rules_and_a_model_give_proved_patches_and_nothing_else(scored, tmp_path
     result, cases = strengthened(scored, out := tmp_path / "out", "--live", "--base-url", model.url)
     weak, blind, at_odds, broken, new = (case["step_code"] for case in cases)
 
-    assert f"    total = {text_of('total')}\n    assert total == '12'\n    context.browser.quit()" in weak
+    assert f"(context):\n    assert {text_of('total')} == '12'\n    context.browser.quit()" in weak
     assert not re.search(r"luck|clock|time", weak + cases[0]["test_case"][0])
     assert f"assert {text_of('answer')} == '42', 'wrong'\n" in blind
     assert "WebDriverWait(context.browser, 10).until(" in blind
