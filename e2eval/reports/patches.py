@@ -60,7 +60,8 @@ def best_first(patches: Iterable[Patch]) -> list[Patch]:
 def gain(patch: Patch) -> str:
     figures = (
         {
-            "score": wording.score(scores.test_quality_score),
+            # The report shows no score either for a test that mutants have not judged.
+            "score": wording.score(None if scores.mutation_score is None else scores.test_quality_score),
             "mutation score": wording.score(scores.mutation_score),
             "survivors": str(scores.survivors),
             "sleeps": str(scores.sleeps),
@@ -70,9 +71,12 @@ def gain(patch: Patch) -> str:
     )
     *before, after = figures
     steps = {name: [*(earlier[name] for earlier in before), value] for name, value in after.items()}
-    if all(scores.mutation_score is None for scores in (patch.before, patch.after) if scores):
-        del steps["score"], steps["mutation score"]  # mutants have not judged it, so the report shows no score either
-    return ", ".join(f"{name} {' -> '.join(values)}" for name, values in steps.items() if set(values) != {"0"})
+    empty = {"0", wording.score(None)}
+    return ", ".join(
+        f"{name} {' -> '.join(values)}"
+        for name, values in steps.items()
+        if not (len(set(values)) == 1 and values[0] in empty)
+    )
 
 
 def reason(change: ProvedChange) -> str:

@@ -139,7 +139,8 @@ class Assertions:
             for query, prompted_by in self._queries_at(moment, others).items():
                 answer = query.ask(page)
                 if obstacle := self._obstacle_to(query, moment):
-                    self._obstacles.note(obstacle, prompted_by, query, answer)
+                    changed_by = (mutant for mutant in prompted_by if query.ask(others[mutant]) != answer)
+                    self._obstacles.note(obstacle, changed_by, query, answer)
                     continue
                 answers = {mutant: query.ask(other) for mutant, other in others.items()}
                 if query.aspect.is_an_event:  # a test that waits for one in vain has tripped, and checked nothing
