@@ -84,7 +84,6 @@ def _plan_of(ranking: Ranking, share: int, policy: MutationPolicy, *, is_served:
         files_left_alone=ranking.files_left_alone,
         is_served=is_served,
         is_whole=policy.allows_all and not is_capped,
-        is_of_named_files=bool(policy.include),
         has_required_mutants=policy.allows_all and bool(policy.required),
         pool=[mutant.mutant_id for mutant in pool],
         places=share if pool else 0,

@@ -134,8 +134,6 @@ class MutationPlan(Value):
     """Its mutants go in on the way to the browser, and some may never arrive."""
     is_whole: bool = False
     """No cap, pattern or choice of operators leaves a mutant out."""
-    is_of_named_files: bool = False
-    """The candidates are only those of the files that the user has named."""
     has_required_mutants: bool = False
     """Some were required, and only those that no longer exist can be missing."""
     pool: tuple[str, ...] = ()

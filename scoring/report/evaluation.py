@@ -258,7 +258,6 @@ def _matrix(plan: MutationPlan | None, evidence: Sequence[TestEvidence]) -> Matr
         undeliverable=undeliverable([known.controls for known in evidence]),
         awaits_rows=any(known.pending and known.pairs is None for known in evidence),
         candidates=plan.candidates if plan else 0,
-        is_of_named_files=plan is not None and plan.is_of_named_files,
     )
 
 

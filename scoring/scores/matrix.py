@@ -82,11 +82,10 @@ class Matrix:
     """These mutants could be delivered only in a way that breaks the tests that reach them."""
     candidates: int = 0
     """The mutants are drawn from so many."""
-    is_of_named_files: bool = False
 
     @property
     def is_a_thin_sample(self) -> bool:
-        return self.is_of_named_files or len(self.mutants) < THIN_SAMPLE * self.candidates
+        return len(self.mutants) < THIN_SAMPLE * self.candidates
 
     @cached_property
     def columns(self) -> Mapping[str, dict[str, MutantRun | None]]:
