@@ -65,8 +65,8 @@ def drafts_for(
             if lookup.pending:
                 raise StoppedError(before, interrupted=False)
             has_unread_tests = inventory.is_a_selection and not _can_be_read_whole(tests[0])
-            group = replace(_group(tests, inspected, chosen, before), has_unread_tests=has_unread_tests)
-            yield Draft(replace(group, formatter=formatter), tests, before)
+            group = _group(tests, inspected, chosen, before)
+            yield Draft(replace(group, has_unread_tests=has_unread_tests, formatter=formatter), tests, before)
 
     return read_from_log(starts.folder, lambda state: list(draft_all(state)))
 

@@ -131,7 +131,8 @@ class Draft:
 
     def judge(self, after: Outcomes, *, in_full: bool) -> bool:
         """Judges the changes by their retrials. Returns False if it refuses some change."""
-        tests = {test.record_key: test for test in self.tests() if test.record_key in self._affected}
+        affected = self._affected
+        tests = {test.record_key: test for test in self.tests() if test.record_key in affected}
         attempt = Attempt(self.changes, self.patched, tests, self._before, after)
         faults = attempt.faults(in_full=in_full)
         if faults:

@@ -9,6 +9,7 @@ from scoring.analysis.steps.modules import Function, Module
 from scoring.strengthening.changes import Change, Splice
 from scoring.strengthening.formatting import Formatter, formatted
 from scoring.strengthening.inspected import InspectedTest, own_function
+from scoring.strengthening.reading.source import line_after
 
 Use = tuple[InspectedTest, int]
 """A test runs some code in the step that ends at that moment."""
@@ -110,7 +111,7 @@ def _moments_like(test: InspectedTest, moment: int, other: InspectedTest) -> lis
 
 def _holds(function: Function, splice: Splice) -> bool:
     start = min([function.lineno, *(decorator.lineno for decorator in function.decorator_list)])
-    end = (function.end_lineno or 0) + 1
+    end = line_after(function)
     return start <= splice.start < end and splice.end <= end
 
 

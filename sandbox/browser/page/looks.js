@@ -1,4 +1,4 @@
-// For inspections: what Selenium and Playwright would read of each element. See scoring/strengthening/page.py.
+// For inspections: what Selenium and Playwright would read of each element. See scoring/strengthening/pages/page.py.
 {
   const LONGEST_TEXT = 2000;
 

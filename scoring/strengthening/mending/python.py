@@ -10,7 +10,7 @@ from scoring.runners.playwright.translation.nodes import Script
 from scoring.strengthening.changes import Splice
 from scoring.strengthening.mending.sites import EMPTY_LOOP, BlindCheck, Mend
 from scoring.strengthening.placing.step_body import polling_in
-from scoring.strengthening.reading.source import has_its_lines, indent_of
+from scoring.strengthening.reading.source import has_its_lines, indent_of, line_after
 from scoring.strengthening.reading.style import Style
 from scoring.strengthening.statements import mentions
 
@@ -34,7 +34,7 @@ def swallowed(site: BlindCheck) -> Mend | None:
     inner = indent_of(node.body[0], module)
     body = module.lines[node.lineno : node.body[-1].end_lineno or 0]
     lines = (outer + line.removeprefix(inner) if line.startswith(inner) else line for line in body)
-    return Mend(reason, Splice(module.path, node.lineno, (node.end_lineno or 0) + 1, tuple(lines)))
+    return Mend(reason, Splice(module.path, node.lineno, line_after(node), tuple(lines)))
 
 
 def _can_be_unwrapped(node: ast.Try | ast.With, site: BlindCheck) -> bool:

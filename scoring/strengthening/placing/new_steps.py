@@ -15,7 +15,7 @@ from scoring.strengthening.pages.page import DIALOGS
 from scoring.strengthening.phrasing import Sentence, sentence_for
 from scoring.strengthening.placing.borrowing import lines_for, step_for
 from scoring.strengthening.placing.step_body import StepBody, ends_the_browser
-from scoring.strengthening.reading.source import indent_of
+from scoring.strengthening.reading.source import indent_of, line_after
 from scoring.strengthening.reading.style import Style
 from scoring.strengthening.wanted import Wanted
 from scoring.strengthening.writers import writer_for
@@ -54,7 +54,7 @@ def as_new_step(group: Group, test: InspectedTest, wanted: Wanted) -> Change | N
     if writer is None or body is None:
         return None
     code = _definition(sentence, last, style, context, body)
-    end = (last.function.end_lineno or 0) + 1
+    end = line_after(last.function)
     splices = (*style.imports, *writer.imports, Splice(last.module.path, end, end, code, sentence.pattern))
     return _change(test, wanted, moment, sentence.text, splices)
 

@@ -8,7 +8,7 @@ from scoring.strengthening.pages.locators import By, Locator, Part
 from scoring.strengthening.pages.numbers import BLANK
 from scoring.strengthening.pages.queries import Answer, Aspect, Query, stored_data
 from scoring.strengthening.reading.scope import Scope
-from scoring.strengthening.writers.syntax import ScriptSyntax, Syntax
+from scoring.strengthening.writers.syntax import ScriptSyntax, Syntax, code_for
 
 # These are the matchers for False and for True.
 STATES = {
@@ -107,6 +107,4 @@ class PlaywrightWriter:
         return [f"assert {syntax.awaiting}{read} {comparison}"]
 
     def _expected(self, answer: Answer) -> str:
-        if isinstance(answer, tuple) and answer not in self.names:
-            return f"[{', '.join(map(self._expected, answer))}]"
-        return self.names.get(answer) or self.syntax.literal(answer)
+        return code_for(answer, self.names, self.syntax.literal)

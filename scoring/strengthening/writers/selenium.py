@@ -10,7 +10,7 @@ from scoring.strengthening.pages.locators import By
 from scoring.strengthening.pages.queries import Answer, Aspect, Query, stored_data
 from scoring.strengthening.phrasing import state_of
 from scoring.strengthening.reading.style import CONDITIONS, WAIT, Style
-from scoring.strengthening.writers.syntax import LONGEST_LINE
+from scoring.strengthening.writers.syntax import LONGEST_LINE, code_for
 
 READS = {
     Aspect.TEXT: "{0}.text",
@@ -168,9 +168,7 @@ class SeleniumWriter:
         return self.style.variable(words, suffix, self.function)
 
     def _expected(self, answer: Answer) -> str:
-        if isinstance(answer, tuple) and answer not in self.names:
-            return f"[{', '.join(map(self._expected, answer))}]"
-        return self.names.get(answer) or self.style.literal(answer)
+        return code_for(answer, self.names, self.style.literal)
 
     def _equal(self, actual: str, expected: str, words: str, items: list[str] | None = None) -> list[str]:
         """`items` are those of `expected`, to give each a line if they need it."""

@@ -4,17 +4,25 @@ import ast
 import json
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 
 from scoring.analysis.steps.modules import Function, Module
 from scoring.runners.playwright.translation.nodes import Script
 from scoring.strengthening.changes import Splice
+from scoring.strengthening.pages.queries import Answer
 from scoring.strengthening.reading.source import indent_of, written
 from scoring.strengthening.reading.style import Style, commonest
 
 LONGEST_LINE = 120
 SPECIAL_IN_A_PATTERN = re.compile(r"[\\^$.|?*+()\[\]{}]")
+
+
+def code_for(answer: Answer, names: Mapping[Answer, str], literal: Callable[[object], str]) -> str:
+    """Returns the name that stands for the answer, or else its literal. The items of a list are treated alike."""
+    if isinstance(answer, tuple) and answer not in names:
+        return f"[{', '.join(code_for(item, names, literal) for item in answer)}]"
+    return names.get(answer) or literal(answer)
 
 
 class Syntax(ABC):
