@@ -43,9 +43,12 @@ function giveUp() {
  * @param {any[]} values
  */
 function setTimer(run, delay = 0, ...values) {
+  const sites = delay > 0 ? callSites() : [];
+  const isPlaywrights = IN_PLAYWRIGHT.test(sites[0]?.getFileName() ?? "");
+  // Some versions pace a page's video with a timer that never stops, even where none is recorded.
+  if (isPlaywrights && sites[0].getTypeName() === "FrameThrottler") return realSetTimeout(run, delay, ...values);
   // Playwright has other short timers, as for a network that has become idle.
-  const mayBeAPause = delay > 0 && delay <= LONGEST_PAUSE;
-  if (pauses !== null && mayBeAPause && callSites().some((site) => /retry/i.test(site.getFunctionName() ?? ""))) {
+  if (pauses !== null && delay <= LONGEST_PAUSE && sites.some((site) => /retry/i.test(site.getFunctionName() ?? ""))) {
     if (++pauses >= TRIES) giveUp();
     return realSetTimeout(run, pauses !== null && pauses < TRIES ? 0 : delay, ...values);
   }
@@ -59,7 +62,7 @@ function setTimer(run, delay = 0, ...values) {
     entry.postponed = 0;
   };
   const timer = realSetTimeout(fire, delay);
-  const isADeadline = delay > LONGEST_PAUSE && IN_PLAYWRIGHT.test(callSites()[0]?.getFileName() ?? "");
+  const isADeadline = delay > LONGEST_PAUSE && isPlaywrights;
   const entry = { dueAt: performance.now() + delay, postponed: 0, isADeadline, expire };
   timers.set(timer, entry);
   if (isADeadline) pauses = null;
