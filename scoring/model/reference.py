@@ -15,6 +15,9 @@ MOST_DIFFERENCES = 12
 MOST_TEXTS = 100
 # A title comes with its page, and a request that only reads matters by what the page then shows.
 NO_RESULT = re.compile(r"html > head > |^requests > GET ")
+UNDISPLAYED = f"{SEPARATOR}@~undisplayed"
+# A hidden field is still sent, and a hidden player is still heard.
+ONLY_FOR_THE_EYE = re.compile(r" > @(text|children|class|style|href|title|aria-[\w-]+)$")
 FIELD = re.compile(r" > (input|textarea)\b[^>]* > @value$")
 POSITION = re.compile(r" \d+(?= > )")
 
@@ -65,10 +68,12 @@ class Reference:
                 by_the_action = _done_otherwise(before, after) - _fields_emptied_in_passing(before[0], after[0])
             left_out = false_differences(*after)
             for fact in differing(*after):
-                if fact in left_out or self._is_noise(fact):
+                if fact in left_out or fact.endswith(UNDISPLAYED) or self._is_noise(fact):
                     continue
                 values = fact, original.facts.get(fact), mutated.facts.get(fact)
-                is_of_an_action = fact in by_the_action and not NO_RESULT.search(fact)
+                is_of_an_action = fact in by_the_action and not (
+                    NO_RESULT.search(fact) or _is_out_of_sight(fact, after)
+                )
                 # A check may have been quick enough to see the right value, before an answer took it away.
                 was_right = values[1] is not None and mutated.while_waiting.get(fact) == values[1]
                 lines = () if was_right else lines_since
@@ -169,6 +174,14 @@ def _fields_emptied_in_passing(before: Facts, after: Facts) -> set[str]:
     if not any(fact.endswith("@text") and after.get(fact) for fact in changed):
         return set()
     return {fact for fact, value in after.items() if value == "" and FIELD.search(fact)}
+
+
+def _is_out_of_sight(fact: str, pages: tuple[Facts, Facts]) -> bool:
+    """No user sees what differs within an element that neither page displays."""
+    if not ONLY_FOR_THE_EYE.search(fact):
+        return False
+    markers = [place + UNDISPLAYED for place in _ancestry(fact)]
+    return all(any(map(page.get, markers)) for page in pages)
 
 
 def _without_positions(fact: str, facts: Facts) -> tuple[str, str | None]:

@@ -49,6 +49,20 @@ def of_actions(usual, mutated):
     return [found.fact for found in Reference(usual, usual).differences(mutated) if found.follows_an_action]
 
 
+def test_what_neither_page_displays_is_no_result_unless_it_is_sent():
+    menu = "page > html > div#menu"
+
+    def page(*, is_hidden, text, value="a"):
+        facts = {"@~undisplayed": "true" if is_hidden else None, "p > @text": text, "input > @value": value}
+        return run({}, {f"{menu} > {name}": held for name, held in facts.items()}, {})
+
+    usual = page(is_hidden=True, text="Tea")
+    assert of_actions(usual, page(is_hidden=True, text="Te")) == []
+    assert differences(usual, usual, page(is_hidden=True, text="Te")) == [("when", f"{menu} > p > @text", "Tea", "Te")]
+    assert of_actions(usual, page(is_hidden=False, text="Te")) == [f"{menu} > p > @text"]
+    assert of_actions(usual, page(is_hidden=True, text="Tea", value="b")) == [f"{menu} > input > @value"]
+
+
 def card_in(place, ids=()):
     named = {f"page > html > div#{name} > @id": name for name in ids}
     return run(named, {f"page > html > {place} > @text": "Tea"}, {})

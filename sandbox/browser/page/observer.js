@@ -81,7 +81,9 @@
     return element.checkVisibility({ visibilityProperty: true }) ? element : null;
   }
 
-  function describe(element, place, position, focused, found) {
+  const isUndisplayed = (element) => !element.checkVisibility() && getComputedStyle(element).display === "none";
+
+  function describe(element, place, position, focused, found, isWithinUndisplayed) {
     const children = [];
     let text = "";
     for (let parent = element; parent; parent = parent.shadowRoot) {
@@ -96,6 +98,7 @@
       text: text.replace(/\s+/g, " ").trim() || undefined,
       children: names.join(", ") || undefined,
       focus: element === focused || undefined,
+      "~undisplayed": (!isWithinUndisplayed && isUndisplayed(element)) || undefined,
     };
     // Older versions of Playwright mark an element with the number of their call.
     for (const name of element.getAttributeNames()) if (!/^(on|__playwright)/.test(name)) properties[name] ??= element.getAttribute(name);
@@ -106,7 +109,8 @@
       const name = names[index];
       const count = (seen?.get(name) ?? 0) + 1;
       seen?.set(name, count);
-      describe(children[index], count > 1 ? `${place} > ${name} ${count}` : `${place} > ${name}`, index, focused, found);
+      const own = count > 1 ? `${place} > ${name} ${count}` : `${place} > ${name}`;
+      describe(children[index], own, index, focused, found, isWithinUndisplayed || properties["~undisplayed"]);
     }
   }
 
