@@ -20,7 +20,7 @@ from scoring.strengthening.pages.queries import Aspect, Query, texts_in
 from scoring.strengthening.pages.questions import may_be_asked, queries_for
 from scoring.strengthening.phrasing import subject_of
 from scoring.strengthening.placing import placings
-from scoring.strengthening.relevance import fit, is_relevant
+from scoring.strengthening.relevance import fit, is_central, is_relevant
 from scoring.strengthening.wanted import Wanted
 
 # More than these, and a scenario is no longer about one thing.
@@ -49,6 +49,8 @@ LOOKS_BROKEN = re.compile(
 class Candidate(NamedTuple):
     wanted: Wanted
     worth: float
+    is_central: bool
+    """One that is not may be a test's first new assertion, but no further one."""
 
     @property
     def kills(self) -> frozenset[str]:
@@ -92,7 +94,7 @@ class Assertions:
         killed = killed_by_mends(self._test, own, [each.wanted for each in left])
         least_gain = LEAST_GAIN_OF_ANOTHER if self._test.test.is_record else LEAST_GAIN_IN_A_PROJECT
         while len(chosen) < MOST_ASSERTIONS:
-            left = [each for each in left if each.kills - killed]
+            left = [each for each in left if each.kills - killed and (each.is_central or not chosen)]
             if not left:
                 break
             best = max(left, key=lambda each: (len(each.kills - killed) * each.worth, -len(each.wanted.query.selector)))
@@ -227,9 +229,11 @@ class Assertions:
         signs = fit(test, query, moment)
         source = test.promises.source_of(query, answer)
         is_then = test.is_an_outcome(moment)
+        central = is_central(test, query, moment)
         has_numbered_class = bool(re.search(r"\.\D+\d+$", query.selector))
         drawbacks = (
             not source,
+            not central,
             not test.promises.speak_of(query),
             not source and query.ask(test.outset(moment)) == answer and is_then,
             not (is_then or query.aspect.is_an_event),
@@ -248,4 +252,4 @@ class Assertions:
             tie_breaker -= 0.01
         if query.locator.parts[-1].is_exact or query.has_blanks:
             tie_breaker -= 0.01
-        return Candidate(Wanted(query, moment, source, signs > 0 and is_then, kills), worth * tie_breaker)
+        return Candidate(Wanted(query, moment, source, signs > 0 and is_then, kills), worth * tie_breaker, central)

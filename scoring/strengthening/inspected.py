@@ -19,7 +19,7 @@ from scoring.runners.playwright.translation.nodes import Script
 from scoring.strengthening.pages.describing import Describer
 from scoring.strengthening.pages.finding import find
 from scoring.strengthening.pages.locators import Locator
-from scoring.strengthening.pages.page import LOCATION, REQUESTS, TOP, Page
+from scoring.strengthening.pages.page import REQUESTS, TOP, Page
 from scoring.strengthening.pages.queries import Query
 from scoring.strengthening.promises import Promises
 from scoring.strengthening.reading.scope import Scope
@@ -251,7 +251,7 @@ def own_function(analysis: Analysis) -> tuple[Module, Function]:
 
 def _from_its_own_tab(facts: Facts) -> Facts:
     """A set-up may have used the first tab, and closed it."""
-    if (facts.get(LOCATION) or "about:")[:6] != "about:":
+    if Page(facts).is_open:
         return facts
     tab = next((found[1] for fact, value in facts.items() if value and (found := OTHER_TAB.fullmatch(fact))), None)
     if tab is None:

@@ -26,9 +26,7 @@ def is_relevant(test: InspectedTest, query: Query, moment: int) -> bool:
         was_typed = query.aspect is Aspect.VALUE and answer in test.typed
         return not was_typed and _matters_midway(test, query, moment)
     if not (test.test.has_gherkin or has_changed):
-        # Code names much that it only passes by, so its checks and its title say what it is about.
-        is_its_subject = _looks_near(test, query, moment) or bool(clauses_on(promises.requirement, query))
-        return is_its_subject and query.aspect in WHAT_IS_SHOWN and answer is not False
+        return _is_its_subject(test, query, moment) and query.aspect in WHAT_IS_SHOWN and answer is not False
     match query.aspect:
         case Aspect.ATTRIBUTE if query.detail == "style":
             return has_changed and bool(terms(" ".join(texts_in(answer))) & terms(promises.requirement))
@@ -49,6 +47,14 @@ def is_relevant(test: InspectedTest, query: Query, moment: int) -> bool:
     return has_changed or promises.speak_of(query) or is_what_it_looks_at
 
 
+def is_central(test: InspectedTest, query: Query, moment: int) -> bool:
+    """A test without Gherkin changes much on its way. It is about what its last action does to an open page."""
+    if test.test.has_gherkin or _is_its_subject(test, query, moment):
+        return True
+    before = test.pages[max(0, test.action_before(moment) - 1)]
+    return before.is_open and query.ask(before) != query.ask(test.pages[moment])
+
+
 def fit(test: InspectedTest, query: Query, moment: int) -> int:
     """Counts the signs that the step is about the query's subject."""
     text = test.steps[moment].text
@@ -64,6 +70,11 @@ def fit(test: InspectedTest, query: Query, moment: int) -> int:
     if speaks_of(text, query):
         signs += 2
     return signs
+
+
+def _is_its_subject(test: InspectedTest, query: Query, moment: int) -> bool:
+    """Code names much that it only passes by, so its checks and its title say what it is about."""
+    return _looks_near(test, query, moment) or bool(clauses_on(test.promises.requirement, query))
 
 
 def _looks_near(test: InspectedTest, query: Query, moment: int) -> bool:

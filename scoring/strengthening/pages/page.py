@@ -72,6 +72,10 @@ class Page:
     def is_visible(self, place: str) -> bool:
         return self.get(place, "~visible") == "true"
 
+    @property
+    def is_open(self) -> bool:
+        return not (self.facts.get(LOCATION) or "about:").startswith("about:")
+
     @cached_property
     def events(self) -> dict[str, str]:
         """Returns the dialogs and the requests so far, in order."""
