@@ -1,4 +1,4 @@
-"""Which of Node.js's timers keep a hopeless wait from ending."""
+"""When a hopeless wait ends under older versions of Playwright, whose ways a script plays here."""
 
 import subprocess
 from pathlib import Path
@@ -8,21 +8,28 @@ import pytest
 import sandbox
 
 GIVE_UP = Path(sandbox.__file__).parent / "drivers/playwright/give_up.cjs"
-LIBRARY = """
-class {name} {{
-  tick() {{ setTimeout(() => this.tick(), 35); }}
-}}
-new {name}().tick();
+WAIT = """
 setTimeout(() => {{ console.log("given up"); process.exit(); }}, 60000);
-process.emit("SIGURG");
+{}
 setImmediate(() => {{ console.log("still waiting"); process.exit(); }});
 """
+TICKING = "new class {} {{ tick() {{ setTimeout(() => this.tick(), 35); }} }}().tick(); process.emit('SIGURG');"
+PAUSE = "JSON.stringify({method: 'Runtime.callFunctionOn', params: 'new Promise((f) => setTimeout(f, timeout2))'});"
+SIGNAL = "process.emit('SIGUSR2');"
 
 
-@pytest.mark.parametrize(("name", "outcome"), [("FrameThrottler", "given up"), ("Poller", "still waiting")])
-def test_only_the_timer_that_paces_a_video_is_overlooked(tmp_path, name, outcome):
+@pytest.mark.parametrize(
+    ("code", "outcome"),
+    [
+        (TICKING.format("FrameThrottler"), "given up"),
+        (TICKING.format("Poller"), "still waiting"),
+        (SIGNAL + PAUSE * 3, "given up"),
+        (PAUSE + SIGNAL + PAUSE * 2, "still waiting"),
+    ],
+)
+def test_a_wait_ends_once_its_tries_have_failed_and_no_timer_matters(tmp_path, code, outcome):
     file = tmp_path / "playwright-core/lib/timers.cjs"
     file.parent.mkdir(parents=True)
-    file.write_text(LIBRARY.format(name=name))
+    file.write_text(WAIT.format(code))
     said = subprocess.run(["node", "--require", GIVE_UP, file], capture_output=True, text=True, check=True).stdout
     assert said.strip() == outcome

@@ -26,6 +26,7 @@ from tests.forking import run_forked
 from tests.support import write_files
 
 CHECKOUT = Path(__file__).parents[2]
+HOPELESS = ("shows-secrets", "waits-for-nothing", "waits-for-a-covered-button", "waits-for-no-event")
 A_CONTROL = Watch(probes=Probes(active=None, usual_loop_turns=0), replacements=[])
 # It keeps its logins and its notes in memory.
 SERVER = """
@@ -86,6 +87,11 @@ PROJECT = {
         test("waits for nothing", async ({ page }) => {
           test.setTimeout(600_000);
           await page.getByText("Missing").click().catch(() => {});
+        });
+        test("waits for a covered button", async ({ page }) => {
+          test.setTimeout(600_000);
+          await page.addStyleTag({ content: "h1 { position: fixed; inset: 0; margin: 0 }" });
+          await page.getByRole("button").click();
         });
         test("waits for no event", async ({ page }) => {
           await page.waitForEvent("download", { timeout: 25_000 });
@@ -156,7 +162,7 @@ def runs(tmp_path_factory):
 
     async def work(workers, trial):
         found = {}
-        for name in ("shows-secrets", "waits-for-nothing", "waits-for-no-event"):
+        for name in HOPELESS:
             found[name] = [await workers.run(trial(name))]  # as a control, each would be tried in other ways too
         for name in [*repeated, "in-turn-second"]:
             found.setdefault(name, []).append(await workers.run(trial(name), A_CONTROL))
@@ -182,9 +188,9 @@ def test_no_login_or_dotenv_value_is_reported(runs):
 
 
 def test_waits_that_cannot_succeed_end_as_they_would_have(runs):
-    """Uncut, the first two would take ten minutes. A test cannot catch its own timeout."""
-    failures = [runs[name][0][0].failure for name in ("shows-secrets", "waits-for-nothing", "waits-for-no-event")]
-    assert [failure.exception for failure in failures] == ["AssertionError", "TimeoutError", "TimeoutError"]
+    """Uncut, the first three would take ten minutes. A test cannot catch its own timeout."""
+    failures = [runs[name][0][0].failure for name in HOPELESS]
+    assert [failure.exception for failure in failures] == ["AssertionError", *["TimeoutError"] * 3]
     assert "Test timeout of 600000ms" in failures[1].message
 
 

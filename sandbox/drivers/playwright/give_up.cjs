@@ -3,6 +3,8 @@
 // The timer that is due next then fires at once. It is the command's, or under Playwright Test that of the whole test.
 const LONGEST_PAUSE = 1000;
 const TRIES = 3;
+// Older versions make the pauses for an element that is covered, hidden or disabled in the page.
+const PAUSE_IN_THE_PAGE = /new Promise\(\(?f\)? => setTimeout\(f, timeout/;
 const IN_PLAYWRIGHT = /[\\/](playwright|playwright-core|@playwright[\\/]test|package)[\\/]lib[\\/]/;
 const { setTimeout: realSetTimeout, clearTimeout: realClearTimeout } = globalThis;
 
@@ -79,6 +81,17 @@ function clearTimer(timer) {
 const promised = require("node:util").promisify.custom;
 Object.assign(setTimer, { [promised]: Reflect.get(realSetTimeout, promised) });
 Object.assign(globalThis, { setTimeout: setTimer, clearTimeout: clearTimer });
+
+// Each message to the browser goes through this, whatever the connection.
+JSON.stringify = new Proxy(JSON.stringify, {
+  apply(stringify, receiver, values) {
+    const text = Reflect.apply(stringify, receiver, values);
+    if (pauses !== null && values[0]?.method === "Runtime.callFunctionOn" && PAUSE_IN_THE_PAGE.test(text)) {
+      if (++pauses >= TRIES) giveUp();
+    }
+    return text;
+  },
+});
 
 process.on("SIGUSR2", () => {
   pauses ??= 0;
