@@ -71,9 +71,7 @@ class Reference:
                 if fact in left_out or fact.endswith(UNDISPLAYED) or self._is_noise(fact):
                     continue
                 values = fact, original.facts.get(fact), mutated.facts.get(fact)
-                is_of_an_action = fact in by_the_action and not (
-                    NO_RESULT.search(fact) or _is_out_of_sight(fact, after)
-                )
+                is_of_an_action = fact in by_the_action and _is_a_result(fact, after)
                 # A check may have been quick enough to see the right value, before an answer took it away.
                 was_right = values[1] is not None and mutated.while_waiting.get(fact) == values[1]
                 lines = () if was_right else lines_since
@@ -176,12 +174,13 @@ def _fields_emptied_in_passing(before: Facts, after: Facts) -> set[str]:
     return {fact for fact, value in after.items() if value == "" and FIELD.search(fact)}
 
 
-def _is_out_of_sight(fact: str, pages: tuple[Facts, Facts]) -> bool:
-    """No user sees what differs within an element that neither page displays."""
-    if not ONLY_FOR_THE_EYE.search(fact):
+def _is_a_result(fact: str, pages: tuple[Facts, Facts]) -> bool:
+    if NO_RESULT.search(fact):
         return False
+    if not ONLY_FOR_THE_EYE.search(fact):
+        return True
     markers = [place + UNDISPLAYED for place in _ancestry(fact)]
-    return all(any(map(page.get, markers)) for page in pages)
+    return not all(any(map(page.get, markers)) for page in pages)
 
 
 def _without_positions(fact: str, facts: Facts) -> tuple[str, str | None]:

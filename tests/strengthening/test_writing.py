@@ -77,6 +77,14 @@ def test_a_check_against_a_variable_stays(check):
     assert changed_lines(test, *SUMS) == ["+await expect(line).toHaveText('Sum 12');"]
 
 
+@pytest.mark.parametrize(("address", "count"), [("/", 2), ("about:blank", 1)])
+def test_a_step_that_also_opens_the_page_gets_one_assertion_as_all_is_new_to_it(address, count):
+    html = "<p id='sum'>{}</p><p id='tax'>{}</p>"
+    before = facts_of(html.format("", "")) | {"page > @location": address}
+    after, *mutated = (html.format(*values) for values in [(12, 2), (8, 2), (9, 2), (12, 3), (12, 4)])
+    assert len(changed_lines(script(CLICK), before, after, *mutated)) == count
+
+
 def test_a_try_that_acts_stays():
     test = script(
         f"{CLICK}\ntry {{\n  await expect(page.locator('p')).toBeVisible();\n}} catch {{\n  await page.reload();\n}}"
