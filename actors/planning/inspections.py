@@ -37,10 +37,10 @@ def follow_inspection(lookup: AnswerLookup, inspection: Inspection) -> Inspectio
     if first is None or not first.run.passed:
         return None
     others = [_ask(lookup, replace(trial, variation=SLOWER), plan, clock_shift=CLOCK_SHIFT)]
-    may_draw_lots = any(b"random" in content for content in project.files.values())
-    if trial.application.is_served:  # its fixtures and libraries may draw lots too, but each run is costly
+    may_use_random = any(b"random" in content for content in project.files.values())
+    if trial.application.is_served:  # its fixtures and libraries may use random numbers too, but each run is costly
         others += [_ask(lookup, replace(trial, variation=OTHER_SEEDS[0]), plan, first_random=EXTREME_RANDOM_VALUES[0])]
-    elif may_draw_lots:
+    elif may_use_random:
         others += [_ask(lookup, trial, plan, first_random=first_random) for first_random in EXTREME_RANDOM_VALUES]
         others += [_ask(lookup, replace(trial, variation=seed), plan) for seed in OTHER_SEEDS]
     mutated = {

@@ -11,11 +11,13 @@ from e2eval.reports.page import page_in_pieces
 from e2eval.reports.patches import DIFF_FILE, PAGE_FILE, RESULT_FILE, diff_file, stored_in
 from e2eval.run.folder import owned
 from e2eval.run.reading import read_run
-from e2eval.strengthening.copies import Copy, journal_folder, require_own_project
+from e2eval.strengthening.copies import Copy, journal_folder
 from e2eval.strengthening.drafting import drafts_for, inspect, with_proposals
+from e2eval.strengthening.moved_runs import require_own_project
 from e2eval.strengthening.starts import OriginalRun, Starts, StoppedError, read_original_run
 from e2eval.strengthening.tools import Tools
 from scoring.model.inventory import Test
+from scoring.model.values import Place
 from scoring.strengthening.draft import Draft
 from scoring.strengthening.patches import Strengthening
 from scoring.strengthening.proof import Outcomes
@@ -80,8 +82,8 @@ def _strengthen(origin: OriginalRun, chosen: Sequence[Test], copy: Copy, *, appl
 def _try(starts: Starts, copy: Copy, tools: Tools, drafts: Sequence[Draft]) -> None:
     """Mutants and the plain engine are slow, so they wait until every change has passed once."""
     count = sum(len(draft.changes) for draft in drafts)
+    errors = _new_type_errors(copy, tools, drafts)
     patched = copy.patched(drafts)
-    errors = tools.type_errors({splice.file for draft in drafts for each in draft.changes for splice in each.splices})
 
     def retried(purpose: str, *, in_full: bool) -> Outcomes:
         retrials = [retrial for draft in drafts for retrial in draft.retrials(in_full=in_full)]
@@ -97,6 +99,18 @@ def _try(starts: Starts, copy: Copy, tools: Tools, drafts: Sequence[Draft]) -> N
         except StoppedError as stop:
             _judge(drafts, stop.so_far)
             raise
+
+
+def _new_type_errors(copy: Copy, tools: Tools, drafts: Sequence[Draft]) -> dict[Place, str]:
+    """A file that does not pass the check without the changes is not held to it."""
+    files = {splice.file for draft in drafts for change in draft.changes for splice in change.splices}
+    copy.write(drafts)
+    errors = tools.type_errors(files)
+    if not errors:
+        return {}
+    copy.write([])
+    failing_anyway = {place.file for place in tools.type_errors(files)}
+    return {place: error for place, error in errors.items() if place.file not in failing_anyway}
 
 
 def _judge(drafts: Sequence[Draft], after: Outcomes) -> None:

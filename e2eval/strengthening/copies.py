@@ -1,27 +1,24 @@
 """Writes the patched copy in the input's own layout, and makes the same changes in the user's own files."""
 
-import json
 import os
-import re
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from e2eval.errors import InputError
 from e2eval.files.journal import change_files
 from e2eval.files.owned_folder import Content, OwnedFolder
-from e2eval.files.text import read_text
 from e2eval.inputs import e2edev
-from e2eval.inputs.records import FEATURE_FILE, STEPS_FILE, tests_of
+from e2eval.inputs.records import tests_of
 from e2eval.reports.files import json_of
 from e2eval.reports.patches import DIFF_FILE, PAGE_FILE, RESULT_FILE
-from e2eval.run.folder import LOG_FILE, SHARED_RUN, owned
+from e2eval.run.folder import LOG_FILE, SHARED_RUN
 from e2eval.run.reading import require_unchanged
 from e2eval.run.released_folders import holds_a_strengthening
+from e2eval.strengthening.record_files import with_records
 from e2eval.strengthening.starts import OriginalRun
 from sandbox.applications.project import list_project
 from scoring.model.extra_work import PatchedTests
@@ -126,7 +123,7 @@ class Copy:
         for test in (test for draft in drafts for test in draft.tests()):
             changed[test.project_id].append(test)
         for project_id, file in self._tests_files.items():
-            content = _with_records(file, changed[project_id]) if changed[project_id] else file.read_bytes()
+            content = with_records(file, changed[project_id]) if changed[project_id] else file.read_bytes()
             yield file, f"{project_id}/{e2edev.TESTS_FILE}", content
 
     def _patched_on_disk(self, root: Path, drafts: Sequence[Draft]) -> Patched:
@@ -157,33 +154,6 @@ def journal_folder(origin: OriginalRun) -> Path:
     return Path(os.path.commonpath([Path(found.folder).parent for found in origin.inventory.applications.values()]))
 
 
-def require_own_project(origin: OriginalRun, *, apply: bool) -> None:
-    """Raises InputError if the run was copied or moved along with its project. Its log names the original's files."""
-    here = origin.folder.resolve()
-    if owned(here).ledger().ran_in == here.as_uri():
-        return
-    for project_id, application in origin.inventory.applications.items():
-        project = Path(application.folder)
-        test = next((test for test in origin.inventory.tests if test.project_id == project_id), None)
-        landmark = test.file if test and not test.is_record else application.entry_page
-        nearest = _nearest_like(project, landmark, here) if landmark else None
-        if nearest and nearest != project and (apply or not project.exists()):
-            raise InputError(
-                f"The run in {origin.folder} was made for {project}, but now lies with {nearest}. "
-                "Run it again with --resume on the one that you mean."
-            )
-
-
-def _nearest_like(project: Path, landmark: str, run: Path) -> Path | None:
-    """Finds the folder nearest to the run that holds the file `landmark`, as the project does, under the same names."""
-    for parent in run.parents:
-        for start in range(1, len(project.parts) + 1):
-            candidate = parent.joinpath(*project.parts[start:])
-            if os.path.isfile(candidate / landmark):  # noqa: PTH113, since a closed folder is no error here
-                return candidate.resolve()
-    return None
-
-
 def _project_files(source: Path, prefix: str, output: Path) -> dict[str, Content]:
     project = list_project(source, output)
     files: dict[str, Content] = {f"{prefix}{path}": partial(_copy_file, source / path) for path in project.files}
@@ -199,28 +169,3 @@ def _copy_file(source: Path, target: Path, content: bytes | None = None) -> None
     else:
         target.write_bytes(content)
     target.chmod(source.stat().st_mode | 0o200)
-
-
-def _with_records(file: Path, tests: Sequence[Test]) -> bytes:
-    """Returns the file with the tests written into it, in UTF-8. All else stays, and so does its indentation."""
-    text = read_text(file)
-    content = json.loads(text)
-    suites = {requirement_id.strip(): suite for requirement_id, suite in content["finegrained_rewith_test"].items()}
-    for test in tests:
-        cases: list[dict[str, Any]] = suites[test.requirement_id]["test_cases"]
-        number = int(test.test_id)
-        if number > len(cases):
-            cases.append({"test_case": [""]})
-        case = cases[min(number, len(cases)) - 1]
-        files = test.project.files
-        gherkin = case["test_case"]
-        if isinstance(gherkin, list):
-            case["test_case"] = [files[FEATURE_FILE], *gherkin[1:]]
-        else:
-            case["test_case"] = files[FEATURE_FILE]
-        case["step_code"] = files[STEPS_FILE]
-    indent = re.search(r"\n([ \t]+)", text)
-    written = json.dumps(content, indent=indent[1] if indent else None, ensure_ascii=text.isascii())
-    line_ending = "\r\n" if "\r\n" in text else "\n"
-    trailing_space = text[len(text.rstrip()) :]
-    return (written.replace("\n", line_ending) + trailing_space).encode(errors="backslashreplace")

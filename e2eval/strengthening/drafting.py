@@ -18,6 +18,7 @@ from scoring.analysis.analysis import Analysis
 from scoring.analysis.steps.gherkin import NoScenarioError, scenarios_in
 from scoring.analysis.steps.modules import UnloadableError
 from scoring.model.inventory import Inventory, Test
+from scoring.model.runs import Outcome
 from scoring.model.values import is_storable
 from scoring.runners import analyser_of
 from scoring.strengthening.draft import Draft
@@ -97,16 +98,17 @@ def _group(
     files = {path: text for test in tests for path, text in test.project.files.items()}
     if tests[0].is_record:
         return Group(files, inspected, chosen, prefix=tests[0].record_key.replace("::", "/") + "/")
-    if not _can_be_read_whole(tests[0]):
-        keys = {each.test.record_key for each in inspected}
-        return Group(files, inspected, chosen, unknown=list(_analyses(unproved(tests, keys, before))))
     failing = []
     for test in tests:
         run = before.tests[test.record_key].runtime
-        if run and run.failure:
+        if run and run.failure and run.status is not Outcome.SKIPPED:
             failing.append(test)
-    known = {test.location for test in (*failing, *(each.test for each in inspected))}
-    unknown = (test for test in _all_scenarios(tests[0]) if test.location not in known)
+    known = [*failing, *(each.test for each in inspected)]
+    if _can_be_read_whole(tests[0]):
+        locations = {test.location for test in known}
+        unknown = [test for test in _all_scenarios(tests[0]) if test.location not in locations]
+    else:
+        unknown = unproved(tests, {test.record_key for test in known}, before)
     return Group(files, inspected, chosen, list(_analyses(failing)), list(_analyses(unknown)))
 
 

@@ -99,7 +99,7 @@ class Tools:
         if not (has_settings or any(re.search(rf"\b{tool.program}\b", read_text(file)) for file in manifests)):
             return ""
         homes = [folder / "node_modules/.bin" for folder in folders]
-        if tool.suffixes is not SCRIPTS and self._machine.host:
+        if path.endswith(".py") and self._machine.host:
             homes = [Path(self._machine.host.interpreter.program).parent]
         return next((str(home / tool.program) for home in homes if (home / tool.program).is_file()), "")
 

@@ -1,60 +1,33 @@
 """Chooses the fewest assertions that tell a test's page from what it was under each of its survivors."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice
-from math import prod
-from typing import NamedTuple
 
 from scoring.model.observations import differing
 from scoring.model.values import Place
 from scoring.strengthening.changes import Change, ChangeKind, Refusal
+from scoring.strengthening.doubts import doubt_about
 from scoring.strengthening.group import Group
 from scoring.strengthening.inspected import InspectedTest
 from scoring.strengthening.mending.foresight import killed_by_mends
 from scoring.strengthening.obstacles import Obstacle, Obstacles
 from scoring.strengthening.pages.identifiers import holds_an_id
 from scoring.strengthening.pages.page import Page, are_nested
-from scoring.strengthening.pages.queries import Aspect, Query, texts_in
+from scoring.strengthening.pages.queries import Aspect, Query
 from scoring.strengthening.pages.questions import may_be_asked, queries_for
-from scoring.strengthening.phrasing import subject_of
 from scoring.strengthening.placing import placings
-from scoring.strengthening.relevance import fit, is_central, is_relevant
+from scoring.strengthening.relevance import is_relevant
 from scoring.strengthening.wanted import Wanted
+from scoring.strengthening.weighing import Candidate, weighed
 
 # More than these, and a scenario is no longer about one thing.
 MOST_ASSERTIONS = 3
 MOST_FACTS_FOR_A_MUTANT = 200
-# What a user sees comes before how the page brings it about.
-WORTH = {
-    Aspect.CLASS: 0.7,
-    Aspect.ATTRIBUTE: 0.6,
-    Aspect.STORED: 0.7,
-    Aspect.COUNT: 0.8,
-    Aspect.FOCUSED: 0.6,
-    Aspect.REQUEST: 0.6,
-}
-DRAWBACK = 0.7
 # A second assertion must kill a mutant by a value that is named, or else several.
 LEAST_GAIN_OF_ANOTHER = 0.95
 # A real project seldom has a requirement that could name one.
 LEAST_GAIN_IN_A_PROJECT = 0.45
-LOOKS_BROKEN = re.compile(
-    r"\b(NaN|undefined|Infinity|Invalid Date)\b|\[object |^null$"
-    r"|(?i:(could not|couldn't|failed to|unable to) (be )?(load|fetch)\w*|went wrong|(server|network) error)"
-)
-
-
-class Candidate(NamedTuple):
-    wanted: Wanted
-    worth: float
-    is_central: bool
-    """One that is not may be a test's first new assertion, but no further one."""
-
-    @property
-    def kills(self) -> frozenset[str]:
-        return self.wanted.kills
 
 
 def _without_redundant(chosen: dict[Change, Candidate]) -> list[Change]:
@@ -117,7 +90,7 @@ class Assertions:
 
     def _waits_for(self, earlier: Wanted, later: Wanted) -> bool:
         test = self._test
-        is_new = earlier.answer(test) != earlier.query.ask(test.pages[max(0, test.action_before(earlier.moment) - 1)])
+        is_new = earlier.answer(test) != earlier.query.ask(test.before_last_action(earlier.moment))
         is_awaited = earlier.query.aspect is Aspect.TEXT and not earlier.query.many and is_new
         return is_awaited and earlier.moment == later.moment
 
@@ -148,9 +121,13 @@ class Assertions:
                 if query.aspect.is_an_event:  # a test that waits for one in vain has tripped, and checked nothing
                     answers = {mutant: theirs for mutant, theirs in answers.items() if theirs is not None}
                 kills = frozenset(mutant for mutant, theirs in answers.items() if theirs != answer)
-                if kills and not self._is_doubtful(query, moment, kills):
+                if not kills:
+                    continue
+                if doubt := doubt_about(test, query, moment):
+                    self._note_doubt(doubt, moment, kills)
+                else:
                     self._obstacles.note(Obstacle.ONE_TOO_MANY, kills, query)
-                    yield self._weighed(query, moment, kills)
+                    yield weighed(test, query, moment, kills)
 
     def _queries_at(self, moment: int, others: Mapping[str, Page]) -> dict[Query, set[str]]:
         """Returns each query with the survivors whose differences have led to it."""
@@ -192,64 +169,15 @@ class Assertions:
             return Obstacle.ID
         return None
 
-    def _is_doubtful(self, query: Query, moment: int, kills: frozenset[str]) -> bool:
-        test = self._test
-        step = test.steps[moment]
-        answer = query.ask(test.pages[moment])
-        outcomes = test.said_at(moment)
-        text = query._replace(aspect=Aspect.TEXT, detail="")
-        can_have_text = query.aspect in (Aspect.VISIBLE, Aspect.COUNT, Aspect.CLASS)
-        is_shown = can_have_text and any(texts_in(text.ask(test.pages[moment])))
-        if is_shown and self._is_doubtful(text, moment, kills):  # to assert anything else of it would hide the fault
-            return True
-        shown = (*texts_in(answer), *(part.text for part in query.locator.parts if not part.written))
-        broken = (found[0] for text in shown for found in LOOKS_BROKEN.finditer(text))
-        if sentence := test.promises.contradiction(query, answer, outcomes, midway=not outcomes):
-            why = f"which may contradict this: {sentence}"
-        elif not all(map(test.promises.mention, broken)):
-            why = "which looks like a fault of the application."
-        else:
-            return False
-        place = Place(file=step.file, line=step.line)
-        reason = f"The {subject_of(query)} is {answer!r}, {why}"
-        if test.is_an_outcome(moment):  # midway, the requirement may not apply yet
-            refusal = Refusal(
-                record_key=test.test.record_key,
-                kind=ChangeKind.ASSERTION,
-                place=place,
-                reason=reason,
-                doubts_the_application=True,
-            )
-            self._doubts.append((kills, refusal))
-        return True
-
-    def _weighed(self, query: Query, moment: int, kills: frozenset[str]) -> Candidate:
-        test = self._test
-        answer = query.ask(test.pages[moment])
-        signs = fit(test, query, moment)
-        source = test.promises.source_of(query, answer)
-        is_then = test.is_an_outcome(moment)
-        central = is_central(test, query, moment)
-        has_numbered_class = bool(re.search(r"\.\D+\d+$", query.selector))
-        drawbacks = (
-            not source,
-            not central,
-            not test.promises.speak_of(query),
-            not source and query.ask(test.outset(moment)) == answer and is_then,
-            not (is_then or query.aspect.is_an_event),
-            query.locator.is_by_its_words,
-            not signs and not test.test.is_record,
-            query.selector.endswith(" div"),
-            query.many and query.selector.endswith(" span") and not test.test.is_record,
-            has_numbered_class,  # it says nothing to a reader, so it counts twice
-            has_numbered_class,
-            query.aspect is Aspect.TEXT and any("\n" in text for text in texts_in(answer)),
+    def _note_doubt(self, reason: str, moment: int, kills: frozenset[str]) -> None:
+        if not self._test.is_an_outcome(moment):  # midway, the requirement may not apply yet
+            return
+        step = self._test.steps[moment]
+        refusal = Refusal(
+            record_key=self._test.test.record_key,
+            kind=ChangeKind.ASSERTION,
+            place=Place(file=step.file, line=step.line),
+            reason=reason,
+            doubts_the_application=True,
         )
-        worth = WORTH.get(query.aspect, 1) * prod(DRAWBACK for applies in drawbacks if applies)
-        # Among equals: the step that fits best, then the last, and a single element before a row of them.
-        tie_breaker = 1 + signs / 20 + moment / 10_000
-        if query.many:
-            tie_breaker -= 0.01
-        if query.locator.parts[-1].is_exact or query.has_blanks:
-            tie_breaker -= 0.01
-        return Candidate(Wanted(query, moment, source, signs > 0 and is_then, kills), worth * tie_breaker, central)
+        self._doubts.append((kills, refusal))

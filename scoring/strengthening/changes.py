@@ -131,11 +131,15 @@ class Patched:
 
     @cached_property
     def shifts(self) -> dict[str, tuple[tuple[int, int], ...]]:
-        """Returns `moved` for all lines, as `Retrial.shifts` has it."""
+        """Returns how far the kept lines have moved, and the first of each replacement, as `Retrial.shifts` has it."""
         shifts = {}
         for file, origins in self._origins.items():
-            firsts = [origin.start if isinstance(origin, Splice) else origin for origin in origins]
-            distances = {first: now - first for now, first in enumerate(firsts, 1)}
+            distances: dict[int, int] = {}
+            for now, origin in enumerate(origins, 1):
+                if isinstance(origin, int):
+                    distances[origin] = now - origin
+                elif origin.start < origin.end:
+                    distances.setdefault(origin.start, now - origin.start)
             shifts[file] = tuple(next(run) for _, run in groupby(distances.items(), key=lambda pair: pair[1]))
         return shifts
 

@@ -21,6 +21,7 @@ from scoring.strengthening.waiting import sleeps
 
 # Each is a run of the group's tests. After that many, only a lesser set of changes is tried.
 MOST_FRESH_TRIES = 3
+OVERLAPS = "Another change takes the same lines. Apply that one, and then run and strengthen again."
 
 
 class Draft:
@@ -37,6 +38,7 @@ class Draft:
         self._written: dict[Change, list[Test]] = {}
         """These are the model's changes. Tests that fail in a step which they share get the same one."""
         self._refused: dict[Change, str] = {}
+        self._overlapping: dict[Change, str] = {}
         self._unfit = [refusal for found in self._assertions.values() for refusal in found.refusals]
         self._unfit += [mend for mend in mended if isinstance(mend, Refusal)]
         self._tries = 0
@@ -61,7 +63,7 @@ class Draft:
     def refusals(self) -> list[Refusal]:
         """Each test that stays weak has at least one."""
         refusals = list(self._unfit)
-        for change, why in self._refused.items():
+        for change, why in (self._refused | self._overlapping).items():
             record_key = change.aim.record_key if change.aim else change.record_keys[0]
             refusals.append(Refusal(record_key=record_key, kind=change.kind, place=change.place, reason=why))
         if self.is_open:
@@ -146,16 +148,13 @@ class Draft:
         return not faults
 
     def judge_types(self, errors: Mapping[Place, str]) -> bool:
-        """Judges the changes by a type check. A file with an error in another line does not pass it anyway."""
+        """Judges the changes by new type errors. One outside their lines counts against all in its file."""
         patched = self.patched
-        ours = {place: [c for c in self.changes if patched.wrote(c, place)] for place in errors}
-        failing_anyway = {place.file for place, changes in ours.items() if not changes}
-        faults = {
-            change: f"With it, the project's type check fails: {errors[place]}"
-            for place, changes in ours.items()
-            for change in changes
-            if place.file not in failing_anyway
-        }
+        faults: dict[Change, str] = {}
+        for place, error in errors.items():
+            in_the_file = [c for c in self.changes if any(splice.file == place.file for splice in c.splices)]
+            in_the_line = [change for change in in_the_file if patched.wrote(change, place)]
+            faults |= dict.fromkeys(in_the_line or in_the_file, f"With it, the project's type check fails: {error}")
         if faults:
             self._refuse(faults, tries=1)
         return not faults
@@ -214,7 +213,10 @@ class Draft:
         mended = [change for change in self._fixed if change not in self._refused]
         added = [change for found in self._assertions.values() for change in found.choose(mended, self._refused)]
         everything = dict.fromkeys([*self._written, *self._fixed, *added])
-        return without_overlaps(change for change in everything if change not in self._refused)
+        wanted = [change for change in everything if change not in self._refused]
+        kept = without_overlaps(wanted)
+        self._overlapping = {change: OVERLAPS for change in wanted if change not in kept}
+        return kept
 
     @staticmethod
     def _changed(test: Test, patched: Patched, written: Change | None) -> Test:

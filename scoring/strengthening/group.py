@@ -38,17 +38,20 @@ class Group:
 
     def may_affect_the_unknown(self, splice: Splice) -> bool:
         """A splice is safe if it adds a statement to a module, or stays in a function that they do not run."""
-        if not self.unknown:
+        if not (self.unknown or self.has_unread_tests):
             return False
-        for module in self.unknown[0].modules:
-            if module.path != splice.file:
-                continue
-            around = [node for node in module.nodes if isinstance(node, Function) and _holds(node, splice)]
-            if around:
-                return any(runs(self.unknown, module, function) for function in around)
+        known = [*self.failing, *(each.analysis for each in self.inspected)]
+        modules = (module for analysis in (*self.unknown, *known) for module in analysis.modules)
+        module = next((module for module in modules if module.path == splice.file), None)
+        if module is None:
+            return False
+        around = [node for node in module.nodes if isinstance(node, Function) and _holds(node, splice)]
+        if not around:
             adds_a_statement = splice.start == splice.end and not "".join(splice.lines)[:1].isspace()
             return not adds_a_statement
-        return False
+        if any(runs(self.unknown, module, function) for function in around):
+            return True
+        return self.has_unread_tests and not any(_is_its_own(analysis, splice) for analysis in known)
 
     def functions(self) -> Iterator[tuple[Module, Function, list[InspectedTest]]]:
         """Yields the functions that a chosen test runs and that may be changed, each with all its tests."""
@@ -107,6 +110,14 @@ def _moments_like(test: InspectedTest, moment: int, other: InspectedTest) -> lis
     bound = {at: other.analysis.bindings[theirs] for at, theirs in other.steps.items()}
     home = ours.module.path, ours.function.lineno
     return [at for at, by in bound.items() if by and (by.module.path, by.function.lineno) == home]
+
+
+def _is_its_own(analysis: Analysis, splice: Splice) -> bool:
+    """Tells whether the splice lies in the test's own function. A scenario has none."""
+    first = analysis.scenario.steps[0]
+    if first.evidence.file_path != splice.file or splice.file.endswith(".feature"):
+        return False
+    return _holds(own_function(analysis)[1], splice)
 
 
 def _holds(function: Function, splice: Splice) -> bool:

@@ -165,6 +165,12 @@ class InspectedTest:
         first_action = min(actions, default=moment + 1)
         return self.pages[max(0, first_action - 1)]
 
+    def before_last_action(self, moment: int) -> Page:
+        action = self.action_before(moment)
+        if self._before_the_action and self.runs.first.observations[action].before_action is not None:
+            return self._before_the_action
+        return self.pages[max(0, action - 1)]
+
     @cached_property
     def _before_the_action(self) -> Page | None:
         """A server may not have answered by the end of the set-up, but it has when the action begins."""

@@ -13,7 +13,7 @@ class Obstacle(Enum):
     NOT_REPEATED = "Its survivors did not pass, or changed nothing, when they were run again for a closer look."
     NO_QUERY = (
         "What its survivors change varies from run to run, is not for a check to read, as a style or a drawing, "
-        "or has no name, role or text to find it by. A test id on the element would mend the last."
+        "or has no name, role or text to find it by. If so, give the element a test id."
     )
     UNFIT = "Its survivors change the {subject}, which is hidden, too long, or a whole region of the page."
     UNRELATED = "Its survivors change the {subject}, which the test neither brings about, looks at nor names."

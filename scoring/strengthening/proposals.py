@@ -50,7 +50,7 @@ def requests(
         if suite.partial_suite:
             continue
         members = [test for test in tests if test.suite_key == suite.suite_key and reports[test.record_key].mutation]
-        if not members:
+        if not members or members[0].runner != "behave":
             continue
         for behavior in suite.behaviors:
             if suite.behavior_coverage.get(behavior.behavior_id, Status.UNKNOWN).adverse:
@@ -62,13 +62,22 @@ def requests(
 
 
 def _request(kind: ChangeKind, test: Test, task: str, sources: Mapping[str, Mapping[str, str]]) -> WantedProposal:
-    files = sources.get(test.project_id, {})
-    application = {path: text[: MOST_CHARACTERS // len(files)] for path, text in files.items()}
+    application = _within_the_bound(sources.get(test.project_id, {}))
     return WantedProposal(
         kind,
         test,
         WritingRequest(task=task, requirement=test.requirement, files=test.project.files, application=application),
     )
+
+
+def _within_the_bound(files: Mapping[str, str]) -> dict[str, str]:
+    """Each file gets an equal share, and the longer ones also what the shorter ones leave."""
+    shown = {}
+    left = MOST_CHARACTERS
+    for number, path in enumerate(sorted(files, key=lambda path: len(files[path]))):
+        shown[path] = files[path][: left // (len(files) - number)]
+        left -= len(shown[path])
+    return {path: shown[path] for path in files}
 
 
 def _test_to_be(sibling: Test, taken: set[str]) -> Test:
@@ -90,7 +99,7 @@ def change_of(request: WantedProposal, proposal: Proposal) -> Change:
     for edit in proposal.replacements:
         if edit.file not in after or (edit.before and after[edit.file].count(edit.before) != 1):
             raise UnfitProposalError(f"The model's edit does not fit {edit.file}.")
-        if not edit.file.endswith(".py") and (edit.before or request.kind is ChangeKind.REPAIR):
+        if edit.file.endswith(".feature") and (edit.before or request.kind is ChangeKind.REPAIR):
             raise UnfitProposalError("The model would change what a scenario says.")
         text = after[edit.file]
         if edit.before:

@@ -51,7 +51,7 @@ def is_central(test: InspectedTest, query: Query, moment: int) -> bool:
     """A test without Gherkin changes much on its way. It is about what its last action does to an open page."""
     if test.test.has_gherkin or _is_its_subject(test, query, moment):
         return True
-    before = test.pages[max(0, test.action_before(moment) - 1)]
+    before = test.before_last_action(moment)
     return before.is_open and query.ask(before) != query.ask(test.pages[moment])
 
 

@@ -2,7 +2,13 @@
 
 import pytest
 
+from scoring.model.extra_work import Proposal
 from scoring.model.values import Place
+from scoring.runners import analyser_of
+from scoring.strengthening.changes import ChangeKind
+from scoring.strengthening.draft import Draft
+from scoring.strengthening.group import Group
+from scoring.strengthening.proposals import WantedProposal
 from tests.strengthening.pages import changed_lines, draft_of, facts_of, python, script
 
 CLICK = "await page.getByRole('button').click();"
@@ -83,6 +89,17 @@ def test_a_step_that_also_opens_the_page_gets_one_assertion_as_all_is_new_to_it(
     before = facts_of(html.format("", "")) | {"page > @location": address}
     after, *mutated = (html.format(*values) for values in [(12, 2), (8, 2), (9, 2), (12, 3), (12, 4)])
     assert len(changed_lines(script(CLICK), before, after, *mutated)) == count
+
+
+@pytest.mark.parametrize(("before", "is_tried"), [("'#ad'", True), ("'#help'", False)])
+def test_the_model_may_repair_a_tests_own_body_but_no_helper_that_unread_tests_may_use(before, is_tried):
+    above = "async function help(page) {\n  await page.click('#help');\n}\n"
+    test = script("await page.click('#ad');\nawait help(page);", above)
+    group = Group(test.project.files, [], frozenset(), [analyser_of(test).analysis(test)], has_unread_tests=True)
+    draft = Draft(group, [test], None)
+    edit = {"file": test.file, "before": before, "after": "'#add'"}
+    draft.consider(WantedProposal(ChangeKind.REPAIR, test, None), Proposal(reason="A typo.", replacements=[edit]))
+    assert bool(draft.changes) == is_tried
 
 
 def test_a_try_that_acts_stays():
@@ -264,10 +281,10 @@ def test_a_formatter_lays_out_the_new_lines_unless_the_file_is_not_its_own():
     assert len(changed_lines(script(CLICK), *SUMS, formatter=lambda path, text: formatter(path, text) + "\n")) == 1
 
 
-def test_a_type_error_refuses_a_change_unless_the_file_has_others():
+@pytest.mark.parametrize("line", [4, 5])
+def test_a_new_type_error_refuses_a_change_in_its_file(line):
     draft = draft_of(script(CLICK), *SUMS)
     (change,) = draft.changes
-    old, new = (Place(file="a.spec.ts", line=line) for line in (4, 5))
-    assert draft.judge_types({old: "TS1", new: "TS2"})
-    assert not draft.judge_types({new: "TS2"})
+    assert draft.judge_types({Place(file="b.spec.ts", line=line): "TS1"})
+    assert not draft.judge_types({Place(file="a.spec.ts", line=line): "TS2"})
     assert change not in draft.changes
