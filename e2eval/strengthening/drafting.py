@@ -65,8 +65,9 @@ def drafts_for(
                     inspected.append(InspectedTest(test, analysis, runs, sources[test.project_id]))
             if lookup.pending:
                 raise StoppedError(before, interrupted=False)
-            has_unread_tests = inventory.is_a_selection and not _can_be_read_whole(tests[0])
             group = _group(tests, inspected, chosen, before)
+            is_partly_read = inventory.is_a_selection and not _can_be_read_whole(tests[0])
+            has_unread_tests = group.has_unread_tests or is_partly_read
             yield Draft(replace(group, has_unread_tests=has_unread_tests, formatter=formatter), tests, before)
 
     return read_from_log(starts.folder, lambda state: list(draft_all(state)))
@@ -109,7 +110,8 @@ def _group(
         unknown = [test for test in _all_scenarios(tests[0]) if test.location not in locations]
     else:
         unknown = unproved(tests, {test.record_key for test in known}, before)
-    return Group(files, inspected, chosen, list(_analyses(failing)), list(_analyses(unknown)))
+    read = list(_analyses(unknown))
+    return Group(files, inspected, chosen, list(_analyses(failing)), read, has_unread_tests=len(read) < len(unknown))
 
 
 def _can_be_read_whole(test: Test) -> bool:

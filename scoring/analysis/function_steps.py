@@ -64,6 +64,7 @@ def steps_of(followed: FollowedFunction, module: Module, title: str) -> TestStep
         groups.append(waiting)
     elif steps[-1].opaque and not steps[-1].actions and not _has_checked_the_action(steps):
         steps[-1] = steps[-1].changed(type="then")
+    steps = _with_clean_up(steps)
     blocks = [
         found for found in followed.statements if found.has_a_body and isinstance(found.node, ast.With | ast.AsyncWith)
     ]
@@ -73,6 +74,16 @@ def steps_of(followed: FollowedFunction, module: Module, title: str) -> TestStep
         with_lines=[line for block in blocks for line in range(block.node.lineno, block.last_line + 1)],
         ends_in_a_loop=bool(groups) and groups[-1][-1].is_repeated,
     )
+
+
+def _with_clean_up(steps: list[StepFlow]) -> list[StepFlow]:
+    """Calls below the last check that leave the page alone only clean up. Like the set-up, they need no check."""
+    tested = list(steps)
+    while tested[-1].type == "when" and not (tested[-1].actions or tested[-1].checks):
+        tested.pop()
+    if tested[-1].type != "then":
+        return steps
+    return [*tested, *(step.changed(type="given") for step in steps[len(tested) :])]
 
 
 def _type_of(statement: Statement, earlier: Sequence[StepFlow], title: str, module: Module) -> str | None:

@@ -1,4 +1,4 @@
-"""Finds the facts that only seem to differ under a mutant, since it shifts the layout or the page's random numbers."""
+"""Finds the facts that only seem to differ under a mutant: through its layout, random numbers or timing."""
 
 import re
 from collections import defaultdict
@@ -7,6 +7,7 @@ from scoring.model.observations import ANCHOR, SEPARATOR, Facts, differing
 
 HOLDS_CLASSES = re.compile(r" > @class$| > style\b[^>]* > @text$")
 RANDOM_ENDING = re.compile(r"(?<=[-_])[^\W_]{8,}$")
+ANIMATED = re.compile(r"(?:^|;) *(?:transition|animation)-[\w-]+:")
 RANDOM_NUMBER = re.compile(r"\d{12,}")
 
 
@@ -17,7 +18,13 @@ def false_differences(original: Facts, mutated: Facts) -> set[str]:
         for fact in filter(HOLDS_CLASSES.search, unlike)
         if RANDOM_NUMBER.split(original.get(fact) or "") == RANDOM_NUMBER.split(mutated.get(fact) or "")
     }
-    return renumbered | _only_moved(unlike, original, mutated)
+    in_motion = {fact for fact in unlike if _is_in_motion(fact, original) or _is_in_motion(fact, mutated)}
+    return renumbered | in_motion | _only_moved(unlike, original, mutated)
+
+
+def _is_in_motion(fact: str, facts: Facts) -> bool:
+    """A script that animates an element writes its style many times, so a look finds it anywhere on its way."""
+    return fact.endswith(f"{SEPARATOR}@style") and ANIMATED.search(facts.get(fact) or "") is not None
 
 
 def _only_moved(unlike: list[str], original: Facts, mutated: Facts) -> set[str]:

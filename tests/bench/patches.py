@@ -75,6 +75,8 @@ def main():
     with patch.object(drafting, "inspections_for", inspections_of_half if given.hold_out else inspections_for):
         result = strengthen(given.run, {"output": given.output, "quiet": True}, apply=False).result
     seconds = time.monotonic() - began
+    if not result.complete:
+        raise SystemExit("It was stopped, so there are no figures. Add --resume to go on.")
     print_gains(load_evaluation(given.run), result, holds_out=given.hold_out)
     apart = seconds * (1 - share_of_plain_runs(given.run, given.output))
     print(f"{seconds:.0f} s, and {apart:.0f} s apart from the plain runs")

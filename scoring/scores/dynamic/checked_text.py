@@ -30,8 +30,9 @@ class CheckedText:
         reads = [read for check in step.checks if not check.flaw for read in check.reads]
         named = [*quoted_in(step.text), *step.table]
         if not self.flow.has_gherkin:
-            if difference.fact.endswith("@value") and reads and all(read.aspect == "text" for read in reads):
-                return False  # a field may hold the same words, but no text includes them
+            other_aspect = "text" if difference.fact.endswith("@value") else "value"
+            if reads and all(read.aspect == other_aspect for read in reads):
+                return False  # a field and a text may have the same words, but neither includes the other
             if not any(read.source is Source.PAGE for read in reads):
                 named = []  # the statement may look for that value in a database
         if text in named:

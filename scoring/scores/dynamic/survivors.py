@@ -16,9 +16,15 @@ CHANNELS = {"localStorage": Source.STORAGE, "sessionStorage": Source.STORAGE, "d
 
 
 def explain(mutant: Mutant, seen: Difference, checks: Sequence[Check]) -> str:
-    subject, verb = _subject(seen.fact)
-    effect = f'after "{seen.step.text}" {subject} {verb} {_shown(seen.mutated)}, not {_shown(seen.original)}'
+    effect = f'after "{seen.step.text}" {effect_of(seen)}'
     return f"{mutant.place.file} line {mutant.place.line} {edit_of(mutant)}; {effect}; {_why_it_passed(seen, checks)}"
+
+
+def effect_of(seen: Difference) -> str:
+    subject, verb = _subject(seen.fact)
+    if seen.fact.endswith("@focus"):
+        return f"{subject} got the focus" if seen.mutated else f"{subject} did not get the focus"
+    return f"{subject} {verb} {_shown(seen.mutated)}, not {_shown(seen.original)}"
 
 
 def edit_of(mutant: Mutant) -> str:
