@@ -183,6 +183,22 @@ def test_statements_become_steps_by_what_they_do(tmp_path):
     assert function["spans"][-1] == (13, 14)
 
 
+@pytest.mark.parametrize(
+    ("last", "step_type"), [('page.request.delete("/cart")', "given"), ('page.click("#x")', "when")]
+)
+def test_a_last_call_that_leaves_the_page_alone_only_cleans_up(tmp_path, last, step_type):
+    code = f"""
+        def test_it(page):
+            page.goto("/")
+            page.click("#add")
+            assert page.inner_text("#total") == "2"
+            {last}
+    """
+    [test] = find_tests(write_files(tmp_path, {"test_it.py": code}), Settings())[1].tests
+    steps = analyser_of(test).details_for_a_run(test)["function"]["steps"]
+    assert [step["type"] for step in steps[-2:]] == ["then", step_type]
+
+
 def test_a_scenario_of_pytest_bdd_gets_the_reviews_of_gherkin(read):
     _, tests = read(
         {

@@ -81,6 +81,12 @@ def test_a_class_that_differs_only_by_a_random_number_is_no_difference(name, cou
     assert len(of_actions(usual, mutated)) == count
 
 
+@pytest.mark.parametrize(("style", "count"), [("opacity: 0; transition-delay: 0s;", 0), ("display: none;", 1)])
+def test_a_style_that_is_being_animated_is_no_difference(style, count):
+    usual, mutated = (run({}, {"page > html > div > @style": value}, {}) for value in ("opacity: 1;", style))
+    assert len(of_actions(usual, mutated)) == count
+
+
 def test_a_value_in_another_named_place_or_kind_of_element_is_a_difference():
     lists = ["open", "done"]
     assert len(of_actions(card_in("div#open > p", lists), card_in("div#done > p", lists))) == 2
@@ -134,14 +140,15 @@ def test_a_statement_checks_only_the_text_that_it_reads_on_the_page(read, looked
     assert CheckedText(flow).holds(last) == looked
 
 
-@pytest.mark.parametrize(("aspect", "looked"), [("value", True), ("text", False)])
-def test_a_check_of_a_text_does_not_cover_a_field_with_the_same_words(aspect, looked):
-    field = "page > html > body > form > input > @value"
+@pytest.mark.parametrize("differs", ["value", "text"])
+@pytest.mark.parametrize("aspect", ["value", "text"])
+def test_a_field_and_a_text_with_the_same_words_are_not_checked_alike(aspect, differs):
+    field = f"page > html > body > form > input > @{differs}"
     *_, last = Reference(run({field: ""}, {field: "Tea"}, {})).differences(run({field: ""}, {field: "Te"}, {}))
     evidence = Evidence(field=Field.STEP_CODE, line_start=3)
     check = Check(kind="assertion", expression="", evidence=evidence, reads=[Read(Source.PAGE, "listitem", aspect)])
     step = StepFlow(type="then", text='expect(item).to_have("Tea")', evidence=evidence, checks=[check])
-    assert CheckedText(DataFlow(steps=[step], has_gherkin=False)).holds(last) == looked
+    assert CheckedText(DataFlow(steps=[step], has_gherkin=False)).holds(last) == (aspect == differs)
 
 
 @pytest.mark.parametrize("first_is_early", [True, False])
