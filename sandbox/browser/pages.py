@@ -161,12 +161,12 @@ class Pages:
         return bool(self._awaited)
 
     def awaits_answers(self) -> bool:
-        """Says whether a request is in flight, or its answer is not yet in the page."""
+        """Says whether a request is in flight, or the answer to a request or an input is not yet in the page."""
         if self._shown is not None:
             return False
         made = self.requests_made
         was_waiting = self._is_waiting
-        documents = self.evaluate("__e2eval.awaitsAnswers?.()")
+        documents = self.evaluate("__e2eval.awaitsAnswers?.() || __e2eval.clock?.isAnsweringInput()")
         if documents is None:  # nothing moves behind a dialog
             return False
         return was_waiting or self._is_waiting or made != self.requests_made or any(busy for _, busy in documents)

@@ -28,6 +28,19 @@ BUG = """
 AFTER_THE_CLICK = "window.__BUG_INJECTOR_API__.transition('five', {active: count.textContent === '5'})"
 
 
+def test_what_a_handler_puts_off_for_a_moment_is_still_seen(scored):
+    script = "add.onclick = () => setTimeout(() => { count.textContent = 2 + 3; }, 100);"
+    files = {
+        "site/index.html": '<button id="add">Add</button><p id="count">0</p><script src="app.js"></script>',
+        "site/app.js": script,
+        "features/f.feature": feature('Given the page\nWhen I click "add"\nThen all is well'),
+    }
+    _, tests = scored(files, mutation=True, mutation_operators=["arithmetic"])
+
+    [survivor] = tests["one"].mutation.survivors
+    assert (survivor.overlooked.original, survivor.overlooked.mutated) == ("5", "-1")
+
+
 def test_a_hash_a_policy_and_a_service_worker_keep_no_mutant_out_and_an_after_hook_kills(scored):
     report, tests = scored(
         {

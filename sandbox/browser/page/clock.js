@@ -7,6 +7,8 @@
   const PAINT = /color|shadow/;
   // A development server's client keeps its socket alive by such an interval, which changes nothing in the page.
   const PING = /send\w*\)?\(.*["']ping["']/s;
+  // A handler that puts its work off for no longer than this, as to move the focus, is still answering the user.
+  const MOMENT = 100;
   const { real, report } = __e2eval;
   const realClearTimeout = clearTimeout.bind(globalThis);
   const realCancelFrame = cancelAnimationFrame.bind(globalThis);
@@ -72,6 +74,7 @@
     const run = typeof handler === "function" ? () => handler.apply(globalThis, args()) : () => (0, eval)(handler);
     const timer = { id: ++lastId, run, nesting, ...extras };
     if (isStopped) return timer.id;
+    timer.answersInput = !extras && delay <= MOMENT && globalThis.event instanceof UIEvent;
     timers.set(timer.id, timer);
     arm(timer, delay);
     return timer.id;
@@ -82,6 +85,10 @@
     if (timer) disarm(timer);
     timers.delete(Number(id));
   }
+
+  // A local file's timers are left to the test's own sleeps, so that its runs can be replayed.
+  __e2eval.clock.isAnsweringInput = () =>
+    location.protocol !== "file:" && [...timers.values()].some((timer) => timer.answersInput);
 
   __e2eval.clock.stop = () => {
     for (const id of [...timers.keys()]) cancel(id);
