@@ -122,7 +122,8 @@ def _settled_moments(observations: Sequence[Observation]) -> Moments:
     beginnings = [position for position, seen in enumerate(observations) if seen.before_action is not None]
     first_action = min(beginnings, default=0)
     earlier: Facts = {}
-    for position, (seen, facts) in enumerate(zip(observations, states(observations), strict=True)):
+    tested = _without_clean_up(observations)
+    for position, (seen, facts) in enumerate(zip(tested, states(tested), strict=True)):
         if seen.before_action is not None:
             step = observations[max(0, position - 1)].step
             moments[position, 0] = Moment(step, earlier | seen.before_action, is_set_up=True, while_waiting={})
@@ -132,6 +133,16 @@ def _settled_moments(observations: Sequence[Observation]) -> Moments:
             moments[position, 1] = Moment(seen.step, facts, is_set_up, earlier if was_waiting else {})
         earlier = facts
     return moments
+
+
+def _without_clean_up(observations: Sequence[Observation]) -> Sequence[Observation]:
+    """Given steps at the end, below a check, only clean up."""
+    tested = list(observations)
+    while tested and tested[-1].step.type == "given":
+        tested.pop()
+    if tested and tested[-1].step.type == "then":
+        return tested
+    return observations
 
 
 def _put_off(facts: set[str], moments: Moments) -> Moments:

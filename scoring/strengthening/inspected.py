@@ -113,7 +113,11 @@ class InspectedTest:
 
     def is_an_outcome(self, moment: int) -> bool:
         """A test without Gherkin that ends in an action has left its result unchecked."""
-        return self.steps[moment].type == "then" or (not self.test.has_gherkin and moment == max(self.steps))
+        step_type = self.steps[moment].type
+        if step_type == "then":
+            return True
+        only_cleans_up = step_type == "given" and any(step.type == "then" for step in self.steps.values())
+        return not self.test.has_gherkin and moment == max(self.steps) and not only_cleans_up
 
     def outcomes_around(self, moment: int) -> list[int]:
         """Returns the moments of the unbroken run of Then steps that this one is in, if any."""

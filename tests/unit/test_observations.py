@@ -36,6 +36,14 @@ def test_what_an_action_does_otherwise_is_its_own_although_the_page_differed_bef
     assert differences(usual, usual, run({TOTAL: "0", CLOCK: "b"}, {TOTAL: "43"}, {})) == [("given", CLOCK, "a", "b")]
 
 
+def test_what_differs_only_after_the_clean_up_is_no_difference():
+    def cleaned_up(total):
+        clean_up = Observation(step=Step(type="given", text="delete", line=4), changes={TOTAL: total})
+        return [*run({TOTAL: "0"}, {TOTAL: "43"}, {}), clean_up]
+
+    assert differences(cleaned_up("0"), cleaned_up("0"), cleaned_up("43")) == []
+
+
 def test_a_difference_says_after_which_steps_it_held():
     def lines(mutated):
         usual = run({TOTAL: "0"}, {TOTAL: "43"}, {TOTAL: "7"})
