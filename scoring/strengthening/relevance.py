@@ -63,7 +63,7 @@ def fit(test: InspectedTest, query: Query, moment: int) -> int:
     looked_at = test.looks_at(moment)
     places = query.places(test.pages[moment])
     signs = 0
-    if are_nested(places, looked_at):
+    if _looks_near(test, query, moment):
         signs += 1
     if set(places) & set(looked_at):
         signs += 1

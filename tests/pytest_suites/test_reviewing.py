@@ -192,6 +192,7 @@ def test_a_last_call_that_leaves_the_page_alone_only_cleans_up(tmp_path, last, s
             page.goto("/")
             page.click("#add")
             assert page.inner_text("#total") == "2"
+            rows = page.request.get("/cart").json()
             {last}
     """
     [test] = find_tests(write_files(tmp_path, {"test_it.py": code}), Settings())[1].tests

@@ -129,6 +129,8 @@ class LibraryCalls(Expressions):
     def _method(self, call: ast.Call, method: ast.Attribute, owner: Known, given: Arguments, frame: CallFrame) -> Known:
         name = method.attr
         arguments = given.written
+        if name == "get" and owner.locator == "" and ast.unparse(method.value).endswith(".request"):
+            return self.call_unseen(arguments, frame)  # Playwright asks the server; a driver's `get` opens a page
         if name in ("until", "until_not") and arguments:
             return self._wait(call, given.named.get("method", arguments[0]), frame)
         if owner.locator is not None and name == "wait_for_timeout":

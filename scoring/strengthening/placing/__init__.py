@@ -27,5 +27,6 @@ def placings(group: Group, test: InspectedTest, wanted: Wanted) -> Iterator[Chan
         yield within_step(group, test, wanted, spelled_out=False)
     if test.has_a_context:
         yield as_new_step(group, test, wanted)
-    if test.steps[wanted.moment].type == "then":
+    # A check in a step whose words are about something else would mislead its reader.
+    if test.steps[wanted.moment].type == "then" and (wanted.belongs or not test.has_a_context):
         yield within_step(group, test, wanted, spelled_out=True)
