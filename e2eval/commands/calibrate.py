@@ -20,9 +20,9 @@ class CalibrationFlags:
     golden: Path | None = None
     """The label file. Without it, the demo's labels, which are model-labelled."""
     evaluation: list[Path] | None = None
-    """A run's folder or evaluation.json. Give it once for each judge to compare."""
+    """A run's folder or evaluation.json. Give it once for each judge to compare. Without it, the labels' own runs."""
     dataset: Path | None = None
-    """Without --evaluation: the tests for the rules judge to review. Without it, the demo."""
+    """Without --evaluation: the tests for the rules judge to review. If no label names a run either, the demo."""
     min_kappa: Annotated[float | None, Parameter(validator=validators.Number(gte=-1, lte=1))] = None
     """Exit 1 unless each judge and agent has this kappa, over 30 labels or more."""
     json: bool = False
@@ -33,6 +33,8 @@ def calibrate_command(*, flags: CalibrationFlags | None = None) -> Exit:
     """Measure how far a judge agrees with labels."""
     flags = flags or CalibrationFlags()
     report = calibration_report(flags.golden or DEMO_LABELS, flags.evaluation or (), flags.dataset)
+    if report.judged_the_demo:
+        print("Judged the demo's tests. For your own, give --evaluation or --dataset.", file=sys.stderr)
     if flags.json:
         print(report.model_dump_json(indent=2))
     else:

@@ -187,6 +187,7 @@ def _manifest(evaluation: Evaluation, state: State, files: list[str]) -> dict[st
     return {
         "run_id": evaluation.run_id,
         "complete": evaluation.complete,
+        "gate_failures": evaluation.gate_failures,
         "e2eval_version": version("e2eval"),
         "schema_version": SCHEMA_VERSION,
         "log_format": LOG.version,

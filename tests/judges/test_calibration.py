@@ -4,6 +4,9 @@ import json
 
 import pytest
 
+from e2eval import evaluate
+from e2eval.dashboard.labelling import LabelChoice, keep_choice
+from e2eval.demo import DEMO_LABELS
 from scoring.model.reviews import Finding, Review, Status
 from scoring.studies.calibration import LabelComparison, calibrate
 from tests.forking import run_forked
@@ -67,3 +70,35 @@ def test_a_bad_label_is_named(tmp_path):
     done = run_forked("e2eval", "calibrate", "--golden", tmp_path / "labels.json")
     assert done.returncode == 2
     assert "label 1, focus" in done.stderr
+
+
+def test_labels_for_other_code_are_skipped_in_the_run_that_they_name(tmp_path):
+    project = write_project(tmp_path / "p", {"1": [scenario()]}, description=REQUIREMENT)
+    [test] = evaluate(project, mode="basic", judge="rules", output=tmp_path / "run").tests
+    file = tmp_path / "labels.json"
+    for digest, status in [("older code", "FAIL"), (test.content_digest, "PASS")]:
+        choice = LabelChoice(
+            source_record_key=test.record_key, focus="oracle_critic", expected_status=status, content_digest=digest
+        )
+        keep_choice(file, choice, tmp_path / "run")
+    done = run_forked("e2eval", "calibrate", "--golden", file)
+    assert done.stdout.startswith("1 of 1 verdicts agree with their labels; 1 labels skipped.")
+    assert "1 was given for other code" in done.stdout
+    assert f"Used the run {tmp_path / 'run'}" in done.stdout
+    assert "demo" not in done.stderr
+
+
+def test_a_label_that_names_no_code_keeps_its_note_and_its_neighbours(tmp_path):
+    usual = {"case_id": "mine", "source_record_key": "k", "expected_status": "PASS", "run": 3}
+    file = tmp_path / "labels.json"
+    file.write_text(json.dumps([usual | {"focus": "step_code"}, usual | {"focus": "oracle_critic"}]))
+    keep_choice(file, LabelChoice(source_record_key="k", focus="step_code", expected_status="FAIL", content_digest="d"))
+    assert json.loads(file.read_text()) == [
+        usual | {"focus": "step_code", "expected_status": "FAIL", "content_digest": "d"},
+        usual | {"focus": "oracle_critic"},
+    ]
+
+
+def test_it_says_that_it_judges_the_demo():
+    done = run_forked("e2eval", "calibrate", "--golden", DEMO_LABELS)
+    assert "Judged the demo" in done.stderr
