@@ -1,7 +1,7 @@
 """The coordinator is the one actor that writes the log. It commits answers, folds them, plans and dispatches."""
 
 from collections import Counter, deque
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, cast
 
@@ -21,10 +21,11 @@ from bus.journal import Journal
 from bus.limits import Backlog
 from bus.log import is_lack_of_room
 from scoring.model.crashes import crash_reason
+from scoring.model.inventory import Test
 
 # Analysis is quick, so many are let through at once and their answers share a commit.
 ANALYSES_IN_FLIGHT = 32
-BROWSER_LANES = (Lane.BASELINES, Lane.RERUNS, Lane.COVERAGE, Lane.CONTROLS, Lane.MUTANTS)
+BROWSER_LANES = (Lane.BASELINES, Lane.RERUNS, Lane.COVERAGE, Lane.CONTROLS, Lane.MUTANTS, Lane.PICTURES)
 TIMED_LANES = {
     "--runtime-budget": (Lane.BASELINES, Lane.RERUNS, Lane.COVERAGE),
     "--mutation-budget": (Lane.CONTROLS, Lane.MUTANTS),
@@ -43,6 +44,13 @@ class Progress:
     """Counts the jobs of this start so far. Each message replaces the one before, so any may be missed."""
 
     lanes: dict[str, Count]
+
+
+@dataclass(frozen=True)
+class TestSettled:
+    """The test has no job left that can be done."""
+
+    test: Test
 
 
 @dataclass(frozen=True)
@@ -91,8 +99,11 @@ class Coordinator:
     async def record(self, events: Sequence[Event]) -> None:
         await self._journal.record(events)
 
-    async def run(self) -> None:
-        """Works until nothing may start and nothing is in flight. Cancelling loses only the jobs in flight."""
+    async def run(self, last_jobs: Callable[[State], list[Job]] | None = None) -> None:
+        """Works until nothing may start and nothing is in flight. Cancelling loses only the jobs in flight.
+
+        `last_jobs` gives the jobs that depend on the whole run's results.
+        """
         with self._answers:
             await self._work()
             while revised := revised_start(self._journal.state):
@@ -101,11 +112,16 @@ class Coordinator:
                 for job in self._open.values():  # those that a budget has stopped
                     job.ranks.clear()
                 await self._work()
+            if last_jobs:
+                self._add(last_jobs(self._journal.state))
+                await self._work_off(deque())
 
     async def _work(self) -> None:
         self._subjects = fair_order(self._journal.state.current)
         is_settled = [bool(self._journal.state.answer(self._settled_key(rank))) for rank in range(len(self._subjects))]
-        unplanned = deque(sorted(range(len(is_settled)), key=is_settled.__getitem__))
+        await self._work_off(deque(sorted(range(len(is_settled)), key=is_settled.__getitem__)))
+
+    async def _work_off(self, unplanned: deque[int]) -> None:
         while True:
             deadline = anyio.current_time() + PLANNING_SLICE
             while unplanned and anyio.current_time() < deadline:
@@ -137,6 +153,10 @@ class Coordinator:
         settled = {rank for closed in done for rank in closed.ranks if not self._open_by_rank[rank]}
         start = self._journal.state.current.start
         await self.record([Settled(key=self._settled_key(rank), start=start) for rank in settled])
+        for rank in sorted(settled):
+            subject = self._subjects[rank]
+            if isinstance(subject, Test):
+                self._bus.publish(TestSettled(subject))
         lanes = self._backlog.lanes.items()
         self._bus.publish(Progress({name: Count(lane.finished, lane.added) for name, lane in lanes}))
 
@@ -151,16 +171,19 @@ class Coordinator:
     def _plan(self, ranks: Iterable[int]) -> None:
         for rank in ranks:
             jobs = {job.key: job for job in plan(self._journal.state, self._subjects[rank])}
-            new_jobs = [replace(job, rank=rank) for key, job in jobs.items() if key not in self._open]
-            for together in bundled(new_jobs):
-                keys = {job.key for job in together}
-                self._open |= {job.key: OpenJob(job, keys) for job in together}
-                self._backlog.add(together[0].lane, *together, rank=rank)
+            self._add(jobs.values(), rank)
             for key in jobs:
                 ranks_in_need = self._open[key].ranks
                 if rank not in ranks_in_need:
                     ranks_in_need.add(rank)
                     self._open_by_rank[rank] += 1
+
+    def _add(self, jobs: Iterable[Job], rank: int = 0) -> None:
+        new_jobs = {job.key: replace(job, rank=rank) for job in jobs if job.key not in self._open}
+        for together in bundled(new_jobs.values()):
+            keys = {job.key for job in together}
+            self._open |= {job.key: OpenJob(job, keys) for job in together}
+            self._backlog.add(together[0].lane, *together, rank=rank)
 
     def _close_job(self, answer: Answer) -> OpenJob:
         done = self._open.pop(answer.key)

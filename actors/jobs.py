@@ -14,6 +14,7 @@ from scoring.model.coverage import CoverageMethod
 from scoring.model.experiments import Variation
 from scoring.model.inventory import ScenarioPlace, Test
 from scoring.model.mutants import MutationPlan, MutationPolicy
+from scoring.model.observations import Difference
 from scoring.model.pairs import Controls
 from scoring.model.recording import Recording, Served
 from scoring.model.runs import Engine
@@ -32,6 +33,7 @@ class Lane(StrEnum):
     COVERAGE = "coverage"
     CONTROLS = "controls"
     MUTANTS = "mutants"
+    PICTURES = "pictures"
 
 
 @dataclass(frozen=True)
@@ -209,3 +211,14 @@ class RunMutantInTurn(RunMutant):
     """Tests of later turns wait for its answer."""
 
     leads_on = True
+
+
+@dataclass(frozen=True)
+class TakePictures(RunInstrumented):
+    """Runs the test without the mutant and with it, to picture that difference."""
+
+    lane = Lane.PICTURES
+    leads_on = False
+    probe: int
+    controls: Controls
+    difference: Difference

@@ -153,6 +153,22 @@ class Inspecting(TypedDict):
     """`Math.random` gives this at first."""
 
 
+class PictureOrder(TypedDict):
+    """Asks for a picture after the step on this line, or a later one, once the fact has this value."""
+
+    line: int
+    fact: str
+    value: str | None
+
+
+class PictureData(TypedDict):
+    image: str
+    """It is a JPEG, in base64."""
+    box: list[float]
+    text: str
+    """This is all that the page holds, in which secrets are looked for."""
+
+
 class Watch(TypedDict, total=False):
     """Names the evidence that a job is run for. An empty one asks for a baseline's trace."""
 
@@ -167,6 +183,7 @@ class Watch(TypedDict, total=False):
     servers: ServerOrder
     """The job's application is an instrumented copy."""
     inspection: Inspecting
+    picture: PictureOrder
     counters: bool
     """The job reads Istanbul's counters."""
     profiled_files: list[str]
@@ -362,6 +379,7 @@ class Report(TypedDict, total=False):
     raced: bool
     observations: list[dict[str, Any]]
     sleeps: list[dict[str, Any]]
+    picture: PictureData | None
     recorded: list[ExchangeData]
     trace: dict[str, Any]
     counters: dict[str, list[int]]

@@ -18,6 +18,7 @@ from scoring.model.inventory import Inventory
 from scoring.model.mutants import MutationPlan, MutationPolicy
 from scoring.model.opinions import Opinion
 from scoring.model.pairs import ControlRun, MutantRun
+from scoring.model.pictures import PicturePair
 from scoring.model.recording import Recording
 from scoring.model.runs import Engine, Outcome, Run
 from scoring.model.scope import Scope
@@ -282,9 +283,15 @@ class MutantRan(Answer):
         return self.result.run
 
 
+class PicturesTaken(Answer):
+    kind: Literal["pictures_taken"] = "pictures_taken"
+    result: PicturePair | None
+    """It is None where the difference did not come about again, or could not be seen."""
+
+
 Analysed = StaticChecked | SourceMirrored | SourceModelled | SourcesRead | MutantsPlanned | CoverageMapped
 Ran = SuiteRan | BaselineRan | CoverageRan | ControlRan | MutantRan
-AnyAnswer = Settled | Judged | JobDeferred | Analysed | Ran
+AnyAnswer = Settled | Judged | JobDeferred | Analysed | Ran | PicturesTaken
 Event = RunStarted | RunEnded | CallSent | CallEnded | AnyAnswer
 EVENTS: TypeAdapter[Event] = TypeAdapter(Annotated[Event, Field(discriminator="kind")])
 

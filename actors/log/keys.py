@@ -18,6 +18,7 @@ from scoring.model.coverage import CoverageMethod
 from scoring.model.extra_work import WritingRequest
 from scoring.model.inventory import ScenarioPlace, Suite, Test
 from scoring.model.mutants import Mutant, MutationPlan
+from scoring.model.observations import Difference
 from scoring.model.recording import Served
 from scoring.model.survey import Survey
 from scoring.model.values import Value, digest
@@ -145,6 +146,10 @@ class Keys:
 
     def mutant(self, trial: Trial, mutant: Mutant) -> str:
         return digest("mutant", self._trial(trial, needs_source=False), mutant.shared_effect or mutant.mutant_id)
+
+    def pictures(self, trial: Trial, mutant: Mutant, difference: Difference) -> str:
+        shown = _named(difference, ("fact", "original", "mutated"))
+        return digest("pictures", self.mutant(trial, mutant), difference.step.line, shown)
 
     def inspection(self, trial: Trial, plan: MutationPlan, clock_shift: float, probe_or_random: float | None) -> str:
         return digest("survey", self.versions.inspection, self._trial(trial), plan.digest, clock_shift, probe_or_random)

@@ -18,6 +18,7 @@ from scoring.scores.evidence import ProjectEvidence, TestEvidence
 CLOCK_SHIFT = 25 * 3600 + 61.0
 # `--quick` looks at the verdict after so many pairs, so what it leaves out does not depend on which job ends first.
 QUICK_BATCH = 4
+USUAL_QUICK_PAIRS = 8
 
 
 class MutantRuns:

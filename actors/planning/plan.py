@@ -24,7 +24,8 @@ from scoring.model.crashes import crash_reason
 from scoring.model.extra_work import ExtraWork, Inspection, Pairing, Retrial, WritingRequest
 from scoring.model.inventory import Suite, Test
 from scoring.model.recording import Recording
-from scoring.report.evaluation import Evaluation, evaluation_of
+from scoring.report.evaluation import Evaluation, evaluation_of, report_of_one
+from scoring.report.tests import TestReport
 from scoring.scores.evidence import ProjectEvidence, SuiteEvidence, TestEvidence
 from scoring.strengthening.proof import PLAIN_PASSES
 
@@ -67,6 +68,14 @@ def revised_start(state: State) -> RunStarted | None:
 
 def evidence_of(state: State, test: Test) -> TestEvidence:
     return _follow_test(AnswerLookup(state), test)
+
+
+def report_so_far(state: State, test: Test) -> TestReport:
+    """Scores one test by its own runs. Another test may yet show that one of its mutants does not count."""
+    plan = follow_project(AnswerLookup(state), test.project_id).plan
+    if plan:
+        plan = plan_to_report(AnswerLookup(state), test.project_id, plan)
+    return report_of_one(evidence_of(state, test), plan, state.current.scope)
 
 
 def trial_of(state: State, test: Test, application: Application) -> Trial:

@@ -1,24 +1,27 @@
-"""Runs a test on the instrumented application: as a control, or with one mutant switched on."""
+"""Runs a test on the instrumented application: as a control, with one mutant switched on, or for pictures."""
 
+from base64 import b64decode
 from collections.abc import Iterable
 from dataclasses import replace
 from typing import TypeVar
 
 from anyio import Lock, to_thread
 
-from actors.jobs import MOST_IN_A_BUNDLE, RunControl, RunInspection, RunInstrumented, RunMutant
-from actors.log.events import ControlRan, MutantRan
+from actors.jobs import MOST_IN_A_BUNDLE, RunControl, RunInspection, RunInstrumented, RunMutant, TakePictures
+from actors.log.events import ControlRan, MutantRan, PicturesTaken
+from actors.log.store import Store
 from actors.work.haste import HurriedRuns
 from actors.work.instrumented_copies import InstrumentedCopies, InstrumentedCopy, broken_run
 from actors.work.replays import Replays, observations_in
-from actors.work.workers import Workers
+from actors.work.workers import RunOptions, Workers
 from bus.actor import Actor
 from bus.broker import Bus
-from sandbox.protocol import NO_PROBE, Probes, Report, Watch
+from sandbox.protocol import NO_PROBE, PictureOrder, Probes, Report, Watch
 from sandbox.targets import all_switches, target_of
 from scoring.model.naming import name_some
 from scoring.model.observations import Difference, Sleep
 from scoring.model.pairs import ControlRun, MutantRun
+from scoring.model.pictures import Box, Picture, PicturePair
 from scoring.model.runs import Cause, Failure, Outcome, Run
 
 J = TypeVar("J", bound=RunInstrumented)
@@ -28,16 +31,19 @@ SERVER_ENDED = Failure(cause=Cause.UNFINISHED, message="The application's server
 
 
 class MutationRunner(Actor[RunInstrumented]):
-    def __init__(self, bus: Bus, workers: Workers, copies: InstrumentedCopies) -> None:
+    def __init__(self, bus: Bus, workers: Workers, copies: InstrumentedCopies, store: Store) -> None:
         super().__init__(bus, RunInstrumented, at_once=workers.size * MOST_IN_A_BUNDLE)
         self._workers = workers
         self._copies = copies
+        self._store = store
         self._runs = HurriedRuns(workers)
         self._replays = Replays(workers)
         self._instrumented: dict[tuple[str, str], Watch] = {}
         self._instrumenting = Lock()
 
-    async def answer(self, request: RunInstrumented) -> ControlRan | MutantRan:
+    async def answer(self, request: RunInstrumented) -> ControlRan | MutantRan | PicturesTaken:
+        if isinstance(request, TakePictures):
+            return PicturesTaken(key=request.key, start=request.start, result=await self._take_pictures(request))
         if isinstance(request, RunMutant):
             return MutantRan(key=request.key, start=request.start, result=await self.run_mutant(request))
         assert isinstance(request, RunControl)
@@ -120,6 +126,29 @@ class MutationRunner(Actor[RunInstrumented]):
         if run.outcome is Outcome.FAIL and (job.controls.raced or report.get("raced") or run.may_have_lost_its_browser):
             return await self._runs.mutant(job, watch)  # a race lost on a busy machine is no kill
         return run, report
+
+    async def _take_pictures(self, job: TakePictures) -> PicturePair | None:
+        copy = await self._copy_for(job)
+        if copy and copy.build_failure:
+            return None
+        job = _on_copy(job, copy)
+        original = await self._picture(job, None, job.difference.original)
+        mutated = await self._picture(job, job.probe, job.difference.mutated)
+        if original and mutated and original.image != mutated.image:
+            return PicturePair(original=original, mutated=mutated)
+        return None
+
+    async def _picture(self, job: TakePictures, probe: int | None, value: str | None) -> Picture | None:
+        first = job.controls.first
+        order = PictureOrder(line=job.difference.step.line, fact=job.difference.fact, value=value)
+        watch = await self._watch(job, Probes(active=probe, usual_loop_turns=first.loop_turns)) | Watch(picture=order)
+        options = RunOptions(skips_sleeps=job.controls.allow_haste, awaits_answers=first.awaited_answers)
+        _, report = await self._workers.run(job.trial, watch, options)
+        taken = report.get("picture")
+        image = self._store.keep_artifact("picture", "jpg", b64decode(taken["image"])) if taken else None
+        if taken and image:
+            return Picture(image=image, box=Box(*taken["box"]))
+        return None
 
     async def _watch(self, job: RunInstrumented, probes: Probes) -> Watch:
         key = job.trial.source.digest, job.plan.digest

@@ -31,9 +31,14 @@ def _code(value: object) -> Markup:
 
 
 def _prose(text: str) -> Markup:
-    return Markup(
-        "".join(_code(part) if is_code else SPECIAL.sub(r"\\\g<0>", part) for part, is_code in wording.spans(text))
-    )
+    parts = []
+    for part, is_code in wording.spans(text):
+        if is_code and part.strip():  # Markdown drops the spaces at a span's ends, so they stand outside it
+            before, _, after = part.partition(part.strip())
+            parts += [before, _code(part), after]
+        else:
+            parts.append(SPECIAL.sub(r"\\\g<0>", part))
+    return Markup("".join(parts))
 
 
 TEMPLATES = Environment(

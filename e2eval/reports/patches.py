@@ -1,6 +1,6 @@
 """Puts proved patches into words, for the diff, the terminal and the page."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from e2eval.reports import wording
 from scoring.report.evaluation import Evaluation
+from scoring.report.fixes import Fix
 from scoring.strengthening.changes import ChangeKind, Refusal
 from scoring.strengthening.patches import Patch, ProvedChange, Strengthening
 from scoring.strengthening.promises import Pin
@@ -26,6 +27,7 @@ ANSWERS = {
         (ChangeKind.MENDED_CHECK, ChangeKind.ASSERTION),
     ),
 }
+DIFF_LINES = {"+": "added", "-": "removed", "@": "faint"}
 NAMED_BY = {
     "requirement": "the requirement names it",
     "scenario": "CHECK: only the test names it",
@@ -51,6 +53,21 @@ def current(stored: Strengthening, run: Evaluation) -> dict[str, Patch]:
 
 def answering(patch: Patch, rule: str) -> list[ProvedChange]:
     return [change for change in patch.changes if change.kind in ANSWERS.get(rule, (ChangeKind.REPAIR,))]
+
+
+def proved_for(fix: Fix, patches: Mapping[str, Patch]) -> list[tuple[str, list[ProvedChange]]]:
+    """Returns the keys of the fix's tests whose patches answer it, each with those changes."""
+    found = ((key, answering(patches[key], fix.rule)) for key in fix.keys if key in patches)
+    return [(key, changes) for key, changes in found if changes]
+
+
+def lines_of_diff(diff: str) -> Iterator[tuple[str, str]]:
+    """Yields each line with its kind. A file's name stands for the two lines of its header."""
+    for line in diff.split("\n"):
+        if line.startswith("+++ b/"):
+            yield "name", line.removeprefix("+++ b/")
+        elif line and not line.startswith("--- a/"):
+            yield DIFF_LINES.get(line[0], ""), line
 
 
 def best_first(patches: Iterable[Patch]) -> list[Patch]:

@@ -7,12 +7,18 @@ from functools import cached_property
 from pathlib import Path
 
 from actors.log.state import State
+from actors.planning.lookup import AnswerLookup
+from actors.planning.pictures import follow_pictures
 from actors.planning.plan import own_tests, projects
 from e2eval.reports.patches import current, stored_in
 from scoring.model.inventory import Inventory, Test
+from scoring.model.pictures import PicturePair
 from scoring.report.evaluation import Evaluation
 from scoring.report.faults import Occurrence
 from scoring.report.fixes import Fix
+from scoring.report.guarding import GuardedFile, guarded_files
+from scoring.report.mutants import MutantReport
+from scoring.report.redundancy import RedundantTest, redundant_tests
 from scoring.report.requirements import RequirementReport
 from scoring.report.tests import TestReport
 from scoring.scores.evidence import ProjectEvidence
@@ -27,10 +33,21 @@ class Reported:
     projects: dict[str, ProjectEvidence]
     inputs: dict[str, Test]
     """This maps each record key to its test, with no line that only other scenarios use."""
+    pictures: dict[tuple[str, str], PicturePair]
+    """They are keyed by record key and mutant id."""
 
     @classmethod
     def of(cls, folder: Path, evaluation: Evaluation, state: State) -> "Reported":
-        return cls(folder, evaluation, state.current.inventory, projects(state), own_tests(state))
+        pictures = follow_pictures(AnswerLookup(state), evaluation)
+        return cls(folder, evaluation, state.current.inventory, projects(state), own_tests(state), pictures)
+
+    def name_of(self, record_key: str) -> str:
+        """Returns the test's title, or its key if it has none."""
+        return self._titles.get(record_key) or record_key
+
+    def missed_by(self, project_id: str, mutant_id: str) -> list[str]:
+        """Returns the keys of the tests that should have caught the mutant."""
+        return self._missed_by[project_id, mutant_id]
 
     def tests_of(self, key: str) -> list[TestReport]:
         """Returns the tests of a project or a requirement."""
@@ -76,12 +93,38 @@ class Reported:
         return _from_here(path)
 
     @cached_property
+    def mutants(self) -> dict[tuple[str, str], MutantReport]:
+        """Gives them by project and id."""
+        results = self.run.mutation_results.items()
+        return {(project_id, mutant.mutant_id): mutant for project_id, mutants in results for mutant in mutants}
+
+    @cached_property
+    def guarded(self) -> dict[str, list[GuardedFile]]:
+        return {project.project_id: guarded_files(self.run, project) for project in self.run.projects}
+
+    @cached_property
+    def redundant(self) -> list[RedundantTest]:
+        return redundant_tests(self.run)
+
+    @cached_property
     def strengthening(self) -> Strengthening:
         return stored_in(self.folder)
 
     @cached_property
     def patches(self) -> dict[str, Patch]:
         return current(self.strengthening, self.run)
+
+    @cached_property
+    def _titles(self) -> dict[str, str | None]:
+        return {test.record_key: test.scenario_title for test in self.run.tests}
+
+    @cached_property
+    def _missed_by(self) -> dict[tuple[str, str], list[str]]:
+        found = defaultdict(list)
+        for test in self.run.tests:
+            for survivor in test.mutation.survivors if test.mutation else ():
+                found[test.project_id, survivor.mutant.mutant_id].append(test.record_key)
+        return found
 
     @cached_property
     def _tests(self) -> dict[str, list[TestReport]]:

@@ -182,6 +182,16 @@ def duration(seconds: float) -> str:
     return str(timedelta(seconds=round(seconds)))
 
 
+def rough_duration(seconds: float) -> str:
+    if seconds < 55:
+        return f"{max(10, round(seconds, -1)):.0f} seconds"
+    if seconds < 90:
+        return "a minute"
+    if seconds < 2 * 3600:
+        return f"{seconds / 60:.0f} minutes"
+    return f"{seconds / 3600:.0f} hours"
+
+
 def place(here: Occurrence) -> str:
     found = here.place
     if found and found.file_path:
@@ -229,7 +239,7 @@ def changes(found: Iterable[TestChange]) -> str:
 def overall(change: OverallChange | None) -> str:
     if change is None:
         return "nothing to compare"
-    moved = f"{change.points:+.1f} points {interval(change.interval, '+.1f')}"
+    moved = f"{change.points:+.1f} points of test score {interval(change.interval, '+.1f')}"
     return f"{moved} over {tests(change.tests)}, {_chance(change.p_value)}"
 
 
@@ -281,6 +291,10 @@ def printable(text: object, longest: int = 300) -> str:
     line = " ".join(str(text).split())
     if not line.isprintable():
         line = "".join(character if character.isprintable() else " " for character in line)
+    return cut(line, longest)
+
+
+def cut(line: str, longest: int) -> str:
     return line if len(line) <= longest else line[: longest - 1] + "…"
 
 

@@ -64,7 +64,7 @@ def replay(folder: Path, wanted: str, mutant_id: str | None, *, headless: bool, 
             if job is None:
                 answer = await BaselineRunner(Bus(), workers, store).answer(RerunBaseline("", 0, trial))
                 return Replayed(known.test.record_key, answer.result, notices, tuple(answer.result.trace.artifacts))
-            pair = await MutationRunner(Bus(), workers, InstrumentedCopies(workers, scratch)).run_mutant(job)
+            pair = await MutationRunner(Bus(), workers, InstrumentedCopies(workers, scratch), store).run_mutant(job)
             mutant = job.plan.mutants[job.probe]
         checks = known.static.facts.data_flow.checks if known.static else ()
         effects = tuple(explain(mutant, difference, checks) for difference in pair.differences[:3])

@@ -48,6 +48,7 @@ class Start(NamedTuple):
     workers: int
     snapshots: Mapping[str, Application] = {}
     """The start's jobs use these copies of the applications."""
+    takes_pictures: bool = False
 
 
 def prepare(settings: Settings, inventory: Inventory | None = None, extra_work: Sequence[ExtraWork] = ()) -> Start:

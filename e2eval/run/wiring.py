@@ -16,6 +16,7 @@ from actors.coordinator import Coordinator, Notice
 from actors.log.events import Event, RunEnded, RunStarted
 from actors.log.state import State
 from actors.log.store import Store
+from actors.planning.pictures import picture_jobs
 from actors.planning.plan import score
 from actors.work.baseline_runner import BaselineRunner
 from actors.work.coverage_collector import CoverageCollector
@@ -75,6 +76,8 @@ def run(
         start = start._replace(event=requiring(start.event, required_mutants))
     start = start._replace(event=start.event.model_copy(update={"patched": patched}))
     settings = settings.model_copy(update={"workers": start.workers})
+    is_part_of_larger_work = inventory is not None or bool(settings.shard)
+    start = start._replace(takes_pictures=bool(start.event.mutation) and not is_part_of_larger_work)
     with (
         folder.in_use(_how_to_go_on(settings)),
         snapshots_of(start.event.inventory.applications, settings.output) as snapshots,
@@ -202,15 +205,15 @@ async def _work(bus: Bus, coordinator: Coordinator, state: State, settings: Sett
                 SuiteRunner(bus, browsers),
                 BaselineRunner(bus, browsers, store),
                 CoverageCollector(bus, browsers, copies),
-                MutationRunner(bus, browsers, copies),
+                MutationRunner(bus, browsers, copies, store),
             ]
         tasks = await stack.enter_async_context(anyio.create_task_group())
         stack.callback(bus.close)
         for actor in actors:
             tasks.start_soon(actor.run)
-        tasks.start_soon(ProgressFile(bus, settings.output).run)
+        tasks.start_soon(ProgressFile(bus, state, settings.output).run)
         if not settings.quiet:
-            tasks.start_soon(progress_display(bus, settings.log_format).run)
+            tasks.start_soon(progress_display(bus, state, settings.log_format).run)
         for warning in start.notices:
             bus.publish(Notice(warning))
-        await coordinator.run()
+        await coordinator.run(picture_jobs if start.takes_pictures else None)

@@ -135,10 +135,13 @@ class Pages:
         self._devtools.wait_until(lambda: answer.done() or self._dialogs)
         return answer.result() if answer.done() and not answer.exception() else None
 
-    def screenshot(self) -> str | None:
-        """Returns a picture of the newest tab, as a JPEG in base64."""
-        session = max(self._tabs, key=self._tabs.__getitem__, default="")
-        answer = self.wait_for(self._devtools.send("Page.captureScreenshot", session, format="jpeg", quality=70))
+    def screenshot(self, tab: int | None = None, **options: object) -> str | None:
+        """Returns a picture of that tab or else the newest, as a JPEG in base64."""
+        tab = tab or max(self._tabs.values(), default=None)
+        session = next((session for session, number in self._tabs.items() if number == tab), "")
+        answer = self.wait_for(
+            self._devtools.send("Page.captureScreenshot", session, format="jpeg", quality=70, **options)
+        )
         return answer["data"] if answer else None
 
     def dismiss_dialogs(self) -> None:

@@ -36,6 +36,9 @@ def scrubbed(report: Report, secrets: Collection[str]) -> Report:
     scene = report.get("trace", {}).get("scene")
     if scene and pattern.search(scene["dom"]):
         scene["screenshot"] = None
+    picture = report.get("picture")
+    if picture and pattern.search(picture["text"]):
+        report["picture"] = None
     in_pages = _pattern_of([secret for secret in secrets if len(secret) >= LONG])  # a page has scripts in it
     for response in (*report.get("served", ()), *report.get("recorded", ())):
         kind = response.get("kind")

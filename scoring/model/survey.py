@@ -26,6 +26,8 @@ class Survey(Value):
     measured: tuple[str, ...]
     """These belong to the application that the tests drive."""
     mutable: tuple[str, ...]
+    on_server: tuple[str, ...]
+    """These of the measured files are the server's."""
     replaced: tuple[str, ...]
     """These files of the mirror are built from sources that are measured in their place."""
     has_server_code: bool
@@ -60,8 +62,11 @@ def survey_of(
     left_alone = dict(found.left_alone)
     measured = []
     mutable = []
+    of_the_server = set()
     for path, file in sources.files.items():
         may_run_on_server = path in on_server or ((file.target, file.area) in server_areas and path not in in_pages)
+        if may_run_on_server:
+            of_the_server.add(path)
         # A server imports all its Python as it starts. A template or a script may wait for a page that no test opens.
         if (file.target, file.area) not in areas or (file.target == PYTHON and path not in loaded):
             left_alone[path] = "the application does not load it" if runs else "no test passes"
@@ -83,6 +88,7 @@ def survey_of(
         sources=sources,
         measured=tuple(measured),
         mutable=tuple(mutable),
+        on_server=tuple(path for path in measured if path in of_the_server),
         replaced=tuple(sorted(replaced)),
         has_server_code=has_server_code,
         has_page_code=has_server_code and has_all_templates,

@@ -115,7 +115,7 @@ def _lines_of(
                 file=file,
                 path=normpath(f"{change.folders[project_id]}/{file}"),
                 line=line,
-                status=_status(own, is_missed=line in missed, is_planned=is_planned),
+                status=line_status(own, is_missed=line in missed, is_planned=is_planned),
                 mutant_ids=[mutant.mutant_id for mutant in own],
                 caught=sum(mutant.status is Verdict.KILLED for mutant in own),
                 survivors=[edit_of(mutant) for mutant in survivors if not mutant.suspected_equivalent],
@@ -129,7 +129,7 @@ def _by_line(mutants: Sequence[MutantReport], lines: dict[int, Head | None]) -> 
     return found
 
 
-def _status(mutants: Sequence[MutantReport], *, is_missed: bool, is_planned: bool) -> LineStatus:
+def line_status(mutants: Sequence[MutantReport], *, is_missed: bool, is_planned: bool) -> LineStatus:
     survivors = [mutant for mutant in mutants if mutant.status is Verdict.SURVIVED]
     if not mutants:
         if is_missed:

@@ -207,6 +207,11 @@ def evaluation_of(
     )
 
 
+def report_of_one(known: TestEvidence, plan: MutationPlan | None, scope: Scope) -> TestReport:
+    project_id = known.test.project_id
+    return _report_or_set_aside(known, {project_id: _matrix(plan, [known])}, {project_id: None}, scope)
+
+
 def _report_or_set_aside(
     known: TestEvidence, matrices: Mapping[str, Matrix], maps: Mapping[str, CoverageMap | None], scope: Scope
 ) -> TestReport:

@@ -81,6 +81,8 @@ class MutationScope(Value):
 
     sources: tuple[str, ...]
     """Mutants are drawn from these files of the project, which are instrumented on disk."""
+    on_server: tuple[str, ...] = ()
+    """These files of the project run in its server."""
     page_scripts: tuple[str, ...]
     responses: tuple[str, ...]
     """These have response mutants, since no source that is instrumented makes them or the user has asked for it."""
@@ -91,6 +93,7 @@ def mutation_scope(plan: MutationPlan, survey: Survey | None) -> MutationScope:
     in_the_browser = [mutant for mutant in plan.mutants if not (mutant.target or mutant.fault)]
     return MutationScope(
         sources=survey.mutable if survey else (),
+        on_server=survey.on_server if survey else (),
         page_scripts=sorted({mutant.file for mutant in in_the_browser if not mutant.response}),
         responses=sorted({mutant.response.request or mutant.file for mutant in in_the_browser if mutant.response}),
         left_alone=plan.files_left_alone,

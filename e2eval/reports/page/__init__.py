@@ -9,14 +9,20 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from e2eval.reports import change, patches, wording
-from e2eval.reports.page import views
+from e2eval.reports import answers, change, patches, wording
+from e2eval.reports.page import application, trust, views
 from scoring.model.reviews import Artifact
 from scoring.report.fixes import first_fixes
 from scoring.scores import formulas
 
 HERE = Path(__file__).parent
-SCRIPT = "".join((HERE / name).read_text(encoding="utf-8") for name in ("routing.js", "filtering.js", "dashboard.js"))
+
+
+def _joined(*names: str) -> str:
+    return "".join((HERE / name).read_text(encoding="utf-8") for name in names)
+
+
+SCRIPT = _joined("theme.js", "routing.js", "filtering.js", "dashboard.js")
 # Whatever got past the escaping could still run nothing and load nothing.
 POLICY = (
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; connect-src 'self'; form-action 'self'; "
@@ -48,14 +54,17 @@ TEMPLATES.filters |= {
 }
 TEMPLATES.globals |= {
     "say": wording,
+    "answers": answers,
     "change": change,
     "patches": patches,
+    "application": application,
+    "trust": trust,
     "views": views,
     "formulas": formulas,
     "first_fixes": first_fixes,
     "policy": POLICY,
     "script": Markup(SCRIPT),
-    "style": Markup((HERE / "style.css").read_text(encoding="utf-8")),
+    "style": Markup(_joined("style.css", "answers.css", "dashboard.css")),
 }
 
 

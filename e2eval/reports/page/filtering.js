@@ -1,4 +1,4 @@
-// The search and filters of the tests' table, which the address keeps, and the order of any table.
+// The search and filters of the tests' table, and the order of any table. The address keeps them all.
 function filter(form) {
   const { search, ...chosen } = Object.fromEntries(new FormData(form));
   const words = search.toLowerCase().split(/\s+/);
@@ -13,6 +13,7 @@ function filter(form) {
 }
 
 main.addEventListener("shown", ({ detail: asked }) => {
+  restoreOrder();
   const form = main.querySelector("form[role=search]");
   if (!form) return;
   for (const field of form.querySelectorAll("[name]")) field.value = asked.get(field.name) ?? "";
@@ -21,7 +22,7 @@ main.addEventListener("shown", ({ detail: asked }) => {
 
 main.addEventListener("input", ({ target: { form } }) => {
   if (!form?.matches("[role=search]")) return;
-  history.replaceState(null, "", `#tests?${new URLSearchParams([...new FormData(form)].filter(([, value]) => value))}`);
+  keepInAddress(Object.fromEntries(new FormData(form)));
   filter(form);
 });
 main.addEventListener("submit", (event) => event.target.matches("[role=search]") && event.preventDefault());
@@ -34,15 +35,38 @@ addEventListener("keydown", (event) => {
   main.querySelector("[name=search]").focus();
 });
 
-main.addEventListener("click", ({ target }) => {
-  const heading = target.closest("th button")?.parentElement;
-  if (!heading) return;
-  const sign = heading.ariaSort === "ascending" ? -1 : 1;
+// The first table's order is `sort=Score` or `sort=-Score`. The next has `sort2`, and so on.
+const orderName = (position) => (position ? `sort${position + 1}` : "sort");
+
+function restoreOrder() {
+  const { asked } = address();
+  main.querySelectorAll("table").forEach((table, position) => {
+    const [, minus, name] = asked.get(orderName(position))?.match(/^(-?)(.*)/s) ?? [];
+    const heading = [...table.querySelectorAll("thead th")].find((cell) => cell.textContent === name);
+    if (heading) sortBy(heading, minus ? -1 : 1);
+  });
+}
+
+function sortBy(heading, sign) {
   for (const other of heading.parentElement.cells) other.ariaSort = null;
   heading.ariaSort = sign > 0 ? "ascending" : "descending";
   const body = heading.closest("table").tBodies[0];
   const { compare } = new Intl.Collator("en", { numeric: true });
-  const keyOf = ({ cells: { [heading.cellIndex]: cell } }) => cell.dataset.order ?? cell.textContent.trim();
+  const keyOf = ({ cells: { [heading.cellIndex]: cell } }) => cell?.dataset.order ?? cell?.textContent.trim();
+  const rows = [...body.rows];
+  // Rows that are alike keep their first order, so that an address always gives the same list.
+  rows.forEach((row, position) => (row.firstPosition ??= position));
   // What has no value comes last either way.
-  body.append(...[...body.rows].sort((a, b) => !keyOf(a) - !keyOf(b) || sign * compare(keyOf(a), keyOf(b))));
+  const order = (a, b) => !keyOf(a) - !keyOf(b) || sign * compare(keyOf(a), keyOf(b)) || a.firstPosition - b.firstPosition;
+  body.append(...rows.sort(order));
+}
+
+main.addEventListener("click", ({ target }) => {
+  const heading = target.closest("th button")?.parentElement;
+  if (!heading) return;
+  const position = [...main.querySelectorAll("table")].indexOf(heading.closest("table"));
+  keepInAddress({ [orderName(position)]: `${heading.ariaSort === "ascending" ? "-" : ""}${heading.textContent}` });
+  restoreOrder();
 });
+
+if (!views.size) restoreOrder();

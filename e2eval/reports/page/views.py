@@ -4,12 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from e2eval.reports.page.listing import Line, lines_of, marked, without_repeated_blanks
+from e2eval.reports.page.listing import Line, marked, without_repeated_blanks
 from e2eval.reports.reported import Reported
-from scoring.model.pairs import Verdict
 from scoring.model.reviews import Field, Finding
 from scoring.report.mutants import MutantReport
-from scoring.report.projects import ProjectReport
 from scoring.report.tests import TestReport
 
 BANDS = 10
@@ -19,14 +17,6 @@ LINES_AROUND_A_QUOTE = 3
 class Listing(NamedTuple):
     file: str
     lines: list[Line]
-
-
-class SourceListing(NamedTuple):
-    file: str
-    lines: list[Line]
-    counts: dict[int, int]
-    """This says how many tests ran each line."""
-    mutants: dict[int, list[MutantReport]]
 
 
 def band(test: TestReport) -> int | None:
@@ -85,30 +75,6 @@ def _cited_lines(test: TestReport, findings: list[Finding]) -> dict[str | None, 
 def shared_listings(reported: Reported, project_id: str) -> Iterator[Listing]:
     for file, lines in reported.shared_files[project_id].items():
         yield Listing(file, marked(enumerate(lines, 1)))
-
-
-def source_listings(reported: Reported, project: ProjectReport) -> Iterator[SourceListing]:
-    counts = {file.file_path: file.counts_by_line for file in project.coverage.files} if project.coverage else {}
-    for file, content in reported.projects[project.project_id].files.items():
-        mutants = defaultdict(list)
-        for mutant in reported.run.mutation_results.get(project.project_id, ()):
-            if mutant.file == file:
-                mutants[mutant.line].append(mutant)
-        if file.startswith("served/") and not (mutants or file in counts):
-            continue
-        yield SourceListing(
-            file, lines_of(content.decode("utf-8-sig", errors="replace")), counts.get(file, {}), mutants
-        )
-
-
-def fate(mutant: MutantReport) -> str:
-    if mutant.status is not Verdict.SURVIVED:
-        return mutant.status
-    if mutant.suspected_equivalent:
-        return "equivalent"
-    if mutant.survived_record_keys:
-        return "survived"
-    return "unreached"
 
 
 def cell(mutant: MutantReport, test: TestReport) -> str:

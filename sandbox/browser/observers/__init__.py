@@ -6,6 +6,7 @@ from ...protocol import JobOrder
 from .base import Observer
 from .coverage import CounterObserver, ProfileObserver
 from .inspector import Inspector
+from .photographer import Photographer
 from .recorder import Recorder
 from .tracer import Tracer
 
@@ -16,6 +17,8 @@ def observer_for(job: JobOrder, application: Path) -> Observer:
         return Observer(application)
     if "inspection" in watch:
         return Inspector(application)
+    if "picture" in watch:
+        return Photographer(application, watch["picture"])
     if "probes" in watch:
         return Recorder(application, is_a_control=watch["probes"]["active"] is None)
     if "profiled_files" in watch:

@@ -124,6 +124,8 @@
     return `${framePath(frame.parent)}frame ${siblings.indexOf(frame) + 1} > `;
   }
 
+  __e2eval.nameOf = nameOf;
+
   __e2eval.snapshot = () => {
     const frame = attempt(() => framePath(window)) ?? "";
     const found = [];

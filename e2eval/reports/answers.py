@@ -1,0 +1,58 @@
+"""Words the answers to a newcomer's questions, without the field's terms."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from e2eval.reports.wording import tests
+from scoring.model.pairs import Verdict
+from scoring.model.scope import Mode
+from scoring.report.evaluation import Evaluation
+from scoring.report.guarding import Guard
+from scoring.report.mutants import Survivor
+from scoring.report.redundancy import RedundantTest
+from scoring.scores.dynamic.survivors import edit_of
+
+
+def what_was_done(run: Evaluation) -> str:
+    if run.mode is Mode.BASIC:
+        return "e2eval has read the tests, and run nothing."
+    statuses = Counter(mutant.status for mutants in run.mutation_results.values() for mutant in mutants)
+    tried = statuses.total() - statuses[Verdict.SKIPPED]
+    if not tried:
+        return "e2eval has run the tests on the unchanged application."
+    return (
+        f"e2eval has put {faults(tried)} (mutants) into a copy of the application, one at a time, "
+        f"and the tests noticed {statuses[Verdict.KILLED]}."
+    )
+
+
+def lines_at_risk(run: Evaluation, counts: Counter[Guard]) -> str:
+    if not counts:
+        return "That is not known, since this run has measured no code of the application."
+    nobody = "no test of this run" if run.since or not run.complete else "no test"
+    never = f"{nobody} reaches {counts[Guard.UNREACHED]} of all {_lines(counts.total())}"
+    tried = counts[Guard.GUARDED] + counts[Guard.UNCHECKED]
+    if not tried:
+        return f"No fault was tried in a line that a test reaches, and {never}."
+    return f"A fault went unnoticed in {counts[Guard.UNCHECKED]} of the {_lines(tried)} that were tried, and {never}."
+
+
+def effect(survivor: Survivor) -> str:
+    """Returns the survivor's explanation without its place and its edit."""
+    said = survivor.explanation.partition(f"{edit_of(survivor.mutant)}; ")[2] or survivor.explanation
+    return f"{said[:1].upper()}{said[1:]}."
+
+
+def redundancy(found: Sequence[RedundantTest]) -> str:
+    seconds = sum(each.seconds for each in found)
+    return (
+        f"Without {tests(len(found))}, the suite would catch the same faults and have taken {seconds:.1f} s less here."
+    )
+
+
+def faults(count: int) -> str:
+    return "1 fault" if count == 1 else f"{count} faults"
+
+
+def _lines(count: int) -> str:
+    return "1 line" if count == 1 else f"{count} lines"

@@ -1,0 +1,80 @@
+"""Finds the tests that catch nothing that another does not."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from scoring.report.evaluation import Evaluation
+from scoring.report.mutants import MutantReport
+from scoring.report.tests import TestReport
+
+
+class RedundantTest(NamedTuple):
+    test: TestReport
+    seconds: float
+    caught: int
+    covered_by: list[str]
+    """Between them, these tests catch all that it does. None of them is named as redundant."""
+
+
+def redundant_tests(evaluation: Evaluation) -> list[RedundantTest]:
+    """Returns them slowest first. Without all of them, the suite would still catch every mutant that it does."""
+    if evaluation.since or not evaluation.complete:
+        return []
+    found = []
+    for project_id, mutants in evaluation.mutation_results.items():
+        found += _in_project([test for test in evaluation.tests if test.project_id == project_id], mutants)
+    return sorted(found, key=lambda redundant: -redundant.seconds)
+
+
+def _in_project(tests: Sequence[TestReport], mutants: Sequence[MutantReport]) -> list[RedundantTest]:
+    catches = _catches(mutants)
+    needed_by_others = {key for test in tests if test.runtime for key in test.runtime.depends_on}
+    candidates = [test for test in tests if _is_fully_known(test) and test.record_key not in needed_by_others]
+    kept = dict(catches)
+    dropped = []
+    # Of two tests that catch the same, the stronger stays, or else the quicker.
+    for test in sorted(candidates, key=lambda test: (test.rank, _seconds(test)), reverse=True):
+        own = catches[test.record_key]
+        others = (theirs for key, theirs in kept.items() if key != test.record_key)
+        if not own.difference(*others):
+            kept.pop(test.record_key, None)
+            dropped.append(test)
+    return [
+        RedundantTest(
+            test,
+            _seconds(test),
+            len({mutant_id for mutant_id, _ in catches[test.record_key]}),
+            _fewest_that_catch(catches[test.record_key], kept),
+        )
+        for test in dropped
+    ]
+
+
+def _catches(mutants: Sequence[MutantReport]) -> dict[str, set[tuple[str, bool]]]:
+    """Returns each test's mutants, with whether a check caught them. Tripping does not stand in for a check."""
+    catches = defaultdict(set)
+    for mutant in mutants:
+        for record_key, failure in mutant.kills.items():
+            catches[record_key].add((mutant.mutant_id, False))
+            if failure.by_check_of_a_result:
+                catches[record_key].add((mutant.mutant_id, True))
+    return catches
+
+
+def _is_fully_known(test: TestReport) -> bool:
+    return test.verdict.is_proved and test.mutation is not None and not test.mutation.not_run
+
+
+def _seconds(test: TestReport) -> float:
+    return test.runtime.duration_seconds if test.runtime else 0
+
+
+def _fewest_that_catch(wanted: set[tuple[str, bool]], catches: dict[str, set[tuple[str, bool]]]) -> list[str]:
+    left = set(wanted)
+    chosen = []
+    while left:
+        best = max(catches, key=lambda record_key: len(catches[record_key] & left))
+        chosen.append(best)
+        left -= catches[best]
+    return chosen
