@@ -6,7 +6,7 @@ E2EDEV ?= ../E2EDev
 .PHONY: demo test lint bench bench-served bench-e2edev growth validity browser postgres cluster local-model
 
 demo: .venv/installed browser
-	$(BIN)/e2eval demo --output reports/demo --resume
+	$(BIN)/e2eval demo --served --resume
 
 # Compiled first: a confined worker cannot write bytecode, nor can any process under PYTHONDONTWRITEBYTECODE.
 test: .venv/installed .venv/django/installed browser postgres node_modules
