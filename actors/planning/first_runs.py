@@ -16,6 +16,7 @@ from scoring.runners.base import SuiteOrder
 
 # A flaky test looks like one that depends on the order, and a search through all earlier tests takes a whole suite.
 SECONDS_TO_SEARCH = 120
+SECONDS_TO_SEARCH_QUICKLY = 15
 
 Places = tuple[ScenarioPlace, ...]
 
@@ -159,10 +160,11 @@ def _with_dependence(lookup: AnswerLookup, first_runs: FirstRuns, suite: SuiteRu
 def _suspects(lookup: AnswerLookup, first_runs: FirstRuns, earlier: Places, seconds_each: float) -> list[Places] | None:
     """Returns the earlier scenarios to try, cheapest first. In a long suite, only a test that needs some gets all."""
     own_file = tuple(place for place in earlier if place.file == first_runs.trial.test.file)
-    if len(earlier) * seconds_each <= SECONDS_TO_SEARCH:
+    seconds = SECONDS_TO_SEARCH_QUICKLY if lookup.started.scope.is_quick else SECONDS_TO_SEARCH
+    if len(earlier) * seconds_each <= seconds:
         return [own_file, earlier]
     if first_runs.alone.passed:
-        return [own_file, earlier[-max(1, int(SECONDS_TO_SEARCH / seconds_each)) :]]
+        return [own_file, earlier[-max(1, int(seconds / seconds_each)) :]]
     again = ask_baseline(lookup, replace(first_runs.trial, engine=Engine.PLAIN))
     if again is None:
         return None

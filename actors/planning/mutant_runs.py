@@ -18,7 +18,8 @@ from scoring.scores.evidence import ProjectEvidence, TestEvidence
 CLOCK_SHIFT = 25 * 3600 + 61.0
 # `--quick` looks at the verdict after so many pairs, so what it leaves out does not depend on which job ends first.
 QUICK_BATCH = 4
-USUAL_QUICK_PAIRS = 8
+MOST_QUICK_PAIRS = 12
+USUAL_QUICK_PAIRS = 9
 
 
 class MutantRuns:
@@ -85,11 +86,11 @@ class MutantRuns:
                 if not was_not_reached:
                     known.pairs[mutant_id] = pair
         if self._started.scope.is_quick:
-            self._follow_until_settled(known.pairs, to_run, controls)
+            self._follow_a_sample(known.pairs, to_run, controls)
         else:
             known.pairs |= {mutant_id: self._pair(probe, controls) for mutant_id, probe in to_run.items()}
 
-    def _follow_until_settled(
+    def _follow_a_sample(
         self, pairs: dict[str, MutantRun | None], probes: dict[str, int], controls: Controls
     ) -> None:
         in_action = set(controls.first.in_action)
@@ -97,12 +98,13 @@ class MutantRuns:
         required = probes.keys() & (policy.required.get(self._trial.test.project_id, ()) if policy else ())
         pairs |= {mutant_id: self._pair(probes[mutant_id], controls) for mutant_id in sorted(required)}
         waiting = sorted(probes.keys() - required, key=lambda mutant_id: (mutant_id not in in_action, mutant_id))
+        left_at_the_most = len(waiting) - MOST_QUICK_PAIRS
         while waiting:
             row = self._evidence.row
             if row is None or not all(pairs.values()):
                 pairs |= dict.fromkeys(waiting)
                 return
-            if row.tally.is_settled(len(waiting)):
+            if len(waiting) <= left_at_the_most or row.tally.is_enough(len(waiting)):
                 self._evidence.not_run = frozenset(waiting)
                 return
             pairs |= {mutant_id: self._pair(probes[mutant_id], controls) for mutant_id in waiting[:QUICK_BATCH]}

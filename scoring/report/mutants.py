@@ -32,7 +32,7 @@ class MutantReport(Mutant):
     pruned_record_keys: tuple[str, ...]
     """These surviving pairs needed no run, as the mutant would have changed no value."""
     not_run_record_keys: tuple[str, ...] = ()
-    """These tests reach it, but `--quick` found their verdicts settled."""
+    """These tests reach it, but `--quick` has left their pairs with it out."""
     kills: dict[str, Failure]
     """It says how each test failed, by record key."""
     error_summary: str | None
@@ -58,7 +58,8 @@ class TestMutationReport(MutationScore):
     def unless_inconclusive(self, matrix: Matrix, static_oracle: Status | None) -> "TestMutationReport":
         """A narrow test of a large application is blind only if something more than a few misses says so."""
         is_in_doubt = self.tally.missed_in_checked_text or (static_oracle is not None and static_oracle.adverse)
-        if self.score == 0 and matrix.is_a_thin_sample and not is_in_doubt:
+        is_thin = matrix.is_a_thin_sample or len(self.not_run) > self.survived
+        if self.score == 0 and is_thin and not is_in_doubt:
             return self.changed(score=None, interval=None, is_inconclusive=True)
         return self
 

@@ -58,7 +58,7 @@ class TestEvidence:
     pairs: dict[str, MutantRun | None] | None = None
     """They are keyed by mutant id, and set once the controls have shown which mutants the test reaches."""
     not_run: frozenset[str] = frozenset()
-    """It reaches these mutants too, but `--quick` found its verdict settled."""
+    """It reaches these mutants too, but `--quick` has left them out."""
     is_to_face_mutants: bool = False
     opinions: dict[Agent, list[Opinion]] = field(default_factory=dict)
     pending: Counter[str] = field(default_factory=Counter)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from scoring.scores.formulas import FEWEST_MUTANTS_FOR_A_TEST_SCORE, PASSING_MUTATION_SCORE
 
 FEWEST_MUTANTS_FOR_STRONG = 5
+MISSES_FOR_A_QUICK_PARTIAL = 2
 
 
 class TestVerdict(StrEnum):
@@ -41,7 +42,15 @@ class Tally(NamedTuple):
             return TestVerdict.STRONG
         return TestVerdict.PARTIAL
 
-    def is_settled(self, pairs_left: int) -> bool:
+    def is_enough(self, pairs_left: int) -> bool:
+        """Says whether `--quick` may stop. A test is blind only for want of a catch, so that is never enough."""
+        if self.verdict is TestVerdict.STRONG:
+            return True
+        if self.verdict is TestVerdict.PARTIAL and self.missed >= MISSES_FOR_A_QUICK_PARTIAL:
+            return True
+        return self._is_settled(pairs_left)
+
+    def _is_settled(self, pairs_left: int) -> bool:
         """Only a partial verdict can be: one more pair could end any other."""
         at_best = self._replace(caught=self.caught + pairs_left)
         return self.verdict is at_best.verdict is TestVerdict.PARTIAL

@@ -65,10 +65,12 @@ def test_losing_a_kill_never_gives_a_better_verdict(caught, missed, in_checked_t
 
 
 @given(COUNTS, COUNTS, st.integers(0, 1), st.tuples(*[st.integers(0, 4)] * 3))
-def test_no_pairs_that_are_left_change_a_settled_verdict(caught, missed, in_checked_text, left):
+def test_a_quick_verdict_rests_on_a_catch_and_is_partial_only_after_misses(caught, missed, in_checked_text, left):
     so_far = Tally(caught, missed, in_checked_text)
-    if so_far.is_settled(sum(left)):
-        assert Tally(caught + left[0], missed + left[1], in_checked_text).verdict == so_far.verdict
+    if so_far.is_enough(sum(left)):
+        assert so_far.verdict in ("strong", "partial")
+        at_best = Tally(caught + sum(left), missed, in_checked_text)
+        assert missed >= 2 or at_best.verdict == so_far.verdict
 
 
 def plan_of(size, places):
