@@ -25,6 +25,12 @@ def no_trial_start(monkeypatch):
     monkeypatch.setattr("e2eval.run.wiring.require_the_application", lambda *_: [])
 
 
+@pytest.fixture(autouse=True)
+def no_pictures(monkeypatch):
+    """They cost each weak test two more runs. Shared fixtures and whole commands still take them."""
+    monkeypatch.setattr("e2eval.run.wiring.picture_jobs", None)
+
+
 @pytest.fixture
 def anyio_backend():
     return "asyncio"

@@ -90,9 +90,7 @@ class MutantRuns:
         else:
             known.pairs |= {mutant_id: self._pair(probe, controls) for mutant_id, probe in to_run.items()}
 
-    def _follow_a_sample(
-        self, pairs: dict[str, MutantRun | None], probes: dict[str, int], controls: Controls
-    ) -> None:
+    def _follow_a_sample(self, pairs: dict[str, MutantRun | None], probes: dict[str, int], controls: Controls) -> None:
         in_action = set(controls.first.in_action)
         policy = self._started.mutation
         required = probes.keys() & (policy.required.get(self._trial.test.project_id, ()) if policy else ())

@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from e2eval.reports.wording import tests
+from e2eval.reports.wording import printable, tests
 from scoring.model.pairs import Verdict
 from scoring.model.scope import Mode
 from scoring.report.evaluation import Evaluation
+from scoring.report.fixes import Fix
 from scoring.report.guarding import Guard
 from scoring.report.mutants import Survivor
 from scoring.report.redundancy import RedundantTest
@@ -26,15 +27,25 @@ def what_was_done(run: Evaluation) -> str:
     )
 
 
-def lines_at_risk(run: Evaluation, counts: Counter[Guard]) -> str:
+def lines_at_risk(counts: Counter[Guard]) -> str:
     if not counts:
         return "That is not known, since this run has measured no code of the application."
-    nobody = "no test of this run" if run.since or not run.complete else "no test"
-    never = f"{nobody} reaches {counts[Guard.UNREACHED]} of all {_lines(counts.total())}"
     tried = counts[Guard.GUARDED] + counts[Guard.UNCHECKED]
-    if not tried:
-        return f"No fault was tried in a line that a test reaches, and {never}."
-    return f"A fault went unnoticed in {counts[Guard.UNCHECKED]} of the {_lines(tried)} that were tried, and {never}."
+    said = "No fault was tried in a line that a test reaches."
+    if tried:
+        said = f"A fault went unnoticed in {counts[Guard.UNCHECKED]} of the {_lines(tried)} that were tried."
+    if counts[Guard.UNREACHED]:
+        said += f" No test of this run reaches {counts[Guard.UNREACHED]} of all {_lines(counts.total())}."
+    return said
+
+
+def first_step(fix: Fix) -> str:
+    here = fix.example
+    if here.title:
+        return f'Start with the test "{printable(here.title, 80)}". {fix.advice}'
+    if here.place and here.place.file_path:
+        return f"Start with `{here.place.file_path}:{here.place.line_start}`. {fix.advice}"
+    return f"Start with `{here.key}`. {fix.advice}"
 
 
 def effect(survivor: Survivor) -> str:

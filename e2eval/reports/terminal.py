@@ -3,16 +3,13 @@
 import re
 import shlex
 from collections import defaultdict
-from collections.abc import Iterable
 from pathlib import Path
 
-from rich import box
-from rich.cells import cell_len
-from rich.console import Console
-from rich.table import Column, Table
+from rich.table import Table
 
 from e2eval.reports import patches, wording
 from e2eval.reports.files import PAGE
+from e2eval.reports.fitting import LONGEST_CELL, fits, print_table, print_wrapped, table_of
 from e2eval.reports.markdown import TEMPLATES
 from scoring.comparing.sweep import Sweep
 from scoring.model.naming import name_some
@@ -20,27 +17,27 @@ from scoring.model.runs import Outcome
 from scoring.model.scope import Mode
 from scoring.report.evaluation import Evaluation
 from scoring.report.projects import ProjectReport
+from scoring.report.tests import TestReport
 from scoring.scores.risk import Risk
+from scoring.scores.verdicts import TestVerdict
 from scoring.strengthening.patches import Strengthening
 
 MOST_ROWS = 20
 MOST_WARNINGS = 5
-NEVER_WRAPPED = ("Test", "Project", "Risk")
-# A longer run of letters is a URL, or a script without spaces, and may be broken.
-LONGEST_WORD = 20
 # Users' text could move the cursor, or forge a line.
 TEXTS = TEMPLATES.overlay(finalize=lambda value: re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", str(value)), cache_size=0)
 
 
 def print_closing_table(evaluation: Evaluation, folder: Path, *, is_running: bool = False) -> None:
-    console = Console(markup=False, emoji=False, highlight=False)
     if evaluation.since and not evaluation.tests:
-        print_text("change", run=evaluation)
+        print_wrapped(_text("change", run=evaluation))
         return
-    console.print(wording.headline(evaluation), soft_wrap=True)
-    print_text("fixes", run=evaluation)
-    is_short = len(evaluation.tests) <= MOST_ROWS
-    console.print(_tests_table(evaluation) if is_short else _projects_table(evaluation), crop=False)
+    print_wrapped(wording.headline(evaluation))
+    print_wrapped(_text("fixes", run=evaluation))
+    if len(evaluation.tests) <= MOST_ROWS or len(evaluation.projects) == 1:
+        _print_tests(evaluation)
+    else:
+        print_table(_projects_table(evaluation))
     lines = [f"Risk: {wording.counts(test.risk for test in evaluation.tests)}."]
     if evaluation.mode is Mode.FULL:
         lines.append(_baselines_line(evaluation))
@@ -58,17 +55,18 @@ def print_closing_table(evaluation: Evaluation, folder: Path, *, is_running: boo
         lines.append(f"Mutants: {wording.counts(statuses)}.")
     lines += _last_lines(evaluation, is_running)
     for line in lines:
-        console.print(wording.printable(line, 1000), soft_wrap=True)
+        print_wrapped(wording.printable(line, 1000))
     if evaluation.since:
         print()
-        print_text("change", run=evaluation)
-    console.print(wording.printable(f"Report: {folder / PAGE}", 1000), soft_wrap=True)
+        print_wrapped(_text("change", run=evaluation))
+    print(wording.printable(f"Report: {folder / PAGE}", 1000))
 
 
 def print_fix(result: Strengthening, folder: Path) -> None:
     if result.patches:
         patch = result.patches[0]
-        print(*patches.notes(patch), patch.diff, sep="\n")
+        print_wrapped("\n".join(patches.notes(patch)))
+        print(patch.diff)
     print(f"For all the others: e2eval strengthen {shlex.quote(str(folder))}")
 
 
@@ -111,96 +109,63 @@ def _last_lines(evaluation: Evaluation, is_running: bool) -> list[str]:
     return lines
 
 
-def _tests_table(evaluation: Evaluation) -> Table:
-    one_project = len(evaluation.projects) == 1
-    return table_of(
-        ("Test", "Scenario", "Verdict", "Score", "Risk"),
-        (
-            (
-                f"{test.requirement_id}::{test.test_id}" if one_project else test.record_key,
-                test.scenario_title or "",
-                wording.verdict(test) if evaluation.mode is Mode.FULL else "",
-                wording.test_score(test),
-                test.risk,
-            )
-            for test in wording.ranked(evaluation.tests)
-        ),
-    )
+def _print_tests(evaluation: Evaluation) -> None:
+    """Lists the best first, or only the weakest of many. Where a table would not fit, a test takes two lines."""
+    tests = wording.ranked(evaluation.tests)
+    if evaluation.mode is Mode.BASIC and tests[MOST_ROWS:]:
+        tests.sort(key=lambda test: -(test.shown_score or 0))
+    rows = [_test_row(evaluation, test) for test in tests[-MOST_ROWS:]]
+    table = table_of(("Test", "Verdict", "Score", "Risk"), rows)
+    if fits(table) and all(len(name) <= LONGEST_CELL for name, *_ in rows):
+        print_table(table)
+    else:
+        print()
+        for name, verdict, score, risk in rows:
+            print_wrapped(name)
+            print_wrapped("    " + ", ".join(filter(None, [verdict, f"score {score}", f"risk {risk}"])))
+        print()
+    if tests[MOST_ROWS:]:
+        print_wrapped(f"These are the last {MOST_ROWS} of {len(tests)}. The report has them all.")
+
+
+def _test_row(evaluation: Evaluation, test: TestReport) -> tuple[str, ...]:
+    """The name is one that `explain` takes. An id that is made from the title needs no title beside it."""
+    name = f"{test.requirement_id}::{test.test_id}" if len(evaluation.projects) == 1 else test.record_key
+    if test.test_id.isdigit() and test.scenario_title:
+        name = f"{name} {test.scenario_title}"
+    verdict = wording.verdict(test) if evaluation.mode is Mode.FULL else ""
+    return wording.printable(name), verdict, wording.test_score(test), test.risk
 
 
 def _projects_table(evaluation: Evaluation) -> Table:
     """Lists the projects with the most critical tests first."""
     projects = sorted(evaluation.projects, key=lambda project: -project.risk_counts.get(Risk.CRITICAL, 0))
-    table = table_of(
-        ("Project", "Tests", "Verdicts", "Critical", "Score", "Mutation"),
-        (_project_row(evaluation, project) for project in projects[:MOST_ROWS]),
-    )
+    rows = [_project_row(project) for project in projects[:MOST_ROWS]]
+    table = table_of(tuple(rows[0]), (tuple(row.values()) for row in rows))
     if len(projects) > MOST_ROWS:
         table.caption = f"{len(projects) - MOST_ROWS} more projects are in the report."
     return table
 
 
-def _project_row(evaluation: Evaluation, project: ProjectReport) -> tuple[str, ...]:
-    mutation = evaluation.mutation_analyses.get(project.project_id)
-    own = [test for test in evaluation.tests if test.project_id == project.project_id]
-    return (
-        project.project_id,
-        str(project.test_count),
-        wording.verdicts(own) if evaluation.mode is Mode.FULL else "",
-        str(project.risk_counts.get(Risk.CRITICAL, 0)),
-        wording.project_quality(project),
-        wording.mutation(mutation, interval=False) if mutation else "",
-    )
-
-
-def table_of(headers: tuple[str, ...], rows: Iterable[tuple[str, ...]]) -> Table:
-    """Makes a table without the empty columns. Rather than break words, it drops the scenarios' titles."""
-    columns = {
-        name: [wording.printable(cell, 70) for cell in cells]
-        for name, *cells in zip(headers, *rows, strict=True)
-        if any(cells)
+def _project_row(project: ProjectReport) -> dict[str, str]:
+    counts = {"Tests": project.test_count, "Critical": project.risk_counts.get(Risk.CRITICAL, 0)}
+    if project.evaluation_mode is Mode.FULL:
+        counts = {
+            verdict.replace("_", " ").capitalize(): project.verdict_counts.get(verdict, 0) for verdict in TestVerdict
+        }
+    return {
+        "Project": project.project_id,
+        **{name: str(count) for name, count in counts.items()},
+        "Score": wording.score(project.average_test_quality_score),
     }
-    room = Console().width
-    widths = _fitted(columns, room)
-    if _width_of(widths) > room and "Scenario" in columns:
-        del columns["Scenario"]
-        widths = _fitted(columns, room)
-    table = Table(
-        *(Column(name, overflow="fold", width=width) for name, width in widths.items()),
-        box=box.SIMPLE_HEAD,
-        pad_edge=False,
-        width=_width_of(widths),
-    )
-    for row in zip(*columns.values(), strict=True):
-        table.add_row(*row)
-    return table
-
-
-def _fitted(columns: dict[str, list[str]], room: int) -> dict[str, int]:
-    """Returns the columns' widths. Rich itself would narrow a column below its longest word."""
-    widths = {name: max(map(cell_len, [name, *cells])) for name, cells in columns.items()}
-    least = {
-        name: min(LONGEST_WORD, max(map(cell_len, " ".join([name, *cells]).split())))
-        for name, cells in columns.items()
-        if name not in NEVER_WRAPPED
-    }
-    if "Verdict" in least:
-        least["Verdict"] = min(LONGEST_WORD, widths["Verdict"])
-    while _width_of(widths) > room:
-        loose = [name for name in least if widths[name] > least[name]]
-        if not loose:
-            break
-        widths[max(loose, key=widths.__getitem__)] -= 1
-    return widths
-
-
-def _width_of(widths: dict[str, int]) -> int:
-    """Returns the table's width, with three spaces between columns, and one at each edge."""
-    return sum(widths.values()) + 3 * len(widths) - 1
 
 
 def print_text(name: str, **values: object) -> None:
-    print(TEXTS.get_template(f"{name}.txt.jinja").render(values), end="")
+    print(_text(name, **values), end="")
+
+
+def _text(name: str, **values: object) -> str:
+    return TEXTS.get_template(f"{name}.txt.jinja").render(values)
 
 
 def print_sweep(sweep: Sweep, folder: Path) -> None:
@@ -214,7 +179,7 @@ def print_sweep(sweep: Sweep, folder: Path) -> None:
         for number, variant in enumerate(sweep.variants)
     )
     headers = ("Variant", "Score", "Passing", "Mutants caught", "Its reviews", "Score against the first")
-    Console(markup=False, emoji=False, highlight=False).print(table_of(headers, rows), crop=False)
+    print_table(table_of(headers, rows))
     if any(variant.reviews_usd for variant in sweep.variants):
         print('"Its reviews" counts cached and shared answers too; "Spent in all" only the calls made.')
     print(f"Spent in all: {wording.dollars(sweep.spent_usd)}.", f"Report: {folder / 'sweep.html'}", sep="\n")

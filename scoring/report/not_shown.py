@@ -18,7 +18,9 @@ def why_not_shown(evidence: TestEvidence, mutation: TestMutationReport | None, s
     if scope.since and evidence.test.record_key not in scope.since.edited_tests:
         return "With --since, only a new or edited test gets a verdict."
     if mutation and mutation.not_run:
-        return "The few mutants that --quick gave it were not enough for a verdict. Run it with --resume and no --quick."
+        return (
+            "The few mutants that --quick gave it were not enough for a verdict. Run it with --resume and no --quick."
+        )
     if mutation and mutation.is_inconclusive:
         return (
             f"It caught none of its {mutation.survived} mutants, but they are a thin sample, and none changed a text "

@@ -1,5 +1,6 @@
 import json
 
+from tests.browsing import read_on_a_phone
 from tests.forking import run_forked
 from tests.judges.conftest import agent_of, completion, opinion
 from tests.support import case, write_files, write_project
@@ -30,6 +31,7 @@ def test_a_weakened_copy_differs_and_an_identical_one_does_not(tmp_path):
     assert weak["quality"]["interval"][1] < 0 and weak["quality"]["is_significant"]
     assert [arm["means"]["alignment"]["value"] == 100 for arm in found["arms"]] == [True, True, False]
     assert "within the noise" in said and "a real difference" in said
+    assert "a real difference" in read_on_a_phone(tmp_path / "reports/study/study.html")[0]
 
 
 def test_the_pairwise_judge_is_blind_and_sees_both_orders(tmp_path, model):

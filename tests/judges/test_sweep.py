@@ -6,6 +6,7 @@ import pytest
 
 from e2eval import load_evaluation
 from e2eval.run.reading import read_run
+from tests.browsing import read_on_a_phone
 from tests.forking import run_forked
 from tests.judges.conftest import CHECK, agent_of
 from tests.support import case, write_files, write_project
@@ -57,6 +58,10 @@ def test_variants_share_one_budget_and_their_common_work(sweep, model, tmp_path)
     for part in (tmp_path / "out/model", tmp_path / "out/stern"):
         assert read_run(part).reported.run.model_dump() == load_evaluation(part).model_dump()
     assert events_in(tmp_path / "out/model") == events_in(tmp_path / "out/stern")  # so neither holds the other's
+
+    variants, judged = read_on_a_phone(tmp_path / "out/sweep.html", tmp_path / "out/model/report.html")
+    assert "3 variants" in variants
+    assert "Judged by gpt" in judged
 
 
 @pytest.mark.parametrize(

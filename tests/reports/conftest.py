@@ -3,11 +3,9 @@
 import shutil
 
 import pytest
-from selenium import webdriver
 
 from e2eval import evaluate
-from e2eval.project.machine import find_browser
-from e2eval.settings import Settings
+from tests.browsing import chromium
 from tests.support import case, write_project
 
 HOSTILE = '=1+1 <img src=x onerror="document.title=1"></script><!-- **bold** [link](x) | {0} \x1b[2J'
@@ -51,11 +49,5 @@ def weakened(base):
 
 @pytest.fixture(scope="module")
 def browser():
-    found, options = find_browser(Settings(offline=True)), webdriver.ChromeOptions()
-    options.binary_location = found.binary
-    for flag in ("--headless=new", "--no-sandbox", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"):
-        options.add_argument(flag)
-    options.add_argument("--window-size=1280,900")
-    with webdriver.Chrome(options, webdriver.ChromeService(found.driver)) as driver:
-        driver.implicitly_wait(60)
+    with chromium() as driver:
         yield driver

@@ -1,17 +1,13 @@
-"""The report's page and the dashboard, in Chromium."""
+"""The report's page, in Chromium."""
 
-import json
 import re
-import subprocess
-from http.client import HTTPConnection
 
 import pytest
 from selenium.webdriver import Keys
 from selenium.webdriver.common.by import By
-from selenium.webdriver.support.ui import Select, WebDriverWait
+from selenium.webdriver.support.ui import WebDriverWait
 
-from tests.forking import run_forked
-from tests.support import case, command, write_project
+from tests.browsing import PHONE, read_on_a_phone
 
 
 def find(browser, selector):
@@ -41,8 +37,7 @@ def page(browser, base, tmp_path):
 
 def test_a_fix_leads_to_its_marked_line(page):
     browser = page()
-    assert texts(browser, "h2")[0] == "Fix first"
-    find(browser, ".list a[href*='?at=']").send_keys(Keys.ENTER)
+    find(browser, "#actions + .list a[href*='?at=']").send_keys(Keys.ENTER)
     assert find(browser, ".target mark.bad").text
     assert browser.switch_to.active_element == find(browser, ".target")
 
@@ -51,26 +46,88 @@ def test_search_filters_and_order_work_by_keyboard(page):
     browser = page()
     find(browser, "body").send_keys("/")
     browser.switch_to.active_element.send_keys("stro")
-    assert texts(browser, "tbody th") == ["Strong"]
-    assert len(texts(page("tests?risk=critical"), "tbody th")) == 2
+    assert texts(browser, "tbody th a") == ["Strong"]
+    assert len(texts(page("tests?risk=critical"), "tbody th a")) == 2
     page("tests").find_element(By.XPATH, "//th/button[.='Risk']").send_keys(Keys.ENTER)
-    assert texts(browser, "tbody th")[-1] == "Strong"
+    assert texts(browser, "tbody th a")[-1] == "Strong"
 
 
-def test_a_failure_has_its_screenshot_and_a_project_its_source_and_kills(page):
+def test_a_failure_has_its_screenshot_and_a_project_its_kills(page):
     browser = page("test/shop::1::3")
     wait(browser, lambda: find(browser, "main img").get_property("naturalWidth") == 1280)
     browser = page("project/shop")
-    assert texts(browser, ".listing > .unreached") == ["function unused() { return 1 + 1 }"]
     assert len(texts(browser, ".matrix .caught")) == len(texts(browser, ".matrix .missed")) == 3
-    assert "killed + became -" in "\n".join(texts(browser, ".listing > p"))
 
 
-@pytest.mark.parametrize("view", ["", "fixes", "tests", "project/shop", "test/shop::1::2"])
+def test_the_map_leads_from_a_file_to_its_lines_and_the_tests_that_guard_them(page):
+    browser = page()
+    assert texts(browser, ".map tbody tr") == ["app.js 2 0 1"]
+    find(browser, ".map a").send_keys(Keys.ENTER)
+    wait(browser, lambda: find(browser, "h1").text == "app.js")
+    assert texts(browser, ".listing > .unreached") == ["function unused() { return 1 + 1 }"]
+    assert "add.onclick" in texts(browser, ".listing > .guarded")[-1]
+    assert "caught + became -. Caught by Strong. Missed by =1+1" in "\n".join(texts(browser, ".listing > p"))
+
+
+def test_a_missed_fault_is_shown_beside_the_page_without_it(page):
+    browser = page("test/shop::1::2")
+    pair = find(browser, ".pair")
+    images = pair.find_elements(By.TAG_NAME, "img")
+    wait(browser, lambda: all(image.get_property("naturalWidth") for image in images))
+    assert len({image.get_attribute("src") for image in images}) == 2
+    assert texts(pair, "mark.good") == ["12"]
+    assert texts(pair, "mark.bad") in (["-12"], ["13"], ["0"])
+    assert all(0 < box.size["width"] < images[0].size["width"] / 4 for box in pair.find_elements(By.TAG_NAME, "i"))
+
+
+def test_a_test_that_adds_nothing_is_named_with_its_time(page):
+    [row] = texts(page("fixes"), "#redundant ~ .card tbody tr")
+    assert re.fullmatch(r"=1\+1 .* \d+\.\d Nothing", row, re.DOTALL)
+
+
+def test_back_and_a_reload_return_to_the_same_order_place_and_link(page, browser):
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", PHONE | {"height": 200})
+    heading = page("tests").find_element(By.XPATH, "//th/button[.='Test']")
+    heading.click()
+    heading.click()
+    order = texts(browser, "tbody th a")
+    link = browser.find_element(By.LINK_TEXT, "Strong")
+    browser.execute_script("arguments[0].scrollIntoView({block: 'center'})", link)
+    place = browser.execute_script("return scrollY")
+    link.click()
+    wait(browser, lambda: find(browser, "h1").text == "Strong")
+    for go in (browser.back, browser.refresh):
+        go()
+        wait(browser, lambda: find(browser, "h1").text == "Tests")
+        found = texts(browser, "tbody th a"), browser.execute_script("return scrollY")
+        assert (*found, browser.switch_to.active_element.text) == (order, place, "Strong")
+    browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
+    assert (order[0], place > 0) == ("Broken", True)
+    assert browser.current_url.endswith("#tests?sort=-Test")
+
+
+@pytest.mark.parametrize(
+    ("view", "title"),
+    [
+        ("test/shop%3A%3A1%3A%3A1", "Strong"),
+        ("test/shop::9::9", "Not in this report"),
+        ("test/%", "Not in this report"),
+        ("project/shop?at=app.js:2", "app.js"),
+    ],
+)
+def test_an_address_leads_to_its_view_or_says_that_there_is_none(page, view, title):
+    assert find(page(view), "h1").text == title
+
+
+def test_every_link_leads_to_a_view_that_fits_a_phone(base):
+    [overview] = read_on_a_phone(base / "report.html")
+    assert "Which tests can I trust?" in overview
+
+
+@pytest.mark.parametrize("view", ["", "fixes", "tests", "project/shop", "file/shop/app.js", "test/shop::1::2"])
 def test_no_view_runs_users_text_or_overflows_a_phone(page, browser, view):
-    narrow = {"width": 375, "height": 700, "deviceScaleFactor": 1, "mobile": False}
-    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", narrow)
-    strays = "document.querySelectorAll('img, #injected').length"
+    browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", PHONE)
+    strays = "document.querySelectorAll('img[onerror], #injected').length"
     found = page(view).execute_script(f"return [{strays}, document.documentElement.scrollWidth <= innerWidth]")
     browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
     assert found == [0, True]
@@ -78,65 +135,11 @@ def test_no_view_runs_users_text_or_overflows_a_phone(page, browser, view):
     assert browser.get_log("browser") == []
 
 
-def test_the_theme_can_be_switched(page):
+def test_the_chosen_theme_is_kept(page):
     browser = page()
     light = find(browser, "body").value_of_css_property("background-color")
     find(browser, "#theme").click()
     assert find(browser, "body").value_of_css_property("background-color") != light
-
-
-@pytest.fixture(scope="module")
-def address(weakened):
-    with subprocess.Popen(
-        command("e2eval", "serve", weakened.parent, "--port", 0), stdout=subprocess.PIPE, text=True
-    ) as server:
-        yield re.search(r"127\.0\.0\.1:\d+", server.stdout.readline())[0]
-        server.terminate()
-
-
-def test_the_dashboard_shows_a_trend_and_compares(browser, address):
-    browser.get(f"http://{address}/")
-    assert len(browser.find_elements(By.CSS_SELECTOR, ".trend .series circle")) == 2
-    for side, name in {"base": "base", "head": "weakened"}.items():
-        Select(find(browser, f"[name={side}]")).select_by_value(name)
-    find(browser, "form button").click()
-    assert find(browser, "li:has(.regressed) a").text == "shop::1::1"
-
-
-def test_a_label_is_kept_for_calibrate(browser, address, base):
-    button = "[data-focus=oracle_critic] [value=FAIL]"
-    browser.get(f"http://{address}/run?name=base#test/shop::1::2")
-    find(browser, button).click()
-    find(browser, f"{button}[aria-pressed=true]")
     browser.refresh()
-    find(browser, f"{button}[aria-pressed=true]")
-    done = run_forked("e2eval", "calibrate", "--golden", base.parent / "labels.json", "--evaluation", base, "--json")
-    assert json.loads(done.stdout)["matched"] == 1
-
-
-def test_progress_appears_without_a_reload(browser, address, base, tmp_path):
-    hold = f"import os, select\nwhile not os.path.exists({str(tmp_path / 'go')!r}): select.select([], [], [], 0.1)"
-    project = write_project(tmp_path / "p", {"1": [case(when=hold)]}, {"index.html": "<p>"})
-    browser.get(f"http://{address}/")
-    flags = ["--offline", "--quiet", "--confine", "off", "--no-coverage", "--runner-timeout", 300]
-    with subprocess.Popen(command("e2eval", "run", project, "--output", base.parent / "going", *flags)):
-        try:
-            find(browser, "#live progress")
-        finally:
-            (tmp_path / "go").touch()
-    wait(browser, lambda: "running" not in find(browser, "#live").text)
-
-
-@pytest.mark.parametrize(
-    ("method", "path", "headers", "status"),
-    [
-        ("GET", "/", {"Host": "other.example"}, 400),
-        ("POST", "/labels", {"Origin": "http://other.example"}, 403),
-        ("POST", "/labels", {}, 403),
-        ("GET", "/run?name=..", {}, 404),
-    ],
-)
-def test_other_hosts_sites_and_folders_are_refused(address, method, path, headers, status):
-    connection = HTTPConnection(address)
-    connection.request(method, path, "{}", headers)
-    assert connection.getresponse().status == status
+    assert find(browser, "body").value_of_css_property("background-color") != light
+    find(browser, "#theme").click()

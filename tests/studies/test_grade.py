@@ -3,6 +3,7 @@ import json
 from e2eval import evaluate
 from e2eval.settings import Settings
 from e2eval.studies.grade import grading_parts
+from tests.browsing import read_on_a_phone
 from tests.forking import run_forked
 from tests.support import case, write_files, write_project
 
@@ -44,6 +45,7 @@ def test_figures_trust_and_missing_applications(tmp_path):
     ]
     assert [(e["name"], e["trustworthy"]["final_score"]) for e in found["leaderboard"]] == [("good", 1), ("bad", 0)]
     assert "left out: lost" in said and "too few to tell" in said
+    assert {"good", "bad"} <= set(read_on_a_phone(tmp_path / "reports/grade/grade.html")[0].split())
 
     found, said = grade("good")
     assert (found["final_score"], "scored zero: lost" in said) == (0.5, True)

@@ -1,7 +1,7 @@
 // Scrolls to the element of a fact. Returns the part of the page around it, and the element's box within that part.
 (fact) => {
   const LEAST_WIDTH = 640;
-  const LEAST_HEIGHT = 400;
+  const LEAST_HEIGHT = 320;
   const MARGIN = 40;
   if (window !== top || !document.body) return null;
 
@@ -26,7 +26,11 @@
     const [near, far] = [start, end].map((side) => Math.max(0, Math.min(100, (100 * (side - from)) / size)));
     return { from, size, near, length: far - near };
   };
-  const { left, right, top: above, bottom } = element.getBoundingClientRect();
+  // A short text often stands in an element as wide as the page.
+  const content = new Range();
+  content.selectNodeContents(element);
+  const shown = fact.endsWith("@text") && content.getBoundingClientRect().height ? content : element;
+  const { left, right, top: above, bottom } = shown.getBoundingClientRect();
   const across = span(left, right, LEAST_WIDTH, innerWidth);
   const down = span(above, bottom, LEAST_HEIGHT, innerHeight);
   return {
