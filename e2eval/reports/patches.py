@@ -61,6 +61,10 @@ def proved_for(fix: Fix, patches: Mapping[str, Patch]) -> list[tuple[str, list[P
     return [(key, changes) for key, changes in found if changes]
 
 
+def first_with_a_patch(fixes: Iterable[Fix], patches: Mapping[str, Patch]) -> Fix | None:
+    return next((fix for fix in fixes if proved_for(fix, patches)), None)
+
+
 def lines_of_diff(diff: str) -> Iterator[tuple[str, str]]:
     """Yields each line with its kind. A file's name stands for the two lines of its header."""
     for line in diff.split("\n"):

@@ -17,6 +17,7 @@ from scoring.model.runs import Outcome
 from scoring.model.scope import Mode
 from scoring.report.evaluation import Evaluation
 from scoring.report.projects import ProjectReport
+from scoring.report.redundancy import redundant_tests
 from scoring.report.tests import TestReport
 from scoring.scores.risk import Risk
 from scoring.scores.verdicts import TestVerdict
@@ -53,6 +54,10 @@ def print_closing_table(evaluation: Evaluation, folder: Path, *, is_running: boo
     if evaluation.mutation_results:
         statuses = (mutant.status for mutants in evaluation.mutation_results.values() for mutant in mutants)
         lines.append(f"Mutants: {wording.counts(statuses)}.")
+    if redundant := redundant_tests(evaluation):
+        names = name_some([each.test.record_key for each in redundant])
+        seconds = sum(each.seconds for each in redundant)
+        lines.append(f"Tests that catch nothing that another does not: {names} ({seconds:.1f} s).")
     lines += _last_lines(evaluation, is_running)
     for line in lines:
         print_wrapped(wording.printable(line, 1000))

@@ -72,7 +72,11 @@ class TestMutationReport(MutationScore):
     def worst_survivor(self) -> Survivor | None:
         return min(
             self.survivors,
-            key=lambda survivor: (survivor.mutant.is_often_harmless, not survivor.is_in_checked_text),
+            key=lambda survivor: (
+                survivor.mutant.is_often_harmless,
+                not survivor.is_in_checked_text,
+                not survivor.overlooked.follows_an_action,
+            ),
             default=None,
         )
 
@@ -205,4 +209,4 @@ def mutation_review(record_key: str, report: TestMutationReport) -> Review:
 def _advice(report: TestMutationReport) -> str:
     if report.worst_survivor and report.worst_survivor.is_in_checked_text:
         return "Compare that text with its exact value, once the page shows the action's result."
-    return "Assert what the survivors changed."
+    return "Assert the values that the missed faults changed."

@@ -13,8 +13,11 @@ class RedundantTest(NamedTuple):
     test: TestReport
     seconds: float
     caught: int
+    """Its checks catch so many mutants."""
     covered_by: list[str]
     """Between them, these tests catch all that it does. None of them is named as redundant."""
+    runs_code_alone: bool
+    """It reaches a mutant that none of the tests that stay does."""
 
 
 def redundant_tests(evaluation: Evaluation) -> list[RedundantTest]:
@@ -40,12 +43,20 @@ def _in_project(tests: Sequence[TestReport], mutants: Sequence[MutantReport]) ->
         if not own.difference(*others):
             kept.pop(test.record_key, None)
             dropped.append(test)
+    named = {test.record_key for test in dropped}
+    reached_only_by_them = {
+        key
+        for mutant in mutants
+        if not mutant.kills and named.issuperset(mutant.survived_record_keys)
+        for key in mutant.survived_record_keys
+    }
     return [
         RedundantTest(
-            test,
-            _seconds(test),
-            len({mutant_id for mutant_id, _ in catches[test.record_key]}),
-            _fewest_that_catch(catches[test.record_key], kept),
+            test=test,
+            seconds=_seconds(test),
+            caught=sum(by_check for _, by_check in catches[test.record_key]),
+            covered_by=_fewest_that_catch(catches[test.record_key], kept),
+            runs_code_alone=test.record_key in reached_only_by_them,
         )
         for test in dropped
     ]

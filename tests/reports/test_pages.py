@@ -61,7 +61,7 @@ def test_a_failure_has_its_screenshot_and_a_project_its_kills(page):
 
 def test_the_map_leads_from_a_file_to_its_lines_and_the_tests_that_guard_them(page):
     browser = page()
-    assert texts(browser, ".map tbody tr") == ["app.js 2 0 1"]
+    assert texts(browser, ".map tbody tr") == ["app.js\n1 0 1"]
     find(browser, ".map a").send_keys(Keys.ENTER)
     wait(browser, lambda: find(browser, "h1").text == "app.js")
     assert texts(browser, ".listing > .unreached") == ["function unused() { return 1 + 1 }"]

@@ -92,7 +92,7 @@ def test_a_place_that_the_repository_lacks_gives_way_to_the_scenario(repository,
     occurrences = [fix.example.model_copy(update={"place": place}) for place in places]
     report = report.model_copy(update={"fixes": [fix.model_copy(update={"occurrences": occurrences})]})
     tests = {test.record_key: test for test in inventory.tests}
-    results = sarif(Reported(tmp_path / "out", report, inventory, {}, tests))["runs"][0]["results"]
+    results = sarif(Reported(tmp_path / "out", report, inventory, {}, tests, {}))["runs"][0]["results"]
 
     own, scenario = (f"{PROJECT}/src/app.js", 2), (f"{PROJECT}/features/wait.feature", 4)
     assert [(path, region["endLine"]) for path, region in map(place_of, results)] == [own, own, scenario, scenario]

@@ -28,7 +28,7 @@ def run_with(kills, not_run=(), depends_on=()):
         )
         for number in range(len(kills))
     ]
-    mutants = [SimpleNamespace(mutant_id=mutant_id, kills={}) for mutant_id in range(6)]
+    mutants = [SimpleNamespace(mutant_id=mutant_id, kills={}, survived_record_keys=()) for mutant_id in range(6)]
     for number, own in enumerate(kills):
         for mutant_id, by_check in own.items():
             mutants[mutant_id].kills[str(number)] = SimpleNamespace(by_check_of_a_result=by_check)

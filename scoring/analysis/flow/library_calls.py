@@ -74,6 +74,8 @@ class LibraryCalls(Expressions):
                 else:
                     conditions.append(argument)
             return self.collected.browser.function(dotted, conditions, frame.module.evidence(call))
+        if owner.locator == "" and dotted.endswith(".request.get"):
+            return self.call_unseen(arguments, frame)  # Playwright asks the server; a driver's `get` opens a page
         if isinstance(call.func, ast.Attribute) and not belongs_to_a_module(call.func, owner, frame):
             receiver = UNSEEN if owner.instance else owner
             return self._method(call, call.func, receiver, given, frame)
@@ -129,8 +131,6 @@ class LibraryCalls(Expressions):
     def _method(self, call: ast.Call, method: ast.Attribute, owner: Known, given: Arguments, frame: CallFrame) -> Known:
         name = method.attr
         arguments = given.written
-        if name == "get" and owner.locator == "" and ast.unparse(method.value).endswith(".request"):
-            return self.call_unseen(arguments, frame)  # Playwright asks the server; a driver's `get` opens a page
         if name in ("until", "until_not") and arguments:
             return self._wait(call, given.named.get("method", arguments[0]), frame)
         if owner.locator is not None and name == "wait_for_timeout":
