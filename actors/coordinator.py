@@ -28,7 +28,7 @@ ANALYSES_IN_FLIGHT = 32
 BROWSER_LANES = (Lane.BASELINES, Lane.RERUNS, Lane.COVERAGE, Lane.CONTROLS, Lane.MUTANTS, Lane.PICTURES)
 TIMED_LANES = {
     "--runtime-budget": (Lane.BASELINES, Lane.RERUNS, Lane.COVERAGE),
-    "--mutation-budget": (Lane.CONTROLS, Lane.MUTANTS),
+    "--mutation-budget": (Lane.CONTROLS, Lane.MUTANTS, Lane.PICTURES),
 }
 # A large run is planned in slices of so many seconds, so that its work starts at once.
 PLANNING_SLICE = 0.2

@@ -126,8 +126,11 @@ def _passed(job: RunSuite | RunBaseline | RunCoverage | RunControl | RunMutantIn
     return Run(engine=job.trial.engine, outcome=Outcome.PASS, seconds=0)
 
 
+def usual_mutant_count(policy: MutationPolicy) -> int:
+    return min(cap for cap in (USUAL_MUTANTS, policy.most, policy.most_per_project) if cap is not None)
+
+
 def _usual_plan(policy: MutationPolicy) -> MutationPlan:
-    count = min(cap for cap in (USUAL_MUTANTS, policy.most, policy.most_per_project) if cap is not None)
     mutants = tuple(
         Mutant(
             mutant_id=str(number),
@@ -139,6 +142,6 @@ def _usual_plan(policy: MutationPolicy) -> MutationPlan:
             original="",
             replacement="",
         )
-        for number in range(count)
+        for number in range(usual_mutant_count(policy))
     )
     return MutationPlan(mutants=mutants)

@@ -18,8 +18,8 @@ from scoring.scores.evidence import ProjectEvidence, TestEvidence
 CLOCK_SHIFT = 25 * 3600 + 61.0
 # `--quick` looks at the verdict after so many pairs, so what it leaves out does not depend on which job ends first.
 QUICK_BATCH = 4
+# About half of a test's pairs turn out to be its own, and a strong verdict takes five.
 MOST_QUICK_PAIRS = 12
-USUAL_QUICK_PAIRS = 9
 
 
 class MutantRuns:
@@ -96,17 +96,18 @@ class MutantRuns:
         required = probes.keys() & (policy.required.get(self._trial.test.project_id, ()) if policy else ())
         pairs |= {mutant_id: self._pair(probes[mutant_id], controls) for mutant_id in sorted(required)}
         waiting = sorted(probes.keys() - required, key=lambda mutant_id: (mutant_id not in in_action, mutant_id))
-        left_at_the_most = len(waiting) - MOST_QUICK_PAIRS
+        asked = 0
         while waiting:
             row = self._evidence.row
             if row is None or not all(pairs.values()):
                 pairs |= dict.fromkeys(waiting)
                 return
-            if len(waiting) <= left_at_the_most or row.tally.is_enough(len(waiting)):
+            if asked >= MOST_QUICK_PAIRS or row.tally.is_enough(len(waiting)):
                 self._evidence.not_run = frozenset(waiting)
                 return
             pairs |= {mutant_id: self._pair(probes[mutant_id], controls) for mutant_id in waiting[:QUICK_BATCH]}
             waiting = waiting[QUICK_BATCH:]
+            asked += QUICK_BATCH
 
     def _controls(self) -> list[ControlRun]:
         """Returns the test's control runs, or an empty list until all are in."""

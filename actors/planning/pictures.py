@@ -1,5 +1,6 @@
 """Follows the jobs that picture a run's most telling missed faults. No score waits for them."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from actors.jobs import Job, TakePictures
@@ -31,7 +32,9 @@ def follow_pictures(lookup: AnswerLookup, evaluation: Evaluation) -> dict[tuple[
     """Returns the pictures that are taken, by record key and mutant id."""
     found = {}
     for fault in worth_a_picture(evaluation)[:MOST_PICTURED_FAULTS]:
-        job = _job_for(AnswerLookup(lookup.state), fault)
+        job = None
+        with suppress(Exception):  # a picture must not cost the run its report
+            job = _job_for(AnswerLookup(lookup.state), fault)
         taken = lookup.ask(job, PicturesTaken) if job else None
         if taken and taken.result:
             found[fault.test.record_key, fault.survivor.mutant.mutant_id] = taken.result

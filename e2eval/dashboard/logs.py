@@ -25,6 +25,8 @@ class LastStart(NamedTuple):
     at: datetime
     mode: str
     since: str | None
+    is_partial: bool
+    """It is a shard, or has --quick."""
 
 
 class LogProblem(NamedTuple):
@@ -71,7 +73,8 @@ async def _read_all(folder: Path) -> LastStart:
     async with open_log(folder / LOG_FILE, LOG, read_only=True) as log:
         async for _event in log.read_all():
             pass
-    return LastStart(started.at, started.scope.mode, started.config.get("since"))
+    is_partial = started.scope.is_quick or started.inventory.shard is not None
+    return LastStart(started.at, started.scope.mode, started.config.get("since"), is_partial)
 
 
 def start_of_going_run(folder: Path) -> datetime | None:

@@ -139,6 +139,8 @@ def _results(folder: Path, start: LastStart, _state_of_its_files: object) -> Res
         snapshot = read_snapshot(folder / BASELINE)
     except (OSError, ValidationError, InputError):
         return Results()
+    if start.is_partial:
+        return Results(manifest.complete, gate_failures, overview_of(snapshot))
     projects = tuple(sorted({test.project_id for test in snapshot.tests}))
     subject = Subject(projects, start.mode, snapshot.judge, has_mutants=any(snapshot.mutants.values()))
     return Results(manifest.complete, gate_failures, overview_of(snapshot), subject)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from e2eval.reports.wording import printable, tests
+from e2eval.reports.wording import number_of, printable, tests
 from scoring.model.pairs import Verdict
 from scoring.model.scope import Mode
 from scoring.report.evaluation import Evaluation
@@ -11,7 +11,8 @@ from scoring.report.fixes import Fix
 from scoring.report.guarding import Guard
 from scoring.report.mutants import Survivor
 from scoring.report.redundancy import RedundantTest
-from scoring.scores.dynamic.survivors import edit_of
+from scoring.report.tests import TestReport
+from scoring.scores.dynamic.survivors import what_followed
 
 
 def what_was_done(run: Evaluation) -> str:
@@ -22,7 +23,7 @@ def what_was_done(run: Evaluation) -> str:
     if not tried:
         return "e2eval has run the tests on the unchanged application."
     return (
-        f"e2eval has put {faults(tried)} (mutants) into a copy of the application, one at a time, "
+        f"e2eval has put {number_of(tried, 'fault')} (mutants) into a copy of the application, one at a time, "
         f"and the tests noticed {statuses[Verdict.KILLED]}."
     )
 
@@ -33,9 +34,9 @@ def lines_at_risk(counts: Counter[Guard]) -> str:
     tried = counts[Guard.GUARDED] + counts[Guard.UNCHECKED]
     said = "No fault was tried in a line that a test reaches."
     if tried:
-        said = f"A fault went unnoticed in {counts[Guard.UNCHECKED]} of the {_lines(tried)} that were tried."
+        said = f"A fault went unnoticed in {counts[Guard.UNCHECKED]} of the {number_of(tried, 'line')} that were tried."
     if counts[Guard.UNREACHED]:
-        said += f" No test of this run reaches {counts[Guard.UNREACHED]} of all {_lines(counts.total())}."
+        said += f" No test of this run reaches {counts[Guard.UNREACHED]} of all {number_of(counts.total(), 'line')}."
     return said
 
 
@@ -48,10 +49,10 @@ def first_step(fix: Fix) -> str:
     return f"Start with `{here.key}`. {fix.advice}"
 
 
-def effect(survivor: Survivor) -> str:
-    """Returns the survivor's explanation without its place and its edit."""
-    said = survivor.explanation.partition(f"{edit_of(survivor.mutant)}; ")[2] or survivor.explanation
-    return f"{said[:1].upper()}{said[1:]}."
+def effect(test: TestReport, survivor: Survivor) -> str:
+    seen = survivor.overlooked
+    checks = test.static_facts.data_flow.checks_on(seen.lines) if test.static_facts else ()
+    return f"After {what_followed(seen, checks)}."
 
 
 def redundancy(found: Sequence[RedundantTest]) -> str:
@@ -59,11 +60,3 @@ def redundancy(found: Sequence[RedundantTest]) -> str:
     return (
         f"Without {tests(len(found))}, the suite would catch the same faults and have taken {seconds:.1f} s less here."
     )
-
-
-def faults(count: int) -> str:
-    return "1 fault" if count == 1 else f"{count} faults"
-
-
-def _lines(count: int) -> str:
-    return "1 line" if count == 1 else f"{count} lines"

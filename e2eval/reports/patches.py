@@ -105,8 +105,7 @@ def reason(change: ProvedChange) -> str:
     if change.kind.is_by_the_model:
         text = f'The model says: "{text}"'
     if change.kills:
-        noun = "mutant" if len(change.kills) == 1 else "mutants"
-        text += f" It kills {len(change.kills)} more {noun}."
+        text += f" It kills {wording.number_of(len(change.kills), 'more mutant')}."
     return text
 
 

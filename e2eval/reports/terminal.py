@@ -54,7 +54,9 @@ def print_closing_table(evaluation: Evaluation, folder: Path, *, is_running: boo
     if evaluation.mutation_results:
         statuses = (mutant.status for mutants in evaluation.mutation_results.values() for mutant in mutants)
         lines.append(f"Mutants: {wording.counts(statuses)}.")
-    if redundant := redundant_tests(evaluation):
+    # The others are better mended than removed, which the page has room to say.
+    redundant = [each for each in redundant_tests(evaluation) if each.caught and not each.runs_code_alone]
+    if redundant:
         names = name_some([each.test.record_key for each in redundant])
         seconds = sum(each.seconds for each in redundant)
         lines.append(f"Tests that catch nothing that another does not: {names} ({seconds:.1f} s).")

@@ -153,8 +153,12 @@ def _counted(count: int, name: str) -> str:
     return f"{count} {name.replace('_', ' ')}{ending}"
 
 
+def number_of(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
 def tests(count: int) -> str:
-    return f"{count} test" if count == 1 else f"{count} tests"
+    return number_of(count, "test")
 
 
 def baseline(test: TestReport) -> str:
@@ -248,8 +252,7 @@ def difference(change: OverallChange | None, unit: str) -> str:
         return "nothing to compare"
     size = " ".join(filter(None, [f"{change.points:+.1f}", interval(change.interval, "+.1f")]))
     conclusion = _conclusion(change.is_significant, change.tests)
-    noun = unit if change.tests == 1 else f"{unit}s"
-    return f"{size} over {change.tests} {noun}: {conclusion} (p = {change.p_value:.2g})"
+    return f"{size} over {number_of(change.tests, unit)}: {conclusion} (p = {change.p_value:.2g})"
 
 
 def wins(contrast: Contrast) -> str:

@@ -87,11 +87,6 @@ def require_log(folder: Path) -> None:
         raise InputError(f"{folder} is no folder with {LOG_FILE} in it. Give the --output folder of a run.")
 
 
-def require_sound_log(folder: Path) -> None:
-    with _explaining_log_errors(folder):
-        check_log(folder / LOG_FILE, LOG)
-
-
 @asynccontextmanager
 async def journal_in(folder: Path, *, read_only: bool = False) -> AsyncIterator[Journal[State, Event]]:
     async with AsyncExitStack() as stack:

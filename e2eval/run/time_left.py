@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from actors.coordinator import Count
 from actors.jobs import Lane
 from actors.log.events import RunStarted
-from actors.planning.forecast import SHARE_OF_MUTANTS_RUN, USUAL_MUTANTS
-from actors.planning.mutant_runs import USUAL_QUICK_PAIRS
+from actors.planning.forecast import SHARE_OF_MUTANTS_RUN, usual_mutant_count
+from actors.planning.mutant_runs import MOST_QUICK_PAIRS
 
 # A baseline and a rerun take real time, and a rerun starts a browser too. Each is worth about so many other jobs.
 COSTS = {Lane.BASELINES: 2, Lane.RERUNS: 8, Lane.COVERAGE: 1, Lane.CONTROLS: 1, Lane.MUTANTS: 1, Lane.PICTURES: 2}
@@ -61,9 +61,8 @@ def _usual_jobs_of_a_test(started: RunStarted) -> dict[Lane, float]:
         jobs[Lane.COVERAGE] = 1
     policy = started.mutation
     if policy and not started.scope.since:
-        mutants = min(cap for cap in (USUAL_MUTANTS, policy.most, policy.most_per_project) if cap is not None)
         jobs[Lane.CONTROLS] = CONTROLS_OF_A_TEST
-        jobs[Lane.MUTANTS] = SHARE_OF_MUTANTS_RUN * mutants
+        jobs[Lane.MUTANTS] = SHARE_OF_MUTANTS_RUN * usual_mutant_count(policy)
         if started.scope.is_quick:
-            jobs[Lane.MUTANTS] = min(jobs[Lane.MUTANTS], USUAL_QUICK_PAIRS)
+            jobs[Lane.MUTANTS] = min(jobs[Lane.MUTANTS], MOST_QUICK_PAIRS)
     return jobs

@@ -37,11 +37,12 @@ from e2eval.errors import AGAIN
 from e2eval.files.owned_folder import OwnedFolder
 from e2eval.project.machine import require_the_application
 from e2eval.reports.files import foresee_reports, write_reports
+from e2eval.run.commentary import progress_display
 from e2eval.run.event_loop import result_of
 from e2eval.run.folder import CHECKPOINTS, open_journal, owned, refuse_folder_of_a_series
 from e2eval.run.history import requiring
 from e2eval.run.judges import judge_actors
-from e2eval.run.progress import ProgressFile, progress_display
+from e2eval.run.progress import ProgressFile
 from e2eval.run.start import Start, following, on_snapshots, prepare, with_notices
 from e2eval.run.stopping import ReportsAbandoned, Stop
 from e2eval.settings import Settings

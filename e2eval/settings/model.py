@@ -205,7 +205,7 @@ class Settings(BaseModel):
     fair_sample: bool = False
     """Under a cap, draw mutants from the whole application alike, rather than from what each test reaches."""
     quick: bool = False
-    """Give each test its verdict from a dozen mutants at most. The report lists the pairs that were not run."""
+    """Give each test its verdict from a sample of about a dozen mutants. The report lists the pairs left out."""
     baseline: Path | None = None
     """An earlier run, or its baseline file. Its tests' own mutants are run again, and it helps to find causes."""
     mutation_operators: Annotated[Names, _among(ALL_OPERATORS), Field(min_length=1)] = ALL_OPERATORS

@@ -44,6 +44,8 @@ def guarded_files(evaluation: Evaluation, project: ProjectReport) -> list[Guarde
     files = []
     for path in sorted(runs.keys() | mutants.keys()):
         own_runs = runs.get(path, {})
+        if not evaluation.complete:  # a test that is still to run may reach the others
+            own_runs = {number: count for number, count in own_runs.items() if count}
         numbers = sorted(own_runs.keys() | mutants[path].keys())
         lines = {number: _guard_of(mutants[path].get(number, ()), own_runs.get(number)) for number in numbers}
         if lines:

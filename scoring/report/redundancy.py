@@ -9,6 +9,11 @@ from scoring.report.mutants import MutantReport
 from scoring.report.tests import TestReport
 
 
+class Catch(NamedTuple):
+    mutant_id: str
+    by_check: bool
+
+
 class RedundantTest(NamedTuple):
     test: TestReport
     seconds: float
@@ -54,7 +59,7 @@ def _in_project(tests: Sequence[TestReport], mutants: Sequence[MutantReport]) ->
         RedundantTest(
             test=test,
             seconds=_seconds(test),
-            caught=sum(by_check for _, by_check in catches[test.record_key]),
+            caught=sum(catch.by_check for catch in catches[test.record_key]),
             covered_by=_fewest_that_catch(catches[test.record_key], kept),
             runs_code_alone=test.record_key in reached_only_by_them,
         )
@@ -62,14 +67,14 @@ def _in_project(tests: Sequence[TestReport], mutants: Sequence[MutantReport]) ->
     ]
 
 
-def _catches(mutants: Sequence[MutantReport]) -> dict[str, set[tuple[str, bool]]]:
-    """Returns each test's mutants, with whether a check caught them. Tripping does not stand in for a check."""
+def _catches(mutants: Sequence[MutantReport]) -> dict[str, set[Catch]]:
+    """A kill by a check counts in both ways, so that a test which only trips cannot stand in for that check."""
     catches = defaultdict(set)
     for mutant in mutants:
         for record_key, failure in mutant.kills.items():
-            catches[record_key].add((mutant.mutant_id, False))
+            catches[record_key].add(Catch(mutant.mutant_id, by_check=False))
             if failure.by_check_of_a_result:
-                catches[record_key].add((mutant.mutant_id, True))
+                catches[record_key].add(Catch(mutant.mutant_id, by_check=True))
     return catches
 
 
@@ -81,7 +86,7 @@ def _seconds(test: TestReport) -> float:
     return test.runtime.duration_seconds if test.runtime else 0
 
 
-def _fewest_that_catch(wanted: set[tuple[str, bool]], catches: dict[str, set[tuple[str, bool]]]) -> list[str]:
+def _fewest_that_catch(wanted: set[Catch], catches: dict[str, set[Catch]]) -> list[str]:
     left = set(wanted)
     chosen = []
     while left:

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from actors.coordinator import Count
 from actors.jobs import Lane
-from e2eval.run.progress import estimate_in_words
+from e2eval.run.commentary import estimate_in_words
 from e2eval.run.time_left import TimeLeft
 from scoring.report.redundancy import redundant_tests
 from scoring.scores.verdicts import TestVerdict as Verdict

@@ -14,8 +14,8 @@ from scoring.report.mutants import MutantReport
 GUARDS = {
     Guard.GUARDED: ("guarded", "each fault that was put there made a test fail"),
     Guard.UNCHECKED: ("reached but unchecked", "a test runs it, and passes with a fault in it"),
-    Guard.UNREACHED: ("never reached", "no test runs it"),
-    Guard.UNTRIED: ("not tried", "a test runs it, but no fault was tried there"),
+    Guard.UNREACHED: ("never reached", "no test of this run runs it"),
+    Guard.UNTRIED: ("not tried", "a test runs it, but no fault was fully tried there"),
 }
 
 
@@ -84,6 +84,8 @@ def fate(mutant: MutantReport) -> tuple[str, str]:
     """Returns the class of its tag, and the words."""
     if mutant.status is Verdict.KILLED:
         return "killed", "caught"
+    if mutant.status is Verdict.SKIPPED:
+        return "skipped", "not fully tried"
     if mutant.status is not Verdict.SURVIVED:
         return mutant.status, mutant.status
     if mutant.suspected_equivalent:

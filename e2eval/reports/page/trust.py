@@ -1,12 +1,12 @@
 """Works out what the page says of verdicts, and of the faults that tests miss."""
 
 import re
-from collections import Counter
 from difflib import SequenceMatcher
 
 from markupsafe import Markup
 
 from e2eval.reports.reported import Reported
+from e2eval.reports.wording import ranked
 from scoring.model.observations import Difference
 from scoring.report.evaluation import Evaluation
 from scoring.report.mutants import Survivor
@@ -23,9 +23,16 @@ MEANINGS = {
 }
 
 
-def verdict_counts(run: Evaluation) -> dict[TestVerdict, int]:
-    counts = Counter(test.verdict for test in run.tests)
-    return {verdict: counts[verdict] for verdict in TestVerdict if counts[verdict]}
+def by_verdict(run: Evaluation) -> dict[TestVerdict, list[TestReport]]:
+    """Returns the best first."""
+    found: dict[TestVerdict, list[TestReport]] = {verdict: [] for verdict in TestVerdict}
+    for test in ranked(run.tests):
+        found[test.verdict].append(test)
+    return {verdict: tests for verdict, tests in found.items() if tests}
+
+
+def rests_on_samples(run: Evaluation) -> bool:
+    return any(test.mutation.not_run for test in run.tests if test.mutation)
 
 
 def telling_fault(reported: Reported) -> MissedFault | None:

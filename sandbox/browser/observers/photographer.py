@@ -1,12 +1,15 @@
 """Takes one picture of a page, once it holds the value that a missed fault changes."""
 
 import json
+from collections.abc import Iterable
 from pathlib import Path
 
 from ...protocol import PictureData, PictureOrder, Report, StepData
 from ..pages import Pages, page_script
 from ..settling import settle
 from .recorder import Recorder
+
+FIRST_TAB = 1
 
 
 class Photographer(Recorder):
@@ -22,15 +25,18 @@ class Photographer(Recorder):
             settle(open_pages)
             facts = self._facts(open_pages)
             if facts.get(self._order["fact"]) == self._order["value"]:
-                self._picture = self._take(open_pages[0], "\n".join(facts.values()))
+                self._picture = self._take(open_pages[0], facts.values())
 
     def report(self, *, passed: bool) -> Report:
         return {"picture": self._picture}
 
-    def _take(self, pages: Pages, text: str) -> PictureData | None:
-        documents = pages.evaluate(f"({page_script('framing')})({json.dumps(self._order['fact'])})")
-        framings = [framing for tab, framing in documents or () if framing and tab == 1]
-        if not framings:
+    def _take(self, pages: Pages, facts: Iterable[str]) -> PictureData | None:
+        answers = pages.evaluate(f"({page_script('framing')})({json.dumps(self._order['fact'])})")
+        documents = [document for tab, document in answers or () if tab == FIRST_TAB]
+        top = next((document for document in documents if "clip" in document), None)
+        image = pages.screenshot(FIRST_TAB, clip=top["clip"]) if top else None
+        if not (top and image):
             return None
-        image = pages.screenshot(tab=1, clip=framings[0]["clip"])
-        return PictureData(image=image, box=framings[0]["box"], text=text) if image else None
+        # Facts are cut short, but they include shadow trees.
+        text = "\n".join([*facts, *(document["text"] for document in documents)])
+        return PictureData(image=image, box=top["box"], text=text)

@@ -1,9 +1,12 @@
 // Scrolls to the element of a fact. Returns the part of the page around it, and the element's box within that part.
+// Every document, a frame's too, also returns all of its text, in which secrets are looked for.
 (fact) => {
   const LEAST_WIDTH = 640;
   const LEAST_HEIGHT = 320;
   const MARGIN = 40;
-  if (window !== top || !document.body) return null;
+  const fields = [...document.querySelectorAll("input, textarea")].map((field) => field.value);
+  const text = [document.documentElement?.textContent, ...fields].join("\n");
+  if (window !== top || !document.body) return { text };
 
   let element = document.body;
   for (const part of fact.split(" > ").slice(3, -1)) {
@@ -34,6 +37,7 @@
   const across = span(left, right, LEAST_WIDTH, innerWidth);
   const down = span(above, bottom, LEAST_HEIGHT, innerHeight);
   return {
+    text,
     clip: { x: scrollX + across.from, y: scrollY + down.from, width: across.size, height: down.size, scale: 1 },
     box: [across.near, down.near, across.length, down.length],
   };

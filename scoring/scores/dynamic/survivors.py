@@ -16,11 +16,15 @@ CHANNELS = {"localStorage": Source.STORAGE, "sessionStorage": Source.STORAGE, "d
 
 
 def explain(mutant: Mutant, seen: Difference, checks: Sequence[Check]) -> str:
-    effect = f'after "{seen.step.text}" {effect_of(seen)}'
-    return f"{mutant.place.file} line {mutant.place.line} {edit_of(mutant)}; {effect}; {_why_it_passed(seen, checks)}"
+    return f"{mutant.place.file} line {mutant.place.line} {edit_of(mutant)}; after {what_followed(seen, checks)}"
 
 
-def effect_of(seen: Difference) -> str:
+def what_followed(seen: Difference, checks: Sequence[Check]) -> str:
+    """Returns the step, what then differed, and why the test passed."""
+    return f'"{seen.step.text}" {_effect_of(seen)}; {_why_it_passed(seen, checks)}'
+
+
+def _effect_of(seen: Difference) -> str:
     subject, verb = _subject(seen.fact)
     if seen.fact.endswith("@focus"):
         return f"{subject} got the focus" if seen.mutated else f"{subject} did not get the focus"
