@@ -91,11 +91,10 @@ class MutantRuns:
             known.pairs |= {mutant_id: self._pair(probe, controls) for mutant_id, probe in to_run.items()}
 
     def _follow_a_sample(self, pairs: dict[str, MutantRun | None], probes: dict[str, int], controls: Controls) -> None:
-        in_action = set(controls.first.in_action)
         policy = self._started.mutation
         required = probes.keys() & (policy.required.get(self._trial.test.project_id, ()) if policy else ())
         pairs |= {mutant_id: self._pair(probes[mutant_id], controls) for mutant_id in sorted(required)}
-        waiting = sorted(probes.keys() - required, key=lambda mutant_id: (mutant_id not in in_action, mutant_id))
+        waiting = self._most_telling_first({key: probes[key] for key in probes.keys() - required}, controls)
         asked = 0
         while waiting:
             row = self._evidence.row
@@ -108,6 +107,18 @@ class MutantRuns:
             pairs |= {mutant_id: self._pair(probes[mutant_id], controls) for mutant_id in waiting[:QUICK_BATCH]}
             waiting = waiting[QUICK_BATCH:]
             asked += QUICK_BATCH
+
+    def _most_telling_first(self, probes: Mapping[str, int], controls: Controls) -> list[str]:
+        """A test is likely to be about the code that its action runs, and that few other tests do."""
+        in_action = set(controls.first.in_action)
+        reach = self._lookup.state.derived.reach if self._plan.pool else {}
+
+        def rank(mutant_id: str) -> tuple[bool, bool, int, str]:
+            mutant = self._plan.mutants[probes[mutant_id]]
+            sharing = sum(mutant_id in found.at_any_time for found in reach.values() if found)
+            return target_of(mutant).changes_fixed_text(mutant), mutant_id not in in_action, sharing, mutant_id
+
+        return sorted(probes, key=rank)
 
     def _controls(self) -> list[ControlRun]:
         """Returns the test's control runs, or an empty list until all are in."""

@@ -13,7 +13,7 @@ from scoring.model.values import Value
 from scoring.scores.dynamic.survivors import explain
 from scoring.scores.formulas import FEWEST_MUTANTS_FOR_A_TEST_SCORE, PASSING_MUTATION_SCORE
 from scoring.scores.matrix import Matrix, MutationScore
-from scoring.scores.verdicts import Tally
+from scoring.scores.verdicts import MISSES_FOR_A_QUICK_BLIND, Tally
 
 
 class FaultOutcome(Value):
@@ -57,9 +57,10 @@ class TestMutationReport(MutationScore):
 
     def unless_inconclusive(self, matrix: Matrix, static_oracle: Status | None) -> "TestMutationReport":
         """A narrow test of a large application is blind only if something more than a few misses says so."""
-        is_in_doubt = self.tally.missed_in_checked_text or (static_oracle is not None and static_oracle.adverse)
-        is_thin = matrix.is_a_thin_sample or len(self.not_run) > self.survived
-        if self.score == 0 and is_thin and not is_in_doubt:
+        if self.score != 0 or (static_oracle is not None and static_oracle.adverse):
+            return self
+        is_cut_short = bool(self.not_run) and self.survived < MISSES_FOR_A_QUICK_BLIND
+        if is_cut_short or (matrix.is_a_thin_sample and not self.tally.missed_in_checked_text):
             return self.changed(score=None, interval=None, is_inconclusive=True)
         return self
 

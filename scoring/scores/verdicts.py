@@ -7,6 +7,7 @@ from scoring.scores.formulas import FEWEST_MUTANTS_FOR_A_TEST_SCORE, PASSING_MUT
 
 FEWEST_MUTANTS_FOR_STRONG = 5
 MISSES_FOR_A_QUICK_PARTIAL = 2
+MISSES_FOR_A_QUICK_BLIND = 8
 
 
 class TestVerdict(StrEnum):
