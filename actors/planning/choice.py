@@ -19,16 +19,24 @@ def chosen_plan(
     if not plan.pool:
         return plan
     if project_id not in derived.chosen_plans:
-        tests = [test for test in lookup.started.inventory.whole.tests if test.project_id == project_id]
-        for test in reversed(tests):
+        for test in reversed(_tests_of(lookup, project_id)):
             if test.record_key not in derived.reach:
                 evidence = controlled(lookup, test)
                 if evidence is None:
                     return None
                 derived.reach[test.record_key] = _reach_of(evidence)
-        reach = {test.record_key: found for test in tests if (found := derived.reach[test.record_key])}
-        derived.chosen_plans[project_id] = plan.with_only(choose_mutants(plan, reach))
+        derived.chosen_plans[project_id] = plan.with_only(choose_mutants(plan, reach_of_tests(lookup, project_id)))
     return derived.chosen_plans[project_id]
+
+
+def reach_of_tests(lookup: AnswerLookup, project_id: str) -> dict[str, ReachedMutants]:
+    """Returns what each steady test reaches. Ask only once all of a capped project's controls are in."""
+    reach = lookup.state.derived.reach
+    return {test.record_key: found for test in _tests_of(lookup, project_id) if (found := reach[test.record_key])}
+
+
+def _tests_of(lookup: AnswerLookup, project_id: str) -> list[Test]:
+    return [test for test in lookup.started.inventory.whole.tests if test.project_id == project_id]
 
 
 def _reach_of(evidence: TestEvidence) -> ReachedMutants | None:

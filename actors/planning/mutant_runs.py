@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Mapping
 from actors.jobs import RunControl, RunMutant, RunMutantInTurn, Trial
 from actors.log.events import ControlRan, MutantRan
 from actors.log.keys import Keys
+from actors.planning.choice import reach_of_tests
 from actors.planning.lookup import AnswerLookup
 from actors.planning.turns import killed_in_earlier_turns, may_run
 from sandbox.targets import target_of
@@ -111,11 +112,11 @@ class MutantRuns:
     def _most_telling_first(self, probes: Mapping[str, int], controls: Controls) -> list[str]:
         """A test is likely to be about the code that its action runs, and that few other tests do."""
         in_action = set(controls.first.in_action)
-        reach = self._lookup.state.derived.reach if self._plan.pool else {}
+        reach = reach_of_tests(self._lookup, self._trial.test.project_id) if self._plan.pool else {}
 
         def rank(mutant_id: str) -> tuple[bool, bool, int, str]:
             mutant = self._plan.mutants[probes[mutant_id]]
-            sharing = sum(mutant_id in found.at_any_time for found in reach.values() if found)
+            sharing = sum(mutant_id in found.at_any_time for found in reach.values())
             return target_of(mutant).changes_fixed_text(mutant), mutant_id not in in_action, sharing, mutant_id
 
         return sorted(probes, key=rank)
