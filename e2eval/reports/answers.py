@@ -36,7 +36,7 @@ def lines_at_risk(counts: Counter[Guard]) -> str:
     if tried:
         said = f"A fault went unnoticed in {counts[Guard.UNCHECKED]} of the {number_of(tried, 'line')} that were tried."
     if counts[Guard.UNREACHED]:
-        said += f" No test of this run reaches {counts[Guard.UNREACHED]} of all {number_of(counts.total(), 'line')}."
+        said += f" Of all {number_of(counts.total(), 'line')}, the tests never reached {counts[Guard.UNREACHED]}."
     return said
 
 

@@ -14,7 +14,7 @@ from scoring.report.mutants import MutantReport
 GUARDS = {
     Guard.GUARDED: ("guarded", "each fault that was put there made a test fail"),
     Guard.UNCHECKED: ("reached but unchecked", "a test runs it, and passes with a fault in it"),
-    Guard.UNREACHED: ("never reached", "no test of this run runs it"),
+    Guard.UNREACHED: ("never reached", "no test of this run gets there"),
     Guard.UNTRIED: ("not tried", "a test runs it, but no fault was fully tried there"),
 }
 
