@@ -13,6 +13,7 @@ from scoring.report.mutants import Survivor
 from scoring.report.redundancy import RedundantTest
 from scoring.report.tests import TestReport
 from scoring.scores.dynamic.survivors import what_followed
+from scoring.scores.matrix import MutationScore
 
 
 def what_was_done(run: Evaluation) -> str:
@@ -53,6 +54,13 @@ def effect(test: TestReport, survivor: Survivor) -> str:
     seen = survivor.overlooked
     checks = test.static_facts.data_flow.checks_on(seen.lines) if test.static_facts else ()
     return f"After {what_followed(seen, checks)}."
+
+
+def sampled(score: MutationScore) -> str:
+    said = f"{score.killed} of {score.killed + score.survived}"
+    if score.interval:
+        said += f"; with more, likely {score.interval[0]:.0f} to {score.interval[1]:.0f}"
+    return said
 
 
 def redundancy(found: Sequence[RedundantTest]) -> str:

@@ -54,12 +54,12 @@ def print_closing_table(evaluation: Evaluation, folder: Path, *, is_running: boo
     if evaluation.mutation_results:
         statuses = (mutant.status for mutants in evaluation.mutation_results.values() for mutant in mutants)
         lines.append(f"Mutants: {wording.counts(statuses)}.")
-    # The others are better mended than removed, which the page has room to say.
-    redundant = [each for each in redundant_tests(evaluation) if each.caught and not each.runs_code_alone]
-    if redundant:
-        names = name_some([each.test.record_key for each in redundant])
+    if redundant := redundant_tests(evaluation):
         seconds = sum(each.seconds for each in redundant)
-        lines.append(f"Tests that catch nothing that another does not: {names} ({seconds:.1f} s).")
+        lines.append(
+            f"Tests that catch nothing that another does not: {len(redundant)}, which take {seconds:.1f} s. "
+            "The report names them."
+        )
     lines += _last_lines(evaluation, is_running)
     for line in lines:
         print_wrapped(wording.printable(line, 1000))
@@ -140,6 +140,8 @@ def _test_row(evaluation: Evaluation, test: TestReport) -> tuple[str, ...]:
     name = f"{test.requirement_id}::{test.test_id}" if len(evaluation.projects) == 1 else test.record_key
     if test.test_id.isdigit() and test.scenario_title:
         name = f"{name} {test.scenario_title}"
+    elif len(name) > LONGEST_CELL and test.scenario_title:  # a title can be wrapped
+        name = test.scenario_title
     verdict = wording.verdict(test) if evaluation.mode is Mode.FULL else ""
     return wording.printable(name), verdict, wording.test_score(test), test.risk
 

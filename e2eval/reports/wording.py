@@ -24,6 +24,7 @@ from scoring.scores.verdicts import FEWEST_MUTANTS_FOR_STRONG, TestVerdict
 from scoring.studies.arms import Contrast
 
 PLURAL_ENDINGS = dict.fromkeys(("defect", "error", "issue", "kill", "survivor"), "s") | {"mismatch": "es"}
+LONGEST_KEY = 60
 
 edit = edit_of
 
@@ -201,6 +202,13 @@ def place(here: Occurrence) -> str:
     if found and found.file_path:
         return f"{here.key} {found.file_path}:{found.line_start}"
     return here.key
+
+
+def short_place(here: Occurrence) -> str:
+    """A long key is made of the test's title, which stands below it anyway."""
+    if len(here.key) > LONGEST_KEY and here.title and here.place and here.place.file_path:
+        return f"{here.place.file_path}:{here.place.line_start}"
+    return place(here)
 
 
 def nothing_to_fix(evaluation: Evaluation) -> str:

@@ -39,7 +39,7 @@ def guarded_files(evaluation: Evaluation, project: ProjectReport) -> list[Guarde
     on_server = set(scope.on_server if scope else ())
     for mutant in evaluation.mutation_results.get(project.project_id, ()):
         mutants[mutant.file].setdefault(mutant.line, []).append(mutant)
-        if mutant.response:
+        if mutant.response and not mutant.response.is_fixed_text:
             on_server.add(mutant.file)
     files = []
     for path in sorted(runs.keys() | mutants.keys()):

@@ -87,10 +87,13 @@ def _subject_of(mutant: Mutant) -> str:
 def _name_of(mutant: Mutant) -> str:
     if mutant.function is None:
         return f"`{mutant.place.file}`"
+    target, is_a_listener, event = mutant.function.name.partition(".addEventListener")
+    if is_a_listener and event:
+        return f"the `{event}` handler of `{target}`"
     if mutant.function.name.replace(".", "_").isidentifier():
         return f"`{mutant.function.name}`"
     return "this function"
 
 
 def _some(count: int) -> str:
-    return "a fault" if count == 1 else f"{count} faults"
+    return "one of the faults" if count == 1 else f"{count} of the faults"

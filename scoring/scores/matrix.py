@@ -55,15 +55,24 @@ class Row:
 
     def wrong_checked_value(self, pair: MutantRun) -> Difference | None:
         """Returns a difference that is the test's business, in the very text that the test checks."""
-        return next(filter(self.checked_text.holds, pair.all_overlooked(self.brief)), None)
+        overlooked = list(pair.all_overlooked(self.brief))
+        if not pair.changes_fixed_text:  # what a check reads is its business, even if no action has changed it
+            overlooked += filter(self.checked_text.is_read, pair.differences)
+        return next(filter(self.checked_text.holds, overlooked), None)
+
+    def standing(self, pair: MutantRun) -> Standing:
+        standing = pair.standing(self.brief)
+        if standing is Standing.OTHER_SURVIVOR and self.wrong_checked_value(pair):
+            return Standing.OWN_SURVIVOR
+        return standing
 
     @property
     def tally(self) -> Tally:
         """Unlike the report's, it also counts a mutant that another test finds invalid or endless."""
         pairs = [pair for pair in self.pairs.values() if pair]
-        survivors = [pair for pair in pairs if pair.standing(self.brief) is Standing.OWN_SURVIVOR]
+        survivors = [pair for pair in pairs if self.standing(pair) is Standing.OWN_SURVIVOR]
         return Tally(
-            caught=sum(pair.standing(self.brief) is Standing.KILLED_BY_CHECK for pair in pairs),
+            caught=sum(self.standing(pair) is Standing.KILLED_BY_CHECK for pair in pairs),
             missed=len(survivors),
             missed_in_checked_text=sum(self.wrong_checked_value(pair) is not None for pair in survivors),
         )
@@ -124,7 +133,7 @@ class Matrix:
         standings = {}
         for record_key, row in self.rows.items():
             standings[record_key] = {
-                mutant_id: excluded.get(mutant_id) or pair.standing(row.brief)
+                mutant_id: excluded.get(mutant_id) or row.standing(pair)
                 for mutant_id, pair in row.pairs.items()
                 if pair
             }

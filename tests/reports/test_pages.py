@@ -82,7 +82,7 @@ def test_a_missed_fault_is_shown_beside_the_page_without_it(page):
 
 def test_a_test_that_adds_nothing_is_named_with_its_time(page):
     [row] = texts(page("fixes"), "#redundant ~ .card tbody tr")
-    assert re.fullmatch(r"=1\+1 .* \d+\.\d Nothing", row, re.DOTALL)
+    assert re.fullmatch(r"=1\+1 .* \d+\.\d Nothing\..*", row, re.DOTALL)
 
 
 def test_back_and_a_reload_return_to_the_same_order_place_and_link(page, browser):

@@ -6,10 +6,12 @@ from hypothesis import strategies as st
 
 from scoring.model.data_flow import Check, DataFlow, Read, Source, StepFlow
 from scoring.model.observations import Observation
+from scoring.model.pairs import MutantRun
 from scoring.model.reference import Reference
 from scoring.model.reviews import Evidence, Field
-from scoring.model.runs import Step
+from scoring.model.runs import Run, Step
 from scoring.scores.dynamic.checked_text import CheckedText
+from scoring.scores.matrix import Row
 
 TOTAL, CLOCK = "page > p#total > @text", "page > p#clock > @text"
 
@@ -146,6 +148,17 @@ def test_a_statement_checks_only_the_text_that_it_reads_on_the_page(read, looked
     check = Check(kind="assertion", expression=text, evidence=evidence, reads=[read])
     flow = DataFlow(steps=[StepFlow(type="then", text=text, evidence=evidence, checks=[check])], has_gherkin=False)
     assert CheckedText(flow).holds(last) == looked
+
+
+@pytest.mark.parametrize(("locator", "standing"), [("#count", "own_survivor"), ("#title", "other_survivor")])
+def test_a_wrong_text_that_a_check_reads_is_its_own_although_no_action_changed_it(locator, standing):
+    count = "page > html > body > p#count > @text"
+    found = Reference(run({count: "10 teas"}, {}, {})).differences(run({count: "10 tea"}, {}, {}))
+    evidence = Evidence(field=Field.STEP_CODE, line_start=3)
+    check = Check(kind="assertion", expression="", evidence=evidence, reads=[Read(Source.PAGE, locator, "text")])
+    flow = DataFlow(steps=[StepFlow(type="then", text="it is counted", evidence=evidence, checks=[check])])
+    pair = MutantRun(run=Run(engine="fast", outcome="pass", seconds=0), mutant_ran=True, differences=found)
+    assert Row("", {"one": pair}, CheckedText(flow)).standing(pair) == standing
 
 
 @pytest.mark.parametrize("differs", ["value", "text"])

@@ -40,10 +40,18 @@ def file_view(project_id: str, path: str) -> str:
     return f"file/{quote(project_id, safe=':')}/{quote(path, safe=':/')}"
 
 
+def name_of(file: GuardedFile) -> str:
+    """A response has lines of its own, even where it is made from one file of the project."""
+    origins = {mutant.place.file for mutants in file.mutants.values() for mutant in mutants if mutant.origin}
+    if len(origins) == 1:
+        return f"{origins.pop()}, as the browser gets it"
+    return file.path
+
+
 def sides_of(files: Sequence[GuardedFile]) -> list[Side]:
     sides = {"Server": Side("Server", []), "Front end": Side("Front end", [])}
     for file in files:
-        part = Part(file.path, file_view(file.project_id, file.path), lines_in(file))
+        part = Part(name_of(file), file_view(file.project_id, file.path), lines_in(file))
         sides["Server" if file.is_on_server else "Front end"].parts.append(part)
     return [side for side in sides.values() if side.parts]
 
@@ -58,6 +66,11 @@ def sides_of_the_run(reported: Reported) -> list[Side]:
         for project_id in sorted(projects, key=lambda project_id: risk_order(projects[project_id]))
     ]
     return [Side("Projects", parts)]
+
+
+def most_at_risk(reported: Reported) -> Part | None:
+    parts = [part for side in sides_of_the_run(reported) for part in side.parts if part.counts[Guard.UNCHECKED]]
+    return max(parts, key=lambda part: part.counts[Guard.UNCHECKED], default=None)
 
 
 def lines_in(file: GuardedFile) -> Counter[Guard]:

@@ -1,10 +1,12 @@
 // The search and filters of the tests' table, and the order of any table. The address keeps them all.
+const plain = (text) => text.normalize("NFD").replace(/\p{Mark}/gu, "").toLowerCase();
+
 function filter(form) {
   const { search, ...chosen } = Object.fromEntries(new FormData(form));
-  const words = search.toLowerCase().split(/\s+/);
+  const words = plain(search).split(/\s+/);
   let count = 0;
   for (const row of main.querySelectorAll("tbody tr")) {
-    const text = `${row.textContent} ${row.dataset.words}`.toLowerCase();
+    const text = plain(`${row.textContent} ${row.dataset.words}`);
     const fits = Object.entries(chosen).every(([name, value]) => !value || row.dataset[name] === value);
     row.hidden = !(fits && words.every((word) => text.includes(word)));
     count += !row.hidden;

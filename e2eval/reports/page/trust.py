@@ -51,13 +51,20 @@ def pictured_first(test: TestReport, reported: Reported) -> list[Survivor]:
 
 def marked_values(difference: Difference) -> tuple[Markup, Markup]:
     """Returns the value without the fault and with it. The words in which they differ are marked."""
-    original, mutated = (re.findall(r"\S+|\s+", value or "") for value in (difference.original, difference.mutated))
+    original = _words_of(difference.original)
+    mutated = _words_of(difference.mutated)
     without = []
     with_it = []
     for change, start, end, other_start, other_end in SequenceMatcher(None, original, mutated).get_opcodes():
         without.append(_marked("".join(original[start:end]), None if change == "equal" else "good"))
         with_it.append(_marked("".join(mutated[other_start:other_end]), None if change == "equal" else "bad"))
     return Markup().join(without), Markup().join(with_it)
+
+
+def _words_of(value: str | None) -> list[str]:
+    if value == "":
+        return ["(empty)"]
+    return re.findall(r"\S+|\s+", value or "")
 
 
 def _marked(text: str, kind: str | None) -> str:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 
 from scoring.analysis.sentences import quoted_in
-from scoring.model.data_flow import DataFlow, Source, StepFlow
+from scoring.model.data_flow import DataFlow, Read, Source, StepFlow
 from scoring.model.observations import Difference
 from scoring.model.trace import Trace
 from scoring.scores.dynamic.survivors import TEXT_ASPECTS, looks_at
@@ -20,14 +20,21 @@ class CheckedText:
     trace: Trace = field(default_factory=Trace)
 
     def holds(self, difference: Difference) -> bool:
+        return any(self._is_checked_by(step, difference) for step in self._steps_that_met(difference))
+
+    def is_read(self, difference: Difference) -> bool:
+        """Says whether a check reads that very element's text, whatever its step's words name."""
+        reads = (read for step in self._steps_that_met(difference) for read in _sound_reads(step))
+        return any(looks_at(read, difference) for read in reads if read.aspect in TEXT_ASPECTS)
+
+    def _steps_that_met(self, difference: Difference) -> list[StepFlow]:
         if not (difference.is_of_text and difference.original):
-            return False
-        meanwhile = self.flow.steps_on(difference.lines)
-        return any(self._is_checked_by(step, difference) for step in meanwhile if step.type == "then")
+            return []
+        return [step for step in self.flow.steps_on(difference.lines) if step.type == "then"]
 
     def _is_checked_by(self, step: StepFlow, difference: Difference) -> bool:
         text = difference.original or ""
-        reads = [read for check in step.checks if not check.flaw for read in check.reads]
+        reads = _sound_reads(step)
         named = [*quoted_in(step.text), *step.table]
         if not self.flow.has_gherkin:
             other_aspect = "text" if difference.fact.endswith("@value") else "value"
@@ -50,6 +57,10 @@ class CheckedText:
         positions = {position for position, ran in enumerate(self.trace.steps) if ran.line == step.evidence.line_start}
         commands = (command for command in self.trace.commands if command.step in positions)
         return [command.value for command in commands if command.value and not NOT_OF_ELEMENTS.search(command.name)]
+
+
+def _sound_reads(step: StepFlow) -> list[Read]:
+    return [read for check in step.checks if not check.flaw for read in check.reads]
 
 
 def _stands_in(part: str, whole: str) -> bool:

@@ -50,7 +50,7 @@ class Kills:
 
 def overruled_by_kills(reviews: Sequence[Review], flow: DataFlow, row: Row) -> list[Review]:
     """Returns the reviews with no finding that the test's kills refute, each with the status that then follows."""
-    pairs = [pair for pair in row.pairs.values() if pair and pair.standing(row.brief) is Standing.KILLED_BY_CHECK]
+    pairs = [pair for pair in row.pairs.values() if pair and row.standing(pair) is Standing.KILLED_BY_CHECK]
     kills = Kills([pair.run.failure for pair in pairs if pair.run.failure], flow)
     if not kills.failures:
         return list(reviews)

@@ -44,7 +44,7 @@ def outcomes_of(record_key: str, flow: DataFlow, row: Row) -> Iterator[ResultOut
     if not pairs:
         return
     failures = [pair.run.failure for pair in pairs if pair.verdict is Verdict.KILLED and pair.run.failure]
-    has_survivors = any(pair.standing(row.brief) is Standing.OWN_SURVIVOR for pair in pairs)
+    has_survivors = any(row.standing(pair) is Standing.OWN_SURVIVOR for pair in pairs)
     for finding in result_findings(flow):
         step = finding.evidence[-1]
         kills = [failure for failure in failures if failure.step and failure.step.line == step.line_start]

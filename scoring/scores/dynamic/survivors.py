@@ -28,6 +28,9 @@ def _effect_of(seen: Difference) -> str:
     subject, verb = _subject(seen.fact)
     if seen.fact.endswith("@focus"):
         return f"{subject} got the focus" if seen.mutated else f"{subject} did not get the focus"
+    if {seen.original, seen.mutated} == {None, ""} and verb.startswith("had "):  # such as `hidden`
+        attribute = _quoted(seen.fact.rpartition("@")[2])
+        return f"{subject} {'lacked' if seen.mutated is None else 'had'} the attribute {attribute}"
     return f"{subject} {verb} {_shown(seen.mutated)}, not {_shown(seen.original)}"
 
 
