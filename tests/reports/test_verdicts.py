@@ -1,5 +1,7 @@
 """Verdicts on real runs: under a cap, with `--quick`, and with an earlier run's baseline."""
 
+import json
+
 import pytest
 
 from e2eval import evaluate
@@ -36,9 +38,12 @@ def test_a_cap_is_spent_on_what_the_tests_reach(earlier):
     ]
 
 
-def test_quick_stops_a_settled_test_and_lists_what_it_left(tmp_path):
-    report = run(tmp_path, LOOSE, EXACT, quick=True)
+def test_quick_stops_a_settled_test_and_lists_what_it_left(tmp_path, capsys):
+    report = run(tmp_path, LOOSE, EXACT, quick=True, quiet=False, log_format="json")
     test, strong = report.tests
+    said = [json.loads(line) for line in capsys.readouterr().err.splitlines()]
+    told = {line["record_key"]: line["verdict"] for line in said if line["event"] == "verdict"}
+    assert told == {test.record_key: "partial", strong.record_key: "strong"}
     left = [mutant for mutant in report.mutation_results["shop"] if mutant.not_run_record_keys]
     assert (report.complete, test.verdict, len(test.mutation.not_run)) == (True, "partial", 2)
     assert (strong.verdict, strong.mutation.not_run) == ("strong", ())

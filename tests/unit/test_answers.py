@@ -1,4 +1,4 @@
-"""The tests that add nothing, and the time that a run has left."""
+"""The tests that add nothing, the time that a run has left, and the pictures that may be kept."""
 
 from types import SimpleNamespace
 
@@ -9,6 +9,7 @@ from actors.coordinator import Count
 from actors.jobs import Lane
 from e2eval.run.commentary import estimate_in_words
 from e2eval.run.time_left import TimeLeft
+from sandbox.worker.scrubbing import scrubbed
 from scoring.report.redundancy import redundant_tests
 from scoring.scores.verdicts import TestVerdict as Verdict
 
@@ -71,3 +72,9 @@ def test_the_first_estimate_counts_the_mutants_to_come_and_a_long_one_names_the_
     assert whole > 2 * quick > 2 * 60  # the baselines alone would take 60 s more
     assert {"--quick", "--since"} <= set(estimate_in_words(whole, start()).split())
     assert estimate_in_words(42, start()) == "This will take roughly 40 seconds more."
+
+
+def test_a_page_that_holds_a_secret_is_not_pictured():
+    picture = {"image": "AAAA", "box": [0, 0, 1, 1], "text": "Your token is tok-12345678."}
+    assert scrubbed({"picture": picture}, ["tok-12345678"]) == {"picture": None}
+    assert scrubbed({"picture": picture}, ["another-secret"]) == {"picture": picture}
