@@ -5,6 +5,7 @@ Run it with nothing else going: `python -m tests.bench.since [--pets FOLDER]`. I
 
 import argparse
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -16,7 +17,7 @@ from actors.log.events import LOG
 from bus.log import open_log
 from e2eval import load_evaluation
 from e2eval.run.event_loop import result_of
-from tests.bench.served import INSTALLED, projects
+from tests.bench.served import INSTALLED, add_projects, projects
 
 BROWSER_ANSWERS = ("suite_ran", "baseline_ran", "coverage_ran", "control_ran", "mutant_ran")
 APART = ("bwrap", "--dev-bind", "/", "/", "--unshare-net", "--unshare-pid", "--proc", "/proc", "--die-with-parent")
@@ -111,12 +112,9 @@ def measure(name, project, scratch, flags):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--pets", type=Path, help="a checkout of nyu-devops/lab-flask-bdd, with its packages in .venv")
-    parser.add_argument("--only", help="names of applications, separated by commas")
-    parser.add_argument("--workers", type=int)
-    parser.set_defaults(expenses=None)
+    add_projects(parser)
     given = parser.parse_args()
-    flags = [f"--workers={given.workers}"] if given.workers else []
+    flags = shlex.split(given.flags)
     with tempfile.TemporaryDirectory(prefix="since") as scratch:
         for name, project in projects(given).items():
             if name in CHANGES:

@@ -10,6 +10,7 @@ from pathlib import Path
 from hatchling.builders.wheel import WheelBuilder
 
 from e2eval import load_evaluation
+from tests.browsing import read_on_a_phone
 
 CHECKOUT = Path(__file__).parents[2]
 
@@ -80,3 +81,6 @@ def test_the_served_demo_finds_a_wrong_discount_that_no_test_notices(tmp_path):
     assert "`#total` showed `£37.80`, not `£40.80`" in summary
     assert "No test reaches the route `GET /api/delivery`" in summary
     assert not list((output / "project").rglob("*.pyc"))
+    [page] = read_on_a_phone(output / "report.html")
+    assert "shop/server.py" in page
+    assert "An order is placed" in page
