@@ -27,7 +27,7 @@ from scoring.runners.base import SuiteOrder
 
 # Raise one when a change of ours can alter the answers of its jobs.
 CURRENT = Versions(
-    layout=3, static=15, rules=11, model=1, engine=17, source=3, operators=10, coverage=3, inspection=2, scores=6
+    layout=3, static=15, rules=12, model=1, engine=17, source=3, operators=10, coverage=3, inspection=2, scores=6
 )
 
 BROWSER_FIELDS = (

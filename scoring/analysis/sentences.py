@@ -1,6 +1,7 @@
 """Finds what can be read off an English step or requirement without understanding it."""
 
 import re
+import unicodedata
 from functools import lru_cache
 
 # `data-testid "x"`, `data-testid='x'` and `data-test-id of "x"` alike.
@@ -30,6 +31,7 @@ def unquoted(text: str) -> str:
 @lru_cache(maxsize=4096)
 def terms(text: str) -> frozenset[str]:
     """Returns the rough stems of the telling words. Chinese and Japanese have no spaces, so character pairs count."""
+    text = unicodedata.normalize("NFC", text)
     words = re.findall(r"[^\W\d_]{2,}", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text).lower())
     pairs = re.findall(r"(?=([\u3040-\u9fff]{2}))", text)
     stems = [_stem(word) for word in words if word not in COMMON_WORDS and word[0] < "\u3040"]

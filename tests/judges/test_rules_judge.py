@@ -1,5 +1,7 @@
 """Each rule's own example, and the data flow under the rules."""
 
+import unicodedata
+
 import pytest
 
 from e2eval import evaluate
@@ -212,3 +214,13 @@ def _(context): pass
 def test_typing_does_what_a_step_says_that_clicks_a_field_and_fills_it():
     when = ("I click the field and set 2", "el('count').send_keys('2')")
     assert status_of(review(Agent.STEP_CODE, *scenario(when=when))) == "PASS"
+
+
+def test_accents_that_are_saved_as_marks_of_their_own_match_the_same_words():
+    gherkin, code = scenario(when=("I préfère crème brûlée", CLICK), then=("the dépôt is réglé", "assert True"))
+
+    def findings(form):
+        requirement = unicodedata.normalize(form, "Who préfère crème brûlée gets a réglé dépôt.")
+        return [(found.criterion, found.status) for found in review(Agent.BDD_TRACEABILITY, gherkin, code, requirement)]
+
+    assert findings("NFD") == findings("NFC")

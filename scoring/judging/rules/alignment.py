@@ -1,6 +1,7 @@
 """The BDD Traceability review by rules asks whether the scenario says what the requirement says."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 
 from scoring.analysis.sentences import terms, unquoted
@@ -36,7 +37,8 @@ def _words(step: Evidence) -> str:
 
 
 def _is_mostly_ascii(text: str) -> bool:
-    return sum(map(str.isascii, text)) > len(text) / 2
+    letters = unicodedata.normalize("NFC", text)
+    return sum(map(str.isascii, letters)) > len(letters) / 2
 
 
 # Examples are a requirement and a scenario's steps.
