@@ -77,7 +77,7 @@ def calibration_report(labels_file: Path, evaluations: Sequence[Path], dataset: 
         raise InputError(
             f"{labels_file}: no labelled test, such as {labels[0].source_record_key}, has a review to compare with"
             f"{' in the demo' if judged_the_demo else ''}. "
-            "Give the --evaluation of a run with a judge, or the --dataset that holds those tests."
+            "Give the --evaluation of a run with a judge, the --dataset that holds those tests, or your own --golden."
         )
     # Evaluations that were given all have the same labels, and no judge changes how an assertion is classified.
     classified = pairings if named_runs else pairings[:1]
