@@ -17,10 +17,10 @@ from actors.log.events import LOG
 from bus.log import open_log
 from e2eval import load_evaluation
 from e2eval.run.event_loop import result_of
+from tests.bench.plain_playwright import APART
 from tests.bench.served import INSTALLED, add_projects, projects
 
 BROWSER_ANSWERS = ("suite_ran", "baseline_ran", "coverage_ran", "control_ran", "mutant_ran")
-APART = ("bwrap", "--dev-bind", "/", "/", "--unshare-net", "--unshare-pid", "--proc", "/proc", "--die-with-parent")
 # The file, the text that the lines follow, and how many they are. All tests reach a `shared` change.
 CHANGES = {
     "flask-shop": {
